@@ -1,0 +1,94 @@
+//! What a rule says.
+
+use super::{Span, Text};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        ["note", "warning", "error"][self as usize]
+    }
+
+    pub fn lower(self) -> Severity {
+        if self == Severity::Error { Severity::Warning } else { Severity::Note }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub span: Span,
+    pub detail: Detail,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Detail {
+    pub message: String,
+    pub help: Option<String>,
+    pub related: Vec<(Span, String)>,
+    pub fix: Option<Fix>,
+}
+
+pub fn say(message: impl Into<String>) -> Detail {
+    Detail { message: message.into(), ..Detail::default() }
+}
+
+impl Detail {
+    pub fn help(self, help: impl Into<String>) -> Detail {
+        Detail { help: Some(help.into()), ..self }
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Detail {
+        self.related.push((span, message.into()));
+        self
+    }
+
+    pub fn fix(self, fix: impl Into<Option<Fix>>) -> Detail {
+        Detail { fix: fix.into(), ..self }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+/// Edits to one file that are applied together or not at all.
+#[derive(Debug, Clone)]
+pub struct Fix {
+    pub edits: Vec<Edit>,
+    /// It changes neither when the job fires nor what it runs.
+    pub safe: bool,
+}
+
+impl Fix {
+    pub fn edit(span: Span, text: impl Into<String>) -> Fix {
+        Fix { edits: vec![Edit { span, text: text.into() }], safe: false }
+    }
+
+    /// `None` where the value is not spelled out in the file.
+    pub fn replace(old: Text, text: impl Into<String>) -> Option<Fix> {
+        (old.verbatim && !old.has_hole()).then(|| Fix::edit(old.span, text))
+    }
+
+    /// `None` if there are no parts or one is missing.
+    pub fn all(parts: impl IntoIterator<Item = Option<Fix>>) -> Option<Fix> {
+        let parts: Vec<Fix> = parts.into_iter().collect::<Option<_>>()?;
+        let mut edits: Vec<Edit> = parts.into_iter().flat_map(|part| part.edits).collect();
+        edits.sort_by_key(|edit| edit.span);
+        (edits.first()?.span.file == edits.last()?.span.file).then_some(Fix { edits, safe: false })
+    }
+
+    pub fn safe_if(self, safe: bool) -> Fix {
+        Fix { safe, ..self }
+    }
+}

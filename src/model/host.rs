@@ -1,0 +1,47 @@
+//! What rules may ask about the machine in host mode.
+
+use crate::schedule::daemon::Shell;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Stat {
+    pub uid: u32,
+    pub gid: u32,
+    /// The permission bits.
+    pub mode: u32,
+    pub links: u64,
+    pub is_dir: bool,
+    /// The owner of the symbolic link, if the path is one.
+    pub link_uid: Option<u32>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Account {
+    pub name: String,
+    pub uid: u32,
+    pub home: String,
+}
+
+/// Paths are absolute, as the host's own programs see them.
+pub trait Host {
+    /// `Ok(None)` means that it does not exist; an error, that this cannot be told.
+    fn stat(&self, path: &str) -> std::io::Result<Option<Stat>>;
+    /// `None` without a readable `/etc/passwd`.
+    fn accounts(&self) -> Option<&[Account]>;
+    fn has_directory_service(&self) -> bool;
+    fn sh(&self) -> Option<Shell>;
+    /// The names under which a unit, or instances of a template, are enabled.
+    fn enabled_as(&self, unit: &str) -> Vec<String>;
+
+    fn account(&self, name: &str) -> Option<&Account> {
+        self.accounts()?.iter().find(|account| account.name == name)
+    }
+
+    fn lacks(&self, path: &str) -> bool {
+        matches!(self.stat(path), Ok(None))
+    }
+
+    /// Whether this is a whole system, so that an absent program or unit means something.
+    fn is_complete(&self) -> bool {
+        !self.lacks("/bin/sh") || !self.lacks("/usr/bin")
+    }
+}

@@ -1,0 +1,101 @@
+//! Exact numbers of starts in a window, without visiting the ordinary ones.
+
+use super::civil::{self, DAY};
+use super::{Kind, Timing};
+use std::ops::Range;
+
+/// Starts in `instants`. An interval is counted from `origin`.
+pub fn starts_in(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
+    let visit = |range: Range<i64>| {
+        // Counting from earlier keeps systemd's pass of a fold the one a running timer takes.
+        let starts = timing.starts(origin.max(range.start - DAY) - 1).map(|start| start.at);
+        starts.take_while(|at| *at < range.end).filter(|at| *at >= range.start).count() as i64
+    };
+    match &timing.schedule.kind {
+        Kind::Boot(_) => 0,
+        Kind::Every(seconds) => {
+            (instants.end - 1 - origin).max(0) / seconds - (instants.start - 1 - origin).max(0) / seconds
+        }
+        Kind::Wall(_) if timing.is_irregular() => visit(instants),
+        Kind::Wall(pattern) => {
+            let mut total = 0;
+            let mut from = instants.start;
+            let plain = |range: Range<i64>| {
+                let offset = timing.zone.offset(range.start);
+                pattern.count(range.start + offset..range.end + offset)
+            };
+            for change in changes_near(timing, &instants) {
+                let near = (change - DAY).clamp(from, instants.end)..(change + DAY).clamp(from, instants.end);
+                total += plain(from..near.start) + visit(near.clone());
+                from = near.end;
+            }
+            total + plain(from..instants.end)
+        }
+    }
+}
+
+fn changes_near(timing: &Timing, instants: &Range<i64>) -> Vec<i64> {
+    let zones = [&timing.zone, &timing.clock.host];
+    let near = |zone: &&super::Zone| {
+        let changes = zone.changes(instants.start - DAY).map(|change| change.at);
+        changes.take_while(|at| *at < instants.end + DAY).collect::<Vec<_>>()
+    };
+    let mut changes: Vec<_> = zones.iter().flat_map(near).collect();
+    changes.sort_unstable();
+    changes.dedup();
+    changes
+}
+
+/// The instants of a calendar year in the timing's zone.
+pub fn year(timing: &Timing, year: i32) -> Range<i64> {
+    timing.zone.instant(civil::month_start(year, 1))..timing.zone.instant(civil::month_start(year + 1, 1))
+}
+
+/// Starts in a calendar year, supposing that a timer which stalls is restarted.
+pub fn in_year(timing: &Timing, number: i32) -> i64 {
+    expected_in(timing, year(timing, number))
+}
+
+/// Starts in `instants`, supposing that a timer which stalls is restarted.
+pub fn expected_in(timing: &Timing, instants: Range<i64>) -> i64 {
+    match timing.pattern() {
+        // An irregular search must be followed start by start, which is too slow for the densest schedules.
+        Some(pattern) if pattern.per_day() > 1440 || stall(timing, instants.clone()).is_some() => {
+            pattern.count(timing.zone.wall(instants.start)..timing.zone.wall(instants.end))
+        }
+        _ => starts_in(timing, instants.clone(), instants.start - i64::from(timing.pattern().is_none())),
+    }
+}
+
+/// The last start within `instants` after which systemd finds no further one, though matches remain.
+pub fn stall(timing: &Timing, instants: Range<i64>) -> Option<i64> {
+    let (pattern, spec) = (timing.pattern()?, timing.schedule.calendar.as_deref()?);
+    if !spec.has_open_hour_step() && !timing.is_irregular() {
+        return None;
+    }
+    let stops_after = |at: i64| timing.next(at).is_none() && pattern.next(timing.zone.wall(at) + 1).is_some();
+    if stops_after(instants.start - 1) {
+        return Some(instants.start - 1);
+    }
+    let changes = timing.zone.changes(instants.start).take_while(|change| change.at < instants.end);
+    { changes }.find_map(|change| {
+        let reach = timing.gaps().map_or(DAY, |(_, longest)| longest).max(DAY) + DAY;
+        let starts = timing.starts((change.at - reach).max(instants.start - 1)).map(|start| start.at);
+        starts.take_while(|at| *at < change.at + DAY).last().filter(|last| stops_after(*last))
+    })
+}
+
+/// The shortest and the longest real distance between consecutive starts in `instants`.
+pub fn gaps_in(timing: &Timing, instants: Range<i64>) -> Option<(i64, i64)> {
+    if let Kind::Every(seconds) = timing.schedule.kind {
+        return Some((seconds, seconds));
+    }
+    let mut extremes: Option<(i64, i64)> = None;
+    let mut previous = None;
+    for start in timing.starts(instants.start - 1).take_while(|start| start.at < instants.end) {
+        if let Some(gap) = previous.replace(start.at).map(|previous| start.at - previous) {
+            extremes = Some(extremes.map_or((gap, gap), |(least, most)| (least.min(gap), most.max(gap))));
+        }
+    }
+    extremes
+}

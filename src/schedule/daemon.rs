@@ -1,0 +1,183 @@
+//! How each cron daemon reads a crontab file and starts its commands.
+
+/// Which file names in a directory are used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Names {
+    /// The directory is never read.
+    None,
+    /// ASCII letters, digits, `_` and `-`.
+    Plain,
+    /// `Plain`, and dots after the first character.
+    PlainOrDotted,
+    /// All but hidden files and the leftovers of editors and rpm.
+    AllButLeftovers,
+}
+
+impl Names {
+    pub fn accept(self, name: &str) -> bool {
+        let plain = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+        match self {
+            Names::None => false,
+            Names::Plain => name.chars().all(plain),
+            Names::PlainOrDotted => !name.starts_with('.') && name.chars().all(|c| plain(c) || c == '.'),
+            Names::AllButLeftovers => {
+                !name.starts_with(['.', '#'])
+                    && !["~", ".rpmsave", ".rpmorig", ".rpmnew"].iter().any(|suffix| name.ends_with(suffix))
+            }
+        }
+    }
+}
+
+/// What `/bin/sh` is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shell {
+    Dash,
+    Ash,
+    Bash,
+    Unknown,
+}
+
+impl Shell {
+    pub fn named(program: &str) -> Shell {
+        match program.rsplit('/').next() {
+            Some("dash") => Shell::Dash,
+            Some("ash" | "busybox") => Shell::Ash,
+            Some("bash") => Shell::Bash,
+            _ => Shell::Unknown,
+        }
+    }
+}
+
+/// Which owners, modes and links a daemon insists on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    Debian,
+    Cronie,
+    RootOwnsAll,
+    Unrecorded,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Daemon {
+    pub bad_line_drops_file: bool,
+    pub needs_final_newline: bool,
+    pub percent_ends_command: bool,
+    pub halves_backslashes: bool,
+    pub hash_cuts_line: bool,
+    pub joins_continuations: bool,
+    /// In bytes; also the length at which a variable line is cut.
+    pub longest_command: Option<usize>,
+    /// For users other than root.
+    pub most_jobs: Option<usize>,
+    /// Otherwise only `SHELL=` and `MAILTO=` count, with their quotes kept.
+    pub sets_variables: bool,
+    pub accepts_empty_value: bool,
+    pub keeps_quoted_blanks: bool,
+    pub fixed_variables: &'static [&'static str],
+    pub honours_cron_tz: bool,
+    pub honours_random_delay: bool,
+    /// Letters accepted as `-n` before the command.
+    pub options: &'static str,
+    /// A `-` before the minute keeps the start out of the log.
+    pub silent_dash: bool,
+    pub skips_while_running: bool,
+    pub needs_home: bool,
+    pub default_path: Option<&'static str>,
+    pub sh: Shell,
+    pub reads_etc_crontab: bool,
+    pub cron_d: Names,
+    pub run_parts: Names,
+    pub run_parts_needs_shebang: bool,
+    /// The anacron that ships beside it knows `@daily`, `START_HOURS_RANGE` and backslashes.
+    pub modern_anacron: bool,
+    pub trust: Trust,
+}
+
+pub const CRONIE: Daemon = Daemon {
+    bad_line_drops_file: false,
+    needs_final_newline: true,
+    percent_ends_command: true,
+    halves_backslashes: false,
+    hash_cuts_line: false,
+    joins_continuations: false,
+    longest_command: None,
+    most_jobs: None,
+    sets_variables: true,
+    accepts_empty_value: true,
+    keeps_quoted_blanks: true,
+    fixed_variables: &["LOGNAME", "USER"],
+    honours_cron_tz: true,
+    honours_random_delay: true,
+    options: "n",
+    silent_dash: true,
+    skips_while_running: false,
+    needs_home: true,
+    default_path: Some("/usr/bin:/bin:/usr/sbin:/sbin"),
+    sh: Shell::Bash,
+    reads_etc_crontab: true,
+    cron_d: Names::AllButLeftovers,
+    run_parts: Names::AllButLeftovers,
+    run_parts_needs_shebang: false,
+    modern_anacron: true,
+    trust: Trust::Cronie,
+};
+
+pub const POSIX: Daemon = Daemon {
+    honours_cron_tz: false,
+    honours_random_delay: false,
+    options: "",
+    silent_dash: false,
+    needs_home: false,
+    fixed_variables: &["LOGNAME"],
+    default_path: None,
+    sh: Shell::Unknown,
+    trust: Trust::Unrecorded,
+    ..CRONIE
+};
+
+pub const DEBIAN: Daemon = Daemon {
+    bad_line_drops_file: true,
+    halves_backslashes: true,
+    longest_command: Some(998),
+    accepts_empty_value: false,
+    keeps_quoted_blanks: false,
+    default_path: Some("/usr/bin:/bin"),
+    sh: Shell::Dash,
+    cron_d: Names::Plain,
+    run_parts: Names::Plain,
+    run_parts_needs_shebang: true,
+    modern_anacron: false,
+    trust: Trust::Debian,
+    ..POSIX
+};
+
+pub const BUSYBOX: Daemon = Daemon {
+    needs_final_newline: false,
+    percent_ends_command: false,
+    hash_cuts_line: true,
+    joins_continuations: true,
+    most_jobs: Some(255),
+    sets_variables: false,
+    skips_while_running: true,
+    sh: Shell::Ash,
+    reads_etc_crontab: false,
+    cron_d: Names::None,
+    run_parts: Names::PlainOrDotted,
+    trust: Trust::RootOwnsAll,
+    ..POSIX
+};
+
+pub const FREEBSD: Daemon = Daemon { options: "nq", ..POSIX };
+
+pub const MACOS: Daemon = Daemon {
+    halves_backslashes: true,
+    longest_command: Some(999),
+    accepts_empty_value: false,
+    default_path: Some("/usr/bin:/bin"),
+    sh: Shell::Bash,
+    cron_d: Names::None,
+    ..POSIX
+};
+
+pub const OPENBSD: Daemon =
+    Daemon { options: "nqs", fixed_variables: &["LOGNAME", "USER"], cron_d: Names::None, ..POSIX };

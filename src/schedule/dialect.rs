@@ -1,0 +1,180 @@
+//! Every scheduler as a row of data. `docs/schedulers.md` says where each fact comes from.
+
+use super::daemon::{self, Daemon};
+use super::grammar::{self, Grammar};
+
+/// What happens to a start whose wall-clock time is skipped in spring.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Gap {
+    Skip,
+    /// Every skipped match starts separately when the gap ends.
+    EachAtEnd,
+    /// The skipped matches collapse into one start when the gap ends.
+    OnceAtEnd,
+    /// The start keeps the instant that the old offset gives.
+    OldOffset,
+}
+
+/// What happens to a start whose wall-clock time occurs twice in autumn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Fold {
+    First,
+    Both,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Policy {
+    pub gap: Gap,
+    pub fold: Fold,
+}
+
+impl Policy {
+    pub const FOLLOW_CLOCK: Policy = Policy { gap: Gap::Skip, fold: Fold::Both };
+    const ONCE_OR_NEVER: Policy = Policy { gap: Gap::Skip, fold: Fold::First };
+}
+
+/// Which jobs get the dialect's `policy`. The others follow the wall clock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Protects {
+    All,
+    /// Jobs whose minute and hour fields do not begin with `*`.
+    FixedTimes,
+    LessThanHourly,
+}
+
+#[derive(Debug)]
+pub struct Dialect {
+    pub name: &'static str,
+    /// The name in a sentence.
+    pub title: &'static str,
+    /// Whether the behaviour was recorded from the running program, rather than read.
+    pub observed: bool,
+    /// `None` for systemd's calendar expressions.
+    pub grammar: Option<Grammar>,
+    pub policy: Policy,
+    pub protects: Protects,
+    /// How it reads crontab files, if it does.
+    pub daemon: Option<Daemon>,
+}
+
+impl PartialEq for Dialect {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+const VIXIE_FAMILY: Dialect = Dialect {
+    name: "vixie",
+    title: "cron",
+    observed: true,
+    grammar: Some(grammar::CRONIE),
+    policy: Policy { gap: Gap::EachAtEnd, fold: Fold::First },
+    protects: Protects::FixedTimes,
+    daemon: Some(daemon::CRONIE),
+};
+
+const fn library(name: &'static str, title: &'static str, grammar: Grammar, policy: Policy) -> Dialect {
+    Dialect { name, title, observed: false, grammar: Some(grammar), policy, protects: Protects::All, daemon: None }
+}
+
+pub static VIXIE: Dialect = VIXIE_FAMILY;
+pub static CRONIE: Dialect = Dialect { name: "cronie", title: "cronie", ..VIXIE_FAMILY };
+pub static DEBIAN: Dialect = Dialect {
+    name: "debian",
+    title: "Debian cron",
+    grammar: Some(grammar::DEBIAN),
+    daemon: Some(daemon::DEBIAN),
+    ..VIXIE_FAMILY
+};
+pub static BUSYBOX: Dialect = Dialect {
+    observed: true,
+    daemon: Some(daemon::BUSYBOX),
+    ..library("busybox", "BusyBox crond", grammar::BUSYBOX, Policy::FOLLOW_CLOCK)
+};
+pub static SYSTEMD: Dialect =
+    Dialect { observed: true, grammar: None, ..library("systemd", "systemd", grammar::CRONIE, Policy::ONCE_OR_NEVER) };
+pub static KUBERNETES: Dialect =
+    Dialect { observed: true, ..library("kubernetes", "Kubernetes", grammar::KUBERNETES, Policy::FOLLOW_CLOCK) };
+pub static CRONITER: Dialect = Dialect {
+    observed: true,
+    protects: Protects::LessThanHourly,
+    ..library("croniter", "croniter", grammar::CRONITER, Policy { gap: Gap::OnceAtEnd, fold: Fold::Both })
+};
+pub static POSIX: Dialect =
+    Dialect { daemon: Some(daemon::POSIX), ..library("posix", "POSIX cron", grammar::POSIX, Policy::FOLLOW_CLOCK) };
+pub static FREEBSD: Dialect = Dialect {
+    protects: Protects::LessThanHourly,
+    daemon: Some(daemon::FREEBSD),
+    ..library("freebsd", "FreeBSD cron", grammar::FREEBSD, Policy { gap: Gap::OldOffset, fold: Fold::First })
+};
+pub static MACOS: Dialect =
+    Dialect { daemon: Some(daemon::MACOS), ..library("macos", "macOS cron", grammar::MACOS, Policy::FOLLOW_CLOCK) };
+pub static OPENBSD: Dialect = Dialect {
+    name: "openbsd",
+    title: "OpenBSD cron",
+    observed: false,
+    grammar: Some(grammar::OPENBSD),
+    daemon: Some(daemon::OPENBSD),
+    ..VIXIE_FAMILY
+};
+pub static EVENTBRIDGE: Dialect = library("eventbridge", "EventBridge", grammar::EVENTBRIDGE, Policy::ONCE_OR_NEVER);
+pub static QUARTZ: Dialect = library("quartz", "Quartz", grammar::QUARTZ, Policy::ONCE_OR_NEVER);
+pub static GITHUB_ACTIONS: Dialect = library(
+    "github-actions",
+    "GitHub Actions",
+    grammar::GITHUB_ACTIONS,
+    Policy { gap: Gap::OnceAtEnd, fold: Fold::First },
+);
+
+pub static ALL: [&Dialect; 14] = [
+    &VIXIE,
+    &DEBIAN,
+    &CRONIE,
+    &BUSYBOX,
+    &SYSTEMD,
+    &KUBERNETES,
+    &CRONITER,
+    &POSIX,
+    &FREEBSD,
+    &MACOS,
+    &OPENBSD,
+    &EVENTBRIDGE,
+    &QUARTZ,
+    &GITHUB_ACTIONS,
+];
+
+impl Dialect {
+    pub fn named(name: &str) -> Result<&'static Dialect, String> {
+        let name = if name == "robfig" { "kubernetes" } else { name };
+        ALL.into_iter().find(|dialect| dialect.name == name).ok_or_else(|| {
+            let names: Vec<_> = ALL.iter().map(|dialect| dialect.name).collect();
+            format!("unknown dialect `{name}`; the dialects are {}", names.join(", "))
+        })
+    }
+
+    /// A dialect that reads crontab files.
+    pub fn daemon_named(name: &str) -> Result<&'static Dialect, String> {
+        let dialect = Dialect::named(name)?;
+        dialect.daemon.as_ref().map(|_| dialect).ok_or_else(|| {
+            let names: Vec<_> = ALL.iter().filter(|d| d.daemon.is_some()).map(|d| d.name).collect();
+            format!("`{name}` reads no crontabs; for files the dialect is one of {}", names.join(", "))
+        })
+    }
+
+    /// The real programs that this dialect may stand for: two for `vixie`, otherwise itself.
+    pub fn candidates(&'static self) -> &'static [&'static Dialect] {
+        match ALL.iter().position(|dialect| *dialect == self) {
+            Some(0) | None => &ALL[1..3],
+            Some(index) => &ALL[index..=index],
+        }
+    }
+
+    /// The crontab behaviour of each candidate.
+    pub fn daemons(&'static self) -> impl Iterator<Item = &'static Daemon> {
+        self.candidates().iter().filter_map(|dialect| dialect.daemon.as_ref())
+    }
+
+    pub fn evidence(&self) -> &'static str {
+        if self.observed { "observed on the real program" } else { "read in its documentation or source, not observed" }
+    }
+}

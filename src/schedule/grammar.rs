@@ -1,0 +1,173 @@
+//! Which cron expressions each scheduler accepts, and how it reads them.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    Five,
+    /// Five fields, then optional seconds and year.
+    TrailingSeconds,
+    /// Seconds, five fields and an optional year.
+    LeadingSeconds,
+    /// Five fields and a year, inside `cron(...)`.
+    Wrapped,
+}
+
+/// What a range such as `22-2` means.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Backwards {
+    Rejected,
+    Empty,
+    Wraps,
+}
+
+/// When a day field counts as unrestricted, so that the other one decides alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Star {
+    FirstCharacter,
+    /// Any list item is `*` or `?`, with no step or a step of 1.
+    AnyItem,
+    /// Any list item is a plain `*`, or the field is `?`.
+    PlainItem,
+    /// The field covers every value, however it is spelled.
+    EveryValue,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    Rejected,
+    Anywhere,
+    DayFields,
+    /// Exactly one of the day fields must be `?`.
+    Required,
+}
+
+/// The spelling of `L`, `W` and `#`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Specials {
+    None,
+    Croniter,
+    Quartz,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Random {
+    Rejected,
+    Value,
+    /// Also `0~59/10`.
+    ValueOrOffset,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Grammar {
+    pub layout: Layout,
+    pub macros: &'static [&'static str],
+    pub macros_ignore_case: bool,
+    /// The numbers of the first Sunday and of the last weekday.
+    pub weekdays: (u32, u32),
+    pub names: bool,
+    pub steps: bool,
+    /// `5/20` means 5, 25, 45.
+    pub open_steps: bool,
+    /// A step may exceed the number of values in the field.
+    pub oversized_steps: bool,
+    /// `5-64/30` passes, because only the values it reaches are checked.
+    pub checks_reached_values_only: bool,
+    pub backwards: Backwards,
+    /// `5-5` means every value.
+    pub equal_bounds_mean_all: bool,
+    /// The field ends at the first punctuation mark that has no meaning there.
+    pub skips_junk: bool,
+    /// Go's leniency: `+5`, empty list items, `*-5`, and any Unicode blank between fields.
+    pub go_syntax: bool,
+    /// A field is used as far as it was read, even after an error.
+    pub keeps_bad_fields: bool,
+    pub star: Star,
+    pub question: Question,
+    pub specials: Specials,
+    pub random: Random,
+}
+
+const MACROS: [&str; 11] = [
+    "@every",
+    "@yearly",
+    "@annually",
+    "@monthly",
+    "@weekly",
+    "@daily",
+    "@midnight",
+    "@hourly",
+    "@reboot",
+    "@every_minute",
+    "@every_second",
+];
+
+const fn macros(from: usize, to: usize) -> &'static [&'static str] {
+    MACROS.split_at(to).0.split_at(from).1
+}
+
+const BASE: Grammar = Grammar {
+    layout: Layout::Five,
+    macros: macros(1, 9),
+    macros_ignore_case: false,
+    weekdays: (0, 7),
+    names: true,
+    steps: true,
+    open_steps: false,
+    oversized_steps: true,
+    checks_reached_values_only: false,
+    backwards: Backwards::Empty,
+    equal_bounds_mean_all: false,
+    skips_junk: false,
+    go_syntax: false,
+    keeps_bad_fields: false,
+    star: Star::FirstCharacter,
+    question: Question::Rejected,
+    specials: Specials::None,
+    random: Random::Rejected,
+};
+
+pub const DEBIAN: Grammar = Grammar { skips_junk: true, ..BASE };
+pub const CRONIE: Grammar = Grammar { checks_reached_values_only: true, random: Random::Value, ..BASE };
+pub const BUSYBOX: Grammar =
+    Grammar { weekdays: (0, 6), backwards: Backwards::Wraps, keeps_bad_fields: true, star: Star::EveryValue, ..BASE };
+pub const MACOS: Grammar = Grammar { open_steps: true, checks_reached_values_only: true, ..DEBIAN };
+pub const FREEBSD: Grammar = Grammar { macros: macros(1, 11), ..MACOS };
+pub const OPENBSD: Grammar =
+    Grammar { oversized_steps: false, backwards: Backwards::Rejected, random: Random::ValueOrOffset, ..BASE };
+pub const GITHUB_ACTIONS: Grammar = Grammar {
+    macros: &[],
+    weekdays: (0, 6),
+    open_steps: true,
+    backwards: Backwards::Rejected,
+    star: Star::PlainItem,
+    ..BASE
+};
+pub const POSIX: Grammar = Grammar { names: false, steps: false, open_steps: false, ..GITHUB_ACTIONS };
+pub const KUBERNETES: Grammar = Grammar {
+    macros: macros(0, 8),
+    go_syntax: true,
+    star: Star::AnyItem,
+    question: Question::Anywhere,
+    ..GITHUB_ACTIONS
+};
+pub const CRONITER: Grammar = Grammar {
+    layout: Layout::TrailingSeconds,
+    macros: macros(1, 8),
+    macros_ignore_case: true,
+    open_steps: true,
+    backwards: Backwards::Wraps,
+    equal_bounds_mean_all: true,
+    star: Star::PlainItem,
+    question: Question::DayFields,
+    specials: Specials::Croniter,
+    ..BASE
+};
+pub const QUARTZ: Grammar = Grammar {
+    layout: Layout::LeadingSeconds,
+    weekdays: (1, 7),
+    oversized_steps: false,
+    backwards: Backwards::Wraps,
+    question: Question::Required,
+    specials: Specials::Quartz,
+    ..GITHUB_ACTIONS
+};
+pub const EVENTBRIDGE: Grammar = Grammar { layout: Layout::Wrapped, ..QUARTZ };
