@@ -1,0 +1,187 @@
+//! What a file is, first by its place and name and then by its content.
+
+use super::content;
+use crate::model::{FileKind, Place, UnitPlace};
+use crate::syntax::template::without_suffix;
+use std::io::{self, ErrorKind};
+
+#[derive(Debug, PartialEq)]
+pub enum Guess {
+    Is(FileKind),
+    /// Code for a tool, here named, that can declare jobs.
+    Code(&'static str),
+    ByContent,
+    Nothing,
+}
+
+pub enum Verdict {
+    Read(FileKind),
+    Skip(String),
+    Pass,
+}
+
+pub const SCRIPT_DIRECTORIES: [&str; 5] = ["cron.hourly", "cron.daily", "cron.weekly", "cron.monthly", "cron.yearly"];
+const PERIODIC: [&str; 5] = ["15min", "hourly", "daily", "weekly", "monthly"];
+
+/// Suffixes of code, documents and data, in which a line that looks like a job is only an example.
+const OTHER_SUFFIXES: &str = "md markdown rst adoc html htm xml svg css scss js mjs cjs jsx ts tsx vue py pyc go rs c h cc cpp hpp java kt \
+    cs php pl pm lua sh bash zsh ps1 bat sql tf hcl nix toml ini csv tsv jsonl lock log diff patch po pot pod man tex eml spec snap \
+    png jpg jpeg gif ico webp pdf zip gz xz bz2 zst tar tgz jar so o a rlib rmeta wasm woff woff2 ttf deb rpm whl pem crt key \
+    socket mount path slice 1 5 8";
+
+/// The path to judge by. The directories above the one the user stands in count only if they are a scheduler's.
+pub fn in_context<'p>(shown: &'p str, absolute: &'p str) -> &'p str {
+    if shown.trim_start_matches("./").matches('/').count() < 2 { absolute } else { shown }
+}
+
+pub fn by_path(path: &str, live: bool) -> Guess {
+    let (directory, written) = path.rsplit_once('/').unwrap_or(("", path));
+    let name = if live { written } else { without_suffix(written) };
+    let parent = directory.rsplit('/').next().unwrap_or_default();
+    let suffix = name.rsplit_once('.').map_or(String::new(), |(_, suffix)| suffix.to_ascii_lowercase());
+    let within = |tail: &str| directory.strip_suffix(tail).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
+    let is_yaml = matches!(suffix.as_str(), "yaml" | "yml" | "json");
+    let is_aside = name.starts_with("README")
+        || matches!(name, ".placeholder" | ".gitkeep" | ".keep" | ".gitignore" | ".DS_Store")
+        || suffix == "swp"
+        || (!live && suffix == "md");
+    let periodic = PERIODIC.iter().find(|period| **period == parent && within(&format!("etc/periodic/{period}")));
+    let crontab = |place| Guess::Is(FileKind::Crontab(place));
+    match SCRIPT_DIRECTORIES.iter().find(|known| **known == parent).or(periodic) {
+        _ if is_aside || [".wants", ".requires"].iter().any(|end| parent.ends_with(end)) => Guess::Nothing,
+        Some(_) if name == "jobs.deny" || name == "jobs.allow" => Guess::Nothing,
+        Some(directory) => Guess::Is(FileKind::Script(directory)),
+        None if is_yaml && !live => Guess::Is(FileKind::Yaml),
+        None if parent == "cron.d" => crontab(Place::CronD),
+        None if ["etc/crontabs", "spool/cron", "spool/cron/crontabs", "cron/tabs"].iter().any(|tail| within(tail)) => {
+            if name == "cron.update" || name.starts_with(['.', '#']) || name.starts_with("tmp.") {
+                Guess::Nothing
+            } else {
+                crontab(Place::Spool)
+            }
+        }
+        None if name == "crontab" && parent == "etc" => crontab(Place::EtcCrontab),
+        None if name == "anacrontab" || suffix == "anacrontab" => Guess::Is(FileKind::Anacrontab),
+        None if directory.contains("etc/cron.d/") => crontab(Place::BelowCronD),
+        None => match (unit_place(directory, name, &suffix), suffix.as_str()) {
+            (Some(place), _) => Guess::Is(FileKind::Unit(place)),
+            (None, "pp") => Guess::Code("Puppet"),
+            (None, "rb") => Guess::Code("Chef"),
+            (None, "sls") => Guess::Code("Salt"),
+            (None, suffix) if OTHER_SUFFIXES.split(' ').any(|other| other == suffix) => Guess::Nothing,
+            (None, _) => Guess::ByContent,
+        },
+    }
+}
+
+fn unit_place(directory: &str, name: &str, suffix: &str) -> Option<UnitPlace> {
+    let (above, parent) = directory.rsplit_once('/').unwrap_or(("", directory));
+    let is_unit = |unit: &&str| matches!(unit.rsplit('.').next(), Some("timer" | "service"));
+    match parent.strip_suffix(".d").filter(is_unit) {
+        Some(unit) => Some(placed(above, unit.into(), Some(name.into()))),
+        None if matches!(suffix, "timer" | "service" | "target") => {
+            Some(placed(directory, format!("{}{suffix}", &name[..name.len() - suffix.len()]), None))
+        }
+        None => None,
+    }
+}
+
+/// Units of one system tree see each other, and so do those in a role's `files` and `templates`.
+fn placed(directory: &str, unit: String, drop_in: Option<String>) -> UnitPlace {
+    const TREES: [(&str, u8); 8] = [
+        (".config", 0),
+        (".local/share", 1),
+        ("etc", 0),
+        ("run", 1),
+        ("usr/local/lib", 2),
+        ("usr/lib", 3),
+        ("lib", 4),
+        ("usr/share", 5),
+    ];
+    let directory = directory.trim_start_matches("./");
+    let in_tree =
+        directory.rsplit_once("/systemd/").filter(|(_, manager)| !manager.contains('/')).and_then(|(base, manager)| {
+            let manager = if manager == "user" { "user" } else { "system" };
+            TREES.iter().find_map(|(tree, rank)| Some((format!("{}{manager}", base.strip_suffix(tree)?), *rank)))
+        });
+    let (scope, rank) = in_tree.unwrap_or_else(|| {
+        let role = ["files", "templates"].iter().find_map(|name| directory.strip_suffix(name));
+        (role.unwrap_or(directory).into(), 0)
+    });
+    UnitPlace { scope, rank, unit, drop_in }
+}
+
+/// With `insist`, a file that is nothing else is a crontab.
+pub fn by_content(guess: &Guess, path: &str, bytes: &[u8], insist: bool, named: bool) -> Verdict {
+    let is_binary = memchr::memchr(0, bytes).is_some();
+    let refuse_binary = || {
+        let what = if content::is_utf16(bytes) {
+            "it is saved as UTF-16, which its scheduler cannot read"
+        } else {
+            "it holds NUL bytes, so it is no text that a scheduler reads as written"
+        };
+        Verdict::Read(FileKind::Unreadable(format!("this file was not checked: {what}")))
+    };
+    match guess {
+        Guess::Nothing => Verdict::Pass,
+        Guess::Code(tool) if content::declares_jobs_in_code(tool, bytes) => {
+            Verdict::Skip(format!("{tool} code that declares jobs is not read"))
+        }
+        Guess::Code(_) => Verdict::Pass,
+        Guess::Is(FileKind::Yaml) if content::yaml_matters(path, bytes) => Verdict::Read(FileKind::Yaml),
+        Guess::Is(FileKind::Yaml) => Verdict::Pass,
+        Guess::Is(FileKind::Unit(place))
+            if is_binary && !place.unit.ends_with(".timer") && !content::is_utf16(bytes) =>
+        {
+            Verdict::Pass
+        }
+        Guess::Is(kind) if is_binary && !matches!(kind, FileKind::Script(_)) => refuse_binary(),
+        Guess::Is(kind) => Verdict::Read(kind.clone()),
+        Guess::ByContent => match content::sniff(path, bytes, named) {
+            content::Looks::Manifest => Verdict::Read(FileKind::Yaml),
+            content::Looks::Other if !insist => Verdict::Pass,
+            _ if is_binary => refuse_binary(),
+            content::Looks::Supercronic => {
+                Verdict::Skip("a supercronic table, whose seconds and years no supported daemon reads".into())
+            }
+            content::Looks::Timer => {
+                let (directory, name) = path.rsplit_once('/').unwrap_or(("", path));
+                let name = without_suffix(name);
+                Verdict::Read(FileKind::Unit(placed(
+                    directory,
+                    format!("{name}.timer"),
+                    name.ends_with(".conf").then(|| name.into()),
+                )))
+            }
+            content::Looks::Crontab | content::Looks::Other => Verdict::Read(FileKind::Crontab(Place::Elsewhere)),
+        },
+    }
+}
+
+pub fn when_unread(guess: &Guess, path: &str, cause: &io::Error, live: bool, named: bool) -> Verdict {
+    let is_job_file = match guess {
+        Guess::Is(FileKind::Yaml) => content::has_cron_in_name(path),
+        Guess::Is(FileKind::Unit(place)) => place.unit.ends_with(".timer"),
+        Guess::Is(_) => true,
+        Guess::ByContent => {
+            cause.kind() == ErrorKind::FileTooLarge && (!named || content::has_cron_in_name(path))
+                || content::is_named_as_crontab(path)
+        }
+        Guess::Code(_) | Guess::Nothing => false,
+    };
+    match cause.kind() {
+        _ if !is_job_file
+            && !named
+            && !matches!(guess, Guess::Is(_))
+            && cause.kind() != ErrorKind::PermissionDenied =>
+        {
+            Verdict::Pass
+        }
+        ErrorKind::NotFound => Verdict::Skip("it is a link to nothing".into()),
+        ErrorKind::PermissionDenied if live => Verdict::Skip("it cannot be read with this user's rights".into()),
+        ErrorKind::PermissionDenied | ErrorKind::FileTooLarge if is_job_file => {
+            Verdict::Read(FileKind::Unreadable(format!("this file was not checked: {cause}")))
+        }
+        _ => Verdict::Skip(cause.to_string()),
+    }
+}

@@ -1,0 +1,140 @@
+//! Recognises job files that their names do not give away.
+
+use crate::input::cron_line::{self, Columns, Shape, looks_like_field};
+use crate::input::table_kind::is_known_account;
+use crate::model::Text;
+use crate::syntax::template::{self, without_suffix};
+use memchr::memmem;
+
+pub enum Looks {
+    Crontab,
+    Supercronic,
+    Timer,
+    Manifest,
+    Other,
+}
+
+/// The share of a file that decides what it is.
+const SNIFFED: usize = 32 << 10;
+
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")
+}
+
+pub fn is_named_as_crontab(path: &str) -> bool {
+    let name = without_suffix(path.rsplit('/').next().unwrap_or(path)).to_ascii_lowercase();
+    name == "crontab" || name.ends_with(".crontab") || name.ends_with(".cron")
+}
+
+/// In the file's own name or its directory's.
+pub fn has_cron_in_name(path: &str) -> bool {
+    let words = path.rsplit('/').take(2).flat_map(|name| name.split(|c: char| !c.is_ascii_alphabetic()));
+    { words }.any(|word| {
+        ["cron", "crons", "crontab", "crontabs", "cronjob", "cronjobs"]
+            .iter()
+            .any(|known| word.eq_ignore_ascii_case(known))
+    })
+}
+
+/// Whether a line is a job beyond reasonable doubt, rather than a table of numbers or a row of stars.
+pub fn is_job_line(columns: &Columns) -> bool {
+    let schedule = columns.schedule.value;
+    let fields = schedule.split_ascii_whitespace().filter(|word| looks_like_field(word)).count();
+    let is_macro = matches!(
+        schedule,
+        "@reboot" | "@yearly" | "@annually" | "@monthly" | "@weekly" | "@daily" | "@midnight" | "@hourly"
+    );
+    let is_timed = fields >= if columns.schedule.has_hole() { 2 } else { 4 }
+        && (schedule.contains('*') || columns.rest.value.contains(" /") || columns.rest.value.starts_with('/'));
+    let is_bullet = schedule.starts_with("* ") && fields < 4;
+    (is_macro || (is_timed && !is_bullet))
+        && (columns.rest.value.contains(|c: char| c.is_ascii_alphabetic()) || columns.rest.has_hole())
+}
+
+pub fn may_hold_jobs(path: &str, head: &[u8]) -> bool {
+    !matches!(sniff(path, head, false), Looks::Other)
+}
+
+pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
+    let head = &bytes[..bytes.len().min(SNIFFED)];
+    if head.starts_with(b"#!") || (head.contains(&0) && !is_utf16(head)) {
+        return Looks::Other;
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(head);
+    let has_line = |wanted: &str| text.contains(wanted) && text.lines().any(|line| line.trim_end() == wanted);
+    if has_line("[Timer]")
+        && text
+            .lines()
+            .find(|line| !line.trim().is_empty() && !line.starts_with(['#', ';', '{', '<']))
+            .is_some_and(|line| line.starts_with('['))
+    {
+        return Looks::Timer;
+    }
+    let is_piped_manifest = named
+        && (text.contains("apiVersion") || text.contains("cron:"))
+        && text
+            .lines()
+            .any(|line| line.starts_with(['{', '-']) || line.starts_with("kind:") || line.starts_with("on:"));
+    if has_line("kind: CronJob")
+        || (is_piped_manifest && !text.lines().any(|line| line.starts_with(|c: char| c == '*' || c.is_ascii_digit())))
+    {
+        return Looks::Manifest;
+    }
+    let masked = template::mask(&text);
+    let (by_name, hinted) = (is_named_as_crontab(path), has_cron_in_name(path));
+    let (mut jobs, mut doubtful, mut junk, mut with_seconds) = (0, 0, 0, 0);
+    for line in
+        masked.as_ref().map_or(&*text, |masked| &masked.text).lines().take(400).filter(|line| line.len() < 8_192)
+    {
+        match cron_line::shape(Text::whole(0, line), true) {
+            Shape::Job(columns) if is_job_line(&columns) => {
+                jobs += 1;
+                with_seconds += usize::from(columns.rest.value.split_ascii_whitespace().take(2).all(looks_like_field));
+            }
+            Shape::Job(columns)
+                if !columns.uncertain
+                    || is_known_account(columns.rest.column().0.value)
+                    || columns.rest.value.starts_with('/') =>
+            {
+                doubtful += 1
+            }
+            Shape::Job(_) | Shape::Junk => junk += 1,
+            _ => {}
+        }
+    }
+    let is_crontab = match jobs {
+        0 => {
+            doubtful > 0 && (by_name || (hinted && junk == 0 && (text.contains('*') || masked.is_some())))
+                || (named && doubtful > 0 && junk == 0 && text.contains('*'))
+        }
+        _ => by_name || jobs >= junk + doubtful || ((hinted || named) && jobs * 4 >= junk),
+    };
+    match is_crontab {
+        true if with_seconds > 0 && (with_seconds == jobs || path.contains("supercronic"))
+            || text.contains("supercronic") && with_seconds > 0 =>
+        {
+            Looks::Supercronic
+        }
+        true => Looks::Crontab,
+        false => Looks::Other,
+    }
+}
+
+/// Whether a YAML or JSON file may declare jobs, or says how to read one that does.
+pub fn yaml_matters(path: &str, bytes: &[u8]) -> bool {
+    let has = |word: &str| memmem::find(bytes, word.as_bytes()).is_some();
+    let name = path.rsplit('/').next().unwrap_or(path);
+    is_utf16(bytes)
+        || name == "values.yaml"
+        || name.starts_with("kustomization.")
+        || ["CronJob", "Cronjob", "cron", "ConfigMap"].iter().any(|word| has(word))
+}
+
+pub fn declares_jobs_in_code(tool: &str, bytes: &[u8]) -> bool {
+    let starts: &[&str] = match tool {
+        "Puppet" => &["cron {", "cron{", "cron::", "@cron", "systemd::timer"],
+        "Chef" => &["cron \"", "cron '", "cron_d ", "systemd_timer "],
+        _ => &["cron.present", "cron.file", "cron:"],
+    };
+    String::from_utf8_lossy(bytes).lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start)))
+}

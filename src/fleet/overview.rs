@@ -1,0 +1,57 @@
+//! The figures that describe a fleet.
+
+use super::{Crowd, Load, Measure, Member};
+use crate::schedule::civil::{DAY, MINUTE};
+use crate::schedule::{Zone, count};
+use foldhash::HashMap;
+use std::rc::Rc;
+
+pub struct Overview {
+    pub starts_per_day: f64,
+    /// The number of starts and the first instant with that many.
+    pub peak: Option<(u64, i64)>,
+    pub hot_spots: Vec<Crowd>,
+    /// The most jobs that run at once, among those whose run time is known.
+    pub concurrency: Option<(u64, i64)>,
+    /// For each minute of the day in `zone`, the most starts that it sees on any day.
+    pub heat: Vec<f64>,
+    /// The jobs' zone if they share one, else UTC.
+    pub zone: Zone,
+}
+
+impl Overview {
+    pub fn of(members: &[Member], now: i64, utc: Zone) -> Overview {
+        let mut zones = members.iter().map(|member| &member.timing.zone);
+        let zone = zones.next().filter(|first| zones.all(|zone| zone.name == first.name)).cloned().unwrap_or(utc);
+        let mut heat = vec![0.0_f64; (DAY / MINUTE) as usize];
+        Load::new(members, now, Measure::StartsPerMinute, Some(&zone)).sweep(&|_| true, &mut |day, loads| {
+            for (minute, load) in (0..).zip(loads).filter(|(_, load)| **load > 0.0) {
+                let cell = &mut heat[(zone.wall(day.start + minute * MINUTE).rem_euclid(DAY) / MINUTE) as usize];
+                *cell = cell.max(*load);
+            }
+        });
+        let mut per_year = HashMap::default();
+        let starts = members.iter().map(|member| {
+            let count = per_year
+                .entry(Rc::as_ptr(&member.timing))
+                .or_insert_with(|| count::expected_in(&member.timing, now + 1..now + 1 + 365 * DAY));
+            f64::from(member.hosts) * *count as f64
+        });
+        let (starts_per_day, load) =
+            (starts.fold(0.0, |sum, starts| sum + starts) / 365.0, Load::of_starts(members, now));
+        let concurrency = Load::new(members, now, Measure::Running, None).peak();
+        Overview { starts_per_day, peak: load.peak(), hot_spots: load.crowds(2.0), concurrency, heat, zone }
+    }
+
+    /// A cell's shade, from 0 for no start to `steps` for the busiest minute. The scale is logarithmic.
+    pub fn shade(&self, steps: usize) -> impl Fn(f64) -> usize {
+        let top = self.busiest_minute().max(4.0).ln_1p();
+        move |starts| {
+            if starts <= 0.0 { 0 } else { ((starts.ln_1p() / top * steps as f64).round() as usize).clamp(1, steps) }
+        }
+    }
+
+    pub fn busiest_minute(&self) -> f64 {
+        self.heat.iter().copied().fold(0.0, f64::max)
+    }
+}

@@ -1,0 +1,57 @@
+use crate::rules::prelude::*;
+use crate::syntax::shell;
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    let (Some(written), Some(command)) = (job.written, job.commands.first()) else { return };
+    if memchr::memchr2(b'\\', b'#', written.value.as_bytes()).is_none()
+        || !(job.format.is_cron_line() || job.format == Format::Anacron)
+    {
+        return;
+    }
+    let in_words =
+        |needle: &str| command.calls.iter().flat_map(|call| &call.words).find_map(|word| word.text.find(needle));
+    let quoted_escape = command.calls.iter().flat_map(|call| &call.words).find(|word| {
+        shell::unquoted(word.raw()).contains(r"\%")
+            && (!word.raw().contains("$(") || word.raw().contains("\"+") || word.raw().contains("'+"))
+    });
+    let is_macro = job.triggers.iter().any(|trigger| trigger.text.value.starts_with('@'));
+    let faults = if job.format == Format::Anacron {
+        let backslash = written
+            .value
+            .match_indices('\\')
+            .find(|(at, _)| !written.value[at + 1..].starts_with(['\n', '%']))
+            .map(|(at, _)| written.range(at..at + 1));
+        vec![(
+            backslash,
+            hurt(job.dialect, |daemon| !daemon.modern_anacron),
+            "has an anacron that removes this backslash",
+            "move the command into a script",
+        )]
+    } else {
+        vec![
+            (
+                in_words(r"\\").filter(|_| !job.is_cut()),
+                hurt(job.dialect, |daemon| daemon.halves_backslashes),
+                r"turns `\\` into one backslash before the shell sees it",
+                "move the command into a script, or double each backslash",
+            ),
+            (
+                in_words("#").filter(|_| !is_macro),
+                hurt(job.dialect, |daemon| daemon.hash_cuts_line),
+                "cuts the line at this `#`, even in quotes",
+                "move the command into a script",
+            ),
+            (
+                quoted_escape.and_then(|word| word.text.find(r"\%")),
+                hurt(job.dialect, |daemon| !daemon.percent_ends_command),
+                "gives `%` no meaning, so inside quotes this backslash reaches the program",
+                "write `%` alone",
+            ),
+        ]
+    };
+    for (place, hurt, what, help) in faults {
+        if let (Some(place), Some(hurt)) = (place, hurt) {
+            out.report(hurt.severity(Warning), place.span, || say(format!("{} {what}", hurt.who.title)).help(help));
+        }
+    }
+}

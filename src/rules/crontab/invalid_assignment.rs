@@ -1,0 +1,71 @@
+use crate::input::cron_line::Assignment;
+use crate::rules::prelude::*;
+
+pub fn crontab(table: &Crontab, out: &mut Reporter) {
+    let (dialect, jobs) = (table.dialect, out.jobs_in_file);
+    let parses = hurt(dialect, |daemon| daemon.sets_variables);
+    for (line, assignment) in table.assignments() {
+        let (name, value, span) = (assignment.name.value, assignment.value.value, line.text.span);
+        let cost = |who| if table.anacron { "anacron skips this line".into() } else { reach(who, jobs) };
+        if let Some(export) = assignment.export {
+            let fix = export.verbatim.then(|| Fix::edit(Span { end: assignment.name.span.start, ..export.span }, ""));
+            out.report(Error, export.span, || {
+                say(format!("a crontab is not a shell script and has no `{}`: {}", export.value, cost(dialect)))
+                    .help(format!("write `{}=...` alone", excerpt(name)))
+                    .fix(fix)
+            });
+        } else if table.anacron || assignment.value.has_hole() {
+            continue;
+        } else if name.is_empty() {
+            out.report(Error, span, || {
+                say("this variable has no name, so the line sets nothing").help("remove the line")
+            });
+        } else if let Some(hurt) = hurt(dialect, |daemon| !daemon.accepts_empty_value).filter(|_| value.is_empty()) {
+            let fix = Fix::replace(assignment.value, "\"\"").map(|fix| fix.safe_if(true));
+            out.report(hurt.severity(Error), span, || {
+                say(format!("an empty value needs quotes: {}", cost(hurt.who)))
+                    .help(format!("write `{}=\"\"`", excerpt(name)))
+                    .fix(fix)
+            });
+        } else if let Some(hurt) = parses.filter(|_| has_broken_quotes(value)) {
+            out.report(Error, assignment.value.span, || {
+                say(format!("a quoted value must end at its closing quote: {}", cost(hurt.who)))
+                    .help("close the quote, and put any comment on a line of its own")
+            });
+        } else if let Some(problem) = unusable(table, assignment, out) {
+            out.report(Error, assignment.value.span, || {
+                say(format!("{problem}, so the jobs below cannot start")).help(if name == "SHELL" {
+                    "write the full path alone, as in `SHELL=/bin/bash`"
+                } else {
+                    "name a directory that exists"
+                })
+            });
+        }
+    }
+}
+
+pub fn has_broken_quotes(value: &str) -> bool {
+    ['"', '\''].into_iter().any(|quote| {
+        value.strip_prefix(quote).is_some_and(|rest| rest.find(quote).is_none_or(|at| at + 1 != rest.len()))
+    })
+}
+
+fn unusable(table: &Crontab, assignment: Assignment, out: &Reporter) -> Option<String> {
+    let (value, host) = (assignment.unquoted(), out.run.host_of(assignment.value.span.file));
+    let is_lenient = table.dialect.daemons().all(|daemon| !daemon.sets_variables);
+    match assignment.name.value {
+        _ if value.is_placeholder() && host.is_none() => None,
+        "SHELL" if is_lenient => (value.value.len() < assignment.value.value.len())
+            .then(|| format!("{} keeps the quotes as part of the shell's name", table.dialect.title)),
+        "SHELL" if !value.value.starts_with('/') || value.value.contains([' ', '\t']) => {
+            Some(format!("cron takes all of `{}` as the shell's path", excerpt(value.value)))
+        }
+        "SHELL" if host?.is_complete() && host?.lacks(value.value) => {
+            Some(format!("`{}` does not exist", excerpt(value.value)))
+        }
+        "HOME" if table.dialect.daemons().all(|daemon| daemon.needs_home) && host?.lacks(value.value) => {
+            Some(format!("{} changes to `{}`, which does not exist", table.dialect.title, excerpt(value.value)))
+        }
+        _ => None,
+    }
+}

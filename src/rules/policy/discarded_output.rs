@@ -1,0 +1,23 @@
+use crate::rules::prelude::*;
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    let Some(call) = job
+        .commands
+        .first()
+        .and_then(|command| command.calls.last())
+        .filter(|call| job.format.is_cron_line() && call.is_work())
+    else {
+        return;
+    };
+    if let Some(span) = call.discards_everything().filter(|_| {
+        job.calls().all(|call| {
+            call.operator() != "||"
+                && call.wrappers.iter().all(|wrapper| !matches!(wrapper.role, Role::Monitor | Role::Runner))
+        })
+    }) {
+        out.report(Note, span, || {
+            say("output and errors are both thrown away, so a failure leaves no trace")
+                .help("keep the errors, or end the command with `2>&1 | logger -t NAME`")
+        });
+    }
+}

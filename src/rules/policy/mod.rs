@@ -1,0 +1,13 @@
+//! Locks, timeouts, deadlines and alerts.
+
+pub mod coarse_accuracy;
+pub mod deadline_too_short;
+pub mod delay_exceeds_period;
+pub mod discarded_output;
+pub mod missing_alert;
+pub mod missing_catch_up;
+pub mod missing_deadline;
+pub mod missing_lock;
+pub mod missing_timeout;
+pub mod runtime_exceeds_period;
+pub mod unsafe_lock;

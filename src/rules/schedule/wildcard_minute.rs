@@ -1,0 +1,37 @@
+use crate::rules::prelude::*;
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    for (trigger, timing, pattern) in job.patterns() {
+        let (isolated, days) = (|set: u64| set & set >> 1 == 0, &pattern.days);
+        let one_day = || !days.either && (days.weekdays.count_ones() == 1 || days.dates.count_ones() == 1);
+        let unit = match pattern {
+            _ if pattern.minutes == ALL_SIXTY
+                && (isolated(pattern.hours) || (pattern.hours == ALL_HOURS && one_day())) =>
+            {
+                Unit::Minute
+            }
+            _ if pattern.seconds == ALL_SIXTY && isolated(pattern.minutes) => Unit::Second,
+            _ => continue,
+        };
+        // `0-59` and `*/1` are written out on purpose.
+        let field = timing.schedule.field(unit).map(|field| trigger.text.range(field.range.clone()));
+        if field.is_some_and(|field| field.value != "*") {
+            continue;
+        }
+        out.report(Warning, field.unwrap_or(trigger.text).span, || {
+            let help = match job.format {
+                Format::Ansible => {
+                    "the module's default is `*`; set `minute:`, and `hour:` if it is missing too".into()
+                }
+                _ => format!(
+                    "for one run, write a fixed {} such as `0`; if this is meant, write the full range",
+                    unit.name()
+                ),
+            };
+            let fix = field.filter(|_| pattern.hours != ALL_HOURS).and_then(|field| Fix::replace(field, "0"));
+            say(format!("runs {} a day: {}", prose::times(pattern.per_day()), words::of_pattern(pattern)))
+                .help(help)
+                .fix(fix)
+        });
+    }
+}
