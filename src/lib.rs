@@ -1,12 +1,26 @@
-//! A linter and review tool for scheduled jobs.
+//! A linter and review tool for scheduled jobs. The command line is the promised interface; this library is not.
+//!
+//! Data flows one way: `discover` -> `input` (using `syntax`) -> `Job` -> `rules` (using `schedule`) -> `report`.
 
-pub mod digest;
-pub mod discover;
-pub mod error;
-pub mod fleet;
-pub mod input;
-pub mod model;
-pub mod prose;
-pub mod rules;
-pub mod schedule;
-pub mod syntax;
+mod analysis;
+mod baseline;
+pub mod cli;
+mod config;
+mod digest;
+mod discover;
+mod error;
+mod explain;
+mod fix;
+mod fleet;
+mod input;
+mod model;
+mod prose;
+mod report;
+mod review;
+mod rules;
+mod run;
+mod schedule;
+mod simulate;
+mod syntax;
+
+pub use analysis::lint_bytes;

@@ -1,0 +1,111 @@
+//! An expression on the command line, with its scheduler and its clock.
+
+use super::options::DataFormat;
+use crate::error::{Error, Result};
+use crate::explain::Expression;
+use crate::model::Settings;
+use crate::schedule::dialect::{Fold, Gap};
+use crate::schedule::zone::ZoneRules;
+use crate::schedule::{Clock, Dialect, Schedule, Timing, Zone, Zones, guess_dialect};
+use clap::{Args, ValueEnum};
+use std::rc::Rc;
+
+#[derive(Args)]
+pub struct Given {
+    /// A cron expression or a systemd calendar expression, in quotes
+    #[arg(value_name = "EXPR")]
+    text: String,
+    /// The scheduler [default: recognised by the expression's shape]
+    #[arg(long, value_name = "NAME", value_parser = Dialect::named)]
+    dialect: Option<&'static Dialect>,
+    /// The zone it is evaluated in [default: this machine's]
+    #[arg(long, value_name = "ZONE")]
+    tz: Option<String>,
+    /// As if a CRON_TZ= line stood above it, on a host in --tz
+    #[arg(long, value_name = "ZONE")]
+    cron_tz: Option<String>,
+    /// Override what becomes of a start in a skipped hour
+    #[arg(long)]
+    gap: Option<GapChoice>,
+    /// Override what becomes of a start in a repeated hour
+    #[arg(long)]
+    fold: Option<FoldChoice>,
+    /// The present, in ISO 8601, for repeatable output
+    #[arg(long, value_name = "TIME")]
+    now: Option<String>,
+    /// The form of the answer
+    #[arg(long, default_value = "pretty")]
+    pub format: DataFormat,
+    /// Accepted for symmetry: an expression is always judged without configuration
+    #[arg(long, hide = true)]
+    no_config: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum GapChoice {
+    Shift,
+    Skip,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FoldChoice {
+    First,
+    Both,
+}
+
+impl Given {
+    pub fn read(&self) -> Result<(Expression, Settings)> {
+        let (mut settings, mut assumptions) = (Settings::new(0), Vec::new());
+        let named = |name: &Option<String>| {
+            name.as_ref().map(|name| settings.zones.require(name).map_err(Error::usage)).transpose()
+        };
+        let (host, cron_tz) = (named(&self.tz)?.unwrap_or_else(|| own_zone(&settings.zones)), named(&self.cron_tz)?);
+        settings.now = super::time::now(&self.now, &host)?;
+        settings.flags.zone = Some(host.clone());
+        let text = self.text.strip_prefix("OnCalendar=").filter(|_| self.dialect.is_none()).unwrap_or(&self.text);
+        let dialect = self.dialect.unwrap_or_else(|| guess_dialect(text));
+        let titles = Vec::from_iter(dialect.candidates().iter().map(|candidate| candidate.title)).join(" or ");
+        let by_shape = if self.dialect.is_none() { ", going by its shape (`--dialect` chooses another)" } else { "" };
+        assumptions.push(format!("Read as {titles}{by_shape}; its behaviour was {}.", dialect.evidence()));
+        assumptions.extend(
+            self.tz.is_none().then(|| format!("The zone is this machine's, {} (`--tz` chooses another).", host.name)),
+        );
+        let honours_cron_tz = dialect.daemon.is_some_and(|daemon| daemon.honours_cron_tz);
+        match (&cron_tz, honours_cron_tz, dialect.candidates().len()) {
+            (Some(_), false, _) => {
+                assumptions.push(format!("{} ignores `CRON_TZ=` lines, so the host's zone applies.", dialect.title))
+            }
+            (Some(_), true, 2) => {
+                assumptions.push("cronie honours `CRON_TZ=`, as shown here; Debian cron ignores it.".into())
+            }
+            _ => {}
+        }
+        let schedule = Schedule::parse(text, dialect, &settings.suffixes(Some(&host))).map_err(|rejection| {
+            let help = rejection.help.or(rejection.repair.map(|repair| format!("write `{repair}`")));
+            Error::new("invalid-schedule", format!("{} rejects this: {}", dialect.title, rejection.message))
+                .with_help(help)
+                .at("EXPR", text, rejection.range)
+        })?;
+        let gap = self.gap.map(|gap| [Gap::OnceAtEnd, Gap::Skip][gap as usize]);
+        let clock = Clock {
+            cron_tz: cron_tz.filter(|_| honours_cron_tz),
+            gap,
+            fold: self.fold.map(|fold| [Fold::First, Fold::Both][fold as usize]),
+            ..Clock::of(host)
+        };
+        Ok((Expression { text: text.into(), timing: Rc::new(Timing::new(schedule, clock)), assumptions }, settings))
+    }
+
+    /// Whether the answer rests on something that the user did not say.
+    pub fn is_guessed(&self, expression: &Expression) -> bool {
+        self.dialect.is_none()
+            || self.tz.is_none()
+            || self.cron_tz.is_some()
+            || !expression.timing.schedule.dialect.observed
+    }
+}
+
+fn own_zone(zones: &Zones) -> Zone {
+    let Ok(system) = jiff::tz::TimeZone::try_system() else { return zones.utc() };
+    system.iana_name().and_then(|name| zones.get(name)).unwrap_or_else(|| ZoneRules::new("localtime", system))
+}

@@ -1,0 +1,105 @@
+//! `cronlint fleet`
+
+use super::options::{DataFormat, Files};
+use super::output::Output;
+use super::session::Session;
+use crate::analysis::Depth;
+use crate::error::Result;
+use crate::fix::{self, Change};
+use crate::fleet::overview::Overview;
+use crate::fleet::spread::{self, Proposal};
+use crate::prose::{counted, number};
+use crate::report::{fleet, json, pretty};
+use bumpalo::Bump;
+
+#[derive(clap::Args)]
+pub struct Fleet {
+    /// The form of the report
+    #[arg(long, default_value = "pretty")]
+    format: DataFormat,
+    /// Propose a flatter timetable, as a diff that moves start minutes only
+    #[arg(long)]
+    spread: bool,
+    /// Apply the proposal of --spread
+    #[arg(long, requires = "spread")]
+    write: bool,
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Fleet {
+    pub fn execute(&self) -> Result<()> {
+        let session = Session::open(&self.files, &Default::default(), &self.output)?;
+        if self.spread { self.flatten(session) } else { self.describe(&session) }
+    }
+
+    fn describe(&self, session: &Session) -> Result<()> {
+        let (arena, mut names, settings) = (Bump::new(), fleet::Names::default(), &session.settings);
+        let analysis = session.analyze(&arena, Depth::JobsOnly, &mut |job| {
+            names.extend(job.triggers.iter().map(|trigger| (trigger.text.span, job.label())))
+        });
+        let (outcome, overview) =
+            (session.outcome(&analysis), Overview::of(&analysis.members, settings.now, settings.zones.utc()));
+        match self.format {
+            DataFormat::Json => self.output.json(&fleet::json(&outcome, &overview, &names)),
+            DataFormat::Pretty => self.output.styled(|out| {
+                fleet::write(out, &outcome, &overview, &names)?;
+                if self.output.quiet {
+                    Ok(())
+                } else {
+                    writeln!(out).and_then(|()| pretty::inventory(out, &outcome, self.output.verbose))
+                }
+            }),
+        }
+    }
+
+    fn flatten(&self, mut session: Session) -> Result<()> {
+        let (Proposal { mut edits, peak_before, peak_after }, advice) = {
+            let (arena, mut jobs) = (Bump::new(), Vec::new());
+            let analysis = session.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
+            let outcome = session.outcome(&analysis);
+            (spread::propose(session.run(), &jobs), fleet::spread_advice(&outcome, &jobs))
+        };
+        edits.sort_by_key(|edit| edit.span);
+        let changes = edits.chunk_by(|a, b| a.span.file == b.span.file).filter_map(|edits| {
+            let input = &mut session.inputs[edits[0].span.file as usize];
+            let source = fix::edited(input, &Vec::from_iter(edits))?;
+            Some(Change {
+                file: edits[0].span.file,
+                before: std::mem::replace(&mut input.source, source),
+                fixes: edits.len(),
+            })
+        });
+        let changes: Vec<_> = changes.collect();
+        let mut diff = Vec::new();
+        super::check::diffs(&mut diff, &session.inputs, &changes, !self.output.is_standard_output())?;
+        let moved = if self.write {
+            super::check::save(&mut session.inputs, changes)?.1
+        } else {
+            changes.iter().map(|change| change.fixes).sum()
+        };
+        if self.format == DataFormat::Json {
+            let diff = String::from_utf8_lossy(&diff);
+            return self.output.json(&serde_json::json!({
+                "version": json::VERSION, "moved": moved, "written": self.write,
+                "peak_before": peak_before, "peak_after": peak_after, "diff": diff, "advice": advice,
+            }));
+        }
+        self.output.raw(|out| out.write_all(&diff))?;
+        let (jobs, before, after) = (counted(moved, "job"), number(peak_before), number(peak_after));
+        self.output.remark(&match (edits.is_empty(), self.write) {
+            (true, _) => format!("Nothing to move: the peak stays at {} in one second.", counted(peak_before, "start")),
+            (false, true) if moved < edits.len() => {
+                format!("Moved {jobs}. With the rest, the peak falls from {before} to {after}.")
+            }
+            (false, true) => format!("Moved {jobs}: the peak falls from {before} to {after} starts in one second."),
+            (false, false) => format!(
+                "Moving {jobs} lowers the peak from {before} to {after} starts in one second. `--write` applies this."
+            ),
+        });
+        advice.iter().for_each(|line| self.output.remark(line));
+        Ok(())
+    }
+}

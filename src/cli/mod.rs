@@ -1,0 +1,96 @@
+//! The command line: one file per command, and what they share.
+
+mod check;
+mod expression;
+mod fleet;
+mod list;
+mod options;
+mod output;
+mod progress;
+mod review;
+mod rule;
+mod run;
+mod session;
+mod simulate;
+mod time;
+mod toolbox;
+
+use crate::error::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+const EXIT_STATUS: &str = "Exit status: 0 nothing at or above --fail-on, 1 findings, 2 the run failed.";
+
+/// Lints crontabs, systemd timers and Kubernetes CronJobs, and says what will really happen
+#[derive(Parser)]
+#[command(name = "cronlint", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Check,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Lint files and directories (the default command)
+    #[command(after_help = EXIT_STATUS)]
+    Check(check::Check),
+    /// Answer the review runbook for each job
+    Review(review::Review),
+    /// List every job, soonest first
+    List(list::List),
+    /// Count starts per second across all jobs, and propose a flatter timetable
+    Fleet(fleet::Fleet),
+    /// Play jobs on a virtual clock, with run times and outages
+    Simulate(simulate::Simulate),
+    /// Explain one expression: words, fields, next runs, traps and equivalents
+    Explain(toolbox::Explain),
+    /// List an expression's next starts
+    Next(toolbox::Next),
+    /// Count an expression's starts in a year or a window
+    Count(toolbox::Count),
+    /// Write the same schedule for another scheduler
+    Convert(toolbox::Convert),
+    /// Run one command under a lock, a timeout and stable jitter
+    Run(run::Run),
+    /// List the rules, or explain one
+    Rule(rule::Rule),
+    /// Print shell completions
+    Completions { shell: clap_complete::Shell },
+}
+
+/// The definition of the command line, from which the manual page is made.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, check } = Cli::parse();
+    ExitCode::from(execute(command.unwrap_or(Command::Check(check))).unwrap_or_else(|error| {
+        output::fail(&error);
+        2
+    }))
+}
+
+fn execute(chosen: Command) -> Result<u8> {
+    let reported = match chosen {
+        Command::Check(check) => return check.execute(),
+        Command::Run(run) => return run.execute(),
+        Command::Review(review) => review.execute(),
+        Command::List(list) => list.execute(),
+        Command::Fleet(fleet) => fleet.execute(),
+        Command::Simulate(simulate) => simulate.execute(),
+        Command::Explain(explain) => explain.execute(),
+        Command::Next(next) => next.execute(),
+        Command::Count(count) => count.execute(),
+        Command::Convert(convert) => convert.execute(),
+        Command::Rule(rule) => rule.execute(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "cronlint", &mut script);
+            output::Output::default().raw(|out| out.write_all(&script))
+        }
+    };
+    reported.map(|()| 0)
+}

@@ -1,0 +1,79 @@
+//! Options that several commands share.
+
+use crate::model::{Profile, Severity, TableKind};
+use crate::schedule::Dialect;
+use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum DataFormat {
+    #[default]
+    #[value(alias = "text")]
+    Pretty,
+    Json,
+}
+
+/// Which files are read, and the machines that run them.
+#[derive(Args)]
+pub struct Files {
+    /// Files and directories; `-` is standard input [default: .]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// The name under which standard input is judged
+    #[arg(long, value_name = "PATH", help_heading = "Input")]
+    pub stdin_filename: Option<String>,
+    /// Leave out paths that match, in gitignore syntax
+    #[arg(long, value_name = "GLOB", help_heading = "Input")]
+    pub exclude: Vec<String>,
+    /// Whether crontabs have a user column [default: guessed per file]
+    #[arg(long, help_heading = "Input")]
+    pub kind: Option<TableKind>,
+    /// Read this configuration instead of the nearest cronlint.toml
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub config: Option<PathBuf>,
+    /// Read no configuration
+    #[arg(long, conflicts_with = "config", help_heading = "Input")]
+    pub no_config: bool,
+    /// Take run times from a journal of `cronlint run`
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub journal: Option<PathBuf>,
+    /// The daemon that reads crontabs: debian, cronie, busybox, vixie, posix, freebsd, macos or openbsd
+    #[arg(long, value_name = "NAME", value_parser = Dialect::daemon_named, help_heading = "Hosts")]
+    pub dialect: Option<&'static Dialect>,
+    /// The zone of the hosts, such as Europe/Berlin
+    #[arg(long, value_name = "ZONE", help_heading = "Hosts")]
+    pub tz: Option<String>,
+    /// Each crontab and timer is deployed on N machines
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Hosts")]
+    pub hosts: Option<u32>,
+    /// Audit the system mounted at DIR; without PATH, every standard location
+    #[arg(long, value_name = "DIR", help_heading = "Hosts")]
+    pub root: Option<PathBuf>,
+    /// Audit this machine: the same as `--root /`
+    #[arg(long, conflicts_with = "root", help_heading = "Hosts")]
+    pub host: bool,
+    /// The present, in ISO 8601, for repeatable output
+    #[arg(long, value_name = "TIME", help_heading = "Hosts")]
+    pub now: Option<String>,
+}
+
+/// Which findings are wanted.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Rules")]
+pub struct Selection {
+    /// `strict` applies the whole runbook to every job [default: default]
+    #[arg(long)]
+    pub profile: Option<Profile>,
+    /// Run only these rule ids or groups
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub select: Vec<String>,
+    /// Switch these rule ids or groups off
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Drop findings below this severity
+    #[arg(long, value_name = "SEVERITY")]
+    pub min_severity: Option<Severity>,
+    /// Drop the findings that this file accepts
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+}

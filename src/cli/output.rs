@@ -1,0 +1,93 @@
+//! Where a report goes, and in what colours.
+
+use crate::error::{Error, Result};
+use anstream::{AutoStream, StripStream};
+use clap::{Args, ColorChoice};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// Write the report to this file
+    #[arg(short, long = "output", value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// When to use colour; `auto` respects NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+    /// Show everything that is otherwise summed up
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Print no summary and no progress
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+}
+
+impl Output {
+    pub fn is_colored(&self) -> bool {
+        match self.color {
+            ColorChoice::Auto => {
+                self.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+            }
+            choice => choice == ColorChoice::Always,
+        }
+    }
+
+    /// Whether a person may be reading, now or in a log.
+    pub fn is_standard_output(&self) -> bool {
+        self.output.is_none()
+    }
+
+    pub fn shows_progress(&self) -> bool {
+        !self.quiet && io::stderr().is_terminal()
+    }
+
+    /// A report with styles, which are dropped unless colour is wanted.
+    pub fn styled(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let sink = self.open()?;
+        finish(if self.is_colored() { sink } else { Box::new(StripStream::new(sink)) }, write)
+    }
+
+    pub fn raw(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        finish(self.open()?, write)
+    }
+
+    pub fn json(&self, value: &impl serde::Serialize) -> Result<()> {
+        self.raw(|out| crate::report::json::document(out, value))
+    }
+
+    /// A line for the operator that is no part of the report.
+    pub fn remark(&self, line: &str) {
+        if !self.quiet {
+            say(line);
+        }
+    }
+
+    fn open(&self) -> Result<Box<dyn Write>> {
+        Ok(match &self.output {
+            Some(path) => Box::new(std::fs::File::create(path).map_err(|cause| Error::file("write", path, cause))?),
+            None => Box::new(io::stdout().lock()),
+        })
+    }
+}
+
+fn finish(sink: Box<dyn Write>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, sink);
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
+        _ => Ok(()),
+    }
+}
+
+pub fn say(line: &str) {
+    // With standard error gone there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{}", crate::report::terminal::clean(line));
+}
+
+pub fn fail(error: &Error) {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let is_refused = arguments.iter().any(|argument| argument == "--color=never")
+        || arguments.windows(2).any(|pair| pair == ["--color", "never"]);
+    let mut out = if is_refused { AutoStream::never(io::stderr()) } else { AutoStream::auto(io::stderr()) };
+    let _ = crate::report::failure::write(&mut out, error, true);
+}

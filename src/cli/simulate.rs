@@ -1,0 +1,165 @@
+//! `cronlint simulate`
+
+use super::options::{DataFormat, Files};
+use super::output::Output;
+use super::session::Session;
+use super::time;
+use crate::analysis::Depth;
+use crate::error::{Error, Result};
+use crate::prose::{self, counted};
+use crate::report::simulate::{Events, Simulation};
+use crate::schedule::civil::DAY;
+use crate::simulate::{Plan, Scenario, job_file};
+use foldhash::HashMap;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Simulate {
+    /// The form of the report
+    #[arg(long, default_value = "pretty")]
+    format: DataFormat,
+    /// Play the jobs that this JSON or TOML file describes
+    #[arg(long, value_name = "FILE")]
+    jobs: Option<PathBuf>,
+    /// When the hosts boot [default: now]
+    #[arg(long, value_name = "TIME")]
+    from: Option<String>,
+    /// The last instant [default: a day later]
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
+    /// An outage
+    #[arg(long, value_name = "TIME/TIME")]
+    down: Vec<String>,
+    /// The run time of one job, by name or PATH:LINE, or of every job that declares none
+    #[arg(long, value_name = "[JOB=]DURATION")]
+    runtime: Vec<String>,
+    /// The seed for jitter
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Leave out the journal of events
+    #[arg(long)]
+    summary: bool,
+    #[command(flatten)]
+    files: Files,
+    #[command(flatten)]
+    output: Output,
+}
+
+/// A plan, and its `PATH:LINE` if a real file declares it.
+type Placed = (Plan, String);
+
+impl Simulate {
+    pub fn execute(&self) -> Result<()> {
+        let mut session = Session::configure(&self.files, &Default::default(), &self.output)?;
+        let scenario = self.scenario(&session)?;
+        if self.jobs.is_none() || !self.files.paths.is_empty() || session.machine.is_some() {
+            session.find(&self.files)?;
+        }
+        let mut assumptions = session.remarks.clone();
+        let mut placed = real_plans(&session, &mut assumptions);
+        if let Some(file) = &self.jobs {
+            placed.extend(job_file::read(file, &session.settings)?.into_iter().map(|plan| (plan, String::new())));
+        }
+        self.set_runtimes(&mut placed)?;
+        let plans = with_distinct_names(placed);
+        scenario.check_size(&plans)?;
+        let untimed = plans.iter().filter(|plan| plan.runtime.is_none()).count();
+        assumptions.extend((untimed > 0).then(|| {
+            format!("One second is assumed as the run time of {}; `--runtime` sets it.", counted(untimed, "job"))
+        }));
+        assumptions.extend(plans.is_empty().then(|| "No job was found that could be played.".into()));
+        let events = match (self.summary || self.output.quiet, self.output.verbose) {
+            (true, _) => Events::None,
+            (_, true) => Events::All,
+            _ => Events::First,
+        };
+        let simulation = Simulation {
+            plans: &plans,
+            scenario: &scenario,
+            zone: &session.settings.zone(),
+            assumptions: &assumptions,
+            events,
+        };
+        match self.format {
+            DataFormat::Json => self.output.raw(|out| simulation.json(out)),
+            DataFormat::Pretty => self.output.styled(|out| simulation.write(out)),
+        }
+    }
+
+    fn scenario(&self, session: &Session) -> Result<Scenario> {
+        let zone = session.settings.zone();
+        let from = time::optional("--from", &self.from, &zone)?.unwrap_or(session.settings.now);
+        let window = time::window(from, time::optional("--until", &self.until, &zone)?.unwrap_or(from + DAY))?;
+        let outage = |text: &String| {
+            let (start, end) = text
+                .split_once('/')
+                .ok_or_else(|| Error::usage(format!("`--down` takes two times joined by `/`, not `{text}`")))?;
+            time::window(time::instant("--down", start, &zone)?, time::instant("--down", end, &zone)?)
+        };
+        Ok(Scenario {
+            from,
+            until: window.end,
+            outages: self.down.iter().map(outage).collect::<Result<_>>()?,
+            seed: self.seed,
+        })
+    }
+
+    fn set_runtimes(&self, placed: &mut [Placed]) -> Result<()> {
+        let mut general = None;
+        for given in &self.runtime {
+            let (job, span) = given.rsplit_once('=').map_or((None, given.as_str()), |(job, span)| (Some(job), span));
+            let seconds = Some(
+                time::duration(span)
+                    .map_err(|why| Error::usage(format!("`--runtime {given}`: {why}")))?
+                    .as_secs_f64()
+                    .ceil() as i64,
+            );
+            let Some(job) = job else {
+                general = seconds;
+                continue;
+            };
+            let is_meant = |(plan, place): &&mut Placed| {
+                plan.name == job || plan.name.strip_suffix(".timer") == Some(job) || place == job
+            };
+            if placed.iter_mut().filter(is_meant).map(|(plan, _)| plan.runtime = seconds).count() == 0 {
+                let help = prose::nearest(job, placed.iter().map(|(plan, _)| plan.name.as_str()))
+                    .map(|name| format!("did you mean `{name}`?"));
+                return Err(Error::usage(format!("no job is named `{job}`"))
+                    .with_help(help.unwrap_or("`cronlint list` shows the names".into())));
+            }
+        }
+        placed.iter_mut().for_each(|(plan, _)| plan.runtime = plan.runtime.or(general));
+        Ok(())
+    }
+}
+
+fn real_plans(session: &Session, assumptions: &mut Vec<String>) -> Vec<Placed> {
+    let (arena, mut jobs, mut plans) = (bumpalo::Bump::new(), Vec::new(), Vec::new());
+    let analysis = session.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
+    let outcome = session.outcome(&analysis);
+    for job in &jobs {
+        let place = outcome.positions.locate(job.span).to_string();
+        match Plan::of_job(session.run(), job) {
+            Ok(plan) => plans.push((plan, place)),
+            Err(why) => assumptions.push(format!("`{}` at {place} is left out: {why}.", job.label())),
+        }
+    }
+    assumptions.extend(outcome.skipped().map(|skipped| format!("Skipped {}: {}.", skipped.path, skipped.reason)));
+    if jobs.iter().any(|job| job.zone_name().is_none() && job.patterns().next().is_some()) {
+        assumptions.push("The hosts' zone is not known, so UTC stands in; `--tz` supplies it.".into());
+    }
+    plans
+}
+
+fn with_distinct_names(placed: Vec<Placed>) -> Vec<Plan> {
+    let mut uses = HashMap::<_, usize>::default();
+    placed.iter().for_each(|(plan, _)| *uses.entry(plan.name.clone()).or_default() += 1);
+    let named = |(plan, place): Placed| {
+        if uses[&plan.name] > 1 && !place.is_empty() {
+            Plan { name: format!("{} ({place})", plan.name), ..plan }
+        } else {
+            plan
+        }
+    };
+    placed.into_iter().map(named).collect()
+}

@@ -1,0 +1,30 @@
+//! Workflow commands that GitHub Actions shows as annotations.
+
+use super::terminal::clean;
+use super::{Outcome, message_with_help, repository_path};
+use std::io::{self, Write};
+
+pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    for finding in outcome.findings() {
+        let (at, command) =
+            (outcome.positions.locate(finding.span), ["notice", "warning", "error"][finding.severity as usize]);
+        let file = data(&clean(repository_path(at.path))).replace(':', "%3A").replace(',', "%2C");
+        // GitHub drops an annotation that has columns and spans several lines.
+        let columns = if at.line == at.end_line {
+            format!(",col={},endColumn={}", at.column, at.end_column)
+        } else {
+            String::new()
+        };
+        let (rule, message) = (finding.rule, data(&message_with_help(finding)));
+        writeln!(
+            out,
+            "::{command} title=cronlint {rule},file={file},line={},endLine={}{columns}::{message}",
+            at.line, at.end_line
+        )?;
+    }
+    Ok(())
+}
+
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}

@@ -1,0 +1,137 @@
+//! The versioned JSON of `check`.
+
+use super::Outcome;
+use super::position::Location;
+use crate::model::{Finding, Job, Severity, Skipped, Span, with_holes_shown};
+use serde::{Serialize, Serializer};
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+pub const VERSION: u32 = 1;
+
+/// Any value as one JSON document.
+pub fn document(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, value)?;
+    writeln!(out)
+}
+
+/// A list that is made while it is written, so that a long one is never held in memory.
+pub struct Streamed<F>(pub F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+/// What is kept of a job for the list of jobs.
+#[derive(Serialize)]
+pub struct JobEntry<'a> {
+    #[serde(skip)]
+    pub span: Span,
+    pub name: Cow<'a, str>,
+    pub dialect: &'static str,
+    pub schedule: Cow<'a, str>,
+    pub zone: Option<String>,
+}
+
+impl<'a> JobEntry<'a> {
+    pub fn of(job: &Job<'a>) -> JobEntry<'a> {
+        JobEntry {
+            span: job.span,
+            name: job.label(),
+            dialect: job.dialect.name,
+            schedule: job.schedule(),
+            zone: job.zone_name().map(Into::into),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Located<'a, T> {
+    path: &'a str,
+    line: usize,
+    #[serde(flatten)]
+    item: T,
+}
+
+#[derive(Serialize)]
+struct Report<'a, F, J> {
+    version: u32,
+    findings: F,
+    jobs: J,
+    skipped: &'a [Skipped],
+    remarks: &'a [String],
+}
+
+#[derive(Serialize)]
+pub struct FindingEntry<'a> {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: &'a str,
+    pub help: Option<&'a str>,
+    #[serde(flatten)]
+    pub location: Location<'a>,
+    related: Vec<Related<'a>>,
+    fix: Option<FixEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: Cow<'a, str>,
+    #[serde(flatten)]
+    location: Location<'a>,
+}
+
+#[derive(Serialize)]
+struct FixEntry<'a> {
+    safe: bool,
+    edits: Vec<EditEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct EditEntry<'a> {
+    text: &'a str,
+    #[serde(flatten)]
+    location: Location<'a>,
+}
+
+impl<'a> FindingEntry<'a> {
+    pub fn of(outcome: &Outcome<'a>, finding: &'a Finding) -> FindingEntry<'a> {
+        let (detail, locate) = (&finding.detail, |span| outcome.positions.locate(span));
+        FindingEntry {
+            rule: finding.rule,
+            severity: finding.severity,
+            message: &detail.message,
+            help: detail.help.as_deref(),
+            location: locate(finding.span),
+            related: detail
+                .related
+                .iter()
+                .map(|(span, text)| Related { message: with_holes_shown(text), location: locate(*span) })
+                .collect(),
+            fix: detail.fix.as_ref().map(|fix| FixEntry {
+                safe: fix.safe,
+                edits: fix
+                    .edits
+                    .iter()
+                    .map(|edit| EditEntry { text: &edit.text, location: locate(edit.span) })
+                    .collect(),
+            }),
+        }
+    }
+}
+
+pub fn write(out: &mut dyn Write, outcome: &Outcome, jobs: &[JobEntry]) -> io::Result<()> {
+    let findings = Streamed(|| outcome.findings().iter().map(|finding| FindingEntry::of(outcome, finding)));
+    let jobs = Streamed(|| {
+        jobs.iter().map(|item| {
+            let Location { path, line, .. } = outcome.positions.locate(item.span);
+            Located { path, line, item }
+        })
+    });
+    document(
+        out,
+        &Report { version: VERSION, findings, jobs, skipped: &outcome.analysis.skipped, remarks: &outcome.remarks },
+    )
+}

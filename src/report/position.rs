@@ -1,0 +1,57 @@
+//! Lines and columns of spans.
+
+use crate::model::{FileId, Input, Span};
+use serde::Serialize;
+use std::cell::{Cell, OnceCell};
+use std::fmt;
+
+/// Lines and columns start at 1, and columns count characters.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Location<'a> {
+    pub path: &'a str,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}", self.path, self.line)
+    }
+}
+
+pub struct Positions<'a> {
+    inputs: &'a [Input],
+    line_starts: Vec<OnceCell<Vec<u32>>>,
+    /// The last answer. Minified JSON has all its findings in one line, which must not be counted anew for each.
+    last: Cell<(FileId, usize, usize)>,
+}
+
+impl<'a> Positions<'a> {
+    pub fn new(inputs: &'a [Input]) -> Positions<'a> {
+        Positions { inputs, line_starts: vec![OnceCell::new(); inputs.len()], last: Cell::new((0, 0, 0)) }
+    }
+
+    fn line_and_column(&self, file: FileId, offset: u32) -> (usize, usize) {
+        let bytes = self.inputs[file as usize].source.text.as_bytes();
+        let find_starts =
+            || std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1)).collect();
+        let starts = self.line_starts[file as usize].get_or_init(find_starts);
+        let line = starts.partition_point(|start| *start <= offset);
+        let (start, offset) = (starts[line - 1] as usize, (offset as usize).min(bytes.len()));
+        let (from, before) = match self.last.get() {
+            (last_file, at, before) if last_file == file && (start..=offset).contains(&at) => (at, before),
+            _ => (start, 0),
+        };
+        let before = before + bytes[from..offset].iter().filter(|byte| **byte & 0xc0 != 0x80).count();
+        self.last.set((file, offset, before));
+        (line, before + 1)
+    }
+
+    pub fn locate(&self, span: Span) -> Location<'a> {
+        let (line, column) = self.line_and_column(span.file, span.start);
+        let (end_line, end_column) = self.line_and_column(span.file, span.end.max(span.start));
+        Location { path: &self.inputs[span.file as usize].source.path, line, column, end_line, end_column }
+    }
+}

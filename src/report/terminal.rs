@@ -1,0 +1,68 @@
+//! Text that is safe to show, colours and tables.
+
+use crate::model::Severity;
+use clap::builder::styling::{AnsiColor, Style};
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+pub fn style_of(severity: Severity) -> Style {
+    [AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Red][severity as usize].on_default().bold()
+}
+
+/// Characters that steer a terminal, break a line, reorder text or cannot be seen.
+pub fn is_unprintable(c: char) -> bool {
+    let is_invisible = matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    (c.is_control() && c != '\t') || is_invisible
+}
+
+/// Users' text on one line, with what is unprintable spelled as an escape.
+pub fn clean(text: &str) -> Cow<'_, str> {
+    let text = crate::model::with_holes_shown(text);
+    if !text.contains(is_unprintable) {
+        return text;
+    }
+    text.chars()
+        .map(|c| if is_unprintable(c) { c.escape_default().collect() } else { String::from(c) })
+        .collect::<String>()
+        .into()
+}
+
+pub fn heading(out: &mut dyn Write, title: &str) -> io::Result<()> {
+    writeln!(out, "\n{BOLD}{}{BOLD:#}", clean(title))
+}
+
+/// Aligned columns. An empty `header` is left out.
+pub fn table(out: &mut dyn Write, indent: &str, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
+    const WIDEST: usize = 60;
+    let mut widths: Vec<_> = header.iter().map(|title| title.len()).collect();
+    for row in rows {
+        widths.resize(widths.len().max(row.len()), 0);
+        widths
+            .iter_mut()
+            .zip(row)
+            .for_each(|(width, cell)| *width = clean(cell).chars().count().min(WIDEST).max(*width));
+    }
+    let line = |cells: &mut dyn Iterator<Item = &str>| {
+        let padded = cells.zip(&widths).map(|(cell, width)| format!("{:width$}  ", clean(cell).replace('\t', " ")));
+        padded.collect::<String>().trim_end().to_owned()
+    };
+    if !header.is_empty() {
+        writeln!(out, "{indent}{DIM}{}{DIM:#}", line(&mut header.iter().copied()))?;
+    }
+    rows.iter().try_for_each(|row| writeln!(out, "{indent}{}", line(&mut row.iter().map(String::as_str))))
+}
+
+pub fn lines(out: &mut dyn Write, indent: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
+    lines.into_iter().try_for_each(|line| writeln!(out, "{indent}{}", clean(line.as_ref())))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn escapes_and_overrides_are_spelled_out() {
+        assert_eq!(super::clean("a\x1b]0;x\x07\u{202e}\tb\n"), "a\\u{1b}]0;x\\u{7}\\u{202e}\tb\\n");
+    }
+}

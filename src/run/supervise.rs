@@ -1,0 +1,72 @@
+//! Starts the job in a process group of its own, passes signals on, and enforces the timeout.
+
+use super::Plan;
+use super::journal::Outcome;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+use std::io;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+/// As `timeout(1)` has it.
+const TIMED_OUT: u8 = 124;
+/// How often a group that was told to end is looked at.
+const POLL: Duration = Duration::from_millis(20);
+
+pub fn run(plan: &Plan, note_job: impl FnOnce(u32)) -> io::Result<(Outcome, u8)> {
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])?;
+    let (sender, received) = mpsc::channel();
+    std::thread::spawn(move || signals.forever().try_for_each(|signal| sender.send(signal)));
+    let mut job = Command::new(&plan.command[0]).args(&plan.command[1..]).process_group(0).spawn()?;
+    note_job(job.id());
+    let deadline = plan.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    loop {
+        if let Some(status) = job.try_wait()? {
+            return Ok(match status.code() {
+                Some(0) => (Outcome::Success, 0),
+                Some(code) => (Outcome::Failure, code as u8),
+                None => (Outcome::Signal, 128 + status.signal().unwrap_or(0) as u8),
+            });
+        }
+        match deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now())) {
+            Duration::ZERO => return stop(job, plan.kill_after, &received).map(|()| (Outcome::Timeout, TIMED_OUT)),
+            left => pass_on(&received, &job, left),
+        }
+    }
+}
+
+/// A group that has already ended needs no signal, so a failure means nothing.
+fn signal(job: &Child, signal: Signal) {
+    let _ = kill_process_group(Pid::from_child(job), signal);
+}
+
+fn pass_on(received: &Receiver<i32>, job: &Child, patience: Duration) {
+    if let Some(number) =
+        received.recv_timeout(patience).ok().filter(|number| *number != SIGCHLD).and_then(Signal::from_named_raw)
+    {
+        signal(job, number);
+    }
+}
+
+fn stop(mut job: Child, grace: Duration, received: &Receiver<i32>) -> io::Result<()> {
+    // Without this, orphans that nobody reaps would count as running until the grace is over.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
+    signal(&job, Signal::TERM);
+    signal(&job, Signal::CONT);
+    let (group, told) = (Pid::from_child(&job), Instant::now());
+    while told.elapsed() < grace {
+        if job.try_wait()?.is_some() {
+            while matches!(waitpgid(group, WaitOptions::NOHANG), Ok(Some(_))) {}
+            if test_kill_process_group(group).is_err() {
+                return Ok(());
+            }
+        }
+        pass_on(received, &job, POLL);
+    }
+    signal(&job, Signal::KILL);
+    job.wait().map(drop)
+}
