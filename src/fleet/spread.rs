@@ -159,7 +159,9 @@ fn flatten(members: &mut [Member], now: i64) -> bool {
     let mut groups: Vec<_> = load.groups.iter().filter(|group| is_movable(group)).collect();
     groups.sort_by_key(|group| (std::cmp::Reverse(group.times.per_day()), group.members[0]));
     let mut present = board.cells.clone();
-    groups.iter().for_each(|group| drop(board.place(&mut present, group, 0, group.members.len(), f64::MAX)));
+    for group in &groups {
+        board.place(&mut present, group, 0, group.members.len(), f64::MAX);
+    }
     let highest =
         groups.iter().flat_map(|group| board.cells_of(group, 0)).map(|cell| present[cell]).fold(0.0, f64::max);
     let (mut too_low, mut enough, mut best) = (0, (highest - ROUNDING).ceil() as u64, Vec::new());

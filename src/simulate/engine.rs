@@ -119,7 +119,9 @@ impl Engine<'_> {
     fn add_next_due(&mut self, job: usize) {
         let calendars = &mut self.states[job].calendars;
         if let Some(next) = calendars.iter_mut().filter_map(|calendar| Some(calendar.peek()?.at)).min() {
-            calendars.iter_mut().for_each(|calendar| drop(calendar.next_if(|start| start.at == next)));
+            for calendar in calendars {
+                calendar.next_if(|start| start.at == next);
+            }
             self.add(next, Step::Due, job, next);
         }
     }
