@@ -162,7 +162,8 @@ pub fn save(inputs: &mut [Input], changes: Vec<Change>) -> Result<(usize, usize)
         let input = &mut inputs[change.file as usize];
         if fix::is_protected(input) {
             output::say(&format!(
-                "{} is a live spool file or a stream, so it is left as it is. Apply this by hand, as with `crontab -e`:",
+                "{} is a live spool file or a stream, so it is left as it is. Apply this by hand, as with `crontab \
+                 -e`:",
                 input.source.path
             ));
             let _ = report::diff::write(&mut io::stderr(), &change.before, &input.source, false);

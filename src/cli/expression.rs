@@ -64,6 +64,10 @@ impl Given {
         settings.flags.zone = Some(host.clone());
         let text = self.text.strip_prefix("OnCalendar=").filter(|_| self.dialect.is_none()).unwrap_or(&self.text);
         let dialect = self.dialect.unwrap_or_else(|| guess_dialect(text));
+        let takes_dash = dialect.daemon.is_some() && dialect.daemons().all(|daemon| daemon.silent_dash);
+        let undashed = text.strip_prefix('-').filter(|_| takes_dash);
+        assumptions.extend(undashed.map(|_| "The leading `-` only keeps the start out of the log.".into()));
+        let text = undashed.unwrap_or(text);
         let titles = Vec::from_iter(dialect.candidates().iter().map(|candidate| candidate.title)).join(" or ");
         let by_shape = if self.dialect.is_none() { ", going by its shape (`--dialect` chooses another)" } else { "" };
         assumptions.push(format!("Read as {titles}{by_shape}; its behaviour was {}.", dialect.evidence()));

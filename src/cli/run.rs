@@ -12,9 +12,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Exit status: the job's own, 75 if the lock is held, 124 on timeout, 126 or 127 if the job cannot start."
-)]
+#[command(after_help = "Exit status: the job's own, 75 if the lock is held, 124 on timeout, 126 or 127 if the job \
+                        cannot start.")]
 pub struct Run {
     /// The job's name, for the jitter and the journal [default: the program's]
     #[arg(long)]

@@ -136,7 +136,8 @@ pub struct Count {
     #[command(flatten)]
     given: Given,
     /// The calendar year [default: this one]
-    #[arg(long, value_parser = value_parser!(i32).range(i64::from(YEARS.start)..i64::from(YEARS.end)), conflicts_with_all = ["from", "until"])]
+    #[arg(long, value_parser = value_parser!(i32).range(i64::from(YEARS.start)..i64::from(YEARS.end)))]
+    #[arg(conflicts_with_all = ["from", "until"])]
     year: Option<i32>,
     /// Count from this time on [default: now]
     #[arg(long, value_name = "TIME", requires = "until")]

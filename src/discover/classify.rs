@@ -24,10 +24,11 @@ pub const SCRIPT_DIRECTORIES: [&str; 5] = ["cron.hourly", "cron.daily", "cron.we
 const PERIODIC: [&str; 5] = ["15min", "hourly", "daily", "weekly", "monthly"];
 
 /// Suffixes of code, documents and data, in which a line that looks like a job is only an example.
-const OTHER_SUFFIXES: &str = "md markdown rst adoc html htm xml svg css scss js mjs cjs jsx ts tsx vue py pyc go rs c h cc cpp hpp java kt \
-    cs php pl pm lua sh bash zsh ps1 bat sql tf hcl nix toml ini csv tsv jsonl lock log diff patch po pot pod man tex eml spec snap \
-    png jpg jpeg gif ico webp pdf zip gz xz bz2 zst tar tgz jar so o a rlib rmeta wasm woff woff2 ttf deb rpm whl pem crt key \
-    socket mount path slice 1 5 8";
+const OTHER_SUFFIXES: &str = "md markdown rst adoc html htm xml svg css scss js mjs cjs jsx ts tsx vue py pyc go rs c \
+                              h cc cpp hpp java kt cs php pl pm lua sh bash zsh ps1 bat sql tf hcl nix toml ini csv \
+                              tsv jsonl lock log diff patch po pot pod man tex eml spec snap png jpg jpeg gif ico \
+                              webp pdf zip gz xz bz2 zst tar tgz jar so o a rlib rmeta wasm woff woff2 ttf deb rpm \
+                              whl pem crt key socket mount path slice 1 5 8";
 
 /// The path to judge by. The directories above the one the user stands in count only if they are a scheduler's.
 pub fn in_context<'p>(shown: &'p str, absolute: &'p str) -> &'p str {
@@ -113,7 +114,10 @@ fn placed(directory: &str, unit: String, drop_in: Option<String>) -> UnitPlace {
 
 /// With `insist`, a file that is nothing else is a crontab.
 pub fn by_content(guess: &Guess, path: &str, bytes: &[u8], insist: bool, named: bool) -> Verdict {
-    let is_binary = memchr::memchr(0, bytes).is_some();
+    // Daemons pass over a comment whatever it holds.
+    let is_judged = |line: &&[u8]| !line.trim_ascii_start().starts_with(b"#");
+    let is_binary = memchr::memchr(0, bytes).is_some()
+        && bytes.split(|byte| *byte == b'\n').filter(is_judged).any(|line| line.contains(&0));
     let refuse_binary = || {
         let what = if content::is_utf16(bytes) {
             "it is saved as UTF-16, which its scheduler cannot read"

@@ -127,7 +127,7 @@ pub fn yaml_matters(path: &str, bytes: &[u8]) -> bool {
     is_utf16(bytes)
         || name == "values.yaml"
         || name.starts_with("kustomization.")
-        || ["CronJob", "Cronjob", "cron", "ConfigMap"].iter().any(|word| has(word))
+        || ["CronJob", "Cronjob", "cron", "ConfigMap", "istio-injection"].iter().any(|word| has(word))
 }
 
 pub fn declares_jobs_in_code(tool: &str, bytes: &[u8]) -> bool {

@@ -27,7 +27,8 @@ pub fn of(timing: &Timing, now: i64) -> Vec<Equivalent> {
     let crontab = form("crontab", daemon, &|expressions| {
         let line = |expression| {
             format!(
-                "{expression} cronlint run --lock /run/lock/job.lock --timeout {timeout} --jitter {delay} -- /path/to/job"
+                "{expression} cronlint run --lock /run/lock/job.lock --timeout {timeout} --jitter {delay} -- \
+                 /path/to/job"
             )
         };
         expressions.iter().map(line).collect()

@@ -2,7 +2,7 @@
 
 use super::reader::Opened;
 use super::{Body, Document, Reader, command, idioms};
-use crate::model::{Format, Job, Overlap, Run, Setting, Slot, Span, Text, Trigger, When};
+use crate::model::{FileKind, Format, Job, Overlap, Run, Setting, Slot, Span, Text, Trigger, When};
 use crate::schedule::dialect::KUBERNETES;
 use crate::syntax::template::Masked;
 use crate::syntax::yaml::{self, Node};
@@ -18,7 +18,7 @@ pub struct Manifest<'a> {
     pub template: Option<Rc<Masked>>,
     /// It is a patch or was read in part, so what it lacks may be set elsewhere.
     pub partial: bool,
-    /// Its namespace, declared in the same file, has Istio inject a sidecar.
+    /// Its namespace, declared among the inputs, has Istio inject a sidecar.
     pub namespace_injects: bool,
 }
 
@@ -85,7 +85,6 @@ pub fn read<'a>(
     reader: &Reader<'a>,
     opened: &Opened<'a>,
     document: &yaml::Document<'a>,
-    all: &[yaml::Document<'a>],
     each: &mut dyn FnMut(Document<'a>),
 ) {
     let root = document.root.unwrap_or(Node { span: document.text.span.before(), value: yaml::Value::Map(&[]) });
@@ -124,24 +123,16 @@ pub fn read<'a>(
                 || !has("spec.schedule")
                 || !object.at(POD).is_some_and(|pod| pod.get("restartPolicy").is_some())))
             || crate::discover::is_listed_as_patch(run, &reader.kustomizations, file);
-        let injects = |other: &yaml::Document| {
-            other.root.is_some_and(|other| {
-                let labelled = other
-                    .at("metadata.labels")
-                    .and_then(|labels| labels.get("istio-injection")?.text())
-                    .is_some_and(|label| label.value == "enabled");
-                labelled
-                    && other.str_at("kind") == Some("Namespace")
-                    && other.str_at("metadata.name") == object.str_at("metadata.namespace")
-            })
-        };
+
         let manifest = Manifest {
             root: object,
             document: document.text,
             error: document.error.clone(),
             template: opened.template.clone(),
             partial: is_patch || document.error.is_some(),
-            namespace_injects: all.iter().take(200).any(injects),
+            namespace_injects: object
+                .str_at("metadata.namespace")
+                .is_some_and(|name| reader.meshed.get_or_init(|| meshed_namespaces(reader)).contains(&name)),
         };
         let job = lower(reader, opened, &manifest, if objects.len() == 1 { document.text.span } else { object.span });
         each(Document { file, jobs: vec![job], body: Body::Manifest(manifest) });
@@ -273,4 +264,19 @@ fn comment_beside(file: Text, line: Span, value: Span) -> Option<Text> {
         .map(|at| rest.from(at))
         .or(above.filter(|line| line.value.starts_with('#')))
         .filter(|comment| !comment.value.contains("cronlint:"))
+}
+
+fn meshed_namespaces<'a>(reader: &Reader<'a>) -> Vec<&'a str> {
+    const LABEL: &str = "istio-injection";
+    let files = (0..).zip(reader.run.inputs);
+    let files = files.filter(|(_, input)| input.kind == FileKind::Yaml && input.source.text.contains(LABEL));
+    let roots = files
+        .flat_map(|(file, _)| yaml::documents(reader.open(file).text, reader.arena))
+        .filter_map(|document| document.root);
+    let is_labelled =
+        |root: &Node| root.at("metadata.labels").and_then(|labels| labels.str_at(LABEL)) == Some("enabled");
+    roots
+        .filter(|root| root.str_at("kind") == Some("Namespace") && is_labelled(root))
+        .filter_map(|root| root.str_at("metadata.name"))
+        .collect()
 }

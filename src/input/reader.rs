@@ -6,7 +6,7 @@ use crate::schedule::{Clock, Dialect, Kind, Schedule, Timing, Zone, dialect};
 use crate::syntax::template::{self, Masked};
 use bumpalo::Bump;
 use foldhash::HashMap;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 /// The addresses of a dialect, a host zone and a `CRON_TZ` zone.
@@ -16,6 +16,8 @@ pub struct Reader<'a> {
     pub run: Run<'a>,
     pub arena: &'a Bump,
     pub kustomizations: Vec<FileId>,
+    /// The namespaces in which Istio injects a sidecar.
+    pub meshed: OnceCell<Vec<&'a str>>,
     schedules: RefCell<HashMap<(Context, &'a str), When>>,
     utc: Zone,
 }
@@ -35,7 +37,14 @@ impl<'a> Reader<'a> {
             .filter(|(_, input)| input.name().starts_with("kustomization."))
             .map(|(file, _)| file)
             .collect();
-        Reader { run, arena, kustomizations, schedules: RefCell::default(), utc: run.settings.zones.utc() }
+        Reader {
+            run,
+            arena,
+            kustomizations,
+            meshed: OnceCell::new(),
+            schedules: RefCell::default(),
+            utc: run.settings.zones.utc(),
+        }
     }
 
     pub fn open(&self, file: FileId) -> Opened<'a> {

@@ -30,11 +30,13 @@ pub fn is_known_account(word: &str) -> bool {
 }
 
 pub fn is_common_command(word: &str) -> bool {
-    const COMMANDS: &str = "cd test [ if for while sh bash zsh env exec command export source . sleep echo printf date find rm mv cp cat \
-        touch mkdir chmod chown tar gzip rsync curl wget php python python2 python3 perl ruby node java docker podman kubectl flock timeout \
-        nice ionice nohup sudo su run-parts systemctl service logger chronic cronic run-one certbot make npm yarn bundle rake drush wp ssh \
-        scp restic borg rclone pg_dump mysqldump psql logrotate umask true time cronlint kill pkill killall pgrep ps grep sed awk aws \
-        apt-get apt dnf yum reboot shutdown sync ls df du lock-wrapper run-with-lockfile s6-setuidgid";
+    const COMMANDS: &str = "cd test [ if for while sh bash zsh env exec command export source . sleep echo printf \
+                            date find rm mv cp cat touch mkdir chmod chown tar gzip rsync curl wget php python \
+                            python2 python3 perl ruby node java docker podman kubectl flock timeout nice ionice nohup \
+                            sudo su run-parts systemctl service logger chronic cronic run-one certbot make npm yarn \
+                            bundle rake drush wp ssh scp restic borg rclone pg_dump mysqldump psql logrotate umask \
+                            true time cronlint kill pkill killall pgrep ps grep sed awk aws apt-get apt dnf yum \
+                            reboot shutdown sync ls df du lock-wrapper run-with-lockfile s6-setuidgid";
     word.len() < 18 && COMMANDS.split(' ').any(|known| known == word)
 }
 

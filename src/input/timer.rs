@@ -157,7 +157,8 @@ fn trigger<'a>(reader: &Reader<'a>, entry: &Entry<'a>, name: &str, zone: Option<
             Some(seconds) if key.starts_with("OnUnit") => reader.elapsed(Kind::Every(seconds.max(1)), &SYSTEMD, zone),
             Some(seconds) => reader.elapsed(Kind::Boot(seconds), &SYSTEMD, zone),
             None => {
-                let help = "write a span such as `90s`, `5min` or `1h 30min`, without quotes or a comment; times of day go in `OnCalendar=`";
+                let help = "write a span such as `90s`, `5min` or `1h 30min`, without quotes or a comment; times of \
+                            day go in `OnCalendar=`";
                 let rejection = Rejection {
                     range: 0..text.value.len(),
                     message: "it is not a time span".into(),

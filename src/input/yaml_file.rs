@@ -11,7 +11,7 @@ pub fn read<'a>(reader: &Reader<'a>, file: FileId, each: &mut dyn FnMut(Document
     let documents = yaml::documents(opened.text, reader.arena);
     let mut tasks = Vec::new();
     for document in &documents {
-        manifest::read(reader, &opened, document, &documents, each);
+        manifest::read(reader, &opened, document, each);
         let mut found = tasks.len();
         if let Some(root) = document.root {
             ansible::collect(root, None, &mut tasks, &mut 100_000);

@@ -21,14 +21,19 @@ pub fn json(outcome: &Outcome, overview: &Overview, names: &Names) -> Value {
         let at = outcome.positions.locate(member.span);
         json!({ "path": at.path, "line": at.line, "name": names.get(&member.span), "hosts": member.hosts })
     };
-    let hot_spots = overview.hot_spots.iter().map(|crowd| json!({ "at": civil::utc(crowd.at), "starts": crowd.starts, "jobs": Vec::from_iter(crowd.members.iter().map(job)) }));
+    let hot_spots = overview.hot_spots.iter().map(|crowd| {
+        let jobs = Vec::from_iter(crowd.members.iter().map(job));
+        json!({ "at": civil::utc(crowd.at), "starts": crowd.starts, "jobs": jobs })
+    });
+    let (peak, peak_at) = overview.peak.unzip();
+    let concurrency = overview.concurrency.map(|(running, at)| json!({ "running": running, "at": civil::utc(at) }));
     json!({
         "version": super::json::VERSION,
         "jobs": outcome.analysis.jobs,
         "starts_per_day": overview.starts_per_day,
         "mean_per_second": overview.starts_per_day / DAY as f64,
-        "peak": { "starts": overview.peak.map_or(0, |(starts, _)| starts), "at": overview.peak.map(|(_, at)| civil::utc(at)) },
-        "peak_concurrency": overview.concurrency.map(|(running, at)| json!({ "running": running, "at": civil::utc(at) })),
+        "peak": { "starts": peak.unwrap_or(0), "at": peak_at.map(civil::utc) },
+        "peak_concurrency": concurrency,
         "hot_spots": Vec::from_iter(hot_spots),
         "skipped": outcome.analysis.skipped,
     })

@@ -13,7 +13,10 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
     };
     let change = |change: &Change| {
         let at = outcome.positions.locate(change.span);
-        json!({ "rule": change.rule, "safe": change.safe, "path": at.path, "line": at.line, "before": change.before, "after": change.after })
+        json!({
+            "rule": change.rule, "safe": change.safe, "path": at.path, "line": at.line,
+            "before": change.before, "after": change.after,
+        })
     };
     let check = |check: &Check| {
         let verdict = match check.verdict {
@@ -21,7 +24,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
             Verdict::NotKnown => "not-known",
             Verdict::Finding(_) => "finding",
         };
-        json!({ "heading": check.heading.titles().0, "verdict": verdict, "evidence": check.facts, "findings": findings(&check.findings) })
+        let (heading, findings) = (check.heading.titles().0, findings(&check.findings));
+        json!({ "heading": heading, "verdict": verdict, "evidence": check.facts, "findings": findings })
     };
     let job = |review: &JobReview| {
         let (at, JobEntry { name, dialect, schedule, zone, .. }) =

@@ -32,8 +32,9 @@ pub fn page(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
         page.summary,
         page.why.trim_end()
     )?;
-    for (title, text) in [("Reported", &page.bad), ("Accepted", &page.good)] {
-        heading(out, &format!("{title}, in {}", page.file))?;
+    let accepted = page.renamed.as_ref().unwrap_or(&page.file);
+    for (title, file, text) in [("Reported", &page.file, &page.bad), ("Accepted", accepted, &page.good)] {
+        heading(out, &format!("{title}, in {file}"))?;
         terminal::lines(out, "    ", example(text))?;
     }
     page.fix.map_or(Ok(()), |fix| writeln!(out, "\nFix: {fix}"))
@@ -42,11 +43,13 @@ pub fn page(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
 pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
     writeln!(
         out,
-        "# Rules\n\nGenerated from `rules/` by `cronlint rule --format markdown`. The level is the highest that a rule reports by"
+        "# Rules\n\nGenerated from `rules/` by `cronlint rule --format markdown`. The level is the highest that a \
+         rule reports by"
     )?;
     writeln!(
         out,
-        "default; [usage.md](usage.md#severities-and-profiles) explains the levels.\n\n| Rule | Group | Level | Finds |\n|---|---|---|---|"
+        "default; [usage.md](usage.md#severities-and-profiles) explains the levels.\n\n| Rule | Group | Level | Finds \
+         |\n|---|---|---|---|"
     )?;
     let pages: Vec<_> = rules.iter().map(|rule| (rule, rule.documentation())).collect();
     for (rule, page) in &pages {
@@ -73,6 +76,7 @@ pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
             writeln!(out, "{}", format!("{mark}{line}").trim_end())?;
         }
         writeln!(out, "```")?;
+        page.renamed.as_ref().map_or(Ok(()), |name| writeln!(out, "\nRename it to `{name}`."))?;
         page.fix.as_ref().map_or(Ok(()), |fix| writeln!(out, "\nFix: {fix}"))?;
     }
     Ok(())

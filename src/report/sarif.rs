@@ -21,7 +21,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let notifications =
         skipped.chain([outcome.summary()]).map(|text| json!({ "level": "note", "message": message(&text) }));
     let run = json!({
-        "tool": { "driver": { "name": "cronlint", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules) } },
+        "tool": {
+            "driver": { "name": "cronlint", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules) },
+        },
         "invocations": [{ "executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notifications) }],
         "columnKind": "unicodeCodePoints",
         "results": Vec::from_iter(outcome.findings().iter().map(|finding| result(outcome, finding))),

@@ -14,8 +14,9 @@ pub fn style_of(severity: Severity) -> Style {
 
 /// Characters that steer a terminal, break a line, reorder text or cannot be seen.
 pub fn is_unprintable(c: char) -> bool {
-    let is_invisible = matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    (c.is_control() && c != '\t') || is_invisible
+    let reorders = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_invisible = matches!(c, '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    (c.is_control() && c != '\t') || reorders || is_invisible
 }
 
 /// Users' text on one line, with what is unprintable spelled as an escape.

@@ -91,6 +91,8 @@ pub struct Documentation {
     pub fix: Option<String>,
     /// The examples' file name.
     pub file: String,
+    /// The accepted example's file name, where renaming is the repair.
+    pub renamed: Option<String>,
     pub bad: String,
     pub good: String,
 }

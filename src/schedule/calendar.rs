@@ -96,7 +96,8 @@ pub fn parse(text: &str, dialect: &'static Dialect, suffixes: &Suffixes) -> Pars
 }
 
 fn split_suffix<'t>(text: &'t str, suffixes: &Suffixes) -> (&'t str, Suffix) {
-    let Some((body, name)) = text.rsplit_once(' ').filter(|(_, name)| name.starts_with(char::is_alphabetic)) else {
+    let may_be_zone = |name: &str| name.starts_with(|c: char| c.is_alphabetic() || c == '+' || c == '-');
+    let Some((body, name)) = text.rsplit_once(' ').filter(|(_, name)| may_be_zone(name)) else {
         return (text, Suffix::None);
     };
     if name.eq_ignore_ascii_case("UTC") {

@@ -228,7 +228,11 @@ fn one_of(command: &str, values: impl Iterator<Item = u32>) -> String {
 
 fn nearest_workday_test(date: u32) -> String {
     let pattern = match date {
-        0 => return "{ [ \"$(date +%u)$(date -d '+3 day' +%d)\" -le 503 -a \"$(date +%u)\" = 5 ] || [ \"$(date +%u)\" -le 4 -a \"$(date -d '+1 day' +%d)\" = 01 ]; }".into(),
+        0 => {
+            return "{ [ \"$(date +%u)$(date -d '+3 day' +%d)\" -le 503 -a \"$(date +%u)\" = 5 ] || [ \"$(date +%u)\" \
+                    -le 4 -a \"$(date -d '+1 day' +%d)\" = 01 ]; }"
+                .into();
+        }
         1 => "[1-5]:1|1:[23]".to_owned(),
         _ => format!("[1-5]:{date}|5:{}|1:{}", date - 1, date + 1),
     };

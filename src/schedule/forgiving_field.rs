@@ -86,5 +86,7 @@ fn add(item: &Item, unit: Unit, base: u32, size: u32, reading: &mut Reading) -> 
     if last > top {
         return Err(format!("{} {last} is outside {}-{top}", unit.name(), unit.bounds().0));
     }
-    error.or_else(|| (!item.rest.is_empty()).then(|| invalid(item.rest))).map_or(Ok(()), Err)
+    // A negative step is read as a number, which never counts down to a second match.
+    let is_negative_step = item.step == Some("") && item.rest.strip_prefix('-').and_then(cron::number).is_some();
+    error.or_else(|| (!item.rest.is_empty() && !is_negative_step).then(|| invalid(item.rest))).map_or(Ok(()), Err)
 }

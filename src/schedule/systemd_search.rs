@@ -83,7 +83,9 @@ pub fn next(spec: &Spec, zone: &ZoneRules, after: i64) -> Result<i64, End> {
             _ => None,
         };
         if search.round(&mut cursor)? {
-            return Ok(search.normalised(&cursor).0 * MICROS + cursor.fields[SECOND] % MICROS);
+            let found = search.normalised(&cursor).0 * MICROS + cursor.fields[SECOND] % MICROS;
+            // Thrown back by a gap, the search can land on the match that it started from.
+            return if found > after { Ok(found) } else { Err(End::Stalled) };
         }
     }
     Err(End::Stalled)
@@ -161,8 +163,14 @@ impl Search<'_> {
         let (wall, zone) = (cursor.wall(), self.zone);
         let first = wall - zone.offset(wall - self.last_offset);
         let second = wall - zone.offset(first);
-        let mut instant = if zone.wall(second) == wall { second } else { first.max(second) };
-        if let Some(summer) = cursor.summer.filter(|summer| *summer != zone.is_dst(instant)) {
+        let is_skipped = zone.wall(second) != wall;
+        // In a gap the library settles on the side whose summer flag differs from the one asked for.
+        let mut instant = match (is_skipped, cursor.summer) {
+            (false, _) => second,
+            (true, Some(true)) => first.min(second),
+            (true, _) => first.max(second),
+        };
+        if let Some(summer) = cursor.summer.filter(|summer| !is_skipped && *summer != zone.is_dst(instant)) {
             // A time with the wrong summer flag is read with the offset of the nearest season that has it.
             let weeks = (1..=53).flat_map(|week| [instant - week * 7 * DAY, instant + week * 7 * DAY]);
             if let Some(season) = { weeks }.find(|other| zone.is_dst(*other) == summer) {

@@ -17,7 +17,8 @@ pub fn heat_map(out: &mut dyn Write, overview: &Overview) -> io::Result<()> {
     let shade = overview.shade(SHADES);
     writeln!(
         out,
-        "<section><h2>Starts by hour and minute</h2>\n<svg class=\"heat\" viewBox=\"0 0 626 282\" role=\"img\" aria-label=\"Heat map of starts\">"
+        "<section><h2>Starts by hour and minute</h2>\n<svg class=\"heat\" viewBox=\"0 0 626 282\" role=\"img\" \
+         aria-label=\"Heat map of starts\">"
     )?;
     (0..60)
         .step_by(5)
@@ -86,7 +87,8 @@ impl<'a> Timeline<'a> {
         let most = self.totals.iter().copied().max().unwrap_or(0);
         writeln!(
             out,
-            "<section><h2>The next 24 hours</h2>\n<svg class=\"day\" viewBox=\"0 0 600 96\" role=\"img\" aria-label=\"Starts per quarter of an hour\">"
+            "<section><h2>The next 24 hours</h2>\n<svg class=\"day\" viewBox=\"0 0 600 96\" role=\"img\" \
+             aria-label=\"Starts per quarter of an hour\">"
         )?;
         for (slot, starts) in (0..).zip(self.totals) {
             let (wall, x) = (self.zone.wall(self.start + slot * SLOT), 12 + slot * 6);
@@ -105,7 +107,8 @@ impl<'a> Timeline<'a> {
         let from = escaped(&self.zone.moment(self.start));
         writeln!(
             out,
-            "</svg>\n<p class=\"legend\">Starts per quarter of an hour from {from}; the tallest bar is {}.</p></section>",
+            "</svg>\n<p class=\"legend\">Starts per quarter of an hour from {from}; the tallest bar is \
+             {}.</p></section>",
             number(most)
         )
     }

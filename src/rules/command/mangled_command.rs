@@ -11,8 +11,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
     let in_words =
         |needle: &str| command.calls.iter().flat_map(|call| &call.words).find_map(|word| word.text.find(needle));
     let quoted_escape = command.calls.iter().flat_map(|call| &call.words).find(|word| {
-        shell::unquoted(word.raw()).contains(r"\%")
-            && (!word.raw().contains("$(") || word.raw().contains("\"+") || word.raw().contains("'+"))
+        let is_quoted_format = [r#""+\%"#, r"'+\%", r#"+"\%"#, r"+'\%"].iter().any(|start| word.raw().contains(start));
+        is_quoted_format || (!word.raw().contains("$(") && shell::unquoted(word.raw()).contains(r"\%"))
     });
     let is_macro = job.triggers.iter().any(|trigger| trigger.text.value.starts_with('@'));
     let faults = if job.format == Format::Anacron {

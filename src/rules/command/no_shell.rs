@@ -6,7 +6,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
         let is_list = job.format == Format::CronJob;
         let Some(found) = (if is_list { in_list(command) } else { in_line(command) }) else { continue };
         out.report(Warning, found.span, || {
-            let help = if is_list { "write `command: [\"/bin/sh\", \"-c\", \"...\"]`, or one list item per argument" } else { "wrap the command in `/bin/sh -c '...'`, or use `WorkingDirectory=`, `Environment=` and `StandardOutput=`" };
+            let help = if is_list {
+                "write `command: [\"/bin/sh\", \"-c\", \"...\"]`, or one list item per argument"
+            } else {
+                "wrap the command in `/bin/sh -c '...'`, or use `WorkingDirectory=`, `Environment=` and \
+                 `StandardOutput=`"
+            };
             say(format!("no shell runs this command, so `{}` is taken literally", excerpt(found.value))).help(help)
         });
     }

@@ -10,7 +10,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .map(|(word, _)| word)
     });
     if let Some(word) = found.filter(|word| !word.text.has_hole()) {
-        out.report(Note, word.span(), || say("this looks like a password; the scheduler logs the command, and other users can see it in the process list").help("read it from a file that only the job's user can read"));
+        out.report(Note, word.span(), || {
+            say("this looks like a password; the scheduler logs the command, and other users can see it in the \
+                 process list")
+            .help("read it from a file that only the job's user can read")
+        });
     }
 }
 

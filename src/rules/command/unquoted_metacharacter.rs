@@ -33,8 +33,15 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .filter(|pair| call.name == "find" && matches!(pair[0].raw(), "-name" | "-iname" | "-path" | "-regex"));
             for pattern in patterns.map(|pair| pair[1]).filter(|word| shell::exposed(word.raw(), false).contains('*')) {
                 out.report(Warning, pattern.span(), || {
-                    let fix = Fix::replace(pattern.text, format!("'{}'", pattern.raw())).filter(|_| job.format == Format::Crontab && !command.nested && !pattern.raw().contains(['\'', '"', '$', '\\']));
-                    say("the shell expands this pattern before `find` sees it, as soon as a file in the working directory matches").help("put it in single quotes").fix(fix)
+                    let fix = Fix::replace(pattern.text, format!("'{}'", pattern.raw())).filter(|_| {
+                        job.format == Format::Crontab
+                            && !command.nested
+                            && !pattern.raw().contains(['\'', '"', '$', '\\'])
+                    });
+                    say("the shell expands this pattern before `find` sees it, as soon as a file in the working \
+                         directory matches")
+                    .help("put it in single quotes")
+                    .fix(fix)
                 });
             }
         }

@@ -74,7 +74,11 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     if let Some(entry) =
         unit.is_on("Timer", "Persistent").filter(|_| job.triggers.iter().all(|trigger| trigger.key != "OnCalendar"))
     {
-        out.report(Warning, entry.span(), || say("`Persistent=` has no effect without `OnCalendar=`: runs missed while the machine is off are not made up").help("use `OnCalendar=`, or remove this line"));
+        out.report(Warning, entry.span(), || {
+            say("`Persistent=` has no effect without `OnCalendar=`: runs missed while the machine is off are not made \
+                 up")
+            .help("use `OnCalendar=`, or remove this line")
+        });
     }
     if let Some(entry) = unit.is_on("Timer", "FixedRandomDelay").filter(|_| job.jitter.value() == Some(0)) {
         out.report(Warning, entry.span(), || {

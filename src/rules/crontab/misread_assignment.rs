@@ -8,7 +8,8 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         .assignments()
         .any(|(_, assignment)| assignment.name.value == "SHELL" && assignment.value.value.contains("bash"));
     // A second shell expands what cron left alone.
-    let expands_later = table.lines.iter().any(|line| matches!(line.shape, Shape::Job(columns) if columns.rest.value.contains("sh -c") || columns.rest.value.contains("eval ")));
+    let evaluates = |command: &str| command.contains("sh -c") || command.contains("eval ");
+    let expands_later = table.lines.iter().any(|line| matches!(line.shape, Shape::Job(columns) if evaluates(columns.rest.value)));
     for (_, assignment) in table.assignments() {
         if assignment.export.is_none()
             && !has_broken_quotes(assignment.value.value)

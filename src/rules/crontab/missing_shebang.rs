@@ -13,8 +13,8 @@ pub fn script(job: &Job, out: &mut Reporter) {
     }
     let first_statement =
         text.value.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#')).unwrap_or_default();
-    if matches!(cron_line::shape(text.part(first_statement), false), Shape::Job(columns) if columns.schedule.value.split_whitespace().all(looks_like_field))
-    {
+    let shape = cron_line::shape(text.part(first_statement), false);
+    if matches!(shape, Shape::Job(columns) if columns.schedule.value.split_whitespace().all(looks_like_field)) {
         out.report(Error, text.part(first_statement).span, || {
             say("this is a crontab line, but files in this directory are run as scripts, so it fails")
                 .help("move the file to `/etc/cron.d`")

@@ -81,11 +81,21 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
     }
     for (pair, path, home, meant) in strays(manifest) {
         out.report(Error, pair.key.span, || {
-            let detail = say(format!("there is no field `{}` here: the API server rejects the CronJob, or drops the field if validation is off", excerpt(pair.key.value)));
-            let is_free = manifest.root.at(home).is_some_and(|map| map.pair(meant).is_none()) && pair.merged_by.is_none();
+            let detail = say(format!(
+                "there is no field `{}` here: the API server rejects the CronJob, or drops the field if validation is \
+                 off",
+                excerpt(pair.key.value)
+            ));
+            let is_free =
+                manifest.root.at(home).is_some_and(|map| map.pair(meant).is_none()) && pair.merged_by.is_none();
             match path == Some(home) {
                 true => detail.help(format!("write `{meant}`")).fix(Fix::replace(pair.key, meant).filter(|_| is_free)),
-                false => detail.help(format!("`{meant}` belongs under `{home}`")).fix(moved(run, pair, meant, manifest.slot(run, home).filter(|_| is_free))),
+                false => detail.help(format!("`{meant}` belongs under `{home}`")).fix(moved(
+                    run,
+                    pair,
+                    meant,
+                    manifest.slot(run, home).filter(|_| is_free),
+                )),
             }
         });
     }

@@ -30,7 +30,10 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         .find(is_proxy);
     if let Some(span) = injected.or(by_namespace).or(listed.map(|image| image.span)) {
         out.report(Note, span, || {
-            say("a sidecar that keeps running keeps the Job from ever completing").help("make it a native sidecar (an init container with `restartPolicy: Always`), or switch its injection off for this Pod")
+            say("a sidecar that keeps running keeps the Job from ever completing").help(
+                "make it a native sidecar (an init container with `restartPolicy: Always`), or switch its injection \
+                 off for this Pod",
+            )
         });
     }
 }

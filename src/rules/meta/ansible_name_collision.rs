@@ -10,7 +10,10 @@ pub fn ansible(entries: &[Entry], out: &mut Reporter) {
         if let Some(earlier) = seen.insert((entry.name.value, entry.user, entry.cron_file, entry.play), entry.name.span)
         {
             out.report(Warning, entry.name.span, || {
-                say("Ansible finds a crontab line by its name, so this task overwrites the earlier one and only this job is left").help("give each task a `name` of its own").related(earlier, "overwritten")
+                say("Ansible finds a crontab line by its name, so this task overwrites the earlier one and only this \
+                     job is left")
+                .help("give each task a `name` of its own")
+                .related(earlier, "overwritten")
             });
         }
     }

@@ -22,12 +22,31 @@ pub fn job(job: &Job, out: &mut Reporter) {
             continue;
         };
         let is_idiom = !pattern.days.either && &trigger.text.value[weekday.range.clone()] == "*/7";
-        out.report(if is_idiom { Note } else { Warning }, trigger.text.range(date.range.start..weekday.range.end).span, || {
-            let (other, year) = (if pattern.days.either { &dialect::DEBIAN } else { &dialect::KUBERNETES }, civil::year_of(settings.now));
-            let there = Schedule::parse(trigger.text.value, other, &settings.suffixes(None)).ok().and_then(|schedule| Some(schedule.pattern()?.in_year(year)));
-            let there = there.map_or("would refuse it".into(), |count| format!("would run it {}", prose::times(count)));
-            say(format!("{} runs this {}, {} in {year}; {} {there}", job.dialect.title, words::days(&pattern.days), prose::times(pattern.in_year(year)), other.title))
-                .help("schedulers disagree about a day field that begins with `*`; restrict one day field and test the other in the command")
-        });
+        out.report(
+            if is_idiom { Note } else { Warning },
+            trigger.text.range(date.range.start..weekday.range.end).span,
+            || {
+                let (other, year) = (
+                    if pattern.days.either { &dialect::DEBIAN } else { &dialect::KUBERNETES },
+                    civil::year_of(settings.now),
+                );
+                let there = Schedule::parse(trigger.text.value, other, &settings.suffixes(None))
+                    .ok()
+                    .and_then(|schedule| Some(schedule.pattern()?.in_year(year)));
+                let there =
+                    there.map_or("would refuse it".into(), |count| format!("would run it {}", prose::times(count)));
+                say(format!(
+                    "{} runs this {}, {} in {year}; {} {there}",
+                    job.dialect.title,
+                    words::days(&pattern.days),
+                    prose::times(pattern.in_year(year)),
+                    other.title
+                ))
+                .help(
+                    "schedulers disagree about a day field that begins with `*`; restrict one day field and test the \
+                     other in the command",
+                )
+            },
+        );
     }
 }

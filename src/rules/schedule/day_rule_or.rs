@@ -26,11 +26,20 @@ pub fn job(job: &Job, out: &mut Reporter) {
             );
             let (field, test) = (trigger.text.range(weekday.range.clone()), weekday_test(job, days.weekdays));
             match (dates, weekdays) {
-                (None, _) => say(message).help("write `*` as the day of month").fix(Fix::replace(trigger.text.range(date.range.clone()), "*")),
+                (None, _) => say(message)
+                    .help("write `*` as the day of month")
+                    .fix(Fix::replace(trigger.text.range(date.range.clone()), "*")),
                 (_, None) => say(message).help("write `*` as the weekday").fix(Fix::replace(field, "*")),
                 _ => {
-                    let prefix = job.written.filter(|command| command.verbatim && job.format == Format::Crontab).map(|command| Fix::edit(command.span.before(), &test));
-                    let help = format!("either day field is enough; for both, write `*` as the weekday and start the command with `{}`", test.trim_end());
+                    let prefix = job
+                        .written
+                        .filter(|command| command.verbatim && job.format == Format::Crontab)
+                        .map(|command| Fix::edit(command.span.before(), &test));
+                    let help = format!(
+                        "either day field is enough; for both, write `*` as the weekday and start the command with \
+                         `{}`",
+                        test.trim_end()
+                    );
                     say(message).help(help).fix(Fix::all([Fix::replace(field, "*"), prefix]))
                 }
             }

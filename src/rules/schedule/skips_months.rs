@@ -10,11 +10,18 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 timing.schedule.field(Unit::Date).map_or(trigger.text, |field| trigger.text.range(field.range.clone()));
             let year = civil::year_of(out.run.settings.now);
             out.report(Warning, field.span, || {
-                let skipped = (1..=12).filter(|month| days.in_month(year, *month) == 0).map(|month| civil::MONTHS[month as usize - 1]);
-                let skipped = Some(prose::and_list(skipped)).filter(|list| !list.is_empty()).map_or("February outside leap years".into(), |list| format!("{list} {year}"));
+                let skipped = (1..=12)
+                    .filter(|month| days.in_month(year, *month) == 0)
+                    .map(|month| civil::MONTHS[month as usize - 1]);
+                let skipped = Some(prose::and_list(skipped))
+                    .filter(|list| !list.is_empty())
+                    .map_or("February outside leap years".into(), |list| format!("{list} {year}"));
                 let help = match job.format {
                     Format::Timer => "for the last day of each month, write the date as `*-*~01`",
-                    _ => "for the last day of each month, write `28-31` and start the command with `[ \"$(date -d tomorrow +\\%d)\" = 01 ] &&`",
+                    _ => {
+                        "for the last day of each month, write `28-31` and start the command with `[ \"$(date -d \
+                         tomorrow +\\%d)\" = 01 ] &&`"
+                    }
                 };
                 say(format!("does not run in {skipped}, where there is no such day")).help(help)
             });

@@ -11,10 +11,19 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 let text = trigger.text.range(field.range.clone());
                 out.report(Warning, text.span, || {
                     let help = match (field.unit, step.size / 60) {
-                        (Unit::Minute, hours @ 2..) if step.size % 60 == 0 && 24 % hours == 0 => format!("for every {hours} hours, write `0 */{hours}` as minute and hour"),
-                        _ => "a step starts again with each round of its field; list the times, or use a timer with `OnUnitActiveSec=`".into(),
+                        (Unit::Minute, hours @ 2..) if step.size % 60 == 0 && 24 % hours == 0 => {
+                            format!("for every {hours} hours, write `0 */{hours}` as minute and hour")
+                        }
+                        _ => "a step starts again with each round of its field; list the times, or use a timer with \
+                              `OnUnitActiveSec=`"
+                            .into(),
                     };
-                    say(format!("the step of `{}` is larger than its range, so the job runs {}", excerpt(text.value), words::of_pattern(pattern))).help(help)
+                    say(format!(
+                        "the step of `{}` is larger than its range, so the job runs {}",
+                        excerpt(text.value),
+                        words::of_pattern(pattern)
+                    ))
+                    .help(help)
                 });
             }
         }

@@ -14,8 +14,15 @@ pub fn job(job: &Job, out: &mut Reporter) {
         if field.is_none_or(|field| field.value == "*") && days.months != 0 && !job.tests_date() {
             let year = civil::year_of(out.run.settings.now);
             out.report(Warning, field.unwrap_or(trigger.text).span, || {
-                say(format!("runs {} in {year}: {}, and in no other month", prose::times(pattern.in_year(year)), words::days(days)))
-                    .help("the day of month is `*`; write `1` there for one run in the month, or the full range if every day is meant")
+                say(format!(
+                    "runs {} in {year}: {}, and in no other month",
+                    prose::times(pattern.in_year(year)),
+                    words::days(days)
+                ))
+                .help(
+                    "the day of month is `*`; write `1` there for one run in the month, or the full range if every \
+                     day is meant",
+                )
             });
         }
     }

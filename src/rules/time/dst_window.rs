@@ -9,8 +9,14 @@ pub fn job(job: &Job, out: &mut Reporter) {
         if !timing.zone_known {
             if pattern.hours & RISKY_HOURS != 0 && pattern.per_day() <= 4 && job.zone.is_default() {
                 out.report(Note, trigger.text.span, || {
-                    say(format!("runs {}; many zones skip or repeat the hours from 01:00 to 02:59 once a year", words::of_pattern(pattern)))
-                        .help("give the hosts' zone with `--tz` or `timezone` for a dated verdict, or move the job to 03:00 or later")
+                    say(format!(
+                        "runs {}; many zones skip or repeat the hours from 01:00 to 02:59 once a year",
+                        words::of_pattern(pattern)
+                    ))
+                    .help(
+                        "give the hosts' zone with `--tz` or `timezone` for a dated verdict, or move the job to 03:00 \
+                         or later",
+                    )
                 });
             }
             continue;

@@ -33,7 +33,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 })
             };
             if let Some(zone) = ["Europe/Berlin", "America/New_York", "Europe/London"].into_iter().find(stalls_in) {
-                out.report(Note, trigger.text.span, || help(say(format!("on a host in {zone}, systemd finds no next elapse at the spring clock change, and the timer stops firing"))));
+                out.report(Note, trigger.text.span, || {
+                    help(say(format!(
+                        "on a host in {zone}, systemd finds no next elapse at the spring clock change, and the timer \
+                         stops firing"
+                    )))
+                });
             }
         }
     }
