@@ -20,6 +20,8 @@ mod review;
 mod rules;
 mod run;
 mod schedule;
+#[cfg(test)]
+mod self_tests;
 mod simulate;
 mod syntax;
 

@@ -163,15 +163,15 @@ fn learn_host(machine: &Machine, is_rooted: bool, settings: &mut Settings) -> St
     let version = detect::systemd_version(machine);
     settings.systemd_version = version.unwrap_or(settings.systemd_version);
     let (site, shell) = (settings.flags.clone().or(&settings.detected), machine.final_name("/bin/sh"));
-    let facts = [
-        Some(site.dialect.map_or("no known cron daemon", |dialect| dialect.title).to_owned()),
-        Some(
-            site.zone
-                .map_or("no known zone".into(), |zone| format!("zone {} (data {})", zone.name, settings.zones.version)),
-        ),
-        version.map(|version| format!("systemd {version}")),
-        shell.filter(|name| name != "sh").map(|name| format!("{name} as /bin/sh")),
-    ];
+    let facts =
+        [
+            Some(site.dialect.map_or("no known cron daemon", |dialect| dialect.title).to_owned()),
+            Some(site.zone.map_or("no known zone".into(), |zone| {
+                format!("zone {} with data {}", zone.name, settings.zones.version)
+            })),
+            version.map(|version| format!("systemd {version}")),
+            shell.filter(|name| name != "sh").map(|name| format!("{name} as /bin/sh")),
+        ];
     format!("Host {}: {}.", machine.shown.display(), prose::and_list(facts.into_iter().flatten()))
 }
 

@@ -45,10 +45,9 @@ impl Overview {
 
     /// A cell's shade, from 0 for no start to `steps` for the busiest minute. The scale is logarithmic.
     pub fn shade(&self, steps: usize) -> impl Fn(f64) -> usize {
-        let top = self.busiest_minute().max(4.0).ln_1p();
-        move |starts| {
-            if starts <= 0.0 { 0 } else { ((starts.ln_1p() / top * steps as f64).round() as usize).clamp(1, steps) }
-        }
+        let top = self.busiest_minute().max(4.0).ln();
+        let above_one = move |starts: f64| (starts.round().max(1.0).ln() / top * (steps - 1) as f64).ceil() as usize;
+        move |starts| if starts <= 0.0 { 0 } else { (1 + above_one(starts)).min(steps) }
     }
 
     pub fn busiest_minute(&self) -> f64 {

@@ -292,6 +292,9 @@ impl<'a> Job<'a> {
             (Some(timing), _) if trigger.key == "OnUnitInactiveSec" => {
                 format!("{} after the last run ends", crate::prose::duration(timing.period().unwrap_or(0)))
             }
+            (Some(timing), _) if trigger.key == "OnUnitActiveSec" => {
+                format!("{} after the last start", crate::prose::duration(timing.period().unwrap_or(0)))
+            }
             (Some(timing), _) => crate::schedule::words::describe(&timing.schedule),
             (None, When::Unknown) => "not known from the files".into(),
             (None, _) => "invalid".into(),

@@ -117,6 +117,6 @@ fn heat_map(out: &mut dyn Write, overview: &Overview) -> io::Result<()> {
     }
     let most = |step: usize| overview.heat.iter().copied().filter(|starts| shade(*starts) == step).reduce(f64::max);
     let legend = (1..SHADES.len())
-        .filter_map(|step| Some(format!("   {} up to {}", SHADES[step], number(most(step)?.ceil() as i64))));
+        .filter_map(|step| Some(format!("   {} up to {}", SHADES[step], number(most(step)?.round().max(1.0) as i64))));
     writeln!(out, "      · none{}", legend.collect::<String>())
 }

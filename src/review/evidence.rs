@@ -273,7 +273,7 @@ fn visibility(job: &Job, answer: &mut Answer) {
     files.dedup();
     files.iter().take(3).for_each(|file| answer.quote("Output goes to", file));
     match job.alert.value().flatten() {
-        Some(alert) => answer.quote("A failure is reported by", alert),
+        Some(alert) => answer.state("A failure is reported by", alert),
         None => answer.state("A failure is reported by", "nothing in the files"),
     }
     let has_monitor = job.calls().any(|call| call.wrapped_by().any(|(role, _)| role == crate::model::Role::Monitor));

@@ -84,8 +84,11 @@ pub fn next(spec: &Spec, zone: &ZoneRules, after: i64) -> Result<i64, End> {
         };
         if search.round(&mut cursor)? {
             let found = search.normalised(&cursor).0 * MICROS + cursor.fields[SECOND] % MICROS;
-            // Thrown back by a gap, the search can land on the match that it started from.
-            return if found > after { Ok(found) } else { Err(End::Stalled) };
+            if found > after {
+                return Ok(found);
+            }
+            // A gap threw the search back to a match that is past, so systemd tries again an hour on.
+            cursor.fields[DATE + 1] += 1;
         }
     }
     Err(End::Stalled)

@@ -12,7 +12,7 @@ pub fn describe(schedule: &Schedule) -> String {
         Kind::Wall(pattern) => of_pattern(pattern),
         Kind::Every(seconds) => format!("every {}", prose::interval(*seconds)),
         Kind::Boot(0) => "once at each start".into(),
-        Kind::Boot(seconds) => format!("once, {} after each start", prose::duration(*seconds)),
+        Kind::Boot(seconds) => format!("once, {} after start-up", prose::duration(*seconds)),
     };
     match schedule.random {
         Some((unit, _)) => format!("{words} at the earliest; the daemon draws the {} at random", unit.name()),

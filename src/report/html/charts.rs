@@ -41,7 +41,7 @@ pub fn heat_map(out: &mut dyn Write, overview: &Overview) -> io::Result<()> {
     }
     let most = |step: usize| overview.heat.iter().copied().filter(|starts| shade(*starts) == step).reduce(f64::max);
     let legend = (1..=SHADES).filter_map(|step| {
-        Some(format!(" <span><i class=\"s{step}\"></i>up to {}</span>", number(most(step)?.ceil() as i64)))
+        Some(format!(" <span><i class=\"s{step}\"></i>up to {}</span>", number(most(step)?.round().max(1.0) as i64)))
     });
     writeln!(
         out,

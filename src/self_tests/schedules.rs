@@ -1,0 +1,85 @@
+//! Properties of the schedule engine.
+
+use super::{NOW, seeded, timing};
+use crate::schedule::civil::{DAY, MINUTE};
+use crate::schedule::{Dialect, convert, count};
+use proptest::prelude::*;
+use proptest::sample::select;
+use std::collections::BTreeSet;
+
+const ZONES: &[&str] = &["UTC", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Asia/Kolkata"];
+const CRON_DIALECTS: &[&str] = &["debian", "cronie", "busybox", "kubernetes", "croniter", "freebsd"];
+
+fn field(low: u32, high: u32) -> impl Strategy<Value = String> {
+    (0..7, low..=high, low..=high, 2..=high / 2).prop_map(|(shape, a, b, step)| match shape {
+        0 => format!("{a}"),
+        1 => format!("{a},{b}"),
+        2 => format!("{}-{}", a.min(b), a.max(b)),
+        3 => format!("*/{step}"),
+        4 => format!("{}-{}/{step}", a.min(b), a.max(b)),
+        _ => "*".into(),
+    })
+}
+
+pub fn expression() -> impl Strategy<Value = String> {
+    let month = prop_oneof![3 => Just("*".to_owned()), 1 => field(1, 12)];
+    (field(0, 59), field(0, 23), field(1, 31), month, field(0, 6)).prop_map(|fields| <[_; 5]>::from(fields).join(" "))
+}
+
+/// Two days before one of the zone's next clock changes, if it has any.
+fn near_a_change(zone: &str, which: usize) -> i64 {
+    crate::schedule::Zones::bundled()
+        .require(zone)
+        .unwrap()
+        .changes(NOW)
+        .nth(which)
+        .map_or(NOW, |change| change.at - 2 * DAY)
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// Kubernetes follows the wall clock, so its starts are the minutes that match.
+    #[test]
+    fn the_fast_search_equals_a_walk_over_every_minute(text in expression(), zone in select(ZONES), which in 0..2usize) {
+        let (timing, from) = (timing(&text, "kubernetes", zone, NOW).unwrap(), near_a_change(zone, which));
+        let minutes = (1..=6 * DAY / MINUTE).map(|minute| from + minute * MINUTE);
+        let walked: Vec<_> = minutes.filter(|at| timing.pattern().unwrap().contains(timing.zone.wall(*at))).collect();
+        let searched: Vec<_> = timing.starts(from).map(|start| start.at).take_while(|at| *at <= from + 6 * DAY).collect();
+        prop_assert_eq!(searched, walked);
+    }
+
+    #[test]
+    fn a_count_equals_the_length_of_the_list(
+        text in expression(),
+        dialect in select(CRON_DIALECTS),
+        zone in select(ZONES),
+        (which, length) in (0..2usize, 0..20 * DAY),
+    ) {
+        let from = near_a_change(zone, which);
+        let Some(cron) = timing(&text, dialect, zone, NOW) else { return Ok(()) };
+        let calendars = convert::convert(&cron, Dialect::named("systemd").unwrap(), NOW).expressions;
+        for timing in calendars.iter().filter_map(|text| timing(text, "systemd", zone, NOW)).chain([cron]) {
+            let listed = timing.starts(from - 1).take_while(|start| start.at < from + length).count();
+            prop_assert_eq!(count::starts_in(&timing, from..from + length, from), listed as i64);
+        }
+    }
+
+    #[test]
+    fn an_exact_conversion_keeps_the_wall_clock_times(
+        text in expression(),
+        source in select(CRON_DIALECTS),
+        target in select(&["debian", "busybox", "systemd", "kubernetes", "quartz", "eventbridge", "posix"][..]),
+    ) {
+        let Some(original) = timing(&text, source, "UTC", NOW) else { return Ok(()) };
+        let conversion = convert::convert(&original, Dialect::named(target).unwrap(), NOW);
+        let until = original.starts(NOW).take(2_000).last().map_or(NOW, |start| start.at).min(NOW + 800 * DAY);
+        let times = |timing: &crate::schedule::Timing| Vec::from_iter(timing.starts(NOW).map(|start| start.at).take_while(|at| *at <= until));
+        if conversion.exact {
+            let converted = conversion.expressions.iter().flat_map(|line| times(&timing(line, target, "UTC", NOW).unwrap()));
+            prop_assert!(BTreeSet::from_iter(converted).into_iter().eq(times(&original)), "{:?}", conversion);
+        } else {
+            prop_assert!(!conversion.caveats.is_empty());
+        }
+    }
+}

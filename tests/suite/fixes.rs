@@ -1,0 +1,48 @@
+//! `--fix`, `--unsafe-fixes` and `--diff` on disk.
+
+use crate::support::*;
+use std::os::unix::fs::MetadataExt;
+
+#[test]
+fn safe_fixes_keep_every_other_byte_and_the_mode() {
+    let tree = Tree::of([("crontab", b"# caf\xe9\r\n17 4 * * *\t/bin/report +%F")]);
+    tree.chmod("crontab", 0o640);
+    assert_eq!(tree.run("--fix").status, 1);
+    let fixed = std::fs::read(tree.path("crontab")).unwrap();
+    assert_eq!(fixed, b"# caf\xe9\r\n17 4 * * *\t/bin/report +%F\n");
+    assert_eq!(tree.path("crontab").metadata().unwrap().mode() & 0o777, 0o640);
+    assert_eq!(std::fs::read_dir(tree.root()).unwrap().count(), 1);
+}
+
+#[test]
+fn a_diff_writes_nothing() {
+    let tree = Tree::of([("crontab", FRIDAY_13TH)]);
+    assert_eq!(tree.run("--diff").status, 0);
+    let answer = tree.run("--diff --unsafe-fixes");
+    assert!(answer.out.contains("+0 0 13 * * [ \"$(date +\\%u)\" = 5 ] && /usr/local/bin/audit\n"), "{answer:?}");
+    assert_eq!((answer.status, tree.read("crontab").as_str()), (1, FRIDAY_13TH));
+}
+
+#[test]
+fn unsafe_fixes_leave_a_manifest_without_findings() {
+    let tree = Tree::of([("job.yaml", cronjob("schedule: \"CRON_TZ=Asia/Tokyo */5 4 * * 7\"\nbackoffLimit: 2"))]);
+    assert_eq!(tree.run("--fix --unsafe-fixes --fail-on note").status, 0);
+    insta::assert_snapshot!(tree.read("job.yaml"));
+}
+
+#[test]
+fn a_live_spool_file_is_never_rewritten() {
+    let (spool, line) = ("var/spool/cron/crontabs/root", "17 4 * * * true");
+    let tree = Tree::of([(spool, line)]);
+    let answer = tree.run("--root . --dialect debian --fix");
+    assert!(answer.err.contains("+17 4 * * * true\n"), "{answer:?}");
+    assert_eq!((answer.status, tree.read(spool).as_str()), (1, line));
+}
+
+#[test]
+fn a_link_stays_a_link() {
+    let tree = Tree::of([("real.txt", "17 4 * * * /bin/report")]);
+    tree.link("crontab", "real.txt");
+    assert_eq!(tree.run("--fix crontab").status, 0);
+    assert!(tree.path("crontab").is_symlink() && tree.read("real.txt").ends_with('\n'));
+}

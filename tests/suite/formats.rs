@@ -1,0 +1,41 @@
+//! The machine formats, and what each must escape.
+
+use crate::support::*;
+
+fn awkward() -> Tree {
+    Tree::of([("a,b: <é>.cron", "17 4 * * * /bin/echo \"é<&>]]>\" 50%\n")])
+}
+
+#[test]
+fn each_format_escapes_in_its_own_way() {
+    for format in ["short", "json", "sarif", "github", "gitlab", "junit"] {
+        let answer = awkward().run(&format!("--format {format}"));
+        assert_eq!(answer.status, 1);
+        insta::assert_snapshot!(format, answer.out.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+    }
+}
+
+#[test]
+fn a_clean_run_still_gives_whole_documents() {
+    let tree = Tree::of([("crontab", "17 4 * * * /bin/report\n")]);
+    assert_eq!(tree.run("--format sarif").json()["runs"][0]["results"], serde_json::json!([]));
+    assert_eq!(tree.run("--format gitlab").json(), serde_json::json!([]));
+    assert!(tree.run("--format junit").out.contains("failures=\"0\""));
+}
+
+#[test]
+fn a_report_goes_to_the_named_file() {
+    let tree = awkward();
+    assert_eq!(tree.run("-o report.txt").out, "");
+    assert!(tree.read("report.txt").contains("error[unescaped-percent]"));
+    assert_eq!(tree.run("-o absent/report.txt").status, 2);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let tree = awkward();
+    let done = program(tree.root()).stdout(writer).output().unwrap();
+    assert_eq!((done.status.code(), done.stderr.len()), (Some(1), 0));
+}

@@ -1,0 +1,45 @@
+//! Input that must neither hang nor crash a run, nor hide the other files.
+
+use crate::support::*;
+
+#[test]
+fn an_oversized_file_is_refused_and_the_others_are_judged() {
+    let tree = Tree::of([("crontab", FRIDAY_13TH)]);
+    std::fs::File::create(tree.path("big.cron")).unwrap().set_len((32 << 20) + 1).unwrap();
+    assert_eq!(tree.faults(""), ["unreadable-input", "day-rule-or"]);
+}
+
+#[test]
+fn pipes_devices_and_link_loops_do_not_hang() {
+    let tree = Tree::of([("crontab", FRIDAY_13TH)]);
+    assert!(std::process::Command::new("mkfifo").arg(tree.path("cron.d/pipe")).status().unwrap().success());
+    tree.link("cron.d/zero", "/dev/zero");
+    tree.link("cron.d/loop", "loop");
+    tree.link("again", ".");
+    assert_eq!(tree.faults("").iter().filter(|rule| *rule == "day-rule-or").count(), 1);
+}
+
+#[test]
+fn deep_nesting_is_refused_rather_than_followed() {
+    let manifest = format!("{}  extra: {}", cronjob("schedule: 17 4 * * *"), "[".repeat(50_000));
+    let tree = Tree::of([("job.yaml", manifest), ("crontab", format!("17 4 * * * /bin/a {}\n", "$(".repeat(400)))]);
+    for file in ["crontab", "job.yaml"] {
+        assert_eq!(tree.run(file).status, 1, "{file}");
+    }
+}
+
+#[test]
+fn windows_that_are_too_long_are_refused() {
+    assert_eq!(ask("next --until 8000-01-01", "* * * * *").status, 2);
+    assert_eq!(Tree::of([("crontab", FRIDAY_13TH)]).run("simulate --until 2090-01-01").status, 2);
+}
+
+#[test]
+fn inputs_that_fuzzing_found_are_answered() {
+    let cases: Vec<_> = std::fs::read_dir(format!("{PROJECT}/tests/corpus/fuzzed")).unwrap().flatten().collect();
+    assert!(!cases.is_empty());
+    for case in cases {
+        let report = cronlint::lint_bytes(&case.file_name().to_string_lossy(), &std::fs::read(case.path()).unwrap());
+        assert!(String::from_utf8(report).unwrap().to_lowercase().contains("checked"), "{case:?}");
+    }
+}

@@ -1,0 +1,125 @@
+//! A scratch tree, and the program run inside it with a pinned clock.
+
+use serde_json::Value;
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub const NOW: &str = "2026-10-01T10:00:00Z";
+pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+pub const TIMER: &str = "[Timer]\nOnCalendar=daily\n\n[Install]\nWantedBy=timers.target\n";
+pub const SERVICE: &str = "[Service]\nType=oneshot\nExecStart=/usr/local/bin/report\n";
+pub const FRIDAY_13TH: &str = "0 0 13 * 5 /usr/local/bin/audit\n";
+
+pub fn cronjob(spec: &str) -> String {
+    let pod = "{restartPolicy: Never, containers: [{name: main, image: report}]}";
+    let spec: String = spec.lines().map(|line| format!("  {line}\n")).collect();
+    let head = "apiVersion: batch/v1\nkind: CronJob\nmetadata:\n  name: report\nspec:\n";
+    format!("{head}{spec}  jobTemplate:\n    spec:\n      template:\n        spec: {pod}\n")
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Answer {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|cause| panic!("{cause}: {self:?}"))
+    }
+}
+
+pub fn program(directory: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cronlint"));
+    command.current_dir(directory).env("TZ", "UTC").env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    command
+}
+
+pub fn answer(command: &mut Command, input: &str) -> Answer {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let done = child.wait_with_output().unwrap();
+    let [out, err] = [done.stdout, done.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Answer { status: done.status.code().unwrap_or_else(|| panic!("killed: {err}")), out, err }
+}
+
+/// A command on one expression. `line` is split at blanks.
+pub fn ask(line: &str, expression: &str) -> Answer {
+    answer(program(Path::new(PROJECT)).args(line.split_whitespace()).args(["--now", NOW, "--", expression]), "")
+}
+
+pub struct Tree(tempfile::TempDir);
+
+impl Tree {
+    pub fn of<P: AsRef<Path>, T: AsRef<[u8]>>(files: impl IntoIterator<Item = (P, T)>) -> Tree {
+        let tree = Tree(tempfile::tempdir().unwrap());
+        files.into_iter().for_each(|(path, bytes)| tree.write(path, bytes));
+        tree
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// With its directories made.
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        let path = self.root().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        path
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        std::fs::write(self.path(&path), bytes).unwrap();
+        self.chmod(path, 0o644);
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn chmod(&self, path: impl AsRef<Path>, mode: u32) {
+        std::fs::set_permissions(self.path(path), std::fs::Permissions::from_mode(mode)).unwrap();
+    }
+
+    pub fn link(&self, path: &str, target: &str) {
+        std::os::unix::fs::symlink(target, self.path(path)).unwrap();
+    }
+
+    /// `line` is split at blanks.
+    pub fn run(&self, line: &str) -> Answer {
+        self.pipe(line, "")
+    }
+
+    pub fn pipe(&self, line: &str, input: &str) -> Answer {
+        answer(program(self.root()).args(line.split_whitespace()).args(["--now", NOW]), input)
+    }
+
+    pub fn json(&self, line: &str) -> Value {
+        self.run(&format!("{line} --format json")).json()
+    }
+
+    pub fn findings(&self, line: &str) -> Vec<Value> {
+        items(&self.json(line)["findings"]).to_vec()
+    }
+
+    /// The rules of the errors and warnings.
+    pub fn faults(&self, line: &str) -> Vec<String> {
+        column(&self.json(&format!("{line} --min-severity warning"))["findings"], "rule")
+    }
+}
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().unwrap_or_else(|| panic!("no list: {list}"))
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("no text: {value}"))
+}
+
+/// One key of each object in a list.
+pub fn column(list: &Value, key: &str) -> Vec<String> {
+    items(list).iter().map(|item| item[key].as_str().map_or_else(|| item[key].to_string(), Into::into)).collect()
+}
