@@ -57,8 +57,12 @@ pub fn may_hold_jobs(path: &str, head: &[u8]) -> bool {
 
 pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
     let head = &bytes[..bytes.len().min(SNIFFED)];
-    if head.starts_with(b"#!") || (head.contains(&0) && !is_utf16(head)) {
+    if head.starts_with(b"#!") {
         return Looks::Other;
+    }
+    if head.contains(&0) && !is_utf16(head) {
+        // A damaged table must be reported, but the program `crontab` is none.
+        return if is_named_as_crontab(path) && head[0] < 0x7f { Looks::Crontab } else { Looks::Other };
     }
     let (text, ..) = encoding_rs::UTF_8.decode(head);
     let has_line = |wanted: &str| text.contains(wanted) && text.lines().any(|line| line.trim_end() == wanted);

@@ -44,7 +44,9 @@ impl Member {
                 limits.into_iter().flatten().fold(runtime, i64::min)
             });
             let machine = timing.pattern().and_then(|_| machine_of(run, job));
-            let gives_up = job.overlap.value() == Some(Overlap::Skip) && job.spread() == 1;
+            let gives_up = job.overlap.value() == Some(Overlap::Skip)
+                && job.spread() == 1
+                && job.lock.is_some_and(|lock| !lock.is_patient);
             Some(Member {
                 span: trigger.text.span,
                 timing: Rc::clone(timing),

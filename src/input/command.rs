@@ -89,7 +89,11 @@ fn parse<'a>(text: Text<'a>, launch: Launch, custom: &Wrappers) -> Command<'a> {
 }
 
 /// A wrapper's role, its options that take a value, and how many operands precede the wrapped program.
-fn wrapper(name: &str, custom: &Wrappers) -> Option<(Role, &'static [&'static str], usize)> {
+fn wrapper(name: &str, next: &str, custom: &Wrappers) -> Option<(Role, &'static [&'static str], usize)> {
+    // A site's own wrapper may or may not take a lock file or a duration first.
+    let is_lock_file =
+        || [".lock", ".pid"].iter().any(|end| next.ends_with(end)) || next.contains("/lock/") || next.contains("/run/");
+    let is_duration = || next.starts_with(|c: char| c.is_ascii_digit());
     let listed = |names: &[String]| names.iter().any(|known| known.rsplit('/').next() == Some(name));
     Some(match name {
         "flock" => (Role::Lock, &["-w", "--wait", "--timeout", "-E", "--conflict-exit-code"], 1),
@@ -113,12 +117,16 @@ fn wrapper(name: &str, custom: &Wrappers) -> Option<(Role, &'static [&'static st
             (Role::Other, &["-u", "-g", "-C"], 0)
         }
         "systemd-cat" => (Role::Other, &["-t", "-p"], 0),
-        _ if listed(&custom.lock) => (Role::Lock, &[], 0),
-        _ if listed(&custom.timeout) => (Role::Timeout, &[], 0),
-        _ if listed(&custom.jitter) => (Role::Jitter, &[], 0),
+        _ if listed(&custom.lock) => (Role::Lock, &[], is_lock_file().into()),
+        _ if listed(&custom.timeout) => (Role::Timeout, &[], is_duration().into()),
+        _ if listed(&custom.jitter) => (Role::Jitter, &[], is_duration().into()),
         _ if listed(&custom.monitor) => (Role::Monitor, &[], 0),
         _ => return None,
     })
+}
+
+pub fn is_wrapper(name: &str, custom: &Wrappers) -> bool {
+    wrapper(name, "", custom).is_some()
 }
 
 fn resolve(call: &mut Call, custom: &Wrappers) {
@@ -133,9 +141,10 @@ fn resolve(call: &mut Call, custom: &Wrappers) {
             continue;
         }
         call.name = word.name();
-        let is_other_subcommand =
-            call.name == "cronlint" && call.words.get(at + 1).is_none_or(|next| next.raw() != "run");
-        let Some((role, valued, mut operands)) = wrapper(call.name, custom).filter(|_| !is_other_subcommand) else {
+        let next = call.words.get(at + 1).map_or("", Word::raw);
+        let is_other_subcommand = call.name == "cronlint" && next != "run";
+        let Some((role, valued, mut operands)) = wrapper(call.name, next, custom).filter(|_| !is_other_subcommand)
+        else {
             break;
         };
         let start = at;
@@ -143,6 +152,8 @@ fn resolve(call: &mut Call, custom: &Wrappers) {
         while let Some(raw) = call.words.get(at).map(Word::raw) {
             match raw {
                 "-c" if role == Role::Lock => break,
+                // `timeout` reads no option after its duration.
+                _ if operands == 0 && call.name == "timeout" => break,
                 _ if raw.starts_with('-') => at += 1 + usize::from(valued.contains(&raw)),
                 _ if operands > 0 => (at, operands) = (at + 1, operands - 1),
                 _ => break,

@@ -3,7 +3,7 @@
 use super::cron_line::{self, Assignment, Columns, Shape, is_invisible, looks_like_field};
 use super::reader::Opened;
 use super::{Body, Document, Reader, command, idioms, table_kind};
-use crate::model::{FileId, Format, Job, Launch, Overlap, Place, Setting, TableKind, Text, When};
+use crate::model::{FileId, Format, Job, Launch, Overlap, Place, Setting, TableKind, Text, When, Wrappers};
 use crate::schedule::daemon::Shell;
 use crate::schedule::{Dialect, Unit, Zone};
 use crate::syntax::shell;
@@ -160,7 +160,7 @@ pub fn read<'a>(
         Place::Spool => TableKind::User,
         Place::EtcCrontab | Place::CronD | Place::BelowCronD => TableKind::System,
         Place::Elsewhere if dialect.daemons().all(|daemon| !daemon.reads_etc_crontab) => TableKind::User,
-        Place::Elsewhere => vote(&lines, name.ends_with(".cron")),
+        Place::Elsewhere => vote(&lines, name.ends_with(".cron"), &reader.run.settings.wrappers),
     });
     let owner = (*place == Place::Spool).then(|| Text::derived(name, opened.text.span.before()));
     let (mut jobs, mut environment) = (Vec::with_capacity(lines.len()), Environment::default());
@@ -208,11 +208,13 @@ pub fn read<'a>(
     }
 }
 
-fn vote(lines: &[Line], named_as_system: bool) -> TableKind {
+fn vote(lines: &[Line], named_as_system: bool, wrappers: &Wrappers) -> TableKind {
     let votes = lines.iter().filter_map(|line| match line.shape {
         Shape::Job(columns) if !columns.uncertain => {
             let (first, rest) = columns.rest.column();
-            table_kind::suggested(first.value, rest.column().0.value)
+            let by_wrapper = super::command::is_wrapper(first.value, wrappers).then_some(TableKind::User);
+            by_wrapper
+                .or_else(|| table_kind::suggested(first.value, rest.column().0.value))
                 .filter(|_| !first.has_hole() && !looks_like_field(first.value))
         }
         _ => None,

@@ -81,6 +81,8 @@ fn wrapper<'a>(job: &mut Job<'a>, role: Role, words: &[Word<'a>]) {
             };
             let waits = matches!(name, "flock" | "lockf" | "setlock") && !words.iter().any(gives_up);
             take_lock(job, name, span, file, if waits { Overlap::Queue } else { Overlap::Skip });
+            let wait = ["-w", "--wait", "--timeout", "-t"].iter().find_map(|name| option(words, name));
+            job.lock = job.lock.map(|lock| Lock { is_patient: wait.is_some_and(|wait| wait.value != "0"), ..lock });
         }
         Role::Timeout => job.timeout = Setting::Explicit(timespan::seconds(last.raw()), span),
         Role::Jitter => job.jitter = Setting::Explicit(UNKNOWN_WIDTH, span),
@@ -103,7 +105,7 @@ fn wrapper<'a>(job: &mut Job<'a>, role: Role, words: &[Word<'a>]) {
 }
 
 fn take_lock<'a>(job: &mut Job<'a>, mechanism: &'a str, span: Span, file: Option<Text<'a>>, overlap: Overlap) {
-    job.lock = Some(Lock { mechanism, span, file, deleted: None });
+    job.lock = Some(Lock { mechanism, span, file, is_patient: false, deleted: None });
     if job.overlap.is_default() && job.overlap.value() == Some(Overlap::Allow) {
         job.overlap = Setting::Explicit(overlap, span);
     }
@@ -179,7 +181,13 @@ fn home_made_lock<'c, 'a: 'c>(calls: impl Iterator<Item = &'c Call<'a>> + Clone)
         let is_probe = first.name != "kill" || first.arguments().first().is_some_and(|word| word.raw() == "-0");
         let negated = first.words.iter().any(|word| matches!(word.raw(), "!" | "if"));
         let guards = negated || calls.clone().any(|call| call.operator() == "||" || call.name == "exit");
-        return (is_probe && guards).then_some(Lock { mechanism: "process list", span, file: None, deleted: None });
+        return (is_probe && guards).then_some(Lock {
+            mechanism: "process list",
+            span,
+            file: None,
+            is_patient: false,
+            deleted: None,
+        });
     }
     let file = first.arguments().iter().skip_while(|word| !matches!(word.raw(), "-e" | "-f")).nth(1)?.text;
     let creates = |call: &Call| {
@@ -187,7 +195,13 @@ fn home_made_lock<'c, 'a: 'c>(calls: impl Iterator<Item = &'c Call<'a>> + Clone)
             || (matches!(call.name, "echo" | ":" | "")
                 && call.redirects.iter().filter_map(|redirect| redirect.target).any(|word| word.raw() == file.value))
     };
-    { calls }.any(creates).then_some(Lock { mechanism: "marker file", span, file: Some(file), deleted: None })
+    { calls }.any(creates).then_some(Lock {
+        mechanism: "marker file",
+        span,
+        file: Some(file),
+        is_patient: false,
+        deleted: None,
+    })
 }
 
 fn stands_aside_for_systemd(call: &Call) -> bool {

@@ -63,6 +63,8 @@ pub struct Lock<'a> {
     pub mechanism: &'a str,
     pub span: Span,
     pub file: Option<Text<'a>>,
+    /// It waits for a limited time before it gives up.
+    pub is_patient: bool,
     /// Where the command removes the lock file.
     pub deleted: Option<Span>,
 }

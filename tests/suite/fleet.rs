@@ -27,11 +27,13 @@ fn a_pinned_job_stays_and_a_proposal_writes_nothing() {
 
 #[test]
 fn hosts_multiply_a_start_and_jitter_thins_it() {
-    let tree =
-        Tree::of([("a.cron", "0 4 * * * /bin/a\n"), ("b.cron", "0 4 * * * cronlint run --jitter 100 -- /bin/a\n")]);
-    assert_eq!(tree.json("fleet a.cron --hosts 500")["peak"]["starts"], 500);
-    assert_eq!(tree.json("fleet b.cron --hosts 500")["peak"]["starts"], 5);
-    assert!(tree.run("fleet a.cron --hosts 500 --spread").err.contains("--jitter"));
+    let tree = Tree::of([
+        ("a.crontab", "0 4 * * * /bin/a\n"),
+        ("b.crontab", "0 4 * * * cronlint run --jitter 100 -- /bin/a\n"),
+    ]);
+    assert_eq!(tree.json("fleet a.crontab --hosts 500")["peak"]["starts"], 500);
+    assert_eq!(tree.json("fleet b.crontab --hosts 500")["peak"]["starts"], 5);
+    assert!(tree.run("fleet a.crontab --hosts 500 --spread").err.contains("--jitter"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn awkward() -> Tree {
-    Tree::of([("a,b: <é>.cron", "17 4 * * * /bin/echo \"é<&>]]>\" 50%\n")])
+    Tree::of([("a,b: <é>.crontab", "17 4 * * * /bin/echo \"é<&>]]>\" 50%\n")])
 }
 
 #[test]

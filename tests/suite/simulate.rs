@@ -29,9 +29,9 @@ fn a_finish_comes_before_a_start_at_the_same_instant() {
 
 #[test]
 fn cron_forgets_an_outage_and_reboot_jobs_run_after_it() {
-    let tree = Tree::of([("a.cron", "*/10 * * * * /bin/job\n"), ("b.cron", "@reboot /bin/job\n")]);
-    assert_eq!(events(&tree, &format!("a.cron {OUTAGE}")), "10 miss, 20 miss, 30 start");
-    assert_eq!(events(&tree, &format!("b.cron {OUTAGE}")), "00 start, 00 finish, 25 start, 25 finish");
+    let tree = Tree::of([("a.crontab", "*/10 * * * * /bin/job\n"), ("b.crontab", "@reboot /bin/job\n")]);
+    assert_eq!(events(&tree, &format!("a.crontab {OUTAGE}")), "10 miss, 20 miss, 30 start");
+    assert_eq!(events(&tree, &format!("b.crontab {OUTAGE}")), "00 start, 00 finish, 25 start, 25 finish");
 }
 
 #[test]

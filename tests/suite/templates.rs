@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn what_is_literal_is_judged_and_the_rest_is_not() {
     for (name, hole) in
-        [("a.cron.j2", "{{ minute }}"), ("a.cron.erb", "<%= @minute %>"), ("a.cron.template", "${MINUTE}")]
+        [("a.crontab.j2", "{{ minute }}"), ("a.crontab.erb", "<%= @minute %>"), ("a.crontab.template", "${MINUTE}")]
     {
         let tree = Tree::of([(name, format!("{hole} 4 * * * /bin/a\n17 4 * * * /bin/b {hole} +%F\n"))]);
         assert_eq!(tree.faults(""), ["unescaped-percent"], "{name}");

@@ -13,7 +13,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
 }
 
 fn misuse(call: &Call, later: &[Call]) -> Option<(Span, String, &'static str)> {
-    let (program, arguments) = (call.program()?, call.arguments());
+    let arguments = call.arguments();
     let whole = "wrap the whole command, as in `flock -n FILE sh -c 'cd DIR && job'`";
     if let Some((_, words)) = call
         .wrapped_by()
@@ -21,7 +21,7 @@ fn misuse(call: &Call, later: &[Call]) -> Option<(Span, String, &'static str)> {
         .filter(|_| matches!(call.name, "cd" | "source" | "." | "export"))
     {
         return Some((
-            program.span(),
+            call.program()?.span(),
             format!(
                 "`{}` starts programs, and `{}` is part of the shell, so this step fails",
                 words[0].name(),

@@ -24,10 +24,10 @@ pub fn fleet(members: &[Member], out: &mut Reporter) {
                 ),
                 _ => (
                     format!(
-                        "{} on up to {} make {}",
+                        "{} of {} on up to {} fall",
+                        prose::counted(crowd.starts, "start"),
                         prose::counted(all, "job"),
-                        prose::counted(hosts, "host"),
-                        prose::counted(crowd.starts, "start")
+                        prose::counted(hosts, "host")
                     ),
                     "add jitter, such as `cronlint run --jitter 10m --` or `RandomizedDelaySec=10min`",
                 ),

@@ -20,11 +20,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
             };
             out.report(Warning, part.span, || {
                 say(format!(
-                    "in {}, {} `{}` {what}; the job runs {}",
+                    "in {}, {} `{}` {what}; the job {}",
                     job.dialect.title,
                     quirk.unit.name(),
                     excerpt(part.value),
-                    runs()
+                    format!("runs {}", runs()).replace("runs never", "never runs")
                 ))
                 .help(help)
             });

@@ -20,10 +20,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
         if timing.zone_known {
             if let Some(last) = count::stall(timing, year.clone()) {
                 out.report(Warning, trigger.text.span, || {
-                    help(say(format!(
-                        "after {} systemd finds no next elapse, and the timer stops firing",
-                        timing.zone.moment(last)
-                    )))
+                    let when = match last > settings.now {
+                        true => format!("after {}", timing.zone.moment(last)),
+                        false => "at this time of year".into(),
+                    };
+                    help(say(format!("{when} systemd finds no next elapse, and the timer stops firing")))
                 });
             }
         } else if spec.has_open_hour_step() {
