@@ -3,6 +3,7 @@
 use crate::fleet::Member;
 use crate::input::{self, Body, Reader};
 use crate::model::{Finding, Job, Run, Settings, Skipped};
+use crate::report;
 use crate::rules::{self, Reporter};
 use bumpalo::Bump;
 
@@ -55,15 +56,19 @@ pub fn analyze<'a>(run: Run<'a>, arena: &'a Bump, depth: Depth, keep: &mut dyn F
     analysis
 }
 
-/// Lints and fixes one file in memory, with a fixed clock, and returns the terminal report. For fuzzing.
-pub fn lint_bytes(path: &str, bytes: &[u8]) -> Vec<u8> {
+/// Lints, reviews and fixes named files in memory, with a fixed clock, and returns the reports. For fuzzing.
+pub fn lint_bytes(files: &[(&str, &[u8])]) -> Vec<u8> {
     let settings = Settings::new(1_796_126_400);
-    let mut inputs = Vec::from_iter(crate::discover::from_memory(path, bytes.to_vec()).ok());
+    let mut inputs: Vec<_> =
+        files.iter().flat_map(|(path, bytes)| crate::discover::from_memory(path, bytes.to_vec())).collect();
+    let (arena, mut jobs, mut report) = (Bump::new(), Vec::new(), Vec::new());
     let run = Run { inputs: &inputs, settings: &settings, host: None };
-    let analysis = analyze(run, &Bump::new(), Depth::Full, &mut drop);
-    let mut report = Vec::new();
-    let outcome = crate::report::Outcome::new(run, &analysis);
-    crate::report::pretty::write(&mut report, &outcome, Default::default()).expect("writing to memory cannot fail");
+    let analysis = analyze(run, &arena, Depth::Full, &mut |job| jobs.push(job));
+    let (outcome, review) =
+        (report::Outcome::new(run, &analysis), crate::review::Review::of(run, &jobs, &analysis.findings));
+    report::pretty::write(&mut report, &outcome, Default::default())
+        .and_then(|()| report::markdown::write(&mut report, &outcome, &review))
+        .expect("writing to memory cannot fail");
     crate::fix::apply(&mut inputs, &settings, None, true);
     report
 }

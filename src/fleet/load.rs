@@ -2,6 +2,7 @@
 
 use super::Member;
 use super::calendar::{self, Class, Day, LONGEST_REACH, Part};
+use super::profile::Profile;
 use crate::schedule::civil::{DAY, MINUTE};
 use crate::schedule::pattern::members as bits;
 use crate::schedule::{Pattern, Zone};
@@ -36,6 +37,7 @@ pub struct Load {
     pub(super) groups: Vec<Group>,
     pub(super) days: Vec<Day>,
     pub(super) classes: usize,
+    groups_of: Vec<Vec<usize>>,
     /// The seconds of a minute at which anything starts. A peak begins at a start, so no other second is a slot.
     columns: u64,
 }
@@ -45,9 +47,6 @@ pub struct Crowd {
     pub starts: u64,
     pub at: i64,
 }
-
-/// The loaded slots after a due midnight of one class, ascending.
-type Profile = Vec<(u32, f64)>;
 
 /// The seconds that one start loads, and by how much.
 fn footprint(member: &Member, measure: Measure) -> (i64, f64) {
@@ -103,7 +102,10 @@ impl Load {
             groups[group].weight += weight;
             groups[group].members.push(index);
         }
+        let mut groups_of = vec![Vec::new(); classes.len()];
+        groups.iter().enumerate().for_each(|(index, group)| groups_of[group.class].push(index));
         Load {
+            groups_of,
             groups,
             days: calendar::distinct_days(&classes, now, view),
             classes: classes.len(),
@@ -136,67 +138,51 @@ impl Load {
         (slot / self.slots_per_minute()) as i64 * MINUTE + i64::from(column)
     }
 
+    /// The profile of a class, counting only some of its groups.
+    fn profile(&self, class: usize, counts: &dyn Fn(usize) -> bool) -> Profile {
+        let groups = self.groups_of[class].iter().filter(|group| counts(**group)).map(|group| &self.groups[*group]);
+        Profile::of(
+            groups.flat_map(|group| group.times.times().map(|start| (self.slots_of(start, group.width), group.weight))),
+        )
+    }
+
     fn profiles(&self, counts: &dyn Fn(usize) -> bool) -> Vec<Profile> {
-        let mut by_class = vec![Vec::new(); self.classes];
-        self.groups
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| counts(*index))
-            .for_each(|(_, group)| by_class[group.class].push(group));
-        let mut steps = Vec::<f64>::new();
-        let profile = |groups: Vec<&Group>| {
-            let mut touched = usize::MAX..0;
-            for group in groups {
-                for slots in group.times.times().map(|start| self.slots_of(start, group.width)) {
-                    steps.resize(steps.len().max(slots.end + 1), 0.0);
-                    steps[slots.start] += group.weight;
-                    steps[slots.end] -= group.weight;
-                    touched = touched.start.min(slots.start)..touched.end.max(slots.end + 1);
-                }
-            }
-            let mut level = 0.0;
-            let levels = touched.filter_map(|slot| {
-                level += std::mem::take(&mut steps[slot]);
-                (level > ROUNDING).then_some((slot as u32, level))
-            });
-            levels.collect()
-        };
-        by_class.into_iter().map(profile).collect()
+        (0..self.classes).map(|class| self.profile(class, counts)).collect()
     }
 
     /// Hands over each distinct day with the load in each of its slots, counting only some groups.
     pub(super) fn sweep(&self, counts: &dyn Fn(usize) -> bool, each: &mut dyn FnMut(&Day, &[f64])) {
-        let (profiles, mut loads) = (self.profiles(counts), vec![0.0; self.slot(DAY)]);
+        self.sweep_over(&self.profiles(counts), each);
+    }
+
+    fn sweep_over(&self, profiles: &[Profile], each: &mut dyn FnMut(&Day, &[f64])) {
+        let mut loads = vec![0.0; self.slot(DAY)];
         for day in &self.days {
             loads.fill(0.0);
             for part in &day.parts {
-                let (profile, (slots, onto)) = (&profiles[part.class as usize], self.slots_in(part));
-                let index = |slot: usize| profile.partition_point(|(at, _)| (*at as usize) < slot);
-                for (slot, load) in &profile[index(slots.start)..index(slots.end)] {
-                    if let Some(total) = loads.get_mut(*slot as usize - slots.start + onto) {
-                        *total += load;
-                    }
-                }
+                let (slots, onto) = self.slots_in(part);
+                profiles[part.class as usize].add(slots, &mut loads[onto..]);
             }
             each(day, &loads);
         }
     }
 
     /// The highest load and the first instant that has it.
-    fn peak_of(&self, counts: &dyn Fn(usize) -> bool) -> Option<(f64, i64)> {
+    fn peak_of(&self, profiles: &[Profile]) -> Option<(f64, i64)> {
         let (mut highest, mut at) = (0.0, None);
-        self.sweep(counts, &mut |day, loads| {
-            for (slot, load) in loads.iter().enumerate() {
-                if *load > highest + ROUNDING {
-                    (highest, at) = (*load, Some((day.start, slot)));
-                }
+        self.sweep_over(profiles, &mut |day, loads| {
+            // Few days set a record, and a test without an early exit is the fast way to pass over the others.
+            let record = highest + ROUNDING;
+            if loads.iter().fold(false, |is_higher, load| is_higher | (*load > record)) {
+                highest = loads.iter().copied().fold(0.0, f64::max);
+                at = loads.iter().position(|load| load + ROUNDING >= highest).map(|slot| (day.start, slot));
             }
         });
         at.map(|(start, slot)| (highest, start + self.seconds_of(slot)))
     }
 
     pub fn peak(&self) -> Option<(u64, i64)> {
-        self.peak_of(&|_| true).map(|(load, at)| (whole(load), at))
+        self.peak_of(&self.profiles(&|_| true)).map(|(load, at)| (whole(load), at))
     }
 
     /// Each group that loads an instant of a distinct day, with how much.
@@ -223,13 +209,18 @@ impl Load {
     /// The worst moments with a load of at least `floor`, each made mostly of jobs that no worse one has.
     pub fn crowds(&self, floor: f64) -> Vec<Crowd> {
         let (mut told, mut crowds) = (vec![false; self.groups.len()], Vec::new());
+        let mut profiles = self.profiles(&|_| true);
         for _ in 0..MOST_ROUNDS {
-            let Some((new, at)) = self.peak_of(&|group| !told[group]).filter(|(load, _)| load + ROUNDING >= floor)
-            else {
+            let Some((new, at)) = self.peak_of(&profiles).filter(|(load, _)| load + ROUNDING >= floor) else {
                 break;
             };
             let groups = self.groups_at(at);
             groups.iter().for_each(|(group, _)| told[*group] = true);
+            for class in
+                std::collections::BTreeSet::from_iter(groups.iter().map(|(group, _)| self.groups[*group].class))
+            {
+                profiles[class] = self.profile(class, &|group| !told[group]);
+            }
             let load: f64 = groups.iter().map(|(_, load)| load).sum();
             if new * 2.0 + ROUNDING >= load {
                 let mut members: Vec<_> =

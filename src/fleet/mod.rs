@@ -3,13 +3,15 @@
 mod calendar;
 mod load;
 pub mod overview;
+mod profile;
 pub mod spread;
 
 pub use load::{Crowd, Load, Measure};
 
-use crate::digest;
 use crate::model::{FileKind, Format, Job, Overlap, Place, Run, Span};
 use crate::schedule::Timing;
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
 use std::num::NonZeroU64;
 use std::rc::Rc;
 
@@ -71,22 +73,27 @@ impl Member {
 fn machine_of<'a>(run: Run<'a>, job: &Job) -> Option<&'a str> {
     let input = run.input(job.span.file);
     let path = input.source.path.as_str();
-    let directory = path.rsplit_once('/').map_or("", |(directory, _)| directory);
-    let alone = if input.kind == FileKind::Crontab(Place::CronD) { directory } else { path };
+    let directory = || path.rsplit_once('/').map_or("", |(directory, _)| directory);
+    let alone = || if input.kind == FileKind::Crontab(Place::CronD) { directory() } else { path };
     let is_embedded = job.format == Format::Crontab && input.kind == FileKind::Yaml;
     (matches!(job.format, Format::Crontab | Format::Ansible | Format::Timer) && !is_embedded)
-        .then(|| input.machine().unwrap_or(alone))
+        .then(|| input.machine().unwrap_or_else(alone))
 }
 
 /// Equal for jobs of one machine that name one lock file.
 pub fn lock_of(run: Run, job: &Job) -> Option<NonZeroU64> {
     let file = job.lock?.file.filter(|file| !varies(file.value))?;
-    NonZeroU64::new(digest::of_parts([machine_of(run, job)?, file.value]))
+    key_of((machine_of(run, job)?, file.value))
+}
+
+fn key_of(value: impl Hash) -> Option<NonZeroU64> {
+    NonZeroU64::new(foldhash::quality::FixedState::default().hash_one(value))
 }
 
 /// The same text may mean something else on another line.
 fn varies(text: &str) -> bool {
-    text.contains(crate::model::HOLE) || text.split('$').skip(1).any(|rest| !rest.starts_with('('))
+    let has_variable = memchr::memchr_iter(b'$', text.as_bytes()).any(|at| !text[at + 1..].starts_with('('));
+    has_variable || (!text.is_ascii() && text.contains(crate::model::HOLE))
 }
 
 fn identity(run: Run, job: &Job, machine: &str) -> Option<NonZeroU64> {
@@ -95,8 +102,13 @@ fn identity(run: Run, job: &Job, machine: &str) -> Option<NonZeroU64> {
         ["Environment", "WorkingDirectory", "Condition", "%"].iter().any(|mark| run.source(*file).text.contains(mark))
     };
     let user = job.user.map_or(run.source(job.span.file).path.as_str(), |user| user.value);
-    let parts = [machine, user].into_iter().chain(command.split_ascii_whitespace());
-    NonZeroU64::new(digest::of_parts(parts))
+    let is_tidy = !command.contains("  ") && !command.contains('\t');
+    let tidy = if is_tidy {
+        command.trim_end().into()
+    } else {
+        Cow::from(Vec::from_iter(command.split_ascii_whitespace()).join(" "))
+    };
+    key_of((machine, user, tidy))
         .filter(|_| !varies(command) && !varies(user) && !job.other_files.iter().any(has_own_context))
 }
 

@@ -29,6 +29,7 @@ pub fn add_arguments<'a>(
 
 fn add_parsed<'a>(reader: &Reader<'a>, job: &mut Job<'a>, command: Command<'a>, sh: Shell, depth: usize) {
     let scripts: Vec<_> = command.calls.iter().filter_map(script_of).filter(|_| depth < DEEPEST_SCRIPT).collect();
+    job.commands.reserve_exact(1);
     job.commands.push(command);
     for (word, program) in scripts {
         let text = match word.value() {

@@ -100,20 +100,13 @@ impl<'a> Environment<'a> {
     }
 }
 
-pub fn read_file<'a>(reader: &Reader<'a>, file: FileId, place: &Place) -> Document<'a> {
+/// Jobs are handed over this many at a time, so that they are judged while they are still in the processor's cache.
+const BATCH: usize = 32;
+
+pub fn read_file<'a>(reader: &Reader<'a>, file: FileId, place: &Place, each: &mut dyn FnMut(Document<'a>)) {
     let (opened, input) = (reader.open(file), reader.run.input(file));
-    let mut document = read(
-        reader,
-        &opened,
-        split(opened.text, joins(opened.dialect()), input.live_path.is_none()),
-        input.name(),
-        place,
-        false,
-    );
-    if !is_read(opened.dialect(), place, input.name()) {
-        document.jobs.iter_mut().for_each(|job| job.dormant = true);
-    }
-    document
+    let lines = split(opened.text, joins(opened.dialect()), input.live_path.is_none());
+    read(reader, &opened, lines, input.name(), place, false, each);
 }
 
 /// Whether any daemon that the dialect stands for opens this file.
@@ -153,7 +146,8 @@ pub fn read<'a>(
     name: &'a str,
     place: &Place,
     embedded: bool,
-) -> Document<'a> {
+    each: &mut dyn FnMut(Document<'a>),
+) {
     let (file, dialect) = (opened.text.span.file, opened.dialect());
     let declared = opened.comments.iter().find_map(|comment| comment.kind).or(reader.run.settings.kind);
     let kind = declared.unwrap_or_else(|| match place {
@@ -163,7 +157,8 @@ pub fn read<'a>(
         Place::Elsewhere => vote(&lines, name.ends_with(".cron"), &reader.run.settings.wrappers),
     });
     let owner = (*place == Place::Spool).then(|| Text::derived(name, opened.text.span.before()));
-    let (mut jobs, mut environment) = (Vec::with_capacity(lines.len()), Environment::default());
+    let (all, is_unread) = (count_jobs(&lines), !is_read(dialect, place, name));
+    let (mut jobs, mut environment) = (Vec::with_capacity(all.min(BATCH)), Environment::default());
     let (mut comments_from, mut comment, mut continued) = (None, None, false);
     for line in &mut lines {
         match line.shape {
@@ -189,23 +184,24 @@ pub fn read<'a>(
                     // The columns are at fault, so what stands in the schedule's place says nothing.
                     job.triggers[0].when = When::Unknown;
                 }
+                job.dormant |= is_unread;
+                if jobs.len() == BATCH {
+                    let jobs = std::mem::replace(&mut jobs, Vec::with_capacity(BATCH));
+                    each(Document { file, jobs, body: Body::Batch(all) });
+                }
                 jobs.push(job);
             }
             Shape::Junk | Shape::Unknown => {}
         }
         (comments_from, comment, continued) = (None, None, line.text.value.ends_with('\\'));
     }
-    Document {
-        file,
-        jobs,
-        body: Body::Crontab(Crontab {
-            kind,
-            place: place.clone(),
-            embedded,
-            owner: owner.map(|owner| owner.value),
-            ..Crontab::new(opened, lines)
-        }),
-    }
+    let owner = owner.map(|owner| owner.value);
+    let table = Crontab { kind, place: place.clone(), embedded, owner, ..Crontab::new(opened, lines) };
+    each(Document { file, jobs, body: Body::Crontab(table) });
+}
+
+pub fn count_jobs(lines: &[Line]) -> usize {
+    lines.iter().filter(|line| matches!(line.shape, Shape::Job(_))).count()
 }
 
 fn vote(lines: &[Line], named_as_system: bool, wrappers: &Wrappers) -> TableKind {

@@ -28,12 +28,24 @@ pub struct Document<'a> {
     pub body: Body<'a>,
 }
 
+impl Document<'_> {
+    pub fn jobs_in_file(&self) -> usize {
+        match &self.body {
+            Body::Batch(all) => *all,
+            Body::Crontab(table) if !table.anacron => crontab::count_jobs(&table.lines),
+            _ => self.jobs.len(),
+        }
+    }
+}
+
 pub enum Body<'a> {
     Crontab(crontab::Crontab<'a>),
     Timer(Box<timer::Timer<'a>>),
     Manifest(manifest::Manifest<'a>),
     Ansible(Vec<ansible::Entry<'a>>),
     Script,
+    /// Some jobs of a long crontab, which has this many in all. The table itself follows with the last of them.
+    Batch(usize),
     /// Jobs with nothing else to judge.
     Plain,
     Unreadable(crate::model::Span, String),
@@ -53,7 +65,7 @@ pub fn read<'a>(reader: &Reader<'a>, each: &mut dyn FnMut(Document<'a>)) {
     for (file, input) in files() {
         match &input.kind {
             FileKind::Yaml if input.companion => {}
-            FileKind::Crontab(place) => note_callers(crontab::read_file(reader, file, place)),
+            FileKind::Crontab(place) => crontab::read_file(reader, file, place, &mut note_callers),
             FileKind::Anacrontab => note_callers(anacrontab::read(reader, file)),
             FileKind::Yaml => yaml_file::read(reader, file, &mut note_callers),
             FileKind::Unreadable(why) => {

@@ -100,11 +100,8 @@ impl<'a> Reader<'a> {
                 None => When::Valid(timing),
             }
         };
-        Trigger {
-            text,
-            key: "",
-            when: self.schedules.borrow_mut().entry((context, text.value)).or_insert_with(parse).clone(),
-        }
+        let when = self.schedules.borrow_mut().entry((context, text.value)).or_insert_with(parse).clone();
+        Trigger { text, key: "", when }
     }
 
     /// A trigger that counts elapsed time rather than follows the wall clock.

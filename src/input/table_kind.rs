@@ -1,6 +1,7 @@
 //! Tells a crontab with a user column from one without, by the words that follow the schedule.
 
 use crate::model::TableKind;
+use std::sync::LazyLock;
 
 pub fn is_known_account(word: &str) -> bool {
     matches!(
@@ -37,7 +38,8 @@ pub fn is_common_command(word: &str) -> bool {
                             bundle rake drush wp ssh scp restic borg rclone pg_dump mysqldump psql logrotate umask \
                             true time cronlint kill pkill killall pgrep ps grep sed awk aws apt-get apt dnf yum \
                             reboot shutdown sync ls df du lock-wrapper run-with-lockfile s6-setuidgid";
-    word.len() < 18 && COMMANDS.split(' ').any(|known| known == word)
+    static KNOWN: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| COMMANDS.split(' ').collect());
+    KNOWN.contains(word)
 }
 
 pub fn could_be_account(word: &str) -> bool {

@@ -16,11 +16,11 @@ pub fn read<'a>(reader: &Reader<'a>, file: FileId, each: &mut dyn FnMut(Document
         if let Some(root) = document.root {
             ansible::collect(root, None, &mut tasks, &mut 100_000);
             if root.str_at("kind") == Some("ConfigMap") {
-                root.get("data")
-                    .iter()
-                    .flat_map(|data| data.pairs())
-                    .filter_map(|pair| embedded(reader, &opened, pair.key.value, pair.node))
-                    .for_each(&mut *each);
+                for pair in root.get("data").iter().flat_map(|data| data.pairs()) {
+                    if let Some(lines) = embedded_lines(&opened, pair.node) {
+                        crontab::read(reader, &opened, lines, pair.key.value, &Place::Elsewhere, true, each);
+                    }
+                }
             } else if root.at("on.schedule").is_some() {
                 each(workflow::read(reader, &opened, root));
                 found = usize::MAX;
@@ -46,7 +46,7 @@ pub fn read<'a>(reader: &Reader<'a>, file: FileId, each: &mut dyn FnMut(Document
 }
 
 /// A ConfigMap value that is a crontab. It is read in place, since cron ignores indentation.
-fn embedded<'a>(reader: &Reader<'a>, opened: &Opened<'a>, key: &'a str, node: Node<'a>) -> Option<Document<'a>> {
+fn embedded_lines<'a>(opened: &Opened<'a>, node: Node<'a>) -> Option<Vec<crontab::Line<'a>>> {
     let value = node.text()?;
     let written = opened.text.range(node.span.range());
     let body: Text = match written.value.starts_with('|') {
@@ -59,6 +59,5 @@ fn embedded<'a>(reader: &Reader<'a>, opened: &Opened<'a>, key: &'a str, node: No
         |line: &&crontab::Line| matches!(line.shape, Shape::Job(columns) if crate::discover::is_job_line(&columns));
     let (jobs, junk) =
         (lines.iter().filter(is_job).count(), lines.iter().filter(|line| matches!(line.shape, Shape::Junk)).count());
-    (jobs > 0 && jobs >= junk && !value.value.starts_with("#!"))
-        .then(|| crontab::read(reader, opened, lines, key, &Place::Elsewhere, true))
+    (jobs > 0 && jobs >= junk && !value.value.starts_with("#!")).then_some(lines)
 }

@@ -14,6 +14,8 @@ pub struct Input {
     pub companion: bool,
     /// Where it lies on this machine. Standard input lies nowhere.
     pub disk: Option<std::path::PathBuf>,
+    /// Where in its path a system tree begins.
+    pub tree_start: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,7 +66,9 @@ pub struct Skipped {
 
 impl Input {
     pub fn in_memory(path: String, kind: FileKind, bytes: Vec<u8>) -> Input {
+        let start = |tree: &&str| path.rfind(*tree).filter(|at| *at == 0 || path[..*at].ends_with('/'));
         Input {
+            tree_start: ["etc/", "var/spool/", "usr/lib/systemd/", "lib/systemd/"].iter().find_map(start),
             source: Source::of_kind(&kind, path, bytes),
             kind,
             live_path: None,
@@ -81,13 +85,6 @@ impl Input {
 
     /// The part of the path in front of a system tree, which stands for one machine.
     pub fn machine(&self) -> Option<&str> {
-        let path = self.source.path.as_str();
-        let start = |tree: &&str| path.rfind(*tree).filter(|at| *at == 0 || path[..*at].ends_with('/'));
-        match self.live_path {
-            Some(_) => Some(""),
-            None => {
-                ["etc/", "var/spool/", "usr/lib/systemd/", "lib/systemd/"].iter().find_map(start).map(|at| &path[..at])
-            }
-        }
+        if self.live_path.is_some() { Some("") } else { self.tree_start.map(|at| &self.source.path[..at]) }
     }
 }

@@ -38,7 +38,7 @@ impl<'a> Reporter<'a> {
     }
 
     pub(super) fn enter(&mut self, document: &Document) {
-        self.jobs_in_file = document.jobs.len();
+        self.jobs_in_file = document.jobs_in_file();
         document.jobs.iter().for_each(|job| self.suppressions.extend_to(job));
     }
 

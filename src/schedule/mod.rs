@@ -11,6 +11,7 @@ mod field;
 mod forgiving_field;
 pub mod grammar;
 mod hints;
+pub mod old_zones;
 pub mod pattern;
 mod special_days;
 pub mod spelling;

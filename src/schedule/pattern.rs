@@ -190,7 +190,6 @@ impl Pattern {
             [unit as usize]
     }
 
-    /// Matches on a matching day.
     /// Whether both are the same set of wall-clock times, however their day fields are put.
     pub fn has_same_times_as(&self, other: &Pattern) -> bool {
         let mut months = (2000..2000 + CYCLE_YEARS).flat_map(|year| (1..=12).map(move |month| (year, month)));
@@ -199,6 +198,7 @@ impl Pattern {
             && (self.days == other.days || months.all(same_days))
     }
 
+    /// Matches on a matching day.
     pub fn per_day(&self) -> i64 {
         i64::from(self.hours.count_ones() * self.minutes.count_ones() * self.seconds.count_ones())
     }

@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, RngSeed};
 /// 2026-10-01T10:00:00Z
 const NOW: i64 = 1_790_848_800;
 
-fn seeded(cases: u32) -> Config {
+pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(13), failure_persistence: None, ..Config::default() }
 }
 

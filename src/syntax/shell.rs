@@ -17,7 +17,33 @@ pub enum Token<'a> {
 
 /// The tokens, and the rest of the text from a word that never closes. `None` past the limits.
 pub fn tokens(text: &str) -> Option<(Vec<Token<'_>>, &str)> {
-    if exceeds_limits(text) { None } else { parser().parse(text).into_output() }
+    if exceeds_limits(text) {
+        return None;
+    }
+    let mut tokens = Vec::with_capacity(8);
+    // Most of a command is plain words and lone operators between blanks, and those need no parser.
+    for (range, piece) in super::cron::columns(text, super::cron::is_blank) {
+        let token = match piece {
+            "&&" | "||" | "|" | ";" => Token::Operator(piece),
+            ">" | ">>" | "2>" => Token::Redirect(piece),
+            "2>&1" => {
+                tokens.push(Token::Redirect(&piece[..3]));
+                Token::Word(&piece[3..])
+            }
+            _ if piece.bytes().all(is_plain) => Token::Word(piece),
+            _ => {
+                let (others, rest) = parser().parse(&text[range.start..]).into_output()?;
+                tokens.extend(others);
+                return Some((tokens, rest));
+            }
+        };
+        tokens.push(token);
+    }
+    Some((tokens, &text[text.len()..]))
+}
+
+fn is_plain(byte: u8) -> bool {
+    !matches!(byte, b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')' | b'\'' | b'"' | b'\\' | b'$' | b'`' | b'#')
 }
 
 pub fn exceeds_limits(text: &str) -> bool {
@@ -137,4 +163,19 @@ pub fn exposed(word: &str, expanding: bool) -> String {
 pub fn is_assignment(word: &str) -> bool {
     let name = word.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
     name > 0 && word.as_bytes().get(name) == Some(&b'=')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::self_tests::seeded(2_000))]
+
+        #[test]
+        fn the_shortcut_agrees_with_the_parser(text in r#"( | |a|2|&&|\||;|>|>>|2>&1|#|'|"|\$\(|\)|\\|\n){0,10}"#) {
+            prop_assert_eq!(tokens(&text), parser().parse(&text).into_output());
+        }
+    }
 }

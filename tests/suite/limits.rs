@@ -39,7 +39,8 @@ fn inputs_that_fuzzing_found_are_answered() {
     let cases: Vec<_> = std::fs::read_dir(format!("{PROJECT}/tests/corpus/fuzzed")).unwrap().flatten().collect();
     assert!(!cases.is_empty());
     for case in cases {
-        let report = cronlint::lint_bytes(&case.file_name().to_string_lossy(), &std::fs::read(case.path()).unwrap());
+        let report =
+            cronlint::lint_bytes(&[(&case.file_name().to_string_lossy(), &std::fs::read(case.path()).unwrap())]);
         assert!(String::from_utf8(report).unwrap().to_lowercase().contains("checked"), "{case:?}");
     }
 }

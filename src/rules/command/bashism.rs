@@ -53,7 +53,8 @@ fn find<'a>(call: &Call<'a>) -> Option<(Text<'a>, &'static str, &'static str)> {
         _ => None,
     };
     let expansion = || {
-        call.words.iter().filter(|word| word.raw().bytes().any(|byte| matches!(byte, b'$' | b'{'))).find_map(|word| {
+        let may_expand = |word: &&Word| word.raw().bytes().any(|byte| matches!(byte, b'R' | b'{'));
+        call.words.iter().filter(may_expand).find_map(|word| {
             let (expanding, bare) = (shell::exposed(word.raw(), true), shell::exposed(word.raw(), false));
             let braces = bare.split('{').zip(bare.split('{').skip(1)).any(|(before, after)| {
                 !before.ends_with('$')

@@ -8,9 +8,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
     {
         return;
     }
+    let words = || command.calls.iter().flat_map(|call| &call.words);
     let in_words =
-        |needle: &str| command.calls.iter().flat_map(|call| &call.words).find_map(|word| word.text.find(needle));
-    let quoted_escape = command.calls.iter().flat_map(|call| &call.words).find(|word| {
+        |needle: &str| words().filter(|word| word.raw().contains(needle)).find_map(|word| word.text.find(needle));
+    let quoted_escape = words().filter(|word| word.raw().contains(['"', '\''])).find(|word| {
         let is_quoted_format = [r#""+\%"#, r"'+\%", r#"+"\%"#, r"+'\%"].iter().any(|start| word.raw().contains(start));
         is_quoted_format || (!word.raw().contains("$(") && shell::unquoted(word.raw()).contains(r"\%"))
     });
