@@ -113,12 +113,10 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
         }
         _ => by_name || jobs >= junk + doubtful || ((hinted || named) && jobs * 4 >= junk),
     };
+    let is_supercronic =
+        with_seconds > 0 && (with_seconds == jobs || [path, &text].iter().any(|it| it.contains("supercronic")));
     match is_crontab {
-        true if with_seconds > 0 && (with_seconds == jobs || path.contains("supercronic"))
-            || text.contains("supercronic") && with_seconds > 0 =>
-        {
-            Looks::Supercronic
-        }
+        true if is_supercronic => Looks::Supercronic,
         true => Looks::Crontab,
         false => Looks::Other,
     }

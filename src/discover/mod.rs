@@ -110,12 +110,11 @@ impl Search<'_> {
         let disk = machine.map_or_else(|| Ok(candidate.place.clone()), |machine| machine.resolve(&candidate.place));
         let is_plausible =
             |head: &[u8]| guess != Guess::ByContent || candidate.named || content::may_hold_jobs(&place, head);
-        let is_mask = matches!(guess, Guess::Is(FileKind::Unit(_)))
-            && || -> bool {
-                let link = machine
-                    .map_or_else(|| candidate.place.read_link().ok(), |machine| machine.link_target(&candidate.place));
-                link.is_some_and(|target| target.ends_with("dev/null"))
-            }();
+        let link = || {
+            machine.map_or_else(|| candidate.place.read_link().ok(), |machine| machine.link_target(&candidate.place))
+        };
+        let is_mask =
+            matches!(guess, Guess::Is(FileKind::Unit(_))) && link().is_some_and(|to| to.ends_with("dev/null"));
         let read = |disk: &PathBuf| read::job_file(disk, candidate.named && guess == Guess::ByContent, is_plausible);
         let bytes = if is_mask {
             Ok(Some(Vec::new()))

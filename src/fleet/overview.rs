@@ -43,14 +43,16 @@ impl Overview {
         Overview { starts_per_day, peak: load.peak(), hot_spots: load.crowds(2.0), concurrency, heat, zone }
     }
 
-    /// A cell's shade, from 0 for no start to `steps` for the busiest minute. The scale is logarithmic.
+    /// A cell's shade: 0 for no start, then on a logarithmic scale from the quietest minute to the busiest.
     pub fn shade(&self, steps: usize) -> impl Fn(f64) -> usize {
-        let top = self.busiest_minute().max(4.0).ln();
-        let above_one = move |starts: f64| (starts.round().max(1.0).ln() / top * (steps - 1) as f64).ceil() as usize;
-        move |starts| if starts <= 0.0 { 0 } else { (1 + above_one(starts)).min(steps) }
-    }
-
-    pub fn busiest_minute(&self) -> f64 {
-        self.heat.iter().copied().fold(0.0, f64::max)
+        let level = |starts: f64| starts.round().max(1.0).ln();
+        let levels = || self.heat.iter().filter(|starts| **starts > 0.0).map(|starts| level(*starts));
+        let low = levels().fold(f64::MAX, f64::min);
+        // Small differences stay pale.
+        let range = (levels().fold(0.0, f64::max) - low).max(4.0_f64.ln());
+        move |starts| match starts > 0.0 {
+            true => (1 + ((level(starts) - low) / range * (steps - 1) as f64).ceil() as usize).min(steps),
+            false => 0,
+        }
     }
 }

@@ -130,5 +130,5 @@ fn columns(line: Text, placeholders: bool) -> Shape {
 /// The offsets of each `%` that no backslash protects.
 pub fn bare_percents(command: &str) -> impl Iterator<Item = usize> + '_ {
     memchr::memchr_iter(b'%', command.as_bytes())
-        .filter(|at| (at - command[..*at].trim_end_matches('\\').len()) % 2 == 0)
+        .filter(|at| (at - command[..*at].trim_end_matches('\\').len()).is_multiple_of(2))
 }

@@ -116,11 +116,12 @@ fn program<'a>(job: &mut Job<'a>, call: &Call<'a>) {
     let span = arguments.last().map_or(program.span(), |last| program.span().to(last.span()));
     let mentions = |marks: &[&str]| arguments.iter().any(|word| marks.iter().any(|mark| word.raw().contains(mark)));
     match call.name {
-        "sleep" | "perl" | "python" | "python3" | "awk" if mentions(&["RANDOM", "rand", "shuf", "cksum", "hostid"]) => {
-            if call.name == "sleep" || mentions(&["sleep"]) {
-                let unit = if arguments.last().is_some_and(|word| word.raw().ends_with('m')) { 60 } else { 1 };
-                job.jitter = Setting::Explicit(random_width(arguments).saturating_mul(unit), span);
-            }
+        "sleep" | "perl" | "python" | "python3" | "awk"
+            if mentions(&["RANDOM", "rand", "shuf", "cksum", "hostid"])
+                && (call.name == "sleep" || mentions(&["sleep"])) =>
+        {
+            let unit = if arguments.last().is_some_and(|word| word.raw().ends_with('m')) { 60 } else { 1 };
+            job.jitter = Setting::Explicit(random_width(arguments).saturating_mul(unit), span);
         }
         "sleep" if arguments.iter().any(|word| word.text.has_hole()) => {
             job.jitter = Setting::Explicit(UNKNOWN_WIDTH, span)

@@ -121,7 +121,7 @@ pub fn read<'a>(
             && opened.template.is_none()
             && (named_as_patch
                 || !has("spec.schedule")
-                || !object.at(POD).is_some_and(|pod| pod.get("restartPolicy").is_some())))
+                || object.at(POD).is_none_or(|pod| pod.get("restartPolicy").is_none())))
             || crate::discover::is_listed_as_patch(run, &reader.kustomizations, file);
 
         let manifest = Manifest {

@@ -336,7 +336,7 @@ fn of_interval(seconds: i64, target: &'static Dialect) -> Conversion {
         |size: i64, wanted: i64| set_of((0..size as u32).step_by(nearest_divisor(size, wanted).unwrap_or(1) as usize));
     let pattern = match seconds {
         ..HOUR => Pattern { minutes: every(60, seconds / 60), hours: ALL_HOURS, ..Pattern::default() },
-        ..345_600 => Pattern { hours: every(24, seconds.min(DAY) / HOUR), ..Pattern::default() },
+        HOUR..345_600 => Pattern { hours: every(24, seconds.min(DAY) / HOUR), ..Pattern::default() },
         _ => Pattern { days: Days { weekdays: 1, ..Days::default() }, ..Pattern::default() },
     };
     let mut caveats = vec![format!("an interval has no fixed times; this form runs {}", words::of_pattern(&pattern))];

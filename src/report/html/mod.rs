@@ -124,7 +124,7 @@ fn clock_changes(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io:
         }
         match affected.len() {
             0 => writeln!(out, "<li class=\"dim\">No fixed-time run is lost, moved or doubled.</li>")?,
-            ..=AFFECTED_SHOWN => {}
+            1..=AFFECTED_SHOWN => {}
             count => writeln!(
                 out,
                 "<li class=\"dim\">and {}; each review has its dates</li>",

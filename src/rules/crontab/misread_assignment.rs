@@ -17,10 +17,9 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
             && !assignment.value.has_hole()
             && assignment.name.value != "SHELL"
             && !assignment.name.value.ends_with("TZ")
+            && let Some((severity, detail)) = misreading(table, assignment, under_bash, expands_later)
         {
-            if let Some((severity, detail)) = misreading(table, assignment, under_bash, expands_later) {
-                out.report(severity, assignment.value.span, || detail);
-            }
+            out.report(severity, assignment.value.span, || detail);
         }
     }
 }

@@ -35,18 +35,18 @@ pub fn job(job: &Job, out: &mut Reporter) {
         Some(account)
             if job.format == Format::Crontab
                 && job.dialect.daemons().all(|daemon| daemon.needs_home)
-                && !out.run.source(span.file).text.contains("HOME=") =>
+                && !out.run.source(span.file).text.contains("HOME=")
+                && host.lacks(&account.home)
+                && (host.is_complete() || account.home == "/nonexistent") =>
         {
-            if host.lacks(&account.home) && (host.is_complete() || account.home == "/nonexistent") {
-                out.report(Error, span, || {
-                    say(format!(
-                        "the home directory `{}` does not exist, so {} does not run the job",
-                        excerpt(&account.home),
-                        job.dialect.title
-                    ))
-                    .help("put `HOME=/` above the job")
-                });
-            }
+            out.report(Error, span, || {
+                say(format!(
+                    "the home directory `{}` does not exist, so {} does not run the job",
+                    excerpt(&account.home),
+                    job.dialect.title
+                ))
+                .help("put `HOME=/` above the job")
+            });
         }
         _ => {}
     }
