@@ -87,8 +87,12 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
     let masked = template::mask(&text);
     let (by_name, hinted) = (is_named_as_crontab(path), has_cron_in_name(path));
     let (mut jobs, mut doubtful, mut junk, mut with_seconds) = (0, 0, 0, 0);
-    for line in
-        masked.as_ref().map_or(&*text, |masked| &masked.text).lines().take(400).filter(|line| line.len() < 8_192)
+    for line in masked
+        .as_ref()
+        .map_or(&*text, |masked| &masked.text)
+        .split(['\n', '\r'])
+        .take(800)
+        .filter(|line| line.len() < 8_192)
     {
         match cron_line::shape(Text::whole(0, line), true) {
             Shape::Job(columns) if is_job_line(&columns) => {
@@ -129,7 +133,7 @@ pub fn yaml_matters(path: &str, bytes: &[u8]) -> bool {
     is_utf16(bytes)
         || name == "values.yaml"
         || name.starts_with("kustomization.")
-        || ["CronJob", "Cronjob", "cron", "ConfigMap", "istio-injection"].iter().any(|word| has(word))
+        || ["CronJob", "Cronjob", "cron", "ConfigMap", "jobTemplate", "istio-injection"].iter().any(|word| has(word))
 }
 
 pub fn declares_jobs_in_code(tool: &str, bytes: &[u8]) -> bool {

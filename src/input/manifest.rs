@@ -78,7 +78,10 @@ fn is_cronjob(node: Node) -> bool {
     let is_batch = node.get("apiVersion").and_then(Node::text).is_none_or(|version| {
         version.is_placeholder() || !version.value.split('/').next().unwrap_or_default().contains('.')
     });
-    is_batch && node.str_at("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("CronJob"))
+    // No other built-in resource has a job template, so a slip in the kind does not hide the job.
+    let has_its_shape = node.str_at("apiVersion").is_some_and(|version| version.starts_with("batch/"))
+        && node.at("spec.jobTemplate").is_some();
+    has_its_shape || (is_batch && node.str_at("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("CronJob")))
 }
 
 pub fn read<'a>(

@@ -79,9 +79,11 @@ pub fn stall(timing: &Timing, instants: Range<i64>) -> Option<i64> {
     }
     let changes = timing.zone.changes(instants.start).take_while(|change| change.at < instants.end);
     { changes }.find_map(|change| {
-        let reach = timing.gaps().map_or(DAY, |(_, longest)| longest).max(DAY) + DAY;
+        // The search that fails sets out from one of the last starts before the change.
+        let longest = timing.gaps().map_or(DAY, |(_, longest)| longest);
+        let reach = longest + (100 * longest).min(DAY);
         let starts = timing.starts((change.at - reach).max(instants.start - 1)).map(|start| start.at);
-        starts.take_while(|at| *at < change.at + DAY).last().filter(|last| stops_after(*last))
+        starts.take_while(|at| *at < change.at + reach.min(DAY)).last().filter(|last| stops_after(*last))
     })
 }
 

@@ -64,9 +64,8 @@ impl<'a> Timeline<'a> {
     pub fn of(review: &Review, now: i64, zone: &'a Zone) -> Timeline<'a> {
         let (start, mut totals, mut known) = (now - now.rem_euclid(SLOT), [0; SLOTS], HashMap::default());
         let quarters = |timing: &Timing| -> [i64; SLOTS] {
-            std::array::from_fn(|slot| {
-                count::starts_in(timing, start + slot as i64 * SLOT..start + (slot as i64 + 1) * SLOT, start)
-            })
+            let starts_from = |from: i64| count::starts_in(timing, from..from + SLOT, from);
+            std::array::from_fn(|slot| starts_from(start + slot as i64 * SLOT))
         };
         let lanes = review.jobs.iter().map(|review| review.job).map(|job| {
             let mut lane = 0;

@@ -47,7 +47,7 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     if let Some(kind) = text("", "kind").filter(|kind| kind.value != "CronJob") {
         reject(
             kind.span,
-            "the kind is case-sensitive".into(),
+            format!("there is no kind `{}` with these fields", excerpt(kind.value)),
             "write `kind: CronJob`".into(),
             Fix::replace(kind, "CronJob"),
         );
