@@ -21,6 +21,8 @@ pub enum Verdict {
 }
 
 pub const SCRIPT_DIRECTORIES: [&str; 5] = ["cron.hourly", "cron.daily", "cron.weekly", "cron.monthly", "cron.yearly"];
+/// Each line takes memory, however short it is.
+const MOST_LINES: usize = 2_000_000;
 const PERIODIC: [&str; 5] = ["15min", "hourly", "daily", "weekly", "monthly"];
 
 /// Suffixes of code, documents and data, in which a line that looks like a job is only an example.
@@ -126,6 +128,13 @@ pub fn by_content(guess: &Guess, path: &str, bytes: &[u8], insist: bool, named: 
         };
         Verdict::Read(FileKind::Unreadable(format!("this file was not checked: {what}")))
     };
+    let accept =
+        |kind: FileKind| match bytes.len() > MOST_LINES && memchr::memchr_iter(b'\n', bytes).count() > MOST_LINES {
+            true => Verdict::Read(FileKind::Unreadable(
+                "this file was not checked: it has more than 2,000,000 lines".into(),
+            )),
+            false => Verdict::Read(kind),
+        };
     match guess {
         Guess::Nothing => Verdict::Pass,
         Guess::Code(tool) if content::declares_jobs_in_code(tool, bytes) => {
@@ -140,7 +149,7 @@ pub fn by_content(guess: &Guess, path: &str, bytes: &[u8], insist: bool, named: 
             Verdict::Pass
         }
         Guess::Is(kind) if is_binary && !matches!(kind, FileKind::Script(_)) => refuse_binary(),
-        Guess::Is(kind) => Verdict::Read(kind.clone()),
+        Guess::Is(kind) => accept(kind.clone()),
         Guess::ByContent => match content::sniff(path, bytes, named) {
             content::Looks::Manifest => Verdict::Read(FileKind::Yaml),
             content::Looks::Other if !insist => Verdict::Pass,
@@ -157,7 +166,7 @@ pub fn by_content(guess: &Guess, path: &str, bytes: &[u8], insist: bool, named: 
                     name.ends_with(".conf").then(|| name.into()),
                 )))
             }
-            content::Looks::Crontab | content::Looks::Other => Verdict::Read(FileKind::Crontab(Place::Elsewhere)),
+            content::Looks::Crontab | content::Looks::Other => accept(FileKind::Crontab(Place::Elsewhere)),
         },
     }
 }

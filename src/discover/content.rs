@@ -111,6 +111,8 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
         }
     }
     let is_crontab = match jobs {
+        // Nothing but comments and variables was seen, so the jobs may lie further down.
+        0 if by_name && junk == 0 && (bytes.len() >= SNIFFED || text.lines().count() > 400) => true,
         0 => {
             doubtful > 0 && (by_name || (hinted && junk == 0 && (text.contains('*') || masked.is_some())))
                 || (named && doubtful > 0 && junk == 0 && text.contains('*'))

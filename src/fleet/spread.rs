@@ -42,7 +42,7 @@ pub fn propose(run: Run, jobs: &[Job]) -> Proposal {
 }
 
 fn may_move(job: &Job, trigger: &Trigger) -> bool {
-    let Some((_, timing, pattern)) = job.patterns().next() else { return false };
+    let Some((_, timing, pattern)) = job.patterns().next().filter(|_| job.triggers.len() == 1) else { return false };
     let schedule = &timing.schedule;
     // Cron treats a job whose minute begins with `*` differently when the clock changes.
     let hour_is_starred =
@@ -54,7 +54,6 @@ fn may_move(job: &Job, trigger: &Trigger) -> bool {
         && !(timing.zone_known && timing.zone.name == "UTC");
     let is_free = !job.pinned
         && job.hosts == 1
-        && job.triggers.len() == 1
         && job.jitter.value() == Some(0)
         && job.format != Format::Ansible;
     is_free

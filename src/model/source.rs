@@ -133,16 +133,19 @@ impl Source {
     }
 
     /// The whole lines that a span touches, without the last line break.
+    /// It looks only so far to each side, or every job in minified JSON would scan the whole file.
     pub fn lines_around(&self, span: Span) -> Span {
-        let bytes = self.text.as_bytes();
-        let (start, end) = ((span.start as usize).min(bytes.len()), (span.end as usize).min(bytes.len()));
-        let first = memchr::memrchr(b'\n', &bytes[..start]).map_or(0, |at| at + 1);
-        let last = memchr::memchr(b'\n', &bytes[end..]).map_or(bytes.len(), |at| end + at);
-        Span::new(span.file, first..last)
+        const REACH: usize = 4_096;
+        let (bytes, start, end) = (self.text.as_bytes(), span.start as usize, span.end as usize);
+        let (start, end) = (start.min(bytes.len()), end.min(bytes.len()));
+        let (from, to) =
+            (self.text.floor_char_boundary(start.saturating_sub(REACH)), self.text.ceil_char_boundary(end + REACH));
+        let first = memchr::memrchr(b'\n', &bytes[from..start]).map_or(from, |at| from + at + 1);
+        Span::new(span.file, first..memchr::memchr(b'\n', &bytes[end..to]).map_or(to, |at| end + at))
     }
 
     pub fn newline(&self) -> &'static str {
-        if self.text.split('\n').next().is_some_and(|line| line.ends_with('\r')) { "\r\n" } else { "\n" }
+        if self.slice(self.lines_around(Span::default())).ends_with('\r') { "\r\n" } else { "\n" }
     }
 }
 

@@ -25,12 +25,12 @@ pub struct Positions<'a> {
     inputs: &'a [Input],
     line_starts: Vec<OnceCell<Vec<u32>>>,
     /// The last answer. Minified JSON has all its findings in one line, which must not be counted anew for each.
-    last: Cell<(FileId, usize, usize)>,
+    last: Cell<((FileId, usize), usize, usize)>,
 }
 
 impl<'a> Positions<'a> {
     pub fn new(inputs: &'a [Input]) -> Positions<'a> {
-        Positions { inputs, line_starts: vec![OnceCell::new(); inputs.len()], last: Cell::new((0, 0, 0)) }
+        Positions { inputs, line_starts: vec![OnceCell::new(); inputs.len()], last: Cell::default() }
     }
 
     fn line_and_column(&self, file: FileId, offset: u32) -> (usize, usize) {
@@ -40,12 +40,13 @@ impl<'a> Positions<'a> {
         let starts = self.line_starts[file as usize].get_or_init(find_starts);
         let line = starts.partition_point(|start| *start <= offset);
         let (start, offset) = (starts[line - 1] as usize, (offset as usize).min(bytes.len()));
-        let (from, before) = match self.last.get() {
-            (last_file, at, before) if last_file == file && (start..=offset).contains(&at) => (at, before),
-            _ => (start, 0),
+        let characters = |from: usize, to: usize| bytes[from..to].iter().filter(|byte| **byte & 0xc0 != 0x80).count();
+        let before = match self.last.get() {
+            (place, at, before) if place == (file, line) && at <= offset => before + characters(at, offset),
+            (place, at, before) if place == (file, line) => before - characters(offset, at),
+            _ => characters(start, offset),
         };
-        let before = before + bytes[from..offset].iter().filter(|byte| **byte & 0xc0 != 0x80).count();
-        self.last.set((file, offset, before));
+        self.last.set(((file, line), offset, before));
         (line, before + 1)
     }
 

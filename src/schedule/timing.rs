@@ -106,8 +106,10 @@ impl Timing {
             }
             (Kind::Wall(_), Some(spec)) => {
                 let next = move |micros: &i64| systemd_search::next(spec, &self.zone, *micros).ok();
+                // A timer can ask for a million starts a second, which nothing could follow.
+                let later = move |micros: &i64| next(&(micros + MICROS / 10 - 1));
                 let instants =
-                    std::iter::successors(next(&(after * MICROS)), next).map(|micros| micros.div_euclid(MICROS));
+                    std::iter::successors(next(&(after * MICROS)), later).map(|micros| micros.div_euclid(MICROS));
                 Box::new(instants.map(|at| Start { at, mark: self.pass_of(at) }))
             }
             (Kind::Wall(pattern), None) => {

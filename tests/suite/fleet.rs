@@ -26,6 +26,13 @@ fn a_pinned_job_stays_and_a_proposal_writes_nothing() {
 }
 
 #[test]
+fn a_timer_with_several_triggers_stays() {
+    let timer = TIMER.replace("OnCalendar=daily", "OnBootSec=1m\nOnCalendar=*-*-* 04:00");
+    let answer = Tree::of([("a.timer", &timer), ("b.timer", &timer)]).run("fleet --spread");
+    assert_eq!((answer.status, answer.out.as_str()), (0, ""));
+}
+
+#[test]
 fn hosts_multiply_a_start_and_jitter_thins_it() {
     let tree = Tree::of([
         ("a.crontab", "0 4 * * * /bin/a\n"),

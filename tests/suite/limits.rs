@@ -10,6 +10,12 @@ fn an_oversized_file_is_refused_and_the_others_are_judged() {
 }
 
 #[test]
+fn a_long_header_does_not_hide_the_jobs_and_endless_lines_are_refused() {
+    assert_eq!(Tree::of([("crontab", "# note\n".repeat(9_000) + FRIDAY_13TH)]).faults(""), ["day-rule-or"]);
+    assert_eq!(Tree::of([("crontab", "\n".repeat(2_000_001))]).faults(""), ["unreadable-input"]);
+}
+
+#[test]
 fn pipes_devices_and_link_loops_do_not_hang() {
     let tree = Tree::of([("crontab", FRIDAY_13TH)]);
     assert!(std::process::Command::new("mkfifo").arg(tree.path("cron.d/pipe")).status().unwrap().success());

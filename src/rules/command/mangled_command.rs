@@ -11,10 +11,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
     let words = || command.calls.iter().flat_map(|call| &call.words);
     let in_words =
         |needle: &str| words().filter(|word| word.raw().contains(needle)).find_map(|word| word.text.find(needle));
-    let quoted_escape = words().filter(|word| word.raw().contains(['"', '\''])).find(|word| {
-        let is_quoted_format = [r#""+\%"#, r"'+\%", r#"+"\%"#, r"+'\%"].iter().any(|start| word.raw().contains(start));
-        is_quoted_format || (!word.raw().contains("$(") && shell::unquoted(word.raw()).contains(r"\%"))
-    });
+    let quoted_escape =
+        words().filter(|word| word.raw().contains(['"', '\'']) || word.raw().contains(r"\\")).find(|word| {
+            let is_quoted_format =
+                [r#""+\%"#, r"'+\%", r#"+"\%"#, r"+'\%"].iter().any(|start| word.raw().contains(start));
+            is_quoted_format || (!word.raw().contains("$(") && shell::unquoted(word.raw()).contains(r"\%"))
+        });
     let is_macro = job.triggers.iter().any(|trigger| trigger.text.value.starts_with('@'));
     let faults = if job.format == Format::Anacron {
         let backslash = written
@@ -45,7 +47,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
             (
                 quoted_escape.and_then(|word| word.text.find(r"\%")),
                 hurt(job.dialect, |daemon| !daemon.percent_ends_command),
-                "gives `%` no meaning, so inside quotes this backslash reaches the program",
+                "gives `%` no meaning, so this quoted backslash reaches the program",
                 "write `%` alone",
             ),
         ]

@@ -4,7 +4,7 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     let stops_it =
         ["quitquitquit", "scuttle", "linkerd-await", "nativeSidecar", "native-sidecar", "shareProcessNamespace"]
             .iter()
-            .any(|mark| manifest.document.value.contains(mark));
+            .any(|mark| out.run.slice(job.extent).contains(mark));
     if job.rejected || stops_it {
         return;
     }
