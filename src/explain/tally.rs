@@ -40,8 +40,8 @@ impl Tally {
         let (timing, zone) = (&*expression.timing, &expression.timing.zone);
         let days = (window.end - window.start) as f64 / DAY as f64;
         let per_day = timing.pattern().map_or(0, |pattern| pattern.per_day());
-        // Only the days around clock changes are visited, unless systemd's search is irregular.
-        if per_day as f64 * days / if timing.is_irregular() { 1.0 } else { 90.0 } > MOST_VISITED as f64 {
+        // Only the days around clock changes are visited, unless systemd's search is irregular, which is slow too.
+        if per_day as f64 * days / if timing.is_irregular() { 0.2 } else { 90.0 } > MOST_VISITED as f64 {
             return Err(Error::usage("this schedule is too dense to count exactly over so long a window")
                 .with_help("shorten the window".to_owned()));
         }

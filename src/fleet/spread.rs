@@ -52,10 +52,7 @@ fn may_move(job: &Job, trigger: &Trigger) -> bool {
         && !hour_is_starred
         && pattern.hours & 0b1111 != 0
         && !(timing.zone_known && timing.zone.name == "UTC");
-    let is_free = !job.pinned
-        && job.hosts == 1
-        && job.jitter.value() == Some(0)
-        && job.format != Format::Ansible;
+    let is_free = !job.pinned && job.hosts == 1 && job.jitter.value() == Some(0) && job.format != Format::Ansible;
     is_free
         && !changes_policy
         && schedule.quirks.is_empty()

@@ -37,7 +37,8 @@ pub fn is_common_command(word: &str) -> bool {
                             sudo su run-parts systemctl service logger chronic cronic run-one certbot make npm yarn \
                             bundle rake drush wp ssh scp restic borg rclone pg_dump mysqldump psql logrotate umask \
                             true time cronlint kill pkill killall pgrep ps grep sed awk aws apt-get apt dnf yum \
-                            reboot shutdown sync ls df du lock-wrapper run-with-lockfile s6-setuidgid";
+                            reboot shutdown sync ls df du lock-wrapper run-with-lockfile s6-setuidgid \
+                            docker-compose podman-compose composer poetry pipenv conda pm2 lxc incus";
     static KNOWN: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| COMMANDS.split(' ').collect());
     KNOWN.contains(word)
 }

@@ -87,6 +87,7 @@ rules! {
         "same-second-start" same_second_start (fleet);
     }
     systemd {
+        "background-work-killed" background_work_killed (timer);
         "drop-in-surprise" drop_in_surprise (timer);
         "fires-once" fires_once (timer);
         "invalid-unit" invalid_unit (timer);
@@ -97,6 +98,7 @@ rules! {
         "timer-starts-service" timer_starts_service (timer);
         "unit-stays-active" unit_stays_active (timer);
         "unknown-key" unknown_key (timer);
+        "vanishing-argument" vanishing_argument (timer);
     }
     kubernetes {
         "invalid-manifest" invalid_manifest (manifest);

@@ -8,10 +8,11 @@ fn awkward() -> Tree {
 
 #[test]
 fn each_format_escapes_in_its_own_way() {
-    for format in ["short", "json", "sarif", "github", "gitlab", "junit"] {
+    insta::assert_snapshot!("sarif", format!("{:#}", awkward().run("--format sarif").json()["runs"][0]["results"]));
+    for format in ["short", "json", "github", "gitlab", "junit"] {
         let answer = awkward().run(&format!("--format {format}"));
         assert_eq!(answer.status, 1);
-        insta::assert_snapshot!(format, answer.out.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
+        insta::assert_snapshot!(format, answer.out);
     }
 }
 

@@ -65,6 +65,8 @@ fn find<'a>(call: &Call<'a>) -> Option<(Text<'a>, &'static str, &'static str)> {
                 || (expanding.contains("$((") && expanding.contains("RANDOM"))
             {
                 Some((word.text, "`RANDOM` is empty", "use `shuf -i 0-300 -n 1`"))
+            } else if expanding.split("${").skip(1).any(edits_value) {
+                Some((word.text, "this is a \"Bad substitution\"", "use `cut`, `sed` or `tr`"))
             } else {
                 (braces && !bare.contains("$(")).then_some((
                     word.text,
@@ -80,6 +82,14 @@ fn find<'a>(call: &Call<'a>) -> Option<(Text<'a>, &'static str, &'static str)> {
             Some((call.then.filter(|operator| operator.value == "|&")?, "`|&` is a syntax error", "write `2>&1 |`"))
         })
         .or_else(expansion)
+}
+
+/// After `${`: a substring, a replacement or a change of case.
+fn edits_value(rest: &str) -> bool {
+    let operator = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let is_substring =
+        operator.strip_prefix(':').is_some_and(|offset| offset.starts_with(|c: char| c.is_ascii_digit()));
+    operator.len() < rest.len() && (is_substring || operator.starts_with(['/', '^', ',']))
 }
 
 fn portable(call: &Call, found: Text) -> Option<Fix> {

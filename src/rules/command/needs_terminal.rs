@@ -25,6 +25,14 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 });
             }
         }
+        let given = |names: &[&str]| call.arguments().iter().find(|word| names.contains(&word.raw()));
+        if let Some(exec) = given(&["exec"]).filter(|_| call.name == "docker-compose" && given(&["-T", "-d"]).is_none())
+        {
+            out.report(Note, exec.span(), || {
+                say("version 1 of docker-compose asks for a terminal here, and stops because a scheduled job has none")
+                    .help("write `exec -T`")
+            });
+        }
         let is_ordinary =
             job.format.is_cron_line() && job.user.is_some_and(|user| user.value != "root" && !user.is_placeholder());
         if let Some((_, words)) = call

@@ -1,14 +1,9 @@
 use crate::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let before_cd = job.calls().take_while(|call| !matches!(call.name, "cd" | "pushd"));
-    let mut words = before_cd.flat_map(|call| {
-        call.words.iter().chain(call.redirects.iter().filter_map(|redirect| redirect.target.as_ref()))
-    });
-    if let Some(word) = words
-        .find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"))
-        .filter(|_| job.format.is_cron_line())
-    {
+    let mut before_cd =
+        job.calls().take_while(|call| job.format.is_cron_line() && !matches!(call.name, "cd" | "pushd"));
+    if let Some(word) = before_cd.find_map(relative_word) {
         out.report(Note, word.span(), || {
             say(format!(
                 "cron starts the job in the user's home directory, so `{}` is looked for there",
@@ -17,4 +12,16 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .help("write the full path, or start the command with `cd DIR &&`")
         });
     }
+}
+
+fn relative_word<'c, 'a>(call: &'c Call<'a>) -> Option<&'c Word<'a>> {
+    let is_bare = |word: &&Word| word.raw().starts_with(|c: char| c.is_ascii_alphabetic()) && word.literal().is_some();
+    let is_interpreter = matches!(call.name, "php" | "perl" | "ruby" | "node" | "sh" | "bash" | "python" | "python3");
+    let mut words = call.words.iter().chain(call.redirects.iter().filter_map(|redirect| redirect.target.as_ref()));
+    // A shell also looks for its script on `PATH`.
+    let is_script = |word: &&Word| is_interpreter && (!call.name.ends_with("sh") || word.raw().contains('/'));
+    words
+        .find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"))
+        .or_else(|| call.program().filter(is_bare).filter(|word| word.raw().contains('/')))
+        .or_else(|| call.arguments().first().filter(is_script).filter(is_bare))
 }

@@ -1,5 +1,6 @@
 //! Timer and service units.
 
+pub mod background_work_killed;
 pub mod drop_in_surprise;
 pub mod fires_once;
 pub mod invalid_unit;
@@ -10,3 +11,4 @@ pub mod timer_not_installed;
 pub mod timer_starts_service;
 pub mod unit_stays_active;
 pub mod unknown_key;
+pub mod vanishing_argument;
