@@ -114,13 +114,10 @@ impl Search<'_> {
             machine.map_or_else(|| candidate.place.read_link().ok(), |machine| machine.link_target(&candidate.place))
         };
         let is_mask =
-            matches!(guess, Guess::Is(FileKind::Unit(_))) && link().is_some_and(|to| to.ends_with("dev/null"));
+            || matches!(guess, Guess::Is(FileKind::Unit(_))) && link().is_some_and(|to| to.ends_with("dev/null"));
         let read = |disk: &PathBuf| read::job_file(disk, candidate.named && guess == Guess::ByContent, is_plausible);
-        let bytes = if is_mask {
-            Ok(Some(Vec::new()))
-        } else {
-            disk.as_ref().map_err(|cause| cause.kind().into()).and_then(read)
-        };
+        let bytes = disk.as_ref().map_err(|cause| cause.kind().into()).and_then(read);
+        let bytes = bytes.or_else(|cause| if is_mask() { Ok(Some(Vec::new())) } else { Err(cause) });
         let (verdict, bytes) = match bytes {
             Ok(None) => return Ok(()),
             Ok(Some(bytes)) => (

@@ -6,6 +6,7 @@ use crate::model::{FileKind, Format, Job, Overlap, Run, Setting, Slot, Span, Tex
 use crate::schedule::dialect::KUBERNETES;
 use crate::syntax::template::Masked;
 use crate::syntax::yaml::{self, Node};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub const JOB: &str = "spec.jobTemplate.spec";
@@ -84,6 +85,24 @@ fn is_cronjob(node: Node) -> bool {
     has_its_shape || (is_batch && node.str_at("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("CronJob")))
 }
 
+/// The CronJobs that another resource carries in order to apply them, as a policy or a sync set does.
+fn nested(root: Node) -> Vec<Node> {
+    // Aliases can make a small file into an endless tree.
+    const MOST_VISITED: usize = 100_000;
+    let (mut found, mut queue, mut visited) = (Vec::new(), VecDeque::from([root]), 0);
+    while let Some(node) = queue.pop_front().filter(|_| visited < MOST_VISITED) {
+        if is_cronjob(node) && node.at("spec.schedule").is_some() && node.at(POD).is_some() {
+            found.push(node);
+        } else {
+            let before = queue.len();
+            queue.extend(node.pairs().iter().map(|pair| pair.node).chain(node.items().iter().copied()));
+            visited += queue.len() - before;
+        }
+    }
+    found.sort_by_key(|node| node.span);
+    found
+}
+
 pub fn read<'a>(
     reader: &Reader<'a>,
     opened: &Opened<'a>,
@@ -106,6 +125,7 @@ pub fn read<'a>(
         {
             vec![root]
         }
+        Some(_) if document.text.value.contains("CronJob") => nested(root),
         _ => return,
     };
     let (run, file) = (reader.run, opened.text.span.file);

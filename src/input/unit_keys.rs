@@ -2,6 +2,7 @@
 
 use crate::syntax::timespan;
 use crate::syntax::unit::{Entry, boolean};
+use std::sync::LazyLock;
 
 /// Every `[Timer]` key, with the release that added it.
 pub const TIMER: [(&str, u32); 17] = [
@@ -25,14 +26,16 @@ pub const TIMER: [(&str, u32); 17] = [
 ];
 
 /// The known keys of a section. Only the lists for `[Timer]` and `[Install]` are complete.
-pub fn of(section: &str) -> Box<dyn Iterator<Item = &'static str>> {
-    match section {
-        "Timer" => Box::new(TIMER.iter().map(|(key, _)| *key)),
-        "Install" => Box::new(["Alias", "WantedBy", "RequiredBy", "UpheldBy", "Also", "DefaultInstance"].into_iter()),
-        "Unit" => Box::new(include_str!("unit_keys/unit.txt").lines()),
-        "Service" => Box::new(include_str!("unit_keys/service.txt").lines()),
-        _ => Box::new(std::iter::empty()),
-    }
+pub fn of(section: &str) -> impl Iterator<Item = &'static str> + use<> {
+    static KEYS: LazyLock<[(&str, Vec<&str>); 4]> = LazyLock::new(|| {
+        [
+            ("Timer", TIMER.iter().map(|(key, _)| *key).collect()),
+            ("Install", vec!["Alias", "WantedBy", "RequiredBy", "UpheldBy", "Also", "DefaultInstance"]),
+            ("Unit", include_str!("unit_keys/unit.txt").lines().collect()),
+            ("Service", include_str!("unit_keys/service.txt").lines().collect()),
+        ]
+    });
+    KEYS.iter().find(|(name, _)| *name == section).map_or(&[][..], |(_, keys)| keys).iter().copied()
 }
 
 pub fn is_trigger(key: &str) -> bool {

@@ -211,10 +211,10 @@ impl Engine<'_> {
         let is_busy = gate.running > 0 || (plan.overlap == Overlap::Queue && !gate.queue.is_empty());
         if is_busy && plan.overlap == Overlap::Postpone {
             self.hold_only(job, due);
-            return if reason == Reason::Released {
-            } else {
-                self.say(job, due, Reason::Waits)
-            };
+            if reason != Reason::Released {
+                self.say(job, due, Reason::Waits);
+            }
+            return;
         }
         if let (Scheduler::Kubernetes(version), Some(timing)) = (plan.scheduler, plan.timings.first()) {
             match controller::overdue(timing, version, self.states[job].last_due, plan.deadline, self.now) {

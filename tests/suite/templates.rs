@@ -37,6 +37,14 @@ fn crontabs_in_config_maps_and_workflow_schedules_are_read() {
 }
 
 #[test]
+fn a_cronjob_inside_another_resource_is_read_and_a_reference_to_one_is_not() {
+    let inner = cronjob("schedule: 0 0 13 * 5").replace('\n', "\n      ");
+    let owner = "metadata:\n  ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: a}]";
+    let tree = Tree::of([("policy.yaml", format!("kind: SyncSet\n{owner}\nspec:\n  resources:\n    - {inner}"))]);
+    assert_eq!(tree.faults(""), ["day-rule-or"]);
+}
+
+#[test]
 fn the_path_suggests_the_daemon() {
     let tree = Tree::of([("rootfs/etc/crontabs/root", "17 4 * * * /bin/date +%F\n")]);
     assert_eq!(tree.json("")["jobs"][0]["dialect"], "busybox");
