@@ -2,7 +2,7 @@
 
 use crate::input::cron_line::{self, Columns, Shape, looks_like_field};
 use crate::input::table_kind::is_known_account;
-use crate::model::Text;
+use crate::model::{HOLE, Text};
 use crate::syntax::template::{self, without_suffix};
 use memchr::memmem;
 
@@ -102,7 +102,7 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
             Shape::Job(columns)
                 if !columns.uncertain
                     || is_known_account(columns.rest.column().0.value)
-                    || columns.rest.value.starts_with('/') =>
+                    || columns.rest.value.starts_with(['/', HOLE]) =>
             {
                 doubtful += 1
             }

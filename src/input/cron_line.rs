@@ -116,7 +116,14 @@ fn columns(line: Text, placeholders: bool) -> Shape {
         (end, rest, varies) = (line.value.len() - rest.value.len() + word.value.len(), after, varies || is_placeholder);
     }
     if varies && rest.value.is_empty() {
-        return Shape::Unknown;
+        // One placeholder may be anything, but one that stands before others is a schedule.
+        let (schedule, rest) = line.column();
+        let is_job = schedule.has_hole() && rest.column().0.has_hole();
+        return if is_job {
+            Shape::Job(Columns { dash: false, schedule, rest, uncertain: true })
+        } else {
+            Shape::Unknown
+        };
     }
     Shape::Job(Columns {
         dash: false,

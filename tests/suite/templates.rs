@@ -14,6 +14,13 @@ fn what_is_literal_is_judged_and_the_rest_is_not() {
 }
 
 #[test]
+fn a_line_of_placeholders_alone_is_a_job_only_in_a_cron_template() {
+    let line = "{{ when }} {{ user }} {{ command }}\n";
+    let report = Tree::of([("cron.jinja", line), ("hosts.jinja", line)]).json("");
+    assert_eq!((column(&report["jobs"], "path"), items(&report["findings"]).len()), (vec!["cron.jinja".into()], 0));
+}
+
+#[test]
 fn a_charts_schedule_is_judged_in_its_values() {
     let template = cronjob("schedule: {{ .Values.report.schedule | quote }}");
     let values = "report:\n  schedule: \"0 0 13 * 5\"\n";
