@@ -2,7 +2,7 @@
 
 use super::options::{Files, Selection};
 use super::output::{self, Output};
-use super::session::Session;
+use super::workspace::Workspace;
 use crate::analysis::Depth;
 use crate::error::{Error, Result};
 use crate::fix::{self, Change};
@@ -69,24 +69,24 @@ enum FailOn {
 
 impl Check {
     pub fn execute(&self) -> Result<u8> {
-        let mut session = Session::open(&self.files, &self.selection, &self.output)?;
+        let mut workspace = Workspace::open(&self.files, &self.selection, &self.output)?;
         if self.fix || self.diff {
-            let host = session.machine.as_deref().map(|machine| machine as &dyn Host);
-            let changes = fix::apply(&mut session.inputs, &session.settings, host, self.unsafe_fixes);
+            let host = workspace.machine.as_deref().map(|machine| machine as &dyn Host);
+            let changes = fix::apply(&mut workspace.inputs, &workspace.settings, host, self.unsafe_fixes);
             if self.diff {
-                return self.propose(&session, &changes);
+                return self.propose(&workspace, &changes);
             }
-            let (saved, fixes) = save(&mut session.inputs, changes)?;
-            session.remarks.push(format!("Made {} in {}.", counted(fixes, "repair"), counted(saved, "file")));
+            let (saved, fixes) = save(&mut workspace.inputs, changes)?;
+            workspace.remarks.push(format!("Made {} in {}.", counted(fixes, "repair"), counted(saved, "file")));
         }
-        let status = self.report(&session);
+        let status = self.report(&workspace);
         // The process ends here, and freeing a large fleet piece by piece takes a noticeable time.
-        std::mem::forget(session);
+        std::mem::forget(workspace);
         status
     }
 
-    fn propose(&self, session: &Session, changes: &[Change]) -> Result<u8> {
-        self.output.raw(|out| diffs(out, &session.inputs, changes, !self.output.is_standard_output()))?;
+    fn propose(&self, workspace: &Workspace, changes: &[Change]) -> Result<u8> {
+        self.output.raw(|out| diffs(out, &workspace.inputs, changes, !self.output.is_standard_output()))?;
         let fixes: usize = changes.iter().map(|change| change.fixes).sum();
         let others =
             if self.unsafe_fixes { "" } else { " `--unsafe-fixes` includes those that change what runs or when." };
@@ -98,7 +98,7 @@ impl Check {
         Ok(u8::from(!changes.is_empty()))
     }
 
-    fn report(&self, session: &Session) -> Result<u8> {
+    fn report(&self, workspace: &Workspace) -> Result<u8> {
         let (format, output, arena) = (self.format, &self.output, Bump::new());
         let is_brief = format == Format::Pretty
             && !output.verbose
@@ -106,14 +106,14 @@ impl Check {
             && self.write_baseline.is_none();
         let (mut entries, mut jobs) = (Vec::new(), Vec::new());
         let mut analysis =
-            session.analyze(&arena, if is_brief { Depth::Brief } else { Depth::Full }, &mut |job| match format {
+            workspace.analyze(&arena, if is_brief { Depth::Brief } else { Depth::Full }, &mut |job| match format {
                 Format::Json => entries.push(JobEntry::of(&job)),
                 Format::Runbook => jobs.push(job),
                 _ => {}
             });
-        let accepted = session.narrow(&mut analysis, &self.selection)?;
+        let accepted = workspace.narrow(&mut analysis, &self.selection)?;
         if let Some(file) = &self.write_baseline {
-            session.baseline(file).write(session.run(), &analysis.findings)?;
+            workspace.baseline(file).write(workspace.run(), &analysis.findings)?;
             output.remark(&format!(
                 "Accepted {} into {}.",
                 counted(analysis.findings.len(), "finding"),
@@ -121,7 +121,7 @@ impl Check {
             ));
             return Ok(0);
         }
-        let mut outcome = session.outcome(&analysis);
+        let mut outcome = workspace.outcome(&analysis);
         outcome.remarks.extend(accepted);
         let fail_on =
             [Some(Severity::Note), Some(Severity::Warning), Some(Severity::Error), None][self.fail_on as usize];
@@ -135,7 +135,7 @@ impl Check {
             Format::Gitlab => output.raw(|out| report::gitlab::write(out, &outcome)),
             Format::Junit => output.raw(|out| report::junit::write(out, &outcome, fail_on)),
             Format::Runbook => output.raw(|out| {
-                report::markdown::write(out, &outcome, &Review::of(session.run(), &jobs, &analysis.findings))
+                report::markdown::write(out, &outcome, &Review::of(workspace.run(), &jobs, &analysis.findings))
             }),
         }?;
         // These formats have no place for what was checked and skipped.

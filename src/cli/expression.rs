@@ -6,7 +6,7 @@ use crate::explain::Expression;
 use crate::model::Settings;
 use crate::schedule::dialect::{Fold, Gap};
 use crate::schedule::zone::ZoneRules;
-use crate::schedule::{Clock, Dialect, Schedule, Timing, Zone, Zones, guess_dialect};
+use crate::schedule::{Clock, Dialect, Kind, Schedule, Timing, Zone, Zones, guess_dialect};
 use clap::{Args, ValueEnum};
 use std::rc::Rc;
 
@@ -90,6 +90,10 @@ impl Given {
                 .with_help(help)
                 .at("EXPR", text, rejection.range)
         })?;
+        if matches!(schedule.kind, Kind::Every(_)) {
+            assumptions
+                .push("An interval is counted from the start of the window; the scheduler has its own origin.".into());
+        }
         let gap = self.gap.map(|gap| [Gap::OnceAtEnd, Gap::Skip][gap as usize]);
         let clock = Clock {
             cron_tz: cron_tz.filter(|_| honours_cron_tz),
@@ -106,6 +110,7 @@ impl Given {
             || self.tz.is_none()
             || self.cron_tz.is_some()
             || !expression.timing.schedule.dialect.observed
+            || expression.timing.pattern().is_none()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::options::{DataFormat, Files};
 use super::output::Output;
-use super::session::Session;
+use super::workspace::Workspace;
 use crate::analysis::Depth;
 use crate::error::Result;
 use crate::fix::{self, Change};
@@ -31,17 +31,17 @@ pub struct Fleet {
 
 impl Fleet {
     pub fn execute(&self) -> Result<()> {
-        let session = Session::open(&self.files, &Default::default(), &self.output)?;
-        if self.spread { self.flatten(session) } else { self.describe(&session) }
+        let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
+        if self.spread { self.flatten(workspace) } else { self.describe(&workspace) }
     }
 
-    fn describe(&self, session: &Session) -> Result<()> {
-        let (arena, mut names, settings) = (Bump::new(), fleet::Names::default(), &session.settings);
-        let analysis = session.analyze(&arena, Depth::JobsOnly, &mut |job| {
+    fn describe(&self, workspace: &Workspace) -> Result<()> {
+        let (arena, mut names, settings) = (Bump::new(), fleet::Names::default(), &workspace.settings);
+        let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| {
             names.extend(job.triggers.iter().map(|trigger| (trigger.text.span, job.label())))
         });
         let (outcome, overview) =
-            (session.outcome(&analysis), Overview::of(&analysis.members, settings.now, settings.zones.utc()));
+            (workspace.outcome(&analysis), Overview::of(&analysis.members, settings.now, settings.zones.utc()));
         match self.format {
             DataFormat::Json => self.output.json(&fleet::json(&outcome, &overview, &names)),
             DataFormat::Pretty => self.output.styled(|out| {
@@ -55,16 +55,16 @@ impl Fleet {
         }
     }
 
-    fn flatten(&self, mut session: Session) -> Result<()> {
+    fn flatten(&self, mut workspace: Workspace) -> Result<()> {
         let (Proposal { mut edits, peak_before, peak_after }, advice) = {
             let (arena, mut jobs) = (Bump::new(), Vec::new());
-            let analysis = session.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
-            let outcome = session.outcome(&analysis);
-            (spread::propose(session.run(), &jobs), fleet::spread_advice(&outcome, &jobs))
+            let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
+            let outcome = workspace.outcome(&analysis);
+            (spread::propose(workspace.run(), &jobs), fleet::spread_advice(&outcome, &jobs))
         };
         edits.sort_by_key(|edit| edit.span);
         let changes = edits.chunk_by(|a, b| a.span.file == b.span.file).filter_map(|edits| {
-            let input = &mut session.inputs[edits[0].span.file as usize];
+            let input = &mut workspace.inputs[edits[0].span.file as usize];
             let source = fix::edited(input, &Vec::from_iter(edits))?;
             Some(Change {
                 file: edits[0].span.file,
@@ -74,9 +74,9 @@ impl Fleet {
         });
         let changes: Vec<_> = changes.collect();
         let mut diff = Vec::new();
-        super::check::diffs(&mut diff, &session.inputs, &changes, !self.output.is_standard_output())?;
+        super::check::diffs(&mut diff, &workspace.inputs, &changes, !self.output.is_standard_output())?;
         let moved = if self.write {
-            super::check::save(&mut session.inputs, changes)?.1
+            super::check::save(&mut workspace.inputs, changes)?.1
         } else {
             changes.iter().map(|change| change.fixes).sum()
         };
@@ -88,16 +88,16 @@ impl Fleet {
             }));
         }
         self.output.raw(|out| out.write_all(&diff))?;
-        let (jobs, before, after) = (counted(moved, "job"), number(peak_before), number(peak_after));
+        let (jobs, before, after) = (counted(moved, "job"), number(peak_before), counted(peak_after, "start"));
         self.output.remark(&match (edits.is_empty(), self.write) {
             (true, _) => format!("Nothing to move: the peak stays at {} in one second.", counted(peak_before, "start")),
             (false, true) if moved < edits.len() => {
                 format!("Moved {jobs}. With the rest, the peak falls from {before} to {after}.")
             }
-            (false, true) => format!("Moved {jobs}: the peak falls from {before} to {after} starts in one second."),
-            (false, false) => format!(
-                "Moving {jobs} lowers the peak from {before} to {after} starts in one second. `--write` applies this."
-            ),
+            (false, true) => format!("Moved {jobs}: the peak falls from {before} to {after} in one second."),
+            (false, false) => {
+                format!("Moving {jobs} lowers the peak from {before} to {after} in one second. `--write` applies this.")
+            }
         });
         advice.iter().for_each(|line| self.output.remark(line));
         Ok(())

@@ -2,7 +2,7 @@
 
 use super::options::{DataFormat, Files};
 use super::output::Output;
-use super::session::Session;
+use super::workspace::Workspace;
 use crate::analysis::Depth;
 use crate::error::Result;
 use crate::report::{json, list, pretty};
@@ -20,10 +20,10 @@ pub struct List {
 
 impl List {
     pub fn execute(&self) -> Result<()> {
-        let session = Session::open(&self.files, &Default::default(), &self.output)?;
+        let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
         let (arena, mut jobs) = (bumpalo::Bump::new(), Vec::new());
-        let analysis = session.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
-        let outcome = session.outcome(&analysis);
+        let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
+        let outcome = workspace.outcome(&analysis);
         let rows = list::rows(&outcome, &jobs);
         match self.format {
             DataFormat::Json => self

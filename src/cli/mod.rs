@@ -10,10 +10,10 @@ mod progress;
 mod review;
 mod rule;
 mod run;
-mod session;
 mod simulate;
 mod time;
 mod toolbox;
+mod workspace;
 
 use crate::error::Result;
 use clap::{CommandFactory, Parser, Subcommand};

@@ -2,7 +2,7 @@
 
 use super::options::{Files, Selection};
 use super::output::Output;
-use super::session::Session;
+use super::workspace::Workspace;
 use crate::analysis::Depth;
 use crate::error::Result;
 use crate::report::{html, markdown, review_json};
@@ -30,12 +30,12 @@ enum Format {
 
 impl Review {
     pub fn execute(&self) -> Result<()> {
-        let session = Session::open(&self.files, &self.selection, &self.output)?;
+        let workspace = Workspace::open(&self.files, &self.selection, &self.output)?;
         let (arena, mut jobs) = (bumpalo::Bump::new(), Vec::new());
-        let mut analysis = session.analyze(&arena, Depth::Full, &mut |job| jobs.push(job));
-        let accepted = session.narrow(&mut analysis, &self.selection)?;
+        let mut analysis = workspace.analyze(&arena, Depth::Full, &mut |job| jobs.push(job));
+        let accepted = workspace.narrow(&mut analysis, &self.selection)?;
         let (mut outcome, review) =
-            (session.outcome(&analysis), crate::review::Review::of(session.run(), &jobs, &analysis.findings));
+            (workspace.outcome(&analysis), crate::review::Review::of(workspace.run(), &jobs, &analysis.findings));
         outcome.remarks.extend(accepted);
         self.output.raw(|out| match self.format {
             Format::Markdown => markdown::write(out, &outcome, &review),

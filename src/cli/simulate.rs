@@ -2,8 +2,8 @@
 
 use super::options::{DataFormat, Files};
 use super::output::Output;
-use super::session::Session;
 use super::time;
+use super::workspace::Workspace;
 use crate::analysis::Depth;
 use crate::error::{Error, Result};
 use crate::prose::{self, counted};
@@ -50,15 +50,15 @@ type Placed = (Plan, String);
 
 impl Simulate {
     pub fn execute(&self) -> Result<()> {
-        let mut session = Session::configure(&self.files, &Default::default(), &self.output)?;
-        let scenario = self.scenario(&session)?;
-        if self.jobs.is_none() || !self.files.paths.is_empty() || session.machine.is_some() {
-            session.find(&self.files)?;
+        let mut workspace = Workspace::configure(&self.files, &Default::default(), &self.output)?;
+        let scenario = self.scenario(&workspace)?;
+        if self.jobs.is_none() || !self.files.paths.is_empty() || workspace.machine.is_some() {
+            workspace.find(&self.files)?;
         }
-        let mut assumptions = session.remarks.clone();
-        let mut placed = real_plans(&session, &mut assumptions);
+        let mut assumptions = workspace.remarks.clone();
+        let mut placed = real_plans(&workspace, &mut assumptions);
         if let Some(file) = &self.jobs {
-            placed.extend(job_file::read(file, &session.settings)?.into_iter().map(|plan| (plan, String::new())));
+            placed.extend(job_file::read(file, &workspace.settings)?.into_iter().map(|plan| (plan, String::new())));
         }
         self.set_runtimes(&mut placed)?;
         let plans = with_distinct_names(placed);
@@ -76,7 +76,7 @@ impl Simulate {
         let simulation = Simulation {
             plans: &plans,
             scenario: &scenario,
-            zone: &session.settings.zone(),
+            zone: &workspace.settings.zone(),
             assumptions: &assumptions,
             events,
         };
@@ -86,9 +86,9 @@ impl Simulate {
         }
     }
 
-    fn scenario(&self, session: &Session) -> Result<Scenario> {
-        let zone = session.settings.zone();
-        let from = time::optional("--from", &self.from, &zone)?.unwrap_or(session.settings.now);
+    fn scenario(&self, workspace: &Workspace) -> Result<Scenario> {
+        let zone = workspace.settings.zone();
+        let from = time::optional("--from", &self.from, &zone)?.unwrap_or(workspace.settings.now);
         let window = time::window(from, time::optional("--until", &self.until, &zone)?.unwrap_or(from + DAY))?;
         let outage = |text: &String| {
             let (start, end) = text
@@ -133,13 +133,13 @@ impl Simulate {
     }
 }
 
-fn real_plans(session: &Session, assumptions: &mut Vec<String>) -> Vec<Placed> {
+fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Placed> {
     let (arena, mut jobs, mut plans) = (bumpalo::Bump::new(), Vec::new(), Vec::new());
-    let analysis = session.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
-    let outcome = session.outcome(&analysis);
+    let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
+    let outcome = workspace.outcome(&analysis);
     for job in &jobs {
         let place = outcome.positions.locate(job.span).to_string();
-        match Plan::of_job(session.run(), job) {
+        match Plan::of_job(workspace.run(), job) {
             Ok(plan) => plans.push((plan, place)),
             Err(why) => assumptions.push(format!("`{}` at {place} is left out: {why}.", job.label())),
         }

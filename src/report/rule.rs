@@ -37,7 +37,7 @@ pub fn page(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
         heading(out, &format!("{title}, in {file}"))?;
         terminal::lines(out, "    ", example(text))?;
     }
-    page.fix.map_or(Ok(()), |fix| writeln!(out, "\nFix: {fix}"))
+    page.fix.map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))
 }
 
 pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
@@ -77,7 +77,7 @@ pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
         }
         writeln!(out, "```")?;
         page.renamed.as_ref().map_or(Ok(()), |name| writeln!(out, "\nRename it to `{name}`."))?;
-        page.fix.as_ref().map_or(Ok(()), |fix| writeln!(out, "\nFix: {fix}"))?;
+        page.fix.as_ref().map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))?;
     }
     Ok(())
 }

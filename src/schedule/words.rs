@@ -11,7 +11,7 @@ pub fn describe(schedule: &Schedule) -> String {
     let words = match &schedule.kind {
         Kind::Wall(pattern) => of_pattern(pattern),
         Kind::Every(seconds) => format!("every {}", prose::interval(*seconds)),
-        Kind::Boot(0) => "once at each start".into(),
+        Kind::Boot(0) => "once at each boot".into(),
         Kind::Boot(seconds) => format!("once, {} after start-up", prose::duration(*seconds)),
     };
     match schedule.random {

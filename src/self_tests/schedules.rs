@@ -2,7 +2,7 @@
 
 use super::{NOW, seeded, timing};
 use crate::schedule::civil::{DAY, MINUTE};
-use crate::schedule::{Dialect, convert, count};
+use crate::schedule::{Dialect, Timing, convert, count};
 use proptest::prelude::*;
 use proptest::sample::select;
 use std::collections::BTreeSet;
@@ -36,17 +36,24 @@ fn near_a_change(zone: &str, which: usize) -> i64 {
         .map_or(NOW, |change| change.at - 2 * DAY)
 }
 
+fn starts(timing: &Timing, after: i64, until: i64) -> Vec<i64> {
+    timing.starts(after).map(|start| start.at).take_while(|at| *at <= until).collect()
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
     /// Kubernetes follows the wall clock, so its starts are the minutes that match.
     #[test]
-    fn the_fast_search_equals_a_walk_over_every_minute(text in expression(), zone in select(ZONES), which in 0..2usize) {
+    fn the_fast_search_equals_a_walk_over_every_minute(
+        text in expression(),
+        zone in select(ZONES),
+        which in 0..2usize,
+    ) {
         let (timing, from) = (timing(&text, "kubernetes", zone, NOW).unwrap(), near_a_change(zone, which));
         let minutes = (1..=6 * DAY / MINUTE).map(|minute| from + minute * MINUTE);
         let walked: Vec<_> = minutes.filter(|at| timing.pattern().unwrap().contains(timing.zone.wall(*at))).collect();
-        let searched: Vec<_> = timing.starts(from).map(|start| start.at).take_while(|at| *at <= from + 6 * DAY).collect();
-        prop_assert_eq!(searched, walked);
+        prop_assert_eq!(starts(&timing, from, from + 6 * DAY), walked);
     }
 
     #[test]
@@ -74,10 +81,10 @@ proptest! {
         let Some(original) = timing(&text, source, "UTC", NOW) else { return Ok(()) };
         let conversion = convert::convert(&original, Dialect::named(target).unwrap(), NOW);
         let until = original.starts(NOW).take(2_000).last().map_or(NOW, |start| start.at).min(NOW + 800 * DAY);
-        let times = |timing: &crate::schedule::Timing| Vec::from_iter(timing.starts(NOW).map(|start| start.at).take_while(|at| *at <= until));
+        let times = |line: &String| starts(&timing(line, target, "UTC", NOW).unwrap(), NOW, until);
         if conversion.exact {
-            let converted = conversion.expressions.iter().flat_map(|line| times(&timing(line, target, "UTC", NOW).unwrap()));
-            prop_assert!(BTreeSet::from_iter(converted).into_iter().eq(times(&original)), "{:?}", conversion);
+            let converted = BTreeSet::from_iter(conversion.expressions.iter().flat_map(times));
+            prop_assert!(converted.into_iter().eq(starts(&original, NOW, until)), "{:?}", conversion);
         } else {
             prop_assert!(!conversion.caveats.is_empty());
         }

@@ -44,9 +44,13 @@ fn the_manual_page_is_current() {
     let (mut command, mut page) = (cronlint::cli::command().disable_help_subcommand(true), Vec::new());
     command.build();
     let manual = clap_mangen::Man::new(command.clone());
-    manual.render(&mut page).unwrap();
+    // The commands follow on this page, so the list that points to pages of their own is left out.
+    manual.render_title(&mut page).and_then(|()| manual.render_name_section(&mut page)).unwrap();
+    manual.render_synopsis_section(&mut page).and_then(|()| manual.render_options_section(&mut page)).unwrap();
+    manual.render_extra_section(&mut page).unwrap();
     for command in command.get_subcommands().filter(|command| command.get_name() != "check") {
         let (manual, mut part) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        manual.render_description_section(&mut part).unwrap();
         manual.render_synopsis_section(&mut part).and_then(|()| manual.render_options_section(&mut part)).unwrap();
         let part = String::from_utf8(part).unwrap().replace(".SH ", ".SS ");
         page.extend(format!(".SH \"CRONLINT {}\"\n{part}", command.get_name().to_uppercase()).bytes());

@@ -13,7 +13,8 @@ fn wrapped(tree: &Tree, flags: &str, script: &str) -> Command {
 
 /// A job that has said its first line, and runs until its input closes.
 fn started(tree: &Tree, flags: &str, script: &str) -> Child {
-    let mut child = wrapped(tree, flags, script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut command = wrapped(tree, flags, script);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
     child
 }

@@ -68,7 +68,10 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
                 });
             }
             (None, Shape::Job(_)) if joins && !table.anacron => {
-                let is_job = |next: &Text| matches!(cron_line::shape(*next, false), Shape::Job(columns) if crate::discover::is_job_line(&columns));
+                let is_job = |next: &Text| match cron_line::shape(*next, false) {
+                    Shape::Job(columns) => crate::discover::is_job_line(&columns),
+                    _ => false,
+                };
                 if let Some(next) = line.text.value.lines().skip(1).map(|next| line.text.part(next)).find(is_job) {
                     out.report(Error, next.span, || {
                         say(format!("{} joins this job to the command above, so it never runs", dialect.title))

@@ -7,8 +7,12 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
         let Some(name) = variable.raw().strip_prefix('$').filter(|name| is_single_value(name)) else { continue };
         if option.len() > 2 && option.starts_with("--") && !option.contains('=') {
             out.report(Note, variable.span(), || {
-                say(format!("systemd splits `${name}` at blanks and drops it if it is empty, which leaves `{}` without its value", excerpt(option)))
-                    .help(format!("if it is the option's value, write `${{{name}}}`, which is always one argument"))
+                say(format!(
+                    "systemd splits `${name}` at blanks and drops it if it is empty, \
+                     which leaves `{}` without its value",
+                    excerpt(option)
+                ))
+                .help(format!("if it is the option's value, write `${{{name}}}`, which is always one argument"))
             });
         }
     }

@@ -16,7 +16,7 @@ use bumpalo::Bump;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub struct Session {
+pub struct Workspace {
     pub settings: Settings,
     pub inputs: Vec<Input>,
     pub machine: Option<Rc<Machine>>,
@@ -27,14 +27,14 @@ pub struct Session {
     progress: Progress,
 }
 
-impl Session {
-    pub fn open(files: &Files, selection: &Selection, output: &Output) -> Result<Session> {
-        let mut session = Session::configure(files, selection, output)?;
-        session.find(files)?;
-        Ok(session)
+impl Workspace {
+    pub fn open(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
+        let mut workspace = Workspace::configure(files, selection, output)?;
+        workspace.find(files)?;
+        Ok(workspace)
     }
 
-    pub fn configure(files: &Files, selection: &Selection, output: &Output) -> Result<Session> {
+    pub fn configure(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
         let directory = std::env::current_dir().map_err(|cause| Error::file("read", Path::new("."), cause))?;
         let is_own = || files.paths.iter().any(|path| discover::is_own_scheduler_path(&absolute(&directory, path)));
         let root = files.root.as_deref().or_else(|| (files.host || is_own()).then_some(Path::new("/")));
@@ -66,7 +66,7 @@ impl Session {
             );
         }
         let progress = Progress::new(output.shows_progress());
-        Ok(Session {
+        Ok(Workspace {
             settings,
             inputs: Vec::new(),
             machine,
