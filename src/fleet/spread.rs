@@ -1,13 +1,16 @@
 //! A flatter timetable. Only start minutes move, each within its hour, and as few as will do.
 
 use super::load::{Group, ROUNDING};
-use super::{Load, Member};
+use super::{Load, Measure, Member};
 use crate::model::{Edit, Format, Job, Run, Text, Trigger};
 use crate::schedule::pattern::members as bits;
 use crate::schedule::spelling::{Style, calendar_field, cron_field};
 use crate::schedule::{Kind, Pattern, Schedule, Timing, Unit, convert};
 use foldhash::HashMap;
 use std::rc::Rc;
+
+/// Where jobs start at more seconds of the minute than this, a year of them is too large, and minutes are evened out.
+const MOST_SLOTS_PER_MINUTE: usize = 4;
 
 pub struct Proposal {
     pub edits: Vec<Edit>,
@@ -38,7 +41,10 @@ pub fn propose(run: Run, jobs: &[Job]) -> Proposal {
         let old = trigger.timing().filter(|old| old.pattern() != Some(pattern))?;
         respelled(trigger.text, &old.schedule, pattern)
     });
-    Proposal { edits: edits.collect(), peak_before, peak_after: peak(&members) }
+    match peak(&members) {
+        peak_after if peak_after <= peak_before => Proposal { edits: edits.collect(), peak_before, peak_after },
+        _ => Proposal { edits: Vec::new(), peak_before, peak_after: peak_before },
+    }
 }
 
 fn may_move(job: &Job, trigger: &Trigger) -> bool {
@@ -141,11 +147,27 @@ impl Board<'_> {
         }
         Some(moves)
     }
+
+    /// The moves that give the lowest peak under `enough`, if there is one.
+    fn moves_to_lowest_peak(&self, groups: &[&Group], mut enough: u64) -> Vec<(usize, i64)> {
+        let (mut too_low, mut best) = (0, Vec::new());
+        while too_low + 1 < enough {
+            let target = (too_low + enough) / 2;
+            match [true, false].into_iter().find_map(|stay_first| self.arrange(groups, target as f64, stay_first)) {
+                Some(moves) => (enough, best) = (target, moves),
+                None => too_low = target,
+            }
+        }
+        best
+    }
 }
 
 /// Lowers the highest load that any movable member meets. False if that cannot be done.
 fn flatten(members: &mut [Member], now: i64) -> bool {
-    let load = Load::of_starts(members, now);
+    let mut load = Load::of_starts(members, now);
+    if load.slots_per_minute() > MOST_SLOTS_PER_MINUTE {
+        load = Load::new(members, now, Measure::StartsPerMinute, None);
+    }
     let is_movable = |group: &Group| members[group.members[0]].movable;
     let mut board = Board { load: &load, parts: vec![Vec::new(); load.classes], cells: Vec::new() };
     load.sweep(&|group| !is_movable(&load.groups[group]), &mut |day, loads| {
@@ -160,14 +182,9 @@ fn flatten(members: &mut [Member], now: i64) -> bool {
     }
     let highest =
         groups.iter().flat_map(|group| board.cells_of(group, 0)).map(|cell| present[cell]).fold(0.0, f64::max);
-    let (mut too_low, mut enough, mut best) = (0, (highest - ROUNDING).ceil() as u64, Vec::new());
-    while too_low + 1 < enough {
-        let target = (too_low + enough) / 2;
-        match [true, false].into_iter().find_map(|stay_first| board.arrange(&groups, target as f64, stay_first)) {
-            Some(moves) => (enough, best) = (target, moves),
-            None => too_low = target,
-        }
-    }
+    // Nobody wants to review a long diff for a gain of less than a twentieth.
+    let highest = (highest - ROUNDING).ceil() as u64;
+    let best = board.moves_to_lowest_peak(&groups, highest - highest / 20);
     for (index, shift) in &best {
         let old = &members[*index].timing;
         let mut schedule = old.schedule.clone();

@@ -16,7 +16,7 @@ pub fn starts_in(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
         Kind::Every(seconds) => {
             (instants.end - 1 - origin).max(0) / seconds - (instants.start - 1 - origin).max(0) / seconds
         }
-        Kind::Wall(_) if timing.is_irregular() => visit(instants),
+        Kind::Wall(_) if timing.is_irregular() => day_by_day(timing, instants, origin),
         Kind::Wall(pattern) => {
             let mut total = 0;
             let mut from = instants.start;
@@ -32,6 +32,30 @@ pub fn starts_in(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
             total + plain(from..instants.end)
         }
     }
+}
+
+/// Away from clock changes a day's first start decides its others, so each kind of day is walked only once.
+fn day_by_day(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
+    let (zone, mut known, mut total) = (&timing.zone, foldhash::HashMap::default(), 0);
+    let starts_after = |after: i64| timing.starts(after).map(|start| start.at);
+    let mut starts = starts_after(origin.max(instants.start - DAY) - 1).peekable();
+    while let Some(first) = starts.next_if(|at| *at < instants.end) {
+        let time = zone.wall(first).rem_euclid(DAY);
+        let (midnight, end) = (first - time, (first - time + DAY).min(instants.end));
+        let is_whole = midnight >= instants.start && end == midnight + DAY;
+        let is_ordinary = is_whole && zone.offset(midnight - DAY) == zone.offset(end + DAY);
+        if let Some((count, last)) = known.get(&time).copied().filter(|_| is_ordinary) {
+            (total, starts) = (total + count, starts_after(midnight + last).peekable());
+            // Fractions of that second may follow, and were counted.
+            while starts.next_if(|at| *at < end).is_some() {}
+            continue;
+        }
+        let day = std::iter::once(first).chain(std::iter::from_fn(|| starts.next_if(|at| *at < end)));
+        let (count, last) = day.fold((0, first), |(count, _), at| (count + i64::from(at >= instants.start), at));
+        known.extend(is_ordinary.then_some((time, (count, last - midnight))));
+        total += count;
+    }
+    total
 }
 
 fn changes_near(timing: &Timing, instants: &Range<i64>) -> Vec<i64> {

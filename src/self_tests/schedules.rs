@@ -73,6 +73,18 @@ proptest! {
     }
 
     #[test]
+    fn a_count_follows_the_search_of_systemd(
+        text in r"(Mon\.\.Sat |\*-\*-1\.\.3,28\.\.31 )?(\*|[0-4]/[5-9]):(0|[0-9]/[2-4][1-9])(:10\.25,10\.75)?",
+        zone in select(ZONES),
+        (which, length) in (0..2usize, 0..40 * DAY),
+    ) {
+        let (timing, from) = (timing(&text, "systemd", zone, NOW).unwrap(), near_a_change(zone, which) - 9 * DAY);
+        let listed = starts(&timing, from - 1, from + length - 1).len();
+        let end = count::stall(&timing, from..from + length + DAY).map_or(i64::MAX, |last| last + 1);
+        prop_assert_eq!(count::starts_in(&timing, from..end.min(from + length), from), listed as i64);
+    }
+
+    #[test]
     fn an_exact_conversion_keeps_the_wall_clock_times(
         text in expression(),
         source in select(CRON_DIALECTS),
