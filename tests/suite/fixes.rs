@@ -46,3 +46,13 @@ fn a_link_stays_a_link() {
     assert_eq!(tree.run("--fix crontab").status, 0);
     assert!(tree.path("crontab").is_symlink() && tree.read("real.txt").ends_with('\n'));
 }
+
+#[test]
+fn a_failed_write_loses_nothing_and_leaves_nothing() {
+    let (line, mut shell) = ("17 4 * * * /bin/report", std::process::Command::new("sh"));
+    let tree = Tree::of([("crontab", line)]);
+    shell.current_dir(tree.root()).args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" --fix"]);
+    let answer = answer(shell.arg(env!("CARGO_BIN_EXE_cronlint")), "");
+    assert!(answer.status == 2 && answer.err.contains("cannot write crontab"), "{answer:?}");
+    assert_eq!((tree.read("crontab").as_str(), std::fs::read_dir(tree.root()).unwrap().count()), (line, 1));
+}
