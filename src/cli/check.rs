@@ -1,20 +1,21 @@
 //! `cronlint check`
 
+use super::changes::{diffs, save};
 use super::options::{Files, Selection};
-use super::output::{self, Output};
+use super::output::Output;
 use super::workspace::Workspace;
 use crate::analysis::Depth;
 use crate::error::{Error, Result};
 use crate::fix::{self, Change};
-use crate::model::{Host, Input, Severity};
+use crate::model::{Host, Severity};
 use crate::prose::counted;
 use crate::report::json::JobEntry;
 use crate::report::{self, pretty};
 use crate::review::Review;
 use bumpalo::Bump;
 use clap::{Args, ValueEnum};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 #[derive(Args)]
 pub struct Check {
@@ -147,32 +148,4 @@ impl Check {
         }
         Ok(u8::from(fail_on.is_some_and(|lowest| analysis.findings.iter().any(|finding| finding.severity >= lowest))))
     }
-}
-
-pub fn diffs(out: &mut dyn Write, inputs: &[Input], changes: &[Change], exact: bool) -> io::Result<()> {
-    changes
-        .iter()
-        .try_for_each(|change| report::diff::write(out, &change.before, &inputs[change.file as usize].source, exact))
-}
-
-/// Writes the changes, and returns the numbers of files and fixes. One to a protected file is printed and taken back.
-pub fn save(inputs: &mut [Input], changes: Vec<Change>) -> Result<(usize, usize)> {
-    let (mut saved, mut fixes) = (0, 0);
-    for change in changes {
-        let input = &mut inputs[change.file as usize];
-        if fix::is_protected(input) {
-            output::say(&format!(
-                "{} is a live spool file or a stream, so it is left as it is. Apply this by hand, as with `crontab \
-                 -e`:",
-                input.source.path
-            ));
-            let _ = report::diff::write(&mut io::stderr(), &change.before, &input.source, false);
-            input.source = change.before;
-        } else {
-            fix::save(input, &change.before)
-                .map_err(|cause| Error::file("write", Path::new(&input.source.path), cause))?;
-            (saved, fixes) = (saved + 1, fixes + change.fixes);
-        }
-    }
-    Ok((saved, fixes))
 }

@@ -1,6 +1,7 @@
 //! An expression on the command line, with its scheduler and its clock.
 
 use super::options::DataFormat;
+use super::output::Output;
 use crate::error::{Error, Result};
 use crate::explain::Expression;
 use crate::model::Settings;
@@ -68,7 +69,7 @@ impl Given {
         let undashed = text.strip_prefix('-').filter(|_| takes_dash);
         assumptions.extend(undashed.map(|_| "The leading `-` only keeps the start out of the log.".into()));
         let text = undashed.unwrap_or(text);
-        let titles = Vec::from_iter(dialect.candidates().iter().map(|candidate| candidate.title)).join(" or ");
+        let titles = dialect.candidate_titles();
         let by_shape = if self.dialect.is_none() { ", going by its shape (`--dialect` chooses another)" } else { "" };
         assumptions.push(format!("Read as {titles}{by_shape}; its behaviour was {}.", dialect.evidence()));
         assumptions.extend(
@@ -104,13 +105,16 @@ impl Given {
         Ok((Expression { text: text.into(), timing: Rc::new(Timing::new(schedule, clock)), assumptions }, settings))
     }
 
-    /// Whether the answer rests on something that the user did not say.
-    pub fn is_guessed(&self, expression: &Expression) -> bool {
-        self.dialect.is_none()
+    /// For answers with no place for the assumptions: says them if there is something that the user did not say.
+    pub fn remark_assumptions(&self, expression: &Expression, output: &Output) {
+        let is_guessed = self.dialect.is_none()
             || self.tz.is_none()
             || self.cron_tz.is_some()
             || !expression.timing.schedule.dialect.observed
-            || expression.timing.pattern().is_none()
+            || expression.timing.pattern().is_none();
+        if is_guessed {
+            expression.assumptions.iter().for_each(|line| output.remark(line));
+        }
     }
 }
 

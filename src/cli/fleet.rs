@@ -1,5 +1,6 @@
 //! `cronlint fleet`
 
+use super::changes::{diffs, save};
 use super::options::{DataFormat, Files};
 use super::output::Output;
 use super::workspace::Workspace;
@@ -74,9 +75,9 @@ impl Fleet {
         });
         let changes: Vec<_> = changes.collect();
         let mut diff = Vec::new();
-        super::check::diffs(&mut diff, &workspace.inputs, &changes, !self.output.is_standard_output())?;
+        diffs(&mut diff, &workspace.inputs, &changes, !self.output.is_standard_output())?;
         let moved = if self.write {
-            super::check::save(&mut workspace.inputs, changes)?.1
+            save(&mut workspace.inputs, changes)?.1
         } else {
             changes.iter().map(|change| change.fixes).sum()
         };

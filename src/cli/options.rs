@@ -57,6 +57,13 @@ pub struct Files {
     pub now: Option<String>,
 }
 
+impl Files {
+    /// Host mode was asked for, rather than implied by a path.
+    pub fn is_rooted(&self) -> bool {
+        self.root.is_some() || self.host
+    }
+}
+
 /// Which findings are wanted.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Rules")]

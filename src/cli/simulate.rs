@@ -144,7 +144,7 @@ fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Place
             Err(why) => assumptions.push(format!("`{}` at {place} is left out: {why}.", job.label())),
         }
     }
-    assumptions.extend(outcome.skipped().map(|skipped| format!("Skipped {}: {}.", skipped.path, skipped.reason)));
+    assumptions.extend(outcome.skipped().map(ToString::to_string));
     if jobs.iter().any(|job| job.zone_name().is_none() && job.patterns().next().is_some()) {
         assumptions.push("The hosts' zone is not known, so UTC stands in; `--tz` supplies it.".into());
     }

@@ -105,7 +105,7 @@ impl Next {
         let most = self.count.map_or(if until.is_some() { usize::MAX } else { RUNS_SHOWN }, |count| count as usize);
         let starts = || timing.starts(from).take_while(|start| until.is_none_or(|until| start.at <= until)).take(most);
         let runs = || starts().map(|start| RunRow::of(timing, start));
-        // A list that is cut short without reaching its limit is short, so this looks at few starts.
+        // The list is streamed, so whether the schedule ends is told from a bounded first pass.
         let (listed, last) = starts().take(100_000).fold((0, from), |(listed, _), start| (listed + 1, start.at));
         let (ends, missed) =
             (why_it_ends(timing, last).filter(|_| listed < most), self.outage.missed(&expression, from, &settings)?);
@@ -122,11 +122,7 @@ impl Next {
             runs().try_for_each(|run| explain::run(out, "", &run))?;
             terminal::lines(out, "", ends.or((listed == 0 && most > 0).then(|| "No start lies in this window.".into())))
         })?;
-        expression
-            .assumptions
-            .iter()
-            .filter(|_| self.given.is_guessed(&expression))
-            .for_each(|line| self.output.remark(line));
+        self.given.remark_assumptions(&expression, &self.output);
         Ok(())
     }
 }
@@ -186,11 +182,7 @@ impl Convert {
             return self.output.json(&document);
         }
         self.output.styled(|out| explain::conversion(out, &conversion))?;
-        expression
-            .assumptions
-            .iter()
-            .filter(|_| self.given.is_guessed(&expression))
-            .for_each(|line| self.output.remark(line));
+        self.given.remark_assumptions(&expression, &self.output);
         Ok(())
     }
 }

@@ -53,7 +53,7 @@ impl Workspace {
         let zone = files.tz.as_ref().map(|name| settings.zones.require(name).map_err(Error::usage)).transpose()?;
         (settings.flags, settings.kind) = (Site { dialect: files.dialect, zone, hosts: files.hosts }, files.kind);
         if let Some(machine) = &machine {
-            remarks.push(learn_host(machine, files.root.is_some() || files.host, &mut settings));
+            remarks.push(learn_host(machine, files.is_rooted(), &mut settings));
         }
         settings.now = super::time::now(&files.now, &settings.zone())?;
         select(selection, &mut settings)?;
@@ -80,7 +80,7 @@ impl Workspace {
     pub fn find(&mut self, files: &Files) -> Result<()> {
         let search = Search {
             machine: self.machine.as_deref(),
-            rooted: files.root.is_some() || files.host,
+            rooted: files.is_rooted(),
             filter: &self.filter,
             expects_crontabs: files.kind.is_some(),
             on_file: &|count| self.progress.step("Read", count, "file"),

@@ -36,8 +36,8 @@ pub(super) struct Group {
 pub struct Load {
     pub(super) groups: Vec<Group>,
     pub(super) days: Vec<Day>,
-    pub(super) classes: usize,
-    groups_of: Vec<Vec<usize>>,
+    /// Per class, the indices of its groups.
+    pub(super) groups_of: Vec<Vec<usize>>,
     /// The seconds of a minute at which anything starts. A peak begins at a start, so no other second is a slot.
     columns: u64,
 }
@@ -104,13 +104,7 @@ impl Load {
         }
         let mut groups_of = vec![Vec::new(); classes.len()];
         groups.iter().enumerate().for_each(|(index, group)| groups_of[group.class].push(index));
-        Load {
-            groups_of,
-            groups,
-            days: calendar::distinct_days(&classes, now, view),
-            classes: classes.len(),
-            columns: columns.max(1),
-        }
+        Load { groups_of, groups, days: calendar::distinct_days(&classes, now, view), columns: columns.max(1) }
     }
 
     pub(super) fn slots_per_minute(&self) -> usize {
@@ -147,7 +141,7 @@ impl Load {
     }
 
     fn profiles(&self, counts: &dyn Fn(usize) -> bool) -> Vec<Profile> {
-        (0..self.classes).map(|class| self.profile(class, counts)).collect()
+        (0..self.groups_of.len()).map(|class| self.profile(class, counts)).collect()
     }
 
     /// Hands over each distinct day with the load in each of its slots, counting only some groups.
@@ -190,7 +184,7 @@ impl Load {
         let Some(day) = self.days.iter().find(|day| (day.start..day.start + DAY).contains(&at)) else {
             return Vec::new();
         };
-        let mut since_midnight = vec![Vec::new(); self.classes];
+        let mut since_midnight = vec![Vec::new(); self.groups_of.len()];
         for part in &day.parts {
             let seconds = at - day.start + (i64::from(part.from) - i64::from(part.onto)) * MINUTE;
             if (i64::from(part.from)..i64::from(part.to)).contains(&seconds.div_euclid(MINUTE)) {

@@ -36,7 +36,7 @@ pub struct Member {
 impl Member {
     /// A script is left out, since run-parts starts scripts in turn and the line that calls it is a member.
     pub fn all_of<'j>(run: Run<'j>, job: &'j Job) -> impl Iterator<Item = Member> + 'j {
-        let runs = !(job.rejected || job.dormant || job.alternative || job.format == Format::Script);
+        let runs = job.is_active() && !job.alternative && job.format != Format::Script;
         let seconds = |value: i64| u32::try_from(value).unwrap_or(u32::MAX);
         job.triggers.iter().filter(move |_| runs).filter_map(move |trigger| {
             let timing = trigger.timing()?;

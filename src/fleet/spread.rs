@@ -169,7 +169,7 @@ fn flatten(members: &mut [Member], now: i64) -> bool {
         load = Load::new(members, now, Measure::StartsPerMinute, None);
     }
     let is_movable = |group: &Group| members[group.members[0]].movable;
-    let mut board = Board { load: &load, parts: vec![Vec::new(); load.classes], cells: Vec::new() };
+    let mut board = Board { load: &load, parts: vec![Vec::new(); load.groups_of.len()], cells: Vec::new() };
     load.sweep(&|group| !is_movable(&load.groups[group]), &mut |day, loads| {
         day.parts.iter().for_each(|part| board.parts[part.class as usize].push((board.cells.len(), *part)));
         board.cells.extend(loads);

@@ -61,9 +61,7 @@ fn argument<'a>(reader: &Reader<'a>, arguments: Node<'a>, key: &str) -> Option<T
     };
     shell::tokens(line.value)?.0.into_iter().find_map(|token| {
         let Token::Word(word) = token else { return None };
-        let written = line.part(word.strip_prefix(key)?.strip_prefix('=')?);
-        let inside = |quote| written.value.strip_prefix(quote)?.strip_suffix(quote);
-        let value = inside('"').or(inside('\'')).map_or(written, |inside| written.part(inside));
+        let value = line.part(word.strip_prefix(key)?.strip_prefix('=')?).unquoted();
         Some(if value.value.contains("\\\"") {
             Text::derived(reader.keep(&value.value.replace("\\\"", "\"")), value.span)
         } else {

@@ -36,8 +36,7 @@ pub struct Columns<'a> {
 
 impl<'a> Assignment<'a> {
     pub fn unquoted(&self) -> Text<'a> {
-        let inside = |quote| self.value.value.strip_prefix(quote)?.strip_suffix(quote);
-        inside('"').or(inside('\'')).map_or(self.value, |inside| self.value.part(inside))
+        self.value.unquoted()
     }
 }
 

@@ -38,6 +38,10 @@ impl<'a> Crontab<'a> {
         }
     }
 
+    pub fn job_lines(&self) -> impl DoubleEndedIterator<Item = &Line<'a>> {
+        job_lines(&self.lines)
+    }
+
     pub fn assignments(&self) -> impl DoubleEndedIterator<Item = (&Line<'a>, Assignment<'a>)> {
         self.lines.iter().filter_map(|line| {
             if let Shape::Assignment(assignment) = line.shape { Some((line, assignment)) } else { None }
@@ -157,7 +161,7 @@ pub fn read<'a>(
         Place::Elsewhere => vote(&lines, name.ends_with(".cron"), &reader.run.settings.wrappers),
     });
     let owner = (*place == Place::Spool).then(|| Text::derived(name, opened.text.span.before()));
-    let (all, is_unread) = (count_jobs(&lines), !is_read(dialect, place, name));
+    let (all, is_unread) = (job_lines(&lines).count(), !is_read(dialect, place, name));
     let (mut jobs, mut environment) = (Vec::with_capacity(all.min(BATCH)), Environment::default());
     let (mut comments_from, mut comment, mut continued) = (None, None, false);
     for line in &mut lines {
@@ -200,8 +204,8 @@ pub fn read<'a>(
     each(Document { file, jobs, body: Body::Crontab(table) });
 }
 
-pub fn count_jobs(lines: &[Line]) -> usize {
-    lines.iter().filter(|line| matches!(line.shape, Shape::Job(_))).count()
+fn job_lines<'l, 'a>(lines: &'l [Line<'a>]) -> impl DoubleEndedIterator<Item = &'l Line<'a>> {
+    lines.iter().filter(|line| matches!(line.shape, Shape::Job(_)))
 }
 
 fn vote(lines: &[Line], named_as_system: bool, wrappers: &Wrappers) -> TableKind {

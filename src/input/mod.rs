@@ -32,7 +32,7 @@ impl Document<'_> {
     pub fn jobs_in_file(&self) -> usize {
         match &self.body {
             Body::Batch(all) => *all,
-            Body::Crontab(table) if !table.anacron => crontab::count_jobs(&table.lines),
+            Body::Crontab(table) if !table.anacron => table.job_lines().count(),
             _ => self.jobs.len(),
         }
     }

@@ -26,8 +26,8 @@ pub struct Timer<'a> {
     pub place: &'a UnitPlace,
 }
 
-impl Timer<'_> {
-    pub fn units(&self) -> impl Iterator<Item = &Unit<'_>> {
+impl<'a> Timer<'a> {
+    pub fn units(&self) -> impl Iterator<Item = &Unit<'a>> {
         [Some(&self.unit), self.service.as_ref()].into_iter().flatten()
     }
 
@@ -128,13 +128,11 @@ fn join<'a>(
     let named = unit.entries("Timer").find(|entry| entry.key.value == "Unit" && unit_keys::bad_value(entry).is_none());
     let own = format!("{}.service", unit.name.trim_end_matches(".timer"));
     let target = named.map_or_else(|| reader.keep(&own), |entry| expanded(reader, entry.value, unit.name).value);
-    let service = index.fragment(&place.scope, target).filter(|_| target.ends_with(".service"));
+    let started = index.fragment(&place.scope, target).map(|file| index.load(reader, &place.scope, target, Some(file)));
+    let (service, other) = if target.ends_with(".service") { (started, None) } else { (None, started) };
     let plain = own.split_once('@').map_or(own.clone(), |(prefix, _)| format!("{prefix}.service"));
     let near_miss = (service.is_none() && index.fragment(&place.scope, &plain).is_some()).then_some(plain);
-    let service = service.map(|file| index.load(reader, &place.scope, target, Some(file)));
-    let other = index.fragment(&place.scope, target).filter(|_| service.is_none());
-    let target_stops = other
-        .map(|file| index.load(reader, &place.scope, target, Some(file)).is_on("Unit", "StopWhenUnneeded").is_some());
+    let target_stops = other.map(|unit| unit.is_on("Unit", "StopWhenUnneeded").is_some());
     Timer { unit, target, service, enabled, local: rank == 0, near_miss, target_stops, place }
 }
 
@@ -226,7 +224,7 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
     if let Some(service) = &timer.service {
         lower_service(reader, service, &mut job);
     }
-    for part in [Some(unit), timer.service.as_ref()].into_iter().flatten().flat_map(|unit| &unit.parts) {
+    for part in timer.units().flat_map(|unit| &unit.parts) {
         part.opened.steer(&mut job);
     }
     idioms::recognise(reader, &mut job);

@@ -64,6 +64,12 @@ pub struct Skipped {
     pub reason: String,
 }
 
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Skipped {}: {}.", self.path, self.reason)
+    }
+}
+
 impl Input {
     pub fn in_memory(path: String, kind: FileKind, bytes: Vec<u8>) -> Input {
         let start = |tree: &&str| path.rfind(*tree).filter(|at| *at == 0 || path[..*at].ends_with('/'));

@@ -212,6 +212,11 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// Its scheduler accepts it and starts it.
+    pub fn is_active(&self) -> bool {
+        !self.rejected && !self.dormant
+    }
+
     pub fn timings(&self) -> impl Iterator<Item = &Rc<Timing>> {
         self.triggers.iter().filter_map(Trigger::timing)
     }

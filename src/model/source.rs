@@ -191,6 +191,12 @@ impl<'a> Text<'a> {
         self.part(self.value.trim_ascii())
     }
 
+    /// Without the pair of quotes that encloses it, if one does.
+    pub fn unquoted(self) -> Text<'a> {
+        let inside = |quote| self.value.strip_prefix(quote)?.strip_suffix(quote);
+        inside('"').or(inside('\'')).map_or(self, |inside| self.part(inside))
+    }
+
     pub fn find(self, needle: &str) -> Option<Text<'a>> {
         self.value.find(needle).map(|at| self.range(at..at + needle.len()))
     }

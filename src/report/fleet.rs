@@ -80,10 +80,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, overview: &Overview, names:
 
 /// What moving minutes cannot mend: the copies of one job on many hosts start together wherever it moves.
 pub fn spread_advice(outcome: &Outcome, jobs: &[Job]) -> Vec<String> {
-    let crowded: Vec<_> = jobs
-        .iter()
-        .filter(|job| job.hosts > 1 && job.jitter.value() == Some(0) && !job.rejected && !job.dormant)
-        .collect();
+    let crowded: Vec<_> =
+        jobs.iter().filter(|job| job.hosts > 1 && job.jitter.value() == Some(0) && job.is_active()).collect();
     let advice = crowded.chunk_by(|a, b| a.span.file == b.span.file).map(|jobs| {
         let width = prose::short_duration(
             jobs.iter().filter_map(|job| job.period()).min().map_or(300, |period| (period / 2).clamp(1, 1_800)),
@@ -99,7 +97,7 @@ pub fn spread_advice(outcome: &Outcome, jobs: &[Job]) -> Vec<String> {
             counted(jobs.len(), "job")
         )
     });
-    let skipped = outcome.skipped().map(|skipped| format!("Skipped {}: {}.", skipped.path, skipped.reason));
+    let skipped = outcome.skipped().map(ToString::to_string);
     advice.chain(skipped).collect()
 }
 

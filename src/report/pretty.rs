@@ -83,7 +83,7 @@ fn skips_and_remarks(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> i
     };
     let shown = if verbose { skipped.len() } else { SKIPPED_SHOWN.min(skipped.len()) };
     for skipped in &skipped[..shown] {
-        writeln!(out, "{DIM}Skipped {}: {}.{DIM:#}", clean(&skipped.path), clean(&skipped.reason))?;
+        writeln!(out, "{DIM}{}{DIM:#}", clean(&skipped.to_string()))?;
     }
     if shown < skipped.len() {
         writeln!(out, "{DIM}{} skipped; -v names all.{DIM:#}", counted(skipped.len() - shown, "more file"))?;

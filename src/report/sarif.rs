@@ -17,7 +17,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             "properties": { "tags": [rule.group] },
         })
     });
-    let skipped = outcome.skipped().map(|skipped| format!("Skipped {}: {}.", skipped.path, skipped.reason));
+    let skipped = outcome.skipped().map(ToString::to_string);
     let notifications =
         skipped.chain([outcome.summary()]).map(|text| json!({ "level": "note", "message": message(&text) }));
     let run = json!({

@@ -206,11 +206,10 @@ fn assumptions(run: Run, jobs: &[Job]) -> Vec<String> {
         jobs.iter().filter(|job| job.dialect.daemon.is_some()).map(|job| (job.dialect.name, job.dialect)),
     );
     for dialect in daemons.values() {
-        let titles: Vec<_> = dialect.candidates().iter().map(|candidate| candidate.title).collect();
         lines.push(format!(
             "Crontabs marked `{}` are read by {}, whose behaviour was {}.",
             dialect.name,
-            titles.join(" or "),
+            dialect.candidate_titles(),
             dialect.evidence()
         ));
     }

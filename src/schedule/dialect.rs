@@ -169,6 +169,11 @@ impl Dialect {
         }
     }
 
+    /// `Debian cron or cronie`
+    pub fn candidate_titles(&'static self) -> String {
+        Vec::from_iter(self.candidates().iter().map(|candidate| candidate.title)).join(" or ")
+    }
+
     /// The crontab behaviour of each candidate.
     pub fn daemons(&'static self) -> impl Iterator<Item = &'static Daemon> {
         self.candidates().iter().filter_map(|dialect| dialect.daemon.as_ref())

@@ -69,7 +69,7 @@ impl<'a> Timeline<'a> {
         };
         let lanes = review.jobs.iter().map(|review| review.job).map(|job| {
             let mut lane = 0;
-            for (_, timing, _) in job.patterns().filter(|_| !job.rejected && !job.dormant && !job.alternative) {
+            for (_, timing, _) in job.patterns().filter(|_| job.is_active() && !job.alternative) {
                 for (slot, starts) in
                     known.entry(std::ptr::from_ref(timing)).or_insert_with(|| quarters(timing)).iter().enumerate()
                 {

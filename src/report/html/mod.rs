@@ -94,9 +94,7 @@ fn figures(out: &mut dyn Write, review: &Review, overview: &Overview) -> io::Res
 
 fn clock_changes(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
     let (now, mut changes) = (outcome.run.settings.now, BTreeMap::<_, (String, Vec<_>)>::new());
-    for (index, job) in
-        review.jobs.iter().map(|review| review.job).enumerate().filter(|(_, job)| !job.rejected && !job.dormant)
-    {
+    for (index, job) in review.jobs.iter().map(|review| review.job).enumerate().filter(|(_, job)| job.is_active()) {
         for (_, timing, _) in job.patterns() {
             for change in timing.zone.coming_changes(now) {
                 let (_, affected) = changes

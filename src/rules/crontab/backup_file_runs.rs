@@ -2,9 +2,7 @@ use super::ignored_file_name::is_switched_off;
 use crate::rules::prelude::*;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    if let Some(line) =
-        table.lines.iter().find(|line| matches!(line.shape, Shape::Job(_))).filter(|_| table.place == Place::CronD)
-    {
+    if let Some(line) = table.job_lines().next().filter(|_| table.place == Place::CronD) {
         let name = out.run.input(line.text.span.file).name();
         report(name, hurt(table.dialect, |daemon| daemon.cron_d.accept(name)), line.text.span, out);
     }

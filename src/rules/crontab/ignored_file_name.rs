@@ -21,8 +21,7 @@ fn plain(name: &str) -> String {
 }
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let Some(first) = table.lines.iter().find(|line| matches!(line.shape, Shape::Job(_))).map(|line| line.text.span)
-    else {
+    let Some(first) = table.job_lines().next().map(|line| line.text.span) else {
         return;
     };
     let name = out.run.input(first.file).name();

@@ -1,9 +1,7 @@
 use crate::rules::prelude::*;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let Some(last_job) =
-        table.lines.iter().rfind(|line| matches!(line.shape, Shape::Job(_))).map(|line| line.text.span)
-    else {
+    let Some(last_job) = table.job_lines().next_back().map(|line| line.text.span) else {
         return;
     };
     for (line, assignment) in

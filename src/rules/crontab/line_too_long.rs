@@ -47,7 +47,7 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
     else {
         return;
     };
-    if let Some(line) = table.lines.iter().filter(|line| matches!(line.shape, Shape::Job(_))).nth(most) {
+    if let Some(line) = table.job_lines().nth(most) {
         out.report(Error, line.text.span, || {
             say(format!(
                 "{} reads {most} jobs for a user other than root, and ignores the rest from here on",

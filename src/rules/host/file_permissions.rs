@@ -2,12 +2,7 @@ use crate::rules::prelude::*;
 use crate::schedule::daemon::Trust;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let Some(span) = table
-        .lines
-        .iter()
-        .find(|line| matches!(line.shape, Shape::Job(_)))
-        .map(|line| line.text.span)
-        .filter(|_| table.place != Place::Elsewhere)
+    let Some(span) = table.job_lines().next().map(|line| line.text.span).filter(|_| table.place != Place::Elsewhere)
     else {
         return;
     };

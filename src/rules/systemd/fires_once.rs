@@ -3,7 +3,7 @@ use crate::rules::prelude::*;
 pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
     let only_once = !job.triggers.is_empty()
         && job.triggers.iter().all(|trigger| matches!(trigger.key, "OnBootSec" | "OnStartupSec" | "OnActiveSec"));
-    let Some(description) = job.comment.filter(|_| only_once && !job.rejected && !job.dormant) else { return };
+    let Some(description) = job.comment.filter(|_| only_once && job.is_active()) else { return };
     let said = description.value.to_lowercase();
     let repeats = said.split_whitespace().any(|word| {
         matches!(
