@@ -1,6 +1,7 @@
 //! Kubernetes CronJobs.
 
 use super::reader::Opened;
+use super::yaml_file::{MOST_ITEMS, read_in_part};
 use super::{Body, Document, Reader, command, idioms};
 use crate::model::{FileKind, Format, Job, Overlap, Run, Setting, Slot, Span, Text, Trigger, When};
 use crate::schedule::dialect::KUBERNETES;
@@ -86,11 +87,12 @@ fn is_cronjob(node: Node) -> bool {
 }
 
 /// The CronJobs that another resource carries in order to apply them, as a policy or a sync set does.
-fn nested(root: Node) -> Vec<Node> {
-    // Aliases can make a small file into an endless tree.
-    const MOST_VISITED: usize = 100_000;
+/// Also says whether the search was complete.
+fn nested(root: Node) -> (Vec<Node>, bool) {
     let (mut found, mut queue, mut visited) = (Vec::new(), VecDeque::from([root]), 0);
-    while let Some(node) = queue.pop_front().filter(|_| visited < MOST_VISITED) {
+    while visited < MOST_ITEMS
+        && let Some(node) = queue.pop_front()
+    {
         if is_cronjob(node) && node.at("spec.schedule").is_some() && node.at(POD).is_some() {
             found.push(node);
         } else {
@@ -100,7 +102,7 @@ fn nested(root: Node) -> Vec<Node> {
         }
     }
     found.sort_by_key(|node| node.span);
-    found
+    (found, queue.is_empty())
 }
 
 pub fn read<'a>(
@@ -110,6 +112,7 @@ pub fn read<'a>(
     each: &mut dyn FnMut(Document<'a>),
 ) {
     let root = document.root.unwrap_or(Node { span: document.text.span.before(), value: yaml::Value::Map(&[]) });
+    let mut is_whole = true;
     let objects: Vec<Node> = match root.str_at("kind") {
         Some("CronJobList") => root.get("items").map_or(&[][..], Node::items).to_vec(),
         Some("List" | "Template") => ["items", "objects"]
@@ -125,12 +128,19 @@ pub fn read<'a>(
         {
             vec![root]
         }
-        Some(_) if document.text.value.contains("CronJob") => nested(root),
+        Some(_) if document.text.value.contains("CronJob") => {
+            let found;
+            (found, is_whole) = nested(root);
+            found
+        }
         _ => return,
     };
     let (run, file) = (reader.run, opened.text.span.file);
     let path = run.source(file).path.as_str();
-    for object in objects.iter().copied().take(100_000) {
+    if !is_whole || objects.len() > MOST_ITEMS {
+        each(read_in_part(file));
+    }
+    for object in objects.iter().copied().take(MOST_ITEMS) {
         let has = |path: &str| object.at(path).is_some();
         let is_complete = has("spec.schedule")
             && object.at(POD).is_some_and(|pod| {

@@ -6,6 +6,13 @@ use super::{Body, Document, Reader, ansible, crontab, manifest, workflow};
 use crate::model::{FileId, Place, Text};
 use crate::syntax::yaml::{self, Node};
 
+/// Aliases can make a small document into an endless tree, so each search through one is bounded.
+pub const MOST_ITEMS: usize = 100_000;
+
+pub fn read_in_part<'a>(file: FileId) -> Document<'a> {
+    Document { file, jobs: Vec::new(), body: Body::Skipped("a document in it was read only as far as 100,000 items") }
+}
+
 pub fn read<'a>(reader: &Reader<'a>, file: FileId, each: &mut dyn FnMut(Document<'a>)) {
     let opened = reader.open(file);
     let documents = yaml::documents(opened.text, reader.arena);
@@ -14,7 +21,11 @@ pub fn read<'a>(reader: &Reader<'a>, file: FileId, each: &mut dyn FnMut(Document
         manifest::read(reader, &opened, document, each);
         let mut found = tasks.len();
         if let Some(root) = document.root {
-            ansible::collect(root, None, &mut tasks, &mut 100_000);
+            let mut budget = MOST_ITEMS;
+            ansible::collect(root, None, &mut tasks, &mut budget);
+            if budget == 0 {
+                each(read_in_part(file));
+            }
             if root.str_at("kind") == Some("ConfigMap") {
                 for pair in root.get("data").iter().flat_map(|data| data.pairs()) {
                     if let Some(lines) = embedded_lines(&opened, pair.node) {
