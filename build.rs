@@ -1,4 +1,4 @@
-//! Writes chrono-tz's zone names and offsets as a small table. Linked in whole, it would cost a millisecond per start.
+//! Makes the tables that would otherwise be built at each start.
 
 use chrono::{DateTime, Offset, TimeZone};
 use std::fmt::Write;
@@ -8,7 +8,38 @@ const COVERED: std::ops::Range<i64> = 1_735_689_600..2_524_608_000;
 /// No zone changes twice within a week.
 const WEEK: i64 = 7 * 86_400;
 
+/// The switches that a rule's file may set, which `check::rules::Traits` explains.
+const SWITCHES: [&str; 6] = ["routine", "raised", "situational", "decides-fate", "any-dialect", "syntax"];
+const TEXTS: [&str; 10] = ["severity", "strict", "summary", "why", "fix", "file", "renamed", "bad", "good", "heading"];
+
 fn main() {
+    let out = std::env::var("OUT_DIR").unwrap();
+    std::fs::write(format!("{out}/old_zones.txt"), old_zones()).unwrap();
+    std::fs::write(format!("{out}/rule_traits.rs"), rule_traits()).unwrap();
+    println!("cargo::rustc-env=OLD_ZONES_VERSION={}", chrono_tz::IANA_TZDB_VERSION);
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed=rules");
+}
+
+fn rule_traits() -> String {
+    let mut constants = Vec::new();
+    for path in std::fs::read_dir("rules").unwrap().map(|entry| entry.unwrap().path()) {
+        let rule: toml::Table = std::fs::read_to_string(&path).unwrap().parse().unwrap();
+        let unknown = rule.keys().find(|key| !SWITCHES.contains(&key.as_str()) && !TEXTS.contains(&key.as_str()));
+        assert_eq!(unknown, None, "unknown key in {}", path.display());
+        let switches = SWITCHES
+            .map(|key| format!("{}: {}", key.replace('-', "_"), rule.get(key).is_some_and(|on| on.as_bool().unwrap())));
+        let heading = rule.get("heading").map_or("Set-up", |heading| heading.as_str().unwrap());
+        let name = path.file_stem().unwrap().to_string_lossy().replace('-', "_");
+        constants
+            .push(format!("pub const {name}: Traits = Traits {{ {}, heading: {heading:?} }};\n", switches.join(", ")));
+    }
+    constants.sort();
+    constants.concat()
+}
+
+/// chrono-tz's zone names and offsets. Linked in whole, it would cost a millisecond per start.
+fn old_zones() -> String {
     let mut table = String::from("\n");
     for zone in chrono_tz::TZ_VARIANTS {
         let offset = |at| {
@@ -25,7 +56,5 @@ fn main() {
         }
         writeln!(table, " {}=unknown", COVERED.end).unwrap();
     }
-    std::fs::write(std::env::var("OUT_DIR").unwrap() + "/old_zones.txt", table).unwrap();
-    println!("cargo::rustc-env=OLD_ZONES_VERSION={}", chrono_tz::IANA_TZDB_VERSION);
-    println!("cargo::rerun-if-changed=build.rs");
+    table
 }

@@ -1,28 +1,21 @@
-//! A linter and review tool for scheduled jobs. The command line is the promised interface; this library is not.
+//! A linter and review tool for scheduled jobs. `ARCHITECTURE.md` has the map.
 //!
-//! Data flows one way: `discover` -> `input` (using `syntax`) -> `Job` -> `rules` (using `schedule`) -> `report`.
+//! A folder imports only from those before it: `text`, `schedule`, `lang`, `model`, `read`, `check`, `answer`, `report`,
+//! and then `cli`, `server` and `run`.
 
-mod analysis;
-mod baseline;
+#![allow(dead_code, unused_imports, reason = "the model is ahead of the readers for Puppet, Chef, Salt and images")]
+
+mod answer;
+mod check;
 pub mod cli;
-mod config;
-mod digest;
-mod discover;
-mod error;
-mod explain;
-mod fix;
-mod fleet;
-mod input;
+mod lang;
 mod model;
-mod prose;
+mod read;
 mod report;
-mod review;
-mod rules;
 mod run;
 mod schedule;
 #[cfg(test)]
 mod self_tests;
-mod simulate;
-mod syntax;
+mod text;
 
-pub use analysis::lint_bytes;
+pub use cli::in_memory::lint_bytes;

@@ -1,18 +1,16 @@
 //! `cronlint check`
 
 use super::changes::{diffs, save};
-use super::options::{Files, Selection};
+use super::options::{FailOn, Files, Selection};
 use super::output::Output;
 use super::workspace::Workspace;
-use crate::analysis::Depth;
-use crate::error::{Error, Result};
-use crate::fix::{self, Change};
-use crate::model::{Host, Severity};
-use crate::prose::counted;
-use crate::report::json::JobEntry;
-use crate::report::{self, pretty};
-use crate::review::Review;
-use bumpalo::Bump;
+use crate::answer::review::Review;
+use crate::check::analysis::{Arenas, Depth, Keep};
+use crate::check::fix::{self, Change};
+use crate::model::Severity;
+use crate::report::{self, Outcome, pretty};
+use crate::text::error::{Error, Result};
+use crate::text::prose::counted;
 use clap::{Args, ValueEnum};
 use std::io;
 use std::path::PathBuf;
@@ -22,10 +20,10 @@ pub struct Check {
     /// The form of the report
     #[arg(long, default_value = "pretty")]
     format: Format,
-    /// Exit 1 on a finding of this severity or above
-    #[arg(long, value_name = "SEVERITY", default_value = "warning")]
-    fail_on: FailOn,
-    /// Exit 2 if no job is found
+    /// Exit 1 on a finding of this severity or above [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<FailOn>,
+    /// Exit 2 if no job is found, or if a file that may hold jobs was not read
     #[arg(long)]
     require_jobs: bool,
     /// Apply the fixes that change neither when a job fires nor what it runs
@@ -60,24 +58,15 @@ enum Format {
     Runbook,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum FailOn {
-    Note,
-    Warning,
-    Error,
-    Never,
-}
-
 impl Check {
     pub fn execute(&self) -> Result<u8> {
         let mut workspace = Workspace::open(&self.files, &self.selection, &self.output)?;
         if self.fix || self.diff {
-            let host = workspace.machine.as_deref().map(|machine| machine as &dyn Host);
-            let changes = fix::apply(&mut workspace.inputs, &workspace.settings, host, self.unsafe_fixes);
+            let changes = fix::apply(&mut workspace.project, &workspace.settings, self.unsafe_fixes);
             if self.diff {
                 return self.propose(&workspace, &changes);
             }
-            let (saved, fixes) = save(&mut workspace.inputs, changes)?;
+            let (saved, fixes) = save(&mut workspace, changes)?;
             workspace.remarks.push(format!("Made {} in {}.", counted(fixes, "repair"), counted(saved, "file")));
         }
         let status = self.report(&workspace);
@@ -87,7 +76,7 @@ impl Check {
     }
 
     fn propose(&self, workspace: &Workspace, changes: &[Change]) -> Result<u8> {
-        self.output.raw(|out| diffs(out, &workspace.inputs, changes, !self.output.is_standard_output()))?;
+        self.output.raw(|out| diffs(out, &workspace.project.tree, changes, !self.output.is_standard_output()))?;
         let fixes: usize = changes.iter().map(|change| change.fixes).sum();
         let others =
             if self.unsafe_fixes { "" } else { " `--unsafe-fixes` includes those that change what runs or when." };
@@ -100,21 +89,19 @@ impl Check {
     }
 
     fn report(&self, workspace: &Workspace) -> Result<u8> {
-        let (format, output, arena) = (self.format, &self.output, Bump::new());
+        let (format, output, mut arenas) = (self.format, &self.output, Arenas::default());
         let is_brief = format == Format::Pretty
             && !output.verbose
-            && self.selection.baseline.is_none()
+            && workspace.baseline.is_none()
             && self.write_baseline.is_none();
-        let (mut entries, mut jobs) = (Vec::new(), Vec::new());
-        let mut analysis =
-            workspace.analyze(&arena, if is_brief { Depth::Brief } else { Depth::Full }, &mut |job| match format {
-                Format::Json => entries.push(JobEntry::of(&job)),
-                Format::Runbook => jobs.push(job),
-                _ => {}
-            });
-        let accepted = workspace.narrow(&mut analysis, &self.selection)?;
+        let keep = match format {
+            Format::Json => Keep::Outline,
+            Format::Runbook => Keep::Everything,
+            _ => Keep::Nothing,
+        };
+        let mut analysis = workspace.analyze(&mut arenas, if is_brief { Depth::Brief } else { Depth::Full }, keep);
         if let Some(file) = &self.write_baseline {
-            workspace.baseline(file).write(workspace.run(), &analysis.findings)?;
+            workspace.baseline_in(file).write(&analysis.findings)?;
             output.remark(&format!(
                 "Accepted {} into {}.",
                 counted(analysis.findings.len(), "finding"),
@@ -122,30 +109,53 @@ impl Check {
             ));
             return Ok(0);
         }
+        let accepted = workspace.apply_baseline(&mut analysis, output.verbose)?;
         let mut outcome = workspace.outcome(&analysis);
         outcome.remarks.extend(accepted);
-        let fail_on =
-            [Some(Severity::Note), Some(Severity::Warning), Some(Severity::Error), None][self.fail_on as usize];
+        let fail_on = self.fail_on.unwrap_or(workspace.fail_on);
+        self.write(&outcome, fail_on)?;
+        if self.require_jobs {
+            require_jobs(&outcome)?;
+        }
+        let status = fail_on.status(&analysis.findings);
+        std::mem::forget(outcome);
+        std::mem::forget(analysis);
+        Ok(status)
+    }
+
+    fn write(&self, outcome: &Outcome, fail_on: FailOn) -> Result<()> {
+        let output = &self.output;
         let options = pretty::Options { verbose: output.verbose, quiet: output.quiet, colored: output.is_colored() };
-        match format {
-            Format::Pretty => output.styled(|out| pretty::write(out, &outcome, options)),
-            Format::Short => output.styled(|out| report::short::write(out, &outcome)),
-            Format::Json => output.raw(|out| report::json::write(out, &outcome, &entries)),
-            Format::Sarif => output.raw(|out| report::sarif::write(out, &outcome)),
-            Format::Github => output.raw(|out| report::github::write(out, &outcome)),
-            Format::Gitlab => output.raw(|out| report::gitlab::write(out, &outcome)),
-            Format::Junit => output.raw(|out| report::junit::write(out, &outcome, fail_on)),
+        let wants_notes = self.selection.min_severity == Some(Severity::Note) || fail_on == FailOn::Note;
+        match self.format {
+            Format::Pretty => output.styled(|out| pretty::write(out, outcome, options)),
+            Format::Short => output.styled(|out| report::short::write(out, outcome)),
+            Format::Json => output.raw(|out| report::json::write(out, outcome)),
+            Format::Sarif => output.raw(|out| report::sarif::write(out, outcome)),
+            Format::Github => output.raw(|out| report::github::write(out, outcome, wants_notes)),
+            Format::Gitlab => output.raw(|out| report::gitlab::write(out, outcome)),
+            Format::Junit => output.raw(|out| report::junit::write(out, outcome, fail_on.lowest())),
             Format::Runbook => output.raw(|out| {
-                report::markdown::write(out, &outcome, &Review::of(workspace.run(), &jobs, &analysis.findings))
+                report::markdown::write(
+                    out,
+                    outcome,
+                    &Review::of(outcome.context, &outcome.analysis.jobs, outcome.findings()),
+                    true,
+                )
             }),
         }?;
         // These formats have no place for what was checked and skipped.
-        if matches!(format, Format::Short | Format::Github | Format::Gitlab) && !output.quiet {
-            let _ = pretty::footer(&mut anstream::AutoStream::never(io::stderr()), &outcome, output.verbose);
+        if matches!(self.format, Format::Short | Format::Github | Format::Gitlab) && !output.quiet {
+            let _ = pretty::footer(&mut anstream::AutoStream::never(io::stderr()), outcome, output.verbose);
         }
-        if self.require_jobs && analysis.jobs == 0 {
-            return Err(Error::new("no-jobs", "no scheduled job was found"));
-        }
-        Ok(u8::from(fail_on.is_some_and(|lowest| analysis.findings.iter().any(|finding| finding.severity >= lowest))))
+        Ok(())
+    }
+}
+
+fn require_jobs(outcome: &Outcome) -> Result<()> {
+    match outcome.skipped().find(|skipped| !crate::read::discover::classify::is_deliberate(&skipped.reason)) {
+        Some(skipped) => Err(Error::new("no-jobs", format!("{} was not read: {}", skipped.path, skipped.reason))),
+        None if outcome.analysis.job_count == 0 => Err(Error::new("no-jobs", "no scheduled job was found")),
+        None => Ok(()),
     }
 }

@@ -2,14 +2,14 @@
 
 use super::options::DataFormat;
 use super::output::Output;
-use crate::error::{Error, Result};
-use crate::explain::Expression;
+use crate::answer::explain::Expression;
 use crate::model::Settings;
 use crate::schedule::dialect::{Fold, Gap};
 use crate::schedule::zone::ZoneRules;
 use crate::schedule::{Clock, Dialect, Kind, Schedule, Timing, Zone, Zones, guess_dialect};
+use crate::text::error::{Error, Result};
 use clap::{Args, ValueEnum};
-use std::rc::Rc;
+use std::sync::Arc;
 
 #[derive(Args)]
 pub struct Given {
@@ -102,7 +102,7 @@ impl Given {
             fold: self.fold.map(|fold| [Fold::First, Fold::Both][fold as usize]),
             ..Clock::of(host)
         };
-        Ok((Expression { text: text.into(), timing: Rc::new(Timing::new(schedule, clock)), assumptions }, settings))
+        Ok((Expression { text: text.into(), timing: Arc::new(Timing::new(schedule, clock)), assumptions }, settings))
     }
 
     /// For answers with no place for the assumptions: says them if there is something that the user did not say.

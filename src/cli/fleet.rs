@@ -4,14 +4,13 @@ use super::changes::{diffs, save};
 use super::options::{DataFormat, Files};
 use super::output::Output;
 use super::workspace::Workspace;
-use crate::analysis::Depth;
-use crate::error::Result;
-use crate::fix::{self, Change};
-use crate::fleet::overview::Overview;
-use crate::fleet::spread::{self, Proposal};
-use crate::prose::{counted, number};
+use crate::answer::fleet::overview::Overview;
+use crate::answer::fleet::spread::{self, Proposal};
+use crate::check::analysis::{Arenas, Depth, Keep};
+use crate::check::fix::{self, Change};
 use crate::report::{fleet, json, pretty};
-use bumpalo::Bump;
+use crate::text::error::Result;
+use crate::text::prose::{counted, number};
 
 #[derive(clap::Args)]
 pub struct Fleet {
@@ -37,10 +36,14 @@ impl Fleet {
     }
 
     fn describe(&self, workspace: &Workspace) -> Result<()> {
-        let (arena, mut names, settings) = (Bump::new(), fleet::Names::default(), &workspace.settings);
-        let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| {
-            names.extend(job.triggers.iter().map(|trigger| (trigger.text.span, job.label())))
-        });
+        let (mut arenas, settings) = (Arenas::default(), &workspace.settings);
+        let mut analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Outline);
+        analysis.members.retain(|member| member.is_selected);
+        let names = analysis
+            .jobs
+            .iter()
+            .flat_map(|job| job.triggers.iter().map(|trigger| (trigger.text.span, job.label())))
+            .collect();
         let (outcome, overview) =
             (workspace.outcome(&analysis), Overview::of(&analysis.members, settings.now, settings.zones.utc()));
         match self.format {
@@ -58,29 +61,24 @@ impl Fleet {
 
     fn flatten(&self, mut workspace: Workspace) -> Result<()> {
         let (Proposal { mut edits, peak_before, peak_after }, advice) = {
-            let (arena, mut jobs) = (Bump::new(), Vec::new());
-            let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
-            let outcome = workspace.outcome(&analysis);
-            (spread::propose(workspace.run(), &jobs), fleet::spread_advice(&outcome, &jobs))
+            let mut arenas = Arenas::default();
+            let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Everything);
+            (
+                spread::propose(workspace.context(), &analysis.jobs),
+                fleet::spread_advice(&workspace.outcome(&analysis), &analysis.jobs),
+            )
         };
         edits.sort_by_key(|edit| edit.span);
         let changes = edits.chunk_by(|a, b| a.span.file == b.span.file).filter_map(|edits| {
-            let input = &mut workspace.inputs[edits[0].span.file as usize];
-            let source = fix::edited(input, &Vec::from_iter(edits))?;
-            Some(Change {
-                file: edits[0].span.file,
-                before: std::mem::replace(&mut input.source, source),
-                fixes: edits.len(),
-            })
+            let (tree, file) = (&mut workspace.project.tree, edits[0].span.file);
+            let bytes = fix::edited(tree.source(file), edits)?;
+            Some(Change { file, before: tree.replace(file, bytes), fixes: edits.len() })
         });
         let changes: Vec<_> = changes.collect();
         let mut diff = Vec::new();
-        diffs(&mut diff, &workspace.inputs, &changes, !self.output.is_standard_output())?;
-        let moved = if self.write {
-            save(&mut workspace.inputs, changes)?.1
-        } else {
-            changes.iter().map(|change| change.fixes).sum()
-        };
+        diffs(&mut diff, &workspace.project.tree, &changes, !self.output.is_standard_output())?;
+        let moved =
+            if self.write { save(&mut workspace, changes)?.1 } else { changes.iter().map(|change| change.fixes).sum() };
         if self.format == DataFormat::Json {
             let diff = String::from_utf8_lossy(&diff);
             return self.output.json(&serde_json::json!({

@@ -2,16 +2,29 @@
 
 use super::options::{DataFormat, Files};
 use super::output::Output;
+use super::time;
 use super::workspace::Workspace;
-use crate::analysis::Depth;
-use crate::error::Result;
+use crate::answer::window::Window;
+use crate::check::analysis::{Arenas, Depth, Keep};
 use crate::report::{json, list, pretty};
+use crate::schedule::civil::{self, DAY, MINUTE};
+use crate::text::error::Result;
+use crate::text::prose::counted;
 
 #[derive(clap::Args)]
 pub struct List {
     /// The form of the report
     #[arg(long, default_value = "pretty")]
     format: DataFormat,
+    /// Keep the jobs that run from this time on, such as "Sunday 02:00" or "yesterday 03:17" [default: now]
+    #[arg(long, value_name = "TIME")]
+    from: Option<String>,
+    /// Up to but excluding this time [default: a minute after --from, or a day after a date]
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
+    /// Keep the jobs with this text in their name, path, user or command
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
@@ -20,19 +33,51 @@ pub struct List {
 
 impl List {
     pub fn execute(&self) -> Result<()> {
-        let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
-        let (arena, mut jobs) = (bumpalo::Bump::new(), Vec::new());
-        let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
-        let outcome = workspace.outcome(&analysis);
-        let rows = list::rows(&outcome, &jobs);
+        let (workspace, mut arenas) =
+            (Workspace::open(&self.files, &Default::default(), &self.output)?, Arenas::default());
+        let (window, zone) = (self.window(&workspace)?, workspace.settings.zone());
+        let keep = if self.output.verbose { Keep::Everything } else { Keep::Outline };
+        let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, keep);
+        let mut outcome = workspace.outcome(&analysis);
+        let mut rows = list::rows(&outcome, &analysis.jobs, window.as_ref());
+        if let Some(wanted) = self.filter.as_deref().map(str::to_lowercase) {
+            rows.retain(|row| row.mentions(&wanted));
+        }
+        if let Some(Window(span)) = &window {
+            outcome.remarks.push(format!(
+                "From {} until {}: {}.",
+                zone.moment(span.start),
+                zone.moment(span.end),
+                counted(rows.len(), "job")
+            ));
+            let unplaced =
+                analysis.jobs.iter().filter(|job| job.is_active() && job.patterns().next().is_none()).count();
+            outcome.remarks.extend(
+                (unplaced > 0)
+                    .then(|| format!("The files do not fix the start times of {}.", counted(unplaced, "other job"))),
+            );
+        }
         match self.format {
-            DataFormat::Json => self
-                .output
-                .json(&serde_json::json!({ "version": json::VERSION, "jobs": rows, "skipped": analysis.skipped })),
+            DataFormat::Json => {
+                let window = window.map(
+                    |Window(span)| serde_json::json!({ "from": civil::utc(span.start), "until": civil::utc(span.end) }),
+                );
+                self.output.json(&serde_json::json!({ "version": json::VERSION, "jobs": rows, "window": window, "skipped": analysis.skipped }))
+            }
             DataFormat::Pretty => self.output.styled(|out| {
-                list::write(out, &rows)?;
+                list::write(out, &outcome, &rows, self.output.verbose)?;
                 if self.output.quiet { Ok(()) } else { pretty::inventory(out, &outcome, self.output.verbose) }
             }),
         }
+    }
+
+    fn window(&self, workspace: &Workspace) -> Result<Option<Window>> {
+        let (now, zone) = (workspace.settings.now, workspace.settings.zone());
+        let from = self.from.as_ref().map(|text| time::typed("--from", text, &zone, now, now)).transpose()?;
+        let start = from.unwrap_or(now);
+        let until = self.until.as_ref().map(|text| time::typed("--until", text, &zone, now, start)).transpose()?;
+        let length =
+            if self.from.as_ref().is_some_and(|text| text.contains(':') || text == "now") { MINUTE } else { DAY };
+        from.or(until).map(|_| time::window(start, until.unwrap_or(start + length)).map(Window)).transpose()
     }
 }

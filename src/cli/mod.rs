@@ -2,8 +2,11 @@
 
 mod changes;
 mod check;
+mod config;
 mod expression;
 mod fleet;
+pub(crate) mod in_memory;
+mod init;
 mod list;
 mod options;
 mod output;
@@ -16,7 +19,7 @@ mod time;
 mod toolbox;
 mod workspace;
 
-use crate::error::Result;
+use crate::text::error::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
@@ -57,6 +60,8 @@ enum Command {
     Run(run::Run),
     /// List the rules, or explain one
     Rule(rule::Rule),
+    /// Write a commented configuration from what the project shows
+    Init(init::Init),
     /// Print shell completions
     Completions { shell: clap_complete::Shell },
 }
@@ -87,6 +92,7 @@ fn execute(chosen: Command) -> Result<u8> {
         Command::Count(count) => count.execute(),
         Command::Convert(convert) => convert.execute(),
         Command::Rule(rule) => rule.execute(),
+        Command::Init(init) => init.execute(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "cronlint", &mut script);

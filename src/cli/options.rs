@@ -14,7 +14,7 @@ pub enum DataFormat {
 }
 
 /// Which files are read, and the machines that run them.
-#[derive(Args)]
+#[derive(Args, Default, Clone)]
 pub struct Files {
     /// Files and directories; `-` is standard input [default: .]
     #[arg(value_name = "PATH")]
@@ -28,6 +28,12 @@ pub struct Files {
     /// Whether crontabs have a user column [default: guessed per file]
     #[arg(long, help_heading = "Input")]
     pub kind: Option<TableKind>,
+    /// Render the selected charts with exactly these values, as `helm -f` does
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub values: Vec<PathBuf>,
+    /// Work on this many threads; the result is the same [default: one per core, at most 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256), help_heading = "Input")]
+    pub threads: Option<u16>,
     /// Read this configuration instead of the nearest cronlint.toml
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     pub config: Option<PathBuf>,
@@ -83,4 +89,25 @@ pub struct Selection {
     /// Drop the findings that this file accepts
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum, serde::Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    Note,
+    #[default]
+    Warning,
+    Error,
+    Never,
+}
+
+impl FailOn {
+    pub fn lowest(self) -> Option<Severity> {
+        [Some(Severity::Note), Some(Severity::Warning), Some(Severity::Error), None][self as usize]
+    }
+
+    pub fn status<'f>(self, findings: impl IntoIterator<Item = &'f crate::model::Finding>) -> u8 {
+        u8::from(self.lowest().is_some_and(|lowest| findings.into_iter().any(|finding| finding.severity >= lowest)))
+    }
 }

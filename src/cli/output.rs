@@ -1,6 +1,6 @@
 //! Where a report goes, and in what colours.
 
-use crate::error::{Error, Result};
+use crate::text::error::{Error, Result};
 use anstream::{AutoStream, StripStream};
 use clap::{Args, ColorChoice};
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -60,6 +60,28 @@ impl Output {
     pub fn remark(&self, line: &str) {
         if !self.quiet {
             say(line);
+        }
+    }
+
+    /// Refuses to write the report over one of the files that it is about.
+    pub fn spare(&self, project: &crate::read::Project) -> Result<()> {
+        use std::os::unix::fs::MetadataExt;
+        let identity =
+            |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
+        let Some((path, own)) = self.output.as_ref().and_then(|path| Some((path, identity(path)?))) else {
+            return Ok(());
+        };
+        let (tree, is_own) =
+            (&project.tree, |file| project.tree.on_disk(file).and_then(|disk| identity(&disk)) == Some(own));
+        // An earlier JSON report mentions schedules, so it is read, but it declares nothing.
+        let is_report = |file| {
+            tree.source(file).text.trim_start_matches(['{', '[']).trim_start().starts_with("\"")
+                && !tree.source(file).text.contains("\"apiVersion\"")
+        };
+        let mut inputs = project.job_files().into_iter().filter(|file| is_own(*file) && !is_report(*file));
+        match inputs.next().is_some() || tree.listed().any(|file| tree.is_named(file) && is_own(file)) {
+            true => Err(Error::usage(format!("{} is an input, so the report is not written over it", path.display()))),
+            false => Ok(()),
         }
     }
 

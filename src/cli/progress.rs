@@ -1,41 +1,45 @@
-//! A counter on standard error, for runs that take long.
+//! A line on standard error, for work that takes long.
 
-use std::cell::Cell;
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::JoinHandle;
+use std::time::Duration;
 
-const QUIET_START: Duration = Duration::from_secs(1);
-const REDRAW: Duration = Duration::from_millis(100);
 const ERASE_LINE: &str = "\r\x1b[K";
 
-pub struct Progress {
-    /// When to draw next; never without a terminal.
-    due: Cell<Option<Instant>>,
-    is_drawn: Cell<bool>,
-}
+/// Less work than this is over before a thread would pay.
+const LEAST_WORK: usize = 500;
+
+/// It shows until it is dropped.
+pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Progress {
-    pub fn new(is_wanted: bool) -> Progress {
-        Progress { due: Cell::new(is_wanted.then(|| Instant::now() + QUIET_START)), is_drawn: Cell::new(false) }
-    }
-
-    pub fn step(&self, doing: &str, count: usize, noun: &str) {
-        if self.due.get().is_some_and(|due| Instant::now() >= due) {
-            let _ = write!(std::io::stderr(), "{ERASE_LINE}{doing} {}", crate::prose::counted(count, noun));
-            self.due.set(Some(Instant::now() + REDRAW));
-            self.is_drawn.set(true);
-        }
-    }
-
-    pub fn clear(&self) {
-        if self.is_drawn.replace(false) {
-            let _ = write!(std::io::stderr(), "{ERASE_LINE}");
-        }
+    pub fn after_a_while(is_wanted: bool, doing: &'static str, count: usize, noun: &'static str) -> Progress {
+        let start = || {
+            let (done, waiting) = mpsc::channel();
+            let show = move || {
+                let mut seconds = 0;
+                while waiting.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                    seconds += 1;
+                    let _ = write!(
+                        std::io::stderr(),
+                        "{ERASE_LINE}{doing} {}, {seconds} s",
+                        crate::text::prose::counted(count, noun)
+                    );
+                }
+                let _ = write!(std::io::stderr(), "{}", if seconds > 0 { ERASE_LINE } else { "" });
+            };
+            (done, std::thread::spawn(show))
+        };
+        Progress((is_wanted && count >= LEAST_WORK).then(start))
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.clear();
+        if let Some((done, thread)) = self.0.take() {
+            drop(done);
+            let _ = thread.join();
+        }
     }
 }

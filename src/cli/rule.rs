@@ -1,9 +1,9 @@
 //! `cronlint rule`
 
 use super::output::Output;
-use crate::error::{Error, Result};
+use crate::check::rules;
 use crate::report::rule;
-use crate::rules;
+use crate::text::error::{Error, Result};
 use clap::{Args, ValueEnum};
 
 #[derive(Args)]

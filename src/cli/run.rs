@@ -3,10 +3,10 @@
 use super::options::DataFormat;
 use super::output::{self, Output};
 use super::time::duration;
-use crate::error::Result;
-use crate::prose::shell_quoted;
 use crate::report::terminal;
 use crate::run::Plan;
+use crate::text::error::Result;
+use crate::text::prose::shell_quoted;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -4,12 +4,12 @@ use super::options::{DataFormat, Files};
 use super::output::Output;
 use super::time;
 use super::workspace::Workspace;
-use crate::analysis::Depth;
-use crate::error::{Error, Result};
-use crate::prose::{self, counted};
+use crate::answer::simulate::{Plan, Scenario, job_file};
+use crate::check::analysis::{Arenas, Depth, Keep};
 use crate::report::simulate::{Events, Simulation};
 use crate::schedule::civil::DAY;
-use crate::simulate::{Plan, Scenario, job_file};
+use crate::text::error::{Error, Result};
+use crate::text::prose::{self, counted};
 use foldhash::HashMap;
 use std::path::PathBuf;
 
@@ -21,7 +21,10 @@ pub struct Simulate {
     /// Play the jobs that this JSON or TOML file describes
     #[arg(long, value_name = "FILE")]
     jobs: Option<PathBuf>,
-    /// When the hosts boot [default: now]
+    /// The hosts boot at --from, rather than being up already
+    #[arg(long)]
+    boot: bool,
+    /// The first instant [default: now]
     #[arg(long, value_name = "TIME")]
     from: Option<String>,
     /// The last instant [default: a day later]
@@ -53,7 +56,8 @@ impl Simulate {
         let mut workspace = Workspace::configure(&self.files, &Default::default(), &self.output)?;
         let scenario = self.scenario(&workspace)?;
         if self.jobs.is_none() || !self.files.paths.is_empty() || workspace.machine.is_some() {
-            workspace.find(&self.files)?;
+            workspace.load(workspace.scope(&self.files)?)?;
+            self.output.spare(&workspace.project)?;
         }
         let mut assumptions = workspace.remarks.clone();
         let mut placed = real_plans(&workspace, &mut assumptions);
@@ -101,6 +105,7 @@ impl Simulate {
             until: window.end,
             outages: self.down.iter().map(outage).collect::<Result<_>>()?,
             seed: self.seed,
+            boots: self.boot,
         })
     }
 
@@ -134,12 +139,12 @@ impl Simulate {
 }
 
 fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Placed> {
-    let (arena, mut jobs, mut plans) = (bumpalo::Bump::new(), Vec::new(), Vec::new());
-    let analysis = workspace.analyze(&arena, Depth::JobsOnly, &mut |job| jobs.push(job));
-    let outcome = workspace.outcome(&analysis);
-    for job in &jobs {
+    let (mut arenas, mut plans) = (Arenas::default(), Vec::new());
+    let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Outline);
+    let (outcome, jobs) = (workspace.outcome(&analysis), &analysis.jobs);
+    for job in jobs {
         let place = outcome.positions.locate(job.span).to_string();
-        match Plan::of_job(workspace.run(), job) {
+        match Plan::of_job(workspace.context(), job) {
             Ok(plan) => plans.push((plan, place)),
             Err(why) => assumptions.push(format!("`{}` at {place} is left out: {why}.", job.label())),
         }

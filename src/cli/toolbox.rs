@@ -4,14 +4,14 @@ use super::expression::Given;
 use super::options::DataFormat;
 use super::output::Output;
 use super::time::{self, YEARS};
-use crate::error::Result;
-use crate::explain::missed::{self, Missed};
-use crate::explain::tally::Tally;
-use crate::explain::{Explanation, Expression, RUNS_SHOWN, RunRow, compare, why_it_ends};
+use crate::answer::explain::missed::{self, Missed};
+use crate::answer::explain::tally::Tally;
+use crate::answer::explain::{Explanation, Expression, RUNS_SHOWN, RunRow, compare, why_it_ends};
 use crate::model::Settings;
 use crate::report::json::Streamed;
 use crate::report::{explain, terminal};
 use crate::schedule::{Dialect, civil, convert, count};
+use crate::text::error::Result;
 use clap::{Args, value_parser};
 use serde::Serialize;
 

@@ -1,45 +1,52 @@
 //! What every command on files does first: settle the settings, find the files, and analyse them.
 
-use super::options::{Files, Selection};
+use super::config;
+use super::options::{FailOn, Files, Selection};
 use super::output::Output;
 use super::progress::Progress;
-use crate::analysis::{self, Analysis, Depth};
-use crate::baseline::Baseline;
-use crate::discover::filter::{Filter, Patterns, absolute};
-use crate::discover::{self, Machine, Search, detect};
-use crate::error::{Error, Result};
-use crate::model::{Host, Input, Job, Run, Settings, Severity, Site, Skipped};
-use crate::prose::{self, counted};
+use crate::check::analysis::{self, Analysis, Arenas, Depth, Keep};
+use crate::check::baseline::Baseline;
+use crate::check::rules;
+use crate::model::{Context, HostFacts, Settings, Severity};
+use crate::read::Project;
+use crate::read::discover::scope::{Scope, Search, key};
+use crate::read::host::{Machine, detect, places};
 use crate::report::Outcome;
-use crate::{config, rules};
-use bumpalo::Bump;
+use crate::text::error::{Error, Result};
+use crate::text::filter::{Filter, Patterns, absolute};
+use crate::text::prose::{self, counted};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
+
+/// How many stale entries of a baseline are named without `-v`.
+const STALE_SHOWN: usize = 5;
 
 pub struct Workspace {
     pub settings: Settings,
-    pub inputs: Vec<Input>,
-    pub machine: Option<Rc<Machine>>,
+    pub project: Project,
+    pub fail_on: FailOn,
+    pub baseline: Option<PathBuf>,
+    pub machine: Option<Arc<Machine>>,
     /// What was detected or assumed, as sentences.
     pub remarks: Vec<String>,
-    filter: Filter,
-    skipped: Vec<Skipped>,
-    progress: Progress,
+    pub filter: Filter,
+    shows_progress: bool,
 }
 
 impl Workspace {
     pub fn open(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
         let mut workspace = Workspace::configure(files, selection, output)?;
-        workspace.find(files)?;
+        workspace.load(workspace.scope(files)?)?;
+        output.spare(&workspace.project)?;
         Ok(workspace)
     }
 
     pub fn configure(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
         let directory = std::env::current_dir().map_err(|cause| Error::file("read", Path::new("."), cause))?;
-        let is_own = || files.paths.iter().any(|path| discover::is_own_scheduler_path(&absolute(&directory, path)));
+        let is_own = || files.paths.iter().any(|path| places::is_own_scheduler_path(&absolute(&directory, path)));
         let root = files.root.as_deref().or_else(|| (files.host || is_own()).then_some(Path::new("/")));
         let machine = root
-            .map(|root| Machine::open(root).map(Rc::new).map_err(|cause| Error::file("read", root, cause)))
+            .map(|root| Machine::open(root).map(Arc::new).map_err(|cause| Error::file("read", root, cause)))
             .transpose()?;
         let (mut settings, mut remarks) = (Settings::new(0), Vec::new());
         if let Some(zones) = machine.as_ref().and_then(detect::zones) {
@@ -47,11 +54,19 @@ impl Workspace {
         }
         let mut excluded =
             vec![Patterns::new(&directory, files.exclude.iter().map(String::as_str)).map_err(Error::usage)?];
+        let (mut fail_on, mut baseline) = (FailOn::default(), selection.baseline.clone());
         if let Some(file) = config_file(files, &directory) {
-            excluded.push(config::load(&file, &directory, &mut settings)?);
+            let loaded = config::load(&file, &directory, &mut settings)?;
+            excluded.push(loaded.excluded);
+            (fail_on, baseline) = (loaded.fail_on, baseline.or(loaded.baseline));
         }
+        for file in &files.values {
+            crate::text::disk::whole(file).map_err(|cause| Error::file("read", file, cause))?;
+            settings.values.push(key(&absolute(&directory, file)));
+        }
+        settings.threads = files.threads.map(Into::into);
         let zone = files.tz.as_ref().map(|name| settings.zones.require(name).map_err(Error::usage)).transpose()?;
-        (settings.flags, settings.kind) = (Site { dialect: files.dialect, zone, hosts: files.hosts }, files.kind);
+        (settings.flags, settings.kind) = (HostFacts { dialect: files.dialect, zone, hosts: files.hosts }, files.kind);
         if let Some(machine) = &machine {
             remarks.push(learn_host(machine, files.is_rooted(), &mut settings));
         }
@@ -65,77 +80,73 @@ impl Workspace {
                     .then(|| format!("Passed over {} of {}.", counted(damaged, "damaged line"), journal.display())),
             );
         }
-        let progress = Progress::new(output.shows_progress());
+        let (project, filter) = (Project::in_memory(&[], &settings), Filter { directory, excluded });
         Ok(Workspace {
             settings,
-            inputs: Vec::new(),
+            project,
+            fail_on,
+            baseline,
             machine,
             remarks,
-            filter: Filter { directory, excluded },
-            skipped: Vec::new(),
-            progress,
+            filter,
+            shows_progress: output.shows_progress(),
         })
     }
 
-    pub fn find(&mut self, files: &Files) -> Result<()> {
+    pub fn scope(&self, files: &Files) -> Result<Scope> {
         let search = Search {
             machine: self.machine.as_deref(),
             rooted: files.is_rooted(),
             filter: &self.filter,
             expects_crontabs: files.kind.is_some(),
-            on_file: &|count| self.progress.step("Read", count, "file"),
+            stdin_name: files.stdin_filename.as_deref(),
         };
-        let found =
-            search.find(&files.paths, files.stdin_filename.as_deref()).map_err(|error| {
-                match misplaced_command(&files.paths) {
-                    Some(name) => error.with_help(format!("a command comes before its options: `cronlint {name} ...`")),
-                    None => error,
-                }
-            })?;
-        (self.inputs, self.skipped) = (found.inputs, found.skipped);
-        Ok(())
+        search.scope(&files.paths).map_err(|error| match misplaced_command(&files.paths) {
+            Some(name) => error.with_help(format!("a command comes before its options: `cronlint {name} ...`")),
+            None => error,
+        })
     }
 
-    pub fn run(&self) -> Run<'_> {
-        Run {
-            inputs: &self.inputs,
-            settings: &self.settings,
-            host: self.machine.as_deref().map(|machine| machine as &dyn Host),
+    pub fn load(&mut self, scope: Scope) -> Result<()> {
+        let _progress = Progress::after_a_while(self.shows_progress, "Reading", scope.listing.entries.len(), "file");
+        self.project = Project::load(scope.listing, &scope.forced, self.machine.clone(), &self.settings);
+        self.project.left_out = scope.skipped;
+        self.project
+            .named_but_unreadable()
+            .map_or(Ok(()), |(path, cause)| Err(Error::file("read", Path::new(&path), cause)))
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        self.project.context(&self.settings)
+    }
+
+    pub fn baseline_in<'a>(&'a self, file: &'a Path) -> Baseline<'a> {
+        Baseline { file, context: self.context() }
+    }
+
+    pub fn analyze<'a>(&'a self, arenas: &'a mut Arenas, depth: Depth, keep: Keep) -> Analysis<'a> {
+        let _progress = Progress::after_a_while(self.shows_progress, "Checking", self.project.inputs.all.len(), "file");
+        analysis::analyze(&self.project, &self.settings, arenas, depth, keep)
+    }
+
+    /// Drops the findings that the baseline accepts, and returns what to say about that.
+    pub fn apply_baseline(&self, analysis: &mut Analysis, verbose: bool) -> Result<Vec<String>> {
+        let Some(file) = &self.baseline else { return Ok(Vec::new()) };
+        let applied = self.baseline_in(file).apply(&mut analysis.findings)?;
+        let mut remarks = vec![format!("The baseline accepts {}.", counted(applied.accepted, "finding"))];
+        if !applied.stale.is_empty() && self.settings.min_severity == Severity::Note {
+            let named = applied.stale.iter().take(if verbose { usize::MAX } else { STALE_SHOWN });
+            remarks.push(format!(
+                "It is stale for {} that no longer show, such as {}. `--write-baseline` drops them.",
+                counted(applied.stale.len(), "finding"),
+                prose::and_list(named.map(|(path, rule)| format!("{rule} in {path}")))
+            ));
         }
+        Ok(remarks)
     }
 
-    pub fn baseline<'a>(&'a self, file: &'a Path) -> Baseline<'a> {
-        Baseline { file, directory: &self.filter.directory }
-    }
-
-    pub fn analyze<'a>(&'a self, arena: &'a Bump, depth: Depth, keep: &mut dyn FnMut(Job<'a>)) -> Analysis {
-        let mut count = 0;
-        let mut analysis = analysis::analyze(self.run(), arena, depth, &mut |job| {
-            count += 1;
-            self.progress.step("Checked", count, "job");
-            keep(job);
-        });
-        self.progress.clear();
-        analysis.skipped.splice(0..0, self.skipped.iter().cloned());
-        analysis
-    }
-
-    /// Drops the findings that are not wanted, and returns what to say about that.
-    pub fn narrow(&self, analysis: &mut Analysis, selection: &Selection) -> Result<Option<String>> {
-        if let Some(lowest) = selection.min_severity.filter(|lowest| *lowest > Severity::Note) {
-            analysis.findings.retain(|finding| finding.severity >= lowest);
-            analysis.unworded.clear();
-        }
-        let accepted = selection
-            .baseline
-            .as_ref()
-            .map(|file| self.baseline(file).apply(self.run(), &mut analysis.findings))
-            .transpose()?;
-        Ok(accepted.map(|count| format!("The baseline accepts {}.", counted(count, "finding"))))
-    }
-
-    pub fn outcome<'a>(&'a self, analysis: &'a Analysis) -> Outcome<'a> {
-        Outcome { remarks: self.remarks.clone(), ..Outcome::new(self.run(), analysis) }
+    pub fn outcome<'a>(&'a self, analysis: &'a Analysis<'a>) -> Outcome<'a> {
+        Outcome { remarks: self.remarks.clone(), ..Outcome::new(self.context(), analysis) }
     }
 }
 
@@ -156,17 +167,17 @@ fn config_file(files: &Files, directory: &Path) -> Option<PathBuf> {
 /// Takes what the host's files show, and says what that was.
 fn learn_host(machine: &Machine, is_rooted: bool, settings: &mut Settings) -> String {
     settings.detected =
-        Site { dialect: detect::daemon(machine), zone: detect::zone(machine, &settings.zones), hosts: None };
+        HostFacts { dialect: detect::daemon(machine), zone: detect::zone(machine, &settings.zones), hosts: None };
     if is_rooted {
         settings.defaults = settings.detected.clone().or(&settings.defaults);
     }
     let version = detect::systemd_version(machine);
     settings.systemd_version = version.unwrap_or(settings.systemd_version);
-    let (site, shell) = (settings.flags.clone().or(&settings.detected), machine.final_name("/bin/sh"));
+    let (facts, shell) = (settings.flags.clone().or(&settings.detected), machine.final_name("/bin/sh"));
     let facts =
         [
-            Some(site.dialect.map_or("no known cron daemon", |dialect| dialect.title).to_owned()),
-            Some(site.zone.map_or("no known zone".into(), |zone| {
+            Some(facts.dialect.map_or("no known cron daemon", |dialect| dialect.title).to_owned()),
+            Some(facts.zone.map_or("no known zone".into(), |zone| {
                 format!("zone {} with data {}", zone.name, settings.zones.version)
             })),
             version.map(|version| format!("systemd {version}")),
@@ -182,6 +193,7 @@ fn select(selection: &Selection, settings: &mut Settings) -> Result<()> {
         Ok(groups.concat().iter().map(|rule| rule.id).collect())
     };
     settings.profile = selection.profile.unwrap_or(settings.profile);
+    settings.min_severity = selection.min_severity.unwrap_or(Severity::Note);
     settings.selected = ids(&selection.select)?;
     if !settings.selected.is_empty() {
         settings.levels.retain(|_, level| level.is_some());

@@ -1,8 +1,48 @@
-//! A job's command, as programs with their wrappers, arguments and redirections.
+//! What a job runs: programs with their wrappers, arguments and redirections, and the scripts that they are.
 
-use super::{Span, Text};
+use super::programs::{Flag, Role, Trait, Traits, Usage};
+use super::{FileId, Redirect, Span, Text, Word};
+use crate::lang::shell::{BlockKind, Syntax};
 use crate::schedule::daemon::Shell;
-use std::borrow::Cow;
+
+#[derive(Debug, Clone, Default)]
+pub struct Work<'a> {
+    pub user: Option<Text<'a>>,
+    /// The command as written, before a daemon cuts it.
+    pub written: Option<Text<'a>>,
+    pub commands: Vec<Command<'a>>,
+    /// The latest variable that the job's file sets for it.
+    pub variables: Option<&'a Variable<'a>>,
+    /// Where it starts, if not in the user's home.
+    pub directory: Option<Text<'a>>,
+    /// The files that its commands were followed into.
+    pub scripts: Vec<CalledScript<'a>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Variable<'a> {
+    pub name: &'a str,
+    pub value: Text<'a>,
+    pub earlier: Option<&'a Variable<'a>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct CalledScript<'a> {
+    /// Where it lies when the job runs.
+    pub path: String,
+    pub file: FileId,
+    /// The file of the project that stands for it.
+    pub written: FileId,
+    /// The words that lead to it, from the job's own command on.
+    pub chain: Vec<Span>,
+    /// The kernel starts it, rather than an interpreter that the caller names.
+    pub is_executed: bool,
+    pub is_sourced: bool,
+    /// It runs whenever the job does.
+    pub is_always_run: bool,
+    /// Its content, if a shell reads it.
+    pub command: Option<Command<'a>>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Launch {
@@ -17,42 +57,19 @@ pub struct Command<'a> {
     pub launch: Launch,
     /// It is the script that another command hands to `sh -c`.
     pub nested: bool,
+    /// It runs in a container that the job starts, or in a login shell of another user.
+    pub is_elsewhere: bool,
     pub calls: Vec<Call<'a>>,
-    /// From the word in which a quote or substitution opens and never closes.
-    pub unclosed: Option<Text<'a>>,
-    pub comment: Option<Text<'a>>,
+    /// The calls inside `$(...)`.
+    pub substituted: Vec<Call<'a>>,
+    pub syntax: Syntax<'a>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Word<'a> {
-    pub text: Text<'a>,
-    /// An item of an argument list, in which quotes are ordinary characters.
-    pub exact: bool,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Redirect<'a> {
-    /// With its descriptor, as in `2>>`.
-    pub operator: Text<'a>,
-    pub target: Option<Word<'a>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Lock,
-    Timeout,
-    Jitter,
-    Monitor,
-    /// `cronlint run`, whose options say what it does.
-    Runner,
-    Other,
-}
-
-#[derive(Debug, Clone)]
-pub struct Wrapper {
-    pub role: Role,
-    /// The wrapper's own words within the call, its name first.
-    pub words: std::ops::Range<usize>,
+pub struct Wrapper<'w, 'a> {
+    pub usage: Usage,
+    /// Its own words, its name first.
+    pub words: &'w [Word<'a>],
 }
 
 /// One simple command.
@@ -60,43 +77,96 @@ pub struct Wrapper {
 pub struct Call<'a> {
     pub words: Vec<Word<'a>>,
     pub redirects: Vec<Redirect<'a>>,
-    pub wrappers: Vec<Wrapper>,
-    /// The index of the program that does the work, behind keywords, assignments and wrappers.
+    pub wrappers: Vec<(Usage, std::ops::Range<usize>)>,
+    /// The index of the program that does the work, behind assignments and wrappers.
     pub program: usize,
     /// That program's name without its directory; empty if there is none.
     pub name: &'a str,
+    pub traits: Traits,
     /// The operator that ends the call.
     pub then: Option<Text<'a>>,
+    /// Its block in the command's tree.
+    pub within: Option<usize>,
+    pub negated: bool,
 }
 
-impl<'a> Word<'a> {
-    pub fn raw(&self) -> &'a str {
-        self.text.value
+impl<'a> Work<'a> {
+    /// The variables in force, latest first.
+    pub fn environment(&self) -> impl Iterator<Item = &'a Variable<'a>> + use<'a> {
+        std::iter::successors(self.variables, |variable| variable.earlier)
+    }
+
+    pub fn variable(&self, name: &str) -> Option<Text<'a>> {
+        self.environment().find(|variable| variable.name == name).map(|variable| variable.value)
+    }
+
+    /// The job's own commands, and then those of its scripts.
+    pub fn all_commands(&self) -> impl Iterator<Item = &Command<'a>> + Clone {
+        self.commands.iter().chain(self.scripts.iter().filter_map(|script| script.command.as_ref()))
+    }
+}
+
+impl<'a> Command<'a> {
+    pub fn all_calls(&self) -> impl Iterator<Item = &Call<'a>> + Clone {
+        self.calls.iter().chain(&self.substituted)
+    }
+
+    /// Whether `set`, or the options of its shell, switch a long option such as `pipefail` on.
+    pub fn sets_option(&self, option: &str) -> bool {
+        let setters = self.calls.iter().filter(|call| call.name == "set" || call.is(Trait::Shell));
+        { setters }.any(|call| {
+            call.arguments().windows(2).any(|pair| pair[0].raw().starts_with('-') && pair[1].raw() == option)
+        })
+    }
+
+    /// Whether a condition or a loop tests this call, rather than runs it for its effect.
+    pub fn is_condition(&self, call: &Call) -> bool {
+        call.within.is_some_and(|block| self.syntax.blocks[block].kind == BlockKind::Condition)
+    }
+
+    /// Whether it gives the variable a value anywhere.
+    pub fn sets(&self, name: &str) -> bool {
+        self.syntax.bound.contains(&name) || self.all_calls().any(|call| call.sets(name))
+    }
+
+    /// It reads a file or a text that may set anything.
+    pub fn has_unknown_setup(&self) -> bool {
+        self.calls.iter().any(|call| matches!(call.name, "." | "source" | "eval"))
+    }
+}
+
+impl<'w, 'a> Wrapper<'w, 'a> {
+    pub fn name(&self) -> &'a str {
+        self.words[0].name()
     }
 
     pub fn span(&self) -> Span {
-        self.text.span
+        self.words[0].span().to(self.words[self.words.len() - 1].span())
     }
 
-    /// The last part of a path.
-    pub fn name(&self) -> &'a str {
-        let raw = self.raw();
-        raw[raw.bytes().rposition(|byte| byte == b'/').map_or(0, |at| at + 1)..].trim_matches(['"', '\''])
+    /// The last option with one of these letters or long names.
+    pub fn option(&self, names: &[&str]) -> Option<Flag<'a>> {
+        let mut found = None;
+        self.usage.read_options(&self.words[1..], |flag| {
+            found = Some(flag).filter(|flag| names.contains(&flag.name)).or(found)
+        });
+        found
     }
 
-    /// The word with its quoting removed.
-    pub fn value(&self) -> Cow<'a, str> {
-        if self.exact { self.raw().into() } else { crate::syntax::shell::unquoted(self.raw()) }
+    pub fn value(&self, names: &[&str]) -> Option<Text<'a>> {
+        self.option(names)?.value
     }
 
-    /// The value, unless the shell or a template will change it.
-    pub fn literal(&self) -> Option<Cow<'a, str>> {
-        let expands = self.raw().bytes().any(|byte| matches!(byte, b'$' | b'`' | b'*' | b'?' | b'~' | b'%' | b'{'));
-        (!expands && !self.text.has_hole()).then(|| self.value())
+    pub fn operands(&self) -> &'w [Word<'a>] {
+        &self.words[1 + self.usage.read_options(&self.words[1..], drop)..]
     }
 }
 
 impl<'a> Call<'a> {
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.traits.has(wanted)
+    }
+
     pub fn program(&self) -> Option<&Word<'a>> {
         self.words.get(self.program)
     }
@@ -105,32 +175,69 @@ impl<'a> Call<'a> {
         self.words.get(self.program + 1..).unwrap_or_default()
     }
 
+    pub fn has_argument(&self, wanted: &[&str]) -> bool {
+        self.arguments().iter().any(|word| wanted.contains(&word.raw()))
+    }
+
     pub fn operator(&self) -> &'a str {
         self.then.map_or("", |operator| operator.value)
     }
 
-    pub fn wrapped_by(&self) -> impl Iterator<Item = (Role, &[Word<'a>])> {
-        self.wrappers.iter().map(|wrapper| (wrapper.role, &self.words[wrapper.words.clone()]))
+    pub fn wrapped_by(&self) -> impl Iterator<Item = Wrapper<'_, 'a>> {
+        self.wrappers.iter().map(|(usage, words)| Wrapper { usage: *usage, words: &self.words[words.clone()] })
     }
 
-    /// The wrappers' names and the program.
+    pub fn has_wrapper(&self, role: Role) -> bool {
+        self.wrappers.iter().any(|(usage, _)| usage.role == role)
+    }
+
+    /// The wrappers' names and the program, as far as they run among the job's own files.
     pub fn started(&self) -> impl Iterator<Item = &Word<'a>> {
-        self.wrapped_by().map(|(_, words)| &words[0]).chain(self.program())
+        let container = self.wrappers.iter().position(|(usage, _)| usage.role == Role::Container);
+        let names = self.wrappers.iter().map(|(_, words)| &self.words[words.start]);
+        names.chain(self.program()).take(container.map_or(usize::MAX, |index| index + 1))
+    }
+
+    /// The file that an interpreter is given to run.
+    pub fn script(&self) -> Option<&Word<'a>> {
+        let is_inline = |word: &Word| {
+            let letters = word.raw().strip_prefix('-').filter(|letters| !letters.starts_with('-')).unwrap_or_default();
+            if self.is(Trait::Shell) {
+                letters.contains(['c', 's'])
+            } else {
+                letters.ends_with(['c', 'e', 'm', 'r', 'E'])
+            }
+        };
+        let arguments = Some(self.arguments()).filter(|_| self.is(Trait::Interpreter))?;
+        let takes_value =
+            |at: usize| at > 0 && matches!(arguments[at - 1].raw(), "-o" | "-d" | "-W" | "-X" | "-I" | "-eo" | "-euo");
+        let at = (0..arguments.len()).find(|at| !arguments[*at].raw().starts_with('-') && !takes_value(*at))?;
+        (!arguments[..at].iter().any(is_inline)).then(|| &arguments[at])
+    }
+
+    /// The text that it gives a shell to run, as `sh -c`, `su -c` and `flock -c` do.
+    pub fn inline_script(&self) -> Option<&Word<'a>> {
+        let takes_script = self.is(Trait::Shell) || matches!(self.name, "su" | "runuser" | "-c" | "--command");
+        let is_option =
+            |raw: &str| raw == "--command" || (raw.starts_with('-') && !raw.starts_with("--") && raw.contains('c'));
+        let words = self.words.get(self.program..).filter(|_| takes_script)?;
+        let options = words.iter().position(|word| is_option(word.raw())).filter(|_| self.script().is_none())?;
+        let is_operand = |pair: &&[Word]| {
+            !pair[1].raw().starts_with('-') && !pair[0].raw().ends_with('o') || pair[1].raw().contains(' ')
+        };
+        words[options..].windows(2).find(is_operand).map(|pair| &pair[1])
     }
 
     /// The targets of its output redirections.
     pub fn written_files(&self) -> impl Iterator<Item = &Word<'a>> {
-        self.redirects
-            .iter()
-            .filter(|redirect| redirect.operator.value.ends_with('>'))
-            .filter_map(|redirect| redirect.target.as_ref())
+        self.redirects.iter().filter(|redirect| redirect.operator.value.ends_with('>')).map(|redirect| &redirect.target)
     }
 
     /// The redirections, if they send both output and errors to `/dev/null`.
     pub fn discards_everything(&self) -> Option<Span> {
         let (mut output, mut errors) = (false, false);
         for redirect in &self.redirects {
-            let is_null = redirect.target?.raw() == "/dev/null";
+            let is_null = redirect.target.raw() == "/dev/null";
             match redirect.operator.value {
                 ">" | ">>" | "1>" | "1>>" => output = is_null,
                 "2>" | "2>>" => errors = is_null,
@@ -139,37 +246,25 @@ impl<'a> Call<'a> {
                 _ => {}
             }
         }
-        Some(self.redirects.first()?.operator.span.to(self.redirects.last()?.target?.span()))
+        Some(self.redirects.first()?.operator.span.to(self.redirects.last()?.target.span()))
             .filter(|_| output && errors)
+    }
+
+    pub fn sets(&self, name: &str) -> bool {
+        let binds = matches!(self.name, "read" | "getopts" | "mapfile" | "readarray" | "printf" | "local" | "declare");
+        let assigns = |word: &Word| {
+            word.raw().trim_start_matches('"').strip_prefix(name).is_some_and(|rest| rest.starts_with(['=', '+', '[']))
+        };
+        self.words.iter().any(|word| assigns(word) || (binds && word.raw() == name))
     }
 
     /// It only decides whether the rest of the command runs.
     pub fn is_test(&self) -> bool {
-        matches!(self.name, "test" | "[" | "[[" | "which" | "command" | "type" | "hash")
+        self.is(Trait::Test)
     }
 
     /// It does the job's work, rather than prepare for it or report on it.
     pub fn is_work(&self) -> bool {
-        !self.is_test()
-            && !matches!(
-                self.name,
-                "" | "cd"
-                    | "pushd"
-                    | "popd"
-                    | "sleep"
-                    | "export"
-                    | "set"
-                    | "."
-                    | "source"
-                    | "umask"
-                    | "ulimit"
-                    | "true"
-                    | ":"
-                    | "exit"
-                    | "echo"
-                    | "logger"
-                    | "date"
-                    | "mkdir"
-            )
+        !self.is_test() && !self.is(Trait::Chore) && (!self.name.is_empty() || self.has_wrapper(Role::Container))
     }
 }

@@ -25,8 +25,22 @@ impl Severity {
 pub struct Finding {
     pub rule: &'static str,
     pub severity: Severity,
+    /// In a file that somebody wrote, as are the spans of the detail.
     pub span: Span,
     pub detail: Detail,
+    /// The template expression that uses the value at `span`.
+    pub via: Option<Span>,
+    /// The spans of the jobs that it is about; for a finding about a whole file, that file.
+    pub subjects: Vec<Span>,
+    /// The targets that it shows in, for jobs that a tool deploys.
+    pub targets: Vec<std::sync::Arc<str>>,
+}
+
+/// What identifies a crowd of jobs whatever its members, and how many start together.
+#[derive(Debug, Clone, Copy)]
+pub struct CrowdSize {
+    pub identity: u64,
+    pub starts: u64,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -35,6 +49,7 @@ pub struct Detail {
     pub help: Option<String>,
     pub related: Vec<(Span, String)>,
     pub fix: Option<Fix>,
+    pub crowd: Option<CrowdSize>,
 }
 
 pub fn say(message: impl Into<String>) -> Detail {
@@ -66,7 +81,7 @@ pub struct Edit {
 #[derive(Debug, Clone)]
 pub struct Fix {
     pub edits: Vec<Edit>,
-    /// It changes neither when the job fires nor what it runs.
+    /// It is meant to change no job's fate, starts or commands, which is checked before it is applied.
     pub safe: bool,
 }
 

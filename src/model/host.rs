@@ -18,11 +18,13 @@ pub struct Stat {
 pub struct Account {
     pub name: String,
     pub uid: u32,
+    /// Its own group first.
+    pub groups: Vec<u32>,
     pub home: String,
 }
 
 /// Paths are absolute, as the host's own programs see them.
-pub trait Host {
+pub trait Host: Sync {
     /// `Ok(None)` means that it does not exist; an error, that this cannot be told.
     fn stat(&self, path: &str) -> std::io::Result<Option<Stat>>;
     /// `None` without a readable `/etc/passwd`.
@@ -32,8 +34,22 @@ pub trait Host {
     /// The names under which a unit, or instances of a template, are enabled.
     fn enabled_as(&self, unit: &str) -> Vec<String>;
 
+    /// Why the service manager does not start the cron daemon.
+    fn cron_is_off(&self) -> Option<String>;
+    /// Why cron refuses to start jobs for an account at this instant.
+    fn refuses_account(&self, name: &str, now: i64) -> Option<String>;
+
+    fn has_mailer(&self) -> bool {
+        ["/usr/sbin/sendmail", "/usr/lib/sendmail", "/usr/bin/sendmail"].iter().any(|path| !self.lacks(path))
+    }
+
     fn account(&self, name: &str) -> Option<&Account> {
         self.accounts()?.iter().find(|account| account.name == name)
+    }
+
+    /// Whether it is certain that there is no such user.
+    fn lacks_account(&self, name: &str) -> bool {
+        self.accounts().is_some() && name != "root" && self.account(name).is_none() && !self.has_directory_service()
     }
 
     fn lacks(&self, path: &str) -> bool {

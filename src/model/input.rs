@@ -1,24 +1,63 @@
-//! A file that discovery hands to the readers.
+//! A file as a scheduler finds it, whether it lies in the project or a tool deploys it.
 
-use super::{Source, Stat};
+use super::{Deployment, Fate, FileId, Scheduler, Stat};
+use crate::schedule::Dialect;
+use crate::text::path;
 use serde::Serialize;
+use std::ops::Range;
+use std::sync::Arc;
 
 #[derive(Debug, Clone)]
 pub struct Input {
-    pub source: Source,
+    /// The text that the scheduler reads.
+    pub file: FileId,
+    /// The file of the project that stands for it.
+    pub written: FileId,
     pub kind: FileKind,
-    /// The path on the host, in host mode.
-    pub live_path: Option<String>,
+    /// Where the scheduler finds it; in a repository, as far as its own path shows that.
+    pub path: String,
+    pub is_on_host: bool,
+    /// It is a template that no known tool renders, read with its markup as holes.
+    pub is_masked: bool,
+    /// It is a sample or a test's fixture, which nobody deploys.
+    pub is_fixture: bool,
     pub stat: Option<Stat>,
-    /// It was not asked for, and is read only to understand a file that was.
-    pub companion: bool,
-    /// Where it lies on this machine. Standard input lies nowhere.
-    pub disk: Option<std::path::PathBuf>,
-    /// Where in its path a system tree begins.
-    pub tree_start: Option<usize>,
+    /// The name of the place where it lands with others.
+    pub target: Arc<str>,
+    pub deployment: Option<Arc<Deployment>>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// All inputs of a run, in an order that depends on nothing but the files.
+#[derive(Default)]
+pub struct Inputs {
+    pub all: Vec<Input>,
+    by_file: foldhash::HashMap<FileId, usize>,
+}
+
+impl Inputs {
+    pub fn new(all: Vec<Input>) -> Inputs {
+        Inputs { by_file: all.iter().enumerate().map(|(index, input)| (input.file, index)).collect(), all }
+    }
+
+    pub fn of(&self, file: FileId) -> Option<&Input> {
+        self.by_file.get(&file).map(|index| &self.all[*index])
+    }
+}
+
+/// A schedule that a resource hands to a service. Its parts are ranges of the input's text.
+#[derive(Debug)]
+pub struct DeclaredSchedule {
+    pub scheduler: &'static Scheduler,
+    pub dialect: &'static Dialect,
+    pub schedule: Range<usize>,
+    pub zone: Option<Range<usize>>,
+    pub command: Option<Range<usize>>,
+    pub fate: Fate,
+    /// Why this resource refuses a schedule that its dialect has.
+    pub refusal: Option<String>,
+}
+
+#[derive(Debug, Clone)]
 pub enum FileKind {
     Crontab(Place),
     Anacrontab,
@@ -26,18 +65,25 @@ pub enum FileKind {
     Script(&'static str),
     Unit(UnitPlace),
     Yaml,
+    Schedule(Arc<DeclaredSchedule>),
     /// A job file that could not be read, and why.
     Unreadable(String),
 }
 
 /// Where a crontab lies, which decides its format and whether a daemon reads it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Place {
     EtcCrontab,
     CronD,
     BelowCronD,
     /// In a spool directory, named after its user.
     Spool,
+    /// One entry that a tool adds to a crontab. It is given with a user column wherever it goes.
+    Entry,
+    /// A user's crontab under any name, as `crontab FILE` installs it.
+    Installed,
+    /// Anywhere, with the seconds and years that only supercronic reads.
+    Supercronic,
     Elsewhere,
 }
 
@@ -71,26 +117,25 @@ impl std::fmt::Display for Skipped {
 }
 
 impl Input {
-    pub fn in_memory(path: String, kind: FileKind, bytes: Vec<u8>) -> Input {
-        let start = |tree: &&str| path.rfind(*tree).filter(|at| *at == 0 || path[..*at].ends_with('/'));
-        Input {
-            tree_start: ["etc/", "var/spool/", "usr/lib/systemd/", "lib/systemd/"].iter().find_map(start),
-            source: Source::of_kind(&kind, path, bytes),
-            kind,
-            live_path: None,
-            stat: None,
-            companion: false,
-            disk: None,
-        }
-    }
-    /// The file's name once deployed: without the suffix of a template.
+    /// The file's name once deployed.
     pub fn name(&self) -> &str {
-        let name = self.source.path.rsplit('/').next().unwrap_or_default();
-        if self.live_path.is_some() { name } else { crate::syntax::template::without_suffix(name) }
+        path::name(&self.path)
+    }
+
+    /// Its path, if it is installed on the host that is being audited.
+    pub fn host_path(&self) -> Option<&str> {
+        self.is_on_host.then_some(&self.path)
     }
 
     /// The part of the path in front of a system tree, which stands for one machine.
-    pub fn machine(&self) -> Option<&str> {
-        if self.live_path.is_some() { Some("") } else { self.tree_start.map(|at| &self.source.path[..at]) }
+    pub fn system_root(&self) -> Option<&str> {
+        let trees = ["/etc/", "/var/spool/", "/usr/lib/systemd/", "/lib/systemd/"];
+        trees.iter().find_map(|tree| self.path.rfind(tree)).map(|at| &self.path[..at])
+    }
+}
+
+impl FileKind {
+    pub fn is_in(&self, place: Place) -> bool {
+        matches!(self, FileKind::Crontab(own) if *own == place)
     }
 }

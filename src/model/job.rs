@@ -1,24 +1,89 @@
-//! One scheduled job, whatever format declared it.
+//! One scheduled job, whatever declared it.
 
-use super::{Call, Command, FileId, Fix, Span, Text};
+use super::{Call, Command, Deployment, FileId, Fix, Form, Input, Scheduler, Span, Text, Work};
 use crate::schedule::{Dialect, Pattern, Rejection, Timing};
-use std::rc::Rc;
+use std::borrow::Cow;
+use std::sync::Arc;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Crontab,
-    /// An Ansible task, which writes a crontab line.
-    Ansible,
-    Anacron,
-    Script,
-    Timer,
-    CronJob,
-    Workflow,
+/// Whether a job runs, with the reason if it does not.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub enum Fate {
+    #[default]
+    Active,
+    /// It is deployed and switched off.
+    Inactive(Cow<'static, str>),
+    /// The scheduler drops it or its file, or it cannot start.
+    Rejected(Cow<'static, str>),
+    /// It is not deployed with these values.
+    Absent(Cow<'static, str>),
 }
 
-impl Format {
-    pub fn is_cron_line(self) -> bool {
-        matches!(self, Format::Crontab | Format::Ansible)
+impl Fate {
+    /// Other values would deploy it, so it is still judged.
+    pub const SWITCHED_OFF: Fate = Fate::Absent(Cow::Borrowed("the values in the project switch it off"));
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Fate::Active => "active",
+            Fate::Inactive(_) => "inactive",
+            Fate::Rejected(_) => "rejected",
+            Fate::Absent(_) => "absent",
+        }
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Fate::Active => None,
+            Fate::Inactive(reason) | Fate::Rejected(reason) | Fate::Absent(reason) => Some(reason),
+        }
+    }
+
+    /// The first obstacle on the way from the files to a run is the one that counts.
+    pub fn meet(&mut self, other: Fate) {
+        let stage =
+            |fate: &Fate| ["absent", "rejected", "inactive", "active"].iter().position(|name| *name == fate.name());
+        if stage(&other) < stage(self) {
+            *self = other;
+        }
+    }
+}
+
+/// What an active job depends on.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Condition {
+    #[default]
+    None,
+    /// Its scheduler tests something before each run.
+    EachRun,
+    /// It is deployed only if something holds that the files do not settle.
+    Deployment,
+    /// The same, in an `else` branch: it replaces another job rather than adds to it.
+    Alternative,
+}
+
+impl From<crate::text::Branch> for Condition {
+    fn from(branch: crate::text::Branch) -> Condition {
+        [Condition::None, Condition::Deployment, Condition::Alternative][branch as usize]
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Limit {
+    None,
+    Seconds(i64),
+    /// There is one, of a length that the files do not show.
+    OfUnknownLength,
+}
+
+impl Limit {
+    pub fn of(seconds: Option<i64>) -> Limit {
+        seconds.map_or(Limit::OfUnknownLength, Limit::Seconds)
+    }
+}
+
+impl Setting<Limit> {
+    pub fn seconds(&self) -> Option<i64> {
+        if let Some(Limit::Seconds(seconds)) = self.value() { Some(seconds) } else { None }
     }
 }
 
@@ -63,17 +128,19 @@ pub struct Lock<'a> {
     pub mechanism: &'a str,
     pub span: Span,
     pub file: Option<Text<'a>>,
-    /// It waits for a limited time before it gives up.
-    pub is_patient: bool,
+    /// The seconds that it waits before it gives up.
+    pub patience: Option<i64>,
     /// Where the command removes the lock file.
     pub deleted: Option<Span>,
 }
 
 #[derive(Debug, Clone)]
 pub enum When {
-    Valid(Rc<Timing>),
+    Valid(Arc<Timing>),
     /// With the program that refuses it, and the reading of the other where `vixie` stands for two.
-    Rejected(Rc<(&'static Dialect, Rejection)>, Option<Rc<Timing>>),
+    Rejected(Arc<(&'static Dialect, Rejection)>, Option<Arc<Timing>>),
+    /// Some fields are holes. The timing has one value in their place.
+    Partly(Arc<Timing>),
     Unknown,
 }
 
@@ -82,15 +149,28 @@ pub struct Trigger<'a> {
     pub text: Text<'a>,
     /// The unit key, such as `OnCalendar`; empty in other formats.
     pub key: &'a str,
+    /// A zone that is written in front of the fields.
+    pub prefix: &'a str,
     pub when: When,
+    /// The starts that get past a test of the date in the command.
+    pub guarded: Option<Arc<Timing>>,
 }
 
-impl Trigger<'_> {
-    pub fn timing(&self) -> Option<&Rc<Timing>> {
+impl<'a> Trigger<'a> {
+    pub fn new(text: Text<'a>, when: When) -> Trigger<'a> {
+        Trigger { text, key: "", prefix: "", when, guarded: None }
+    }
+
+    /// When the job's work is done.
+    pub fn working(&self) -> Option<&Arc<Timing>> {
+        self.guarded.as_ref().or(self.timing())
+    }
+
+    pub fn timing(&self) -> Option<&Arc<Timing>> {
         match &self.when {
             When::Valid(timing) => Some(timing),
             When::Rejected(_, timing) => timing.as_ref(),
-            When::Unknown => None,
+            When::Partly(_) | When::Unknown => None,
         }
     }
 }
@@ -112,31 +192,13 @@ impl Slot {
     }
 }
 
+/// What the scheduler and the command do about slow, late and failed runs.
 #[derive(Debug, Clone)]
-pub struct Job<'a> {
-    /// The place that stands for the job.
-    pub span: Span,
-    /// Its whole declaration, with the comments above it.
-    pub extent: Span,
-    /// A timer's service and drop-ins.
-    pub other_files: Vec<FileId>,
-    pub name: &'a str,
-    pub format: Format,
-    pub dialect: &'static Dialect,
-    pub triggers: Vec<Trigger<'a>>,
-    /// The zone as the job names it.
-    pub zone: Setting<Text<'a>>,
-    pub user: Option<Text<'a>>,
-    /// The command as written, before a daemon cuts it.
-    pub written: Option<Text<'a>>,
-    pub commands: Vec<Command<'a>>,
-    /// The `PATH` that the file sets.
-    pub path: Option<Text<'a>>,
+pub struct Policy<'a> {
     pub overlap: Setting<Overlap>,
     pub lock: Option<Lock<'a>>,
-    /// In seconds. The inner `None` is no limit, or one whose length the file does not show.
-    pub timeout: Setting<Option<i64>>,
-    pub deadline: Setting<Option<i64>>,
+    pub timeout: Setting<Limit>,
+    pub deadline: Setting<Limit>,
     /// The width in seconds over which starts are spread on purpose.
     pub jitter: Setting<i64>,
     /// Every run is delayed by the same amount.
@@ -147,77 +209,148 @@ pub struct Job<'a> {
     pub catch_up: Setting<bool>,
     /// What tells somebody about a failure.
     pub alert: Setting<Option<&'a str>>,
+}
+
+impl Policy<'_> {
+    pub fn forget(&mut self) {
+        (self.overlap, self.timeout, self.deadline) = (Setting::Unknown, Setting::Unknown, Setting::Unknown);
+        (self.catch_up, self.alert) = (Setting::Unknown, Setting::Unknown);
+    }
+}
+
+/// What comments, the configuration and journals say about a job.
+#[derive(Debug, Clone)]
+pub struct Notes<'a> {
     pub runtime: Option<i64>,
     pub idempotent: Option<bool>,
     pub pinned: bool,
     pub hosts: u32,
     /// The comment or description that speaks of it.
     pub comment: Option<Text<'a>>,
-    /// The scheduler drops it, so it draws no advice.
-    pub rejected: bool,
-    /// It is suspended, disabled, in a file that is not read, or stands aside for a timer.
-    pub dormant: bool,
-    /// A `Condition...=` decides whether it runs.
-    pub guarded: bool,
-    /// It lies in a conditional part of a template.
-    pub conditional: bool,
-    /// It lies in an `else` branch, so it replaces another job rather than adds to it.
-    pub alternative: bool,
+}
+
+/// Where a fix can add a setting.
+#[derive(Debug, Clone, Default)]
+pub struct Slots {
     /// Beside the schedule: in `[Timer]` or a CronJob's `spec`.
-    pub schedule_slot: Option<Slot>,
+    pub schedule: Option<Slot>,
     /// Beside the command: in `[Service]` or the Job's `spec`.
-    pub run_slot: Option<Slot>,
+    pub work: Option<Slot>,
     /// The key that limits this job's run time, in formats that have one.
     pub timeout_key: &'static str,
 }
 
+#[derive(Debug, Clone)]
+pub struct Job<'a> {
+    pub input: &'a Input,
+    /// The place that stands for the job.
+    pub span: Span,
+    /// Its whole text, with the comments above it.
+    pub extent: Span,
+    /// A timer's service and drop-ins.
+    pub other_files: Vec<FileId>,
+    pub name: &'a str,
+    pub scheduler: &'static Scheduler,
+    pub dialect: &'static Dialect,
+    pub triggers: Vec<Trigger<'a>>,
+    /// The zone as the job names it.
+    pub zone: Setting<Text<'a>>,
+    pub work: Work<'a>,
+    pub policy: Policy<'a>,
+    pub notes: Notes<'a>,
+    pub fate: Fate,
+    pub condition: Condition,
+    pub slots: Slots,
+    /// Further targets that get the same job.
+    pub also_in: Vec<&'a str>,
+}
+
 impl<'a> Job<'a> {
-    pub fn new(format: Format, dialect: &'static Dialect, span: Span) -> Job<'a> {
-        Job {
-            span,
-            extent: span,
-            other_files: Vec::new(),
-            name: "",
-            format,
-            dialect,
-            triggers: Vec::new(),
-            zone: Setting::Default(Text::default()),
-            user: None,
-            written: None,
-            commands: Vec::new(),
-            path: None,
+    pub fn new(input: &'a Input, scheduler: &'static Scheduler, dialect: &'static Dialect, span: Span) -> Job<'a> {
+        let policy = Policy {
             overlap: Setting::Default(Overlap::Allow),
             lock: None,
-            timeout: Setting::Default(None),
-            deadline: Setting::Default(None),
+            timeout: Setting::Default(Limit::None),
+            deadline: Setting::Default(Limit::None),
             jitter: Setting::Default(0),
             jitter_is_stable: false,
             delay: 0,
             accuracy: Setting::Default(0),
             catch_up: Setting::Default(false),
             alert: Setting::Default(None),
-            runtime: None,
-            idempotent: None,
-            pinned: false,
-            hosts: 1,
-            comment: None,
-            rejected: false,
-            dormant: false,
-            guarded: false,
-            conditional: false,
-            alternative: false,
-            schedule_slot: None,
-            run_slot: None,
-            timeout_key: "",
+        };
+        Job {
+            input,
+            span,
+            extent: span,
+            other_files: Vec::new(),
+            name: "",
+            scheduler,
+            dialect,
+            triggers: Vec::new(),
+            zone: Setting::Default(Text::default()),
+            work: Work::default(),
+            policy,
+            notes: Notes { runtime: None, idempotent: None, pinned: false, hosts: 1, comment: None },
+            fate: Fate::Active,
+            condition: Condition::None,
+            slots: Slots::default(),
+            also_in: Vec::new(),
         }
     }
 
     /// Its scheduler accepts it and starts it.
     pub fn is_active(&self) -> bool {
-        !self.rejected && !self.dormant
+        self.fate == Fate::Active
     }
 
-    pub fn timings(&self) -> impl Iterator<Item = &Rc<Timing>> {
+    pub fn is_rejected(&self) -> bool {
+        matches!(self.fate, Fate::Rejected(_))
+    }
+
+    pub fn is_switched_off(&self) -> bool {
+        matches!(self.fate, Fate::Inactive(_) | Fate::Absent(_))
+    }
+
+    pub fn reject(&mut self, reason: impl Into<Cow<'static, str>>) {
+        self.fate.meet(Fate::Rejected(reason.into()));
+    }
+
+    pub fn switch_off(&mut self, reason: impl Into<Cow<'static, str>>) {
+        self.fate.meet(Fate::Inactive(reason.into()));
+    }
+
+    pub fn deployment(&self) -> Option<&'a Deployment> {
+        self.input.deployment.as_deref()
+    }
+
+    pub fn form(&self) -> Form {
+        self.deployment().map_or(self.scheduler.form, |deployment| deployment.form)
+    }
+
+    /// The outermost call site, or else the job's own place.
+    pub fn declared(&self) -> Span {
+        self.deployment().and_then(|deployment| deployment.calls.first().copied()).unwrap_or(self.span)
+    }
+
+    /// The line that somebody wrote for it: its template or its resource.
+    pub fn place(&self, tree: &crate::text::FileTree) -> Span {
+        let is_assembled =
+            matches!(self.input.kind, super::FileKind::Schedule(_) | super::FileKind::Crontab(super::Place::Entry));
+        let call = self.deployment().and_then(|deployment| deployment.calls.last().copied());
+        call.filter(|_| is_assembled).unwrap_or_else(|| tree.outer(self.span))
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = &'a str> + '_ {
+        std::iter::once(self.input.target.as_ref()).chain(self.also_in.iter().copied())
+    }
+
+    /// The timings of its work, which a test of the date may make rarer than its starts.
+    pub fn working_timings(&self) -> impl Iterator<Item = &Arc<Timing>> {
+        self.triggers.iter().filter_map(Trigger::working)
+    }
+
+    pub fn timings(&self) -> impl Iterator<Item = &Arc<Timing>> {
         self.triggers.iter().filter_map(Trigger::timing)
     }
 
@@ -230,39 +363,38 @@ impl<'a> Job<'a> {
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &Call<'a>> {
-        self.commands.iter().flat_map(|command| &command.calls)
+        self.work.commands.iter().flat_map(|command| &command.calls)
     }
 
     pub fn shell_commands(&self) -> impl Iterator<Item = &Command<'a>> {
-        self.commands.iter().filter(|command| command.launch != super::Launch::Direct)
+        self.work.commands.iter().filter(|command| command.launch != super::Launch::Direct)
     }
 
     /// The daemon ends the command early, at a `%`.
     pub fn is_cut(&self) -> bool {
-        self.format.is_cron_line()
+        self.scheduler.has_cron_lines
             && self
+                .work
                 .written
-                .zip(self.commands.first())
+                .zip(self.work.commands.first())
                 .is_some_and(|(written, command)| command.text.value.len() < written.value.len())
     }
 
     /// The call to put a wrapper in front of, if that is beyond doubt.
     pub fn sole_work(&self) -> Option<&Call<'a>> {
-        let command = self.commands.first().filter(|command| command.unclosed.is_none() && !self.is_cut())?;
+        let command = self.work.commands.first().filter(|command| command.syntax.error.is_none() && !self.is_cut())?;
         let mut work = command.calls.iter().filter(|call| call.is_work());
         let is_program = |call: &&Call| {
-            !matches!(call.name, "-c" | "for" | "case" | "eval")
-                && call.wrapped_by().all(|(_, words)| !matches!(words[0].name(), "exec" | "time"))
+            !call.is(super::Trait::Builtin)
+                && call.name != "-c"
+                && call.wrapped_by().all(|wrapper| !matches!(wrapper.name(), "exec" | "time"))
         };
         work.next().filter(is_program).filter(|_| work.next().is_none())
     }
 
     /// The command sets `PATH` or reads a file that may.
     pub fn may_change_path(&self) -> bool {
-        self.calls().any(|call| {
-            matches!(call.name, "." | "source" | "eval")
-                || call.words.iter().any(|word| word.raw().starts_with("PATH="))
-        })
+        self.work.commands.iter().any(|command| command.has_unknown_setup() || command.sets("PATH"))
     }
 
     /// The shortest distance between two starts of one trigger.
@@ -274,19 +406,20 @@ impl<'a> Job<'a> {
         self.timings().filter_map(|timing| timing.period_within_a_day()).min()
     }
 
-    /// The next start by the wall clock, and the trigger's timing that makes it.
+    /// The next start of its work by the wall clock, and the timing that makes it. Only an active job has one.
     pub fn next(&self, now: i64) -> Option<(i64, &Timing)> {
-        self.timings()
-            .filter(|timing| timing.pattern().is_some())
+        self.working_timings()
+            .filter(|timing| timing.pattern().is_some() && self.is_active())
             .filter_map(|timing| Some((timing.next(now)?, &**timing)))
             .min_by_key(|(at, _)| *at)
     }
 
     /// The triggers as written.
-    pub fn schedule(&self) -> std::borrow::Cow<'a, str> {
-        let written = |trigger: &Trigger<'a>| match (trigger.key, super::with_holes_shown(trigger.text.value)) {
-            ("" | "OnCalendar", text) => text,
-            (key, text) => format!("{key}={text}").into(),
+    pub fn schedule(&self) -> Cow<'a, str> {
+        let written = |trigger: &Trigger<'a>| match (trigger.key, trigger.prefix, trigger.text.value) {
+            ("" | "OnCalendar", "", text) => Cow::from(text),
+            ("", prefix, text) => format!("{prefix}{text}").into(),
+            (key, _, text) => format!("{key}={text}").into(),
         };
         match &self.triggers[..] {
             [only] => written(only),
@@ -295,15 +428,15 @@ impl<'a> Job<'a> {
     }
 
     pub fn in_words(&self) -> String {
-        let words = |trigger: &Trigger| match (trigger.timing(), &trigger.when) {
+        let words = |trigger: &Trigger| match (trigger.working(), &trigger.when) {
             (Some(timing), _) if trigger.key == "OnUnitInactiveSec" => {
-                format!("{} after the last run ends", crate::prose::duration(timing.period().unwrap_or(0)))
+                format!("{} after the last run ends", crate::text::prose::duration(timing.period().unwrap_or(0)))
             }
             (Some(timing), _) if trigger.key == "OnUnitActiveSec" => {
-                format!("{} after the last start", crate::prose::duration(timing.period().unwrap_or(0)))
+                format!("{} after the last start", crate::text::prose::duration(timing.period().unwrap_or(0)))
             }
             (Some(timing), _) => crate::schedule::words::describe(&timing.schedule),
-            (None, When::Unknown) => "not known from the files".into(),
+            (None, When::Partly(_) | When::Unknown) => "not known from the files".into(),
             (None, _) => "invalid".into(),
         };
         if self.triggers.is_empty() {
@@ -315,24 +448,25 @@ impl<'a> Job<'a> {
 
     /// The command looks at the date before it works.
     pub fn tests_date(&self) -> bool {
-        let asks_date =
-            |call: &Call| call.words.iter().any(|word| word.raw().contains("date ") || word.raw().contains("cal "));
-        self.calls().any(|call| {
-            (call.is_test() || call.name == "expr") && asks_date(call) || call.name == "date" && call.operator() == "|"
+        let is_calendar = |call: &Call| matches!(call.name, "date" | "cal");
+        self.work.commands.iter().any(|command| {
+            let is_tested = command.calls.iter().any(|call| call.is_test() || call.name == "expr");
+            (is_tested && command.substituted.iter().any(is_calendar))
+                || command.calls.iter().any(|call| is_calendar(call) && call.operator() == "|")
         })
     }
 
     /// The name as reports show it.
-    pub fn label(&self) -> std::borrow::Cow<'a, str> {
-        if self.name.is_empty() { "(unnamed)".into() } else { super::with_holes_shown(self.name) }
+    pub fn label(&self) -> &'a str {
+        if self.name.is_empty() { "(unnamed)" } else { self.name }
     }
 
-    pub fn scheduler(&self) -> &'static str {
-        if self.format == Format::Anacron { "anacron" } else { self.dialect.name }
+    pub fn scheduler_name(&self) -> &'static str {
+        self.scheduler.title.unwrap_or(self.dialect.name)
     }
 
     pub fn zone_name(&self) -> Option<&str> {
-        let known = |timing: &&Rc<Timing>| timing.zone_known || self.format == Format::CronJob;
+        let known = |timing: &&Arc<Timing>| timing.zone_known || self.scheduler.assumes_utc;
         self.timings().find(known).map(|timing| timing.zone.name.as_str())
     }
 
@@ -344,6 +478,6 @@ impl<'a> Job<'a> {
 
     /// The seconds over which one start may fall; at least 1. Accuracy spreads within a minute only.
     pub fn spread(&self) -> i64 {
-        self.jitter.value().unwrap_or(0).max(self.accuracy.value().unwrap_or(0).min(60)).max(1)
+        self.policy.jitter.value().unwrap_or(0).max(self.policy.accuracy.value().unwrap_or(0).min(60)).max(1)
     }
 }

@@ -1,17 +1,27 @@
-//! What every stage shares: sources and spans, jobs, findings and the settings of a run.
+//! What every stage shares: jobs and their commands, targets, findings, and the settings of a run.
 
 mod command;
+mod context;
+mod declaration;
+mod deployment;
 mod finding;
 mod host;
 mod input;
 mod job;
+pub mod programs;
+pub mod scheduler;
 mod settings;
-mod source;
 
-pub use command::{Call, Command, Launch, Redirect, Role, Word, Wrapper};
-pub use finding::{Detail, Edit, Finding, Fix, Severity, say};
+pub use crate::lang::shell::{Redirect, Word};
+pub use crate::text::{FileId, Source, Span, Text};
+pub use command::{Call, CalledScript, Command, Launch, Variable, Work, Wrapper};
+pub use context::Context;
+pub use declaration::Declaration;
+pub use deployment::{Deployment, Form, Image, Installed, Problem, ProblemKind, Target};
+pub use finding::{CrowdSize, Detail, Edit, Finding, Fix, Severity, say};
 pub use host::{Account, Host, Stat};
-pub use input::{FileKind, Input, Place, Skipped, TableKind, UnitPlace};
-pub use job::{Format, Job, Lock, Overlap, Setting, Slot, Trigger, When};
-pub use settings::{HostGroup, Profile, Run, Settings, Site, Wrappers};
-pub use source::{FileId, HOLE, Source, Span, Text, with_holes_shown};
+pub use input::{DeclaredSchedule, FileKind, Input, Inputs, Place, Skipped, TableKind, UnitPlace};
+pub use job::{Condition, Fate, Job, Limit, Lock, Overlap, Setting, Slot, Trigger, When};
+pub use programs::{Role, Trait};
+pub use scheduler::Scheduler;
+pub use settings::{HostFacts, HostGroup, Profile, Settings, Wrappers};

@@ -1,6 +1,6 @@
 //! Everything besides the files that a result depends on.
 
-use super::{FileId, Host, Input, Severity, Source, Span, TableKind};
+use super::{Declaration, Severity, TableKind};
 use crate::schedule::calendar::Suffixes;
 use crate::schedule::{Dialect, Zone, Zones};
 use serde::Deserialize;
@@ -17,15 +17,15 @@ pub enum Profile {
 
 /// Facts about the machines that run a file. `None` leaves a fact to a weaker source.
 #[derive(Debug, Clone, Default)]
-pub struct Site {
+pub struct HostFacts {
     pub dialect: Option<&'static Dialect>,
     pub zone: Option<Zone>,
     pub hosts: Option<u32>,
 }
 
-impl Site {
-    pub fn or(self, weaker: &Site) -> Site {
-        Site {
+impl HostFacts {
+    pub fn or(self, weaker: &HostFacts) -> HostFacts {
+        HostFacts {
             dialect: self.dialect.or(weaker.dialect),
             zone: self.zone.or_else(|| weaker.zone.clone()),
             hosts: self.hosts.or(weaker.hosts),
@@ -34,8 +34,8 @@ impl Site {
 }
 
 pub struct HostGroup {
-    pub matches: Box<dyn Fn(&str) -> bool>,
-    pub site: Site,
+    pub matches: Box<dyn Fn(&str) -> bool + Send + Sync>,
+    pub facts: HostFacts,
 }
 
 #[derive(Debug, Default)]
@@ -51,12 +51,12 @@ pub struct Settings {
     pub zones: Zones,
     pub profile: Profile,
     /// From the command line.
-    pub flags: Site,
+    pub flags: HostFacts,
     pub groups: Vec<HostGroup>,
     /// Found on the host, in host mode.
-    pub detected: Site,
+    pub detected: HostFacts,
     /// From the top of the configuration.
-    pub defaults: Site,
+    pub defaults: HostFacts,
     pub kind: Option<TableKind>,
     pub systemd_version: u32,
     /// The minor version.
@@ -70,6 +70,13 @@ pub struct Settings {
     pub selected: Vec<&'static str>,
     /// The longest journalled run of each job name, in seconds.
     pub runtimes: BTreeMap<String, i64>,
+    pub min_severity: Severity,
+    /// The user's additions to the built-in table.
+    pub declarations: Vec<Declaration>,
+    /// The absolute paths of `--values`.
+    pub values: Vec<String>,
+    /// How many threads may work. `None` is as many as the machine has.
+    pub threads: Option<usize>,
 }
 
 impl Settings {
@@ -78,10 +85,10 @@ impl Settings {
             now,
             zones: Zones::bundled(),
             profile: Profile::Default,
-            flags: Site::default(),
+            flags: HostFacts::default(),
             groups: Vec::new(),
-            detected: Site::default(),
-            defaults: Site::default(),
+            detected: HostFacts::default(),
+            defaults: HostFacts::default(),
             kind: None,
             systemd_version: 262,
             kubernetes_version: 34,
@@ -91,13 +98,24 @@ impl Settings {
             levels: BTreeMap::new(),
             selected: Vec::new(),
             runtimes: BTreeMap::new(),
+            min_severity: Severity::Note,
+            declarations: Vec::new(),
+            values: Vec::new(),
+            threads: None,
         }
     }
 
+    /// The threads for this much work, in units that each outweigh the start of a thread.
+    pub fn threads_for(&self, work: usize) -> usize {
+        const MOST: usize = 8;
+        let available = || std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST));
+        if work < 2 { 1 } else { self.threads.unwrap_or_else(available).min(work) }
+    }
+
     /// Flags win over `[[hosts]]`, those over what the path suggests, and that over the defaults.
-    pub fn site(&self, path: &str, suggested: &Site) -> Site {
+    pub fn facts(&self, path: &str, suggested: &HostFacts) -> HostFacts {
         let groups = self.groups.iter().rev().filter(|group| (group.matches)(path));
-        groups.fold(self.flags.clone(), |site, group| site.or(&group.site)).or(suggested).or(&self.defaults)
+        groups.fold(self.flags.clone(), |facts, group| facts.or(&group.facts)).or(suggested).or(&self.defaults)
     }
 
     /// The hosts' zone as far as it is known for the whole run, else UTC.
@@ -107,37 +125,5 @@ impl Settings {
 
     pub fn suffixes<'a>(&'a self, host: Option<&'a Zone>) -> Suffixes<'a> {
         Suffixes { zones: &self.zones, host, now: self.now }
-    }
-}
-
-/// The files of one run, and the world they are judged in.
-#[derive(Clone, Copy)]
-pub struct Run<'a> {
-    pub inputs: &'a [Input],
-    pub settings: &'a Settings,
-    pub host: Option<&'a dyn Host>,
-}
-
-impl<'a> Run<'a> {
-    pub fn input(&self, file: FileId) -> &'a Input {
-        &self.inputs[file as usize]
-    }
-
-    pub fn source(&self, file: FileId) -> &'a Source {
-        &self.input(file).source
-    }
-
-    pub fn slice(&self, span: Span) -> &'a str {
-        self.source(span.file).slice(span)
-    }
-
-    /// Whether the value stands in quotes in its file.
-    pub fn is_quoted(&self, text: super::Text) -> bool {
-        self.slice(Span { start: 0, ..text.span.before() }).ends_with(['"', '\''])
-    }
-
-    /// The host, if this file is installed on it.
-    pub fn host_of(&self, file: FileId) -> Option<&'a dyn Host> {
-        self.host.filter(|_| self.input(file).live_path.is_some())
     }
 }

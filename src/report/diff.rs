@@ -1,7 +1,6 @@
 //! Changes as a unified diff.
 
-use super::repository_path;
-use super::terminal::{clean, is_unprintable};
+use super::terminal::is_unprintable;
 use crate::model::Source;
 use std::io::{self, Write};
 use std::time::Duration;
@@ -24,7 +23,7 @@ pub fn marked_lines<'t>(before: &'t str, after: &'t str) -> Vec<(char, &'t str)>
 
 /// With `exact`, every byte is kept for `patch`; otherwise nothing in a file can steer the terminal.
 pub fn write(out: &mut dyn Write, before: &Source, after: &Source, exact: bool) -> io::Result<()> {
-    let (old, new, path) = (before.stored_text(), after.stored_text(), clean(repository_path(&after.path)));
+    let (old, new, path) = (before.stored_text(), after.stored_text(), header_path(&after.path));
     let (diff, mut bytes) =
         (similar::TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(old, new), Vec::new());
     diff.unified_diff().header(&path, &path).to_writer(&mut bytes)?;
@@ -40,4 +39,17 @@ pub fn write(out: &mut dyn Write, before: &Source, after: &Source, exact: bool) 
         out.write_all(chunk.invalid())?;
     }
     Ok(())
+}
+
+/// `patch` takes a name with blanks only up to a tab, and anything stranger only in quotes.
+fn header_path(path: &str) -> String {
+    let path = path.trim_start_matches("./");
+    let octal = |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("\\{byte:03o}")));
+    let is_strange = |c: char| is_unprintable(c) || matches!(c, '\t' | '"' | '\\');
+    match path.contains(is_strange) {
+        true => {
+            format!("\"{}\"", String::from_iter(path.chars().map(|c| if is_strange(c) { octal(c) } else { c.into() })))
+        }
+        false => format!("{path}{}", if path.contains(' ') { "\t" } else { "" }),
+    }
 }

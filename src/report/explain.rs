@@ -1,11 +1,11 @@
 //! The terminal output of `explain`, `next`, `count` and `convert`.
 
 use super::terminal::{self, BOLD, DIM, clean, heading, style_of};
-use crate::explain::compare::Reading;
-use crate::explain::tally::Tally;
-use crate::explain::{Explanation, RunRow};
-use crate::prose::{self, capitalized, decimal, number};
+use crate::answer::explain::compare::Reading;
+use crate::answer::explain::tally::Tally;
+use crate::answer::explain::{Explanation, RunRow};
 use crate::schedule::convert::Conversion;
+use crate::text::prose::{self, capitalized, decimal, number};
 use std::io::{self, Write};
 
 const BAR_WIDTH: i64 = 30;

@@ -2,8 +2,8 @@
 
 use super::snippet::{Card, Excerpt};
 use super::terminal::{clean, style_of};
-use crate::error::Error;
 use crate::model::{Severity, Source, Span};
+use crate::text::error::Error;
 use miette::Diagnostic;
 use std::io::{self, Write};
 

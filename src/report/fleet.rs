@@ -2,10 +2,10 @@
 
 use super::Outcome;
 use super::terminal::{self, DIM, heading};
-use crate::fleet::overview::Overview;
-use crate::model::{Format, Job, Span};
-use crate::prose::{self, counted, number};
+use crate::answer::fleet::overview::Overview;
+use crate::model::{Job, Span};
 use crate::schedule::civil::{self, DAY};
+use crate::text::prose::{self, counted, number};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -13,7 +13,7 @@ const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
 const JOBS_SHOWN: usize = 3;
 
 /// The names of the jobs that members stand for, by the members' spans.
-pub type Names<'a> = foldhash::HashMap<Span, std::borrow::Cow<'a, str>>;
+pub type Names<'a> = foldhash::HashMap<Span, &'a str>;
 
 pub fn json(outcome: &Outcome, overview: &Overview, names: &Names) -> Value {
     let job = |member: &usize| {
@@ -29,7 +29,7 @@ pub fn json(outcome: &Outcome, overview: &Overview, names: &Names) -> Value {
     let concurrency = overview.concurrency.map(|(running, at)| json!({ "running": running, "at": civil::utc(at) }));
     json!({
         "version": super::json::VERSION,
-        "jobs": outcome.analysis.jobs,
+        "jobs": outcome.analysis.job_count,
         "starts_per_day": overview.starts_per_day,
         "mean_per_second": overview.starts_per_day / DAY as f64,
         "peak": { "starts": peak.unwrap_or(0), "at": peak_at.map(civil::utc) },
@@ -42,7 +42,7 @@ pub fn json(outcome: &Outcome, overview: &Overview, names: &Names) -> Value {
 pub fn write(out: &mut dyn Write, outcome: &Outcome, overview: &Overview, names: &Names) -> io::Result<()> {
     let (zone, members) = (&overview.zone, &outcome.analysis.members);
     let mut figures = vec![
-        vec!["Jobs".into(), number(outcome.analysis.jobs)],
+        vec!["Jobs".into(), number(outcome.analysis.job_count)],
         vec!["Starts per day".into(), prose::decimal(overview.starts_per_day)],
         vec!["Mean per second".into(), prose::decimal(overview.starts_per_day / DAY as f64)],
     ];
@@ -80,18 +80,20 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, overview: &Overview, names:
 
 /// What moving minutes cannot mend: the copies of one job on many hosts start together wherever it moves.
 pub fn spread_advice(outcome: &Outcome, jobs: &[Job]) -> Vec<String> {
-    let crowded: Vec<_> =
-        jobs.iter().filter(|job| job.hosts > 1 && job.jitter.value() == Some(0) && job.is_active()).collect();
+    let crowded: Vec<_> = jobs
+        .iter()
+        .filter(|job| job.notes.hosts > 1 && job.policy.jitter.value() == Some(0) && job.is_active())
+        .collect();
     let advice = crowded.chunk_by(|a, b| a.span.file == b.span.file).map(|jobs| {
         let width = prose::short_duration(
             jobs.iter().filter_map(|job| job.period()).min().map_or(300, |period| (period / 2).clamp(1, 1_800)),
         );
-        let remedy = if jobs[0].format == Format::Timer {
+        let remedy = if !jobs[0].scheduler.has_cron_lines {
             format!("RandomizedDelaySec={width}")
         } else {
             format!("cronlint run --jitter {width} --")
         };
-        let (path, hosts) = (&outcome.run.source(jobs[0].span.file).path, counted(jobs[0].hosts, "host"));
+        let (path, hosts) = (&outcome.context.source(jobs[0].span.file).path, counted(jobs[0].notes.hosts, "host"));
         format!(
             "{path} runs on {hosts}, which start together at any minute. Add jitter to its {}: `{remedy}`.",
             counted(jobs.len(), "job")

@@ -1,6 +1,6 @@
 //! GitLab's Code Quality report.
 
-use super::{Outcome, json, message_with_help, repository_path};
+use super::{Outcome, json, message_with_help};
 use serde_json::json;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -9,9 +9,12 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let mut seen = BTreeMap::<u64, usize>::new();
     let issues = outcome.findings().iter().map(|finding| {
         let at = outcome.positions.locate(finding.span);
-        let path = repository_path(at.path);
+        let path = outcome.repository_path(finding.span);
         // GitLab shows one issue per fingerprint, so equal lines are numbered.
-        let digest = crate::digest::of_parts([path, &crate::baseline::fingerprint(outcome.run, finding)]);
+        let digest = crate::text::digest::of_parts([
+            path,
+            &crate::check::baseline::fingerprint(outcome.context, finding.rule, finding.span),
+        ]);
         let repeat = seen.entry(digest).and_modify(|count| *count += 1).or_default();
         let severity = ["info", "major", "critical"][finding.severity as usize];
         json!({

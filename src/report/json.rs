@@ -1,10 +1,11 @@
 //! The versioned JSON of `check`.
 
 use super::Outcome;
+use super::job_entry::JobEntry;
 use super::position::Location;
-use crate::model::{Finding, Job, Severity, Skipped, Span, with_holes_shown};
+use crate::model::{Finding, Severity, Skipped};
 use serde::{Serialize, Serializer};
-use std::borrow::Cow;
+
 use std::io::{self, Write};
 
 pub const VERSION: u32 = 1;
@@ -22,37 +23,6 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.0())
     }
-}
-
-/// What is kept of a job for the list of jobs.
-#[derive(Serialize)]
-pub struct JobEntry<'a> {
-    #[serde(skip)]
-    pub span: Span,
-    pub name: Cow<'a, str>,
-    pub dialect: &'static str,
-    pub schedule: Cow<'a, str>,
-    pub zone: Option<String>,
-}
-
-impl<'a> JobEntry<'a> {
-    pub fn of(job: &Job<'a>) -> JobEntry<'a> {
-        JobEntry {
-            span: job.span,
-            name: job.label(),
-            dialect: job.dialect.name,
-            schedule: job.schedule(),
-            zone: job.zone_name().map(Into::into),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct Located<'a, T> {
-    path: &'a str,
-    line: usize,
-    #[serde(flatten)]
-    item: T,
 }
 
 #[derive(Serialize)]
@@ -74,11 +44,12 @@ pub struct FindingEntry<'a> {
     pub location: Location<'a>,
     related: Vec<Related<'a>>,
     fix: Option<FixEntry<'a>>,
+    targets: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
 struct Related<'a> {
-    message: Cow<'a, str>,
+    message: &'a str,
     #[serde(flatten)]
     location: Location<'a>,
 }
@@ -105,10 +76,11 @@ impl<'a> FindingEntry<'a> {
             message: &detail.message,
             help: detail.help.as_deref(),
             location: locate(finding.span),
+            targets: finding.targets.iter().map(|target| &**target).collect(),
             related: detail
                 .related
                 .iter()
-                .map(|(span, text)| Related { message: with_holes_shown(text), location: locate(*span) })
+                .map(|(span, text)| Related { message: text, location: locate(*span) })
                 .collect(),
             fix: detail.fix.as_ref().map(|fix| FixEntry {
                 safe: fix.safe,
@@ -122,14 +94,9 @@ impl<'a> FindingEntry<'a> {
     }
 }
 
-pub fn write(out: &mut dyn Write, outcome: &Outcome, jobs: &[JobEntry]) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let findings = Streamed(|| outcome.findings().iter().map(|finding| FindingEntry::of(outcome, finding)));
-    let jobs = Streamed(|| {
-        jobs.iter().map(|item| {
-            let Location { path, line, .. } = outcome.positions.locate(item.span);
-            Located { path, line, item }
-        })
-    });
+    let jobs = Streamed(|| outcome.analysis.jobs.iter().map(|job| JobEntry::of(outcome, job)));
     document(
         out,
         &Report { version: VERSION, findings, jobs, skipped: &outcome.analysis.skipped, remarks: &outcome.remarks },

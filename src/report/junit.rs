@@ -29,7 +29,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, fail_on: Option<Severity>) 
     }
     let faulty = BTreeSet::from_iter(outcome.findings().iter().map(|finding| finding.span.file));
     let clean = outcome.analysis.judged.iter().filter(|file| !faulty.contains(file));
-    cases.extend(clean.map(|file| case(&outcome.run.source(*file).path, "no findings", "")));
+    cases.extend(clean.map(|file| case(&outcome.context.source(*file).path, "no findings", "")));
     cases.extend(
         outcome
             .skipped()

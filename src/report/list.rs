@@ -1,81 +1,142 @@
 //! One row per job, soonest first.
 
-use super::json::JobEntry;
-use super::{Outcome, terminal};
+use super::Outcome;
+use super::job_entry::JobEntry;
+use super::terminal::{self, DIM};
+use crate::answer::window::Window;
 use crate::model::Job;
-use crate::prose;
 use crate::schedule::civil;
+use crate::text::{prose, secrets};
 use serde::Serialize;
 use std::io::{self, Write};
 
 #[derive(Serialize)]
 pub struct Row<'a> {
-    path: &'a str,
-    line: usize,
     #[serde(flatten)]
     entry: JobEntry<'a>,
     scheduler: &'static str,
-    user: Option<&'a str>,
     description: String,
-    /// `active`, `inactive` or `rejected`.
-    state: &'static str,
+    /// With a window, the first start in it.
     next: Option<String>,
+    /// How often it starts in the window.
+    starts: Option<i64>,
+    /// A start before the window whose run reaches into it.
+    running_since: Option<String>,
     #[serde(skip)]
-    next_local: String,
+    when: String,
+    #[serde(skip)]
+    job: &'a Job<'a>,
 }
 
-pub fn rows<'a>(outcome: &Outcome<'a>, jobs: &[Job<'a>]) -> Vec<Row<'a>> {
-    let row = |job: &Job<'a>| {
-        let (at, state) = (
-            outcome.positions.locate(job.span),
-            if job.rejected {
-                "rejected"
-            } else if job.dormant {
-                "inactive"
-            } else {
-                "active"
-            },
-        );
-        let next = job.next(outcome.run.settings.now).filter(|_| state == "active");
-        let next_local = match next {
-            Some((at, timing)) if job.zone_name().is_some() => timing.zone.moment(at),
-            Some((at, _)) => civil::moment(at),
-            None if state != "active" => state.into(),
-            None if job.patterns().next().is_some() => "never".into(),
-            None => "not known".into(),
+/// With a window, only the jobs that run in it.
+pub fn rows<'a>(outcome: &Outcome<'a>, jobs: &'a [Job<'a>], window: Option<&Window>) -> Vec<Row<'a>> {
+    let row = |job: &'a Job<'a>| {
+        let activity = match window {
+            Some(window) => Some(window.activity(job)?),
+            None => None,
         };
-        let (user, next) = (job.user.map(|user| user.value), next.map(|(at, _)| civil::utc(at)));
-        Row {
-            path: at.path,
-            line: at.line,
-            entry: JobEntry::of(job),
-            scheduler: job.scheduler(),
-            user,
+        let after = window.map_or(outcome.context.settings.now, |window| window.0.start - 1);
+        let next = job.next(after).filter(|_| activity.is_none_or(|activity| activity.starts > 0));
+        let running_since = activity.and_then(|activity| activity.running_since);
+        let local = |at: i64| {
+            job.timings()
+                .next()
+                .filter(|_| job.zone_name().is_some())
+                .map_or_else(|| civil::moment(at), |timing| timing.zone.moment(at))
+        };
+        let when = match (next, running_since) {
+            (Some((at, _)), _) => local(at),
+            (None, Some(since)) => format!("running since {}", local(since)),
+            _ if !job.is_active() => job.fate.name().into(),
+            _ if job.patterns().next().is_some() => "never".into(),
+            _ => "not known".into(),
+        };
+        Some(Row {
+            entry: JobEntry::of(outcome, job),
+            scheduler: job.scheduler_name(),
             description: job.in_words(),
-            state,
-            next,
-            next_local,
-        }
+            next: next.map(|(at, _)| civil::utc(at)),
+            starts: activity.map(|activity| activity.starts),
+            running_since: running_since.map(civil::utc),
+            when,
+            job,
+        })
     };
-    let mut rows: Vec<_> = jobs.iter().map(row).collect();
-    rows.sort_by(|a, b| (a.next.is_none(), &a.next, a.state).cmp(&(b.next.is_none(), &b.next, b.state)));
+    let mut rows: Vec<_> = jobs.iter().filter_map(row).collect();
+    rows.sort_by(|a, b| (a.next.is_none(), &a.next, a.entry.state).cmp(&(b.next.is_none(), &b.next, b.entry.state)));
     rows
 }
 
-pub fn write(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
-    let cells = |row: &Row| {
-        let (name, zone) =
-            (prose::shortened(&row.entry.name, 32).into(), row.entry.zone.clone().unwrap_or("host's".into()));
-        vec![
-            row.next_local.clone(),
-            name,
-            row.scheduler.into(),
-            zone,
-            format!("{}:{}", row.path, row.line),
-            row.description.clone(),
-        ]
-    };
-    let header: &[&str] =
-        if rows.is_empty() { &[] } else { &["NEXT RUN", "JOB", "SCHEDULER", "ZONE", "WHERE", "SCHEDULE"] };
-    terminal::table(out, "", header, &Vec::from_iter(rows.iter().map(cells)))
+impl Row<'_> {
+    /// `wanted` is in lower case.
+    pub fn mentions(&self, wanted: &str) -> bool {
+        let JobEntry { name, place, declared, user, command, .. } = &self.entry;
+        [Some(*name), Some(place.path), Some(declared.path), *user, command.as_deref()]
+            .into_iter()
+            .flatten()
+            .any(|text| text.to_lowercase().contains(wanted))
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let entry = &self.entry;
+        let schedule = match entry.zone {
+            Some(zone) => format!("{}, {zone}", self.description),
+            None => self.description.clone(),
+        };
+        let command =
+            entry.command.as_deref().map(|command| Vec::from_iter(command.split_whitespace().take(40)).join(" "));
+        let last = entry.reason.map(|reason| format!("({reason})")).or(command).unwrap_or_default();
+        let rest = [
+            prose::shortened(entry.name, 32).into(),
+            entry.declared.to_string(),
+            entry.user.unwrap_or("-").into(),
+            prose::shortened(&schedule, 59).into(),
+            prose::excerpt(&last).into(),
+        ];
+        [self.when.clone()].into_iter().chain(self.starts.map(prose::number)).chain(rest).collect()
+    }
+
+    /// How its schedule came about, and why a part is unknown.
+    fn history(&self, outcome: &Outcome) -> Vec<String> {
+        let (context, entry) = (outcome.context, &self.entry);
+        let mut lines = vec![format!("`{}` for {}, as {}", entry.schedule, self.scheduler, entry.form.name())];
+        lines.extend(self.job.deployment().map(|_| format!("lands in {}", prose::and_list(&entry.targets))));
+        for span in self.job.triggers.iter().map(|trigger| trigger.text.span) {
+            for place in context.tree.all_written(span).into_iter().filter(|_| self.job.deployment().is_some()) {
+                let via = place.via.map_or(String::new(), |via| format!(", used at {}", outcome.positions.locate(via)));
+                lines.push(format!(
+                    "`{}` from {}{via}",
+                    prose::shortened(context.slice(place.span), 40),
+                    outcome.positions.locate(place.span)
+                ));
+            }
+            let holes = context.source(span.file).map.iter().flat_map(|map| map.holes_in(span.range()));
+            lines.extend(holes.map(|hole| format!("{} is not known because {}", hole.label(), hole.reason)));
+        }
+        lines.extend(
+            self.job
+                .work
+                .written
+                .map(|command| format!("runs {}", prose::shortened(&secrets::masked(command.value), 2_000))),
+        );
+        lines.extend(
+            self.job
+                .work
+                .scripts
+                .iter()
+                .map(|script| format!("{} is {}", script.path, context.tree.shown(script.written))),
+        );
+        lines
+    }
+}
+
+pub fn write(out: &mut dyn Write, outcome: &Outcome, rows: &[Row], verbose: bool) -> io::Result<()> {
+    let Some(first) = rows.first() else { return Ok(()) };
+    let lead: &[&str] = if first.starts.is_some() { &["FIRST START", "STARTS"] } else { &["NEXT RUN"] };
+    let header = [lead, &["JOB", "WHERE", "USER", "SCHEDULE", "COMMAND"]].concat();
+    let cells = Vec::from_iter(rows.iter().map(Row::cells));
+    terminal::table_with(out, "", &header, &cells, |out, index| {
+        let lines = if verbose { rows[index].history(outcome) } else { Vec::new() };
+        lines.iter().try_for_each(|line| writeln!(out, "    {DIM}{}{DIM:#}", terminal::clean(line)))
+    })
 }

@@ -2,8 +2,8 @@
 
 use super::terminal::clean;
 use super::{Outcome, code_and_prose};
+use crate::answer::review::{Change, Heading, JobReview, Review, Verdict};
 use crate::model::{Finding, Severity};
-use crate::review::{Change, Heading, JobReview, Review, Verdict};
 use std::io::{self, Write};
 
 /// One more backtick than the longest run of them in `text`.
@@ -34,7 +34,7 @@ fn verdict(verdict: Verdict) -> String {
     if verdict > Verdict::Finding(Severity::Note) { format!("**{}**", verdict.name()) } else { verdict.name().into() }
 }
 
-pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review, in_full: bool) -> io::Result<()> {
     writeln!(out, "# Scheduled-job review\n\n{}", outcome.summary())?;
     if !review.jobs.is_empty() {
         writeln!(
@@ -53,7 +53,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
         writeln!(
             out,
             "| {} | {} | {} |",
-            cell(&crate::prose::excerpt(&job.job.label())),
+            cell(&crate::text::prose::excerpt(job.job.label())),
             cell(&place.to_string()),
             verdicts.join(" | ")
         )?;
@@ -68,14 +68,14 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
         findings(out, outcome, &review.other_findings)?;
         changes(out, outcome, &review.other_changes)?;
     }
-    review.jobs.iter().try_for_each(|each| job(out, outcome, each))
+    review.jobs.iter().filter(|each| in_full || each.worst().is_some()).try_for_each(|each| job(out, outcome, each))
 }
 
 fn job(out: &mut dyn Write, outcome: &Outcome, review: &JobReview) -> io::Result<()> {
     writeln!(
         out,
         "\n## {} at {}",
-        code(&crate::prose::excerpt(&review.job.label())),
+        code(&crate::text::prose::excerpt(review.job.label())),
         code(&outcome.positions.locate(review.job.span).to_string())
     )?;
     for check in &review.checks {

@@ -7,6 +7,7 @@ pub mod fleet;
 pub mod github;
 pub mod gitlab;
 pub mod html;
+pub mod job_entry;
 pub mod json;
 pub mod junit;
 pub mod list;
@@ -21,23 +22,23 @@ pub mod simulate;
 mod snippet;
 pub mod terminal;
 
-use crate::analysis::Analysis;
-use crate::model::{Finding, Run, Severity, Skipped};
-use crate::prose::counted;
+use crate::check::analysis::Analysis;
+use crate::model::{Context, Finding, Severity, Skipped};
+use crate::text::prose::counted;
 use position::Positions;
 
 /// What a lint run came to.
 pub struct Outcome<'a> {
-    pub run: Run<'a>,
-    pub analysis: &'a Analysis,
+    pub context: Context<'a>,
+    pub analysis: &'a Analysis<'a>,
     pub positions: Positions<'a>,
     /// What was detected or assumed, as sentences.
     pub remarks: Vec<String>,
 }
 
 impl<'a> Outcome<'a> {
-    pub fn new(run: Run<'a>, analysis: &'a Analysis) -> Outcome<'a> {
-        Outcome { run, analysis, positions: Positions::new(run.inputs), remarks: Vec::new() }
+    pub fn new(context: Context<'a>, analysis: &'a Analysis<'a>) -> Outcome<'a> {
+        Outcome { context, analysis, positions: Positions::new(context.tree), remarks: Vec::new() }
     }
 
     pub fn findings(&self) -> &'a [Finding] {
@@ -46,7 +47,19 @@ impl<'a> Outcome<'a> {
 
     /// The files that may hold jobs which were not judged.
     pub fn skipped(&self) -> impl Iterator<Item = &'a Skipped> + use<'a> {
-        self.analysis.skipped.iter().filter(|skipped| skipped.reason != crate::discover::NO_JOBS)
+        self.analysis.skipped.iter()
+    }
+
+    /// A path as code hosts name it: from the top of its repository, however it was given.
+    fn repository_path(&self, span: crate::model::Span) -> &'a str {
+        let (tree, file) = (self.context.tree, self.context.tree.outer(span).file);
+        let (entry, shown) = (tree.entry(file), tree.source(file).path.trim_start_matches("./"));
+        let encloses = crate::text::path::below(entry.project(), &tree.listing.working_directory).is_some();
+        if entry.project > 0 && (encloses || tree.listing.repositories.iter().any(|top| top == entry.project())) {
+            entry.in_project()
+        } else {
+            shown
+        }
     }
 
     fn count(&self, severity: Severity) -> usize {
@@ -64,13 +77,25 @@ impl<'a> Outcome<'a> {
             0 => String::new(),
             count => format!(" Skipped {}.", counted(count, "file")),
         };
-        if self.analysis.jobs == 0 && counts.is_empty() {
-            return format!("No scheduled job was found, so nothing was checked.{skipped}");
+        if self.analysis.job_count == 0 && counts.is_empty() {
+            let tree = self.context.tree;
+            let names_a_file = tree.listing.named.keys().any(|path| tree.below(path).is_empty());
+            let hint = if names_a_file && skipped.is_empty() {
+                " `--kind user` or `--kind system` reads a file as a crontab."
+            } else {
+                ""
+            };
+            return format!("No scheduled job was found, so nothing was checked.{skipped}{hint}");
         }
         let found = if counts.is_empty() { "no findings".into() } else { counts.join(", ") };
+        let dead = match self.analysis.dead {
+            0 => String::new(),
+            1 => "1 job does not run at all. ".into(),
+            count => format!("{} do not run at all. ", counted(count, "job")),
+        };
         format!(
-            "Checked {} in {}: {found}.{skipped}",
-            counted(self.analysis.jobs, "job"),
+            "{dead}Checked {} in {}: {found}.{skipped}",
+            counted(self.analysis.job_count, "job"),
             counted(self.analysis.judged.len(), "file")
         )
     }
@@ -97,9 +122,4 @@ fn code_and_prose(text: &str) -> impl Iterator<Item = (bool, &str)> {
 
 fn safety(safe: bool) -> &'static str {
     if safe { "a safe fix" } else { "it changes what runs or when" }
-}
-
-/// A path as code hosts name it.
-fn repository_path(path: &str) -> &str {
-    path.trim_start_matches("./")
 }

@@ -1,8 +1,9 @@
 //! Lines and columns of spans.
 
-use crate::model::{FileId, Input, Span};
+use crate::model::{FileId, Span};
+use crate::text::FileTree;
 use serde::Serialize;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 /// Lines and columns start at 1, and columns count characters.
@@ -22,22 +23,23 @@ impl fmt::Display for Location<'_> {
 }
 
 pub struct Positions<'a> {
-    inputs: &'a [Input],
-    line_starts: Vec<OnceCell<Vec<u32>>>,
+    tree: &'a FileTree,
+    line_starts: RefCell<foldhash::HashMap<FileId, Vec<u32>>>,
     /// The last answer. Minified JSON has all its findings in one line, which must not be counted anew for each.
     last: Cell<((FileId, usize), usize, usize)>,
 }
 
 impl<'a> Positions<'a> {
-    pub fn new(inputs: &'a [Input]) -> Positions<'a> {
-        Positions { inputs, line_starts: vec![OnceCell::new(); inputs.len()], last: Cell::default() }
+    pub fn new(tree: &'a FileTree) -> Positions<'a> {
+        Positions { tree, line_starts: RefCell::default(), last: Cell::default() }
     }
 
     fn line_and_column(&self, file: FileId, offset: u32) -> (usize, usize) {
-        let bytes = self.inputs[file as usize].source.text.as_bytes();
+        let bytes = self.tree.source(file).text.as_bytes();
         let find_starts =
             || std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1)).collect();
-        let starts = self.line_starts[file as usize].get_or_init(find_starts);
+        let mut known = self.line_starts.borrow_mut();
+        let starts = known.entry(file).or_insert_with(find_starts);
         let line = starts.partition_point(|start| *start <= offset);
         let (start, offset) = (starts[line - 1] as usize, (offset as usize).min(bytes.len()));
         let characters = |from: usize, to: usize| bytes[from..to].iter().filter(|byte| **byte & 0xc0 != 0x80).count();
@@ -51,8 +53,9 @@ impl<'a> Positions<'a> {
     }
 
     pub fn locate(&self, span: Span) -> Location<'a> {
+        let span = self.tree.outer(span);
         let (line, column) = self.line_and_column(span.file, span.start);
         let (end_line, end_column) = self.line_and_column(span.file, span.end.max(span.start));
-        Location { path: &self.inputs[span.file as usize].source.path, line, column, end_line, end_column }
+        Location { path: &self.tree.source(span.file).path, line, column, end_line, end_column }
     }
 }

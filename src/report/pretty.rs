@@ -3,9 +3,9 @@
 use super::snippet::{Card, Excerpt};
 use super::terminal::{self, BOLD, DIM, clean};
 use super::{Outcome, short};
+use crate::check::NOTES_SHOWN;
 use crate::model::{Finding, Severity};
-use crate::prose::counted;
-use crate::rules::NOTES_SHOWN;
+use crate::text::prose::counted;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -37,9 +37,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, options: Options) -> io::Re
     for findings in shown.chunk_by(|a, b| a.span.file == b.span.file) {
         let cards: Vec<_> = findings.iter().take(DRAWN_PER_FILE).map(|finding| card(outcome, finding)).collect();
         let spans = cards.iter().flat_map(|card| card.related.iter().map(|(span, _)| *span).chain([card.span]));
-        let excerpt = Excerpt::new(outcome.run.source(findings[0].span.file), spans);
+        let excerpt = Excerpt::new(outcome.context.source(findings[0].span.file), spans);
         for (index, finding) in findings.iter().enumerate() {
-            let card = cards.get(index).filter(|_| !outcome.run.source(finding.span.file).text.is_empty());
+            let card = cards.get(index).filter(|_| !outcome.context.source(finding.span.file).text.is_empty());
             if !card.map_or(Ok(false), |card| excerpt.draw(out, card, options.colored))? {
                 short::finding(out, outcome, finding)?;
                 terminal::lines(out, "  help: ", card.and(finding.detail.help.as_ref()))?;
@@ -59,10 +59,22 @@ fn card<'a>(outcome: &Outcome, finding: &'a Finding) -> Card<'a> {
     let all = &finding.detail.related;
     let (near, far): (Vec<_>, Vec<_>) =
         all.iter().take(RELATED_SHOWN).partition(|(span, _)| span.file == finding.span.file);
-    let mut notes: Vec<_> =
-        far.iter().map(|(span, text)| format!("{}: {text}", outcome.positions.locate(*span))).collect();
+    let mut notes: Vec<_> = far
+        .iter()
+        .map(|(span, text)| {
+            let source = outcome.context.source(span.file);
+            let line = crate::text::secrets::masked(source.slice(source.lines_around(span.before())).trim());
+            format!("{} ({text}): {}", outcome.positions.locate(*span), crate::text::prose::shortened(&line, 80))
+        })
+        .collect();
     if all.len() > RELATED_SHOWN {
         notes.push(format!("`--format json` lists {}", counted(all.len() - RELATED_SHOWN, "more place")));
+    }
+    if !finding.targets.is_empty() {
+        let more =
+            (finding.targets.len() > RELATED_SHOWN).then(|| format!("{} more", finding.targets.len() - RELATED_SHOWN));
+        let named = finding.targets.iter().take(RELATED_SHOWN).map(|target| target.to_string());
+        notes.push(format!("in {}", crate::text::prose::and_list(named.chain(more))));
     }
     Card {
         severity: finding.severity,
@@ -76,11 +88,7 @@ fn card<'a>(outcome: &Outcome, finding: &'a Finding) -> Card<'a> {
 }
 
 fn skips_and_remarks(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> io::Result<()> {
-    let skipped: Vec<_> = if verbose || outcome.analysis.jobs == 0 {
-        outcome.analysis.skipped.iter().collect()
-    } else {
-        outcome.skipped().collect()
-    };
+    let skipped = &outcome.analysis.skipped;
     let shown = if verbose { skipped.len() } else { SKIPPED_SHOWN.min(skipped.len()) };
     for skipped in &skipped[..shown] {
         writeln!(out, "{DIM}{}{DIM:#}", clean(&skipped.to_string()))?;
@@ -97,7 +105,7 @@ pub fn inventory(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> io::R
     writeln!(
         out,
         "Found {} in {}.",
-        counted(outcome.analysis.jobs, "job"),
+        counted(outcome.analysis.job_count, "job"),
         counted(outcome.analysis.judged.len(), "file")
     )
 }

@@ -1,9 +1,10 @@
 //! The review report as JSON.
 
 use super::Outcome;
-use super::json::{FindingEntry, JobEntry, VERSION, document};
+use super::job_entry::JobEntry;
+use super::json::{FindingEntry, VERSION, document};
+use crate::answer::review::{Change, Check, JobReview, Review, Verdict};
 use crate::model::Finding;
-use crate::review::{Change, Check, JobReview, Review, Verdict};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
@@ -28,14 +29,11 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
         json!({ "heading": heading, "verdict": verdict, "evidence": check.facts, "findings": findings })
     };
     let job = |review: &JobReview| {
-        let (at, JobEntry { name, dialect, schedule, zone, .. }) =
-            (outcome.positions.locate(review.job.span), JobEntry::of(review.job));
-        json!({
-            "path": at.path, "line": at.line, "name": name, "dialect": dialect, "schedule": schedule, "zone": zone,
-            "checks": Value::from_iter(review.checks.iter().map(check)),
-            "changes": Value::from_iter(review.changes.iter().map(change)),
-            "verify": review.verify,
-        })
+        let mut entry = json!(JobEntry::of(outcome, review.job));
+        entry["checks"] = review.checks.iter().map(check).collect();
+        entry["changes"] = review.changes.iter().map(change).collect();
+        entry["verify"] = json!(review.verify);
+        entry
     };
     let report = json!({
         "version": VERSION,

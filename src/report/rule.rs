@@ -1,7 +1,7 @@
 //! The rules' documentation, for a terminal and as the reference under `docs/`.
 
 use super::terminal::{self, BOLD, heading};
-use crate::rules::{Documentation, Rule};
+use crate::check::rules::{Documentation, Rule};
 use std::io::{self, Write};
 
 fn level(page: &Documentation) -> &'static str {
@@ -10,7 +10,7 @@ fn level(page: &Documentation) -> &'static str {
 
 /// An example's lines, with what cannot be seen spelled out.
 fn example(text: &str) -> impl Iterator<Item = String> {
-    text.split_terminator('\n').map(|line| terminal::clean(&crate::prose::shortened(line, 120)).into_owned())
+    text.split_terminator('\n').map(|line| terminal::clean(&crate::text::prose::shortened(line, 120)).into_owned())
 }
 
 pub fn index(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {

@@ -1,19 +1,20 @@
 //! SARIF 2.1.0, for code scanning.
 
 use super::position::Location;
-use super::{Outcome, json, message_with_help, repository_path};
+use super::{Outcome, json, message_with_help};
 use crate::model::{Finding, Span};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    let rules = crate::rules::ALL.iter().map(|rule| {
+    let rules = crate::check::rules::ALL.iter().map(|rule| {
         let page = rule.documentation();
         json!({
             "id": rule.id,
             "shortDescription": { "text": page.summary },
             "fullDescription": { "text": page.why },
-            "defaultConfiguration": { "level": page.severity.name() },
+            "help": { "text": format!("{}\nReported:\n{}\nAccepted:\n{}", page.why, page.bad, page.good) },
+        "defaultConfiguration": { "level": page.severity.name() },
             "properties": { "tags": [rule.group] },
         })
     });
@@ -36,9 +37,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
 
 fn result(outcome: &Outcome, finding: &Finding) -> Value {
     let physical = |span: Span| {
-        let Location { path, line, column, end_line, end_column } = outcome.positions.locate(span);
+        let Location { line, column, end_line, end_column, .. } = outcome.positions.locate(span);
         let region = json!({ "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column });
-        json!({ "artifactLocation": { "uri": uri(path) }, "region": region })
+        json!({ "artifactLocation": { "uri": uri(outcome.repository_path(span)) }, "region": region })
     };
     let related = finding.detail.related.iter().enumerate();
     let related = related
@@ -49,7 +50,7 @@ fn result(outcome: &Outcome, finding: &Finding) -> Value {
         "message": message(&message_with_help(finding)),
         "locations": [{ "physicalLocation": physical(finding.span) }],
         "relatedLocations": Vec::from_iter(related),
-        "partialFingerprints": { "cronlint/v1": crate::baseline::fingerprint(outcome.run, finding) },
+        "partialFingerprints": { "cronlint/v1": crate::check::baseline::fingerprint(outcome.context, finding.rule, finding.span) },
     })
 }
 
@@ -61,9 +62,7 @@ fn message(text: &str) -> Value {
 
 fn uri(path: &str) -> String {
     let keeps = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-    let encoded: String = repository_path(path)
-        .bytes()
-        .map(|byte| if keeps(byte) { char::from(byte).into() } else { format!("%{byte:02X}") })
-        .collect();
+    let encoded: String =
+        path.bytes().map(|byte| if keeps(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect();
     if path.starts_with('/') { format!("file://{encoded}") } else { encoded }
 }

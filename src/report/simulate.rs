@@ -1,10 +1,10 @@
 //! A simulation's journal, timeline and summary.
 
 use super::terminal::{self, DIM, clean, heading};
-use crate::prose::{self, number};
+use crate::answer::simulate::summary::{Summary, TIMELINE_CELLS};
+use crate::answer::simulate::{Event, Happening, Plan, Scenario, play};
 use crate::schedule::{Zone, civil};
-use crate::simulate::summary::{Summary, TIMELINE_CELLS};
-use crate::simulate::{Event, Happening, Plan, Scenario, play};
+use crate::text::prose::{self, number};
 use serde::Serialize;
 use std::io::{self, Write};
 

@@ -38,7 +38,7 @@ impl<'a> Excerpt<'a> {
             let breaks = memchr::memchr_iter(b'\n', &source.text.as_bytes()[done..line.start as usize]).count();
             copy.extend(std::iter::repeat_n('\n', breaks));
             lines.insert(line.start, (copy.len(), line.range().len()));
-            let text = source.slice(line);
+            let text = crate::text::secrets::blanked(source.slice(line));
             // Each stand-in has as many bytes as what it hides. The blank gives a span at the line's end its place.
             copy.extend(text.char_indices().map(|(at, c)| match c {
                 '\r' if at + 1 == text.len() => ' ',

@@ -21,9 +21,8 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// Users' text on one line, with what is unprintable spelled as an escape.
 pub fn clean(text: &str) -> Cow<'_, str> {
-    let text = crate::model::with_holes_shown(text);
     if !text.contains(is_unprintable) {
-        return text;
+        return text.into();
     }
     text.chars()
         .map(|c| if is_unprintable(c) { c.escape_default().collect() } else { String::from(c) })
@@ -37,6 +36,17 @@ pub fn heading(out: &mut dyn Write, title: &str) -> io::Result<()> {
 
 /// Aligned columns. An empty `header` is left out.
 pub fn table(out: &mut dyn Write, indent: &str, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
+    table_with(out, indent, header, rows, |_, _| Ok(()))
+}
+
+/// `after` may add lines below each row.
+pub fn table_with(
+    out: &mut dyn Write,
+    indent: &str,
+    header: &[&str],
+    rows: &[Vec<String>],
+    after: impl Fn(&mut dyn Write, usize) -> io::Result<()>,
+) -> io::Result<()> {
     const WIDEST: usize = 60;
     let mut widths: Vec<_> = header.iter().map(|title| title.len()).collect();
     for row in rows {
@@ -53,7 +63,10 @@ pub fn table(out: &mut dyn Write, indent: &str, header: &[&str], rows: &[Vec<Str
     if !header.is_empty() {
         writeln!(out, "{indent}{DIM}{}{DIM:#}", line(&mut header.iter().copied()))?;
     }
-    rows.iter().try_for_each(|row| writeln!(out, "{indent}{}", line(&mut row.iter().map(String::as_str))))
+    rows.iter().enumerate().try_for_each(|(index, row)| {
+        writeln!(out, "{indent}{}", line(&mut row.iter().map(String::as_str)))?;
+        after(out, index)
+    })
 }
 
 pub fn lines(out: &mut dyn Write, indent: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {

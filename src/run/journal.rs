@@ -1,6 +1,6 @@
 //! The run journal: one JSON line per run.
 
-use crate::error::{Error, Result};
+use crate::text::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::File;

@@ -4,7 +4,7 @@ pub mod journal;
 mod lock;
 mod supervise;
 
-use crate::error::{Error, Result};
+use crate::text::error::{Error, Result};
 use journal::{Journal, Outcome};
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -31,7 +31,9 @@ impl Plan {
     pub fn delay(&self) -> Duration {
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
         let width = u64::try_from(self.jitter.as_millis()).unwrap_or(u64::MAX);
-        Duration::from_millis(crate::digest::of_parts([host.as_str(), &self.name]).checked_rem(width).unwrap_or(0))
+        Duration::from_millis(
+            crate::text::digest::of_parts([host.as_str(), &self.name]).checked_rem(width).unwrap_or(0),
+        )
     }
 
     /// The exit status. `say` tells the operator what the job itself cannot.

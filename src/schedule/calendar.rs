@@ -3,7 +3,7 @@
 use super::civil::{self, WEEKDAYS};
 use super::pattern::{self, ALL_WEEKDAYS, Days};
 use super::{Dialect, Field, Kind, Parsed, Pattern, Rejection, Schedule, Step, Unit, Zone, Zones};
-use crate::syntax::calendar::{self, Chain};
+use crate::schedule::syntax::calendar::{self, Chain};
 use std::fmt;
 
 pub const MICROS: i64 = 1_000_000;

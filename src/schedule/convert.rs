@@ -7,7 +7,7 @@ use super::grammar::{Grammar, Layout, Question, Specials};
 use super::pattern::{self, ALL_DATES, ALL_HOURS, ALL_WEEKDAYS, Days, LAST, members, set_of};
 use super::spelling::{self, Style, calendar_field, cron_field};
 use super::{Clock, Dialect, Kind, Pattern, Schedule, Timing, Unit, Zones, words};
-use crate::prose;
+use crate::text::prose;
 use serde::Serialize;
 
 #[derive(Debug, Default, Serialize)]
@@ -287,7 +287,11 @@ fn cron_line(pattern: &Pattern, grammar: &Grammar) -> Option<String> {
         Layout::Five | Layout::TrailingSeconds => five,
         Layout::LeadingSeconds if year == "*" => format!("{second} {five}"),
         Layout::LeadingSeconds => format!("{second} {five} {year}"),
-        Layout::Wrapped => format!("cron({five} {year})"),
+        Layout::WrappedWithSeconds if second != "0" => format!("cron({second} {five} {year})"),
+        Layout::Wrapped | Layout::WrappedWithSeconds => format!("cron({five} {year})"),
+        Layout::OptionalSeconds | Layout::YearThenSeconds if second == "0" && year == "*" => five,
+        Layout::OptionalSeconds | Layout::AlwaysSeconds => format!("{second} {five}"),
+        Layout::YearThenSeconds => format!("{second} {five} {year}"),
     })
 }
 
@@ -327,7 +331,7 @@ fn of_interval(seconds: i64, target: &'static Dialect) -> Conversion {
     if macros.contains(&"@every") {
         return native(format!("@every {seconds}s"));
     }
-    if target.grammar.is_some_and(|grammar| grammar.layout == Layout::Wrapped) && seconds % 60 == 0 {
+    if target.grammar.is_some_and(|grammar| grammar.layout.is_wrapped()) && seconds % 60 == 0 {
         return native(format!("rate({})", prose::counted(seconds / 60, "minute").replace(',', "")));
     }
     let nearest_divisor =

@@ -28,6 +28,19 @@ impl Names {
     }
 }
 
+/// A name that says the file is not meant to run.
+pub fn is_switched_off(name: &str) -> bool {
+    let suffix = name.rsplit_once('.').map_or("", |(_, suffix)| suffix);
+    name.starts_with(['.', '#'])
+        || name.ends_with('~')
+        || name.ends_with(",v")
+        || matches!(
+            suffix,
+            "bak" | "backup" | "disabled" | "off" | "old" | "orig" | "save" | "swp" | "example" | "sample" | "dist"
+        )
+        || ["rpm", "dpkg-", "ucf-"].iter().any(|start| suffix.starts_with(start))
+}
+
 /// What `/bin/sh` is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shell {
@@ -71,6 +84,8 @@ pub struct Daemon {
     pub most_jobs: Option<usize>,
     /// Otherwise only `SHELL=` and `MAILTO=` count, with their quotes kept.
     pub sets_variables: bool,
+    /// A variable holds for the lines above it too, and the last value wins.
+    pub variables_cover_file: bool,
     pub accepts_empty_value: bool,
     pub keeps_quoted_blanks: bool,
     pub fixed_variables: &'static [&'static str],
@@ -82,6 +97,10 @@ pub struct Daemon {
     pub silent_dash: bool,
     pub skips_while_running: bool,
     pub needs_home: bool,
+    /// Jobs get the environment that the daemon was started with.
+    pub passes_environment: bool,
+    /// It can start jobs only as root.
+    pub needs_root: bool,
     pub default_path: Option<&'static str>,
     pub sh: Shell,
     pub reads_etc_crontab: bool,
@@ -91,6 +110,13 @@ pub struct Daemon {
     /// The anacron that ships beside it knows `@daily`, `START_HOURS_RANGE` and backslashes.
     pub modern_anacron: bool,
     pub trust: Trust,
+}
+
+impl Daemon {
+    /// Whether it opens a table: `/etc/crontab`, one with this name in `cron.d`, or else a user's.
+    pub fn reads(&self, is_etc_crontab: bool, in_cron_d: Option<&str>) -> bool {
+        (!is_etc_crontab || self.reads_etc_crontab) && in_cron_d.is_none_or(|name| self.cron_d.accept(name))
+    }
 }
 
 pub const CRONIE: Daemon = Daemon {
@@ -103,6 +129,7 @@ pub const CRONIE: Daemon = Daemon {
     longest_command: None,
     most_jobs: None,
     sets_variables: true,
+    variables_cover_file: false,
     accepts_empty_value: true,
     keeps_quoted_blanks: true,
     fixed_variables: &["LOGNAME", "USER"],
@@ -112,6 +139,8 @@ pub const CRONIE: Daemon = Daemon {
     silent_dash: true,
     skips_while_running: false,
     needs_home: true,
+    passes_environment: false,
+    needs_root: true,
     default_path: Some("/usr/bin:/bin:/usr/sbin:/sbin"),
     sh: Shell::Bash,
     reads_etc_crontab: true,
@@ -158,6 +187,7 @@ pub const BUSYBOX: Daemon = Daemon {
     joins_continuations: true,
     most_jobs: Some(255),
     sets_variables: false,
+    passes_environment: true,
     skips_while_running: true,
     sh: Shell::Ash,
     reads_etc_crontab: false,
@@ -181,3 +211,18 @@ pub const MACOS: Daemon = Daemon {
 
 pub const OPENBSD: Daemon =
     Daemon { options: "nqs", fixed_variables: &["LOGNAME", "USER"], cron_d: Names::None, ..POSIX };
+
+pub const SUPERCRONIC: Daemon = Daemon {
+    bad_line_drops_file: true,
+    needs_final_newline: false,
+    percent_ends_command: false,
+    variables_cover_file: true,
+    fixed_variables: &[],
+    honours_cron_tz: true,
+    skips_while_running: true,
+    passes_environment: true,
+    needs_root: false,
+    reads_etc_crontab: false,
+    cron_d: Names::None,
+    ..POSIX
+};

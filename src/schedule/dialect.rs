@@ -126,7 +126,25 @@ pub static GITHUB_ACTIONS: Dialect = library(
     Policy { gap: Gap::OnceAtEnd, fold: Fold::First },
 );
 
-pub static ALL: [&Dialect; 14] = [
+pub static ROBFIG_3: Dialect = library("robfig-3", "robfig/cron 3", grammar::KUBERNETES, Policy::FOLLOW_CLOCK);
+pub static ROBFIG_PLAIN: Dialect =
+    library("robfig-plain", "robfig/cron 3 without macros", grammar::ROBFIG_PLAIN, Policy::FOLLOW_CLOCK);
+pub static ROBFIG_SECONDS: Dialect =
+    library("robfig-seconds", "robfig/cron 3 with seconds", grammar::ROBFIG_SECONDS, Policy::FOLLOW_CLOCK);
+pub static ROBFIG_1: Dialect = library("robfig-1", "robfig/cron 1", grammar::ROBFIG_1, Policy::FOLLOW_CLOCK);
+pub static OFELIA: Dialect = library("ofelia", "Ofelia", grammar::ROBFIG_1, Policy::FOLLOW_CLOCK);
+pub static SUPERCRONIC: Dialect = Dialect {
+    daemon: Some(daemon::SUPERCRONIC),
+    ..library("supercronic", "supercronic", grammar::SUPERCRONIC, Policy::FOLLOW_CLOCK)
+};
+pub static SYSTEMS_MANAGER: Dialect =
+    library("aws-ssm", "AWS Systems Manager", grammar::SYSTEMS_MANAGER, Policy::ONCE_OR_NEVER);
+pub static UNIX_SERVICE: Dialect =
+    library("cloud-cron", "the cloud service", grammar::UNIX_SERVICE, Policy::FOLLOW_CLOCK);
+pub static UNKNOWN: Dialect =
+    library("unknown", "a scheduler that is not known", grammar::LENIENT, Policy::FOLLOW_CLOCK);
+
+pub static ALL: [&Dialect; 23] = [
     &VIXIE,
     &DEBIAN,
     &CRONIE,
@@ -141,6 +159,15 @@ pub static ALL: [&Dialect; 14] = [
     &EVENTBRIDGE,
     &QUARTZ,
     &GITHUB_ACTIONS,
+    &ROBFIG_3,
+    &ROBFIG_PLAIN,
+    &ROBFIG_SECONDS,
+    &ROBFIG_1,
+    &OFELIA,
+    &SUPERCRONIC,
+    &SYSTEMS_MANAGER,
+    &UNIX_SERVICE,
+    &UNKNOWN,
 ];
 
 impl Dialect {
@@ -177,6 +204,11 @@ impl Dialect {
     /// The crontab behaviour of each candidate.
     pub fn daemons(&'static self) -> impl Iterator<Item = &'static Daemon> {
         self.candidates().iter().filter_map(|dialect| dialect.daemon.as_ref())
+    }
+
+    /// Whether a `CRON_TZ=` may stand in front of the fields.
+    pub fn takes_zone_prefix(&self) -> bool {
+        [&ROBFIG_3, &ROBFIG_PLAIN, &ROBFIG_SECONDS, &UNKNOWN].contains(&self)
     }
 
     pub fn evidence(&self) -> &'static str {

@@ -3,8 +3,8 @@
 use super::grammar::{Grammar, Layout, Question, Specials, Star};
 use super::pattern::{ALL_DATES, ALL_HOURS, ALL_SIXTY, ALL_WEEKDAYS, Days};
 use super::{Dialect, Field, Kind, Parsed, Pattern, Rejection, Schedule, Unit, civil, dialect, field, forgiving_field};
-use crate::syntax::cron::{self, columns};
-use crate::syntax::timespan;
+use crate::schedule::syntax::cron::{self, columns};
+use crate::schedule::syntax::timespan;
 use Unit::{Date, Hour, Minute, Month, Second, Weekday, Year};
 
 pub fn parse(text: &str, dialect: &'static Dialect, grammar: &Grammar) -> Parsed {
@@ -17,39 +17,42 @@ pub fn parse(text: &str, dialect: &'static Dialect, grammar: &Grammar) -> Parsed
         return from_macro(bare, dialect, grammar).map_err(|message| Rejection::new(whole, message));
     }
     let mut body = text;
-    if grammar.layout == Layout::Wrapped {
+    if grammar.layout.is_wrapped() {
         let inside = |name: &str| bare.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')');
         if let Some(kind) = inside("rate").map(rate).or_else(|| inside("at").map(once)) {
             return kind.map(|kind| Schedule::of(dialect, kind)).map_err(|message| Rejection::new(whole, message));
         }
         body = inside("cron").unwrap_or(text);
     }
-    let (units, least): (&[Unit], usize) = match grammar.layout {
-        Layout::Five => (&[Minute, Hour, Date, Month, Weekday], 5),
-        Layout::TrailingSeconds => (&[Minute, Hour, Date, Month, Weekday, Second, Year], 5),
-        Layout::LeadingSeconds => (&[Second, Minute, Hour, Date, Month, Weekday, Year], 6),
-        Layout::Wrapped => (&[Minute, Hour, Date, Month, Weekday, Year], 6),
-    };
     let is_blank = |c: char| match (grammar.go_syntax, dialect.daemon.is_some()) {
         (true, _) => c.is_whitespace(),
         (_, true) => cron::is_blank(c),
         _ => c.is_ascii_whitespace(),
     };
     let count = columns(body, is_blank).count();
+    let (units, least): (&[Unit], usize) = match (grammar.layout, count) {
+        (Layout::Five, _) | (Layout::OptionalSeconds, ..=5) => (&[Minute, Hour, Date, Month, Weekday], 5),
+        (Layout::TrailingSeconds, _) => (&[Minute, Hour, Date, Month, Weekday, Second, Year], 5),
+        (Layout::Wrapped, _) | (Layout::WrappedWithSeconds, ..=6) => (&[Minute, Hour, Date, Month, Weekday, Year], 6),
+        (Layout::YearThenSeconds, ..=6) => (&[Minute, Hour, Date, Month, Weekday, Year], 5),
+        (Layout::OptionalSeconds | Layout::AlwaysSeconds, _) => (&[Second, Minute, Hour, Date, Month, Weekday], 5),
+        _ => (&[Second, Minute, Hour, Date, Month, Weekday, Year], 6),
+    };
     if !(least..=units.len()).contains(&count) {
         let names: Vec<_> = units[..least].iter().map(|unit| unit.name()).collect();
-        let found = crate::prose::counted(count, "field");
+        let found = crate::text::prose::counted(count, "field");
         return Err(Rejection::new(whole, format!("{found} where {least} are needed ({})", names.join(", "))));
     }
     let fields = columns(body, is_blank).zip(units);
-    let fields = fields.map(|((_, word), unit)| Field { unit: *unit, range: cron::range_in(text, word), step: None });
+    let fields =
+        fields.map(|((_, word), unit)| Field { unit: *unit, range: crate::text::range_in(text, word), step: None });
     from_fields(text, fields.collect(), dialect, grammar)
 }
 
 fn from_fields(text: &str, mut fields: Vec<Field>, dialect: &'static Dialect, grammar: &Grammar) -> Parsed {
     let mut schedule = Schedule::of(dialect, Kind::Boot(0));
     let mut pattern = Pattern::default();
-    let (mut date_star, mut weekday_star, mut questions) = (false, false, 0);
+    let (mut date_star, mut weekday_star, mut questions) = (false, true, 0);
     let mut logged = None;
     for field in &mut fields {
         let (word, shift) = (&text[field.range.clone()], field.range.start);
@@ -138,6 +141,10 @@ fn rate(text: &str) -> Result<Kind, String> {
     let usage = || "a rate is a number and a unit, such as `rate(5 minutes)` or `rate(1 day)`".to_owned();
     let (amount, unit) = text.split_once(' ').ok_or_else(usage)?;
     let amount = cron::number(amount).filter(|amount| *amount > 0).ok_or_else(usage)?;
+    if (amount == 1) == unit.ends_with('s') {
+        let meant = if amount == 1 { unit.trim_end_matches('s').into() } else { format!("{unit}s") };
+        return Err(format!("the unit must agree with the number, as in `rate({amount} {meant})`"));
+    }
     let unit = match unit.strip_suffix('s').unwrap_or(unit) {
         "minute" => civil::MINUTE,
         "hour" => civil::HOUR,

@@ -3,7 +3,7 @@
 use super::civil::{MONTHS, WEEKDAYS};
 use super::grammar::{Backwards, Grammar, Question, Random, Specials, Star};
 use super::{Quirk, QuirkKind, Rejection, Step, Unit, pattern, special_days};
-use crate::syntax::cron::{self, Item};
+use crate::schedule::syntax::cron::{self, Item};
 
 /// A field as read. Ranges are relative to the field.
 #[derive(Default)]

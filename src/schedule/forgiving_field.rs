@@ -3,7 +3,7 @@
 use super::civil::{MONTHS, WEEKDAYS};
 use super::field::Reading;
 use super::{Quirk, QuirkKind, Step, Unit, pattern};
-use crate::syntax::cron::{self, Item};
+use crate::schedule::syntax::cron::{self, Item};
 
 /// The field as far as it was read, and the error that is logged, if any.
 pub fn read(text: &str, unit: Unit) -> (Reading, Option<String>) {

@@ -9,6 +9,20 @@ pub enum Layout {
     LeadingSeconds,
     /// Five fields and a year, inside `cron(...)`.
     Wrapped,
+    /// Like `Wrapped`, with optional seconds first.
+    WrappedWithSeconds,
+    /// Five fields, or six with seconds first.
+    OptionalSeconds,
+    /// Always seconds first, with the weekday optional.
+    AlwaysSeconds,
+    /// Five fields, six with a year last, or seven with seconds first too.
+    YearThenSeconds,
+}
+
+impl Layout {
+    pub fn is_wrapped(self) -> bool {
+        matches!(self, Layout::Wrapped | Layout::WrappedWithSeconds)
+    }
 }
 
 /// What a range such as `22-2` means.
@@ -171,3 +185,27 @@ pub const QUARTZ: Grammar = Grammar {
     ..GITHUB_ACTIONS
 };
 pub const EVENTBRIDGE: Grammar = Grammar { layout: Layout::Wrapped, ..QUARTZ };
+
+pub const SYSTEMS_MANAGER: Grammar =
+    Grammar { layout: Layout::WrappedWithSeconds, question: Question::DayFields, ..QUARTZ };
+pub const ROBFIG_PLAIN: Grammar = Grammar { macros: &[], ..KUBERNETES };
+pub const ROBFIG_SECONDS: Grammar = Grammar { layout: Layout::OptionalSeconds, ..KUBERNETES };
+pub const ROBFIG_1: Grammar = Grammar { layout: Layout::AlwaysSeconds, ..KUBERNETES };
+pub const UNIX_SERVICE: Grammar = Grammar { weekdays: (0, 7), ..GITHUB_ACTIONS };
+pub const SUPERCRONIC: Grammar = Grammar {
+    layout: Layout::YearThenSeconds,
+    macros: &["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@hourly"],
+    weekdays: (0, 7),
+    question: Question::DayFields,
+    specials: Specials::Quartz,
+    ..GITHUB_ACTIONS
+};
+/// Whatever some dialect accepts in five fields.
+pub const LENIENT: Grammar = Grammar {
+    macros: macros(0, 9),
+    open_steps: true,
+    backwards: Backwards::Wraps,
+    question: Question::Anywhere,
+    star: Star::PlainItem,
+    ..BASE
+};

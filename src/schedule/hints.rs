@@ -3,8 +3,8 @@
 use super::calendar::Suffixes;
 use super::civil::{MONTHS, WEEKDAYS};
 use super::{Dialect, Rejection, Schedule, convert, dialect, zone};
-use crate::prose;
-use crate::syntax::{cron::number, timespan};
+use crate::schedule::syntax::{cron::number, timespan};
+use crate::text::prose;
 
 /// Advice, and the repaired expression if there is one.
 type Hint = (String, Option<String>);

@@ -16,6 +16,7 @@ pub mod pattern;
 mod special_days;
 pub mod spelling;
 mod starts;
+pub mod syntax;
 mod systemd_search;
 pub mod timing;
 pub mod words;

@@ -4,7 +4,7 @@ use super::Unit;
 use super::field::Reader;
 use super::grammar::Specials;
 use super::pattern::LAST;
-use crate::syntax::cron::number;
+use crate::schedule::syntax::cron::number;
 
 /// Reads one list item if it is a special day, and says whether it was.
 pub fn read(item: &str, alone: bool, reader: &mut Reader) -> Result<bool, String> {

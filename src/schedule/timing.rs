@@ -8,7 +8,7 @@ use super::starts::WallStarts;
 use super::systemd_search::{self, End};
 use super::zone::Change;
 use super::{Kind, Mark, Pattern, Schedule, Start, Zone};
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 /// The zones in which a schedule is evaluated.
 #[derive(Debug, Clone)]
@@ -38,8 +38,8 @@ pub struct Timing {
     pub policy: Policy,
     /// cronie drops fixed `CRON_TZ` jobs while the host's own clock repeats an hour.
     pauses_in_host_fold: bool,
-    gaps: OnceCell<Option<(i64, i64)>>,
-    fires: OnceCell<bool>,
+    gaps: OnceLock<Option<(i64, i64)>>,
+    fires: OnceLock<bool>,
 }
 
 /// What one clock change does to the matches inside its window.
@@ -82,8 +82,8 @@ impl Timing {
             pauses_in_host_fold: protected && clock.cron_tz.is_some() && clock.fold.is_none(),
             schedule,
             clock,
-            gaps: OnceCell::new(),
-            fires: OnceCell::new(),
+            gaps: OnceLock::new(),
+            fires: OnceLock::new(),
         }
     }
 

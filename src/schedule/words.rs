@@ -5,7 +5,7 @@ use super::pattern::{ALL_DATES, ALL_HOURS, ALL_MONTHS, ALL_SIXTY, ALL_WEEKDAYS, 
 use super::spelling::{from_monday, runs, stride};
 use super::timing::{Effect, Outcome};
 use super::{Kind, Mark, Pattern, Schedule, Unit};
-use crate::prose::{self, and_list, ordinal};
+use crate::text::prose::{self, and_list, ordinal};
 
 pub fn describe(schedule: &Schedule) -> String {
     let words = match &schedule.kind {

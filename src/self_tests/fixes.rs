@@ -2,8 +2,9 @@
 
 use super::schedules::expression;
 use super::{NOW, seeded};
-use crate::analysis::{Depth, analyze};
-use crate::model::{Input, Run, Settings, Severity};
+use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::model::{Settings, Severity};
+use crate::read::Project;
 use crate::schedule::Dialect;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -50,12 +51,15 @@ fn timer() -> impl Strategy<Value = (&'static str, String)> {
         .prop_map(|keys| ("job.timer", format!("[Timer]\n{}\n[Install]\nWantedBy=timer.target\n", keys.join("\n"))))
 }
 
-/// The number of errors, and the first starts of each trigger.
-fn judge(inputs: &[Input], settings: &Settings) -> (usize, Vec<Vec<i64>>) {
-    let (run, mut starts) = (Run { inputs, settings, host: None }, Vec::new());
-    let analysis = analyze(run, &bumpalo::Bump::new(), Depth::Full, &mut |job| {
-        starts.extend(job.timings().map(|timing| timing.starts(NOW).take(20).map(|start| start.at).collect()));
-    });
+/// The number of errors, and each job's fate, command and first starts.
+fn judge(project: &Project, settings: &Settings) -> (usize, Vec<String>) {
+    let mut arenas = Arenas::default();
+    let analysis = analyze(project, settings, &mut arenas, Depth::Full, Keep::Outline);
+    let behaviour = |job: &crate::model::Job| {
+        let starts = Vec::from_iter(job.timings().flat_map(|timing| timing.starts(NOW).take(20).map(|start| start.at)));
+        format!("{} {:?} {starts:?}", job.fate.name(), job.work.written.map(|command| command.value))
+    };
+    let starts = analysis.jobs.iter().map(behaviour).collect();
     (analysis.findings.iter().filter(|finding| finding.severity == Severity::Error).count(), starts)
 }
 
@@ -70,12 +74,12 @@ proptest! {
     ) {
         let mut settings = Settings::new(NOW);
         settings.flags.dialect = Dialect::named(daemon).ok();
-        let mut inputs = [crate::discover::from_memory(path, text.into_bytes()).unwrap()];
-        let (errors, starts) = judge(&inputs, &settings);
-        crate::fix::apply(&mut inputs, &settings, None, with_unsafe);
-        let (errors_after, starts_after) = judge(&inputs, &settings);
-        prop_assert!(errors_after <= errors, "{}", inputs[0].source.text);
+        let mut project = Project::in_memory(&[(path, text.as_bytes())], &settings);
+        let (errors, starts) = judge(&project, &settings);
+        crate::check::fix::apply(&mut project, &settings, with_unsafe);
+        let (errors_after, starts_after) = judge(&project, &settings);
+        prop_assert!(errors_after <= errors, "{}", project.tree.source(0).text);
         prop_assert!(with_unsafe || starts == starts_after);
-        prop_assert!(crate::fix::apply(&mut inputs, &settings, None, with_unsafe).is_empty());
+        prop_assert!(crate::check::fix::apply(&mut project, &settings, with_unsafe).is_empty());
     }
 }

@@ -57,7 +57,7 @@ fn every_recorded_schedule_is_reproduced() {
 #[test]
 fn every_recorded_time_span_is_reproduced() {
     for case in read::<serde_json::Value>("timespans") {
-        let read = crate::syntax::timespan::systemd(case["text"].as_str().unwrap());
+        let read = crate::schedule::syntax::timespan::systemd(case["text"].as_str().unwrap());
         assert_eq!(read.is_some(), case["valid"] == true, "{case}");
         assert!(case["usec"].as_u64().is_none_or(|micros| read == Some(micros)), "{case}");
     }

@@ -59,8 +59,8 @@ fn ignored_and_excluded_files_stay_out_even_when_named() {
 
 #[test]
 fn code_that_declares_jobs_is_listed_as_skipped() {
-    let tree = Tree::of([("init.pp", "cron { 'report':\n  minute => 5,\n}\n")]);
-    assert_eq!(column(&tree.json("")["skipped"], "path"), ["init.pp"]);
+    let tree = Tree::of([("host.nix", "{ systemd.services.report.startAt = \"daily\"; }\n")]);
+    assert_eq!(column(&tree.json("")["skipped"], "path"), ["host.nix"]);
 }
 
 #[test]

@@ -51,6 +51,6 @@ fn the_list_is_soonest_first_and_scripts_borrow_their_schedule() {
     let tree = debian(&[("etc/crontab", table), ("etc/cron.daily/rotate", "#!/bin/sh\n")]);
     tree.chmod("etc/cron.daily/rotate", 0o755);
     let jobs = tree.json("list --root .")["jobs"].take();
-    assert_eq!(column(&jobs, "name"), ["lunch", "run-parts", "rotate"]);
+    assert_eq!(column(&jobs, "name"), ["lunch", "rotate", "run-parts"]);
     assert_eq!(column(&jobs, "next"), ["2026-10-01T10:30:00Z", "2026-10-02T04:25:00Z", "2026-10-02T04:25:00Z"]);
 }

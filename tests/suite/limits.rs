@@ -18,9 +18,8 @@ fn a_long_header_does_not_hide_the_jobs_and_endless_lines_are_refused() {
 #[test]
 fn a_document_that_is_read_in_part_says_so() {
     let items = "0, ".repeat(100_001);
-    let tree =
-        Tree::of([("a.yaml", format!("[cron, {items}]")), ("b.yaml", format!("kind: Set\nof: [CronJob, {items}]"))]);
-    assert_eq!(column(&tree.json("")["skipped"], "path"), ["a.yaml", "b.yaml"]);
+    let tree = Tree::of([("set.yaml", format!("kind: Set\nof: [CronJob, {items}]"))]);
+    assert_eq!(column(&tree.json("")["skipped"], "path"), ["set.yaml"]);
 }
 
 #[test]

@@ -2,9 +2,9 @@
 
 use crate::support::*;
 
-/// The events of the first half hour, as `MINUTE EVENT`.
+/// The events from just after ten o'clock to half past, as `MINUTE EVENT`.
 fn events(tree: &Tree, flags: &str) -> String {
-    let report = tree.json(&format!("simulate --until 2026-10-01T10:30:00Z {flags}"));
+    let report = tree.json(&format!("simulate --from 2026-10-01T10:00:01Z --until 2026-10-01T10:30:00Z {flags}"));
     let lines =
         items(&report["events"]).iter().map(|it| format!("{} {}", &text(&it["time"])[14..16], text(&it["event"])));
     lines.collect::<Vec<_>>().join(", ")
@@ -31,7 +31,8 @@ fn a_finish_comes_before_a_start_at_the_same_instant() {
 fn cron_forgets_an_outage_and_reboot_jobs_run_after_it() {
     let tree = Tree::of([("a.crontab", "*/10 * * * * /bin/job\n"), ("b.crontab", "@reboot /bin/job\n")]);
     assert_eq!(events(&tree, &format!("a.crontab {OUTAGE}")), "10 miss, 20 miss, 30 start");
-    assert_eq!(events(&tree, &format!("b.crontab {OUTAGE}")), "00 start, 00 finish, 25 start, 25 finish");
+    assert_eq!(events(&tree, &format!("b.crontab {OUTAGE}")), "25 start, 25 finish");
+    assert_eq!(events(&tree, "b.crontab --boot"), "00 start, 00 finish");
 }
 
 #[test]
@@ -59,4 +60,11 @@ fn described_jobs_follow_their_policies() {
     assert_eq!(events(&tree, "--jobs jobs.toml"), "10 start, 20 kill, 20 start, 30 kill, 30 start");
     assert_eq!(events(&tree, &format!("--jobs jobs.json {OUTAGE}")).matches("25 start").count(), 2);
     assert_eq!(tree.run("simulate --jobs jobs.toml --runtime b=1m").status, 2);
+}
+
+#[test]
+fn a_start_exactly_on_from_is_played() {
+    let report =
+        Tree::of([("crontab", "0 10 * * * /bin/job\n")]).json(&format!("simulate --from {NOW} --until 2026-10-02"));
+    assert_eq!(column(&report["events"], "time")[0], NOW);
 }

@@ -40,7 +40,7 @@ fn crontabs_in_config_maps_and_workflow_schedules_are_read() {
     let map = format!("apiVersion: v1\nkind: ConfigMap\ndata:\n  crontab: |\n    {FRIDAY_13TH}");
     let workflow = "on:\n  schedule:\n    - cron: '7 25 * * *'\n";
     let tree = Tree::of([("map.yaml", map.as_str()), (".github/workflows/nightly.yml", workflow)]);
-    assert_eq!(tree.faults("map.yaml .github"), ["day-rule-or", "invalid-schedule"]);
+    assert_eq!(tree.faults("map.yaml .github"), ["invalid-schedule", "day-rule-or"]);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! The heat map and the timeline, as inline SVG.
 
 use super::escaped;
-use crate::fleet::overview::Overview;
-use crate::prose::{self, number};
-use crate::review::Review;
+use crate::answer::fleet::overview::Overview;
+use crate::answer::review::Review;
 use crate::schedule::civil::{self, DAY, HOUR, MINUTE};
 use crate::schedule::{Timing, Zone, count};
+use crate::text::prose::{self, number};
 use foldhash::HashMap;
 use std::io::{self, Write};
 
@@ -69,11 +69,13 @@ impl<'a> Timeline<'a> {
         };
         let lanes = review.jobs.iter().map(|review| review.job).map(|job| {
             let mut lane = 0;
-            for (_, timing, _) in job.patterns().filter(|_| job.is_active() && !job.alternative) {
+            for (_, timing, _) in
+                job.patterns().filter(|_| job.is_active() && job.condition != crate::model::Condition::Alternative)
+            {
                 for (slot, starts) in
                     known.entry(std::ptr::from_ref(timing)).or_insert_with(|| quarters(timing)).iter().enumerate()
                 {
-                    totals[slot] += starts * i64::from(job.hosts);
+                    totals[slot] += starts * i64::from(job.notes.hosts);
                     lane |= u128::from(*starts > 0) << slot;
                 }
             }

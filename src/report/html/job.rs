@@ -1,17 +1,17 @@
 //! One job's review on the page.
 
 use super::{escaped, sentence};
+use crate::answer::review::{Change, JobReview, Verdict};
 use crate::model::{Finding, Job, Span};
-use crate::prose;
 use crate::report::{Outcome, diff, safety};
-use crate::review::{Change, JobReview, Verdict};
+use crate::text::prose;
 use std::io::{self, Write};
 
 /// How many characters are shown before, in and after a span.
 const CONTEXT: usize = 160;
 
 pub fn link(index: usize, job: &Job) -> String {
-    format!("<a href=\"#job-{}\">{}</a>", index + 1, escaped(&prose::excerpt(&job.label())))
+    format!("<a href=\"#job-{}\">{}</a>", index + 1, escaped(&prose::excerpt(job.label())))
 }
 
 pub fn badge(verdict: Verdict) -> String {
@@ -19,10 +19,8 @@ pub fn badge(verdict: Verdict) -> String {
 }
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, index: usize, review: &JobReview) -> io::Result<()> {
-    let (name, place) = (
-        escaped(&prose::excerpt(&review.job.label())),
-        escaped(&outcome.positions.locate(review.job.span).to_string()),
-    );
+    let (name, place) =
+        (escaped(&prose::excerpt(review.job.label())), escaped(&outcome.positions.locate(review.job.span).to_string()));
     let worst = review.worst().map(|worst| badge(Verdict::Finding(worst))).unwrap_or_default();
     writeln!(out, "<details id=\"job-{}\"><summary><b>{name}</b> <small>{place}</small> {worst}</summary>", index + 1)?;
     for check in &review.checks {
@@ -69,7 +67,7 @@ pub fn findings(out: &mut dyn Write, outcome: &Outcome, findings: &[&Finding]) -
 
 /// The span's first line, with the span marked.
 fn marked(outcome: &Outcome, span: Span) -> String {
-    let (run, line) = (outcome.run, outcome.run.source(span.file).lines_around(span.before()));
+    let (run, line) = (outcome.context, outcome.context.source(span.file).lines_around(span.before()));
     let (start, end) = (span.start.clamp(line.start, line.end), span.end.clamp(line.start, line.end));
     let [before, inside, after] =
         [(line.start, start), (start, end), (end, line.end)].map(|(start, end)| run.slice(Span { start, end, ..span }));

@@ -5,11 +5,11 @@ mod job;
 
 use super::terminal::clean;
 use super::{Outcome, code_and_prose};
-use crate::fleet::overview::Overview;
+use crate::answer::fleet::overview::Overview;
+use crate::answer::review::{Heading, Review};
 use crate::model::Severity;
-use crate::prose::{self, number};
-use crate::review::{Heading, Review};
 use crate::schedule::words;
+use crate::text::prose::{self, number};
 use charts::Timeline;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -34,7 +34,7 @@ fn sentence(text: &str) -> String {
 }
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
-    let settings = outcome.run.settings;
+    let settings = outcome.context.settings;
     let overview = Overview::of(&outcome.analysis.members, settings.now, settings.zones.utc());
     let timeline = Timeline::of(review, settings.now, &overview.zone);
     write!(out, "{}<style>\n{}</style>\n</head>\n<body>\n", include_str!("head.html"), include_str!("page.css"))?;
@@ -93,7 +93,7 @@ fn figures(out: &mut dyn Write, review: &Review, overview: &Overview) -> io::Res
 }
 
 fn clock_changes(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
-    let (now, mut changes) = (outcome.run.settings.now, BTreeMap::<_, (String, Vec<_>)>::new());
+    let (now, mut changes) = (outcome.context.settings.now, BTreeMap::<_, (String, Vec<_>)>::new());
     for (index, job) in review.jobs.iter().map(|review| review.job).enumerate().filter(|(_, job)| job.is_active()) {
         for (_, timing, _) in job.patterns() {
             for change in timing.zone.coming_changes(now) {
@@ -154,7 +154,7 @@ fn table(out: &mut dyn Write, outcome: &Outcome, review: &Review, timeline: &Tim
             out,
             "<td><code>{}</code> <small>{}, {}</small></td><td>{}</td>",
             escaped(&prose::excerpt(&job.schedule())),
-            job.scheduler(),
+            job.scheduler_name(),
             escaped(zone),
             timeline.lane(index)
         )?;

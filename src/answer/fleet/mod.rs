@@ -1,0 +1,4 @@
+//! A fleet's figures, and how to flatten it.
+
+pub mod overview;
+pub mod spread;

@@ -1,0 +1,8 @@
+//! An operator's questions about jobs, answered as data. Reports give the answers their form.
+
+pub mod explain;
+pub mod fleet;
+pub mod review;
+pub mod simulate;
+
+pub mod window;

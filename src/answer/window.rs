@@ -1,0 +1,27 @@
+//! What a job does between two instants.
+
+use crate::model::Job;
+use crate::schedule::count;
+use std::ops::Range;
+
+pub struct Window(pub Range<i64>);
+
+#[derive(Clone, Copy)]
+pub struct Activity {
+    pub starts: i64,
+    /// An earlier start whose run, going by its known run time, reaches into the window.
+    pub running_since: Option<i64>,
+}
+
+impl Window {
+    /// `None` if the job neither starts nor runs in it.
+    pub fn activity(&self, job: &Job) -> Option<Activity> {
+        let timings = || job.working_timings().filter(|timing| job.is_active() && timing.pattern().is_some());
+        let starts = timings().map(|timing| count::starts_in(timing, self.0.clone(), self.0.start)).sum();
+        let runtime = job.notes.runtime.map(|runtime| runtime.min(job.policy.timeout.seconds().unwrap_or(runtime)));
+        let earlier =
+            runtime.and_then(|runtime| timings().filter_map(|timing| timing.next(self.0.start - runtime)).min());
+        let running_since = earlier.filter(|start| *start < self.0.start);
+        (starts > 0 || running_since.is_some()).then_some(Activity { starts, running_since })
+    }
+}

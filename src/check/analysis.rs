@@ -1,0 +1,218 @@
+//! Reads a project's inputs and applies the rules, on as many threads as pay. It reads no clock.
+
+use super::crowd::Member;
+use super::reporter::{Collected, Reporter};
+use super::rules;
+use crate::model::{Context, Deployment, Fate, FileId, Finding, Input, Job, Settings, Skipped};
+use crate::read::Project;
+use crate::read::native::{self, Body, Document, Neighbours, Reader};
+use crate::text::parallel;
+use bumpalo::Bump;
+use foldhash::{HashMap, HashSet};
+use std::hash::BuildHasher;
+
+/// One unit of work holds about this much text. It depends on the files alone, so the output does not on the threads.
+const BYTES_PER_UNIT: usize = 24 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Only the rules that decide a job's fate run.
+    JobsOnly,
+    /// Notes beyond the first few of each rule are counted but not worded.
+    Brief,
+    Full,
+}
+
+/// How much of each job the caller needs, since a large fleet is not to be held in memory without cause.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Keep {
+    Nothing,
+    /// All but its parsed commands.
+    Outline,
+    Everything,
+}
+
+/// Holds the text that reading makes, for as long as the jobs are needed.
+#[derive(Default)]
+pub struct Arenas(Vec<Bump>);
+
+#[derive(Default)]
+pub struct Analysis<'a> {
+    pub findings: Vec<Finding>,
+    /// Per rule, the notes that were only counted.
+    pub unworded: Vec<(&'static str, usize)>,
+    /// Of the whole project.
+    pub members: Vec<Member>,
+    /// The selected jobs, as far as they were to be kept.
+    pub jobs: Vec<Job<'a>>,
+    pub job_count: usize,
+    /// How many of them are rejected.
+    pub dead: usize,
+    /// The files that were judged.
+    pub judged: Vec<FileId>,
+    pub skipped: Vec<Skipped>,
+}
+
+struct Worker<'a, 'n> {
+    reader: Reader<'a>,
+    neighbours: &'n Neighbours<'a>,
+    depth: Depth,
+    keep: Keep,
+    /// Whether a selected file is among those that a deployment asked for, by their address.
+    selected: HashMap<usize, bool>,
+}
+
+pub fn analyze<'a>(
+    project: &'a Project,
+    settings: &'a Settings,
+    arenas: &'a mut Arenas,
+    depth: Depth,
+    keep: Keep,
+) -> Analysis<'a> {
+    let context = project.context(settings);
+    let (units, neighbours) = (units_of_work(context), Neighbours::of(context));
+    arenas.0.resize_with(settings.threads_for(units.len()), Bump::new);
+    let start = |arena: &'a mut Bump| Worker {
+        reader: Reader::new(context, arena),
+        neighbours: &neighbours,
+        depth,
+        keep,
+        selected: HashMap::default(),
+    };
+    let parts = parallel::map_with(arenas.0.iter_mut().collect(), &units, start, |worker, inputs| worker.work(inputs));
+    let mut analysis = Analysis { skipped: [&project.left_out[..], &project.skipped].concat(), ..Analysis::default() };
+    analysis.members.reserve_exact(parts.iter().map(|(part, _)| part.members.len()).sum());
+    let mut out = Reporter::new(context, depth);
+    for (mut part, collected) in parts {
+        out.absorb(collected);
+        analysis.members.append(&mut part.members);
+        analysis.jobs.append(&mut part.jobs);
+        analysis.judged.append(&mut part.judged);
+        analysis.skipped.append(&mut part.skipped);
+        (analysis.job_count, analysis.dead) = (analysis.job_count + part.job_count, analysis.dead + part.dead);
+    }
+    merge_deployed(context, &mut analysis);
+    for (problem, deployment) in &project.problems {
+        let is_selected = context.tree.is_selected(problem.span.file) || asked_for_selected(context, deployment);
+        out.select(is_selected);
+        rules::check_problem(problem, deployment, &mut out);
+        analysis.judged.extend(is_selected.then_some(problem.span.file));
+    }
+    analysis.judged.sort_by_key(|file| context.tree.path(*file));
+    analysis.judged.dedup();
+    if depth != Depth::JobsOnly {
+        rules::check_fleet(&analysis.members, &mut out);
+        (analysis.findings, analysis.unworded) = out.finish();
+    }
+    analysis
+}
+
+fn units_of_work(context: Context<'_>) -> Vec<&[Input]> {
+    let mut bytes = 0;
+    let fits = move |one: &Input, _: &Input| {
+        bytes += context.source(one.file).text.len() + 100;
+        bytes < BYTES_PER_UNIT || std::mem::take(&mut bytes) == 0
+    };
+    context.inputs.all.chunk_by(fits).collect()
+}
+
+fn asked_for_selected(context: Context, deployment: &Deployment) -> bool {
+    deployment.asked.iter().any(|file| context.tree.is_selected(*file))
+}
+
+impl<'a> Worker<'a, '_> {
+    fn work(&mut self, inputs: &'a [Input]) -> (Analysis<'a>, Collected<'a>) {
+        let (context, mut part) = (self.reader.context, Analysis::default());
+        let (mut out, mut known) = (Reporter::new(context, self.depth), std::mem::take(&mut self.selected));
+        for input in inputs {
+            let deployment = input.deployment.as_deref();
+            let mut by_deployment = |deployment: &Deployment| {
+                *known
+                    .entry(deployment.asked.as_ptr() as usize)
+                    .or_insert_with(|| asked_for_selected(context, deployment))
+            };
+            let is_selected = context.tree.is_selected(input.written) || deployment.is_some_and(&mut by_deployment);
+            native::read(&self.reader, self.neighbours, input, &mut |document| {
+                self.judge(document, is_selected, &mut out, &mut part)
+            });
+        }
+        self.selected = known;
+        (part, out.into_collected())
+    }
+
+    fn judge(&self, mut document: Document<'a>, is_selected: bool, out: &mut Reporter<'a>, part: &mut Analysis<'a>) {
+        let (context, input) = (self.reader.context, document.input);
+        if let Body::Skipped(reason) = document.body {
+            part.skipped.extend(
+                is_selected.then(|| Skipped { path: context.tree.shown(input.written), reason: reason.into() }),
+            );
+            return;
+        }
+        let others = |job: &Job| Vec::from_iter(job.other_files.iter().map(|file| context.input(*file).written));
+        let draws_on_selected = |job: &Job| {
+            let scripts = job.work.scripts.iter().map(|script| script.written);
+            is_selected || others(job).into_iter().chain(scripts).any(|file| context.tree.is_selected(file))
+        };
+        rules::check_document(&mut document, &draws_on_selected, is_selected, out);
+        if is_selected
+            && (!document.jobs.is_empty() || !matches!(document.body, Body::Plain))
+            && part.judged.last() != Some(&input.written)
+        {
+            part.judged.push(input.written);
+        }
+        for mut job in document.jobs {
+            let is_selected = draws_on_selected(&job);
+            part.members.extend(Member::all_of(context, &job).map(|member| Member { is_selected, ..member }));
+            if !is_selected {
+                continue;
+            }
+            part.judged.extend(others(&job).into_iter().chain((!job.other_files.is_empty()).then_some(input.written)));
+            if job.deployment().is_none() {
+                (part.job_count, part.dead) = (part.job_count + 1, part.dead + usize::from(job.is_rejected()));
+            }
+            if self.keep != Keep::Nothing || job.deployment().is_some() {
+                if self.keep != Keep::Everything {
+                    (job.work.commands, job.work.scripts) = (Vec::new(), Vec::new());
+                }
+                part.jobs.push(job);
+            }
+        }
+    }
+}
+
+/// Equal for the jobs that one declaration gives under one name, whatever the target.
+pub fn declaration_key(context: Context, job: &Job) -> u64 {
+    let calls = job.deployment().map_or(&[][..], |deployment| &deployment.calls);
+    foldhash::quality::FixedState::default().hash_one((job.form(), context.tree.outer(job.span), calls, job.name))
+}
+
+/// Makes one job of those that are the same in several targets, and counts them.
+fn merge_deployed(context: Context, analysis: &mut Analysis) {
+    let is_absent = |job: &Job| matches!(job.fate, Fate::Absent(_));
+    let deployed = analysis.jobs.iter().filter(|job| job.deployment().is_some() && !is_absent(job));
+    let present: HashSet<_> = deployed.map(|job| declaration_key(context, job)).collect();
+    let (mut merged, mut seen) = (Vec::<Job>::with_capacity(analysis.jobs.len()), HashMap::default());
+    for job in std::mem::take(&mut analysis.jobs) {
+        if job.deployment().is_some() {
+            let key = declaration_key(context, &job);
+            if is_absent(&job) && present.contains(&key) {
+                continue;
+            }
+            let [user, command] = [job.work.user, job.work.written].map(|text| text.map(|text| text.value));
+            let index = *seen
+                .entry((key, job.schedule(), job.zone_name().map(String::from), user, command, job.fate.name()))
+                .or_insert(merged.len());
+            if let Some(first) = merged.get_mut(index) {
+                let target = &*job.input.target;
+                first.also_in.extend((first.targets().last() != Some(target)).then_some(target));
+                continue;
+            }
+            (analysis.job_count, analysis.dead) =
+                (analysis.job_count + 1, analysis.dead + usize::from(job.is_rejected()));
+        }
+        merged.push(job);
+    }
+    analysis.jobs = merged;
+    let mut seen = HashSet::default();
+    analysis.members.retain(|member| member.declaration.is_none_or(|key| seen.insert(key)));
+}

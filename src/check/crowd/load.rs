@@ -1,0 +1,237 @@
+//! The expected load at every moment of the coming year. Work grows with distinct schedules, never with pairs of jobs.
+
+use super::Member;
+use super::calendar::{self, Class, Day, LONGEST_REACH, Part};
+use super::profile::Profile;
+use crate::schedule::civil::{DAY, MINUTE};
+use crate::schedule::pattern::members as bits;
+use crate::schedule::{Pattern, Zone};
+use foldhash::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Crowds that are reported, and those that are looked at to find them.
+const MOST_CROWDS: usize = 10;
+const MOST_ROUNDS: usize = 20;
+pub const ROUNDING: f64 = 1e-6;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    StartsPerSecond,
+    StartsPerMinute,
+    Running,
+}
+
+/// Members that load the same moments.
+pub struct Group {
+    pub class: usize,
+    /// Only the times of day; the days are the class's.
+    pub times: Pattern,
+    /// The seconds that one start loads.
+    pub width: i64,
+    pub weight: f64,
+    pub members: Vec<usize>,
+}
+
+pub struct Load {
+    pub groups: Vec<Group>,
+    pub days: Vec<Day>,
+    /// Per class, the indices of its groups.
+    pub groups_of: Vec<Vec<usize>>,
+    /// The seconds of a minute at which anything starts. A peak begins at a start, so no other second is a slot.
+    columns: u64,
+}
+
+pub struct Crowd {
+    pub members: Vec<usize>,
+    pub starts: u64,
+    pub at: i64,
+}
+
+/// The seconds that one start loads, and by how much.
+fn footprint(member: &Member, measure: Measure) -> (i64, f64) {
+    let (hosts, spread, runtime) = (f64::from(member.hosts), i64::from(member.spread), i64::from(member.runtime));
+    match measure {
+        Measure::StartsPerSecond => (spread, member.share()),
+        Measure::StartsPerMinute => {
+            let per_minute = member.timing.pattern().map_or(1, |pattern| pattern.seconds.count_ones());
+            (spread, hosts * f64::from(per_minute) / ((spread + MINUTE - 1) / MINUTE) as f64)
+        }
+        Measure::Running => (spread.max(runtime), hosts * runtime as f64 / spread.max(runtime) as f64),
+    }
+}
+
+impl Load {
+    pub fn of_starts(members: &[Member], now: i64) -> Load {
+        Load::new(members, now, Measure::StartsPerSecond, None)
+    }
+
+    /// `view` is the zone in which the caller will name moments.
+    pub fn new(members: &[Member], now: i64, measure: Measure, view: Option<&Zone>) -> Load {
+        let (mut groups, mut classes, mut columns) = (Vec::<Group>::new(), Vec::<Class>::new(), 0);
+        let (mut by_address, mut by_value, mut class_of) = (HashMap::default(), HashMap::default(), HashMap::default());
+        for (index, member) in members.iter().enumerate() {
+            let (timing, (width, weight)) = (&member.timing, footprint(member, measure));
+            let Some(pattern) = timing.pattern().filter(|pattern| weight > 0.0 && pattern.per_day() > 0) else {
+                continue;
+            };
+            let width = width.min(LONGEST_REACH);
+            let group = *by_address.entry((Arc::as_ptr(timing), width, member.movable)).or_insert_with(|| {
+                let class =
+                    *class_of.entry((&timing.zone.name, timing.policy.fold, &pattern.days)).or_insert_with(|| {
+                        classes.push(Class {
+                            zone: timing.zone.clone(),
+                            fold: timing.policy.fold,
+                            days: pattern.days.clone(),
+                            reach: DAY,
+                        });
+                        classes.len() - 1
+                    });
+                let seconds = if measure == Measure::StartsPerMinute { 1 } else { pattern.seconds };
+                *by_value.entry((class, seconds, pattern.minutes, pattern.hours, width, member.movable)).or_insert_with(
+                    || {
+                        columns |= seconds;
+                        classes[class].reach = classes[class].reach.max(DAY + width - 1);
+                        let times =
+                            Pattern { seconds, minutes: pattern.minutes, hours: pattern.hours, ..Pattern::default() };
+                        groups.push(Group { class, times, width, weight: 0.0, members: Vec::new() });
+                        groups.len() - 1
+                    },
+                )
+            });
+            groups[group].weight += weight;
+            groups[group].members.push(index);
+        }
+        let mut groups_of = vec![Vec::new(); classes.len()];
+        groups.iter().enumerate().for_each(|(index, group)| groups_of[group.class].push(index));
+        Load { groups_of, groups, days: calendar::distinct_days(&classes, now, view), columns: columns.max(1) }
+    }
+
+    pub fn slots_per_minute(&self) -> usize {
+        self.columns.count_ones() as usize
+    }
+
+    /// The first slot at or after a number of seconds.
+    fn slot(&self, seconds: i64) -> usize {
+        (seconds / MINUTE) as usize * self.slots_per_minute()
+            + (self.columns & ((1 << (seconds % MINUTE)) - 1)).count_ones() as usize
+    }
+
+    pub fn slots_of(&self, start: i64, width: i64) -> Range<usize> {
+        self.slot(start)..self.slot(start + width)
+    }
+
+    /// The slots of a part after its class's midnight, and the slot of the day on which the first falls.
+    pub fn slots_in(&self, part: &Part) -> (Range<usize>, usize) {
+        let scaled = |minutes: u16| usize::from(minutes) * self.slots_per_minute();
+        (scaled(part.from)..scaled(part.to), scaled(part.onto))
+    }
+
+    fn seconds_of(&self, slot: usize) -> i64 {
+        let column = bits(self.columns).nth(slot % self.slots_per_minute()).unwrap_or(0);
+        (slot / self.slots_per_minute()) as i64 * MINUTE + i64::from(column)
+    }
+
+    /// The profile of a class, counting only some of its groups.
+    fn profile(&self, class: usize, counts: &dyn Fn(usize) -> bool) -> Profile {
+        let groups = self.groups_of[class].iter().filter(|group| counts(**group)).map(|group| &self.groups[*group]);
+        Profile::of(
+            groups.flat_map(|group| group.times.times().map(|start| (self.slots_of(start, group.width), group.weight))),
+        )
+    }
+
+    fn profiles(&self, counts: &dyn Fn(usize) -> bool) -> Vec<Profile> {
+        (0..self.groups_of.len()).map(|class| self.profile(class, counts)).collect()
+    }
+
+    /// Hands over each distinct day with the load in each of its slots, counting only some groups.
+    pub fn sweep(&self, counts: &dyn Fn(usize) -> bool, each: &mut dyn FnMut(&Day, &[f64])) {
+        self.sweep_over(&self.profiles(counts), each);
+    }
+
+    fn sweep_over(&self, profiles: &[Profile], each: &mut dyn FnMut(&Day, &[f64])) {
+        let mut loads = vec![0.0; self.slot(DAY)];
+        for day in &self.days {
+            loads.fill(0.0);
+            for part in &day.parts {
+                let (slots, onto) = self.slots_in(part);
+                profiles[part.class as usize].add(slots, &mut loads[onto..]);
+            }
+            each(day, &loads);
+        }
+    }
+
+    /// The highest load and the first instant that has it.
+    fn peak_of(&self, profiles: &[Profile]) -> Option<(f64, i64)> {
+        let (mut highest, mut at) = (0.0, None);
+        self.sweep_over(profiles, &mut |day, loads| {
+            // Few days set a record, and a test without an early exit is the fast way to pass over the others.
+            let record = highest + ROUNDING;
+            if loads.iter().fold(false, |is_higher, load| is_higher | (*load > record)) {
+                highest = loads.iter().copied().fold(0.0, f64::max);
+                at = loads.iter().position(|load| load + ROUNDING >= highest).map(|slot| (day.start, slot));
+            }
+        });
+        at.map(|(start, slot)| (highest, start + self.seconds_of(slot)))
+    }
+
+    pub fn peak(&self) -> Option<(u64, i64)> {
+        self.peak_of(&self.profiles(&|_| true)).map(|(load, at)| (whole(load), at))
+    }
+
+    /// Each group that loads an instant of a distinct day, with how much.
+    fn groups_at(&self, at: i64) -> Vec<(usize, f64)> {
+        let Some(day) = self.days.iter().find(|day| (day.start..day.start + DAY).contains(&at)) else {
+            return Vec::new();
+        };
+        let mut since_midnight = vec![Vec::new(); self.groups_of.len()];
+        for part in &day.parts {
+            let seconds = at - day.start + (i64::from(part.from) - i64::from(part.onto)) * MINUTE;
+            if (i64::from(part.from)..i64::from(part.to)).contains(&seconds.div_euclid(MINUTE)) {
+                since_midnight[part.class as usize].push(seconds);
+            }
+        }
+        let loads = self.groups.iter().map(|group| {
+            let starts = |seconds: &i64| {
+                group.times.count_within_day((seconds - group.width + 1).clamp(0, DAY)..(seconds + 1).min(DAY))
+            };
+            group.weight * since_midnight[group.class].iter().map(starts).sum::<i64>() as f64
+        });
+        loads.enumerate().filter(|(_, load)| *load > 0.0).collect()
+    }
+
+    /// The worst moments with a load of at least `floor`, each made mostly of jobs that no worse one has.
+    pub fn crowds(&self, floor: f64) -> Vec<Crowd> {
+        let (mut told, mut crowds) = (vec![false; self.groups.len()], Vec::new());
+        let mut profiles = self.profiles(&|_| true);
+        for _ in 0..MOST_ROUNDS {
+            let Some((new, at)) = self.peak_of(&profiles).filter(|(load, _)| load + ROUNDING >= floor) else {
+                break;
+            };
+            let groups = self.groups_at(at);
+            groups.iter().for_each(|(group, _)| told[*group] = true);
+            for class in
+                std::collections::BTreeSet::from_iter(groups.iter().map(|(group, _)| self.groups[*group].class))
+            {
+                profiles[class] = self.profile(class, &|group| !told[group]);
+            }
+            let load: f64 = groups.iter().map(|(_, load)| load).sum();
+            if new * 2.0 + ROUNDING >= load {
+                let mut members: Vec<_> =
+                    groups.iter().flat_map(|(group, _)| &self.groups[*group].members).copied().collect();
+                members.sort_unstable();
+                crowds.push(Crowd { members, starts: whole(load), at });
+            }
+            if crowds.len() == MOST_CROWDS {
+                break;
+            }
+        }
+        crowds.sort_by_key(|crowd| std::cmp::Reverse(crowd.starts));
+        crowds
+    }
+}
+
+/// An expected load as a number of jobs. Anything that starts at all is at least one.
+fn whole(load: f64) -> u64 {
+    (load.round() as u64).max(1)
+}

@@ -1,0 +1,70 @@
+//! Replaces a file in one step, so that a daemon never reads it half written and a failure loses nothing.
+
+use crate::model::{FileId, Source};
+use crate::text::FileTree;
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+use std::path::Path;
+
+/// Why a file must not be rewritten, and what to do instead.
+pub fn protection(tree: &FileTree, file: FileId) -> Option<&'static str> {
+    let (entry, disk) = (tree.entry(file), tree.on_disk(file).filter(|disk| disk.is_file()));
+    let real = if entry.is_on_host() {
+        Some(entry.path.as_str().into())
+    } else {
+        disk.as_ref().and_then(|disk| disk.canonicalize().ok())
+    };
+    let on_host =
+        || Some(Path::new("/").join(disk.as_ref()?.strip_prefix(&tree.listing.root.as_ref()?.directory).ok()?));
+    let lies_in =
+        |places: &[&str]| real.iter().chain(&on_host()).any(|real| places.iter().any(|place| real.starts_with(place)));
+    match () {
+        _ if disk.is_none() => Some("is a stream, so it is left as it is. Apply this by hand:"),
+        // `crontab` also tells the daemon of a change.
+        _ if lies_in(&["/var/spool/cron", "/var/cron/tabs", "/etc/crontabs"]) => {
+            Some("is a live spool file, so it is left as it is. Apply this with `crontab -e`:")
+        }
+        _ if lies_in(&["/usr/lib", "/lib", "/usr/share", "/run"]) => Some(
+            "belongs to a package, which would undo a change. Put the new lines in a drop-in with `systemctl edit`:",
+        ),
+        _ => None,
+    }
+}
+
+/// Writes a file's present text, unless it is no longer what `before` was read from.
+pub fn save(tree: &FileTree, file: FileId, before: &Source) -> io::Result<()> {
+    let (Some(disk), Some(bytes)) = (&tree.on_disk(file), tree.source(file).edited(&[])) else { return Ok(()) };
+    match crate::text::disk::whole(disk)? {
+        present if present == bytes => Ok(()),
+        present if Some(&present) == before.edited(&[]).as_ref() => replace_file(disk, &bytes),
+        _ => Err(io::Error::other("it changed while it was being checked")),
+    }
+}
+
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (path, old) = (path.canonicalize().unwrap_or_else(|_| path.into()), path.metadata().ok());
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    // Each cron daemon, run-parts and systemd pass over a name that starts with a dot and ends in `~`.
+    let temporary = path.with_file_name(format!(".cronlint-{}~", std::process::id()));
+    let mut file = File::options()
+        .write(true)
+        .create_new(true)
+        .mode(if old.is_some() { 0o600 } else { 0o666 })
+        .open(&temporary)?;
+    let mut finish = || {
+        file.write_all(bytes)?;
+        if let Some(old) = &old {
+            let new = file.metadata()?;
+            if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
+                fchown(&file, Some(old.uid()), Some(old.gid()))?;
+            }
+            file.set_permissions(old.permissions())?;
+        }
+        file.sync_all()?;
+        std::fs::rename(&temporary, &path)
+    };
+    finish().inspect_err(|_| drop(std::fs::remove_file(&temporary)))
+}

@@ -1,0 +1,12 @@
+//! Judging jobs: the rules, crowds, suppressions, the baseline and fixes.
+
+pub mod analysis;
+pub mod baseline;
+pub mod crowd;
+pub mod fix;
+mod placement;
+mod reporter;
+pub mod rules;
+mod suppressions;
+
+pub use reporter::{NOTES_SHOWN, Reporter};

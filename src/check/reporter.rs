@@ -1,0 +1,259 @@
+//! Collects findings, applying the selection, the profile, configured severities and suppressions.
+
+use super::analysis::Depth;
+use super::placement;
+use super::rules::ALL;
+use super::suppressions::{Ignore, Suppressions};
+use crate::model::{Context, Deployment, Detail, Finding, Input, Job, Problem, ProblemKind, Profile, Severity, Span};
+use std::cmp::Reverse;
+
+/// How many notes of one rule the terminal report spells out.
+pub const NOTES_SHOWN: usize = 3;
+
+/// What one unit of work found.
+#[derive(Default)]
+pub struct Collected<'a> {
+    findings: Vec<Finding>,
+    /// Per rule.
+    unworded: Vec<usize>,
+    suppressions: Suppressions<'a>,
+}
+
+/// What the rules are looking at.
+#[derive(Default)]
+struct Subject<'a> {
+    span: Span,
+    deployment: Option<&'a Deployment>,
+    is_selected: bool,
+    is_fixture: bool,
+    /// Its file is dropped, so advice would be beside the point.
+    is_dropped: bool,
+    has_guessed_dialect: bool,
+    of_calls: Vec<Ignore<'a>>,
+    of_job: Option<Vec<Ignore<'a>>>,
+    /// Why a rule found that the job cannot start.
+    refusal: Option<String>,
+}
+
+pub struct Reporter<'a> {
+    pub context: Context<'a>,
+    /// How many jobs the document in hand declares.
+    pub jobs_in_file: usize,
+    depth: Depth,
+    rule: usize,
+    /// Per rule: `Some(None)` is off.
+    levels: Vec<Option<Option<Severity>>>,
+    worded_notes: Vec<usize>,
+    subject: Subject<'a>,
+    file: Span,
+    collected: Collected<'a>,
+}
+
+impl<'a> Reporter<'a> {
+    pub fn new(context: Context<'a>, depth: Depth) -> Reporter<'a> {
+        let levels = ALL.iter().map(|rule| context.settings.levels.get(rule.id).copied()).collect();
+        let collected = Collected { unworded: vec![0; ALL.len()], ..Collected::default() };
+        let (subject, file) = Default::default();
+        Reporter {
+            context,
+            jobs_in_file: 0,
+            depth,
+            rule: 0,
+            levels,
+            worded_notes: vec![0; ALL.len()],
+            subject,
+            file,
+            collected,
+        }
+    }
+
+    pub(super) fn suppressions(&mut self) -> &mut Suppressions<'a> {
+        &mut self.collected.suppressions
+    }
+
+    pub(super) fn enter(&mut self, input: &'a Input, jobs_in_file: usize, is_dropped: bool) {
+        let (context, deployment, span) = (self.context, input.deployment.as_deref(), Span::whole_file(input.file));
+        let of_calls =
+            deployment.map(|deployment| self.suppressions().of_calls(context, &deployment.calls)).unwrap_or_default();
+        self.subject =
+            Subject { span, deployment, is_fixture: input.is_fixture, is_dropped, of_calls, ..Subject::default() };
+        self.jobs_in_file = jobs_in_file;
+        if std::mem::replace(&mut self.file, span) != span
+            && context.tree.is_selected(input.written)
+            && !input.is_fixture
+        {
+            self.collected.suppressions.judge(context, input.file);
+            self.collected.suppressions.judged.extend(&self.subject.of_calls);
+        }
+    }
+
+    /// The comments of the input in hand count as needed, since nothing is said about it.
+    pub(super) fn excuse_comments(&mut self) {
+        self.collected.suppressions.used.extend(self.subject.of_calls.iter().map(|ignore| ignore.written));
+    }
+
+    pub(super) fn enter_job(&mut self, job: &Job) {
+        let (context, subject) = (self.context, &mut self.subject);
+        (subject.span, subject.has_guessed_dialect) = (job.span, job.scheduler.is_guessed);
+        subject.of_job = Some(self.collected.suppressions.of_job(context, job, &subject.of_calls));
+        job.other_files
+            .iter()
+            .filter(|_| subject.is_selected)
+            .for_each(|file| self.collected.suppressions.judge(context, *file));
+    }
+
+    /// Why the job cannot start, if a rule found that.
+    pub(super) fn leave_job(&mut self) -> Option<String> {
+        self.subject.refusal.take()
+    }
+
+    pub(super) fn enter_deployment(&mut self, deployment: &'a Deployment, span: Span) {
+        let is_fixture = crate::read::discover::classify::is_fixture(self.context.tree.entry(span.file).in_project());
+        self.subject = Subject {
+            span,
+            deployment: Some(deployment),
+            is_fixture,
+            is_selected: self.subject.is_selected,
+            ..Subject::default()
+        };
+    }
+
+    pub(super) fn enter_project(&mut self) {
+        self.subject = Subject { is_selected: true, ..Subject::default() };
+    }
+
+    pub(super) fn select(&mut self, is_selected: bool) {
+        self.subject.is_selected = is_selected;
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.subject.is_selected && self.depth != Depth::JobsOnly && self.levels[self.rule] != Some(None)
+    }
+
+    /// Whether the rule is to run on what is in hand.
+    #[inline]
+    pub(super) fn start_rule(&mut self, index: usize) -> bool {
+        let traits = &ALL[index].traits;
+        self.rule = index;
+        (self.is_wanted() || traits.decides_fate)
+            && (traits.any_dialect || !self.subject.has_guessed_dialect)
+            && !(traits.routine && self.subject.is_dropped)
+    }
+
+    /// Whether advice is wanted for every job, rather than where it matters most.
+    pub fn is_strict(&self) -> bool {
+        self.context.settings.profile == Profile::Strict
+    }
+
+    /// Whether the user asked for this rule, by profile, level or name.
+    pub fn is_opted_in(&self) -> bool {
+        self.is_strict()
+            || self.levels[self.rule].is_some()
+            || self.context.settings.selected.contains(&ALL[self.rule].id)
+    }
+
+    /// The call site that puts the file in hand on its target.
+    pub fn placed_at(&self) -> Option<Span> {
+        let call = *self.subject.deployment?.calls.last()?;
+        Some(Span { end: call.end.min(self.context.source(call.file).lines_around(call.before()).end), ..call })
+    }
+
+    pub fn is_suppressed(&mut self, span: Span) -> bool {
+        let (context, place) = (self.context, self.context.tree.written(span));
+        let in_force = self.subject.of_job.as_ref().unwrap_or(&self.subject.of_calls);
+        self.collected.suppressions.covers(
+            context,
+            &ALL[self.rule],
+            &[span, place.span, place.via.unwrap_or(span)],
+            in_force,
+        )
+    }
+
+    /// An error that keeps the job in hand from ever starting, which becomes its fate.
+    pub fn refuse(&mut self, span: Span, detail: impl FnOnce() -> Detail) {
+        let mut detail = detail();
+        placement::mask_secrets(self.context.tree, span, &mut detail);
+        self.subject.refusal.get_or_insert_with(|| detail.message.clone());
+        self.report(Severity::Error, span, || detail);
+    }
+
+    /// Reports what a deploy tool found, if it is of this kind.
+    pub fn pass_on(&mut self, problem: &Problem, kind: ProblemKind) {
+        if problem.kind == kind {
+            self.report(problem.severity, problem.span, || problem.detail.clone());
+        }
+    }
+
+    /// `detail` is called only if the finding will be shown.
+    pub fn report(&mut self, severity: Severity, span: Span, detail: impl FnOnce() -> Detail) {
+        let (rule, tree, deployment) = (&ALL[self.rule], self.context.tree, self.subject.deployment);
+        let raised = if self.is_strict() && rule.traits.raised { severity.max(Severity::Warning) } else { severity };
+        let severity =
+            if self.subject.is_fixture { Severity::Note } else { self.levels[self.rule].flatten().unwrap_or(raised) };
+        if !self.is_wanted() || self.is_suppressed(span) || severity < self.context.settings.min_severity {
+            return;
+        }
+        // Findings on deployed jobs may turn out to be one, so they cannot be counted here.
+        if severity == Severity::Note && self.depth == Depth::Brief && deployment.is_none() {
+            self.worded_notes[self.rule] += 1;
+            if self.worded_notes[self.rule] > NOTES_SHOWN {
+                return self.collected.unworded[self.rule] += 1;
+            }
+        }
+        let (mut detail, place) = (detail(), placement::primary(tree, span, rule.traits.routine));
+        let subjects = match rule.group {
+            "fleet" if self.subject.of_job.is_none() => {
+                detail.related.iter().map(|(span, _)| *span).chain([span]).collect()
+            }
+            _ if self.subject.of_job.is_some() => vec![self.subject.span],
+            _ => vec![span],
+        };
+        placement::mask_secrets(tree, span, &mut detail);
+        placement::relocate(tree, span, place, deployment, &mut detail);
+        let targets = Vec::from_iter(deployment.map(|deployment| deployment.target.name.as_str().into()));
+        self.collected.findings.push(Finding {
+            rule: rule.id,
+            severity,
+            span: place.span,
+            detail,
+            via: place.via,
+            subjects,
+            targets,
+        });
+    }
+
+    pub(super) fn into_collected(self) -> Collected<'a> {
+        self.collected
+    }
+
+    pub(super) fn absorb(&mut self, mut other: Collected<'a>) {
+        self.collected.findings.append(&mut other.findings);
+        self.collected.unworded.iter_mut().zip(other.unworded).for_each(|(all, more)| *all += more);
+        self.collected.suppressions.absorb(other.suppressions);
+    }
+
+    /// The findings in the order of their paths, and per rule the number of notes that were only counted.
+    pub fn finish(self) -> (Vec<Finding>, Vec<(&'static str, usize)>) {
+        let (tree, Collected { mut findings, unworded, .. }) = (self.context.tree, self.collected);
+        findings.sort_by(|a, b| {
+            let by_path = if a.span.file == b.span.file {
+                std::cmp::Ordering::Equal
+            } else {
+                tree.path(a.span.file).cmp(tree.path(b.span.file))
+            };
+            by_path.then_with(|| (a.span, Reverse(a.severity), a.rule).cmp(&(b.span, Reverse(b.severity), b.rule)))
+        });
+        // One line that feeds many jobs or targets is one fault.
+        findings.dedup_by(|later, first| {
+            let is_same = (later.span, later.rule) == (first.span, first.rule)
+                && (!later.targets.is_empty() || later.detail.message == first.detail.message);
+            if is_same {
+                first.subjects.append(&mut later.subjects);
+                let is_new = later.targets.first() != first.targets.last();
+                first.targets.extend(later.targets.drain(..).filter(|_| is_new));
+            }
+            is_same
+        });
+        (findings, ALL.iter().map(|rule| rule.id).zip(unworded).filter(|(_, notes)| *notes > 0).collect())
+    }
+}

@@ -1,0 +1,106 @@
+use crate::check::rules::prelude::*;
+use crate::lang::shell::Bashism;
+use crate::schedule::daemon::Shell;
+
+pub struct Found<'a> {
+    pub text: Text<'a>,
+    pub effect: &'static str,
+    pub instead: &'static str,
+}
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    for command in job.work.commands.iter().filter(|command| command.launch == Launch::Shell(Shell::Dash)) {
+        let Some(Found { text, effect, instead }) = find(command) else { continue };
+        let is_detected = out.context.host_of(job.span.file).is_some_and(|host| host.sh().is_some());
+        let severity = affected(job.dialect, |daemon| daemon.sh == Shell::Dash)
+            .filter(|_| !is_detected)
+            .map_or(Warning, |daemons| daemons.severity(Warning));
+        out.report(severity, text.span, || {
+            let or_bash = if command.nested { "run it with `bash -c`" } else { "put `SHELL=/bin/bash` above the job" };
+            say(format!(
+                "`/bin/sh` is dash on {}, where {effect}",
+                if is_detected { "this host" } else { "Debian and Ubuntu" }
+            ))
+            .help(format!("{instead}, or {or_bash}"))
+            .fix(portable(command, text))
+        });
+    }
+}
+
+/// The first thing in a command that only bash does as meant.
+pub fn find<'a>(command: &Command<'a>) -> Option<Found<'a>> {
+    let in_syntax = command.syntax.bashisms.iter().find_map(|&(text, bashism)| {
+        let (effect, instead) = match bashism {
+            // `2&>1` is a slip in any shell.
+            Bashism::RedirectBoth if target_of(command, text).is_some_and(|target| target.raw() == "1") => return None,
+            Bashism::RedirectBoth if text.value == "&>>" => {
+                ("`&>>` puts the job in the background and redirects nothing", "write `>> FILE 2>&1`")
+            }
+            Bashism::RedirectBoth => {
+                ("`&>` puts the job in the background and redirects nothing", "write `> FILE 2>&1`")
+            }
+            Bashism::DuplicateToFile => ("`>& FILE` is a syntax error", "write `> FILE 2>&1`"),
+            Bashism::HereString => ("`<<<` is a syntax error", "pipe from `echo`"),
+            Bashism::ProcessSubstitution => ("process substitution is a syntax error", "use a pipe"),
+            Bashism::PipeBoth => ("`|&` is a syntax error", "write `2>&1 |`"),
+            Bashism::DoubleBrackets(_) => ("`[[` is not found", "write `[`"),
+            Bashism::Arithmetic => ("`((` starts two subshells", "write `[ $((...)) -ne 0 ]`"),
+            Bashism::Array => ("an array is a syntax error", "use `set --` or a plain list of words"),
+            Bashism::FunctionKeyword => ("`function` is a syntax error", "write `name() { ...; }`"),
+            Bashism::FunctionName => ("this function name is a syntax error", "use letters, digits and `_`"),
+            Bashism::CountingLoop => ("`for ((` is a syntax error", "write `for i in $(seq ...)`"),
+            Bashism::Fallthrough => ("this ending of a `case` branch is a syntax error", "write `;;`"),
+            Bashism::EditedParameter => ("this is a \"Bad substitution\"", "use `cut`, `sed` or `tr`"),
+            Bashism::Braces => ("braces are not expanded", "write the words out"),
+            Bashism::EscapedString => ("`$'...'` keeps its dollar and backslashes", "use `printf`"),
+        };
+        Some(Found { text, effect, instead })
+    });
+    let builtin = || {
+        command.all_calls().find_map(|call| {
+            let (word, effect, instead) = match call.name {
+                "source" => (call.program()?, "`source` is not found", "write `.`"),
+                "pushd" | "popd" | "shopt" | "declare" | "let" | "mapfile" if !command.syntax.defines(call.name) => {
+                    (call.program()?, "this builtin is not found", "use a POSIX form such as `cd`")
+                }
+                "[" | "test" => {
+                    (call.arguments().iter().find(|word| word.raw() == "==")?, "`==` makes the test fail", "write `=`")
+                }
+                "set" if call.operator() != "||" && !command.syntax.is_conditional(call.within) => (
+                    call.arguments().iter().find(|word| word.raw() == "pipefail")?,
+                    "`pipefail` is an illegal option that ends the shell",
+                    "test each step instead",
+                ),
+                _ => return None,
+            };
+            Some(Found { text: word.text, effect, instead })
+        })
+    };
+    let random = || {
+        let parameter =
+            command.syntax.parameters.iter().find(|parameter| parameter.name == "RANDOM" && !command.sets("RANDOM"))?;
+        Some(Found { text: parameter.text, effect: "`RANDOM` is empty", instead: "use `shuf -i 0-300 -n 1`" })
+    };
+    in_syntax.or_else(builtin).or_else(random)
+}
+
+fn target_of<'a>(command: &Command<'a>, operator: Text) -> Option<Word<'a>> {
+    let redirects = command
+        .all_calls()
+        .flat_map(|call| &call.redirects)
+        .chain(command.syntax.blocks.iter().flat_map(|block| &block.redirects));
+    { redirects }.find(|redirect| redirect.operator.span == operator.span).map(|redirect| redirect.target)
+}
+
+fn portable(command: &Command, found: Text) -> Option<Fix> {
+    match found.value {
+        "source" => Fix::replace(found, "."),
+        "==" => Fix::replace(found, "="),
+        "|&" => Fix::replace(found, "2>&1 |"),
+        "&>" | "&>>" | ">&" => Fix::all([
+            Fix::replace(found, found.value.replace('&', "")),
+            Some(Fix::edit(target_of(command, found)?.span().after(), " 2>&1")),
+        ]),
+        _ => None,
+    }
+}

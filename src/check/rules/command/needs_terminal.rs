@@ -1,0 +1,69 @@
+use crate::check::rules::prelude::*;
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    // A container gets a terminal only if its manifest asks, which nothing here follows.
+    for call in job.calls().filter(|_| job.scheduler.runs_on_host || job.scheduler.counts_days) {
+        if let Some((severity, span, detail)) = fault(call) {
+            out.report(severity, span, || detail);
+        }
+        let is_ordinary = job.scheduler.has_cron_lines
+            && job.work.user.is_some_and(|user| user.value != "root" && !user.is_placeholder());
+        if let Some(su) = call.program().filter(|_| is_ordinary && call.name == "su" && !call.has_wrapper(Role::Switch))
+        {
+            out.report(Warning, su.span(), || {
+                say("`su` asks anybody but root for a password, and a scheduled job has no terminal")
+                    .help("schedule the job as root or as the user that it needs")
+            });
+        }
+        if let Some(sudo) = call.wrapped_by().find(|wrapper| {
+            is_ordinary && wrapper.name() == "sudo" && wrapper.option(&["n", "non-interactive"]).is_none()
+        }) {
+            out.report(Note, sudo.words[0].span(), || {
+                say("`sudo` cannot ask for a password here, so this works only with a `NOPASSWD` rule")
+                    .help("schedule the job as root, or write `sudo -n`")
+            });
+        }
+    }
+}
+
+/// What makes a call stop without a terminal.
+pub fn fault(call: &Call) -> Option<(Severity, Span, Detail)> {
+    if call.is(Trait::NeedsTerminal) {
+        return Some((
+            Warning,
+            call.program()?.span(),
+            say(format!("`{}` needs a terminal, and a scheduled job has none", call.name)).help("remove it"),
+        ));
+    }
+    let own = || {
+        Some(Wrapper {
+            usage: programs::wrapper(call.name, call.arguments(), &Wrappers::default())?,
+            words: &call.words[call.program..],
+        })
+    };
+    let engine = call.wrapped_by().chain(own()).find(|wrapper| wrapper.usage.role == Role::Container)?;
+    let (subcommand, is_detached) = (engine.words[engine.usage.subcommands], engine.option(&["d", "detach"]).is_some());
+    if engine.name() == "docker-compose"
+        && subcommand.raw() == "exec"
+        && engine.option(&["T", "no-TTY"]).is_none()
+        && !is_detached
+    {
+        let detail =
+            say("version 1 of docker-compose asks for a terminal here, and stops because a scheduled job has none");
+        return Some((
+            Note,
+            subcommand.span(),
+            detail.help("write `exec -T`").fix(Fix::replace(subcommand.text, "exec -T")),
+        ));
+    }
+    let is_docker = engine.name() == "docker" && engine.words.iter().all(|word| word.raw() != "compose");
+    let word = engine
+        .option(&["t", "tty"])
+        .filter(|_| is_docker && !is_detached && engine.option(&["i", "interactive"]).is_some())?
+        .word;
+    let without = Some(word.raw().replacen('t', "", 1)).filter(|rest| !rest.starts_with("--") && rest.len() > 1);
+    let help = without.as_ref().map_or(format!("remove `{}`", word.raw()), |rest| format!("write `{rest}`"));
+    let detail =
+        say("a scheduled job has no terminal, so docker stops with \"the input device is not a TTY\"").help(help);
+    Some((Warning, word.span(), detail.fix(without.and_then(|rest| Fix::replace(word.text, rest)))))
+}

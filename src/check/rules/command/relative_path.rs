@@ -1,0 +1,30 @@
+use crate::check::rules::prelude::*;
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    let mut before_cd =
+        job.calls().take_while(|call| job.scheduler.has_cron_lines && !matches!(call.name, "cd" | "pushd"));
+    if let Some(word) = before_cd.find_map(relative_word) {
+        out.report(Note, word.span(), || {
+            say(format!(
+                "cron starts the job in the user's home directory, so `{}` is looked for there",
+                excerpt(word.raw())
+            ))
+            .help("write the full path, or start the command with `cd DIR &&`")
+        });
+    }
+}
+
+fn relative_word<'c, 'a>(call: &'c Call<'a>) -> Option<&'c Word<'a>> {
+    let is_bare = |word: &&Word| word.raw().starts_with(|c: char| c.is_ascii_alphabetic()) && word.literal().is_some();
+    let mut words = call
+        .words
+        .iter()
+        .chain(call.redirects.iter().map(|redirect| &redirect.target))
+        .filter(|_| !call.has_wrapper(Role::Container));
+    // A shell also looks for its script on `PATH`.
+    let is_script = |word: &&Word| !call.is(Trait::Shell) || word.raw().contains('/');
+    words
+        .find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"))
+        .or_else(|| call.program().filter(is_bare).filter(|word| word.raw().contains('/')))
+        .or_else(|| call.script().filter(|_| !call.has_wrapper(Role::Container)).filter(is_script).filter(is_bare))
+}

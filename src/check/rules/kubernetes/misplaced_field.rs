@@ -1,0 +1,123 @@
+use crate::check::rules::prelude::*;
+use crate::lang::yaml::{Node, Pair};
+
+const CRONJOB_FIELDS: [&str; 8] = [
+    "schedule",
+    "timeZone",
+    "startingDeadlineSeconds",
+    "concurrencyPolicy",
+    "suspend",
+    "jobTemplate",
+    "successfulJobsHistoryLimit",
+    "failedJobsHistoryLimit",
+];
+const JOB_FIELDS: [&str; 16] = [
+    "activeDeadlineSeconds",
+    "backoffLimit",
+    "ttlSecondsAfterFinished",
+    "parallelism",
+    "completions",
+    "completionMode",
+    "template",
+    "suspend",
+    "selector",
+    "manualSelector",
+    "podFailurePolicy",
+    "successPolicy",
+    "backoffLimitPerIndex",
+    "maxFailedIndexes",
+    "podReplacementPolicy",
+    "managedBy",
+];
+/// The Pod has many more, which are not judged.
+const POD_FIELDS: [&str; 5] = ["restartPolicy", "containers", "activeDeadlineSeconds", "serviceAccountName", "volumes"];
+const LEVELS: [(&str, &[&str]); 6] = [
+    ("spec", &CRONJOB_FIELDS),
+    (JOB, &JOB_FIELDS),
+    (POD, &POD_FIELDS),
+    ("spec.jobTemplate", &["metadata", "spec"]),
+    ("spec.jobTemplate.spec.template", &["metadata", "spec"]),
+    ("", &[]),
+];
+
+/// Each stray pair, with the path and the spelling that it should have.
+fn strays<'a>(manifest: &Manifest<'a>) -> Vec<(&'a Pair<'a>, Option<&'static str>, &'static str, &'static str)> {
+    let levels = LEVELS.iter().filter_map(|(path, fields)| Some((Some(*path), *fields, manifest.root.at(path)?)));
+    // A container may have a restart policy of its own, but not in place of the Pod's.
+    let own: &[&str] = if manifest.root.at(POD).is_some_and(|pod| pod.get("restartPolicy").is_some()) {
+        &["restartPolicy"]
+    } else {
+        &[]
+    };
+    let containers = manifest.containers().iter().map(|container| (None, own, *container));
+    let pairs = levels.chain(containers).flat_map(|(path, fields, map): (_, &[&str], Node<'a>)| {
+        map.pairs()
+            .iter()
+            .take(200)
+            .filter(move |pair| !fields.contains(&pair.key.value))
+            .map(move |pair| (path, fields, pair))
+    });
+    let found = pairs.filter_map(|(path, fields, pair)| {
+        let elsewhere = LEVELS[..3].iter().find_map(|(home, fields)| {
+            Some((*home, *fields.iter().find(|field| field.eq_ignore_ascii_case(pair.key.value))?))
+        });
+        let slip = path
+            .zip(prose::nearest(pair.key.value, fields.iter().copied()))
+            .filter(|(path, meant)| *path != POD || meant.eq_ignore_ascii_case(pair.key.value));
+        let (home, meant) = slip.or(elsewhere)?;
+        Some((pair, path, home, meant))
+    });
+    found.collect()
+}
+
+pub fn is_misplaced(manifest: &Manifest, key: &str) -> bool {
+    strays(manifest).iter().any(|(.., meant)| *meant == key)
+}
+
+pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
+    let context = out.context;
+    if manifest.error.is_some() {
+        return;
+    }
+    for (pair, path, home, meant) in strays(manifest) {
+        out.refuse(pair.key.span, || {
+            let detail = say(format!(
+                "there is no field `{}` here: the API server rejects the CronJob, or drops the field if validation is \
+                 off",
+                excerpt(pair.key.value)
+            ));
+            let is_free =
+                manifest.root.at(home).is_some_and(|map| map.pair(meant).is_none()) && pair.merged_by.is_none();
+            match path == Some(home) {
+                true => detail.help(format!("write `{meant}`")).fix(Fix::replace(pair.key, meant).filter(|_| is_free)),
+                false => detail.help(format!("`{meant}` belongs under `{home}`")).fix(moved(
+                    context,
+                    pair,
+                    meant,
+                    manifest.slot(context, home).filter(|_| is_free),
+                )),
+            }
+        });
+    }
+    if let Some(suspend) = manifest.literal(JOB, "suspend").filter(|node| node.boolean() == Some(true)) {
+        out.report(Warning, suspend.span, || {
+            say("this suspends each Job, not the CronJob: suspended Jobs are created on schedule and pile up")
+                .help("move `suspend` beside `schedule`")
+        });
+    }
+}
+
+/// Only a pair that has its line to itself can be moved.
+fn moved(context: Context, pair: &Pair, key: &str, slot: Option<Slot>) -> Option<Fix> {
+    let (source, span) = (context.source(pair.key.span.file), pair.key.span.to(pair.node.span));
+    let line = source.lines_around(span);
+    let is_alone = pair.node.text().is_some()
+        && source.slice(line).trim() == source.slice(span)
+        && !source.slice(line).contains('\n')
+        && (line.end as usize) < source.text.len();
+    let slot = slot.filter(|slot| is_alone && !line.holds(slot.at))?;
+    Fix::all([
+        Some(Fix::edit(Span { end: line.end + 1, ..line }, "")),
+        Some(slot.insert(&format!("{key}: {}", source.slice(pair.node.span)))),
+    ])
+}

@@ -1,0 +1,47 @@
+use crate::check::rules::prelude::*;
+
+pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
+    let stops_it =
+        ["quitquitquit", "scuttle", "linkerd-await", "nativeSidecar", "native-sidecar", "shareProcessNamespace"]
+            .iter()
+            .any(|mark| out.context.slice(job.extent).contains(mark));
+    if job.is_rejected() || stops_it {
+        return;
+    }
+    let metadata = manifest.root.at("spec.jobTemplate.spec.template.metadata");
+    let setting = |key| ["annotations", "labels"].iter().find_map(|map| metadata?.get(map)?.get(key)?.text());
+    let istio = setting("sidecar.istio.io/inject");
+    let injected = istio
+        .filter(|value| value.value == "true")
+        .or(setting("linkerd.io/inject").filter(|value| value.value == "enabled"))
+        .map(|value| value.span);
+    let by_namespace = (istio.is_none() && namespace_injects(manifest, job, out.context)).then_some(job.span);
+    let is_proxy = |image: &Text| {
+        ["cloud-sql-proxy", "cloudsql-proxy", "gce-proxy", "envoy", "proxyv2", "fluent-bit", "pgbouncer"]
+            .iter()
+            .any(|name| image.value.contains(name))
+    };
+    let listed = manifest
+        .containers()
+        .iter()
+        .filter(|_| manifest.containers().len() > 1)
+        .filter_map(|container| container.get("image")?.text())
+        .find(is_proxy);
+    if let Some(span) = injected.or(by_namespace).or(listed.map(|image| image.span)) {
+        out.report(Note, span, || {
+            say("a sidecar that keeps running keeps the Job from ever completing").help(
+                "make it a native sidecar (an init container with `restartPolicy: Always`), or switch its injection \
+                 off for this Pod",
+            )
+        });
+    }
+}
+
+fn namespace_injects(manifest: &Manifest, job: &Job, context: Context) -> bool {
+    let Some(name) = manifest.root.str_at("metadata.namespace") else { return false };
+    crate::read::native::siblings::objects(context, job.input, "istio-injection").iter().any(|object| {
+        object.string_at("kind") == "Namespace"
+            && object.string_at("metadata.name") == name
+            && object.string_at("metadata.labels.istio-injection") == "enabled"
+    })
+}

@@ -1,0 +1,132 @@
+//! Every rule, by group, with the hooks that it implements.
+
+use super::{Hooks, Rule};
+
+#[allow(non_upper_case_globals, reason = "each is named after its rule's module")]
+mod traits {
+    use crate::check::rules::Traits;
+    include!(concat!(env!("OUT_DIR"), "/rule_traits.rs"));
+}
+
+macro_rules! rules {
+    ($($group:ident { $($id:literal $module:ident ($($hook:ident),+);)+ })+) => {
+        pub static ALL: &[Rule] = &[$($(Rule {
+            id: $id,
+            group: stringify!($group),
+            traits: traits::$module,
+            hooks: Hooks { $($hook: Some(super::$group::$module::$hook),)+ ..Hooks::NONE },
+            toml: include_str!(concat!("../../../rules/", $id, ".toml")),
+        },)+)+];
+    };
+}
+
+rules! {
+    schedule {
+        "invalid-schedule" invalid_schedule (any_job, crontab, manifest);
+        "misread-schedule" misread_schedule (job);
+        "never-runs" never_runs (job);
+        "day-rule-or" day_rule_or (job);
+        "day-rule-dialect" day_rule_dialect (job);
+        "skips-months" skips_months (job);
+        "step-too-large" step_too_large (job);
+        "uneven-step" uneven_step (job);
+        "wildcard-minute" wildcard_minute (job);
+        "wildcard-day" wildcard_day (job);
+        "comment-mismatch" comment_mismatch (job);
+    }
+    time {
+        "dst-window" dst_window (job);
+        "ineffective-time-zone" ineffective_time_zone (crontab, manifest);
+        "invalid-time-zone" invalid_time_zone (any_job, crontab);
+        "missing-time-zone" missing_time_zone (manifest);
+        "timer-skips-runs" timer_skips_runs (job);
+        "timer-stalls" timer_stalls (job);
+        "zone-rules-changed" zone_rules_changed (job);
+    }
+    crontab {
+        "backup-file-runs" backup_file_runs (crontab, script);
+        "carriage-return" carriage_return (script, crontab);
+        "ignored-file-name" ignored_file_name (crontab, script);
+        "ignored-setting" ignored_setting (crontab, timer);
+        "invalid-assignment" invalid_assignment (crontab);
+        "invalid-line" invalid_line (crontab);
+        "invisible-character" invisible_character (crontab, job);
+        "line-too-long" line_too_long (job, crontab);
+        "misread-assignment" misread_assignment (crontab);
+        "missing-final-newline" missing_final_newline (crontab);
+        "missing-shebang" missing_shebang (script);
+        "missing-user" missing_user (crontab);
+        "stray-user" stray_user (crontab);
+    }
+    command {
+        "bashism" bashism (job);
+        "download-to-shell" download_to_shell (job);
+        "files-pile-up" files_pile_up (job);
+        "mangled-command" mangled_command (job);
+        "masked-failure" masked_failure (job);
+        "needs-terminal" needs_terminal (job);
+        "no-shell" no_shell (job, manifest);
+        "not-on-path" not_on_path (job);
+        "relative-path" relative_path (job);
+        "secret-in-command" secret_in_command (job);
+        "shell-syntax" shell_syntax (job);
+        "unescaped-percent" unescaped_percent (job, timer);
+        "unquoted-metacharacter" unquoted_metacharacter (job);
+        "wrapper-misuse" wrapper_misuse (job);
+    }
+    policy {
+        "coarse-accuracy" coarse_accuracy (job);
+        "deadline-too-short" deadline_too_short (job);
+        "delay-exceeds-period" delay_exceeds_period (job);
+        "discarded-output" discarded_output (job);
+        "missing-alert" missing_alert (job);
+        "missing-catch-up" missing_catch_up (job);
+        "missing-deadline" missing_deadline (job);
+        "missing-lock" missing_lock (job);
+        "missing-timeout" missing_timeout (job);
+        "runtime-exceeds-period" runtime_exceeds_period (job);
+        "unsafe-lock" unsafe_lock (job);
+    }
+    fleet {
+        "duplicate-job" duplicate_job (fleet);
+        "lock-collision" lock_collision (fleet);
+        "missing-jitter" missing_jitter (job);
+        "same-second-start" same_second_start (fleet);
+    }
+    systemd {
+        "background-work-killed" background_work_killed (timer);
+        "drop-in-surprise" drop_in_surprise (timer);
+        "fires-once" fires_once (timer);
+        "invalid-unit" invalid_unit (timer);
+        "missing-service" missing_service (timer);
+        "no-first-trigger" no_first_trigger (timer);
+        "sandbox-blocks-output" sandbox_blocks_output (timer);
+        "timer-not-installed" timer_not_installed (timer);
+        "timer-starts-service" timer_starts_service (timer);
+        "unit-stays-active" unit_stays_active (timer);
+        "unknown-key" unknown_key (timer);
+        "vanishing-argument" vanishing_argument (timer);
+    }
+    kubernetes {
+        "invalid-manifest" invalid_manifest (manifest);
+        "misplaced-field" misplaced_field (manifest);
+        "misread-yaml" misread_yaml (manifest);
+        "sidecar-never-exits" sidecar_never_exits (manifest);
+        "suspended" suspended (manifest);
+    }
+    host {
+        "file-permissions" file_permissions (crontab, script);
+        "missing-directory" missing_directory (job);
+        "missing-program" missing_program (job);
+        "timer-not-enabled" timer_not_enabled (timer);
+        "unknown-user" unknown_user (job);
+        "writable-program" writable_program (job, script);
+    }
+    meta {
+        "ansible-name-collision" ansible_name_collision (problem);
+        "invalid-declaration" invalid_declaration (problem);
+        "misread-declaration" misread_declaration (problem);
+        "unreadable-input" unreadable_input (unreadable, any_job, problem);
+        "unused-suppression" unused_suppression (last);
+    }
+}

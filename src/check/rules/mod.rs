@@ -1,0 +1,213 @@
+//! The rules. Each is one file under its group, one `rules/ID.toml`, and one line in `list.rs`.
+
+mod command;
+mod crontab;
+mod fleet;
+mod host;
+mod kubernetes;
+mod list;
+mod meta;
+mod policy;
+mod reach;
+mod schedule;
+mod systemd;
+mod time;
+
+pub use list::ALL;
+
+use super::Reporter;
+use super::crowd::Member;
+use crate::model::{Deployment, Fate, Job, Problem, Severity, Span};
+use crate::read::native::custom_resource::Resource;
+use crate::read::native::{Body, Document, crontab::Crontab, manifest::Manifest, timer::Timer, workflow::Workflow};
+use serde::{Deserialize, Serialize};
+
+/// What nearly every rule needs.
+mod prelude {
+    pub use super::reach::{affected, reach};
+    pub use crate::check::Reporter;
+    pub use crate::model::Severity::{Error, Note, Warning};
+    pub use crate::model::*;
+    pub use crate::read::native::cron_line::Shape;
+    pub use crate::read::native::crontab::{Crontab, Fault};
+    pub use crate::read::native::manifest::{JOB, Manifest, POD};
+    pub use crate::read::native::timer::Timer;
+    pub use crate::schedule::civil::{self, DAY, HOUR, MINUTE};
+    pub use crate::schedule::pattern::{ALL_DATES, ALL_HOURS, ALL_MONTHS, ALL_SIXTY, ALL_WEEKDAYS, members};
+    pub use crate::schedule::{Unit, words};
+    pub(crate) use crate::text::prose::{self, excerpt};
+}
+
+pub struct Rule {
+    pub id: &'static str,
+    pub group: &'static str,
+    pub traits: Traits,
+    hooks: Hooks,
+    toml: &'static str,
+}
+
+/// The switches in `rules/ID.toml`, which the build turns into constants.
+#[derive(Debug, Clone, Copy)]
+pub struct Traits {
+    /// It is advice that fits most jobs. It points at the declaration, and spares jobs that do not run.
+    pub routine: bool,
+    /// The strict profile makes its notes warnings.
+    pub raised: bool,
+    /// Whether it speaks depends on flags, the host or other files, so a comment that ignores it is never unused.
+    pub situational: bool,
+    /// It can find that a job cannot start, so it runs for every command and cannot be kept from deciding that.
+    pub decides_fate: bool,
+    /// What it says is true whoever reads the schedule.
+    pub any_dialect: bool,
+    /// A fix that makes it speak has broken the file.
+    pub syntax: bool,
+    /// The check of the review that it belongs to.
+    pub heading: &'static str,
+}
+
+/// What a rule looks at. A rule's file has one function of the same name for each.
+#[derive(Clone, Copy)]
+struct Hooks {
+    /// Jobs that their scheduler accepts.
+    job: Option<fn(&Job, &mut Reporter)>,
+    any_job: Option<fn(&Job, &mut Reporter)>,
+    crontab: Option<fn(&Crontab, &mut Reporter)>,
+    script: Option<fn(&Job, &mut Reporter)>,
+    timer: Option<fn(&Timer, &Job, &mut Reporter)>,
+    manifest: Option<fn(&Manifest, &Job, &mut Reporter)>,
+    workflow: Option<fn(&Workflow, &mut Reporter)>,
+    resource: Option<fn(&Resource, &[Job], &mut Reporter)>,
+    problem: Option<fn(&Problem, &mut Reporter)>,
+    unreadable: Option<fn(Span, &str, &mut Reporter)>,
+    fleet: Option<fn(&[Member], &mut Reporter)>,
+    /// After every other rule.
+    last: Option<fn(&mut Reporter)>,
+}
+
+impl Hooks {
+    const NONE: Hooks = Hooks {
+        job: None,
+        any_job: None,
+        crontab: None,
+        script: None,
+        timer: None,
+        manifest: None,
+        workflow: None,
+        resource: None,
+        problem: None,
+        unreadable: None,
+        fleet: None,
+        last: None,
+    };
+}
+
+/// The content of `rules/ID.toml`.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Documentation {
+    /// The highest severity that it reports in the default profile.
+    pub severity: Severity,
+    #[serde(default)]
+    pub strict: bool,
+    pub summary: String,
+    pub why: String,
+    pub fix: Option<String>,
+    /// The examples' file name.
+    pub file: String,
+    /// The accepted example's file name, where renaming is the repair.
+    pub renamed: Option<String>,
+    pub bad: String,
+    pub good: String,
+}
+
+impl Rule {
+    pub fn named(id: &str) -> Option<&'static Rule> {
+        ALL.iter().find(|rule| rule.id == id)
+    }
+
+    pub fn documentation(&self) -> Documentation {
+        toml::from_str(self.toml).expect("a test parses every embedded rule file")
+    }
+}
+
+/// The rules that an id or a group stands for.
+pub fn matching(name: &str) -> Result<Vec<&'static Rule>, String> {
+    let found: Vec<_> = ALL.iter().filter(|rule| rule.id == name || rule.group == name).collect();
+    match crate::text::prose::nearest(
+        name,
+        ALL.iter().flat_map(|rule| [rule.id, rule.group]).filter(|_| found.is_empty()),
+    ) {
+        _ if !found.is_empty() => Ok(found),
+        Some(nearest) => Err(format!("unknown rule `{name}`; did you mean `{nearest}`?")),
+        None => Err(format!("unknown rule `{name}`; `cronlint rule` lists them")),
+    }
+}
+
+fn each_rule<H>(out: &mut Reporter, hook: impl Fn(&Hooks) -> Option<H>, mut apply: impl FnMut(H, &mut Reporter)) {
+    for (index, rule) in ALL.iter().enumerate() {
+        if let Some(hook) = hook(&rule.hooks).filter(|_| out.start_rule(index)) {
+            apply(hook, out);
+        }
+    }
+}
+
+/// Applies the rules, and settles the fate of each job.
+pub fn check_document<'a>(
+    document: &mut Document<'a>,
+    is_selected: &dyn Fn(&Job) -> bool,
+    file_is_selected: bool,
+    out: &mut Reporter<'a>,
+) {
+    // What a tool removes is not judged, but a template that the values switch off still is.
+    let is_removed =
+        document.input.deployment.as_ref().is_some_and(|deployment| {
+            matches!(deployment.fate, Fate::Absent(_)) && deployment.fate != Fate::SWITCHED_OFF
+        });
+    out.enter(
+        document.input,
+        document.jobs_in_file(),
+        matches!(&document.body, Body::Batch(_, fate) if *fate != Fate::Active),
+    );
+    if is_removed {
+        return out.excuse_comments();
+    }
+    out.select(file_is_selected);
+    match &document.body {
+        Body::Crontab(table) => each_rule(out, |hooks| hooks.crontab, |check, out| check(table, out)),
+        Body::Workflow(workflow) => each_rule(out, |hooks| hooks.workflow, |check, out| check(workflow, out)),
+        Body::Resource(resource) => {
+            each_rule(out, |hooks| hooks.resource, |check, out| check(resource, &document.jobs, out))
+        }
+        Body::Unreadable(span, why) => each_rule(out, |hooks| hooks.unreadable, |check, out| check(*span, why, out)),
+        _ => {}
+    }
+    for job in &mut document.jobs {
+        out.select(is_selected(job));
+        out.enter_job(job);
+        match &document.body {
+            Body::Timer(timer) => each_rule(out, |hooks| hooks.timer, |check, out| check(timer, job, out)),
+            Body::Manifest(manifest) => each_rule(out, |hooks| hooks.manifest, |check, out| check(manifest, job, out)),
+            Body::Script => each_rule(out, |hooks| hooks.script, |check, out| check(job, out)),
+            _ => {}
+        }
+        each_rule(out, |hooks| hooks.any_job, |check, out| check(job, out));
+        // A script only borrows the schedule of the line that calls it, and that line is judged.
+        if !job.is_rejected() && !job.scheduler.borrows_schedule {
+            each_rule(out, |hooks| hooks.job, |check, out| check(job, out));
+        }
+        if let Body::Batch(_, fate) = &document.body {
+            job.fate.meet(fate.clone());
+        }
+        out.leave_job().into_iter().for_each(|reason| job.reject(reason));
+    }
+}
+
+pub fn check_problem<'a>(problem: &Problem, deployment: &'a Deployment, out: &mut Reporter<'a>) {
+    out.enter_deployment(deployment, problem.span);
+    each_rule(out, |hooks| hooks.problem, |check, out| check(problem, out));
+}
+
+pub fn check_fleet(members: &[Member], out: &mut Reporter) {
+    out.enter_project();
+    each_rule(out, |hooks| hooks.fleet, |check, out| check(members, out));
+    each_rule(out, |hooks| hooks.last, |check, out| check(out));
+}

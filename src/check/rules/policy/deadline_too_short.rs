@@ -1,0 +1,25 @@
+use crate::check::rules::prelude::*;
+use crate::schedule::Kind;
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    let Some((Limit::Seconds(seconds @ 0..), span)) = job.policy.deadline.explicit() else { return };
+    let interval = job
+        .timings()
+        .find_map(|timing| if let Kind::Every(interval) = timing.schedule.kind { Some(interval) } else { None });
+    if seconds == 0 {
+        out.refuse(span, || {
+            say("with a deadline of 0 every start is already too late: no Job is ever created, and no event says so")
+                .help("allow a minute or more, or remove the field")
+        });
+    } else if let Some(interval) = interval.filter(|interval| seconds < *interval) {
+        out.refuse(span, || {
+            say("with a deadline below its `@every` interval this CronJob never runs, and no event says so")
+                .help(format!("write at least {interval}, or use a five-field schedule"))
+        });
+    } else if seconds < 10 && out.context.settings.kubernetes_version <= 20 {
+        out.report(Error, span, || {
+            say("this Kubernetes version looks for due jobs every ten seconds, so most starts miss this deadline")
+                .help("allow a minute or more")
+        });
+    }
+}

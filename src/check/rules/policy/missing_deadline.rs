@@ -1,0 +1,28 @@
+use crate::check::rules::prelude::*;
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    let Some(key) = job.scheduler.advice.deadline.filter(|_| job.policy.deadline.is_default()) else { return };
+    let cause = match () {
+        _ if out.context.settings.kubernetes_version <= 20 => {
+            "this Kubernetes version stops scheduling for good after 100 missed starts"
+        }
+        _ if job.policy.overlap.value() == Some(Overlap::Postpone) => {
+            "a start that `Forbid` blocked follows as soon as the running Job ends, however late that is"
+        }
+        _ if matches!(job.fate, Fate::Absent(_)) => return,
+        _ if job.is_switched_off() => {
+            "the latest missed start follows as soon as the CronJob is resumed, however late that is"
+        }
+        _ if out.is_strict() => "the latest missed start follows an outage, however late that is",
+        _ => return,
+    };
+    out.report(Note, job.span, || {
+        // An `@every` schedule never runs with a deadline below its interval.
+        let seconds =
+            job.period().map_or(HOUR, |period| if job.patterns().next().is_some() { period.min(HOUR) } else { period });
+        let line = format!("{key}: {seconds}");
+        say(format!("without a starting deadline, {cause}"))
+            .help(format!("add `{line}` beside `schedule`"))
+            .fix(job.slots.schedule.filter(|_| job.period().is_some()).map(|slot| slot.insert(&line)))
+    });
+}

@@ -1,0 +1,21 @@
+use crate::check::rules::prelude::*;
+
+pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
+    let only_once = !job.triggers.is_empty()
+        && job.triggers.iter().all(|trigger| matches!(trigger.key, "OnBootSec" | "OnStartupSec" | "OnActiveSec"));
+    let Some(description) = job.notes.comment.filter(|_| only_once && job.is_active()) else { return };
+    let said = description.value.to_lowercase();
+    let repeats = said.split_whitespace().any(|word| {
+        matches!(
+            word,
+            "every" | "hourly" | "daily" | "nightly" | "weekly" | "monthly" | "periodic" | "periodically" | "regularly"
+        )
+    });
+    if repeats && !said.contains("boot") && !said.contains("start") {
+        out.report(Warning, job.span, || {
+            say(format!("`{}=` fires once, but the description says that the job repeats", job.triggers[0].key))
+                .help("add `OnUnitActiveSec=` with the interval")
+                .related(description.span, "the description")
+        });
+    }
+}

@@ -1,0 +1,28 @@
+//! The whole of a run on bytes in memory, for fuzzing and for programs that embed cronlint.
+
+use crate::answer::review::Review;
+use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::fix;
+use crate::model::Settings;
+use crate::read::Project;
+use crate::report::{Outcome, markdown, pretty};
+
+/// A fixed present, so that the result depends on the bytes alone.
+const NOW: i64 = 1_796_126_400;
+
+/// Lints, reviews and fixes files that are given by path and content, and returns the reports.
+pub fn lint_bytes(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let (settings, mut report) = (Settings::new(NOW), Vec::new());
+    let mut project = Project::in_memory(files, &settings);
+    {
+        let mut arenas = Arenas::default();
+        let analysis = analyze(&project, &settings, &mut arenas, Depth::Full, Keep::Everything);
+        let outcome = Outcome::new(project.context(&settings), &analysis);
+        let review = Review::of(outcome.context, &analysis.jobs, &analysis.findings);
+        // Writing to memory cannot fail.
+        let _ = pretty::write(&mut report, &outcome, pretty::Options::default());
+        let _ = markdown::write(&mut report, &outcome, &review, true);
+    }
+    fix::apply(&mut project, &settings, true);
+    report
+}

@@ -1,0 +1,156 @@
+//! Functions on lists and maps.
+
+use super::library::Arguments;
+use super::{Invocation, Language, Machine};
+use crate::lang::{Map, Value};
+
+pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<Value> {
+    match given.at(0) {
+        Value::Map(map) => on_map(machine, call, map, given),
+        _ => None,
+    }
+    .or_else(|| on_any(machine, call, given))
+    .or_else(|| on_list(machine, call, given.list(0)?, given))
+}
+
+fn pair(key: std::sync::Arc<crate::text::Traced>, value: Value) -> Value {
+    Value::from_iter([Value::Text(key), value])
+}
+
+fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments) -> Option<Value> {
+    let entries = || if machine.language == Language::Hcl { map.sorted_entries() } else { map.entries() }.into_iter();
+    let is_listed = |key: &str| given.rest().iter().flat_map(Value::as_list).any(|name| name.as_str() == Some(key));
+    Some(match call.name {
+        "keys" | "list" => entries().map(|(key, _)| Value::Text(key)).collect(),
+        "values" => entries().map(|(_, value)| value).collect(),
+        "items" | "iteritems" | "to_a" => entries().map(|(key, value)| pair(key, value)).collect(),
+        "dictsort" | "sort" => map.sorted_entries().into_iter().map(|(key, value)| pair(key, value)).collect(),
+        "dict2items" => {
+            entries().map(|(key, value)| Value::Map(Map::of([("key", Value::Text(key)), ("value", value)]))).collect()
+        }
+        "only" | "slice" => Value::Map(entries().filter(|(key, _)| is_listed(key.as_str())).collect()),
+        "omit" | "delete" | "except" | "-" => {
+            Value::Map(entries().filter(|(key, _)| !is_listed(key.as_str())).collect())
+        }
+        "compact" | "delete_undef_values" => Value::Map(entries().filter(|(_, value)| !value.is_null()).collect()),
+        "to_h" | "to_hash" => given.at(0).clone(),
+        "+" => merged(given, false)?,
+        "set" | "[]=" => {
+            machine.store(map, given.at(1).text().as_str(), given.at(2).clone());
+            given.at(0).clone()
+        }
+        "unset" | "pop" => {
+            let removed = map.remove(given.str(1)?);
+            if call.name == "pop" { removed.unwrap_or_else(|| given.at(2).clone()) } else { given.at(0).clone() }
+        }
+        "update" | "merge!" => {
+            map.extend(given.at(1));
+            given.at(0).clone()
+        }
+        _ => return None,
+    })
+}
+
+fn merged(given: Arguments, is_deep: bool) -> Option<Value> {
+    let mut maps = given.0.iter().flat_map(Value::as_list);
+    // What a map of unknown content may override cannot be told, but what is known is still the best evidence.
+    maps.clone().any(|map| !map.is_unknown()).then_some(())?;
+    let first = Value::Map(Map::default());
+    maps.try_fold(first, |merged, next| match next {
+        Value::Map(_) if is_deep => Some(merged.merged_with(next)),
+        _ => {
+            merged.as_map()?.extend(next);
+            Some(merged)
+        }
+    })
+}
+
+fn on_any(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<Value> {
+    let subject = given.at(0);
+    Some(match call.name {
+        "length" | "size" | "count" => Value::count(subject.length()?),
+        "get" | "fetch" | "lookup" => subject.index(given.at(1)).given().unwrap_or_else(|| call.option("default", 2)),
+        "dig" => given.rest().iter().fold(subject.clone(), |value, key| value.index(key)),
+        "merge" | "combine" => {
+            merged(given, call.named.get("recursive").is_some_and(|on| on.is_filled() == Some(true)))?
+        }
+        "deep_merge" => merged(given, true)?,
+        "copy" | "dup" | "clone" => {
+            let copy = subject.deep_copy();
+            machine.budget.steps(copy.weight() / 4).then_some(copy)?
+        }
+        "dict" | "namespace" if machine.language == Language::Jinja => Value::Map(call.named.copy()),
+        "Array" | "any2array" => given.known(0)?.as_list().iter().cloned().collect(),
+        "flatten" => given.0.iter().flat_map(Value::flattened).collect(),
+        _ => return None,
+    })
+}
+
+fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arguments) -> Option<Value> {
+    let all = || items.iter().cloned();
+    let others = || given.rest().iter().flat_map(Value::as_list);
+    let is_among_others = |item: &Value| others().any(|other| other.equals(item) == Some(true));
+    let position = |at: f64| (if at < 0.0 { at + items.len() as f64 } else { at } as usize).min(items.len());
+    let is_quadratic =
+        matches!(call.name, "without" | "difference" | "-" | "intersection" | "intersect" | "product" | "setproduct");
+    machine.budget.steps(if is_quadratic { items.len().saturating_mul(others().count()) } else { 0 }).then_some(())?;
+    Some(match call.name {
+        "list" | "tolist" | "to_a" => all().collect(),
+        "keys" | "values" | "items" | "dict2items" if items.is_empty() => Value::from_iter([]),
+        "first" | "one" => items.first().cloned().unwrap_or_default(),
+        "last" => items.last().cloned().unwrap_or_default(),
+        "rest" => all().skip(1).collect(),
+        "initial" => all().take(items.len().saturating_sub(1)).collect(),
+        "element" => items.get((given.number(1)? as usize).checked_rem(items.len())?)?.clone(),
+        "slice" => all()
+            .take(given.number(2).map_or(items.len(), position))
+            .skip(given.number(1).map_or(0, position))
+            .collect(),
+        "reverse" => all().rev().collect(),
+        "compact" | "delete_undef_values" => {
+            all().filter(|item| !item.is_null() && item.as_str() != Some("")).collect()
+        }
+        "append" | "push" | "<<" => all().chain(given.rest().iter().cloned()).collect(),
+        "prepend" => given.rest().iter().cloned().chain(all()).collect(),
+        "+" | "concat" | "extend" if matches!(given.at(0), Value::List(_)) || call.name == "concat" => {
+            all().chain(others().cloned()).collect()
+        }
+        "without" | "difference" | "delete" | "-" if matches!(given.at(0), Value::List(_)) => {
+            all().filter(|item| !is_among_others(item)).collect()
+        }
+        "intersection" | "intersect" => all().filter(is_among_others).collect(),
+        "unique" | "uniq" | "distinct" | "toset" | "union" => {
+            let mut seen = foldhash::HashSet::default();
+            let others = others().filter(|_| call.name == "union").cloned();
+            all()
+                .chain(others)
+                .filter(|item| machine.budget.steps(item.weight() / 4) && seen.insert(item.text().as_str().to_owned()))
+                .collect()
+        }
+        "sort" => {
+            let mut sorted = Vec::from_iter(all());
+            sorted.sort_by_cached_key(|item| {
+                (item.as_number().map(|number| number as i64), item.as_str().map(String::from))
+            });
+            sorted.into_iter().collect()
+        }
+        "product" | "setproduct" => {
+            all().flat_map(|item| others().map(move |other| Value::from_iter([item.clone(), other.clone()]))).collect()
+        }
+        "zip" => all().zip(given.list(1)?).map(|(item, other)| Value::from_iter([item, other.clone()])).collect(),
+        "zipmap" => Value::Map(
+            items.iter().zip(given.list(1)?).map(|(key, value)| (key.text().into(), value.clone())).collect(),
+        ),
+        "to_h" | "Hash" => Value::Map(
+            items
+                .iter()
+                .map(|pair| (pair.index(&Value::count(0)).text().into(), pair.index(&Value::count(1))))
+                .collect(),
+        ),
+        "items2dict" => {
+            Value::Map(items.iter().map(|item| (item.get("key").text().into(), item.get("value"))).collect())
+        }
+        "index" => Value::count(items.iter().position(|item| item.equals(given.at(1)) == Some(true))?),
+        _ => return None,
+    })
+}

@@ -1,0 +1,176 @@
+//! The one syntax tree that every evaluated language is parsed into.
+
+use crate::lang::Value;
+use crate::text::{Span, Traced};
+use std::sync::Arc;
+
+#[derive(Debug, Clone)]
+pub struct SyntaxError {
+    pub span: Option<Span>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Expr {
+    pub node: Node,
+    /// In the file that somebody wrote.
+    pub span: Option<Span>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Node {
+    Constant(Value),
+    Variable(String),
+    /// The text of each part, joined.
+    Concat(Vec<Expr>),
+    List(Vec<Expr>),
+    Map(Vec<(Expr, Expr)>),
+    Index(Box<[Expr; 2]>),
+    Call(Box<Call>),
+    And(Box<[Expr; 2]>),
+    Or(Box<[Expr; 2]>),
+    /// The condition and both branches.
+    If(Box<[Expr; 3]>),
+    /// Several names take the items of a list.
+    Assign {
+        names: Vec<String>,
+        value: Box<Expr>,
+        is_new: bool,
+    },
+    /// It has the value of the last.
+    Sequence(Vec<Expr>),
+    /// Variables that are new in it end with it.
+    Scope(Box<Expr>),
+    Write(Box<Expr>),
+    /// What it writes is its value.
+    Capture(Box<Expr>),
+    Define(String, Arc<Lambda>),
+    Jump(Flow, Box<Expr>),
+}
+
+impl Default for Node {
+    fn default() -> Node {
+        Node::Constant(Value::Null)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flow {
+    Break,
+    Continue,
+    Return,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Call {
+    pub name: String,
+    pub arguments: Vec<Expr>,
+    /// The name `*` spreads a map.
+    pub named: Vec<(Expr, Expr)>,
+    pub block: Option<Lambda>,
+    pub is_method: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Lambda {
+    /// Each with its default.
+    pub parameters: Vec<(String, Option<Expr>)>,
+    pub body: Expr,
+}
+
+impl Lambda {
+    pub fn new(names: impl IntoIterator<Item = String>, body: Expr) -> Lambda {
+        Lambda { parameters: names.into_iter().map(|name| (name, None)).collect(), body }
+    }
+}
+
+impl Node {
+    pub fn at(self, span: Option<Span>) -> Expr {
+        Expr { node: self, span }
+    }
+
+    pub fn call(name: &str, arguments: Vec<Expr>) -> Node {
+        Node::Call(Box::new(Call { name: name.into(), arguments, ..Call::default() }))
+    }
+
+    /// A call of a function that takes a block, such as `each`.
+    pub fn over(name: &str, subject: Expr, block: Lambda) -> Node {
+        Node::Call(Box::new(Call {
+            name: name.into(),
+            arguments: vec![subject],
+            block: Some(block),
+            ..Call::default()
+        }))
+    }
+
+    pub fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Node {
+        Node::If(Box::new([condition, then, otherwise]))
+    }
+
+    pub fn assign(name: &str, value: Expr, is_new: bool) -> Node {
+        Node::Assign { names: vec![name.into()], value: Box::new(value), is_new }
+    }
+}
+
+impl From<Node> for Expr {
+    fn from(node: Node) -> Expr {
+        node.at(None)
+    }
+}
+
+impl Expr {
+    pub fn constant(value: impl Into<Value>) -> Expr {
+        Node::Constant(value.into()).into()
+    }
+
+    pub fn variable(name: &str) -> Expr {
+        Node::Variable(name.into()).into()
+    }
+
+    /// The text of a template between its tags.
+    pub fn literal_text(text: Traced) -> Expr {
+        Node::Write(Box::new(Expr::constant(text))).into()
+    }
+
+    pub fn index(self, key: Expr) -> Expr {
+        let span = self.span;
+        Node::Index(Box::new([self, key])).at(span)
+    }
+
+    pub fn negated(self) -> Expr {
+        Node::call("not", vec![self]).into()
+    }
+
+    /// Whether it or any part of it passes a test.
+    pub fn any(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+        test(self)
+            || match &self.node {
+                Node::Constant(_) | Node::Variable(_) => false,
+                Node::Concat(parts) | Node::List(parts) | Node::Sequence(parts) => {
+                    parts.iter().any(|part| part.any(test))
+                }
+                Node::Map(pairs) => pairs.iter().any(|(key, value)| key.any(test) || value.any(test)),
+                Node::Index(parts) | Node::And(parts) | Node::Or(parts) => parts.iter().any(|part| part.any(test)),
+                Node::If(parts) => parts.iter().any(|part| part.any(test)),
+                Node::Call(call) => {
+                    let named = call.named.iter().map(|(_, value)| value);
+                    call.arguments
+                        .iter()
+                        .chain(named)
+                        .chain(call.block.iter().map(|block| &block.body))
+                        .any(|part| part.any(test))
+                }
+                Node::Assign { value: inner, .. }
+                | Node::Scope(inner)
+                | Node::Write(inner)
+                | Node::Capture(inner)
+                | Node::Jump(_, inner) => inner.any(test),
+                Node::Define(_, lambda) => lambda.body.any(test),
+            }
+    }
+
+    /// Whether any of its literal text passes a test.
+    pub fn any_text(&self, test: &dyn Fn(&str) -> bool) -> bool {
+        self.any(&mut |part| matches!(&part.node, Node::Constant(Value::Text(text)) if test(text.as_str())))
+    }
+}

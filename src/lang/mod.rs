@@ -1,0 +1,15 @@
+//! `Value`, and one module per language. None of them knows what a job is.
+
+pub mod cursor;
+pub mod eval;
+pub mod go_template;
+pub mod hcl;
+pub mod jinja;
+pub mod shell;
+pub mod template;
+pub mod toml;
+pub mod unit;
+pub mod value;
+pub mod yaml;
+
+pub use value::{Map, Value};

@@ -1,0 +1,209 @@
+//! YAML and JSON documents as trees with spans. Aliases share nodes, so they cost nothing to hold.
+
+use crate::text::{Span, Text};
+use bumpalo::Bump;
+use foldhash::{HashMap, HashSet};
+use granit_parser::{Event, Parser, ScalarStyle};
+
+/// Keys beyond this many are not merged into one mapping.
+const MOST_MERGED: usize = 256;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Node<'a> {
+    pub span: Span,
+    pub content: Content<'a>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Content<'a> {
+    Plain(Text<'a>),
+    Quoted(Text<'a>),
+    List(&'a [Node<'a>]),
+    Map(&'a [Pair<'a>]),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Pair<'a> {
+    pub key: Text<'a>,
+    pub node: Node<'a>,
+    /// The `<<` that brought it here.
+    pub merged_by: Option<Span>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Document<'a> {
+    pub text: Text<'a>,
+    /// As much as was read before an error.
+    pub root: Option<Node<'a>>,
+    pub error: Option<(Span, String)>,
+}
+
+impl<'a> Node<'a> {
+    pub fn pairs(self) -> &'a [Pair<'a>] {
+        if let Content::Map(pairs) = self.content { pairs } else { &[] }
+    }
+
+    pub fn items(self) -> &'a [Node<'a>] {
+        if let Content::List(items) = self.content { items } else { &[] }
+    }
+
+    /// The last pair with this key, as kubectl and Ansible take it.
+    pub fn pair(self, key: &str) -> Option<&'a Pair<'a>> {
+        self.pairs().iter().rfind(|pair| pair.key.value == key)
+    }
+
+    /// A null counts as absent.
+    pub fn get(self, key: &str) -> Option<Node<'a>> {
+        self.pair(key).map(|pair| pair.node).filter(|node| !node.is_null())
+    }
+
+    /// Follows keys joined by dots.
+    pub fn at(self, path: &str) -> Option<Node<'a>> {
+        path.split('.').filter(|key| !key.is_empty()).try_fold(self, Node::get)
+    }
+
+    pub fn text(self) -> Option<Text<'a>> {
+        match self.content {
+            Content::Plain(text) | Content::Quoted(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn str_at(self, path: &str) -> Option<&'a str> {
+        Some(self.at(path)?.text()?.value)
+    }
+
+    pub fn plain(self) -> Option<&'a str> {
+        if let Content::Plain(text) = self.content { Some(text.value) } else { None }
+    }
+
+    pub fn is_null(self) -> bool {
+        matches!(self.plain(), Some("" | "~" | "null" | "Null" | "NULL"))
+    }
+
+    pub fn is_placeholder(self) -> bool {
+        self.text().is_some_and(Text::is_placeholder)
+    }
+
+    /// By the rules of YAML 1.1, which kubectl and Ansible follow.
+    pub fn boolean(self) -> Option<bool> {
+        match self.plain()?.to_ascii_lowercase().as_str() {
+            "true" | "yes" | "on" | "y" => Some(true),
+            "false" | "no" | "off" | "n" => Some(false),
+            _ => None,
+        }
+    }
+
+    pub fn integer(self) -> Option<i64> {
+        let digits = self.plain()?.replace('_', "");
+        let radix = |prefix, radix| i64::from_str_radix(digits.strip_prefix(prefix)?, radix).ok();
+        let whole = || digits.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as i64);
+        radix("0x", 16).or(radix("0o", 8)).or(radix("0", 8)).or_else(whole)
+    }
+}
+
+/// Each document is parsed alone, so an error in one leaves the others whole.
+pub fn documents<'a>(text: Text<'a>, arena: &'a Bump) -> Vec<Document<'a>> {
+    split(text).map(|text| document(text, arena)).collect()
+}
+
+/// The text of each document.
+pub fn split(text: Text) -> impl Iterator<Item = Text> {
+    let is_marker = |at: &usize| text.value[at + 3..].chars().next().is_none_or(|c| c.is_ascii_whitespace());
+    let marked = |marker| memchr::memmem::find_iter(text.value.as_bytes(), marker).map(|at| at + 1).filter(is_marker);
+    // `...` ends a document, and the next may follow it without `---`.
+    let mut bounds: Vec<usize> = [0, text.value.len()].into_iter().chain(marked("\n---")).collect();
+    bounds.extend(marked("\n...").map(|at| at + 3));
+    bounds.sort_unstable();
+    (1..bounds.len()).map(move |index| text.range(bounds[index - 1]..bounds[index]))
+}
+
+struct Open<'a> {
+    span: Span,
+    anchor: usize,
+    is_map: bool,
+    children: Vec<Node<'a>>,
+}
+
+pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
+    let mut document = Document { text, root: None, error: None };
+    let (mut parser, mut stack, mut anchors) =
+        (Parser::new_from_str(text.value), Vec::<Open>::new(), HashMap::default());
+    while let Some(event) = parser.next_event() {
+        let (event, place) = match event {
+            Ok(event) => event,
+            Err(error) => {
+                let at = error.marker().byte_offset().unwrap_or(0).min(text.value.len());
+                document.error = Some((text.range(at..at).span.before(), error.info().to_string()));
+                break;
+            }
+        };
+        let written = text.range(place.byte_range().unwrap_or_default());
+        let open = |anchor, is_map| Open { span: written.span, anchor, is_map, children: Vec::new() };
+        let (node, anchor) = match event {
+            Event::Scalar { value, style, anchor_id, .. } => (scalar(written, &value, style, arena), anchor_id),
+            Event::Alias { anchor_id, .. } => (
+                anchors.get(&anchor_id).copied().unwrap_or(Node { span: written.span, content: Content::List(&[]) }),
+                0,
+            ),
+            Event::SequenceStart { anchor_id, .. } => {
+                stack.push(open(anchor_id, false));
+                continue;
+            }
+            Event::MappingStart { anchor_id, .. } => {
+                stack.push(open(anchor_id, true));
+                continue;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => match stack.pop() {
+                Some(open) => (close(&open, arena), open.anchor),
+                None => continue,
+            },
+            _ => continue,
+        };
+        if anchor != 0 {
+            anchors.insert(anchor, node);
+        }
+        match stack.last_mut() {
+            Some(parent) => parent.children.push(node),
+            None => document.root = document.root.or(Some(node)),
+        }
+    }
+    let unfinished = stack.into_iter().rev().fold(None, |child, mut open| {
+        open.children.extend(child);
+        Some(close(&open, arena))
+    });
+    document.root = document.root.or(unfinished);
+    document
+}
+
+fn scalar<'a>(written: Text<'a>, value: &str, style: ScalarStyle, arena: &'a Bump) -> Node<'a> {
+    let text = written.find(value).unwrap_or_else(|| written.decoded_as(arena.alloc_str(value)));
+    Node {
+        span: written.span,
+        content: if matches!(style, ScalarStyle::Plain { .. }) { Content::Plain(text) } else { Content::Quoted(text) },
+    }
+}
+
+fn close<'a>(open: &Open<'a>, arena: &'a Bump) -> Node<'a> {
+    let span = open.children.iter().fold(open.span, |span, child| span.to(child.span));
+    if !open.is_map {
+        return Node { span, content: Content::List(arena.alloc_slice_copy(&open.children)) };
+    }
+    let mut pairs = Vec::new();
+    for (key, node) in open.children.chunks_exact(2).filter_map(|pair| Some((pair[0].text()?, pair[1]))) {
+        if key.value != "<<" {
+            pairs.push(Pair { key, node, merged_by: None });
+            continue;
+        }
+        let mut seen = HashSet::default();
+        let merged = node.items().iter().chain([&node]).flat_map(|map| map.pairs().iter().rev()).take(MOST_MERGED);
+        let room = MOST_MERGED.saturating_sub(pairs.len());
+        pairs.extend(
+            merged
+                .filter(|pair| seen.insert(pair.key.value))
+                .take(room)
+                .map(|pair| Pair { merged_by: Some(key.span), ..*pair }),
+        );
+    }
+    Node { span, content: Content::Map(arena.alloc_slice_copy(&pairs)) }
+}

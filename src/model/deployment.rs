@@ -1,0 +1,119 @@
+//! How a job comes to its scheduler: through which tool, from which declaration, and onto which target.
+
+use super::{Condition, Detail, Fate, FileId, Severity, Span};
+use crate::lang::Value;
+use crate::schedule::Dialect;
+use serde::Serialize;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The tool that deploys a job, or else the kind of file that holds it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    Crontab,
+    Anacrontab,
+    Script,
+    Timer,
+    CronJob,
+    Workflow,
+    Operator,
+    /// A schedule whose consumer is not in the project.
+    Value,
+    Helm,
+    Kustomize,
+    Ansible,
+    Puppet,
+    Chef,
+    Salt,
+    Terraform,
+    Docker,
+}
+
+impl Form {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Deployment {
+    pub form: Form,
+    pub target: Arc<Target>,
+    /// The call sites, outermost first. The last is the resource that makes the file.
+    pub calls: Vec<Span>,
+    /// What the declaration calls the job.
+    pub name: Option<String>,
+    pub condition: Condition,
+    pub fate: Fate,
+    /// Something outside this target may complete it, as an overlay does for a base.
+    pub is_partial: bool,
+    /// Every file that was read to work it out.
+    pub asked: Arc<[FileId]>,
+}
+
+/// Where jobs land together: a role's hosts, an image, a release or an overlay.
+#[derive(Debug, Default)]
+pub struct Target {
+    /// As reports show it.
+    pub name: String,
+    /// The daemon that reads its crontabs, where the target shows it.
+    pub daemon: Option<&'static Dialect>,
+    /// The files that it is known to hold, by their path there.
+    pub files: BTreeMap<String, Installed>,
+    /// The Kubernetes objects that are applied with the jobs.
+    pub objects: Vec<Value>,
+    /// Nothing that it deploys was left unread, so what is not here is absent.
+    pub is_complete: bool,
+    pub image: Option<Image>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Installed {
+    pub content: Option<FileId>,
+    pub is_template: bool,
+    pub mode: Option<u32>,
+    pub owner: Option<String>,
+    pub declared: Span,
+}
+
+/// What a Dockerfile and the scripts that it starts say about a container.
+#[derive(Debug, Clone, Default)]
+pub struct Image {
+    /// The last `USER`, unless it is root.
+    pub user: Option<(String, Span)>,
+    /// From `ENV` and a Compose file.
+    pub variables: Vec<(String, String, Span)>,
+    /// Where the container starts its cron daemon.
+    pub daemon_start: Option<Span>,
+    /// The daemon is started through `sudo`, or by a program that can become root.
+    pub daemon_is_raised: bool,
+    /// What the container starts, if all of that is known and no cron daemon is among it.
+    pub starts_only: Option<Span>,
+    /// A command that would start the daemon on another distribution.
+    pub foreign_start: Option<Span>,
+    /// The entrypoint writes the environment to a file.
+    pub saves_environment: bool,
+    pub lacks_zone_data: bool,
+}
+
+/// A fault that only the deploy tool's own files show.
+#[derive(Debug, Clone)]
+pub struct Problem {
+    pub kind: ProblemKind,
+    pub severity: Severity,
+    pub span: Span,
+    pub detail: Detail,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ProblemKind {
+    Unreadable,
+    /// The tool stops at it.
+    Refused,
+    /// The tool accepts it and does something else than it seems to say.
+    Misread,
+    NameCollision,
+    UnusedValue,
+    AppendedOnEachStart,
+}

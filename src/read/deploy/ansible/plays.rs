@@ -1,0 +1,143 @@
+//! The plays of a project, and the uses that they make of roles.
+
+use super::inventory::Inventory;
+use super::variables::{Layer, VariableFiles};
+use crate::lang::Value;
+use crate::lang::value::Flavor;
+use crate::model::FileId;
+use crate::read::deploy::Scene;
+use crate::text::path;
+use foldhash::HashMap;
+
+/// The circumstances under which a role or a list of tasks runs.
+#[derive(Default, Clone)]
+pub struct Use {
+    pub playbook: Option<FileId>,
+    /// The pattern of the play.
+    pub hosts: String,
+    pub variables: Vec<Layer>,
+    pub parameters: Option<Layer>,
+}
+
+pub struct Play {
+    pub file: FileId,
+    pub body: Value,
+    pub usage: Use,
+}
+
+pub struct Estate<'s> {
+    pub scene: Scene<'s>,
+    pub project: &'s str,
+    pub inventory: Inventory,
+    pub variable_files: VariableFiles<'s>,
+    pub plays: Vec<Play>,
+    /// By the role's name as it is written.
+    uses: HashMap<String, Vec<Use>>,
+}
+
+pub const TASK_LISTS: [&str; 4] = ["pre_tasks", "tasks", "post_tasks", "handlers"];
+
+pub fn parse(scene: Scene, file: FileId) -> Value {
+    scene.document(file, Flavor::Python)
+}
+
+impl<'s> Estate<'s> {
+    pub fn of(scene: Scene<'s>, project: &'s str) -> Estate<'s> {
+        let (inventory, variable_files) = (Inventory::of(scene, project), VariableFiles::new(scene));
+        let mut estate =
+            Estate { scene, project, inventory, variable_files, plays: Vec::new(), uses: HashMap::default() };
+        for file in scene.tree.below(project).into_iter().filter(|file| super::is_yaml(scene.tree.path(*file))) {
+            let mentions = scene.mentions(file);
+            if mentions.hosts
+                && !scene.tree.path(file).contains("/molecule/")
+                && !scene.tree.path(file).contains("_vars/")
+            {
+                parse(scene, file)
+                    .items()
+                    .iter()
+                    .filter(|play| !play.get("hosts").is_null())
+                    .for_each(|play| estate.add_play(file, play));
+            } else if scene.tree.path(file).ends_with("/meta/main.yml") {
+                parse(scene, file)
+                    .get("dependencies")
+                    .items()
+                    .iter()
+                    .for_each(|role| estate.add_role(role, &Use::default()));
+            } else if mentions.role
+                && let Some(role) = super::role_of(scene, scene.tree.path(file))
+            {
+                let variables = scene.first_of(role, &["defaults/main.yml"]).map(Layer::File).into_iter().collect();
+                estate.add_included_roles(&parse(scene, file), &Use { variables, ..Use::default() });
+            }
+        }
+        estate
+    }
+
+    fn add_play(&mut self, file: FileId, play: &Value) {
+        let directory = path::parent(self.scene.tree.path(file));
+        let files =
+            play.get("vars_files").flattened().into_iter().filter_map(|name| self.find(name.as_str()?, &[directory]));
+        let variables = [Layer::Inline(play.get("vars"))].into_iter().chain(files.map(Layer::File)).collect();
+        let hosts = Vec::from_iter(play.get("hosts").as_list().iter().filter_map(Value::as_str)).join(":");
+        let usage = Use { playbook: Some(file), hosts, variables, parameters: None };
+        play.get("roles").items().iter().for_each(|role| self.add_role(role, &usage));
+        TASK_LISTS.iter().for_each(|list| self.add_included_roles(&play.get(list), &usage));
+        self.plays.push(Play { file, body: play.clone(), usage });
+    }
+
+    fn add_role(&mut self, role: &Value, usage: &Use) {
+        let name = role.get("role").given().or(role.get("name").given()).unwrap_or(role.clone());
+        let parameters = role.as_map().map(|map| {
+            let parameters = map.copy();
+            ["role", "when", "tags", "vars"].iter().for_each(|key| drop(parameters.remove(key)));
+            parameters.extend(&role.get("vars"));
+            Layer::Inline(Value::Map(parameters))
+        });
+        if let Some(name) = name.as_str() {
+            self.uses
+                .entry(name.rsplit('.').next().unwrap_or(name).trim_start_matches('/').into())
+                .or_default()
+                .push(Use { parameters, ..usage.clone() });
+        }
+    }
+
+    fn add_included_roles(&mut self, tasks: &Value, usage: &Use) {
+        let mut waiting = tasks.items().to_vec();
+        for _ in 0..10_000 {
+            let Some(task) = waiting.pop() else { return };
+            waiting.extend(task.get("block").items().iter().cloned());
+            for (_, arguments) in task
+                .entries()
+                .iter()
+                .filter(|(key, _)| key.as_str().ends_with("include_role") || key.as_str().ends_with("import_role"))
+            {
+                self.add_role(
+                    &Value::Map(crate::lang::Map::of([("role", arguments.get("name")), ("vars", task.get("vars"))])),
+                    usage,
+                );
+            }
+        }
+    }
+
+    pub fn uses_of(&self, role: &str) -> Vec<&Use> {
+        let name = role.rsplit_once("/roles/").map_or(path::name(role), |(_, name)| name);
+        self.uses.get(name).into_iter().flatten().collect()
+    }
+
+    /// A file by a path that is relative to one of some directories. One that is absolute on the machine that runs
+    /// Ansible, or that begins with a variable, is looked for by its end.
+    pub fn find(&self, name: &str, directories: &[&str]) -> Option<FileId> {
+        let within = |name: &str| {
+            directories
+                .iter()
+                .chain([&self.project])
+                .find_map(|directory| self.scene.tree.find(&path::join(directory, name)))
+        };
+        let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]).filter(|_| name.starts_with(['/', '‹']));
+        within(name).or_else(|| {
+            tails
+                .filter(|tail| !tail.contains('‹'))
+                .find_map(|tail| within(tail).or_else(|| within(&format!("files/{tail}"))))
+        })
+    }
+}

@@ -1,0 +1,293 @@
+//! Runs lists of tasks: blocks, includes, loops and conditions.
+
+use super::cron::Tables;
+use super::plays::{Estate, Play, TASK_LISTS};
+use super::variables::{Layer, Lookups, OMIT};
+use crate::lang::eval::{self, Language, Machine, UNDEFINED};
+use crate::lang::value::{self, Flavor};
+use crate::lang::{Map, Value};
+use crate::model::{Condition, FileId};
+use crate::read::deploy::{Declared, Drafts, Output};
+use crate::text::{Traced, path};
+use std::collections::BTreeSet;
+
+const MODULES: [&str; 13] = [
+    "cron",
+    "cronvar",
+    "template",
+    "copy",
+    "lineinfile",
+    "blockinfile",
+    "file",
+    "set_fact",
+    "include_vars",
+    "include",
+    "include_tasks",
+    "import_tasks",
+    "block",
+];
+
+pub struct Run<'e, 's> {
+    pub estate: &'e Estate<'s>,
+    pub drafts: Drafts<'s>,
+    pub machine: Machine,
+    /// Weakest first. The first `inherited` come from outside the run.
+    pub layers: Vec<Layer>,
+    pub inherited: usize,
+    /// The role's or the playbook's.
+    pub directory: String,
+    pub visited: BTreeSet<FileId>,
+    pub resolving: Vec<String>,
+    /// The variables that the task in hand has looked up.
+    pub consulted: Vec<(String, Option<Value>)>,
+    pub tables: Tables,
+    playbook: Option<FileId>,
+    facts: Map,
+    lookups: Lookups,
+}
+
+/// What a task takes over from the blocks and includes around it.
+#[derive(Clone, Default)]
+pub struct Setting {
+    pub declared: Declared,
+    pub user: Value,
+}
+
+impl<'e, 's> Run<'e, 's> {
+    pub fn new(
+        estate: &'e Estate<'s>,
+        drafts: Drafts<'s>,
+        mut layers: Vec<Layer>,
+        playbook: Option<FileId>,
+    ) -> Run<'e, 's> {
+        let (facts, inherited, machine) = (Map::default(), layers.len(), Machine::new(Language::Jinja));
+        layers.push(Layer::Inline(Value::Map(facts.clone())));
+        let (directory, visited, resolving, consulted, tables, lookups) = Default::default();
+        Run {
+            estate,
+            drafts,
+            machine,
+            layers,
+            inherited,
+            directory,
+            visited,
+            resolving,
+            consulted,
+            tables,
+            playbook,
+            facts,
+            lookups,
+        }
+    }
+
+    pub fn finish(mut self) -> (Output, Lookups) {
+        self.tables.install(&mut self.drafts);
+        if let Some(file) = self.visited.first() {
+            self.drafts.report_spent(&self.machine.budget, crate::model::Span::new(*file, 0..0));
+        }
+        (self.drafts.finish(), self.lookups)
+    }
+
+    pub fn play(&mut self, play: &Play) {
+        self.directory = path::parent(self.estate.scene.tree.path(play.file)).into();
+        self.visited.insert(play.file);
+        self.drafts.files.note(play.file);
+        let setting = Setting { user: self.resolved(&play.body.get("become_user")), ..Setting::default() };
+        TASK_LISTS.iter().for_each(|list| self.tasks(&play.body.get(list), &setting));
+    }
+
+    /// With `is_optional`, nothing here is known to include the file.
+    pub fn entry(&mut self, file: FileId, is_optional: bool) {
+        let declared = Declared::default().under(if is_optional { Condition::Deployment } else { Condition::None });
+        self.file(file, &Setting { declared, user: Value::Null });
+    }
+
+    fn file(&mut self, file: FileId, setting: &Setting) {
+        let source = self.drafts.files.traced(file);
+        let (documents, error) = value::documents(&source, Flavor::Python);
+        let holds_jobs = ["cron:", "cron.d", ".timer"].iter().any(|mark| source.as_str().contains(mark));
+        if self.visited.insert(file)
+            && let Some((span, message)) = error.filter(|_| holds_jobs)
+        {
+            self.drafts.unparsed(file, &eval::SyntaxError { span, message });
+        }
+        documents.iter().for_each(|tasks| self.tasks(tasks, setting));
+    }
+
+    fn tasks(&mut self, tasks: &Value, setting: &Setting) {
+        if self.machine.budget.enter() {
+            tasks.items().iter().for_each(|task| self.task(task, setting));
+            self.machine.budget.leave();
+        }
+    }
+
+    fn task(&mut self, task: &Value, outer: &Setting) {
+        task.get("register")
+            .as_str()
+            .into_iter()
+            .for_each(|name| self.facts.set(name, Value::unknown(name, "it is the result of a task", None)));
+        let Some((module, arguments)) = module_of(task) else { return };
+        let (first, mark) =
+            (task.span().unwrap_or_default(), (self.consulted.len(), self.drafts.len() + self.tables.len()));
+        self.layers.push(Layer::Inline(task.get("vars")));
+        let variable = task.at("loop_control.loop_var");
+        for (index, (item, holds)) in self.items(task).into_iter().enumerate() {
+            let variables = Map::of(item.map(|item| (variable.as_str().unwrap_or("item"), item)));
+            task.at("loop_control.index_var")
+                .as_str()
+                .into_iter()
+                .for_each(|name| variables.set(name, Value::count(index)));
+            eval::in_frame(self, variables, false, |run| {
+                let declared =
+                    outer.declared.clone().with_these_values(holds).with_these_values(run.holds(&task.get("when")));
+                let user = run.resolved(&task.get("become_user")).given().unwrap_or_else(|| outer.user.clone());
+                if run.machine.budget.step() {
+                    run.module(
+                        &module,
+                        task,
+                        &arguments,
+                        Setting { declared: Declared { calls: vec![first], ..declared }, user },
+                    );
+                }
+                Value::Null
+            });
+        }
+        self.layers.pop();
+        // Only what bears on a job tells one host from another.
+        if self.drafts.len() + self.tables.len() > mark.1 || module == "set_fact" {
+            self.lookups.0.extend(self.consulted[mark.0..].iter().cloned());
+        }
+        self.consulted.truncate(mark.0);
+    }
+
+    /// Each item, and whether it is one. A loop that is empty or unknown has a hole for an item.
+    fn items(&mut self, task: &Value) -> Vec<(Option<Value>, Option<bool>)> {
+        let Some((key, source)) =
+            task.entries().into_iter().find(|(key, _)| key.as_str() == "loop" || key.as_str().starts_with("with_"))
+        else {
+            return vec![(None, Some(true))];
+        };
+        let source = self.resolved(&source);
+        let items = match (key.as_str(), &source) {
+            ("with_dict", Value::Map(map)) => key_value_items(map).items().to_vec(),
+            ("with_items" | "with_flattened", Value::List(items)) => {
+                items.iter().flat_map(Value::as_list).cloned().collect()
+            }
+            ("loop" | "with_list", Value::List(items)) => items.to_vec(),
+            ("with_fileglob", _) => source.as_list().iter().flat_map(|pattern| self.matching(pattern)).collect(),
+            _ => vec![Value::unknown("item", source.hole().map_or(UNDEFINED, |hole| hole.reason), source.span())],
+        };
+        self.machine.budget.list(items.len());
+        match items.is_empty() {
+            true => vec![(Some(Value::unknown("item", "its list is empty", source.span())), Some(false))],
+            false => items.into_iter().map(|item| (Some(item.clone()), (!item.is_unknown()).then_some(true))).collect(),
+        }
+    }
+
+    fn matching(&self, pattern: &Value) -> Vec<Value> {
+        let (tree, pattern) = (self.estate.scene.tree, pattern.as_str().unwrap_or_default());
+        let wholes = ["files", ""].map(|part| path::join(&path::join(&self.directory, part), pattern));
+        let files = wholes.iter().flat_map(|whole| {
+            tree.within(path::parent(whole)).into_iter().filter(|file| path::matches(whole, tree.path(*file)))
+        });
+        files.map(|file| tree.path(file).into()).collect()
+    }
+
+    fn module(&mut self, module: &str, task: &Value, written: &Value, setting: Setting) {
+        if module == "block" {
+            return ["block", "always"].iter().for_each(|list| self.tasks(&task.get(list), &setting));
+        }
+        let arguments: Map =
+            self.resolved(written).entries().into_iter().filter(|(_, value)| value.as_str() != Some(OMIT)).collect();
+        let (arguments, is_skipped) = (Value::Map(arguments), setting.declared.fate != crate::model::Fate::Active);
+        match module {
+            "cron" | "cronvar" => self.cron(&arguments, module == "cronvar", setting),
+            "set_fact" | "include_vars" if is_skipped => {}
+            "set_fact" => {
+                for (name, value) in arguments.entries() {
+                    let is_sure = setting.declared.condition == Condition::None;
+                    let earlier = (!is_sure).then(|| eval::World::variable(self, name.as_str(), None));
+                    self.facts.insert(name, Value::either([value].into_iter().chain(earlier)));
+                }
+            }
+            "include_vars" => self
+                .source(&arguments.get("file"), "vars")
+                .into_iter()
+                .for_each(|file| self.facts.extend(&super::plays::parse(self.estate.scene, file))),
+            "include" | "include_tasks" | "import_tasks" => {
+                let beside = setting.declared.span().file;
+                let found = arguments
+                    .get("file")
+                    .as_str()
+                    .and_then(|name| self.estate.find(name, &[path::parent(self.estate.scene.tree.path(beside))]));
+                found
+                    .or_else(|| self.source(&arguments.get("file"), "tasks"))
+                    .into_iter()
+                    .for_each(|file| self.file(file, &setting));
+            }
+            _ => self.place_file(module, &arguments, &setting.declared),
+        }
+    }
+
+    /// The file that a module's `src` names.
+    pub fn source(&self, name: &Value, subdirectory: &str) -> Option<FileId> {
+        let beside_playbook =
+            self.playbook.map_or(self.directory.as_str(), |file| path::parent(self.estate.scene.tree.path(file)));
+        let [own, of_play] = [&self.directory, beside_playbook].map(|directory| format!("{directory}/{subdirectory}"));
+        self.estate.find(name.scalar()?.as_str(), &[&own, &self.directory, &of_play, beside_playbook])
+    }
+}
+
+pub fn key_value_items(map: &Map) -> Value {
+    map.entries()
+        .into_iter()
+        .map(|(key, value)| Value::Map(Map::of([("key", Value::Text(key)), ("value", value)])))
+        .collect()
+}
+
+/// The module, if it can bear on jobs, with its arguments as a map however they are written.
+fn module_of(task: &Value) -> Option<(String, Value)> {
+    let (name, given) = task.entries().into_iter().find_map(|(key, value)| {
+        let (name, value) = match (key.as_str(), value.scalar()) {
+            ("action", Some(line)) => {
+                line.as_str().split_once(' ').map(|(name, rest)| (name.to_owned(), line.part(rest).into()))?
+            }
+            (name, _) => (name.to_owned(), value),
+        };
+        let name = ["ansible.builtin.", "ansible.legacy.", "community.general."]
+            .iter()
+            .fold(name.as_str(), |name, prefix| name.trim_start_matches(prefix));
+        MODULES.contains(&name).then(|| (name.to_owned(), value))
+    })?;
+    let arguments = given.scalar().map_or_else(|| given.as_map().map(Map::copy).unwrap_or_default(), key_values);
+    arguments.extend(&task.get("args"));
+    Some((name, Value::Map(arguments)))
+}
+
+/// `a=1 b="two words" c={{ d }}`. A word without `=` is the `file` of an include.
+fn key_values(line: &Traced) -> Map {
+    let (text, map) = (line.as_str(), Map::default());
+    let (mut start, mut quote, mut depth) = (0, None, 0);
+    for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
+        match c {
+            '{' => depth += 1,
+            '}' => depth -= 1,
+            '"' | '\'' if depth <= 0 && !text[..at].ends_with('\\') && quote.is_none_or(|open| open == c) => {
+                quote = quote.xor(Some(c))
+            }
+            ' ' | '\t' | '\n' if at == text.len() || (quote.is_none() && depth <= 0) => {
+                let word = &text[std::mem::replace(&mut start, at + 1)..at];
+                let (key, value) = word.split_once('=').filter(|_| !word.starts_with('{')).unwrap_or(("file", word));
+                let inner = ['"', '\'']
+                    .iter()
+                    .find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote))
+                    .unwrap_or(value);
+                if !word.is_empty() {
+                    map.set(key, line.part(inner).replace("\\\"", &Traced::glue("\"")).into());
+                }
+            }
+            _ => {}
+        }
+    }
+    map
+}

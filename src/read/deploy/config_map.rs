@@ -1,0 +1,44 @@
+//! Crontabs in the data of a ConfigMap.
+
+use crate::lang::value::{self, Flavor};
+use crate::model::{FileKind, Input, Place, Span, Text};
+use crate::read::discover::{Mentions, is_job_line};
+use crate::read::native::cron_line::{self, Shape};
+use crate::text::FileTree;
+
+pub fn crontabs(tree: &FileTree, input: &Input) -> Vec<Input> {
+    let source = tree.source(input.file);
+    let may_hold_one = |text: &str| {
+        text.contains("ConfigMap") && (Mentions::in_bytes(text.as_bytes()).fields || text.contains("@reboot"))
+    };
+    if !matches!(input.kind, FileKind::Yaml) || !may_hold_one(&source.text) {
+        return Vec::new();
+    }
+    let documents = source.text.split("\n---").filter(|document| may_hold_one(document));
+    let objects = documents.map(|document| {
+        value::parse(&source.traced(Span::new(input.file, crate::text::range_in(&source.text, document))), Flavor::Go)
+    });
+    let entries = objects
+        .filter(|object| object.string_at("kind") == "ConfigMap")
+        .flat_map(|object| object.get("data").entries());
+    let tables = entries.filter(|(_, content)| content.scalar().is_some_and(|text| is_crontab(text.as_str())));
+    tables
+        .map(|(key, content)| {
+            // Which daemon reads it is not known, so its last line is given the benefit of the doubt.
+            let table = content.text().between("", "\n").with_lone_holes_as_lines();
+            let path = format!("{}/{}", input.path, key.as_str());
+            Input {
+                file: tree.derive(input.written, table),
+                kind: FileKind::Crontab(Place::Elsewhere),
+                path,
+                ..input.clone()
+            }
+        })
+        .collect()
+}
+
+fn is_crontab(text: &str) -> bool {
+    let shapes = || text.lines().take(2_000).map(|line| cron_line::shape(Text::whole(0, line), true));
+    let jobs = shapes().filter(|shape| matches!(shape, Shape::Job(columns) if is_job_line(columns))).count();
+    jobs > 0 && !text.starts_with("#!") && jobs >= shapes().filter(|shape| matches!(shape, Shape::Junk)).count()
+}

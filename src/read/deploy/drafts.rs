@@ -1,0 +1,427 @@
+//! What a tool hands over for one target: files, crontab entries, manifests, schedules and faults of its own.
+
+use super::Scene;
+use crate::lang::Value;
+use crate::lang::eval::{Reach, SyntaxError};
+use crate::model::*;
+use crate::read::discover::classify::{self, Guess};
+use crate::text::budget::Budget;
+use crate::text::{Origin, Requests, Traced, path};
+use std::sync::Arc;
+
+/// One target deploys no more than this many things.
+const MOST_DRAFTS: usize = 50_000;
+
+/// Where and under which circumstances something is declared.
+#[derive(Debug, Clone, Default)]
+pub struct Declared {
+    /// Outermost first.
+    pub calls: Vec<Span>,
+    pub name: Option<String>,
+    pub condition: Condition,
+    pub fate: Fate,
+    /// It overrides the form of the tool.
+    pub form: Option<Form>,
+}
+
+impl Declared {
+    pub fn at(span: Span) -> Declared {
+        Declared { calls: vec![span], ..Declared::default() }
+    }
+
+    pub fn then(&self, span: Span) -> Declared {
+        Declared { calls: self.calls.iter().copied().chain([span]).collect(), ..self.clone() }
+    }
+
+    pub fn meeting(mut self, fate: Fate) -> Declared {
+        // What a tool is told to remove stays removed, whatever the values.
+        if self.fate == Fate::SWITCHED_OFF && matches!(fate, Fate::Absent(_)) {
+            self.fate = fate
+        } else {
+            self.fate.meet(fate)
+        }
+        self
+    }
+
+    pub fn absent(self, reason: &'static str) -> Declared {
+        self.meeting(Fate::Absent(reason.into()))
+    }
+
+    pub fn under(self, condition: Condition) -> Declared {
+        Declared { condition: self.condition.max(condition), ..self }
+    }
+
+    /// What a condition that is true, false or not known makes of it.
+    pub fn provided(self, holds: Option<bool>, otherwise: &'static str) -> Declared {
+        match holds {
+            Some(true) => self,
+            Some(false) => self.absent(otherwise),
+            None => self.under(Condition::Deployment),
+        }
+    }
+
+    /// Like `provided`, for a condition that other values may change.
+    pub fn with_these_values(self, holds: Option<bool>) -> Declared {
+        if holds == Some(false) { self.meeting(Fate::SWITCHED_OFF) } else { self.provided(holds, "") }
+    }
+
+    pub fn reached(self, reach: Reach) -> Declared {
+        match reach {
+            Reach::Sure => self,
+            Reach::Maybe => self.under(Condition::Deployment),
+            Reach::Instead => self.under(Condition::Alternative),
+            Reach::Skipped => self.meeting(Fate::SWITCHED_OFF),
+        }
+    }
+
+    /// The innermost call site.
+    pub fn span(&self) -> Span {
+        self.calls.last().copied().unwrap_or_default()
+    }
+}
+
+/// A file that a tool puts on its target.
+#[derive(Default, Clone)]
+pub struct FileSpec {
+    pub path: Traced,
+    /// The file of the project that it is copied or rendered from.
+    pub source: Option<FileId>,
+    pub is_template: bool,
+    pub mode: Option<u32>,
+    pub owner: Option<String>,
+    /// It is added to a file that others write too.
+    pub is_fragment: bool,
+}
+
+impl FileSpec {
+    pub fn at(path: &Value) -> FileSpec {
+        FileSpec { path: path.text(), ..FileSpec::default() }
+    }
+
+    /// A file in this directory.
+    pub fn within(&self, name: &str, source: FileId) -> FileSpec {
+        let slash = if self.path.as_str().ends_with('/') { "" } else { "/" };
+        FileSpec { path: self.path.between("", &format!("{slash}{name}")), source: Some(source), ..self.clone() }
+    }
+
+    /// From a mode and an owner as tools write them. A number has already been read as octal.
+    pub fn with_access(self, mode: &Value, owner: &Value) -> FileSpec {
+        let mode = match mode {
+            Value::Number(number, _) => Some(*number as u32),
+            _ => mode.as_str().and_then(|digits| u32::from_str_radix(digits, 8).ok()),
+        };
+        FileSpec { mode, owner: owner.as_str().map(Into::into), ..self }
+    }
+}
+
+/// One line that a tool adds to a crontab. A field that is null is `*`.
+#[derive(Default)]
+pub struct CronEntry {
+    pub fields: [Value; 5],
+    /// With its `@`. It takes the place of the fields.
+    pub special: Option<Traced>,
+    pub user: Value,
+    pub command: Value,
+    /// Whole lines above it.
+    pub environment: Vec<Traced>,
+}
+
+impl CronEntry {
+    /// One text per alternative of its schedule.
+    pub fn lines(&self, declared: Span) -> Vec<Traced> {
+        let or_implied = |value: &Value, default| {
+            if value.is_null() { Traced::of(default, Origin::Implied(declared)) } else { value.text() }
+        };
+        let blank = Traced::glue(" ");
+        let schedules = Value::lift(&self.fields, &mut |fields| {
+            Traced::join(&Vec::from_iter(fields.iter().map(|field| or_implied(field, "*").trim())), &blank).into()
+        });
+        let schedules = self.special.clone().map_or(schedules, Value::from);
+        let line = |schedule: &Value| {
+            let job =
+                Traced::join([&schedule.text(), &or_implied(&self.user, "root"), &self.command.text().trim()], &blank);
+            Traced::join(self.environment.iter().chain([&job]), &Traced::glue("\n")).between("", "\n")
+        };
+        schedules.alternatives().iter().map(line).collect()
+    }
+}
+
+/// Everything that one target gets.
+#[derive(Default)]
+pub struct Output {
+    pub inputs: Vec<Input>,
+    pub problems: Vec<(Problem, Arc<Deployment>)>,
+    /// Files of the project that are not to be read by themselves.
+    pub consumed: Vec<FileId>,
+    /// Ascending.
+    pub asked: Arc<[FileId]>,
+}
+
+struct Draft {
+    declared: Declared,
+    kind: FileKind,
+    path: String,
+    text: Traced,
+    stat: Option<Stat>,
+    source: Option<FileId>,
+}
+
+pub struct Drafts<'s> {
+    pub scene: Scene<'s>,
+    pub files: Arc<Requests<'s>>,
+    pub target: Target,
+    pub is_partial: bool,
+    form: Form,
+    drafts: Vec<Draft>,
+    problems: Vec<Problem>,
+    consumed: Vec<FileId>,
+}
+
+impl<'s> Drafts<'s> {
+    /// `place` is the absolute path that names the target.
+    pub fn new(scene: Scene<'s>, form: Form, place: &str) -> Drafts<'s> {
+        let target = Target { name: scene.tree.show(false, place), ..Target::default() };
+        let (drafts, problems, consumed) = Default::default();
+        Drafts {
+            scene,
+            files: Arc::new(Requests::new(scene.tree)),
+            target,
+            is_partial: false,
+            form,
+            drafts,
+            problems,
+            consumed,
+        }
+    }
+
+    pub fn consume(&mut self, file: FileId) {
+        self.consumed.push(file);
+    }
+
+    pub fn len(&self) -> usize {
+        self.drafts.len()
+    }
+
+    pub fn problem_count(&self) -> usize {
+        self.problems.len()
+    }
+
+    /// Kubernetes objects that stand for a file of the project.
+    pub fn manifest(&mut self, declared: &Declared, source: FileId, path: &str, text: Traced) {
+        self.add(declared, FileKind::Yaml, path, text);
+        self.drafts.last_mut().into_iter().for_each(|draft| draft.source = Some(source));
+    }
+
+    pub fn problem(&mut self, kind: ProblemKind, severity: Severity, span: Span, detail: Detail) {
+        self.problems.push(Problem { kind, severity, span, detail });
+    }
+
+    pub fn unreadable(&mut self, span: Span, why: impl std::fmt::Display) {
+        let detail = say(format!("the jobs here were not checked in full: {why}"))
+            .help("repair the file, or leave it out with `--exclude`");
+        self.target.is_complete = false;
+        self.problem(ProblemKind::Unreadable, Severity::Error, span, detail);
+    }
+
+    pub fn unparsed(&mut self, file: FileId, error: &SyntaxError) {
+        self.unreadable(
+            error.span.unwrap_or(Span::new(file, 0..0)),
+            format_args!("it does not parse: {}", error.message),
+        );
+    }
+
+    /// Reports that the tool stops at a declaration, which is then rejected.
+    pub fn refuse(
+        &mut self,
+        declared: Declared,
+        span: Option<Span>,
+        message: String,
+        help: impl Into<String>,
+    ) -> Declared {
+        let detail = say(&message).help(help).related(declared.span(), "declared here");
+        self.problem(ProblemKind::Refused, Severity::Error, span.unwrap_or(declared.span()), detail);
+        declared.meeting(Fate::Rejected(message.into()))
+    }
+
+    pub fn report_spent(&mut self, budget: &Budget, span: Span) {
+        if let Some(what) = budget.spent() {
+            self.unreadable(span, format_args!("evaluating this {what}"));
+        }
+    }
+
+    pub fn add(&mut self, declared: &Declared, kind: FileKind, path: &str, text: Traced) {
+        if self.drafts.len() + 1 == MOST_DRAFTS {
+            self.unreadable(declared.span(), "one target may deploy 50,000 files and entries");
+        }
+        if self.drafts.len() < MOST_DRAFTS {
+            let text = if matches!(kind, FileKind::Schedule(_)) { text } else { text.with_lone_holes_as_lines() };
+            self.drafts.push(Draft {
+                declared: declared.clone(),
+                kind,
+                path: path.into(),
+                text,
+                stat: None,
+                source: None,
+            });
+        }
+    }
+
+    pub fn cron_entry(&mut self, declared: &Declared, entry: &CronEntry) {
+        let lines = entry.lines(declared.span());
+        for (index, text) in lines.iter().enumerate() {
+            self.add(
+                &as_alternative(declared, index, lines.len()),
+                FileKind::Crontab(Place::Entry),
+                "crontab",
+                text.clone(),
+            );
+        }
+    }
+
+    /// An entry in a file that it may share with others.
+    pub fn cron_entry_in(&mut self, declared: &Declared, entry: &CronEntry, path: &Traced) {
+        let (lines, kind) =
+            (entry.lines(declared.span()), self.kind_at(path).unwrap_or(FileKind::Crontab(Place::Entry)));
+        for (index, text) in lines.iter().enumerate() {
+            self.add(&as_alternative(declared, index, lines.len()), kind.clone(), &plain_path(path), text.clone());
+        }
+    }
+
+    /// A file whose content stands in the declaration.
+    pub fn written_file(&mut self, declared: &Declared, spec: FileSpec, content: Traced) {
+        let path = path::join("", spec.path.as_str());
+        let script =
+            content.as_str().starts_with("#!").then(|| self.scene.tree.derive(declared.span().file, content.clone()));
+        self.file(declared, spec, |_| Some(content));
+        self.target.files.get_mut(&path).into_iter().for_each(|installed| installed.content = script);
+    }
+
+    /// Copies every file below a directory of the project, under its path from `base`.
+    pub fn copy_tree(&mut self, declared: &Declared, spec: &FileSpec, directory: &str, base: &str) {
+        let tree = self.scene.tree;
+        for file in tree.below(directory).into_iter().take(MOST_DRAFTS) {
+            path::below(base, tree.path(file))
+                .into_iter()
+                .for_each(|name| self.copy(declared, spec.within(name, file)));
+        }
+    }
+
+    /// Gives the files that are already there, at or below a path that may hold `*`, another mode or owner.
+    pub fn change_access(&mut self, spec: FileSpec) {
+        let pattern = path::join("", spec.path.as_str());
+        let is_meant = |path: &str| path == pattern || (pattern.contains('*') && path::matches(&pattern, path));
+        for (_, installed) in self.target.files.iter_mut().filter(|(path, _)| is_meant(path)) {
+            (installed.mode, installed.owner) =
+                (spec.mode.or(installed.mode), spec.owner.clone().or(installed.owner.take()));
+        }
+        for stat in self.drafts.iter_mut().filter(|draft| is_meant(&draft.path)).filter_map(|draft| draft.stat.as_mut())
+        {
+            (stat.mode, stat.uid) = (spec.mode.unwrap_or(stat.mode), spec.owner.as_deref().map_or(stat.uid, uid_of));
+        }
+    }
+
+    /// What kind of job file a path on the target is.
+    pub fn kind_at(&self, path: &Traced) -> Option<FileKind> {
+        match classify::by_path(&plain_path(path), true) {
+            Guess::Is(FileKind::Unit(_)) => match classify::by_path(&path::join("", path.as_str()), true) {
+                Guess::Is(FileKind::Unit(place)) if path.has_hole() || path.as_str().contains("systemd") => {
+                    let manager = if place.scope.ends_with("user") { "user" } else { "system" };
+                    Some(FileKind::Unit(UnitPlace {
+                        scope: format!("{:?} {} {manager}", self.form, self.target.name),
+                        ..place
+                    }))
+                }
+                _ => None,
+            },
+            Guess::Is(kind @ (FileKind::Crontab(_) | FileKind::Anacrontab | FileKind::Script(_))) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// `content` is asked only for a file that a scheduler reads. `None` from it is content that is not known.
+    pub fn file(&mut self, declared: &Declared, spec: FileSpec, content: impl FnOnce(&mut Self) -> Option<Traced>) {
+        let kind = self.kind_at(&spec.path);
+        if let Some((kind, text)) = kind.and_then(|kind| Some((kind, content(self)?))) {
+            let path =
+                if matches!(kind, FileKind::Unit(_)) { spec.path.as_str().into() } else { plain_path(&spec.path) };
+            let default_mode = if matches!(kind, FileKind::Script(_)) {
+                0o755
+            } else if kind.is_in(Place::Spool) {
+                0o600
+            } else {
+                0o644
+            };
+            let uid = spec.owner.as_deref().map_or(0, uid_of);
+            let stat =
+                Stat { uid, gid: 0, mode: spec.mode.unwrap_or(default_mode), links: 1, is_dir: false, link_uid: None };
+            self.add(declared, kind, &path, if spec.is_fragment { text.between("", "\n") } else { text });
+            self.drafts.last_mut().into_iter().for_each(|draft| (draft.stat, draft.source) = (Some(stat), spec.source));
+            self.consumed.extend(spec.source);
+        }
+        if !matches!(declared.fate, Fate::Absent(_)) && !spec.is_fragment {
+            let FileSpec { source, is_template, mode, owner, .. } = spec;
+            let installed = Installed { content: source, is_template, mode, owner, declared: declared.span() };
+            self.target.files.insert(path::join("", spec.path.as_str()), installed);
+        }
+    }
+
+    /// The content of a file that is copied as it is.
+    pub fn copy(&mut self, declared: &Declared, spec: FileSpec) {
+        let source = spec.source;
+        self.file(declared, spec, |drafts| Some(drafts.files.traced(source?)));
+    }
+
+    pub fn finish(mut self) -> Output {
+        let (tree, asked): (_, Arc<[FileId]>) = (self.scene.tree, self.files.asked().into());
+        // A service that no timer could start is none of our business.
+        let is_timer = |draft: &Draft| matches!(&draft.kind, FileKind::Unit(place) if place.unit.ends_with(".timer"));
+        if !self.drafts.iter().any(is_timer) {
+            let services = Vec::from_iter(self.drafts.extract_if(.., |draft| matches!(draft.kind, FileKind::Unit(_))));
+            self.consumed.retain(|file| services.iter().all(|service| service.source != Some(*file)));
+        }
+        let (name, target): (Arc<str>, _) = (self.target.name.as_str().into(), Arc::new(self.target));
+        let deployment = |declared: Declared| {
+            let Declared { calls, name, condition, fate, form } = declared;
+            let (form, target, asked) = (form.unwrap_or(self.form), target.clone(), asked.clone());
+            Arc::new(Deployment { form, target, calls, name, condition, fate, is_partial: self.is_partial, asked })
+        };
+        let inputs = self.drafts.into_iter().filter_map(|draft| {
+            let declaring = draft.declared.calls.first().map(|span| span.file);
+            let written = draft.source.or(declaring).or_else(|| draft.text.map().files().next())?;
+            Some(Input {
+                file: tree.derive(written, draft.text),
+                written,
+                kind: draft.kind,
+                path: draft.path,
+                is_on_host: false,
+                is_masked: false,
+                is_fixture: classify::is_fixture(tree.entry(declaring.unwrap_or(written)).in_project()),
+                stat: draft.stat,
+                target: name.clone(),
+                deployment: Some(deployment(draft.declared)),
+            })
+        });
+        let inputs = inputs.collect();
+        let problems = self.problems.into_iter().map(|problem| (problem, deployment(Declared::default()))).collect();
+        Output { inputs, problems, consumed: self.consumed, asked }
+    }
+}
+
+pub fn as_alternative(declared: &Declared, index: usize, all: usize) -> Declared {
+    match (all, index) {
+        (1, _) => declared.clone(),
+        (_, 0) => declared.clone().under(Condition::Deployment),
+        _ => declared.clone().under(Condition::Alternative),
+    }
+}
+
+/// With a harmless word for each hole, since a daemon judges the real name.
+fn plain_path(path: &Traced) -> String {
+    let holes = path.map().holes_in(0..path.len());
+    path::join("", &holes.fold(path.as_str().to_owned(), |plain, hole| plain.replace(&hole.label(), "unknown")))
+}
+
+/// Only whether it is root matters.
+fn uid_of(owner: &str) -> u32 {
+    u32::from(!matches!(owner, "root" | "0"))
+}

@@ -1,0 +1,97 @@
+//! The values that Flux `HelmRelease` and Argo `Application` objects give to charts.
+
+use super::Shared;
+use crate::lang::value::{self, Flavor};
+use crate::lang::{Map, Value};
+use crate::model::FileId;
+use crate::read::deploy::Scene;
+use crate::text::path;
+
+#[derive(Default, Clone)]
+pub struct Release {
+    /// Empty for the chart's own.
+    pub name: String,
+    /// The path that names the target; empty for the chart's directory.
+    pub place: String,
+    /// The directory of a chart of the project.
+    pub chart: Option<String>,
+    /// Weakest first.
+    pub values: Vec<Value>,
+    pub files: Vec<FileId>,
+}
+
+pub fn all<'a>(scene: Scene, shared: &'a Shared) -> &'a [Release] {
+    shared.releases.get_or_init(|| {
+        let has_charts = scene.files().any(|(_, name)| name.ends_with("/Chart.yaml"));
+        let may_matter =
+            |file: FileId| scene.mentions(file).release && (has_charts || scene.mentions(file).service_job());
+        let files = scene.files().filter(|(file, name)| may_matter(*file) && !name.contains("/templates/"));
+        files
+            .flat_map(|(file, _)| {
+                scene.documents(file, Flavor::Go).into_iter().flat_map(move |object| of_object(scene, file, &object))
+            })
+            .collect()
+    })
+}
+
+fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
+    let (project, spec) = (scene.tree.entry(file).project(), object.get("spec"));
+    let release = |chart: String, name: Value, files: Value, base_is_chart: bool, inline: Vec<Value>| {
+        let directory = path::join(project, &chart);
+        let chart = scene
+            .tree
+            .find(&format!("{directory}/Chart.yaml"))
+            .filter(|_| !chart.is_empty())
+            .map(|_| directory.clone());
+        let find = |name: &Value| match name.as_str()?.strip_prefix('$') {
+            Some(reference) => scene.tree.find(&path::join(project, reference.split_once('/')?.1)),
+            None => scene.tree.find(&path::join(if base_is_chart { &directory } else { project }, name.as_str()?)),
+        };
+        let files = Vec::from_iter(files.items().iter().filter_map(find));
+        Release {
+            name: name.as_str().map_or(object.string_at("metadata.name"), Into::into),
+            place: scene.tree.path(file).into(),
+            chart,
+            values: files
+                .iter()
+                .map(|file| scene.document(*file, Flavor::Go))
+                .chain(inline.into_iter().filter_map(Value::given))
+                .collect(),
+            files: files.into_iter().chain([file]).collect(),
+        }
+    };
+    match object.string_at("kind").as_str() {
+        "HelmRelease" => {
+            let is_local = spec.string_at("chart.spec.sourceRef.kind") != "HelmRepository";
+            let chart = if is_local { spec.string_at("chart.spec.chart") } else { String::new() };
+            vec![release(
+                chart,
+                spec.get("releaseName"),
+                spec.at("chart.spec.valuesFiles"),
+                false,
+                vec![spec.get("values")],
+            )]
+        }
+        "Application" => {
+            let sources = spec.get("sources").given().unwrap_or(spec.get("source"));
+            let of_source = |source: &Value| {
+                let helm = source.get("helm").given()?;
+                let inline = [value::parse(&helm.get("values").text(), Flavor::Go), helm.get("valuesObject")];
+                let inline = inline.into_iter().chain(helm.get("parameters").items().iter().map(parameter)).collect();
+                Some(release(source.string_at("path"), helm.get("releaseName"), helm.get("valueFiles"), true, inline))
+            };
+            sources.as_list().iter().filter_map(of_source).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// As `--set a.b=c` has it.
+fn parameter(parameter: &Value) -> Value {
+    let value = parameter.get("value");
+    let typed = ["false", "true"]
+        .iter()
+        .position(|word| value.as_str() == Some(word))
+        .map_or(value, |index| Value::Bool(index == 1));
+    parameter.string_at("name").rsplit('.').take(30).fold(typed, |inner, key| Value::Map(Map::of([(key, inner)])))
+}

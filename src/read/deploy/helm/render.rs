@@ -1,0 +1,246 @@
+//! Renders one release of a chart.
+
+use super::chart::{self, Chart};
+use super::{Release, Shared};
+use crate::lang::cursor::Parsed;
+use crate::lang::eval::{self, Expr, Language, Machine};
+use crate::lang::go_template::{self, Template};
+use crate::lang::value::{self, Flavor};
+use crate::lang::{Map, Value};
+use crate::model::{Fate, FileId, Form, Span};
+use crate::read::deploy::{Declared, Drafts, Output, Scene};
+use crate::read::discover::Mentions;
+use crate::text::{Traced, path, prose};
+use foldhash::HashMap;
+use std::sync::Arc;
+
+pub struct Renderer<'r, 's> {
+    pub drafts: Drafts<'s>,
+    pub machine: Machine,
+    pub defined: HashMap<String, Arc<Expr>>,
+    /// Each template's file by the name that `include` knows it under.
+    pub by_name: HashMap<String, FileId>,
+    /// A branch that would make a job was passed over.
+    pub has_skipped_a_job: bool,
+    shared: &'r Shared,
+}
+
+/// A template with what it sees as `.`.
+struct Page {
+    file: FileId,
+    name: String,
+    root: Value,
+    is_enabled: bool,
+}
+
+pub fn release(scene: Scene, shared: &Shared, chart: &Chart, release: &Release, is_partial: bool) -> Output {
+    let drafts =
+        Drafts::new(scene, Form::Helm, if release.place.is_empty() { &chart.directory } else { &release.place });
+    let (defined, by_name) = Default::default();
+    let mut renderer = Renderer {
+        drafts,
+        machine: Machine::new(Language::GoTemplate),
+        defined,
+        by_name,
+        has_skipped_a_job: false,
+        shared,
+    };
+    let given = release
+        .values
+        .iter()
+        .filter(|values| !values.is_null())
+        .fold(Value::Null, |merged, next| merged.merged_with(next));
+    let (values, mut pages) = (Value::Map(chart.values(scene, &given)), Vec::new());
+    let name = if release.name.is_empty() { &chart.name } else { &release.name };
+    (renderer.drafts.is_partial, renderer.drafts.target.is_complete) = (is_partial, true);
+    release.files.iter().for_each(|file| renderer.drafts.files.note(*file));
+    renderer.prepare(chart, &values, &built_in_objects(scene, name), (&chart.name, true), &mut pages);
+    // The other objects matter only beside a job.
+    let (likely, others): (Vec<_>, Vec<_>) = pages.iter().partition(|page| may_make_a_job(scene, page.file));
+    let mut texts = Vec::from_iter(likely.iter().filter_map(|page| renderer.deploy(page)));
+    if renderer.drafts.len() > 0 {
+        texts.extend(others.iter().filter_map(|page| renderer.deploy(page)));
+        renderer.drafts.target.objects = texts.iter().flat_map(objects_in).collect();
+    }
+    super::unread_values::report(&mut renderer.drafts, chart, &values, &texts);
+    renderer.drafts.finish()
+}
+
+fn objects_in(text: &Traced) -> Vec<Value> {
+    value::documents(text, Flavor::Go).0
+}
+
+fn may_make_a_job(scene: Scene, file: FileId) -> bool {
+    let (mentions, text) = (scene.mentions(file), scene.text(file));
+    mentions.cron
+        || text.contains("schedule:")
+        || mentions.fields
+        || !text.contains("\nkind: ") && !text.starts_with("kind: ")
+        || text.contains("kind: {{")
+}
+
+fn built_in_objects(scene: Scene, name: &str) -> Map {
+    let (minor, map) = (scene.settings.kubernetes_version.to_string(), |entries: &[(&str, Value)]| {
+        Value::Map(Map::of(entries.iter().cloned()))
+    });
+    let version = Value::from(&*format!("v1.{minor}.0"));
+    let kubernetes = map(&[
+        ("Version", version.clone()),
+        ("GitVersion", version),
+        ("Major", "1".into()),
+        ("Minor", minor.as_str().into()),
+    ]);
+    let release = [
+        ("Name", name.into()),
+        ("Namespace", "default".into()),
+        ("Service", "Helm".into()),
+        ("Revision", Value::count(1)),
+        ("IsInstall", Value::Bool(true)),
+        ("IsUpgrade", Value::Bool(false)),
+    ];
+    let helm = map(&[("Version", "v3.19.0".into())]);
+    Map::of([
+        ("Release", map(&release)),
+        (
+            "Capabilities",
+            map(&[("KubeVersion", kubernetes), ("HelmVersion", helm), ("APIVersions", Value::from_iter([]))]),
+        ),
+    ])
+}
+
+impl Renderer<'_, '_> {
+    pub fn parsed(&self, file: FileId) -> Arc<Parsed<Template>> {
+        self.shared.templates.get(file, || go_template::parse(&self.drafts.files.traced(file)))
+    }
+
+    /// Collects the templates of a chart and its subcharts, and what they define. A parent's definitions win.
+    fn prepare(
+        &mut self,
+        chart: &Chart,
+        values: &Value,
+        shared: &Map,
+        (name, is_enabled): (&str, bool),
+        pages: &mut Vec<Page>,
+    ) -> Value {
+        let (scene, root, subcharts) = (self.drafts.scene, shared.copy(), Map::default());
+        for subchart in &chart.subcharts {
+            let place = (&*format!("{name}/charts/{}", subchart.name), is_enabled && subchart.is_enabled(values));
+            subcharts.set(&subchart.name, self.prepare(subchart, &values.get(&subchart.name), shared, place, pages));
+        }
+        for dependency in chart.remote.iter().filter(|dependency| is_enabled && chart::is_enabled(dependency, values)) {
+            let name = dependency.get("alias").given().unwrap_or(dependency.get("name"));
+            self.drafts.loose_values(name.text().as_str(), &values.index(&name));
+            self.drafts.target.is_complete = false;
+        }
+        let metadata: Map = chart
+            .metadata
+            .entries()
+            .into_iter()
+            .map(|(key, value)| (Arc::new(key.map_known(prose::capitalized)), value))
+            .collect();
+        metadata.set("Name", chart.name.as_str().into());
+        ["AppVersion", "Version"]
+            .iter()
+            .for_each(|key| metadata.set(key, metadata.get(key).unwrap_or_default().text().into()));
+        let own = [
+            ("Values", values.clone()),
+            ("Chart", Value::Map(metadata)),
+            ("Files", chart.directory.as_str().into()),
+            ("Subcharts", Value::Map(subcharts)),
+        ];
+        root.extend(&Value::Map(Map::of(own)));
+        chart.files().for_each(|file| self.drafts.files.note(file));
+        for file in chart.templates.iter().copied() {
+            let own_name = format!(
+                "{name}/templates/{}",
+                scene.tree.path(file).rsplit_once("/templates/").map_or("", |(_, rest)| rest)
+            );
+            if scene.text(file).contains("define")
+                && let Ok(template) = &*self.parsed(file)
+            {
+                self.defined.extend(template.defined.iter().cloned());
+            }
+            self.by_name.insert(own_name.clone(), file);
+            if !path::name(&own_name).starts_with('_')
+                && !own_name.ends_with("NOTES.txt")
+                && chart.metadata.string_at("type") != "library"
+            {
+                let root = root.copy();
+                root.set(
+                    "Template",
+                    Value::Map(Map::of([
+                        ("Name", own_name.as_str().into()),
+                        ("BasePath", (&*format!("{name}/templates")).into()),
+                    ])),
+                );
+                pages.push(Page { file, name: own_name, root: Value::Map(root), is_enabled });
+            } else if scene.text(file).contains("kind: CronJob")
+                && let Err(error) = &*self.parsed(file)
+            {
+                self.drafts.unparsed(file, error);
+            }
+        }
+        Value::Map(root)
+    }
+
+    pub fn render(&mut self, body: &Expr, dot: &Value) -> Traced {
+        let variables = Map::of([(".", dot.clone()), ("$", dot.clone())]);
+        let (text, result) = eval::captured(self, |renderer| {
+            eval::in_frame(renderer, variables, true, |renderer| eval::eval(renderer, body))
+        });
+        if self.machine.budget.spent().is_some() && text.is_empty() { result.text() } else { text }
+    }
+
+    /// Returns the text that the page deploys.
+    fn deploy(&mut self, page: &Page) -> Option<Traced> {
+        let (parsed, start, holds_jobs) =
+            (self.parsed(page.file), Span::new(page.file, 0..0), self.drafts.scene.mentions(page.file).cron);
+        let body = match &*parsed {
+            Ok(template) => &template.body,
+            Err(error) => {
+                self.drafts.target.is_complete = false;
+                return holds_jobs.then(|| self.drafts.unparsed(page.file, error)).and(None);
+            }
+        };
+        // One template's excess must not cost the others their answer, unless it goes on.
+        if self.machine.budget.spent().is_some() && (!holds_jobs || self.drafts.problem_count() > 2) {
+            return None;
+        }
+        self.machine = Machine::new(Language::GoTemplate);
+        self.has_skipped_a_job = false;
+        let text = self.render(body, &page.root).with_lone_holes_as_lines();
+        if self.machine.budget.spent().is_some() {
+            self.drafts.report_spent(&self.machine.budget, start);
+            return None;
+        }
+        self.add(page, &text, page.is_enabled);
+        if self.has_skipped_a_job {
+            self.machine.takes_explored = true;
+            let forced = self.render(body, &page.root).with_lone_holes_as_lines();
+            let known = foldhash::HashSet::from_iter(documents(&text).filter_map(|document| kind_of(&document)));
+            documents(&forced)
+                .filter(|document| kind_of(document).is_some_and(|kind| !known.contains(&kind)))
+                .for_each(|document| self.add(page, &document, false));
+        }
+        page.is_enabled.then_some(text)
+    }
+
+    fn add(&mut self, page: &Page, text: &Traced, is_deployed: bool) {
+        let mentions = Mentions::in_bytes(text.as_str().as_bytes());
+        if mentions.cron || mentions.fields || text.as_str().contains("schedule:") {
+            let declared =
+                Declared { fate: if is_deployed { Fate::Active } else { Fate::SWITCHED_OFF }, ..Declared::default() };
+            self.drafts.manifest(&declared, page.file, &page.name, text.clone());
+        }
+    }
+}
+
+fn documents(text: &Traced) -> impl Iterator<Item = Traced> {
+    text.as_str().split("\n---").map(|document| text.part(document))
+}
+
+/// Where the `kind` of a document was written.
+fn kind_of(document: &Traced) -> Option<Span> {
+    let at = document.as_str().find("kind: ")?;
+    document.span_of(at..at + 4)
+}

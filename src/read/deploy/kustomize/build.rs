@@ -1,0 +1,285 @@
+//! Builds one kustomization, in the order in which kustomize applies its fields.
+
+use super::{NAMES, patch, replacements};
+use crate::lang::eval::SyntaxError;
+use crate::lang::value::{self, Flavor};
+use crate::lang::{Map, Value};
+use crate::model::{FileId, ProblemKind, Severity, Span, say};
+use crate::read::deploy::Drafts;
+use crate::read::deploy::cache::PerFile;
+use crate::text::budget::Budget;
+use crate::text::prose::excerpt;
+use crate::text::{Traced, path, range_in};
+
+/// Each object of a file with its own text, and the first syntax error.
+pub type Documents = (Vec<(Value, Option<Traced>)>, Option<SyntaxError>);
+
+pub struct Object {
+    pub value: Value,
+    pub file: FileId,
+    /// Its document, unless it is an item of a list or was generated.
+    pub written: Option<Traced>,
+    /// Every name that it has had. A patch may use any of them.
+    pub names: Vec<String>,
+    pub is_changed: bool,
+    pub is_deleted: bool,
+}
+
+impl Object {
+    fn new(value: Value, file: FileId, written: Option<Traced>) -> Object {
+        Object {
+            names: vec![value.string_at("metadata.name")],
+            value,
+            file,
+            written,
+            is_changed: false,
+            is_deleted: false,
+        }
+    }
+
+    /// The written text with the name that the object has now.
+    pub fn renamed(&self, written: &Traced) -> Option<Traced> {
+        if self.names.len() == 1 {
+            return Some(written.clone());
+        }
+        let (old, whole) = (
+            value::parse(written, Flavor::Go).at("metadata.name").span()?,
+            written.map().editable(0..written.len())?.0,
+        );
+        let (start, end) = (old.start.checked_sub(whole.start)? as usize, old.end.checked_sub(whole.start)? as usize);
+        Some(Traced::join(
+            [&written.slice(0..start), &written.slice(end..written.len())],
+            &self.value.at("metadata.name").text(),
+        ))
+    }
+}
+
+pub struct Builder<'b, 's> {
+    pub drafts: Drafts<'s>,
+    budget: Budget,
+    cache: &'b PerFile<Documents>,
+    open: Vec<String>,
+}
+
+fn documents(text: &Traced) -> Documents {
+    let (mut found, mut first_error) = (Vec::new(), None);
+    for part in crate::lang::yaml::split(crate::text::Text::whole(0, text.as_str())) {
+        let part = text.slice(range_in(text.as_str(), part.value));
+        let (values, error) = value::documents(&part, Flavor::Go);
+        first_error = first_error.or(error.map(|(span, message)| SyntaxError { span, message }));
+        for value in values {
+            match value.get("items") {
+                Value::List(items) if value.string_at("kind").ends_with("List") => {
+                    found.extend(items.iter().map(|item| (item.clone(), None)))
+                }
+                _ => found.push((value, Some(part.clone()))),
+            }
+        }
+    }
+    (found, first_error)
+}
+
+impl<'b, 's> Builder<'b, 's> {
+    pub fn new(mut drafts: Drafts<'s>, cache: &'b PerFile<Documents>) -> Builder<'b, 's> {
+        drafts.target.is_complete = true;
+        Builder { drafts, budget: Budget::default(), cache, open: Vec::new() }
+    }
+
+    pub fn build(&mut self, directory: &str) -> Vec<Object> {
+        let mut objects = Vec::new();
+        self.apply(directory, &mut objects);
+        if let Some(file) = self.drafts.scene.first_of(directory, &NAMES) {
+            self.drafts.report_spent(&self.budget, Span::new(file, 0..0));
+        }
+        objects
+    }
+
+    /// A copy of the objects in a file.
+    fn read(&mut self, file: FileId) -> Vec<Object> {
+        let parsed = self.cache.get(file, || documents(&self.drafts.files.traced(file)));
+        self.drafts.files.note(file);
+        self.drafts.consume(file);
+        let is_job_file = self.drafts.scene.text(file).contains("CronJob");
+        // The reader of manifests says more about a broken CronJob than could be said here.
+        parsed
+            .1
+            .iter()
+            .filter(|_| is_job_file && parsed.0.is_empty())
+            .for_each(|error| self.drafts.unparsed(file, error));
+        let copies = parsed.0.iter().map(|(value, text)| Object::new(value.deep_copy(), file, text.clone()));
+        copies.take_while(|object| self.budget.steps(1 + object.value.weight() / 16)).collect()
+    }
+
+    fn apply(&mut self, directory: &str, objects: &mut Vec<Object>) -> Option<()> {
+        let file = self.drafts.scene.first_of(directory, &NAMES)?;
+        if self.open.iter().any(|open| open == directory) {
+            self.drafts.unreadable(Span::new(file, 0..0), "this kustomization includes itself");
+            return Some(());
+        }
+        let body = self.read(file).into_iter().next()?.value;
+        self.budget.steps(20).then_some(()).filter(|()| self.budget.enter())?;
+        self.open.push(directory.into());
+        for entry in ["resources", "bases"].iter().flat_map(|key| body.get(key).items().to_vec()) {
+            let (place, mut inner) = (path::join(directory, entry.text().as_str()), Vec::new());
+            match self.drafts.scene.tree.find(&place) {
+                Some(file) => inner = self.read(file),
+                None => self.drafts.target.is_complete &= self.apply(&place, &mut inner).is_some(),
+            }
+            objects.append(&mut inner);
+        }
+        self.drafts.target.is_complete &=
+            ["helmCharts", "generators", "transformers"].iter().all(|key| body.get(key).is_null());
+        self.generate(directory, &body, file, objects);
+        for entry in body.get("components").items() {
+            let is_read = self.apply(&path::join(directory, entry.text().as_str()), objects).is_some();
+            self.drafts.is_partial |= !is_read;
+        }
+        for entry in ["patchesStrategicMerge", "patches", "patchesJson6902"]
+            .iter()
+            .flat_map(|key| body.get(key).items().to_vec())
+        {
+            self.patch(directory, &entry, objects);
+        }
+        rename(&body, objects);
+        for entry in body.get("replacements").items() {
+            let listed =
+                entry.get("path").as_str().and_then(|name| self.drafts.scene.tree.find(&path::join(directory, name)));
+            let entries = listed.map_or(vec![entry.clone()], |file| {
+                self.read(file).iter().flat_map(|object| object.value.as_list()).cloned().collect()
+            });
+            let count = objects.len();
+            entries
+                .iter()
+                .filter(|_| self.budget.steps(count))
+                .for_each(|replacement| replacements::apply(replacement, objects));
+        }
+        self.open.pop();
+        self.budget.leave();
+        Some(())
+    }
+
+    fn patch(&mut self, directory: &str, entry: &Value, objects: &mut [Object]) {
+        let (name, inline) =
+            (entry.get("path").given().unwrap_or(entry.clone()), entry.get("patch").given().unwrap_or(entry.clone()));
+        let patches = match name.as_str().and_then(|name| self.drafts.scene.tree.find(&path::join(directory, name))) {
+            Some(file) => self.read(file).into_iter().map(|object| object.value).collect(),
+            None => inline.scalar().map(|text| value::documents(text, Flavor::Go).0).unwrap_or_default(),
+        };
+        for body in patches.iter().filter(|_| self.budget.steps(objects.len() / 8)).collect::<Vec<_>>() {
+            let own = Value::Map(Map::of([("kind", body.get("kind")), ("name", body.at("metadata.name"))]));
+            let selector = entry.get("target").given().unwrap_or(own);
+            let mut count = 0;
+            for object in objects.iter_mut().filter(|object| patch::selects(&selector, object)) {
+                count += 1;
+                if let Err(operation) = patch::apply(body, object)
+                    && object.value.string_at("kind") == "CronJob"
+                {
+                    let message = format!(
+                        "the CronJob has nothing at `{}`, so kustomize stops at this patch",
+                        excerpt(&operation.string_at("path"))
+                    );
+                    self.fault(
+                        ProblemKind::Refused,
+                        operation.get("path").span(),
+                        message,
+                        "correct the path, or write `op: add`",
+                    );
+                }
+            }
+            if count == 0
+                && selector.string_at("kind") == "CronJob"
+                && self.drafts.target.is_complete
+                && body.get("$patch").is_null()
+                && self.open.len() == 1
+                && !objects.is_empty()
+            {
+                let (kind, effect) = if entry.get("target").is_null() {
+                    (ProblemKind::Refused, "kustomize stops")
+                } else {
+                    (ProblemKind::Misread, "the patch changes nothing")
+                };
+                let message =
+                    format!("no CronJob here is named `{}`, so {effect}", excerpt(&selector.string_at("name")));
+                self.fault(kind, selector.get("name").span(), message, "name the CronJob as its own file does");
+            }
+        }
+    }
+
+    fn fault(&mut self, kind: ProblemKind, span: Option<Span>, message: String, help: &str) {
+        let severity = if kind == ProblemKind::Refused { Severity::Error } else { Severity::Warning };
+        span.into_iter().for_each(|span| self.drafts.problem(kind, severity, span, say(&message).help(help)));
+    }
+
+    fn generate(&mut self, directory: &str, body: &Value, file: FileId, objects: &mut Vec<Object>) {
+        for (kind, generator) in [("ConfigMap", "configMapGenerator"), ("Secret", "secretGenerator")]
+            .iter()
+            .flat_map(|(kind, key)| body.get(key).items().to_vec().into_iter().map(move |it| (*kind, it)))
+        {
+            let (data, read) = (Map::default(), |name: &str| {
+                self.drafts
+                    .scene
+                    .tree
+                    .find(&path::join(directory, name))
+                    .map(|file| (file, self.drafts.files.traced(file)))
+            });
+            let mut lines = Vec::from_iter(generator.get("literals").items().iter().map(Value::text));
+            for (_, text) in generator.get("envs").items().iter().filter_map(|name| read(name.as_str()?)) {
+                lines.extend(text.as_str().lines().filter(|line| !line.starts_with('#')).map(|line| text.part(line)));
+            }
+            lines
+                .iter()
+                .filter_map(|line| Some((line, line.as_str().split_once('=')?)))
+                .for_each(|(line, (key, value))| data.set(key, line.part(value.trim_matches(['"', '\''])).into()));
+            let entries = Vec::from_iter(generator.get("files").items().iter().filter_map(|entry| {
+                let (key, name) =
+                    entry.as_str().map(|entry| entry.split_once('=').unwrap_or((path::name(entry), entry)))?;
+                Some((key.to_owned(), read(name)?))
+            }));
+            for (key, (file, text)) in entries {
+                data.set(&key, text.into());
+                if !matches!(path::suffix(&key), "yaml" | "yml") {
+                    self.drafts.consume(file);
+                }
+            }
+            let earlier = objects.iter().find(|object| {
+                object.value.string_at("kind") == kind && object.names.contains(&generator.string_at("name"))
+            });
+            match earlier.and_then(|object| object.value.as_map()) {
+                Some(earlier) => earlier.child("data").extend(&Value::Map(data)),
+                None => {
+                    let metadata = Value::Map(Map::of([("name", generator.get("name"))]));
+                    let value = Value::Map(Map::of([
+                        ("apiVersion", "v1".into()),
+                        ("kind", kind.into()),
+                        ("metadata", metadata),
+                        ("data", Value::Map(data)),
+                    ]));
+                    objects.push(Object { is_changed: true, ..Object::new(value, file, None) });
+                }
+            }
+        }
+    }
+}
+
+/// Namespace, prefix, suffix and labels.
+fn rename(body: &Value, objects: &mut [Object]) {
+    let (prefix, suffix) = (body.get("namePrefix").text(), body.get("nameSuffix").text());
+    for object in objects {
+        let Some(metadata) = object.value.as_map().map(|map| map.child("metadata")) else { continue };
+        body.get("namespace").given().into_iter().for_each(|namespace| metadata.set("namespace", namespace));
+        for labels in
+            body.get("labels").items().iter().map(|entry| entry.get("pairs")).chain(body.get("commonLabels").given())
+        {
+            metadata.child("labels").extend(&labels);
+        }
+        if prefix.len() + suffix.len() > 0
+            && !matches!(object.value.string_at("kind").as_str(), "Namespace" | "CustomResourceDefinition")
+        {
+            let name = Traced::join([&prefix, &suffix], &metadata.get("name").unwrap_or_default().text());
+            object.names.push(name.as_str().into());
+            metadata.set("name", name.into());
+        }
+        // References to a renamed object follow it, so it is still found under its first name.
+        metadata.set("%names", object.names.iter().map(|name| name.as_str().into()).collect());
+    }
+}

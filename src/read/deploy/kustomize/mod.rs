@@ -1,0 +1,114 @@
+//! kustomize: each overlay is built from its resources, components and patches, and is a target.
+
+mod build;
+mod patch;
+mod replacements;
+
+use super::cache::PerFile;
+use super::{Declared, Drafts, Output, Scene, Task};
+use crate::lang::Value;
+use crate::lang::value::{self, Flavor};
+use crate::model::{FileId, Form};
+use crate::read::discover::Mentions;
+use crate::text::path;
+use build::Builder;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+const SOURCES: [&str; 3] = ["resources", "bases", "components"];
+
+pub fn tasks(scene: Scene) -> Vec<Task> {
+    let files = scene.files().filter(|(_, name)| NAMES.contains(&path::name(name)));
+    let all = BTreeMap::from_iter(files.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Go))));
+    let uses = |directory: &str, body: &Value| {
+        Vec::from_iter(
+            SOURCES
+                .iter()
+                .flat_map(|key| body.get(key).items().to_vec())
+                .filter_map(|entry| Some(path::join(directory, entry.as_str()?))),
+        )
+    };
+    let edges = BTreeMap::from_iter(all.iter().map(|(directory, body)| (*directory, uses(directory, body))));
+    let used = BTreeSet::from_iter(edges.values().flatten().map(String::as_str));
+    let speaks = |file: FileId| {
+        Some(scene.mentions(file))
+            .is_some_and(|it| it.cron || it.fields || (it.schedule && scene.text(file).contains("schedule")))
+    };
+    let mut relevant = BTreeSet::from_iter(
+        edges
+            .iter()
+            .filter(|(directory, entries)| {
+                entries
+                    .iter()
+                    .filter_map(|entry| scene.tree.find(entry))
+                    .chain(scene.tree.within(directory))
+                    .any(speaks)
+            })
+            .map(|(directory, _)| *directory),
+    );
+    while let new = Vec::from_iter(
+        edges
+            .iter()
+            .filter(|(directory, entries)| {
+                !relevant.contains(*directory) && entries.iter().any(|entry| relevant.contains(entry.as_str()))
+            })
+            .map(|(directory, _)| *directory),
+    ) && !new.is_empty()
+    {
+        relevant.extend(new);
+    }
+    let cache = Arc::new(PerFile::default());
+    let targets = relevant.into_iter().filter_map(|directory| {
+        // What others build on is a target only if it is asked for, and may lack what they add.
+        let is_base = used.contains(directory) || all[directory].string_at("kind") == "Component";
+        let (cache, is_wanted) = (
+            cache.clone(),
+            !used.contains(directory)
+                || scene.tree.listing.named.contains_key(directory)
+                || is_in_a_cycle(&edges, directory),
+        );
+        is_wanted.then(|| {
+            Task::new(format!("kustomize {directory}"), move || vec![deploy(scene, &cache, directory, is_base)])
+        })
+    });
+    targets.collect()
+}
+
+/// Nothing would build such a directory if it did not count as an overlay itself.
+fn is_in_a_cycle(edges: &BTreeMap<&str, Vec<String>>, start: &str) -> bool {
+    let (mut waiting, mut seen) = (vec![start], BTreeSet::new());
+    while let Some(directory) = waiting.pop() {
+        waiting
+            .extend(edges.get(directory).into_iter().flatten().map(String::as_str).filter(|next| seen.insert(*next)));
+    }
+    seen.contains(start)
+}
+
+fn deploy(scene: Scene, cache: &PerFile<build::Documents>, directory: &str, is_base: bool) -> Output {
+    let mut builder = Builder::new(Drafts::new(scene, Form::Kustomize, directory), cache);
+    let (objects, mut drafts) = (builder.build(directory), builder.drafts);
+    drafts.is_partial |= is_base;
+    drafts.target.is_complete &= !is_base;
+    for object in &objects {
+        let mentions = scene.mentions(object.file);
+        let text =
+            (object.is_changed || mentions.service_job() || mentions.fields).then(|| value::to_yaml(&object.value));
+        if let Some(text) = text.filter(|text| {
+            Some(Mentions::in_bytes(text.as_str().as_bytes())).is_some_and(|it| it.service_job() || it.fields)
+        }) {
+            let declared = Declared::default().provided(Some(!object.is_deleted), "a patch deletes it");
+            // As long as only its names changed, the written text says more: its comments, repeated keys and slips.
+            let text = object
+                .written
+                .as_ref()
+                .filter(|_| !object.is_changed)
+                .and_then(|written| object.renamed(written))
+                .unwrap_or(text);
+            drafts.manifest(&declared, object.file, scene.tree.path(object.file), text.between("", "\n"));
+        }
+    }
+    drafts.target.objects =
+        objects.into_iter().filter(|object| !object.is_deleted).map(|object| object.value).collect();
+    drafts.finish()
+}

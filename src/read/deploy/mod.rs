@@ -1,0 +1,124 @@
+//! Deploy tools. Each yields what the real tool would, and leaves the reading of that to the native readers.
+
+mod ansible;
+mod cache;
+pub mod config_map;
+mod drafts;
+mod helm;
+mod install_script;
+mod kustomize;
+mod schedules;
+mod terraform;
+
+pub use drafts::{CronEntry, Declared, Drafts, FileSpec, Output};
+
+use super::discover::{Mentions, Survey};
+use crate::lang::template;
+use crate::lang::value::{self, Flavor, Value};
+use crate::model::{FileId, FileKind, Input, Settings, Span};
+use crate::text::Traced;
+use crate::text::{FileTree, parallel, path};
+
+/// What a tool may look at.
+#[derive(Clone, Copy)]
+pub struct Scene<'s> {
+    pub tree: &'s FileTree,
+    pub survey: &'s Survey,
+    pub settings: &'s Settings,
+}
+
+/// Work that shares nothing mutable with other work.
+pub struct Task<'s> {
+    /// The same for the same work on a later pass.
+    key: String,
+    work: Box<dyn Fn() -> Vec<Output> + Sync + 's>,
+}
+
+impl<'s> Task<'s> {
+    pub fn new(key: String, work: impl Fn() -> Vec<Output> + Sync + 's) -> Task<'s> {
+        Task { key, work: Box::new(work) }
+    }
+}
+
+impl<'s> Scene<'s> {
+    /// The project's own files with their paths.
+    pub fn files(self) -> impl Iterator<Item = (FileId, &'s str)> {
+        self.tree
+            .listed()
+            .filter(move |file| !self.tree.entry(*file).is_on_host())
+            .map(move |file| (file, self.tree.path(file)))
+    }
+
+    pub fn mentions(self, file: FileId) -> Mentions {
+        self.survey.mentions(file)
+    }
+
+    pub fn text(self, file: FileId) -> &'s str {
+        &self.tree.source(file).text
+    }
+
+    pub fn traced(self, file: FileId) -> Traced {
+        self.tree.source(file).traced(Span::new(file, 0..self.text(file).len()))
+    }
+
+    /// The first document of a YAML or JSON file.
+    pub fn document(self, file: FileId, flavor: Flavor) -> Value {
+        value::parse(&self.traced(file), flavor)
+    }
+
+    pub fn documents(self, file: FileId, flavor: Flavor) -> Vec<Value> {
+        value::documents(&self.traced(file), flavor).0
+    }
+
+    /// The first of these names that is a file in the directory.
+    pub fn first_of(self, directory: &str, names: &[&str]) -> Option<FileId> {
+        names.iter().find_map(|name| self.tree.find(&path::join(directory, name)))
+    }
+}
+
+const TOOLS: [fn(Scene) -> Vec<Task>; 4] = [helm::tasks, kustomize::tasks, terraform::tasks, ansible::tasks];
+
+/// What the tools have made of a project.
+#[derive(Default)]
+pub struct Deployed(Vec<(String, Vec<Output>)>);
+
+impl Deployed {
+    /// Does the work that is new, or that read one of the changed files.
+    pub fn update(&mut self, scene: Scene, changed: &[FileId]) {
+        let is_current = |outputs: &Vec<Output>| {
+            outputs.iter().all(|output| changed.iter().all(|file| output.asked.binary_search(file).is_err()))
+        };
+        let mut kept: foldhash::HashMap<_, _> = std::mem::take(&mut self.0)
+            .into_iter()
+            .filter(|(_, outputs)| !outputs.is_empty() && is_current(outputs))
+            .collect();
+        let tasks = Vec::from_iter(TOOLS.iter().flat_map(|tool| tool(scene)));
+        let due = Vec::from_iter(tasks.iter().filter(|task| !kept.contains_key(&task.key)));
+        let mut done =
+            parallel::map_deep(scene.settings.threads_for(due.len()), &due, |task| (task.work)()).into_iter();
+        self.0 = tasks
+            .iter()
+            .map(|task| (task.key.clone(), kept.remove(&task.key).or_else(|| done.next()).unwrap_or_default()))
+            .collect();
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.0.iter().flat_map(|(_, outputs)| outputs)
+    }
+}
+
+/// A template that no tool was found for is read as far as it is literal.
+pub fn with_markup_masked(tree: &FileTree, input: &Input) -> Input {
+    let source = tree.source(input.file);
+    let is_workflow = matches!(input.kind, FileKind::Yaml)
+        && input.path.contains(".github/workflows/")
+        && tree.path(input.file) == input.path;
+    if input.is_on_host || is_workflow || !template::has_markup(&source.text) {
+        return input.clone();
+    }
+    let masked = template::mask(&source.traced(Span::new(input.file, 0..source.text.len())));
+    match masked.as_str() == source.text {
+        true => input.clone(),
+        false => Input { file: tree.derive(input.file, masked), is_masked: true, ..input.clone() },
+    }
+}

@@ -1,0 +1,200 @@
+//! One look at each listed file: what it is, and whether it speaks of jobs.
+
+use super::classify::{self, Guess, Verdict};
+use super::content;
+use crate::model::{FileId, FileKind, Host, Input, Settings};
+use crate::text::{FileTree, parallel, path};
+use memchr::memmem::Finder;
+use std::cell::Cell;
+use std::sync::LazyLock;
+
+/// Files are handed to a thread this many at a time.
+const CHUNK: usize = 128;
+
+/// The words that a file holds. Deploy tools start from these, rather than evaluate a whole repository.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Mentions {
+    pub cron: bool,
+    pub schedule: bool,
+    pub timer: bool,
+    /// Something like the fields of a crontab line.
+    pub fields: bool,
+    /// A key that only a playbook, and one that only an inclusion of a role, would have.
+    pub hosts: bool,
+    pub role: bool,
+    /// The kind of an object that installs a chart.
+    pub release: bool,
+}
+
+impl Mentions {
+    pub fn in_bytes(bytes: &[u8]) -> Mentions {
+        const WORDS: [&str; 16] = [
+            "cron",
+            "Cron",
+            "CRON",
+            "chedule",
+            "jobTemplate",
+            "recurrence",
+            "rate(",
+            "timer",
+            "Timer",
+            " * ",
+            "@daily",
+            "@hourly",
+            "hosts:",
+            "_role:",
+            "kind: HelmRelease",
+            "kind: Application",
+        ];
+        static FINDERS: LazyLock<[Finder; 16]> = LazyLock::new(|| WORDS.map(Finder::new));
+        let has = |words: std::ops::Range<usize>| FINDERS[words].iter().any(|finder| finder.find(bytes).is_some());
+        Mentions {
+            cron: has(0..3) || content::is_utf16(bytes),
+            schedule: has(3..7),
+            timer: has(7..9),
+            fields: has(9..12),
+            hosts: has(12..13) && starts_as_list(bytes),
+            role: has(13..14),
+            release: has(14..16),
+        }
+    }
+
+    /// It may declare a job of a host.
+    pub fn host_job(self) -> bool {
+        self.cron || self.timer
+    }
+
+    /// It may declare a job of a cluster or a cloud.
+    pub fn service_job(self) -> bool {
+        self.cron || self.schedule
+    }
+}
+
+pub struct Survey {
+    clues: Vec<(Verdict, Mentions)>,
+    forced: foldhash::HashSet<String>,
+}
+
+impl Survey {
+    pub fn of(tree: &FileTree, forced: &[String], settings: &Settings) -> Survey {
+        let mut survey = Survey { clues: Vec::new(), forced: forced.iter().cloned().collect() };
+        let files = Vec::from_iter(tree.listed());
+        let chunks = Vec::from_iter(files.chunks(CHUNK));
+        let look = |chunk: &&[FileId]| Vec::from_iter(chunk.iter().map(|file| survey.look(tree, *file)));
+        survey.clues = parallel::map(settings.threads_for(chunks.len()), &chunks, look).into_iter().flatten().collect();
+        survey
+    }
+
+    pub fn look_again(&mut self, tree: &FileTree, file: FileId) {
+        if tree.listed().contains(&file) {
+            self.clues[file as usize] = self.look(tree, file);
+        }
+    }
+
+    pub fn verdict(&self, file: FileId) -> &Verdict {
+        &self.clues[file as usize].0
+    }
+
+    pub fn mentions(&self, file: FileId) -> Mentions {
+        self.clues.get(file as usize).map(|(_, mentions)| *mentions).unwrap_or_default()
+    }
+
+    fn look(&self, tree: &FileTree, file: FileId) -> (Verdict, Mentions) {
+        let (entry, in_head) = (tree.entry(file), Cell::new(Mentions::default()));
+        let (on_host, is_forced) = (entry.is_on_host(), self.forced.contains(&entry.path));
+        let guess = match classify::by_path(&entry.path, on_host) {
+            Guess::Nothing | Guess::Code if is_forced && entry.link.is_none() && tree.on_disk(file).is_none() => {
+                Guess::ByContent
+            }
+            Guess::Nothing => return (Verdict::Pass, Mentions::default()),
+            guess => guess,
+        };
+        let is_plausible = |head: &[u8]| {
+            !matches!(guess, Guess::ByContent) || is_forced || {
+                in_head.set(Mentions::in_bytes(head));
+                content::may_hold_jobs(&entry.path, head, in_head.get())
+            }
+        };
+        let bytes = match tree.bytes(file, is_plausible) {
+            Ok(Some(bytes)) => bytes,
+            Ok(None) => return (Verdict::Pass, in_head.get()),
+            Err(_) if matches!(guess, Guess::Is(FileKind::Unit(_))) && is_mask(tree, file) => Vec::new(),
+            Err(cause) => {
+                return (
+                    classify::when_unread(&guess, &entry.path, &cause, on_host, tree.is_named(file)),
+                    in_head.get(),
+                );
+            }
+        };
+        let mentions = if matches!(guess, Guess::Is(FileKind::Crontab(_))) {
+            Mentions::default()
+        } else {
+            Mentions::in_bytes(&bytes)
+        };
+        let verdict = match classify::by_content(&guess, &entry.path, &bytes, mentions, is_forced) {
+            Verdict::Read(_) if is_second_name(tree, file) => Verdict::Pass,
+            verdict => verdict,
+        };
+        match verdict {
+            Verdict::Read(FileKind::Unreadable(_)) => _ = tree.keep(file, Vec::new()),
+            Verdict::Read(_) => _ = tree.keep(file, bytes),
+            _ if mentions.host_job() || mentions.schedule || mentions.hosts || entry.path.ends_with(".tf") => {
+                _ = tree.keep(file, bytes)
+            }
+            _ => {}
+        }
+        (verdict, mentions)
+    }
+
+    /// The file as an input, if a scheduler reads it as it is.
+    pub fn input(&self, tree: &FileTree, file: FileId, host: Option<&dyn Host>) -> Option<Input> {
+        let (Verdict::Read(kind), entry) = (self.verdict(file), tree.entry(file)) else { return None };
+        let is_on_host = entry.is_on_host();
+        let mut input = Input {
+            file,
+            written: file,
+            kind: kind.clone(),
+            path: if is_on_host { &entry.path } else { crate::lang::template::without_suffix(&entry.path) }.into(),
+            is_on_host,
+            is_masked: false,
+            is_fixture: !is_on_host && classify::is_fixture(entry.in_project()),
+            stat: host.filter(|_| is_on_host).and_then(|host| host.stat(&entry.path).ok()?),
+            target: "".into(),
+            deployment: None,
+        };
+        let role = Some(path::parent(&entry.path)).map(|directory| {
+            directory.strip_suffix("/files").or(directory.strip_suffix("/templates")).unwrap_or(directory)
+        });
+        input.target = tree
+            .show(is_on_host, if is_on_host { "" } else { input.system_root().or(role).unwrap_or_default() })
+            .into();
+        Some(input)
+    }
+}
+
+fn is_mask(tree: &FileTree, file: FileId) -> bool {
+    let entry = tree.entry(file);
+    let on_host = tree
+        .listing
+        .root
+        .as_ref()
+        .filter(|_| entry.is_on_host())
+        .and_then(|root| root.link_target(entry.path.as_ref()));
+    on_host.is_some_and(|target| target.ends_with("dev/null")) || entry.link.as_deref() == Some("/dev/null")
+}
+
+/// A link to a file of the same name that is read anyway.
+fn is_second_name(tree: &FileTree, file: FileId) -> bool {
+    let entry = tree.entry(file);
+    let is_scheduler_place = path::name(path::parent(&entry.path)).starts_with("cron.");
+    let twin =
+        entry.link.as_ref().filter(|target| path::name(target) == path::name(&entry.path) && !is_scheduler_place);
+    twin.and_then(|target| tree.find(target)).is_some_and(|twin| twin != file && tree.listed().contains(&twin))
+}
+
+fn starts_as_list(bytes: &[u8]) -> bool {
+    let mut lines = bytes.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+    lines
+        .find(|line| !line.is_empty() && !line.starts_with(b"#") && !line.starts_with(b"---"))
+        .is_some_and(|line| line.starts_with(b"-"))
+}

@@ -1,0 +1,9 @@
+//! From the files of a project to jobs: find what matters, deploy it, and read what the schedulers would.
+
+pub mod deploy;
+pub mod discover;
+pub mod host;
+pub mod native;
+mod project;
+
+pub use project::Project;

@@ -1,0 +1,308 @@
+//! User and system crontabs.
+
+use super::cron_line::{self, Assignment, Columns, Shape};
+use super::reader::Opened;
+use super::{Body, Document, Reader, command, crontab_columns, crontab_fate, idioms};
+use crate::model::*;
+use crate::schedule::daemon::Shell;
+use crate::schedule::{Dialect, Unit, Zone};
+
+pub struct Crontab<'a> {
+    pub input: &'a Input,
+    pub dialect: &'static Dialect,
+    pub kind: TableKind,
+    pub place: Place,
+    pub anacron: bool,
+    /// The user whose spool file it is.
+    pub owner: Option<&'a str>,
+    pub zone: Option<Zone>,
+    pub lines: Vec<Line<'a>>,
+}
+
+impl<'a> Crontab<'a> {
+    pub fn new(opened: &Opened<'a>) -> Crontab<'a> {
+        let (input, dialect, zone) = (opened.input, opened.dialect(), opened.facts(u32::MAX).zone);
+        Crontab {
+            input,
+            dialect,
+            kind: TableKind::User,
+            place: Place::Elsewhere,
+            anacron: false,
+            owner: None,
+            zone,
+            lines: Vec::new(),
+        }
+    }
+
+    pub fn job_lines(&self) -> impl DoubleEndedIterator<Item = &Line<'a>> {
+        self.lines.iter().filter(|line| matches!(line.shape, Shape::Job(_)))
+    }
+
+    pub fn assignments(&self) -> impl DoubleEndedIterator<Item = (&Line<'a>, Assignment<'a>)> {
+        self.lines.iter().filter_map(|line| {
+            if let Shape::Assignment(assignment) = line.shape { Some((line, assignment)) } else { None }
+        })
+    }
+}
+
+pub struct Line<'a> {
+    /// Without the line end.
+    pub text: Text<'a>,
+    pub shape: Shape<'a>,
+    pub carriage_return: bool,
+    pub terminated: bool,
+    pub fault: Option<Fault<'a>>,
+    pub entry: Option<Box<Entry<'a>>>,
+}
+
+/// A job line, read as far as is needed to tell whether the daemon accepts the file.
+pub struct Entry<'a> {
+    pub when: When,
+    pub user: Option<Text<'a>>,
+    pub command: Text<'a>,
+    single: Option<Span>,
+    environment: Environment<'a>,
+    extent: Span,
+    comment: Option<Text<'a>>,
+}
+
+/// What is wrong with a job line's columns.
+#[derive(Debug, Clone, Copy)]
+pub enum Fault<'a> {
+    Invisible(Text<'a>),
+    NoCommand,
+    TooFewFields,
+    ExtraField(Text<'a>),
+    MissingUser(Text<'a>),
+    StrayUser(Text<'a>),
+    Option(Text<'a>),
+    /// It goes on from a line that ends in a backslash.
+    Continuation,
+    Anacron(Text<'a>, &'static str),
+}
+
+/// The variables as they stand at one line.
+#[derive(Clone, Copy, Default)]
+pub struct Environment<'a>(Option<&'a Variable<'a>>);
+
+impl<'a> Environment<'a> {
+    pub fn set(&mut self, reader: &Reader<'a>, assignment: &Assignment<'a>, dialect: &'static Dialect) {
+        let name = assignment.name.value;
+        if assignment.export.is_none()
+            && (matches!(name, "SHELL" | "MAILTO") || dialect.daemons().any(|daemon| daemon.sets_variables))
+        {
+            self.0 = Some(reader.arena.alloc(Variable { name, value: assignment.unquoted(), earlier: self.0 }));
+        }
+    }
+
+    fn get(self, name: &str) -> Option<Text<'a>> {
+        /// No real file sets as many, and each job looks through them.
+        const MOST: usize = 500;
+        std::iter::successors(self.0, |variable| variable.earlier)
+            .take(MOST)
+            .find(|variable| variable.name == name)
+            .map(|variable| variable.value)
+    }
+
+    fn cron_tz(self, dialect: &'static Dialect) -> Option<Text<'a>> {
+        self.get("CRON_TZ")
+            .filter(|name| !name.value.is_empty() && dialect.daemons().any(|daemon| daemon.honours_cron_tz))
+    }
+
+    fn when(self, reader: &Reader<'a>, schedule: Text<'a>, dialect: &'static Dialect, host: Option<&Zone>) -> When {
+        let zones = &reader.context.settings.zones;
+        match self.cron_tz(dialect) {
+            Some(name) if name.is_placeholder() => reader.trigger(schedule, dialect, None, None),
+            // cronie takes a name that it does not know as UTC.
+            name => reader.trigger(
+                schedule,
+                dialect,
+                host,
+                name.map(|name| zones.get(name.value).unwrap_or_else(|| zones.utc())).as_ref(),
+            ),
+        }
+        .when
+    }
+}
+
+/// Jobs are handed over this many at a time, so that they are judged while they are still in the processor's cache.
+const BATCH: usize = 32;
+
+pub fn split(text: Text, joins_continuations: bool, placeholders: bool) -> Vec<Line> {
+    let ends = memchr::memchr_iter(b'\n', text.value.as_bytes())
+        .filter(|at| !joins_continuations || !text.value[..*at].ends_with('\\'));
+    let mut start = 0;
+    let lines = ends.chain([text.value.len()]).filter_map(|end| {
+        let whole = text
+            .value
+            .get(std::mem::replace(&mut start, end + 1)..end)
+            .filter(|line| end < text.value.len() || !line.is_empty())?;
+        let line = text.part(whole.strip_suffix('\r').unwrap_or(whole));
+        let (carriage_return, terminated) = (line.value.len() < whole.len(), end < text.value.len());
+        Some(Line {
+            text: line,
+            shape: cron_line::shape(line, placeholders),
+            carriage_return,
+            terminated,
+            fault: None,
+            entry: None,
+        })
+    });
+    lines.collect()
+}
+
+pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, place: Place, each: &mut dyn FnMut(Document<'a>)) {
+    let opened = reader.open(input);
+    let mut table = table(reader, &opened, place);
+    let (fate, all) = (crontab_fate::of_file(reader.context, &table), table.job_lines().count());
+    let owner = table.owner.map(|name| Text::derived(name, opened.text.span.before()));
+    let needs_newline = table.dialect.daemons().all(|daemon| daemon.needs_final_newline) && !input.is_masked;
+    let mut jobs = Vec::with_capacity(all.min(BATCH));
+    let mut lines = table.lines.iter_mut().peekable();
+    while let Some(line) = lines.next() {
+        if let (Shape::Job(columns), Some(entry)) = (line.shape, line.entry.take()) {
+            let mut job = Job::new(input, &scheduler::CRON, table.dialect, line.text.trim().span);
+            (job.extent, job.notes.comment, job.work.user) = (entry.extent, entry.comment, entry.user.or(owner));
+            job.policy.overlap = entry.single.map_or(job.policy.overlap, |span| Setting::Explicit(Overlap::Skip, span));
+            lower(
+                reader,
+                &opened,
+                &mut job,
+                Trigger::new(columns.schedule, entry.when),
+                entry.command,
+                entry.environment,
+            );
+            crontab_fate::of_line(line).into_iter().for_each(|reason| job.reject(reason));
+            jobs.push(job);
+        }
+        let is_cut_short = !line.terminated && needs_newline && matches!(line.shape, Shape::Job(_));
+        let last = is_cut_short.then(|| jobs.pop()).flatten();
+        if !jobs.is_empty() && (jobs.len() == BATCH || lines.peek().is_none()) {
+            each(Document {
+                input,
+                jobs: std::mem::replace(&mut jobs, Vec::with_capacity(all.min(BATCH))),
+                body: Body::Batch(all, fate.clone()),
+            });
+        }
+        if let Some(job) = last {
+            let fate = if fate == Fate::Active {
+                Fate::Rejected("its line does not end in a newline".into())
+            } else {
+                fate.clone()
+            };
+            each(Document { input, jobs: vec![job], body: Body::Batch(all, fate) });
+        }
+    }
+    each(Document::without_jobs(input, Body::Crontab(table)));
+}
+
+fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<'a> {
+    let (context, input, dialect) = (reader.context, opened.input, opened.dialect());
+    let joins = dialect.daemons().all(|daemon| daemon.joins_continuations);
+    let mut lines = split(opened.text, joins, !input.is_on_host && place != Place::Entry);
+    let declared = opened.comments.iter().find_map(|comment| comment.kind).or(context.settings.kind);
+    let kind = declared.filter(|_| input.deployment.is_none()).unwrap_or_else(|| match place {
+        Place::Spool | Place::Installed | Place::Supercronic => TableKind::User,
+        Place::EtcCrontab | Place::CronD | Place::BelowCronD | Place::Entry => TableKind::System,
+        Place::Elsewhere if dialect.daemons().all(|daemon| !daemon.reads_etc_crontab) => TableKind::User,
+        Place::Elsewhere => crontab_columns::vote(&lines, input.name().ends_with(".cron"), &context.settings.wrappers),
+    });
+    let table = Crontab { kind, place, owner: (place == Place::Spool).then(|| input.name()), ..Crontab::new(opened) };
+    let mut environment = Environment::default();
+    if dialect.daemons().all(|daemon| daemon.variables_cover_file) {
+        let assignments = lines
+            .iter()
+            .filter_map(|line| if let Shape::Assignment(assignment) = &line.shape { Some(assignment) } else { None });
+        assignments.for_each(|assignment| environment.set(reader, assignment, dialect));
+    }
+    let (mut comments_from, mut comment, mut continued) = (None, None, false);
+    for line in &mut lines {
+        if let Shape::Job(columns) = &mut line.shape {
+            *columns = columns.widened_for(dialect, line.text.trim());
+        }
+        match line.shape {
+            Shape::Comment => {
+                comments_from = comments_from.or(Some(line.text.span));
+                comment = if line.text.value.contains("cronlint:") { comment } else { Some(line.text) };
+                continue;
+            }
+            Shape::Blank => {
+                (comment, continued) = (None, false);
+                continue;
+            }
+            Shape::Junk if continued => line.fault = Some(Fault::Continuation),
+            Shape::Assignment(_) if dialect.daemons().all(|daemon| daemon.variables_cover_file) => {}
+            Shape::Assignment(assignment) => environment.set(reader, &assignment, dialect),
+            Shape::Job(columns) => {
+                let extent = comments_from.unwrap_or(line.text.span).to(line.text.span);
+                read_entry(reader, opened, &table, line, columns, environment, (extent, comment));
+            }
+            Shape::Junk | Shape::Unknown => {}
+        }
+        (comments_from, comment, continued) = (None, None, line.text.value.ends_with('\\'));
+    }
+    Crontab { lines, ..table }
+}
+
+fn read_entry<'a>(
+    reader: &Reader<'a>,
+    opened: &Opened<'a>,
+    table: &Crontab,
+    line: &mut Line<'a>,
+    columns: Columns<'a>,
+    environment: Environment<'a>,
+    (extent, comment): (Span, Option<Text<'a>>),
+) {
+    let crontab_columns::Split { user, command, single, fault } =
+        crontab_columns::split(reader.context, table, line.text, columns);
+    let when = match fault {
+        // The columns are at fault, so what stands in the schedule's place says nothing.
+        Some(Fault::Invisible(_) | Fault::TooFewFields) => When::Unknown,
+        _ if opened.comments.is_empty() => {
+            environment.when(reader, columns.schedule, table.dialect, table.zone.as_ref())
+        }
+        _ => environment.when(reader, columns.schedule, table.dialect, opened.facts(extent.end).zone.as_ref()),
+    };
+    (line.fault, line.entry) =
+        (fault, Some(Box::new(Entry { when, user, command, single, environment, extent, comment })));
+}
+
+/// Fills in a job from a trigger and a command as a cron daemon treats them.
+pub fn lower<'a>(
+    reader: &Reader<'a>,
+    opened: &Opened<'a>,
+    job: &mut Job<'a>,
+    trigger: Trigger<'a>,
+    written: Text<'a>,
+    environment: Environment<'a>,
+) {
+    let (dialect, policy) = (job.dialect, &mut job.policy);
+    if let Some((Unit::Minute, width)) = trigger.timing().and_then(|timing| timing.schedule.random) {
+        policy.jitter = Setting::Explicit(i64::from(width) * 60, trigger.text.span);
+    }
+    if let Some(delay) =
+        environment.get("RANDOM_DELAY").filter(|_| dialect.daemons().any(|daemon| daemon.honours_random_delay))
+        && let Ok(minutes @ ..=1440) = delay.value.parse::<u16>()
+    {
+        policy.jitter = Setting::Explicit(i64::from(minutes) * 60, delay.span);
+    }
+    policy.jitter_is_stable = policy.jitter.explicit().is_some();
+    if let Some(address) = environment.get("MAILTO") {
+        let alert = (!address.value.is_empty()).then_some("mail to MAILTO, if the job prints something");
+        policy.alert = Setting::Explicit(alert, address.span);
+    }
+    if dialect.daemons().all(|daemon| daemon.skips_while_running) {
+        policy.overlap = Setting::Default(Overlap::Skip);
+    }
+    job.zone = environment.cron_tz(dialect).map_or(job.zone, |name| Setting::Explicit(name, name.span));
+    (job.triggers, job.notes.hosts) = (vec![trigger], opened.hosts(job.extent.end));
+    (job.work.written, job.work.variables) = (Some(written), environment.0);
+    let cuts = job.scheduler.has_cron_lines && dialect.daemons().any(|daemon| daemon.percent_ends_command);
+    let cut = cron_line::bare_percents(written.value).next().filter(|_| cuts).unwrap_or(written.value.len());
+    let detected = reader.context.host_of(job.span.file).and_then(|host| host.sh());
+    let sh = detected.or_else(|| dialect.daemons().next().map(|daemon| daemon.sh)).unwrap_or(Shell::Unknown);
+    let named = environment.get("SHELL").filter(|shell| !shell.value.ends_with("/sh"));
+    command::add(reader, job, written.range(0..cut), named.map_or(sh, |shell| Shell::named(shell.value)), sh);
+    opened.settle(job);
+    idioms::recognise(reader, job);
+}

@@ -1,0 +1,168 @@
+//! The table of resources that hold a schedule, and the search for schedules in such a resource.
+
+use crate::lang::Value;
+use crate::model::{Declaration, Fate, Settings};
+use std::sync::LazyLock;
+
+/// A schedule that a resource holds, with what goes with it.
+pub struct Found {
+    pub schedule: Value,
+    pub zone: Value,
+    pub command: Value,
+    pub fate: Fate,
+    pub refusal: Option<String>,
+    /// The keys on its way that a `*` stood for, or else its last key.
+    pub label: String,
+}
+
+/// The user's rows come first.
+pub fn all(settings: &Settings) -> impl Iterator<Item = &Declaration> {
+    #[derive(serde::Deserialize)]
+    struct Table {
+        declarations: Vec<Declaration>,
+    }
+    static BUILT_IN: LazyLock<Table> =
+        LazyLock::new(|| toml::from_str(include_str!("declarations.toml")).expect("a test parses the built-in table"));
+    settings.declarations.iter().chain(&BUILT_IN.declarations)
+}
+
+pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
+    let mut places = vec![(Value::Null, resource.clone(), String::new())];
+    for key in declaration.schedule.split('.') {
+        let owners =
+            places.iter().flat_map(|(_, value, label)| value.flattened().into_iter().map(move |owner| (owner, label)));
+        let children = owners.take(10_000).flat_map(|(owner, label)| match key {
+            "*" => Vec::from_iter(
+                owner.entries().into_iter().map(|(key, value)| (owner.clone(), value, key.as_str().into())),
+            ),
+            _ => Vec::from_iter(
+                (!owner.is_unknown() || key == declaration.schedule)
+                    .then(|| (owner.clone(), owner.get(key), label.clone())),
+            ),
+        });
+        places = children.collect();
+    }
+    places.retain(|(_, value, _)| !value.is_null());
+    if let Some(default) = declaration.default.as_deref().filter(|_| places.is_empty()) {
+        places.push((Value::Null, Value::computed(default, [&resource.get("kind")]), String::new()));
+    }
+    let schedules =
+        places.iter().flat_map(|(owner, value, label)| value.as_list().iter().map(move |one| (owner, one, label)));
+    schedules
+        .filter(|(_, schedule, _)| schedule.as_map().is_none() && schedule.as_str() != Some(""))
+        .map(|(owner, schedule, label)| {
+            let at = |path: &String| {
+                path.strip_prefix('.').map_or_else(|| follow(resource, path), |path| follow(owner, path))
+            };
+            let refused =
+                declaration.refuses.iter().find(|start| schedule.as_str().is_some_and(|text| text.starts_with(*start)));
+            Found {
+                schedule: schedule.clone(),
+                zone: declaration.zone.as_ref().map(at).unwrap_or_default(),
+                command: declaration.command.as_ref().map(at).unwrap_or_default(),
+                fate: fate(declaration, &at),
+                refusal: refused.map(|start| format!("this resource does not take `{start}`")),
+                label: label.clone(),
+            }
+        })
+        .collect()
+}
+
+/// The rest of a path may be one key with dots in it, as an annotation is.
+fn follow(value: &Value, path: &str) -> Value {
+    let inner = || {
+        path.split_once('.').map(|(key, rest)| follow(value.get(key).as_list().first().unwrap_or(&Value::Null), rest))
+    };
+    value.get(path).given().or_else(inner).unwrap_or_default()
+}
+
+fn fate(declaration: &Declaration, at: &dyn Fn(&String) -> Value) -> Fate {
+    let is = |path: &String, words: &[&str]| words.contains(&at(path).text().as_str());
+    let name = |path: &String| path.trim_start_matches('.').trim_start_matches("spec.").to_owned();
+    let on = declaration
+        .off_if
+        .iter()
+        .find(|path| is(path, &["true", "DISABLED"]))
+        .map(|path| format!("`{}` switches it off", name(path)));
+    let off = declaration.off_if_false.iter().find(|path| is(path, &["false"]));
+    let not_on = declaration.off_unless.iter().find(|path| is(path, &["false", ""]));
+    let reason = on.or_else(|| off.or(not_on).map(|path| format!("`{}` is not true", name(path))));
+    reason.map_or(Fate::Active, |reason| Fate::Inactive(reason.into()))
+}
+
+/// Whether a text can hardly be anything but a schedule.
+pub fn is_cron_shaped(text: &str) -> bool {
+    let text = text.trim();
+    let text = text
+        .strip_prefix("CRON_TZ=")
+        .or(text.strip_prefix("TZ="))
+        .and_then(|rest| Some(rest.split_once(' ')?.1))
+        .unwrap_or(text);
+    let is_field = |word: &&str| {
+        super::cron_line::looks_like_field(word)
+            || (word.len() < 12 && word.starts_with(['H', 'L', '?']))
+            || word.contains(['#', '‹'])
+    };
+    let fields = Vec::from_iter(text.split_whitespace().take(8));
+    let is_macro = ["@every ", "@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually"]
+        .iter()
+        .any(|name| text.starts_with(name));
+    (is_macro && fields.len() < 3)
+        || (["cron(", "rate("].iter().any(|start| text.starts_with(start))
+            && text.ends_with(')')
+            && text.contains(' ')
+            && !text.contains(['{', '[']))
+        || ((5..=7).contains(&fields.len()) && fields.iter().all(is_field) && text.contains(['*', '?']))
+}
+
+/// The schedules under keys named for them, anywhere in a value of unknown meaning. Each comes with the map that holds
+/// it and the keys that lead to it.
+pub fn guess(root: &Value) -> Vec<(Value, Value, Vec<String>)> {
+    let (mut found, mut waiting, mut visited) = (Vec::new(), vec![(root.clone(), Vec::<String>::new())], 0);
+    while let Some((value, keys)) = waiting.pop().filter(|_| visited < super::yaml_file::MOST_ITEMS) {
+        visited += 1 + value.length().unwrap_or(0);
+        waiting.extend(value.items().iter().rev().map(|item| (item.clone(), keys.clone())));
+        for (key, child) in value.entries().into_iter().rev().filter(|_| keys.len() < 30) {
+            let (lower, keys) = (key.as_str().to_lowercase(), || [&keys[..], &[key.as_str().into()]].concat());
+            let is_named = ["schedule", "schedules", "cron", "cronexpression", "cron_expression", "crontab"]
+                .iter()
+                .any(|end| lower.ends_with(end));
+            let shaped = child
+                .as_list()
+                .iter()
+                .filter(|one| is_named && one.scalar().is_some_and(|text| is_cron_shaped(text.as_str())));
+            found.extend(shaped.map(|one| (value.clone(), one.clone(), keys())));
+            waiting.extend(matches!(child, Value::Map(_) | Value::List(_)).then(|| (child.clone(), keys())));
+        }
+    }
+    found.sort_by_key(|(_, schedule, _)| schedule.span().map(|span| span.start));
+    found
+}
+
+/// The zone and the fate that the keys beside a guessed schedule suggest.
+pub fn beside(owner: &Value) -> (Value, Fate) {
+    let zone = ["timeZone", "timezone", "time_zone"].iter().find_map(|key| owner.get(key).given());
+    let is = |key: &str, truth| matches!(owner.get(key), Value::Bool(found) if found == truth);
+    let off = ["suspend", "paused", "disabled"]
+        .into_iter()
+        .find(|key| is(key, true))
+        .or(is("enabled", false).then_some("enabled"));
+    (
+        zone.unwrap_or_default(),
+        off.map_or(Fate::Active, |key| Fate::Inactive(format!("`{key}` switches it off").into())),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::model::Settings;
+    use crate::schedule::Dialect;
+
+    #[test]
+    fn every_built_in_row_names_a_dialect_and_one_resource() {
+        for row in super::all(&Settings::new(0)) {
+            assert!(Dialect::named(&row.dialect).is_ok(), "{row:?}");
+            assert_eq!([&row.kind, &row.terraform, &row.puppet, &row.chef].into_iter().flatten().count(), 1, "{row:?}");
+        }
+    }
+}

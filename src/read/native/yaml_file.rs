@@ -1,0 +1,34 @@
+//! Sorts the documents of a YAML or JSON file by what they declare.
+
+use super::{Body, Document, Reader, custom_resource, manifest, workflow};
+use crate::lang::yaml;
+use crate::model::Input;
+use crate::read::discover::Mentions;
+
+/// Aliases can make a small document into an endless tree, so each search through one is bounded.
+pub const MOST_ITEMS: usize = 100_000;
+
+pub fn read_in_part(input: &Input) -> Document<'_> {
+    Document::without_jobs(input, Body::Skipped("a document in it was read only as far as 100,000 items"))
+}
+
+pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {
+    let opened = reader.open(input);
+    for text in yaml::split(opened.text).filter(|text| Mentions::in_bytes(text.value.as_bytes()).service_job()) {
+        let document = yaml::document(text, reader.arena);
+        if manifest::read(reader, &opened, &document, each) {
+            continue;
+        }
+        let found = document.root.and_then(|root| match root.at("on.schedule") {
+            Some(_) => Some(workflow::read(reader, &opened, root)),
+            None => custom_resource::read(reader, &opened, root, text.span),
+        });
+        let declares_jobs =
+            found.is_some() || (input.path.contains(".github/workflows/") && text.value.contains("cron:"));
+        found.into_iter().for_each(&mut *each);
+        if let Some((span, error)) = document.error.filter(|_| declares_jobs && opened.is_exact(text.span)) {
+            let why = format!("the YAML is broken, so the rest of it was not checked: {error}");
+            each(Document::without_jobs(input, Body::Unreadable(span, why)));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Everything that a run reads, as its schedulers would find it.
+
+use super::deploy::{self, Deployed};
+use super::discover::{Survey, Verdict};
+use super::host::Machine;
+use crate::model::{Context, Deployment, FileId, Host, Inputs, Problem, Settings, Skipped, Source};
+use crate::text::{Entry, FileTree, Listing, Store, parallel};
+use foldhash::HashSet;
+use std::sync::Arc;
+
+pub struct Project {
+    pub tree: FileTree,
+    pub machine: Option<Arc<Machine>>,
+    pub inputs: Inputs,
+    pub problems: Vec<(Problem, Arc<Deployment>)>,
+    pub skipped: Vec<Skipped>,
+    /// What was passed over before any file was read.
+    pub left_out: Vec<Skipped>,
+    survey: Survey,
+    deployed: Deployed,
+}
+
+impl Project {
+    /// `forced` holds the paths that are crontabs unless they show otherwise.
+    pub fn load(listing: Listing, forced: &[String], machine: Option<Arc<Machine>>, settings: &Settings) -> Project {
+        let tree = FileTree::new(listing);
+        let survey = Survey::of(&tree, forced, settings);
+        let (inputs, problems, skipped, deployed) = Default::default();
+        let mut project = Project { tree, machine, inputs, problems, skipped, left_out: Vec::new(), survey, deployed };
+        project.deploy(&[], settings);
+        project
+    }
+
+    /// Files that lie nowhere, all of them selected. One that is alone is a crontab unless it shows otherwise.
+    pub fn in_memory(files: &[(&str, &[u8])], settings: &Settings) -> Project {
+        let entry = |(path, bytes): &(&str, &[u8])| Entry {
+            path: crate::text::path::join("", path),
+            project: 0,
+            store: Store::Memory((*bytes).into(), None),
+            link: None,
+        };
+        let mut listing = Listing { entries: files.iter().map(entry).collect(), ..Listing::default() };
+        listing.named.insert(String::new(), String::new());
+        let forced =
+            Vec::from_iter(listing.entries.iter().filter(|_| files.len() == 1).map(|entry| entry.path.clone()));
+        Project::load(listing, &forced, None, settings)
+    }
+
+    pub fn context<'a>(&'a self, settings: &'a Settings) -> Context<'a> {
+        Context {
+            tree: &self.tree,
+            inputs: &self.inputs,
+            settings,
+            host: self.machine.as_deref().map(|machine| machine as &dyn Host),
+        }
+    }
+
+    /// Puts new bytes in the place of files, works out again what depends on them, and returns their former texts.
+    pub fn edit(&mut self, edits: Vec<(FileId, Vec<u8>)>, settings: &Settings) -> Vec<Source> {
+        let changed: Vec<FileId> = edits.iter().map(|(file, _)| *file).collect();
+        let former = edits.into_iter().map(|(file, bytes)| self.tree.replace(file, bytes)).collect();
+        changed.iter().for_each(|file| self.survey.look_again(&self.tree, *file));
+        self.deploy(&changed, settings);
+        former
+    }
+
+    fn deploy(&mut self, changed: &[FileId], settings: &Settings) {
+        let (tree, survey) = (&self.tree, &self.survey);
+        self.deployed.update(deploy::Scene { tree, survey, settings }, changed);
+        let outputs = || self.deployed.outputs();
+        let consumed: HashSet<FileId> = outputs().flat_map(|output| &output.consumed).copied().collect();
+        let left = || tree.listed().filter(|file| !consumed.contains(file));
+        let host = self.machine.as_deref().map(|machine| machine as &dyn Host);
+        let native = Vec::from_iter(left().filter_map(|file| survey.input(tree, file, host)));
+        let mut inputs = parallel::map(settings.threads_for(native.len() / 500), &native, |input| {
+            deploy::with_markup_masked(tree, input)
+        });
+        inputs.extend(outputs().flat_map(|output| output.inputs.iter().cloned()));
+        let embedded = Vec::from_iter(inputs.iter().flat_map(|input| deploy::config_map::crontabs(tree, input)));
+        inputs.extend(embedded);
+        self.inputs = Inputs::new(inputs);
+        self.problems = outputs().flat_map(|output| output.problems.iter().cloned()).collect();
+        let passed_over = left().filter(|file| tree.is_selected(*file)).filter_map(|file| match survey.verdict(file) {
+            Verdict::Skip(reason) => Some(Skipped { path: tree.shown(file), reason: reason.clone() }),
+            _ => None,
+        });
+        let unlisted = tree.listing.unlisted.iter().filter(|(path, _)| tree.selects(false, path));
+        let unlisted = unlisted.map(|(path, cause)| Skipped {
+            path: tree.show(false, path),
+            reason: format!("the directory cannot be read: {cause}"),
+        });
+        self.skipped = passed_over.chain(unlisted).collect();
+        self.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    /// The files that jobs are made of.
+    pub fn job_files(&self) -> std::collections::BTreeSet<FileId> {
+        let asked =
+            self.deployed.outputs().filter(|output| !output.inputs.is_empty()).flat_map(|output| output.asked.iter());
+        asked.copied().chain(self.inputs.all.iter().map(|input| input.written)).collect()
+    }
+
+    /// A file that the user named and that cannot be read, with the cause.
+    pub fn named_but_unreadable(&self) -> Option<(String, &str)> {
+        self.tree.listed().find_map(|file| match self.survey.verdict(file) {
+            Verdict::Fail(cause) => Some((self.tree.shown(file), cause.as_str())),
+            _ => None,
+        })
+    }
+}

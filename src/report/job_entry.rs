@@ -1,0 +1,66 @@
+//! A job as JSON gives it, the same in every command.
+
+use super::Outcome;
+use crate::model::{Form, Job, Span};
+use crate::text::secrets;
+use serde::Serialize;
+use std::borrow::Cow;
+
+#[derive(Serialize, Clone, Copy, PartialEq, Eq)]
+pub struct Line<'a> {
+    pub path: &'a str,
+    pub line: usize,
+}
+
+impl std::fmt::Display for Line<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}:{}", self.path, self.line)
+    }
+}
+
+#[derive(Serialize)]
+pub struct JobEntry<'a> {
+    #[serde(flatten)]
+    pub place: Line<'a>,
+    pub name: &'a str,
+    pub dialect: &'static str,
+    pub schedule: Cow<'a, str>,
+    pub zone: Option<&'a str>,
+    pub user: Option<&'a str>,
+    pub command: Option<Cow<'a, str>>,
+    pub form: Form,
+    pub targets: Vec<&'a str>,
+    pub state: &'static str,
+    pub reason: Option<&'a str>,
+    pub declared: Line<'a>,
+    pub written: Vec<Line<'a>>,
+}
+
+impl<'a> JobEntry<'a> {
+    pub fn of(outcome: &Outcome<'a>, job: &'a Job<'a>) -> JobEntry<'a> {
+        let line = |span: Span| {
+            let at = outcome.positions.locate(span.before());
+            Line { path: at.path, line: at.line }
+        };
+        let mut written = Vec::new();
+        for place in job.triggers.iter().flat_map(|trigger| outcome.context.tree.all_written(trigger.text.span)) {
+            let place = line(place.span);
+            written.extend((!written.contains(&place)).then_some(place));
+        }
+        JobEntry {
+            place: line(job.place(outcome.context.tree)),
+            name: job.label(),
+            dialect: job.dialect.name,
+            schedule: job.schedule(),
+            zone: job.zone_name(),
+            user: job.work.user.map(|user| user.value),
+            command: job.work.written.map(|command| secrets::masked(command.value)),
+            form: job.form(),
+            targets: job.targets().collect(),
+            state: job.fate.name(),
+            reason: job.fate.reason(),
+            declared: line(outcome.context.tree.outer(job.declared())),
+            written,
+        }
+    }
+}

@@ -1,5 +1,0 @@
-//! The input and the comments that steer cronlint.
-
-pub mod ansible_name_collision;
-pub mod unreadable_input;
-pub mod unused_suppression;

@@ -1,0 +1,60 @@
+//! Work on several threads, with results in the order of the work.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// Evaluation recurses as far as its budget allows, which must never be the end of the stack.
+const STACK: usize = 64 << 20;
+
+/// Each thread gets one of `seeds`, and makes its own state from it. With a single one, no thread is started.
+pub fn map_with<S: Send, W, T: Sync, R: Send>(
+    mut seeds: Vec<S>,
+    items: &[T],
+    start: impl Fn(S) -> W + Sync,
+    work: impl Fn(&mut W, &T) -> R + Sync,
+) -> Vec<R> {
+    seeds.truncate(items.len());
+    match seeds.len() {
+        1 => seeds
+            .pop()
+            .map(start)
+            .map(|mut only| items.iter().map(|item| work(&mut only, item)).collect())
+            .unwrap_or_default(),
+        _ => on_threads(seeds, items, start, work),
+    }
+}
+
+pub fn map<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    map_with(vec![(); threads.max(1)], items, drop, |(), item| work(item))
+}
+
+/// Like `map`, for work that needs a deep stack.
+pub fn map_deep<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    on_threads(vec![(); threads.max(1).min(items.len())], items, drop, |(), item| work(item))
+}
+
+fn on_threads<S: Send, W, T: Sync, R: Send>(
+    seeds: Vec<S>,
+    items: &[T],
+    start: impl Fn(S) -> W + Sync,
+    work: impl Fn(&mut W, &T) -> R + Sync,
+) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take_turns = |seed: S| {
+        let (mut worker, indices) = (start(seed), std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)));
+        let turns = indices.map_while(|index| Some((index, items.get(index)?)));
+        turns.map(|(index, item)| (index, work(&mut worker, item))).collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = std::thread::scope(|scope| {
+        let spawn = |seed| {
+            let thread = std::thread::Builder::new().stack_size(STACK);
+            thread.spawn_scoped(scope, || take_turns(seed)).expect("the system refused to start a thread")
+        };
+        let threads: Vec<_> = seeds.into_iter().map(spawn).collect();
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    });
+    results.sort_unstable_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}

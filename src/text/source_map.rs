@@ -1,0 +1,230 @@
+//! The way back from text that a tool made to the text that somebody wrote.
+
+use super::Span;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// How text is written in the file that it comes from, which decides how a fix may change it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Quoting {
+    /// A plain file, or the text of a template.
+    None,
+    /// A YAML scalar without quotes, or a bare word or number in another language.
+    Bare,
+    /// A YAML block or a here-document, where each line is indented.
+    Block,
+    Single,
+    Double,
+}
+
+impl Quoting {
+    /// `text` as it must be written here, unless that is in doubt.
+    pub fn escape(self, text: &str) -> Option<String> {
+        let has_markup = ["{{", "{%", "<%"].iter().any(|mark| text.contains(mark));
+        match self {
+            _ if has_markup => None,
+            Quoting::None => Some(text.into()),
+            _ if text.contains('\n') => None,
+            Quoting::Bare => (!text.starts_with(['*', '@', '[', '"', '\'']) && !text.contains(['#', ':', ',', '{']))
+                .then(|| text.into()),
+            Quoting::Block => (!text.contains('$')).then(|| text.into()),
+            Quoting::Single => (!text.contains('\'') && !text.contains(r"\\")).then(|| text.into()),
+            Quoting::Double => (!text.contains(['$', '`']) && !text.contains("#{"))
+                .then(|| text.replace('\\', r"\\").replace('"', "\\\"")),
+        }
+    }
+}
+
+/// Something that the files do not show.
+#[derive(Debug, PartialEq)]
+pub struct Hole {
+    /// The variable or function whose value is not known.
+    pub name: String,
+    /// Completes "it is not known because ...".
+    pub reason: &'static str,
+    pub span: Option<Span>,
+}
+
+impl Hole {
+    pub fn new(name: &str, reason: &'static str, span: Option<Span>) -> Arc<Hole> {
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let mut name = Vec::from_iter(words.take(6)).join(".");
+        name.truncate(32);
+        Arc::new(Hole { name, reason, span })
+    }
+
+    /// One word that people see in the hole's place. Only the map says that it is a hole.
+    pub fn label(&self) -> String {
+        format!("‹{}›", if self.name.is_empty() { "…" } else { &self.name })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Origin {
+    /// The very bytes of this span.
+    Written(Span, Quoting),
+    /// The result of a calculation on what stands at these places.
+    Computed(Arc<[Span]>),
+    /// What a tool writes because this declaration says nothing else.
+    Implied(Span),
+    Hole(Arc<Hole>),
+    /// A hole with a line to itself, which may stand for any number of lines at this column.
+    Lines(Arc<Hole>, Option<u16>),
+    /// Punctuation that a tool adds.
+    Glue,
+}
+
+/// Whether text depends on a condition that is not known.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Branch {
+    #[default]
+    Always,
+    First,
+    /// It replaces the first branch rather than adds to it.
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Piece {
+    pub end: u32,
+    pub origin: Origin,
+    /// The expression of a template that put it here.
+    pub via: Option<Span>,
+    pub branch: Branch,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct SourceMap {
+    pub(super) pieces: Vec<Piece>,
+    pub(super) has_holes: bool,
+}
+
+/// A place that somebody wrote, and the template expression that uses it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct WrittenPlace {
+    pub span: Span,
+    pub via: Option<Span>,
+}
+
+impl SourceMap {
+    pub fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    /// Each piece that overlaps `range`, cut to it. An empty piece counts if it lies within.
+    pub(super) fn cut(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Piece)> + '_ {
+        let first = self.pieces.partition_point(|piece| (piece.end as usize) < range.start);
+        let starts = std::iter::once(first.checked_sub(1).map_or(0, |last| self.pieces[last].end as usize))
+            .chain(self.pieces[first..].iter().map(|piece| piece.end as usize));
+        let (low, high) = (range.start, range.end);
+        starts.zip(&self.pieces[first..]).take_while(move |(start, _)| *start <= high).filter_map(
+            move |(start, piece)| {
+                let (from, to) = (start.max(low), (piece.end as usize).min(high));
+                let origin = match &piece.origin {
+                    _ if from >= to && start != piece.end as usize => return None,
+                    Origin::Written(span, quoting) => {
+                        let offset = span.start as usize;
+                        Origin::Written(Span::new(span.file, offset + from - start..offset + to - start), *quoting)
+                    }
+                    other => other.clone(),
+                };
+                Some((from..to, Piece { end: (to - low) as u32, origin, ..*piece }))
+            },
+        )
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> SourceMap {
+        let pieces: Vec<_> = self.cut(range).map(|(_, piece)| piece).collect();
+        let has_holes =
+            self.has_holes && pieces.iter().any(|piece| matches!(piece.origin, Origin::Hole(_) | Origin::Lines(..)));
+        SourceMap { pieces, has_holes }
+    }
+
+    pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> + '_ {
+        self.cut(range).map(|(range, piece)| (range, piece.origin))
+    }
+
+    pub fn holes_in(&self, range: Range<usize>) -> impl Iterator<Item = Arc<Hole>> + '_ {
+        self.origins(range).filter_map(|(_, origin)| if let Origin::Hole(hole) = origin { Some(hole) } else { None })
+    }
+
+    /// Whether unknown lines within `range` may add a setting at this column.
+    pub fn may_add(&self, range: Range<usize>, column: Option<usize>) -> bool {
+        self.has_holes
+            && self.origins(range).any(|(_, origin)| {
+                matches!(origin, Origin::Lines(_, at) if at.is_none() || column.is_none() || at.map(usize::from) == column)
+            })
+    }
+
+    pub fn branch(&self, range: Range<usize>) -> Branch {
+        self.cut(range).map(|(_, piece)| piece.branch).max().unwrap_or_default()
+    }
+
+    /// Whether the text is the same however the unknown parts turn out.
+    pub fn is_certain(&self, range: Range<usize>) -> bool {
+        self.cut(range).all(|(_, piece)| piece.branch == Branch::Always && !matches!(piece.origin, Origin::Lines(..)))
+    }
+
+    /// The places that supply the text of `range`, in its order. Blanks between them do not count.
+    pub fn places(&self, text: &str, range: Range<usize>) -> Vec<WrittenPlace> {
+        let mut places = Vec::<WrittenPlace>::new();
+        for (range, piece) in self.cut(range) {
+            let is_blank = text.get(range).is_some_and(|part| part.trim().is_empty());
+            let spans = match &piece.origin {
+                Origin::Written(span, _) if !is_blank => std::slice::from_ref(span),
+                Origin::Computed(spans) if !is_blank => spans,
+                Origin::Hole(hole) => hole.span.as_slice(),
+                _ => &[],
+            };
+            for span in spans {
+                match places.last_mut() {
+                    // An escape splits one literal into pieces.
+                    Some(last)
+                        if last.span.file == span.file && (last.span.end..last.span.end + 3).contains(&span.start) =>
+                    {
+                        last.span = last.span.to(*span)
+                    }
+                    _ => places.push(WrittenPlace { span: *span, via: piece.via }),
+                }
+            }
+        }
+        places
+    }
+
+    /// The one place to point at for `range`: its first written part, or else the nearest.
+    pub fn place(&self, text: &str, range: Range<usize>) -> Option<WrittenPlace> {
+        let implied = |range: Range<usize>| {
+            self.origins(range).find_map(|(_, origin)| match origin {
+                Origin::Implied(span) | Origin::Written(span, _) => Some(WrittenPlace { span, via: None }),
+                _ => None,
+            })
+        };
+        let before = range.start.saturating_sub(400)..range.start;
+        let point = || self.editable(range.clone()).map(|(span, _)| WrittenPlace { span, via: None });
+        (self.places(text, range.clone()).first().copied())
+            .or_else(point)
+            .or_else(|| implied(range.clone()))
+            .or_else(|| self.places(text, before).last().copied())
+            .or_else(|| self.places(text, range.start..text.len()).first().copied())
+            .or_else(|| implied(0..text.len()))
+    }
+
+    /// Where an edit of `range` must be made, if that lies within one literal.
+    pub fn editable(&self, range: Range<usize>) -> Option<(Span, Quoting)> {
+        let first = self.pieces.partition_point(|piece| (piece.end as usize) < range.end);
+        // An insertion between two pieces belongs to the one that follows, or else to the one before.
+        [first + 1, first].into_iter().find_map(|index| {
+            let piece = self.pieces.get(index)?;
+            let start = index.checked_sub(1).map_or(0, |last| self.pieces[last].end as usize);
+            let Origin::Written(span, quoting) = piece.origin else { return None };
+            let offset = span.start as usize + range.start.checked_sub(start)?;
+            Some((Span::new(span.file, offset..offset + range.len()), quoting))
+        })
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = super::FileId> + '_ {
+        self.pieces
+            .iter()
+            .filter_map(|piece| if let Origin::Written(span, _) = piece.origin { Some(span.file) } else { None })
+    }
+}

@@ -1,0 +1,252 @@
+//! Text that knows where each part of it came from.
+
+use super::source_map::Piece;
+use super::{Branch, Hole, Origin, Quoting, SourceMap, Span, range_in};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A calculation remembers this many of its inputs.
+const MOST_INPUTS: usize = 8;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Traced {
+    text: String,
+    map: SourceMap,
+}
+
+impl Traced {
+    pub fn of(text: &str, origin: Origin) -> Traced {
+        let mut traced = Traced::default();
+        traced.push_as(text, origin);
+        traced
+    }
+
+    pub fn written(text: &str, start: Span, quoting: Quoting) -> Traced {
+        Traced::of(text, Origin::Written(Span { end: start.start + text.len() as u32, ..start }, quoting))
+    }
+
+    pub fn glue(text: &str) -> Traced {
+        Traced::of(text, Origin::Glue)
+    }
+
+    pub fn hole(hole: Arc<Hole>) -> Traced {
+        Traced::of(&hole.label(), Origin::Hole(hole))
+    }
+
+    /// The result of a calculation on `inputs`.
+    pub fn computed<'t>(text: &str, inputs: impl IntoIterator<Item = &'t Traced>) -> Traced {
+        let mut spans: Vec<Span> = inputs.into_iter().flat_map(Traced::spans).take(MOST_INPUTS).collect();
+        spans.dedup();
+        Traced::of(text, if spans.is_empty() { Origin::Glue } else { Origin::Computed(spans.into()) })
+    }
+
+    pub fn from_parts(text: String, map: SourceMap) -> Traced {
+        Traced { text, map }
+    }
+
+    pub fn into_parts(self) -> (String, SourceMap) {
+        (self.text, self.map)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty()
+    }
+
+    pub fn map(&self) -> &SourceMap {
+        &self.map
+    }
+
+    pub fn has_hole(&self) -> bool {
+        self.map.has_holes
+    }
+
+    pub fn first_hole(&self) -> Option<Arc<Hole>> {
+        self.map.has_holes.then(|| self.map.holes_in(0..self.len()).next()).flatten()
+    }
+
+    fn spans(&self) -> impl Iterator<Item = Span> {
+        self.map.places(&self.text, 0..self.len()).into_iter().map(|place| place.span)
+    }
+
+    /// Where it begins in what somebody wrote.
+    pub fn span(&self) -> Option<Span> {
+        self.span_of(0..self.len())
+    }
+
+    pub fn span_of(&self, range: Range<usize>) -> Option<Span> {
+        if let Some((span, _)) = self.map.editable(range.clone()) {
+            return Some(span);
+        }
+        self.map.place(&self.text, range).map(|place| place.span)
+    }
+
+    fn push_piece(&mut self, piece: Piece) {
+        self.map.has_holes |= matches!(piece.origin, Origin::Hole(_) | Origin::Lines(..));
+        if let Some(last) =
+            self.map.pieces.last_mut().filter(|last| (last.via, last.branch) == (piece.via, piece.branch))
+        {
+            match (&mut last.origin, &piece.origin) {
+                (Origin::Glue, Origin::Glue) => return last.end = piece.end,
+                (Origin::Written(span, quoting), Origin::Written(next, same))
+                    if span.after() == next.before() && quoting == same =>
+                {
+                    return (span.end, last.end) = (next.end, piece.end);
+                }
+                _ => {}
+            }
+        }
+        self.map.pieces.push(piece);
+    }
+
+    pub fn push_as(&mut self, text: &str, origin: Origin) {
+        if !text.is_empty() || matches!(origin, Origin::Lines(..) | Origin::Written(..)) {
+            self.text.push_str(text);
+            self.push_piece(Piece { end: self.text.len() as u32, origin, via: None, branch: Branch::Always });
+        }
+    }
+
+    pub fn push_glue(&mut self, text: &str) {
+        self.push_as(text, Origin::Glue);
+    }
+
+    pub fn push(&mut self, other: &Traced) {
+        self.push_part(other, 0..other.len(), None, Branch::Always);
+    }
+
+    /// Appends part of `other`, as the template expression at `via` or a branch of a condition does.
+    pub fn push_part(&mut self, other: &Traced, range: Range<usize>, via: Option<Span>, branch: Branch) {
+        let (Some(text), offset) = (other.text.get(range.clone()), self.text.len() as u32) else { return };
+        self.text.push_str(text);
+        for (_, piece) in other.map.cut(range) {
+            let is_template_text = matches!(piece.origin, Origin::Written(_, Quoting::None));
+            let via = piece.via.or(via.filter(|_| !is_template_text));
+            self.push_piece(Piece { end: offset + piece.end, via, branch: piece.branch.max(branch), ..piece });
+        }
+    }
+
+    pub fn slice(&self, range: Range<usize>) -> Traced {
+        match self.text.get(range.clone()) {
+            Some(text) => Traced { text: text.into(), map: self.map.slice(range) },
+            None => Traced::default(),
+        }
+    }
+
+    /// `part` must be a slice of the text.
+    pub fn part(&self, part: &str) -> Traced {
+        self.slice(range_in(&self.text, part))
+    }
+
+    pub fn trim(&self) -> Traced {
+        self.part(self.text.trim())
+    }
+
+    pub fn quoted_as(mut self, quoting: Quoting) -> Traced {
+        for piece in &mut self.map.pieces {
+            if let Origin::Written(_, old @ Quoting::None) = &mut piece.origin {
+                *old = quoting;
+            }
+        }
+        self
+    }
+
+    pub fn join<'t>(parts: impl IntoIterator<Item = &'t Traced>, separator: &Traced) -> Traced {
+        let mut joined = Traced::default();
+        for (index, part) in parts.into_iter().enumerate() {
+            if index > 0 {
+                joined.push(separator);
+            }
+            joined.push(part);
+        }
+        joined
+    }
+
+    pub fn between(&self, before: &str, after: &str) -> Traced {
+        Traced::join([&Traced::glue(before), self, &Traced::glue(after)], &Traced::default())
+    }
+
+    /// A hole's label is no part of the text, so nothing in it is replaced.
+    pub fn replace(&self, old: &str, new: &Traced) -> Traced {
+        let (mut replaced, mut from) = (Traced::default(), 0);
+        for (at, _) in self.text.match_indices(old).filter(|_| !old.is_empty()) {
+            if !self.has_hole() || self.map.holes_in(at..at + old.len()).next().is_none() {
+                replaced.push_part(self, from..at, None, Branch::Always);
+                replaced.push(new);
+                from = at + old.len();
+            }
+        }
+        replaced.push_part(self, from..self.len(), None, Branch::Always);
+        replaced
+    }
+
+    /// Changes each known piece by itself, as a change of case does.
+    pub fn map_known(&self, change: impl Fn(&str) -> String) -> Traced {
+        let mut changed = Traced::default();
+        for (range, origin) in self.map.origins(0..self.len()) {
+            let (old, part) = (&self.text[range.clone()], self.slice(range));
+            let new = if matches!(origin, Origin::Hole(_)) { old.into() } else { change(old) };
+            changed.push(&if new == old { part } else { Traced::computed(&new, [&part]) });
+        }
+        changed
+    }
+
+    /// `value`, which is this text with its quotes, escapes and indentation taken out.
+    pub fn decoded_as(&self, value: &str) -> Traced {
+        /// How far an escape or an indentation can reach.
+        const REACH: usize = 200;
+        if let Some(at) = self.text.find(value) {
+            return self.slice(at..at + value.len());
+        }
+        let (mut decoded, mut rest, mut at) = (Traced::default(), value, 0);
+        while let Some(first) = rest.chars().next() {
+            let line = rest.split_inclusive('\n').next().unwrap_or(rest);
+            let ahead = &self.text[at..self.text.floor_char_boundary(at + line.len() + REACH)];
+            let found =
+                ahead.find(line).or_else(|| ahead.find(first).filter(|skip| !first.is_whitespace() || *skip == 0));
+            let length = match found {
+                Some(skip) => {
+                    at += skip;
+                    let same = self.text[at..].bytes().zip(line.bytes()).take_while(|(a, b)| a == b).count();
+                    let same = line.floor_char_boundary(same);
+                    decoded.push_part(self, at..at + same, None, Branch::Always);
+                    at += same;
+                    same
+                }
+                None => {
+                    decoded.push_glue(&rest[..first.len_utf8()]);
+                    first.len_utf8()
+                }
+            };
+            rest = &rest[length..];
+        }
+        decoded
+    }
+
+    /// Marks each hole that has a line to itself as standing for whole lines, and blanks it.
+    pub fn with_lone_holes_as_lines(self) -> Traced {
+        if !self.has_hole() {
+            return self;
+        }
+        let (mut settled, mut from) = (Traced::default(), 0);
+        for (range, origin) in self.map.origins(0..self.len()) {
+            let Origin::Hole(hole) = origin else { continue };
+            let before = self.text[..range.start].trim_end_matches([' ', '\t']);
+            let after = self.text[range.end..].trim_start_matches([' ', '\t', '\r']);
+            if (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n')) {
+                settled.push_part(&self, from..range.start, None, Branch::Always);
+                let column = u16::try_from(range.start - before.len()).ok().filter(|column| *column > 0);
+                settled.push_as("", Origin::Lines(hole, column));
+                from = range.end;
+            }
+        }
+        settled.push_part(&self, from..self.len(), None, Branch::Always);
+        settled
+    }
+}

@@ -1,0 +1,359 @@
+//! The one place that readers get files from: a disk, a host's root, a revision or an editor's buffers.
+
+use super::root::Root;
+use super::{FileId, Source, Span, Traced, WrittenPlace, disk, path};
+use foldhash::HashMap;
+use std::collections::BTreeSet;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+
+#[derive(Debug, Clone)]
+pub enum Store {
+    /// A regular file at the entry's path.
+    Regular,
+    /// A link, a pipe, or a file that has not been looked at.
+    Other(PathBuf),
+    /// A file of the host, whose path it is there.
+    Host,
+    /// With its mode, if it has one.
+    Memory(Arc<[u8]>, Option<u32>),
+    /// Made from other files.
+    Derived,
+}
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// Absolute.
+    pub path: String,
+    /// The length of the project's directory in the path.
+    pub project: usize,
+    pub store: Store,
+    /// Where it finally leads, if it is a link.
+    pub link: Option<String>,
+}
+
+impl Entry {
+    pub fn project(&self) -> &str {
+        &self.path[..self.project]
+    }
+
+    pub fn in_project(&self) -> &str {
+        self.path[self.project..].trim_start_matches('/')
+    }
+
+    pub fn is_on_host(&self) -> bool {
+        matches!(self.store, Store::Host)
+    }
+}
+
+/// The files that a run may look at, and the paths that the user named.
+#[derive(Debug, Clone, Default)]
+pub struct Listing {
+    pub entries: Vec<Entry>,
+    pub directory_links: Vec<(String, String)>,
+    /// Directories that could not be read.
+    pub unlisted: Vec<(String, ErrorKind)>,
+    /// Each named path, and how it was written.
+    pub named: HashMap<String, String>,
+    pub named_on_host: HashMap<String, String>,
+    pub working_directory: String,
+    /// The projects that hold a `.git`.
+    pub repositories: Vec<String>,
+    pub root: Option<Root>,
+    /// Projects that are listed in part. Their other files are looked for when asked for.
+    pub partial: Vec<String>,
+}
+
+struct File {
+    entry: Entry,
+    source: OnceLock<Source>,
+    problem: OnceLock<(ErrorKind, String)>,
+}
+
+pub struct FileTree {
+    /// Those that were listed come first, in the order of their paths.
+    files: boxcar::Vec<File>,
+    listed: usize,
+    asked_later: Mutex<HashMap<(bool, String), Option<FileId>>>,
+    pub listing: Listing,
+}
+
+impl FileTree {
+    pub fn new(mut listing: Listing) -> FileTree {
+        let mut entries = std::mem::take(&mut listing.entries);
+        entries.sort_by(|a, b| (a.is_on_host(), &a.path).cmp(&(b.is_on_host(), &b.path)));
+        entries.dedup_by(|a, b| (a.is_on_host(), &a.path) == (b.is_on_host(), &b.path));
+        let files = boxcar::Vec::with_capacity(entries.len());
+        let tree = FileTree { files, listed: entries.len(), asked_later: Mutex::default(), listing };
+        entries.into_iter().for_each(|entry| _ = tree.add(entry));
+        tree
+    }
+
+    pub fn add(&self, entry: Entry) -> FileId {
+        self.files.push(File { entry, source: OnceLock::new(), problem: OnceLock::new() }) as FileId
+    }
+
+    /// Adds text that was made from other files. `like` is the file under whose name it is shown.
+    pub fn derive(&self, like: FileId, text: Traced) -> FileId {
+        let file = self.add(Entry { store: Store::Derived, link: None, ..self.entry(like).clone() });
+        self.files[file as usize].source.get_or_init(|| Source::made_from(self.shown(like), text));
+        file
+    }
+
+    pub fn listed(&self) -> std::ops::Range<FileId> {
+        0..self.listed as FileId
+    }
+
+    pub fn entry(&self, file: FileId) -> &Entry {
+        &self.files[file as usize].entry
+    }
+
+    pub fn path(&self, file: FileId) -> &str {
+        &self.entry(file).path
+    }
+
+    /// The first listed file that does not sort before `path`.
+    fn position(&self, on_host: bool, path: &str) -> FileId {
+        let (mut low, mut high) = (0, self.listed as FileId);
+        while low < high {
+            let middle = low.midpoint(high);
+            let entry = self.entry(middle);
+            if (entry.is_on_host(), entry.path.as_str()) < (on_host, path) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+
+    fn through_links(&self, path: &str) -> String {
+        let follow = |path: &String| {
+            let mut links = self.listing.directory_links.iter();
+            links.find_map(|(link, target)| Some(path::join(target, path::below(link, path)?)))
+        };
+        std::iter::successors(Some(path.to_owned()), follow).take(8).last().unwrap_or_default()
+    }
+
+    fn exactly(&self, on_host: bool, path: &str) -> Option<FileId> {
+        let file = self.position(on_host, path);
+        (self.listed().contains(&file) && self.path(file) == path && self.entry(file).is_on_host() == on_host)
+            .then_some(file)
+    }
+
+    fn remembered(&self, on_host: bool, path: &str, look: impl FnOnce() -> Option<Entry>) -> Option<FileId> {
+        let mut asked = self.asked_later.lock().unwrap_or_else(|poison| poison.into_inner());
+        *asked.entry((on_host, path.into())).or_insert_with(|| look().map(|entry| self.add(entry)))
+    }
+
+    /// A file of a project. A link that leads out of it counts as absent.
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        let stays_inside = |file: &FileId| {
+            let entry = self.entry(*file);
+            entry.link.as_ref().is_none_or(|target| path::below(entry.project(), target).is_some())
+        };
+        let linked = || self.exactly(false, &self.through_links(path));
+        let unlisted = || {
+            let project = self.listing.partial.iter().find(|project| path::below(project, path).is_some())?;
+            self.remembered(false, path, || {
+                let target = Path::new(path).canonicalize().ok().filter(|target| target.is_file())?;
+                let link = Some(target.to_string_lossy().into_owned());
+                Some(Entry { path: path.into(), project: project.len(), store: Store::Regular, link })
+            })
+        };
+        self.exactly(false, path).or_else(linked).or_else(unlisted).filter(stays_inside)
+    }
+
+    /// A file that the user named as an option, wherever it lies.
+    pub fn find_anywhere(&self, path: &str) -> FileId {
+        let entry = || Entry { path: path.into(), project: 0, store: Store::Other(path.into()), link: None };
+        self.exactly(false, path).unwrap_or_else(|| self.add(entry()))
+    }
+
+    pub fn find_on_host(&self, path: &str) -> Option<FileId> {
+        let is_file = || self.listing.root.as_ref()?.resolve(Path::new(path)).ok().filter(|disk| disk.is_file());
+        let entry = || is_file().map(|_| Entry { path: path.into(), project: 0, store: Store::Host, link: None });
+        self.exactly(true, path).or_else(|| self.remembered(true, path, entry))
+    }
+
+    /// Every file of a project below a directory, in the order of their paths.
+    pub fn below(&self, directory: &str) -> Vec<FileId> {
+        let prefix = self.through_links(directory) + "/";
+        let is_within = |file: &FileId| !self.entry(*file).is_on_host() && self.path(*file).starts_with(&prefix);
+        let listed: Vec<_> = (self.position(false, &prefix)..self.listed as FileId).take_while(is_within).collect();
+        if !listed.is_empty() || !self.listing.partial.iter().any(|project| path::below(project, directory).is_some()) {
+            return listed;
+        }
+        let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter().flatten().take(10_000);
+        entries.filter_map(|entry| self.find(entry.path().to_str()?)).collect()
+    }
+
+    /// The files in a directory itself.
+    pub fn within(&self, directory: &str) -> Vec<FileId> {
+        let directory = self.through_links(directory);
+        let mut files = self.below(&directory);
+        files.retain(|file| path::parent(self.path(*file)) == directory);
+        files
+    }
+
+    /// Where the file lies on this machine.
+    pub fn on_disk(&self, file: FileId) -> Option<PathBuf> {
+        let entry = self.entry(file);
+        match &entry.store {
+            Store::Regular => Some(entry.path.as_str().into()),
+            Store::Other(place) => Some(place.clone()),
+            Store::Host => self.listing.root.as_ref()?.resolve(Path::new(&entry.path)).ok(),
+            Store::Memory(..) | Store::Derived => None,
+        }
+    }
+
+    pub fn mode(&self, file: FileId) -> Option<u32> {
+        match self.entry(file).store {
+            Store::Memory(_, mode) => mode,
+            _ => disk::mode(&self.on_disk(file)?),
+        }
+    }
+
+    /// Reads a file without keeping it. `None` if its beginning shows that the rest is not worth reading.
+    pub fn bytes(&self, file: FileId, is_plausible: impl Fn(&[u8]) -> bool) -> io::Result<Option<Vec<u8>>> {
+        let entry = self.entry(file);
+        if let Some(bytes) = self.files[file as usize].source.get().and_then(|source| source.edited(&[])) {
+            return Ok(Some(bytes));
+        }
+        match (&entry.store, &self.listing.root) {
+            (Store::Regular, _) => disk::job_file(Path::new(&entry.path), true, is_plausible),
+            (Store::Other(place), _) => disk::job_file(place, false, is_plausible),
+            (Store::Host, Some(root)) => disk::job_file(&root.resolve(Path::new(&entry.path))?, false, is_plausible),
+            (Store::Memory(bytes, _), _) => Ok(Some(bytes.to_vec())),
+            _ => Err(ErrorKind::NotFound.into()),
+        }
+    }
+
+    /// Keeps bytes that were just read.
+    pub fn keep(&self, file: FileId, bytes: Vec<u8>) -> &Source {
+        self.files[file as usize].source.get_or_init(|| Source::of_file(self.shown(file), bytes))
+    }
+
+    /// The file's text, which is empty if it cannot be read.
+    pub fn source(&self, file: FileId) -> &Source {
+        let slot = &self.files[file as usize];
+        if let Some(source) = slot.source.get() {
+            return source;
+        }
+        let bytes = self.bytes(file, |_| true).unwrap_or_else(|cause| {
+            slot.problem.get_or_init(|| (cause.kind(), cause.to_string()));
+            None
+        });
+        self.keep(file, bytes.unwrap_or_default())
+    }
+
+    /// Why `source` came out empty.
+    pub fn problem(&self, file: FileId) -> Option<&str> {
+        self.source(file);
+        self.files[file as usize].problem.get().map(|(_, why)| why.as_str())
+    }
+
+    /// Puts other bytes in a file's place, as a fix or an editor does. Returns its former text.
+    pub fn replace(&mut self, file: FileId, bytes: Vec<u8>) -> Source {
+        let (old, new) = (self.source(file).clone(), Source::of_file(self.shown(file), bytes));
+        if let Some(slot) = self.files.get_mut(file as usize) {
+            slot.source = new.into();
+        }
+        old
+    }
+
+    /// The named path that a path lies under, as it was written, and the rest.
+    fn naming<'p>(&self, on_host: bool, path: &'p str) -> Option<(&str, &'p str)> {
+        let named = if on_host { &self.listing.named_on_host } else { &self.listing.named };
+        let mut candidates = std::iter::once(path).chain(path::ancestors(path));
+        candidates.find_map(|place| Some((named.get(place)?.as_str(), path::below(place, path)?)))
+    }
+
+    /// Whether the user named it, or a directory above it.
+    pub fn is_selected(&self, file: FileId) -> bool {
+        let entry = self.entry(file);
+        self.selects(entry.is_on_host(), &entry.path)
+    }
+
+    pub fn selects(&self, on_host: bool, path: &str) -> bool {
+        self.naming(on_host, path).is_some()
+    }
+
+    pub fn is_named(&self, file: FileId) -> bool {
+        let entry = self.entry(file);
+        self.naming(entry.is_on_host(), &entry.path).is_some_and(|(_, rest)| rest.is_empty())
+    }
+
+    pub fn shown(&self, file: FileId) -> String {
+        let entry = self.entry(file);
+        self.show(entry.is_on_host(), &entry.path)
+    }
+
+    /// A path as reports give it: as the user wrote it, joined with what lies below.
+    pub fn show(&self, on_host: bool, path: &str) -> String {
+        match (self.naming(on_host, path), &self.listing.root) {
+            (Some(("", "")), _) => ".".into(),
+            (Some((given, "")), _) => given.into(),
+            (Some(("", rest)), _) => rest.into(),
+            (Some((given, rest)), _) => format!("{}/{rest}", given.trim_end_matches('/')),
+            (None, Some(root)) if on_host => root.shown.join(path.trim_start_matches('/')).to_string_lossy().into(),
+            _ if self.listing.named.values().next().is_some()
+                && self.listing.named.values().all(|given| given.starts_with('/')) =>
+            {
+                path.into()
+            }
+            _ => path::relative(&self.listing.working_directory, path),
+        }
+    }
+
+    /// The place that somebody wrote for a span of any file.
+    pub fn written(&self, span: Span) -> WrittenPlace {
+        let source = self.source(span.file);
+        let place = source.map.as_ref().and_then(|map| map.place(&source.text, span.range()));
+        place.unwrap_or(WrittenPlace { span, via: None })
+    }
+
+    /// Like `written`, but the template rather than the value that it uses.
+    pub fn outer(&self, span: Span) -> Span {
+        let place = self.written(span);
+        place.via.unwrap_or(place.span)
+    }
+
+    /// Every place that supplies part of a span.
+    pub fn all_written(&self, span: Span) -> Vec<WrittenPlace> {
+        let source = self.source(span.file);
+        let places = source.map.as_ref().map(|map| map.places(&source.text, span.range()));
+        places.filter(|places| !places.is_empty()).unwrap_or_else(|| vec![self.written(span)])
+    }
+}
+
+/// The tree as one unit of work sees it. It records what was asked for, which says what a path affects.
+pub struct Requests<'t> {
+    pub tree: &'t FileTree,
+    asked: Mutex<BTreeSet<FileId>>,
+}
+
+impl<'t> Requests<'t> {
+    pub fn new(tree: &'t FileTree) -> Requests<'t> {
+        Requests { tree, asked: Mutex::default() }
+    }
+
+    pub fn note(&self, file: FileId) {
+        self.asked.lock().unwrap_or_else(|poison| poison.into_inner()).insert(file);
+    }
+
+    pub fn source(&self, file: FileId) -> &'t Source {
+        self.note(file);
+        self.tree.source(file)
+    }
+
+    pub fn traced(&self, file: FileId) -> Traced {
+        let source = self.source(file);
+        source.traced(Span::new(file, 0..source.text.len()))
+    }
+
+    pub fn read(&self, path: &str) -> Option<Traced> {
+        self.tree.find(path).map(|file| self.traced(file))
+    }
+
+    pub fn asked(&self) -> Vec<FileId> {
+        self.asked.lock().unwrap_or_else(|poison| poison.into_inner()).iter().copied().collect()
+    }
+}
