@@ -112,6 +112,56 @@ impl<'s> Cursor<'s> {
         self.depth = depth;
     }
 
+    pub fn ascend_like(&mut self, outer: &Cursor) {
+        self.depth = outer.depth;
+    }
+
+    /// Moves to the end of the line or, in a template, of the tag.
+    pub fn skip_comment(&mut self, is_template: bool) {
+        let line = self.rest().split('\n').next().unwrap_or_default();
+        let tag_end = is_template.then(|| line.find("%>")).flatten();
+        self.at += tag_end.map_or(line.len(), |at| line[..at].trim_end_matches('-').len());
+    }
+
+    /// How far the first line that passes a test lies ahead, and that line with its line break.
+    pub fn line_where(&self, test: impl Fn(&str) -> bool) -> Option<(usize, &'s str)> {
+        let line = self.rest().split_inclusive('\n').find(|line| test(line))?;
+        Some((crate::text::range_in(self.rest(), line).start, line))
+    }
+
+    /// The text up to a `closer` that no backslash protects, as it is written.
+    pub fn pattern(&mut self, closer: u8) -> Parsed<&'s str> {
+        let opening = *self;
+        while self.peek() != closer {
+            if self.is_done() {
+                return Err(opening.error("it never closes"));
+            }
+            self.eat("\\");
+            self.step();
+        }
+        self.at += 1;
+        Ok(&self.text[opening.at..self.at - 1])
+    }
+
+    /// The lines of a here-document up to `end`, each without its margin.
+    pub fn indented(
+        mut self,
+        end: usize,
+        margin: usize,
+        escape: &dyn Fn(u8) -> Option<&'static str>,
+        interpolation: &mut dyn FnMut(&mut Cursor<'s>) -> Parsed<Option<Expr>>,
+    ) -> Parsed {
+        let (whole, mut lines) = (self.text, Vec::new());
+        while self.at < end {
+            let line = whole[self.at..end].split_inclusive('\n').next().unwrap_or_default();
+            self.text = &whole[..self.at + line.len()];
+            self.at += margin.min(line.len() - line.trim_start_matches([' ', '\t']).len());
+            lines.push(self.string((0, Quoting::Block), escape, interpolation)?);
+            self.at = self.text.len();
+        }
+        Ok(Node::Concat(lines).into())
+    }
+
     /// A number in decimal, or in octal after a zero.
     pub fn number(&mut self) -> Expr {
         let start = self.at;
@@ -139,7 +189,7 @@ impl<'s> Cursor<'s> {
         interpolation: &mut dyn FnMut(&mut Cursor<'s>) -> Parsed<Option<Expr>>,
     ) -> Parsed {
         let (opening, mut start, mut text, mut parts) = (*self, self.at, Traced::default(), Vec::new());
-        while !self.is_done() && self.peek() != closer {
+        while !self.is_done() && (self.peek() != closer || closer == 0) {
             let end = self.at;
             let plain = |from: usize| opening.source.slice(from..end).quoted_as(quoting);
             if self.peek() == b'\\' {

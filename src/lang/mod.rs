@@ -1,7 +1,10 @@
 //! `Value`, and one module per language. None of them knows what a job is.
 
 pub mod cursor;
+mod embedded;
 pub mod eval;
+pub mod puppet;
+pub mod ruby;
 pub mod go_template;
 pub mod hcl;
 pub mod jinja;

@@ -160,6 +160,14 @@ impl SourceMap {
         self.cut(range).map(|(_, piece)| piece.branch).max().unwrap_or_default()
     }
 
+    /// The written places that only one outcome of an unknown condition supplies.
+    pub fn conditional_places(&self) -> impl Iterator<Item = (Span, Branch)> + '_ {
+        self.pieces.iter().filter(|piece| piece.branch != Branch::Always).filter_map(|piece| match piece.origin {
+            Origin::Written(span, _) => Some((span, piece.branch)),
+            _ => None,
+        })
+    }
+
     /// Whether the text is the same however the unknown parts turn out.
     pub fn is_certain(&self, range: Range<usize>) -> bool {
         self.cut(range).all(|(_, piece)| piece.branch == Branch::Always && !matches!(piece.origin, Origin::Lines(..)))

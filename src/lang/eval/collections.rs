@@ -39,6 +39,13 @@ fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments)
             machine.store(map, given.at(1).text().as_str(), given.at(2).clone());
             given.at(0).clone()
         }
+        "store_at" => {
+            let (value, keys) = given.rest().split_last()?;
+            let (last, above) = keys.split_last()?;
+            let inner = above.iter().fold(map.clone(), |map, key| map.child(key.text().as_str()));
+            machine.store(&inner, last.text().as_str(), value.clone());
+            value.clone()
+        }
         "unset" | "pop" => {
             let removed = map.remove(given.str(1)?);
             if call.name == "pop" { removed.unwrap_or_else(|| given.at(2).clone()) } else { given.at(0).clone() }

@@ -87,7 +87,7 @@ fn logic(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<V
             Value::Text(_) => ["yes", "true", "on", "1", "y"].contains(&subject.as_str()?.to_lowercase().as_str()),
             _ => subject.is_filled()?,
         },
-        "is_a" => is_of_kind(given.known(0)?, other.as_str()?)?,
+        "is_a" | "is_a?" | "kind_of?" => is_of_kind(given.known(0)?, other.as_str()?)?,
         "default" => {
             let fills_empty = call.option("boolean", 2).is_filled() == Some(true);
             let is_absent = is_undefined || subject.is_null() || (fills_empty && subject.is_filled() == Some(false));

@@ -6,11 +6,12 @@ mod collections;
 mod iteration;
 mod library;
 mod numbers;
+mod patterns;
 mod run;
 mod text;
 mod tree;
 
-pub use run::{apply, captured, eval, in_frame};
+pub use run::{apply, captured, eval, in_frame, isolated};
 pub use tree::{Call, Expr, Flow, Lambda, Node, SyntaxError};
 
 use super::{Map, Value};
@@ -100,6 +101,8 @@ pub struct Machine {
     /// An explored branch is taken in place of the one that would run, so that its text is written.
     pub takes_explored: bool,
     pub macros: HashMap<String, Arc<Lambda>>,
+    /// The regular expressions that it has paid for.
+    patterns: foldhash::HashSet<String>,
     frames: Vec<Frame>,
     out: Traced,
     jump: Option<(Flow, Value)>,
@@ -109,9 +112,9 @@ pub struct Machine {
 
 impl Machine {
     pub fn new(language: Language) -> Machine {
-        let (budget, reach, macros, out, journals) = Default::default();
+        let (budget, reach, macros, patterns, out, journals) = Default::default();
         let frames = vec![Frame { variables: Map::default(), is_closed: true }];
-        Machine { language, budget, reach, takes_explored: false, macros, frames, out, jump: None, journals }
+        Machine { language, budget, reach, takes_explored: false, macros, patterns, frames, out, jump: None, journals }
     }
 
     fn holder(&self, name: &str) -> Option<(&Map, Value)> {
@@ -136,6 +139,12 @@ impl Machine {
             journal.push((map.clone(), name.into(), map.get(name)));
         }
         map.set(name, value);
+    }
+
+    /// Every variable that can be seen.
+    pub fn visible(&self) -> Map {
+        let first = self.frames.iter().rposition(|frame| frame.is_closed).unwrap_or(0);
+        self.frames[first..].iter().flat_map(|frame| frame.variables.entries()).collect()
     }
 
     pub fn truth(&self, value: &Value) -> Option<bool> {

@@ -79,6 +79,19 @@ pub fn in_frame<W: World + ?Sized>(
     machine.jump.take().map_or(value, |(_, returned)| returned)
 }
 
+/// Runs `work` on a new machine with the same budget, so that no uncertain branch around it undoes what it does.
+pub fn isolated<W: World, T>(world: &mut W, language: super::Language, work: impl FnOnce(&mut W) -> T) -> T {
+    let hand_over = |from: &mut super::Machine, to: &mut super::Machine| {
+        (to.budget, to.patterns) = (std::mem::take(&mut from.budget), std::mem::take(&mut from.patterns));
+    };
+    let mut outer = std::mem::replace(world.machine(), super::Machine::new(language));
+    hand_over(&mut outer, world.machine());
+    let result = work(world);
+    hand_over(world.machine(), &mut outer);
+    *world.machine() = outer;
+    result
+}
+
 /// What `work` writes, and its result.
 pub fn captured<W: World + ?Sized, T>(world: &mut W, work: impl FnOnce(&mut W) -> T) -> (Traced, T) {
     let outer = std::mem::take(&mut world.machine().out);

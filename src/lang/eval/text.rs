@@ -5,7 +5,6 @@ use super::{Invocation, Language, Machine};
 use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
 use crate::text::{Traced, path, prose};
-use regex_automata::meta::Regex;
 
 pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<Value> {
     let subject = given.at(0);
@@ -73,16 +72,16 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
                 || (call.name == "regsubst" && !given.str(3).is_some_and(|flags| flags.contains('G')));
             replaced(machine, subject, given.str(1)?, given.str(2).unwrap_or_default(), is_once)?
         }
-        "=~" | "search" | "match?" => return Some(Value::Bool(regex(machine, given.str(1)?)?.is_match(given.str(0)?))),
+        "=~" | "search" | "match?" => return Some(Value::Bool(machine.regex(given.str(1)?)?.is_match(given.str(0)?))),
         "match" => {
             return Some(Value::Bool(
-                regex(machine, given.str(1)?)?
+                machine.regex(given.str(1)?)?
                     .find(given.str(0)?)
                     .is_some_and(|found| found.start() == 0 || machine.language != Language::Jinja),
             ));
         }
         "regex_find" | "regex_search" => text().slice(
-            regex(&mut Machine::new(machine.language), given.str(1)?)?
+            Machine::new(machine.language).regex(given.str(1)?)?
                 .find(given.str(0)?)
                 .map_or(0..0, |found| found.range()),
         ),
@@ -196,15 +195,8 @@ fn characters(text: &Traced, from: f64, to: f64) -> Traced {
     text.slice(offset(from)..offset(to))
 }
 
-fn regex(machine: &mut Machine, pattern: &str) -> Option<Regex> {
-    /// Building a pattern takes about as long as this many steps.
-    const COST: usize = 200;
-    let limits = Regex::config().nfa_size_limit(Some(100_000));
-    machine.budget.steps(COST).then(|| Regex::builder().configure(limits).build(pattern).ok())?
-}
-
 fn replaced(machine: &mut Machine, subject: &Value, pattern: &str, new: &str, is_once: bool) -> Option<Traced> {
-    let (text, regex) = (subject.scalar()?, regex(machine, pattern)?);
+    let (text, regex) = (subject.scalar()?, machine.regex(pattern)?);
     let new = (0..10).fold(new.to_owned(), |new, group| new.replace(&format!("\\{group}"), &format!("${{{group}}}")));
     let (mut result, mut from) = (Traced::default(), 0);
     for groups in regex.captures_iter(text.as_str()).take(if is_once { 1 } else { usize::MAX }) {

@@ -107,6 +107,18 @@ impl Node {
         Node::If(Box::new([condition, then, otherwise]))
     }
 
+    /// The body of the first option that `function` finds to match. `None` if that would make too deep a tree.
+    pub fn cases(function: &str, subject: Expr, options: Vec<(Vec<Expr>, Expr)>, otherwise: Expr) -> Option<Node> {
+        const MOST_TESTS: usize = 1_000;
+        (options.iter().map(|(tests, _)| tests.len() + 1).sum::<usize>() <= MOST_TESTS).then_some(())?;
+        let chain = options.into_iter().rev().fold(otherwise, |otherwise, (tests, body)| {
+            let tests = tests.into_iter().map(|test| Node::call(function, vec![Expr::variable("%subject"), test]).into());
+            let any = tests.reduce(|any, next| Node::Or(Box::new([any, next])).into());
+            Node::choice(any.unwrap_or_default(), body, otherwise).into()
+        });
+        Some(Node::Sequence(vec![Node::assign("%subject", subject, true).into(), chain]))
+    }
+
     pub fn assign(name: &str, value: Expr, is_new: bool) -> Node {
         Node::Assign { names: vec![name.into()], value: Box::new(value), is_new }
     }

@@ -2,6 +2,10 @@
 
 mod ansible;
 mod cache;
+mod chef;
+mod host_files;
+mod puppet;
+mod salt;
 pub mod config_map;
 mod drafts;
 mod helm;
@@ -11,6 +15,9 @@ mod schedules;
 mod terraform;
 
 pub use drafts::{CronEntry, Declared, Drafts, FileSpec, Output};
+
+use drafts::as_alternative;
+use host_files::{is_job_text, makes_job_file, speaks_of_jobs, unit_text};
 
 use super::discover::{Mentions, Survey};
 use crate::lang::template;
@@ -49,6 +56,15 @@ impl<'s> Scene<'s> {
             .map(move |file| (file, self.tree.path(file)))
     }
 
+    /// The files whose path passes a test, by their project.
+    pub fn by_project(self, is_wanted: impl Fn(&str) -> bool) -> std::collections::BTreeMap<&'s str, Vec<FileId>> {
+        let mut projects = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for (file, _) in self.files().filter(|(_, name)| is_wanted(name)) {
+            projects.entry(self.tree.entry(file).project()).or_default().push(file);
+        }
+        projects
+    }
+
     pub fn mentions(self, file: FileId) -> Mentions {
         self.survey.mentions(file)
     }
@@ -76,7 +92,7 @@ impl<'s> Scene<'s> {
     }
 }
 
-const TOOLS: [fn(Scene) -> Vec<Task>; 4] = [helm::tasks, kustomize::tasks, terraform::tasks, ansible::tasks];
+const TOOLS: [fn(Scene) -> Vec<Task>; 7] = [helm::tasks, kustomize::tasks, terraform::tasks, ansible::tasks, puppet::tasks, chef::tasks, salt::tasks];
 
 /// What the tools have made of a project.
 #[derive(Default)]

@@ -1,0 +1,238 @@
+//! Puppet's operators, conditions and literals.
+
+use super::{DEFAULTS, MATCHES, Parser, types};
+use crate::lang::cursor::{Parsed, is_word};
+use crate::lang::eval::{Call, Expr, Flow, Lambda, Node};
+use crate::lang::{Value, embedded};
+use crate::text::Quoting;
+
+/// Each with how tightly it binds. A longer one comes before its beginning.
+const OPERATORS: [(&str, u8); 18] = [
+    ("or", 1), ("and", 2), ("<<", 5), (">>", 5), ("<=", 3), (">=", 3), ("<", 3), (">", 3), ("==", 4), ("!=", 4),
+    ("+", 6), ("-", 6), ("*", 7), ("/", 7), ("%", 7), ("=~", 8), ("!~", 8), ("in", 9),
+];
+
+impl Parser<'_> {
+    pub(super) fn expression(&mut self) -> Parsed {
+        let target = self.operation(0)?;
+        if !self.sees("=") || self.sees("=>") {
+            return Ok(target);
+        }
+        self.cursor.at += 1;
+        let name = |target: &Expr| if let Node::Variable(name) = &target.node { name.clone() } else { String::new() };
+        let names = if let Node::List(targets) = &target.node { targets.iter().map(name).collect() } else { vec![name(&target)] };
+        let depth = self.cursor.descend()?;
+        let value = Box::new(self.expression()?);
+        self.cursor.ascend_to(depth);
+        Ok(Node::Assign { names, value, is_new: true }.into())
+    }
+
+    pub(super) fn condition(&mut self) -> Parsed {
+        let outer = std::mem::replace(&mut self.is_in_condition, true);
+        let condition = self.expression();
+        self.is_in_condition = outer;
+        condition
+    }
+
+    fn operator(&mut self) -> Option<(&'static str, u8)> {
+        self.skip();
+        let cursor = self.cursor;
+        let is_other = ["->", "<-", "<~", "+>", "<|", "<<|"].iter().any(|mark| cursor.sees(mark)) || embedded::sees_end_of_tag(&cursor);
+        let is_there = |mark: &str| if is_word(mark.as_bytes()[0]) { cursor.sees_word(mark) } else { cursor.sees(mark) };
+        OPERATORS.into_iter().find(|(mark, _)| mark.as_bytes()[0] == cursor.peek() && is_there(mark)).filter(|_| !is_other)
+    }
+
+    fn operation(&mut self, tighter_than: u8) -> Parsed {
+        self.skip();
+        let (start, depth) = (self.cursor.at, self.cursor.descend()?);
+        let mut left = match self.cursor.peek() {
+            b'!' | b'*' | b'-' if !self.cursor.peek_at(1).is_ascii_digit() => {
+                let function = [(b'!', "not"), (b'-', "-")].into_iter().find(|(mark, _)| *mark == self.cursor.peek());
+                self.cursor.at += 1;
+                Node::call(function.map_or("same", |(_, name)| name), vec![self.operation(u8::MAX)?]).into()
+            }
+            _ => self.postfix()?,
+        };
+        while let Some((mark, binding)) = self.operator().filter(|(_, binding)| *binding > tighter_than) {
+            self.cursor.at += mark.len();
+            self.cursor.descend()?;
+            let operands = [left, self.operation(binding)?];
+            left = match mark {
+                "or" => Node::Or(Box::new(operands)),
+                "and" => Node::And(Box::new(operands)),
+                "!~" => Expr::from(Node::call("=~", operands.into())).negated().node,
+                _ => Node::call(mark, operands.into()),
+            }
+            .at(self.cursor.span(start));
+        }
+        self.cursor.ascend_to(depth);
+        Ok(left)
+    }
+
+    pub(super) fn postfix(&mut self) -> Parsed {
+        self.skip();
+        let start = self.cursor.at;
+        let is_type = self.cursor.rest().trim_start_matches(':').starts_with(|c: char| c.is_ascii_uppercase());
+        let value = self.primary()?;
+        self.suffixes(value, start, is_type)
+    }
+
+    pub(super) fn suffixes(&mut self, mut value: Expr, start: usize, is_type: bool) -> Parsed {
+        loop {
+            // After a blank, a bracket begins a new list.
+            let is_attached = !self.cursor.text[..self.cursor.at].ends_with([' ', '\t', '\n']);
+            let node = if is_attached && self.cursor.eat("[") {
+                let mut keys = self.separated("]", Self::expression)?;
+                match keys.len() {
+                    _ if is_type => Node::call(types::WITH, [value].into_iter().chain(keys).collect()),
+                    1 => value.index(keys.remove(0)).node,
+                    _ => Node::call("%range", vec![value]),
+                }
+            } else if self.sees(".") && self.cursor.peek_at(1) != b'.' {
+                self.cursor.at += 1;
+                self.skip();
+                let name = self.name();
+                self.call(name, vec![value])?
+            } else if self.eat("?") {
+                self.expect("{")?;
+                let option = |parser: &mut Self| Ok((vec![parser.expression()?], parser.expect("=>").and_then(|()| parser.expression())?));
+                let options = self.separated("}", option)?;
+                self.choice(value, options)?
+            } else if is_type && (self.sees("<|") || self.sees("<<|")) {
+                self.cursor.skip_to("|>");
+                self.cursor.take_while(|byte| byte == b'|' || byte == b'>');
+                Node::default()
+            } else if is_type && !self.is_in_condition && self.eat("{") {
+                let named = self.attributes()?;
+                self.eat(";");
+                self.expect("}")?;
+                Node::Call(Box::new(Call { name: DEFAULTS.into(), arguments: vec![value], named, ..Call::default() }))
+            } else {
+                return Ok(value);
+            };
+            self.cursor.descend()?;
+            value = node.at(self.cursor.span(start));
+        }
+    }
+
+    fn call(&mut self, name: &str, mut arguments: Vec<Expr>) -> Parsed<Node> {
+        if self.cursor.eat("(") {
+            arguments.extend(self.separated(")", Self::expression)?);
+        }
+        let mut after_bar = self.cursor;
+        after_bar.take_while(|byte| byte.is_ascii_whitespace());
+        let opens_block = after_bar.eat("|") && !after_bar.rest().trim_start().starts_with(['-', '%', '>']);
+        let block = match opens_block && self.eat("|") {
+            true => Some(Lambda { parameters: self.parameters("|")?, body: self.block()? }),
+            false => None,
+        };
+        let flow = [("return", Flow::Return), ("next", Flow::Continue), ("break", Flow::Break)].into_iter().find(|(word, _)| *word == name);
+        Ok(match flow {
+            Some((_, flow)) => Node::Jump(flow, Box::new(arguments.pop().unwrap_or_default())),
+            None => Node::Call(Box::new(Call { name: name.trim_start_matches(':').into(), arguments, block, ..Call::default() })),
+        })
+    }
+
+    /// A `case` or a selector. `default` counts last wherever it stands.
+    fn choice(&self, subject: Expr, mut options: Vec<(Vec<Expr>, Expr)>) -> Parsed<Node> {
+        let is_default = |option: &Expr| matches!(&option.node, Node::Constant(word) if word.as_str() == Some("default") && option.span.is_none());
+        let otherwise = options.iter().position(|(tests, _)| tests.iter().any(is_default)).map(|at| options.remove(at).1);
+        Node::cases(MATCHES, subject, options, otherwise.unwrap_or_default()).ok_or_else(|| self.cursor.error("it has too many options"))
+    }
+
+    fn conditional(&mut self, is_negated: bool) -> Parsed {
+        let (condition, then) = (self.condition()?, self.block()?);
+        self.cursor.descend()?;
+        let otherwise = match () {
+            _ if self.eat_word("elsif") => self.conditional(false)?,
+            _ if self.eat_word("else") => self.block()?,
+            _ => Expr::default(),
+        };
+        Ok(Node::choice(if is_negated { condition.negated() } else { condition }, then, otherwise).into())
+    }
+
+    fn case(&mut self) -> Parsed {
+        let (subject, mut options) = (self.condition()?, Vec::new());
+        self.expect("{")?;
+        while !self.eat("}") {
+            options.push((self.separated(":", Self::expression)?, self.block()?));
+        }
+        Ok(self.choice(subject, options)?.into())
+    }
+
+    pub(super) fn primary(&mut self) -> Parsed {
+        let (start, first) = (self.cursor.at, self.cursor.peek());
+        if first.is_ascii_digit() || first == b'-' {
+            return Ok(self.cursor.number());
+        }
+        if is_word(first) || self.cursor.sees("::") {
+            return self.word();
+        }
+        self.cursor.step();
+        let node = match first {
+            b'\'' => self.cursor.single_quoted()?.node,
+            b'"' => super::strings::double_quoted(&mut self.cursor)?.node,
+            b'/' => Node::Constant(types::pattern(self.cursor.pattern(b'/')?)),
+            b'@' if self.cursor.eat("(") => self.here_document()?.node,
+            // A virtual resource may be realized, and an exported one lands elsewhere.
+            b'@' => {
+                self.cursor.eat("@");
+                Node::choice(Expr::constant(Value::unknown_from([])), self.word()?, Expr::default())
+            }
+            b'$' => {
+                let variable = Node::Variable(self.name().into()).at(self.cursor.span(start));
+                return if self.opens_resource() { self.resources(variable, start) } else { Ok(variable) };
+            }
+            b'[' => Node::List(self.separated("]", Self::expression)?),
+            b'{' => Node::Map(self.separated("}", |parser| Ok((parser.key()?, parser.expect("=>").and_then(|()| parser.expression())?)))?),
+            b'(' => self.separated(")", Self::expression)?.pop().unwrap_or_default().node,
+            _ => {
+                self.cursor.at = start;
+                return Err(self.cursor.error("a value is missing"));
+            }
+        };
+        Ok(node.at(self.cursor.span(start)))
+    }
+
+    /// A keyword is a plain word in front of `=>`.
+    fn key(&mut self) -> Parsed {
+        let (before, word) = (self.cursor, self.cursor.word());
+        if matches!(word, "if" | "unless" | "case") && self.sees("=>") {
+            return Ok(Expr::constant(word));
+        }
+        self.cursor = before;
+        self.expression()
+    }
+
+    fn opens_resource(&mut self) -> bool {
+        let before = (self.cursor, self.resumes_at);
+        let opens = !self.is_in_condition && self.eat("{");
+        if !opens {
+            (self.cursor, self.resumes_at) = before;
+        }
+        opens
+    }
+
+    fn word(&mut self) -> Parsed {
+        let start = self.cursor.at;
+        self.name();
+        while self.cursor.peek() == b'-' && is_word(self.cursor.peek_at(1)) {
+            self.cursor.at += 1;
+            self.name();
+        }
+        let (written, word) = (self.cursor.since(start, Quoting::Bare), &self.cursor.text[start..self.cursor.at]);
+        let node = match word {
+            "" => return Err(self.cursor.error("a name is missing")),
+            "if" | "unless" => return self.conditional(word == "unless"),
+            "case" => return self.case(),
+            "default" => return Ok(Expr::constant(written)),
+            "true" | "false" => Node::Constant(Value::Bool(word == "true")),
+            "undef" => Node::default(),
+            _ if self.cursor.sees("(") => self.call(word, Vec::new())?,
+            _ if word.trim_start_matches(':').starts_with(char::is_uppercase) => Node::Constant(types::named(word)),
+            _ if self.opens_resource() => return self.resources(Expr::constant(written), start),
+            _ => Node::Constant(written.into()),
+        };
+        Ok(node.at(self.cursor.span(start)))
+    }
+}

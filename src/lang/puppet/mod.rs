@@ -1,0 +1,283 @@
+//! Puppet's language and its EPP templates. What the shared tree has no node for becomes a call whose name begins with `%`.
+
+mod expressions;
+mod strings;
+pub mod types;
+
+use super::cursor::{Cursor, Parsed, is_word};
+use super::embedded;
+use super::eval::{Call, Expr, Node};
+use crate::text::{Span, Traced};
+
+/// Takes the type and the title, with the attributes as named arguments.
+pub const RESOURCE: &str = "%resource";
+/// Takes the type, with the attributes as named arguments.
+pub const DEFAULTS: &str = "%defaults";
+/// Takes a value and an option of a `case` or a selector.
+pub const MATCHES: &str = "%matches";
+
+#[derive(Debug, Default)]
+pub struct Manifest {
+    pub definitions: Vec<Definition>,
+    /// The statements outside all definitions.
+    pub top: Expr,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Class,
+    Define,
+    Function,
+    Node,
+    Alias,
+}
+
+#[derive(Debug)]
+pub struct Definition {
+    pub kind: Kind,
+    pub name: String,
+    pub parameters: Parameters,
+    pub parent: Option<String>,
+    pub body: Expr,
+    pub span: Option<Span>,
+}
+
+/// Each with its default.
+pub type Parameters = Vec<(String, Option<Expr>)>;
+
+pub fn manifest(source: &Traced) -> Parsed<Manifest> {
+    let mut parser = Parser::new(Cursor::new(source));
+    let top = parser.whole()?;
+    Ok(Manifest { definitions: parser.definitions, top })
+}
+
+pub fn template(source: &Traced) -> Parsed<(Parameters, Expr)> {
+    let mut parser = Parser { is_template: true, ..Parser::new(Cursor::new(source)) };
+    let (text, prints) = embedded::text(&mut parser.cursor);
+    let parameters = if !prints && parser.eat("|") { parser.parameters("|")? } else { Vec::new() };
+    let first = parser.printed(prints)?;
+    Ok((parameters, Node::Sequence(vec![text, first, parser.whole()?]).into()))
+}
+
+struct Parser<'s> {
+    cursor: Cursor<'s>,
+    is_template: bool,
+    /// Where the code goes on after the line in hand, which has opened a here-document.
+    resumes_at: Option<usize>,
+    /// A brace opens the block of a condition rather than a resource's body.
+    is_in_condition: bool,
+    definitions: Vec<Definition>,
+}
+
+impl<'s> Parser<'s> {
+    fn new(cursor: Cursor<'s>) -> Parser<'s> {
+        Parser { cursor, is_template: false, resumes_at: None, is_in_condition: false, definitions: Vec::new() }
+    }
+
+    fn skip(&mut self) {
+        loop {
+            match self.cursor.peek() {
+                b'\n' => self.cursor.at = self.resumes_at.take().unwrap_or(0).max(self.cursor.at + 1),
+                b' ' | b'\t' | b'\r' => self.cursor.at += 1,
+                b'#' => self.cursor.skip_comment(self.is_template),
+                b'/' if self.cursor.sees("/*") => {
+                    self.cursor.skip_to("*/");
+                    self.cursor.eat("*/");
+                }
+                _ if self.cursor.eat("\u{a0}") => {}
+                _ => return,
+            }
+        }
+    }
+
+    fn sees(&mut self, mark: &str) -> bool {
+        self.skip();
+        self.cursor.sees(mark)
+    }
+
+    fn eat(&mut self, mark: &str) -> bool {
+        self.skip();
+        self.cursor.eat(mark)
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        self.skip();
+        !self.cursor.rest().get(word.len()..).is_some_and(|rest| rest.starts_with("::")) && self.cursor.eat_word(word)
+    }
+
+    fn expect(&mut self, mark: &str) -> Parsed<()> {
+        self.skip();
+        self.cursor.expect(mark)
+    }
+
+    /// Words joined by `::`.
+    fn name(&mut self) -> &'s str {
+        let start = self.cursor.at;
+        self.cursor.word();
+        while self.cursor.sees("::") && is_word(self.cursor.peek_at(2)) {
+            self.cursor.at += 2;
+            self.cursor.word();
+        }
+        &self.cursor.text[start..self.cursor.at]
+    }
+
+    fn whole(&mut self) -> Parsed {
+        let statements = self.statements()?;
+        if self.cursor.is_done() { Ok(statements) } else { Err(self.cursor.error("this `}` closes nothing")) }
+    }
+
+    fn printed(&mut self, prints: bool) -> Parsed {
+        if !prints {
+            return Ok(Expr::default());
+        }
+        let value = self.expression()?;
+        let span = value.span;
+        Ok(Node::Write(Box::new(value)).at(span))
+    }
+
+    fn statements(&mut self) -> Parsed {
+        let (mut steps, outer) = (Vec::new(), std::mem::take(&mut self.is_in_condition));
+        while !self.sees("}") && !self.cursor.is_done() {
+            if self.is_template && embedded::sees_end_of_tag(&self.cursor) {
+                let (text, prints) = embedded::text(&mut self.cursor);
+                steps.extend([text, self.printed(prints)?]);
+            } else if ![";", "->", "~>", "<-", "<~"].iter().any(|mark| self.cursor.eat(mark)) {
+                let depth = self.cursor.descend()?;
+                steps.push(self.statement()?);
+                self.cursor.ascend_to(depth);
+            }
+        }
+        self.is_in_condition = outer;
+        Ok(Node::Sequence(steps).into())
+    }
+
+    fn block(&mut self) -> Parsed {
+        self.expect("{")?;
+        let body = self.statements()?;
+        self.expect("}").map(|()| body)
+    }
+
+    fn statement(&mut self) -> Parsed {
+        let before = self.cursor;
+        let word = self.name();
+        let is_spaced = self.cursor.peek().is_ascii_whitespace();
+        let opens_body = self.sees("{");
+        let kind = match word {
+            _ if !is_spaced || opens_body => None,
+            "class" => Some(Kind::Class),
+            "define" => Some(Kind::Define),
+            "function" => Some(Kind::Function),
+            "node" | "plan" => Some(Kind::Node),
+            "type" => Some(Kind::Alias),
+            "include" | "require" | "contain" | "realize" | "tag" | "fail" | "notice" | "warning" | "info" | "debug" | "err" | "import" => {
+                let mut arguments = vec![self.expression()?];
+                while self.eat(",") {
+                    arguments.push(self.expression()?);
+                }
+                return Ok(Node::call(word, arguments).at(self.cursor.span(before.at)));
+            }
+            _ => None,
+        };
+        match kind {
+            Some(kind) => self.definition(kind, before.at),
+            None => {
+                self.cursor = before;
+                self.expression()
+            }
+        }
+    }
+
+    fn definition(&mut self, kind: Kind, start: usize) -> Parsed {
+        let name = if kind == Kind::Node { self.node_names()? } else { self.name() };
+        let span = self.cursor.span(start);
+        let parameters = if self.eat("(") { self.parameters(")")? } else { Vec::new() };
+        let parent = if self.eat_word("inherits") { Some(self.node_names()?.trim_start_matches(':').into()) } else { None };
+        if self.eat(">>") {
+            self.condition()?;
+        }
+        let body = if kind == Kind::Alias { self.expect("=").and_then(|()| self.expression())? } else { self.block()? };
+        let name = name.trim_start_matches(':').to_lowercase();
+        self.definitions.push(Definition { kind, name, parameters, parent, body, span });
+        Ok(Expr::default())
+    }
+
+    /// Names, strings and patterns with commas between them.
+    fn node_names(&mut self) -> Parsed<&'s str> {
+        self.skip();
+        let start = self.cursor.at;
+        loop {
+            if matches!(self.cursor.peek(), b'\'' | b'"' | b'/') {
+                self.primary()?;
+            } else {
+                self.cursor.take_while(|byte| is_word(byte) || b":.-".contains(&byte));
+            }
+            let end = self.cursor.at;
+            if !self.eat(",") || self.sees("{") {
+                return Ok(&self.cursor.text[start..end]);
+            }
+        }
+    }
+
+    fn parameters(&mut self, closer: &str) -> Parsed<Parameters> {
+        self.separated(closer, |parser| {
+            if !parser.sees("$") && !parser.sees("*") {
+                parser.postfix()?;
+            }
+            parser.eat("*");
+            parser.expect("$")?;
+            let name = parser.name().into();
+            Ok((name, if parser.eat("=") { Some(parser.expression()?) } else { None }))
+        })
+    }
+
+    /// Items with commas between them, up to and including `closer`.
+    fn separated<T>(&mut self, closer: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let (mut items, outer) = (Vec::new(), std::mem::take(&mut self.is_in_condition));
+        while !self.eat(closer) {
+            items.push(item(self)?);
+            if !self.eat(",") && !self.sees(closer) {
+                return Err(self.cursor.error(format!("`,` or `{closer}` is missing")));
+            }
+        }
+        self.is_in_condition = outer;
+        Ok(items)
+    }
+
+    fn attributes(&mut self) -> Parsed<Vec<(Expr, Expr)>> {
+        let mut attributes = Vec::new();
+        while !self.sees("}") && !self.sees(";") {
+            let start = self.cursor.at;
+            let _ = self.cursor.eat("*") || !self.cursor.take_while(|byte| is_word(byte) || byte == b'-').is_empty();
+            let key = Expr::constant(self.cursor.since(start, crate::text::Quoting::Bare));
+            if !self.eat("+>") {
+                self.expect("=>")?;
+            }
+            attributes.push((key, self.expression()?));
+            if !self.eat(",") {
+                break;
+            }
+        }
+        Ok(attributes)
+    }
+
+    /// After the brace. One body stands for the whole declaration, and each of several for itself.
+    fn resources(&mut self, kind: Expr, start: usize) -> Parsed {
+        let (mut bodies, mut defaults) = (Vec::new(), Vec::new());
+        while !self.eat("}") {
+            let (body_start, is_default) = (self.cursor.at, self.cursor.sees_word("default"));
+            let title = self.expression()?;
+            self.expect(":")?;
+            let attributes = self.attributes()?;
+            if is_default { defaults = attributes } else { bodies.push((title, attributes, self.cursor.span(body_start))) }
+            if !self.eat(";") && !self.sees("}") {
+                return Err(self.cursor.error("`,` or `}` is missing"));
+            }
+        }
+        let whole = self.cursor.span(start).filter(|_| bodies.len() == 1);
+        let declare = |(title, attributes, span): (Expr, Vec<_>, _)| {
+            let named = defaults.iter().cloned().chain(attributes).collect();
+            Node::Call(Box::new(Call { name: RESOURCE.into(), arguments: vec![kind.clone(), title], named, ..Call::default() })).at(whole.or(span))
+        };
+        Ok(Node::Sequence(bodies.into_iter().map(declare).collect()).into())
+    }
+}

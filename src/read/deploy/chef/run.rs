@@ -1,0 +1,191 @@
+//! Runs a recipe: attributes, the blocks of resources, and the actions of custom ones.
+
+use super::{Cookbooks, cookbook_of};
+use crate::lang::eval::{self, Expr, Invocation, Lambda, Language, Machine, Node, Reach, World};
+use crate::lang::{Map, Value, ruby};
+use crate::model::{Condition, FileId, Span};
+use crate::read::deploy::{Declared, Drafts, speaks_of_jobs};
+use crate::text::path;
+use foldhash::HashSet;
+
+const FROM_THE_SERVER: &str = "a role, an environment or the machine sets it";
+const PRECEDENCES: [&str; 7] = ["node", "default", "normal", "override", "set", "force_default", "force_override"];
+
+/// A custom resource whose file is being run.
+#[derive(Default)]
+struct Custom {
+    properties: Map,
+    actions: Vec<(String, Lambda)>,
+    default_action: Value,
+}
+
+pub struct Run<'c, 's> {
+    pub cookbooks: &'c Cookbooks<'s>,
+    pub drafts: Drafts<'s>,
+    pub machine: Machine,
+    /// The directory of the cookbook whose code runs.
+    pub cookbook: &'s str,
+    /// The uses of custom resources that lead here.
+    declared: Declared,
+    attributes: Map,
+    loaded: HashSet<&'s str>,
+    /// The properties of the resource whose block is being run.
+    open: Option<Map>,
+    custom: Option<Custom>,
+}
+
+impl<'c, 's> Run<'c, 's> {
+    pub fn new(cookbooks: &'c Cookbooks<'s>, drafts: Drafts<'s>) -> Run<'c, 's> {
+        let (cookbook, declared, attributes, loaded, open, custom) = Default::default();
+        Run { cookbooks, drafts, machine: Machine::new(Language::Ruby), cookbook, declared, attributes, loaded, open, custom }
+    }
+
+    pub fn file(&mut self, file: FileId) {
+        self.cookbook = cookbook_of(self.cookbooks.scene.tree.path(file));
+        self.load_attributes(self.cookbook);
+        self.code(file);
+    }
+
+    pub fn code(&mut self, file: FileId) {
+        let program = self.cookbooks.program(file);
+        self.drafts.files.note(file);
+        program.unread.iter().filter(|(_, text)| speaks_of_jobs(text)).for_each(|(error, _)| self.drafts.unparsed(file, error));
+        eval::eval(self, &program.code);
+    }
+
+    fn load_attributes(&mut self, cookbook: &'s str) {
+        let files = self.loaded.insert(cookbook).then(|| self.cookbooks.scene.tree.within(&format!("{cookbook}/attributes")));
+        let outer = (self.open.take(), self.custom.take());
+        for file in files.into_iter().flatten().filter(|file| path::suffix(self.cookbooks.scene.tree.path(*file)) == "rb") {
+            self.drafts.files.note(file);
+            let program = self.cookbooks.program(file);
+eval::isolated(self, Language::Ruby, |run| eval::eval(run, &program.code));
+        }
+        (self.open, self.custom) = outer;
+    }
+
+    fn attribute(&mut self, keys: &[Value], span: Option<Span>) -> Value {
+        let owner = keys.first().and_then(Value::as_str).and_then(|name| self.cookbooks.directories.get(name));
+        owner.into_iter().for_each(|directory| self.load_attributes(directory));
+        let value = keys.iter().fold(Value::Map(self.attributes.clone()), |value, key| value.index(key));
+        // What is empty by default is there for a role to fill.
+        let name = || Vec::from_iter(keys.iter().filter_map(Value::as_str)).join(".");
+        if value.length() == Some(0) { Value::unknown(&name(), FROM_THE_SERVER, span) } else { value }
+    }
+
+    /// Runs the actions that a use of a custom resource asks for.
+    pub fn custom_resource(&mut self, file: FileId, properties: &Map, declared: Declared) {
+        let inner = (Some(Custom { properties: properties.clone(), ..Custom::default() }), declared);
+        let outer = (std::mem::replace(&mut self.custom, inner.0), std::mem::replace(&mut self.declared, inner.1), self.cookbook);
+        eval::isolated(self, Language::Ruby, |run| {
+            eval::in_frame(run, Map::default(), true, |run| {
+                run.file(file);
+                let Some(Custom { actions, default_action, .. }) = run.custom.as_mut() else { return Value::Null };
+                let actions = std::mem::take(actions);
+                let first = actions.first().map(|(name, _)| name.as_str().into());
+                let wanted = properties.get("action").or(default_action.clone().given()).or(first).unwrap_or_default();
+                let wanted = Vec::from_iter(wanted.alternatives().iter().flat_map(Value::flattened));
+                for (_, action) in actions.iter().filter(|(name, _)| wanted.iter().any(|one| one.as_str() == Some(name))) {
+                    eval::apply(run, action, &[], &Map::default());
+                }
+                Value::Null
+            })
+        });
+        (self.custom, self.declared, self.cookbook) = outer;
+    }
+
+    fn resource(&mut self, call: &Invocation) -> Value {
+        let properties = Map::of([("name", call.argument(0))]);
+        self.open = Some(properties.clone());
+        call.block.into_iter().for_each(|block| drop(eval::apply(self, block, &[], &Map::default())));
+        self.open = None;
+        // Other attributes than the defaults may well take the other branch.
+        let reach = if self.machine.reach == Reach::Skipped { Reach::Maybe } else { self.machine.reach };
+        let declared = self.declared.then(call.span.unwrap_or_default()).reached(reach);
+        let is_guarded = ["only_if", "not_if"].iter().any(|guard| properties.get(guard).is_some());
+        self.deploy(call.name, &properties, if is_guarded { declared.under(Condition::Deployment) } else { declared });
+        Value::Null
+    }
+
+    /// A call without a receiver in the file of a custom resource.
+    fn of_custom(&mut self, call: &Invocation) -> Option<Value> {
+        let (custom, first) = (self.custom.as_mut()?, call.argument(0));
+        match (call.name, call.block) {
+            ("new_resource", _) => return Some(Value::Map(custom.properties.clone())),
+            ("property_is_set?", _) => return Some(Value::Bool(!custom.properties.get(first.as_str()?).unwrap_or_default().is_null())),
+            _ if self.open.is_some() => return None,
+            ("property" | "attribute", _) if custom.properties.get(first.as_str()?).is_none() => {
+                let is_name = ["name_property", "name_attribute"].iter().any(|key| call.named.get(key).is_some());
+                let default = if is_name { custom.properties.get("name") } else { call.named.get("default") };
+                let unknown = || custom.properties.get("*").map(|_| Value::unknown(first.text().as_str(), eval::UNDEFINED, call.span));
+                custom.properties.set(first.as_str()?, default.or_else(unknown).unwrap_or_default());
+            }
+            ("default_action", _) => custom.default_action = first,
+            ("action", Some(block)) => custom.actions.push((first.as_str()?.into(), block.clone())),
+            ("action_class", Some(block)) => drop(eval::apply(self, block, &[], &Map::default())),
+            _ => return call.arguments.is_empty().then(|| custom.properties.get(call.name))?,
+        }
+        Some(Value::Null)
+    }
+
+    /// `node.default`, an attribute, or a property of the custom resource.
+    fn method(&mut self, call: &Invocation) -> Option<Value> {
+        let receiver = call.arguments.first()?.as_map()?;
+        if receiver.is(&self.attributes) {
+            return match call.name {
+                "store_at" => None,
+                "dig" | "read" => Some(self.attribute(&call.arguments[1..], call.span)),
+                name if PRECEDENCES.contains(&name.trim_end_matches("_unless")) => Some(call.argument(0)),
+                _ => Some(call.unknown(FROM_THE_SERVER)),
+            };
+        }
+        let is_custom = self.custom.as_ref().is_some_and(|custom| custom.properties.is(receiver)) && call.arguments.len() == 1;
+        match call.name {
+            "to_hash" if is_custom => Some(Value::Map(receiver.copy())),
+            name => is_custom.then(|| receiver.get(name))?,
+        }
+    }
+}
+
+impl World for Run<'_, '_> {
+    fn machine(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
+        // A template's variable that was not given is nil.
+        let is_unset = name.starts_with('@') && self.machine.get("@*").is_none();
+        ruby::core_class(name).unwrap_or_else(|| if is_unset { Value::Null } else { Value::unknown(name, eval::UNDEFINED, span) })
+    }
+
+    fn call(&mut self, call: &Invocation) -> Option<Value> {
+        if call.is_method || !call.name.starts_with(|c: char| c.is_ascii_lowercase()) || ruby::OPERATIONS.contains(&call.name) {
+            return self.method(call);
+        }
+        let is_bare = call.arguments.is_empty() && call.named.is_empty();
+        if is_bare && PRECEDENCES.contains(&call.name.trim_end_matches("_unless")) {
+            return Some(Value::Map(self.attributes.clone()));
+        }
+        if let Some(value) = self.of_custom(call) {
+            return Some(value);
+        }
+        match (self.open.clone(), call.block) {
+            (_, Some(block)) if call.name == "lazy" => Some(eval::apply(self, block, &[], &Map::default())),
+            (Some(properties), None) if is_bare => properties.get(call.name).or_else(|| self.custom.as_ref()?.properties.get(call.name)),
+            (Some(_), _) if matches!(call.name, "rand" | "format" | "sprintf") => None,
+            (Some(properties), _) => {
+                let value = call.arguments.first().cloned().unwrap_or(Value::Map(call.named.clone()));
+                self.machine.store(&properties, call.name, value.clone());
+                self.machine.store(&properties.child("%calls"), call.name, Value::unknown("", "", call.span));
+                Some(value)
+            }
+            (None, block) if !is_bare && (block.is_some() || self.knows_resource(call.name)) => Some(self.resource(call)),
+            _ => None,
+        }
+    }
+
+    fn explores(&mut self, branch: &Expr) -> bool {
+        let is_job = |name: &str| speaks_of_jobs(name) || self.cookbooks.job_resources.contains(name);
+        self.custom.is_none() && branch.any(&mut |part| matches!(&part.node, Node::Call(call) if call.block.is_some() && is_job(&call.name)))
+    }
+}

@@ -1,0 +1,145 @@
+//! Which manifest defines and uses what. It is read off the text, so that only manifests on the way to a job are parsed.
+
+use super::hiera::Hiera;
+use crate::lang::cursor::{Parsed, is_word};
+use crate::lang::eval::{Expr, Node};
+use crate::lang::puppet::{self, Manifest, RESOURCE};
+use crate::lang::ruby::Program;
+use crate::model::FileId;
+use crate::read::deploy::cache::PerFile;
+use crate::read::deploy::{Scene, speaks_of_jobs};
+use crate::read::native::declarations;
+use crate::text::{parallel, path};
+use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+pub struct Environment<'s> {
+    pub scene: Scene<'s>,
+    pub project: &'s str,
+    /// The manifests that may declare a job, directly or through a defined type.
+    pub job_files: BTreeSet<FileId>,
+    /// Those that set the variables of the top scope.
+    pub site_files: Vec<FileId>,
+    pub templates: PerFile<Program>,
+    job_types: HashSet<&'s str>,
+    definitions: HashMap<String, FileId>,
+    /// Per resource type or class that is declared with arguments, the manifests that do so.
+    users: HashMap<&'s str, Vec<FileId>>,
+    modules: HashMap<String, &'s str>,
+    manifests: PerFile<Parsed<Manifest>>,
+    hiera: OnceLock<Hiera<'s>>,
+}
+
+#[derive(Default)]
+struct Outline<'s> {
+    /// Each keyword with its name.
+    defined: Vec<(&'s str, &'s str)>,
+    used: Vec<&'s str>,
+    speaks_of_jobs: bool,
+}
+
+fn is_in_name(c: char) -> bool {
+    c == ':' || u8::try_from(c).is_ok_and(is_word)
+}
+
+fn leading_name(text: &str) -> &str {
+    let text = text.trim_start().trim_start_matches(['\'', '"', ':']);
+    text[..text.find(|c| !is_in_name(c)).unwrap_or(text.len())].trim_end_matches(':')
+}
+
+fn outline(text: &str, may_speak: bool) -> Outline<'_> {
+    let mut outline = Outline::default();
+    for line in text.lines().map(str::trim_ascii).filter(|line| !line.starts_with('#')) {
+        outline.speaks_of_jobs |= may_speak && speaks_of_jobs(line);
+        if let Some((keyword @ ("class" | "define" | "function" | "type"), rest)) = line.split_once(' ') {
+            outline.defined.push((keyword, leading_name(rest)));
+        }
+        for brace in memchr::memchr_iter(b'{', line.as_bytes()) {
+            let before = line[..brace].trim_ascii_end();
+            let name = before[before.trim_end_matches(is_in_name).len()..].trim_start_matches(':');
+            let after = &text[crate::text::range_in(text, line).start + brace + 1..];
+            let is_header = before.starts_with("define ") || before.starts_with("class ");
+            outline.used.extend((!is_header && !name.is_empty()).then(|| if name == "class" { leading_name(after) } else { name }));
+        }
+        outline.used.extend(line.split_once("_resource").and_then(|(_, rest)| Some(leading_name(rest.split_once('(')?.1))));
+    }
+    outline.used.sort_unstable();
+    outline.used.dedup();
+    outline
+}
+
+impl<'s> Environment<'s> {
+    pub fn of(scene: Scene<'s>, project: &'s str, files: &[FileId]) -> Environment<'s> {
+        let outline_of = |file: &FileId| outline(scene.text(*file), scene.mentions(*file).host_job());
+        let outlines = parallel::map(scene.settings.threads_for(files.len() / 200), files, outline_of);
+        let (job_files, site_files, templates, job_types, definitions, users, modules, manifests, hiera) = Default::default();
+        let mut all = Environment { scene, project, job_files, site_files, templates, job_types, definitions, users, modules, manifests, hiera };
+        for (&file, outline) in files.iter().zip(&outlines) {
+            let module = path::ancestors(scene.tree.path(file)).find(|directory| path::name(directory) == "manifests").map(path::parent);
+            for (_, name) in &outline.defined {
+                all.definitions.entry(name.to_lowercase()).or_insert(file);
+                module.into_iter().for_each(|module| _ = all.modules.entry(name.split(':').next().unwrap_or(name).into()).or_insert(module));
+            }
+            outline.used.iter().for_each(|name| all.users.entry(name).or_default().push(file));
+            let is_site = module.is_some_and(|root| root == project || scene.first_of(root, &["manifests/site.pp"]).is_some());
+            all.site_files.extend((is_site && outline.defined.iter().all(|(_, name)| name.is_empty())).then_some(file));
+        }
+        let outline_of = |file: FileId| files.binary_search(&file).map(|at| &outlines[at]);
+        let mut waiting = Vec::from_iter(files.iter().zip(&outlines).filter(|(_, outline)| outline.speaks_of_jobs).map(|(file, _)| *file));
+        for name in declarations::all(scene.settings).filter_map(|row| row.puppet.as_deref()) {
+            all.job_types.insert(name);
+            waiting.extend(all.users.get(name).into_iter().flatten());
+        }
+        while let Some(file) = waiting.pop() {
+            let defined = outline_of(file).ok().filter(|_| all.job_files.insert(file)).into_iter().flat_map(|outline| &outline.defined);
+            for (_, name) in defined.filter(|(keyword, _)| *keyword == "define") {
+                all.job_types.insert(name);
+                waiting.extend(all.users.get(name).into_iter().flatten());
+            }
+        }
+        all
+    }
+
+    pub fn parsed(&self, file: FileId) -> Arc<Parsed<Manifest>> {
+        self.manifests.get(file, || puppet::manifest(&self.scene.traced(file)))
+    }
+
+    pub fn file_of(&self, name: &str) -> Option<FileId> {
+        self.definitions.get(name).copied()
+    }
+
+    pub fn users_of(&self, name: &str) -> &[FileId] {
+        self.users.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_used(&self, name: &str) -> bool {
+        !self.users_of(name).is_empty()
+    }
+
+    pub fn is_job_type(&self, name: &str) -> bool {
+        self.job_types.contains(name) || speaks_of_jobs(name)
+    }
+
+    /// Whether code may declare a job.
+    pub fn declares_jobs(&self, code: &Expr) -> bool {
+        code.any_text(&|text| self.is_job_type(text.trim_start_matches(':')))
+    }
+
+    /// Whether code gives a class arguments.
+    pub fn declares_class(code: &Expr, class: &str) -> bool {
+        let is_class = |text: &str| text.trim_start_matches(':') == class;
+        code.any(&mut |part| matches!(&part.node, Node::Call(call) if call.name == RESOURCE && call.arguments[1].any_text(&is_class)))
+    }
+
+    /// Where `module/rest` lies in one of the module's directories, such as `files`.
+    pub fn in_module(&self, directory: &str, reference: &str) -> Option<String> {
+        let (module, rest) = reference.split_once('/').unwrap_or((reference, ""));
+        let root = self.modules.get(module).map_or_else(|| format!("{}/modules/{module}", self.project), |root| (*root).into());
+        Some(path::join(&root, &format!("{directory}/{rest}"))).filter(|_| !module.is_empty())
+    }
+
+    pub fn hiera(&self) -> &Hiera<'s> {
+        self.hiera.get_or_init(|| Hiera::of(self.scene, self.project))
+    }
+}

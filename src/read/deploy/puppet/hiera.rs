@@ -1,0 +1,91 @@
+//! Hiera. Which level a machine reads depends on its facts, so the levels for some machines give alternatives.
+
+use crate::lang::Value;
+use crate::lang::eval::FACT;
+use crate::lang::value::Flavor;
+use crate::model::FileId;
+use crate::read::deploy::Scene;
+use crate::read::deploy::cache::PerFile;
+use crate::text::{Requests, path};
+use foldhash::HashMap;
+
+/// A key with more values than this is taken as a fact of the machine.
+const MOST_VALUES: usize = 3;
+/// Nor are more files than this read for one key.
+const MOST_FILES: usize = 12;
+
+/// The first that has a key wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    SomeMachines,
+    Everyone,
+    Module,
+}
+
+pub struct Hiera<'s> {
+    scene: Scene<'s>,
+    files: HashMap<&'s str, Vec<(Level, FileId)>>,
+    documents: PerFile<Value>,
+}
+
+/// The level of a data file below `root`, by the `hiera.yaml` there or else by its name.
+fn level(scene: Scene, root: &str, fixed: &[String], file: &str) -> Level {
+    let is_common = path::stem(file) == "common" || file[root.len()..].contains("/common/");
+    match is_common || fixed.iter().any(|name| file.ends_with(name)) {
+        true if scene.first_of(root, &["manifests/init.pp", "metadata.json"]).is_some() => Level::Module,
+        true => Level::Everyone,
+        false => Level::SomeMachines,
+    }
+}
+
+impl<'s> Hiera<'s> {
+    pub fn of(scene: Scene<'s>, project: &str) -> Hiera<'s> {
+        let mut roots = vec![(project, Value::Null)];
+        let configurations = scene.files().filter(|(_, name)| path::name(name) == "hiera.yaml" && name.starts_with(project));
+        roots.extend(configurations.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Python))));
+        let mut files = HashMap::<_, Vec<_>>::default();
+        for (root, configuration) in roots {
+            let directory = configuration.at("defaults.datadir").as_str().unwrap_or(if configuration.is_null() { "hieradata" } else { "data" }).to_owned();
+            let levels = configuration.get("hierarchy");
+            let paths = levels.items().iter().flat_map(|level| [level.get("path"), level.get("paths")]).flat_map(|paths| paths.flattened());
+            let fixed = Vec::from_iter(paths.filter_map(|path| Some(format!("/{}", path.as_str()?))));
+            for file in scene.tree.below(&path::join(root, &directory)).into_iter().filter(|file| path::suffix(scene.tree.path(*file)) == "yaml") {
+                let level = level(scene, root, &fixed, scene.tree.path(file));
+                for line in scene.text(file).lines().filter(|line| !line.starts_with([' ', '#', '-'])) {
+                    let key = line.split_once(": ").map_or(line.trim_end().trim_end_matches(':'), |(key, _)| key);
+                    files.entry(key.trim_matches(['"', '\''])).or_default().push((level, file));
+                }
+            }
+        }
+        Hiera { scene, files, documents: PerFile::default() }
+    }
+
+    /// The values that a key may have, and whether every machine gets one of them.
+    pub fn look_up(&self, key: &str, requests: &Requests) -> (Vec<Value>, bool) {
+        let mut files = self.files.get(key).cloned().unwrap_or_default();
+        files.sort_unstable();
+        files.dedup_by_key(|(_, file)| *file);
+        let particular = files.partition_point(|(level, _)| *level == Level::SomeMachines);
+        let (is_for_everyone, mut values) = (particular < files.len(), Vec::<Value>::new());
+        for (_, file) in files.iter().take(particular + 1).rev().take(MOST_FILES) {
+            requests.note(*file);
+            let value = self.documents.get(*file, || self.scene.document(*file, Flavor::Python)).get(key);
+            if values.iter().all(|known| known.equals(&value) != Some(true)) {
+                values.push(value);
+            }
+        }
+        match values.len() > MOST_VALUES || particular >= MOST_FILES {
+            true => (vec![Value::unknown(key, FACT, None)], true),
+            false => (values.iter().map(|value| without_interpolation(&value.deep_copy())).collect(), is_for_everyone),
+        }
+    }
+}
+
+fn without_interpolation(value: &Value) -> Value {
+    match value {
+        Value::Text(text) if text.as_str().contains("%{") => Value::unknown(text.as_str(), FACT, text.span()),
+        Value::List(items) => items.iter().map(without_interpolation).collect(),
+        Value::Map(map) => Value::Map(map.entries().into_iter().map(|(key, value)| (key, without_interpolation(&value))).collect()),
+        _ => value.clone(),
+    }
+}

@@ -1,0 +1,80 @@
+//! Puppet: each class that declares jobs is a target, run once for each set of arguments that other classes give it.
+
+mod cron;
+mod environment;
+mod functions;
+mod hiera;
+mod public_modules;
+mod resources;
+mod run;
+
+use super::{Drafts, Output, Scene, Task};
+use crate::lang::eval::{self, Reach, UNDEFINED};
+use crate::lang::puppet::{Definition, Kind};
+use crate::lang::{Map, Value};
+use crate::model::{FileId, Form, Span};
+use crate::text::path;
+use environment::Environment;
+use run::Run;
+use std::sync::Arc;
+
+pub fn tasks(scene: Scene) -> Vec<Task> {
+    let mut tasks = Vec::new();
+    for (project, manifests) in scene.by_project(|name| path::suffix(name) == "pp") {
+        let environment = Arc::new(Environment::of(scene, project, &manifests));
+        tasks.extend(environment.job_files.iter().map(|&file| {
+            let environment = environment.clone();
+            Task::new(format!("puppet {file}"), move || run_file(&environment, file))
+        }));
+    }
+    tasks
+}
+
+fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
+    let (scene, parsed) = (environment.scene, environment.parsed(file));
+    let start = |name: Option<&str>| {
+        let mut drafts = Drafts::new(scene, Form::Puppet, scene.tree.path(file));
+        drafts.files.note(file);
+        name.into_iter().for_each(|name| drafts.target.name = name.into());
+        Run::new(environment, drafts)
+    };
+    let finish = |mut run: Run| {
+        run.drafts.report_spent(&run.machine.budget, Span::new(file, 0..0));
+        run.drafts.finish()
+    };
+    let mut top = start(None);
+    let manifest = match &*parsed {
+        Ok(manifest) => manifest,
+        Err(error) => {
+            top.drafts.unparsed(file, error);
+            return vec![finish(top)];
+        }
+    };
+    eval::eval(&mut top, &manifest.top);
+    let mut outputs = vec![finish(top)];
+    for definition in manifest.definitions.iter().filter(|definition| environment.declares_jobs(&definition.body)) {
+        let name = definition.name.as_str();
+        let mut scout = start(Some(name));
+        for (index, (arguments, reach)) in uses(&mut scout, definition).into_iter().enumerate() {
+            let mut run = start(Some(&if index == 0 { name.into() } else { format!("{name} (use {})", index + 1) }));
+            scout.drafts.files.asked().into_iter().for_each(|file| run.drafts.files.note(file));
+            run.machine.reach = reach.min(Reach::Maybe);
+            run.instantiate(definition, &arguments);
+            outputs.push(finish(run));
+        }
+    }
+    outputs
+}
+
+/// The arguments with which a definition is run as a target of its own.
+fn uses(scout: &mut Run, definition: &Definition) -> Vec<(Map, Reach)> {
+    match definition.kind {
+        Kind::Class => scout.arguments_of(&definition.name),
+        Kind::Node => vec![Default::default()],
+        // What a defined type says by itself is still judged where the project does not use it.
+        Kind::Define if !scout.environment.is_used(&definition.name) => {
+            vec![(Map::of([("%title", Value::unknown("title", UNDEFINED, definition.span))]), Reach::Maybe)]
+        }
+        _ => Vec::new(),
+    }
+}

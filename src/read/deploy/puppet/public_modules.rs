@@ -1,0 +1,71 @@
+//! The defined types of the public `cron` and `systemd` modules, for projects that do not vendor them.
+
+use super::resources::ensured;
+use super::run::Run;
+use crate::lang::{Map, Value};
+use crate::read::deploy::{CronEntry, Declared, unit_text};
+use crate::text::Traced;
+
+const TRIGGERS: [(&str, &str); 6] = [
+    ("on_calendar", "OnCalendar"),
+    ("on_active_sec", "OnActiveSec"),
+    ("on_boot_sec", "OnBootSec"),
+    ("on_start_up_sec", "OnStartUpSec"),
+    ("on_unit_active_sec", "OnUnitActiveSec"),
+    ("on_unit_inactive_sec", "OnUnitInactiveSec"),
+];
+
+impl Run<'_, '_> {
+    pub fn public_type(&mut self, kind: &str, title: &Value, attributes: &Value, declared: Declared) {
+        let (name, declared, get) = (title.text(), ensured(declared, attributes), |key: &str| attributes.get(key));
+        let mut unit = |name: &Traced, content: Value, source: Value| {
+            let attributes = Value::Map(Map::of([("content", content), ("source", source)]));
+            self.file(&name.between("/etc/systemd/system/", "").into(), &attributes, &declared);
+        };
+        let sections = |sections: Vec<(&str, Value)>| unit_text(&Value::Map(Map::of(sections))).into();
+        match kind {
+            "systemd::unit_file" => unit(&name, get("content"), get("source")),
+            "systemd::timer" => {
+                unit(&name, get("timer_content"), get("timer_source"));
+                let service = get("service_unit").given().map_or(name.replace(".timer", &Traced::glue(".service")), |name| name.text());
+                unit(&service, get("service_content"), get("service_source"));
+            }
+            "systemd::manage_unit" => {
+                let parts = [("Unit", "unit_entry"), ("Service", "service_entry"), ("Timer", "timer_entry"), ("Install", "install_entry")];
+                unit(&name, sections(parts.map(|(section, key)| (section, get(key))).into()), Value::Null);
+            }
+            "systemd::timer_wrapper" => {
+                let timer = Map::of(TRIGGERS.map(|(parameter, key)| (key, get(parameter))));
+                timer.extend(&get("timer_overrides"));
+                let service = Map::of([("ExecStart", get("command")), ("User", get("user")), ("Type", "oneshot".into())]);
+                service.extend(&get("service_overrides"));
+                let install = Value::Map(Map::of([("WantedBy", "timers.target".into())]));
+                unit(&name.between("", ".timer"), sections(vec![("Timer", Value::Map(timer)), ("Install", install)]), Value::Null);
+                unit(&name.between("", ".service"), sections(vec![("Service", Value::Map(service))]), Value::Null);
+            }
+            "cron::job::multiple" => get("jobs").items().iter().for_each(|job| self.cron_file(&name, &attributes.merged_with(job), 0, &declared)),
+            "cron::job" => self.cron_file(&name, attributes, 0, &declared),
+            "cron::hourly" => self.cron_file(&name, attributes, 0b00001, &declared),
+            "cron::daily" => self.cron_file(&name, attributes, 0b00011, &declared),
+            "cron::weekly" => self.cron_file(&name, attributes, 0b10011, &declared),
+            "cron::monthly" => self.cron_file(&name, attributes, 0b00111, &declared),
+            _ => {}
+        }
+    }
+
+    /// `fixed` has a bit for each field, from the minute up, that is at its lowest value unless it is given.
+    fn cron_file(&mut self, name: &Traced, attributes: &Value, fixed: u8, declared: &Declared) {
+        let field = |(index, name): (usize, &str)| {
+            let lowest = (fixed >> index & 1 == 1).then(|| Traced::of(if name == "date" { "1" } else { "0" }, crate::text::Origin::Implied(declared.span())).into());
+            attributes.get(name).given().or(lowest).unwrap_or_default()
+        };
+        let entry = CronEntry {
+            fields: [(0, "minute"), (1, "hour"), (2, "date"), (3, "month"), (4, "weekday")].map(field),
+            special: attributes.get("special").given().map(|name| name.text().between("@", "")),
+            user: attributes.get("user"),
+            command: attributes.get("command"),
+            environment: super::cron::environment(attributes),
+        };
+        self.drafts.cron_entry_in(declared, &entry, &name.between("/etc/cron.d/", ""));
+    }
+}

@@ -1,0 +1,185 @@
+//! Scopes: classes, defined types and their parameters.
+
+use super::environment::Environment;
+use crate::lang::eval::{self, Expr, FACT, Invocation, Language, Machine, Reach, UNDEFINED, World};
+use crate::lang::puppet::{Definition, Kind};
+use crate::lang::{Map, Value, ruby};
+use crate::model::Span;
+use crate::read::deploy::{Declared, Drafts};
+use foldhash::HashMap;
+
+/// A class is run for no more sets of arguments than this, which are followed through no more classes than this.
+const MOST_USES: usize = 8;
+const DEEPEST_USE: usize = 3;
+
+/// What becomes of the resources that are met.
+#[derive(Clone, PartialEq)]
+pub enum Purpose {
+    Deploy,
+    /// Only the variables are wanted.
+    Variables,
+    /// Only the arguments for this class are wanted.
+    Arguments(String),
+}
+
+pub struct Run<'e, 's> {
+    pub environment: &'e Environment<'s>,
+    pub drafts: Drafts<'s>,
+    pub machine: Machine,
+    pub purpose: Purpose,
+    /// The uses of defined types that lead here.
+    pub declared: Declared,
+    /// Resource defaults by type, innermost last.
+    pub defaults: Vec<(String, Map)>,
+    pub found_arguments: Vec<(Map, Reach)>,
+    /// The variables of each class, and under the empty name those of the top scope.
+    scopes: HashMap<String, Map>,
+    open_uses: usize,
+}
+
+impl<'e, 's> Run<'e, 's> {
+    pub fn new(environment: &'e Environment<'s>, drafts: Drafts<'s>) -> Run<'e, 's> {
+        let (declared, defaults, found_arguments, scopes) = Default::default();
+        let machine = Machine::new(Language::Puppet);
+        Run { environment, drafts, machine, purpose: Purpose::Deploy, declared, defaults, found_arguments, scopes, open_uses: 0 }
+    }
+
+    /// `None` if the project does not define it.
+    pub fn with_definition<T>(&mut self, kind: Kind, name: &str, work: impl FnOnce(&mut Self, &Definition) -> T) -> Option<T> {
+        let file = self.environment.file_of(name)?;
+        let parsed = self.environment.parsed(file);
+        let definition = parsed.as_ref().as_ref().ok()?.definitions.iter().find(|own| own.kind == kind && own.name == name)?;
+        self.drafts.files.note(file);
+        Some(work(self, definition))
+    }
+
+    fn aside<T>(&mut self, purpose: Purpose, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.purpose, purpose), std::mem::take(&mut self.defaults));
+        let result = eval::isolated(self, Language::Puppet, work);
+        (self.purpose, self.defaults) = outer;
+        result
+    }
+
+    /// Runs a class, a defined type or a node. A defined type's title is among the arguments as `%title`.
+    pub fn instantiate(&mut self, definition: &Definition, arguments: &Map) {
+        let (variables, defaults) = (Map::default(), self.defaults.len());
+        if definition.kind == Kind::Class {
+            self.scopes.insert(definition.name.clone(), variables.clone());
+        }
+        variables.extend(&definition.parent.as_ref().map(|parent| Value::Map(self.scope(parent))).unwrap_or_default());
+        let title = arguments.get("%title").unwrap_or(definition.name.as_str().into());
+        variables.set("module_name", definition.name.split(':').next().unwrap_or_default().into());
+        variables.set("name", arguments.get("name").unwrap_or(title.clone()));
+        variables.set("title", title);
+        eval::in_frame(self, variables.clone(), true, |run| {
+            for (name, default) in &definition.parameters {
+                let unset = |run: &mut Self| match default {
+                    Some(default) if arguments.get("*").is_none() => eval::eval(run, default),
+                    _ => Value::unknown(name, UNDEFINED, definition.span),
+                };
+                let value = match arguments.get(name).filter(|given| !given.is_null() || default.is_none()) {
+                    Some(given) => given,
+                    None if definition.kind == Kind::Class => run.look_up(&format!("{}::{name}", definition.name), unset),
+                    None => unset(run),
+                };
+                variables.set(name, value);
+            }
+            eval::eval(run, &definition.body)
+        });
+        self.defaults.truncate(defaults);
+    }
+
+    /// Hiera's value, or `otherwise` on the machines for which it has none.
+    pub fn look_up(&mut self, key: &str, otherwise: impl FnOnce(&mut Self) -> Value) -> Value {
+        let (values, is_for_everyone) = self.environment.hiera().look_up(key, &self.drafts.files);
+        let is_needless = |fallback: &Value| {
+            let is_unset = matches!(fallback, Value::Unknown(hole) if hole.reason == UNDEFINED);
+            values.iter().any(|value| is_unset || value.equals(fallback) == Some(true))
+        };
+        let fallback = (!is_for_everyone).then(|| otherwise(self)).filter(|fallback| !is_needless(fallback));
+        Value::either(fallback.into_iter().chain(values))
+    }
+
+    /// The distinct sets of arguments that the project gives a class. `include` gives an empty one.
+    pub fn arguments_of(&mut self, class: &str) -> Vec<(Map, Reach)> {
+        let (environment, mut all) = (self.environment, Vec::<(Map, Reach)>::new());
+        self.open_uses += 1;
+        let depth = self.open_uses;
+        for &file in environment.users_of(class).iter().take(if depth > DEEPEST_USE { 0 } else { MOST_USES }) {
+            let parsed = environment.parsed(file);
+            let Ok(manifest) = &*parsed else { continue };
+            self.drafts.files.note(file);
+            let mut found = self.scout(class, |run| drop(eval::eval(run, &manifest.top)));
+            for user in manifest.definitions.iter().filter(|user| Environment::declares_class(&user.body, class)) {
+                let uses = if user.kind == Kind::Class { self.arguments_of(&user.name) } else { vec![Default::default()] };
+                for (arguments, _) in uses {
+                    found.extend(self.scout(class, |run| run.instantiate(user, &arguments)));
+                }
+            }
+            for (arguments, reach) in found {
+                let text = |arguments: &Map| Value::Map(arguments.clone()).text().as_str().to_owned();
+                if all.len() < MOST_USES && all.iter().all(|(known, _)| text(known) != text(&arguments)) {
+                    all.push((arguments, reach));
+                }
+            }
+        }
+        self.open_uses -= 1;
+        if all.is_empty() { vec![Default::default()] } else { all }
+    }
+
+    fn scout(&mut self, class: &str, work: impl FnOnce(&mut Self)) -> Vec<(Map, Reach)> {
+        let outer = std::mem::take(&mut self.found_arguments);
+        self.aside(Purpose::Arguments(class.into()), work);
+        std::mem::replace(&mut self.found_arguments, outer)
+    }
+
+    /// The variables of a class, which is run for them if it has not been.
+    fn scope(&mut self, class: &str) -> Map {
+        if !self.scopes.contains_key(class) {
+            let (variables, environment) = (Map::default(), self.environment);
+            self.scopes.insert(class.into(), variables.clone());
+            let arguments = match &self.arguments_of(class)[..] {
+                [(only, _)] => only.clone(),
+                _ => Map::of([("*", Value::Null)]),
+            };
+            self.aside(Purpose::Variables, |run| {
+                run.with_definition(Kind::Class, class, |run, definition| run.instantiate(definition, &arguments));
+                for &file in environment.site_files.iter().filter(|_| class.is_empty()) {
+                    if let Ok(manifest) = &*environment.parsed(file) {
+                        eval::in_frame(run, variables.clone(), true, |run| eval::eval(run, &manifest.top));
+                    }
+                }
+            });
+        }
+        self.scopes[class].clone()
+    }
+}
+
+impl World for Run<'_, '_> {
+    fn machine(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
+        if let Some(class) = ruby::core_class(name).filter(|_| self.machine.language == Language::Ruby) {
+            return class;
+        }
+        let name = name.trim_start_matches(['@', ':']);
+        let (class, own) = name.rsplit_once("::").unwrap_or(("", name));
+        let found = (!matches!(name, "facts" | "trusted")).then(|| self.scope(class).get(own)).flatten();
+        found.iter().filter_map(Value::span).for_each(|span| self.drafts.files.note(span.file));
+        found.unwrap_or_else(|| Value::unknown(name, if class.is_empty() { FACT } else { UNDEFINED }, span))
+    }
+
+    fn call(&mut self, call: &Invocation) -> Option<Value> {
+        if self.machine.language == Language::Ruby { self.template_function(call) } else { self.function(call) }
+    }
+
+    fn explores(&mut self, branch: &Expr) -> bool {
+        match &self.purpose {
+            Purpose::Deploy => self.machine.language == Language::Puppet && self.declared.calls.is_empty() && self.environment.declares_jobs(branch),
+            Purpose::Variables => false,
+            Purpose::Arguments(class) => Environment::declares_class(branch, class),
+        }
+    }
+}
