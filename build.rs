@@ -10,7 +10,8 @@ const WEEK: i64 = 7 * 86_400;
 
 /// The switches that a rule's file may set, which `check::rules::Traits` explains.
 const SWITCHES: [&str; 6] = ["routine", "raised", "situational", "decides-fate", "any-dialect", "syntax"];
-const TEXTS: [&str; 10] = ["severity", "strict", "summary", "why", "fix", "file", "renamed", "bad", "good", "heading"];
+const TEXTS: [&str; 11] =
+    ["beside", "severity", "strict", "summary", "why", "fix", "file", "renamed", "bad", "good", "heading"];
 
 fn main() {
     let out = std::env::var("OUT_DIR").unwrap();

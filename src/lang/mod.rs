@@ -3,11 +3,11 @@
 pub mod cursor;
 mod embedded;
 pub mod eval;
-pub mod puppet;
-pub mod ruby;
 pub mod go_template;
 pub mod hcl;
 pub mod jinja;
+pub mod puppet;
+pub mod ruby;
 pub mod shell;
 pub mod template;
 pub mod toml;

@@ -37,11 +37,27 @@ pub struct CalledScript<'a> {
     pub chain: Vec<Span>,
     /// The kernel starts it, rather than an interpreter that the caller names.
     pub is_executed: bool,
-    pub is_sourced: bool,
-    /// It runs whenever the job does.
-    pub is_always_run: bool,
+    pub is_template: bool,
+    /// The permission bits that a tool gives it.
+    pub mode: Option<u32>,
+    /// It arrives with the execute bit that it has in the project.
+    pub keeps_mode: bool,
     /// Its content, if a shell reads it.
-    pub command: Option<Command<'a>>,
+    pub command: Option<std::sync::Arc<Command<'a>>>,
+    /// The positions among all its calls of those that run whenever it does.
+    pub reached: Vec<usize>,
+}
+
+impl<'a> CalledScript<'a> {
+    /// The calls that run whenever the script does.
+    pub fn calls(&self) -> impl Iterator<Item = &Call<'a>> + Clone {
+        let call = |at: &usize| {
+            self.command
+                .as_deref()
+                .and_then(|all| all.calls.get(*at).or_else(|| all.substituted.get(at - all.calls.len())))
+        };
+        self.reached.iter().filter_map(call)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -59,6 +75,8 @@ pub struct Command<'a> {
     pub nested: bool,
     /// It runs in a container that the job starts, or in a login shell of another user.
     pub is_elsewhere: bool,
+    /// Its scheduler goes on if it fails.
+    pub may_fail: bool,
     pub calls: Vec<Call<'a>>,
     /// The calls inside `$(...)`.
     pub substituted: Vec<Call<'a>>,
@@ -102,7 +120,7 @@ impl<'a> Work<'a> {
 
     /// The job's own commands, and then those of its scripts.
     pub fn all_commands(&self) -> impl Iterator<Item = &Command<'a>> + Clone {
-        self.commands.iter().chain(self.scripts.iter().filter_map(|script| script.command.as_ref()))
+        self.commands.iter().chain(self.scripts.iter().filter_map(|script| script.command.as_deref()))
     }
 }
 

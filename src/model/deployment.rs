@@ -95,6 +95,14 @@ pub struct Image {
     /// The entrypoint writes the environment to a file.
     pub saves_environment: bool,
     pub lacks_zone_data: bool,
+    /// Where the build starts the daemon, which then ends with that step.
+    pub build_start: Option<Span>,
+    /// The build makes some program run as its owner.
+    pub is_setuid: bool,
+    /// The start removes the file by which Debian cron remembers that it has run its `@reboot` jobs.
+    pub clears_reboot_marker: bool,
+    /// The job files that are mounted from the project, by their path in the container.
+    pub mounted: Vec<(String, Span)>,
 }
 
 /// A fault that only the deploy tool's own files show.

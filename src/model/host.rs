@@ -23,6 +23,20 @@ pub struct Account {
     pub home: String,
 }
 
+impl Account {
+    /// Whether the mode of a file gives this account a right: 4 to read, 2 to write, 1 to run.
+    pub fn may(&self, right: u32, stat: Stat) -> bool {
+        let shift = if stat.uid == self.uid {
+            6
+        } else if self.groups.contains(&stat.gid) {
+            3
+        } else {
+            0
+        };
+        stat.mode >> shift & right != 0
+    }
+}
+
 /// Paths are absolute, as the host's own programs see them.
 pub trait Host: Sync {
     /// `Ok(None)` means that it does not exist; an error, that this cannot be told.

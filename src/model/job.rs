@@ -324,6 +324,10 @@ impl<'a> Job<'a> {
         self.input.deployment.as_deref()
     }
 
+    pub fn image(&self) -> Option<&'a super::Image> {
+        self.deployment()?.target.image.as_ref()
+    }
+
     pub fn form(&self) -> Form {
         self.deployment().map_or(self.scheduler.form, |deployment| deployment.form)
     }

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 pub type FileId = u32;
 
-/// Where `part`, which must be a slice of `whole`, lies in it.
+/// Where `part`, a slice of `whole`, lies in it. An empty default that stands in for a slice lies at the start.
 pub fn range_in(whole: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr() as usize - whole.as_ptr() as usize;
-    start..start + part.len()
+    let start = (part.as_ptr() as usize).wrapping_sub(whole.as_ptr() as usize);
+    if start <= whole.len() && part.len() <= whole.len() - start { start..start + part.len() } else { 0..0 }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -75,6 +75,8 @@ pub struct FileTree {
     /// Those that were listed come first, in the order of their paths.
     files: boxcar::Vec<File>,
     listed: usize,
+    /// The listed files in the order of their names.
+    by_name: OnceLock<Vec<FileId>>,
     asked_later: Mutex<HashMap<(bool, String), Option<FileId>>>,
     pub listing: Listing,
 }
@@ -85,7 +87,8 @@ impl FileTree {
         entries.sort_by(|a, b| (a.is_on_host(), &a.path).cmp(&(b.is_on_host(), &b.path)));
         entries.dedup_by(|a, b| (a.is_on_host(), &a.path) == (b.is_on_host(), &b.path));
         let files = boxcar::Vec::with_capacity(entries.len());
-        let tree = FileTree { files, listed: entries.len(), asked_later: Mutex::default(), listing };
+        let tree =
+            FileTree { files, listed: entries.len(), asked_later: Mutex::default(), by_name: OnceLock::new(), listing };
         entries.into_iter().for_each(|entry| _ = tree.add(entry));
         tree
     }
@@ -183,6 +186,25 @@ impl FileTree {
         }
         let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter().flatten().take(10_000);
         entries.filter_map(|entry| self.find(entry.path().to_str()?)).collect()
+    }
+
+    /// The listed files of this name, wherever they lie.
+    pub fn named(&self, name: &str) -> &[FileId] {
+        let name_of = |file: &FileId| path::name(self.path(*file));
+        let sorted = self.by_name.get_or_init(|| {
+            let mut named = Vec::from_iter(self.listed().map(|file| (name_of(&file), file)));
+            named.sort_unstable();
+            named.into_iter().map(|(_, file)| file).collect()
+        });
+        let rest = &sorted[sorted.partition_point(|file| name_of(file) < name)..];
+        &rest[..rest.partition_point(|file| name_of(file) == name)]
+    }
+
+    /// The file's text, unless its beginning shows that it is a compiled program.
+    pub fn script(&self, file: FileId) -> Option<&Source> {
+        let kept = self.files[file as usize].source.get();
+        kept.or_else(|| Some(self.keep(file, self.bytes(file, |head| !head.contains(&0)).ok()??)))
+            .filter(|source| !source.text.starts_with("\x7fELF"))
     }
 
     /// The files in a directory itself.

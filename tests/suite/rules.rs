@@ -69,6 +69,9 @@ fn documented_examples_behave_as_documented() {
             let unit_files = [("job.timer", TIMER), ("job.service", SERVICE)];
             let is_unit = file.contains(".timer") || file.ends_with(".service");
             let files = unit_files.into_iter().filter(|_| is_unit).chain([(file, text(content))]);
+            let files = files.chain(
+                rule["beside"].as_object().unwrap().iter().map(|(path, content)| (path.as_str(), text(content))),
+            );
             let args = if rule["strict"] == true { "--profile strict" } else { "" }.into();
             Case { args, files: files.map(|(path, text)| (path.into(), text.into())).collect(), ..Case::default() }
         };

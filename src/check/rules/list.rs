@@ -59,20 +59,25 @@ rules! {
         "stray-user" stray_user (crontab);
     }
     command {
-        "bashism" bashism (job);
+        "bashism" bashism (job, script);
         "download-to-shell" download_to_shell (job);
         "files-pile-up" files_pile_up (job);
         "mangled-command" mangled_command (job);
         "masked-failure" masked_failure (job);
-        "needs-terminal" needs_terminal (job);
+        "needs-terminal" needs_terminal (job, script);
         "no-shell" no_shell (job, manifest);
         "not-on-path" not_on_path (job);
         "relative-path" relative_path (job);
         "secret-in-command" secret_in_command (job);
-        "shell-syntax" shell_syntax (job);
+        "shell-syntax" shell_syntax (job, script);
         "unescaped-percent" unescaped_percent (job, timer);
         "unquoted-metacharacter" unquoted_metacharacter (job);
         "wrapper-misuse" wrapper_misuse (job);
+        "needs-desktop" needs_desktop (job);
+        "unset-variable" unset_variable (job, script);
+        "misdirected-output" misdirected_output (job);
+        "broken-script" broken_script (job);
+        "misnamed-program" misnamed_program (job);
     }
     policy {
         "coarse-accuracy" coarse_accuracy (job);
@@ -109,18 +114,37 @@ rules! {
     }
     kubernetes {
         "invalid-manifest" invalid_manifest (manifest);
-        "misplaced-field" misplaced_field (manifest);
+        "misplaced-field" misplaced_field (manifest, workflow);
         "misread-yaml" misread_yaml (manifest);
         "sidecar-never-exits" sidecar_never_exits (manifest);
         "suspended" suspended (manifest);
+        "missing-object" missing_object (manifest);
+        "behind-service" behind_service (manifest);
+        "held-volume" held_volume (manifest);
+        "missing-pull-secret" missing_pull_secret (manifest);
+        "unused-value" unused_value (problem);
+        "empty-window" empty_window (resource);
     }
     host {
         "file-permissions" file_permissions (crontab, script);
-        "missing-directory" missing_directory (job);
+        "missing-directory" missing_directory (job, timer);
         "missing-program" missing_program (job);
         "timer-not-enabled" timer_not_enabled (timer);
         "unknown-user" unknown_user (job);
         "writable-program" writable_program (job, script);
+        "refused-account" refused_account (job);
+        "missing-mailer" missing_mailer (job);
+    }
+    image {
+        "daemon-not-running" daemon_not_running (job);
+        "appended-on-each-start" appended_on_each_start (problem);
+        "mounted-crontab" mounted_crontab (job);
+        "reboot-in-container" reboot_in_container (job);
+        "zone-without-data" zone_without_data (job);
+    }
+    workflow {
+        "empty-input" empty_input (workflow);
+        "unlisted-schedule" unlisted_schedule (workflow);
     }
     meta {
         "ansible-name-collision" ansible_name_collision (problem);

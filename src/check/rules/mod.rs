@@ -4,14 +4,17 @@ mod command;
 mod crontab;
 mod fleet;
 mod host;
+mod image;
 mod kubernetes;
 mod list;
 mod meta;
 mod policy;
 mod reach;
 mod schedule;
+mod scripts;
 mod systemd;
 mod time;
+mod workflow;
 
 pub use list::ALL;
 
@@ -25,6 +28,7 @@ use serde::{Deserialize, Serialize};
 /// What nearly every rule needs.
 mod prelude {
     pub use super::reach::{affected, reach};
+    pub(super) use super::scripts;
     pub use crate::check::Reporter;
     pub use crate::model::Severity::{Error, Note, Warning};
     pub use crate::model::*;
@@ -117,6 +121,9 @@ pub struct Documentation {
     pub renamed: Option<String>,
     pub bad: String,
     pub good: String,
+    /// Other files that both examples need.
+    #[serde(default)]
+    pub beside: std::collections::BTreeMap<String, String>,
 }
 
 impl Rule {

@@ -21,8 +21,16 @@ impl Machine {
             return known.clone();
         }
         // These classes are ASCII in Go and Ruby, and far cheaper so.
-        let classes = [(r"\w", "[[:word:]]"), (r"\W", "[[:^word:]]"), (r"\d", "[[:digit:]]"), (r"\s", "[[:space:]]"), (r"\Z", "$")];
-        let plain = pattern.split(r"\\").map(|part| classes.iter().fold(part.to_owned(), |part, (old, new)| part.replace(old, new)));
+        let classes = [
+            (r"\w", "[[:word:]]"),
+            (r"\W", "[[:^word:]]"),
+            (r"\d", "[[:digit:]]"),
+            (r"\s", "[[:space:]]"),
+            (r"\Z", "$"),
+        ];
+        let plain = pattern
+            .split(r"\\")
+            .map(|part| classes.iter().fold(part.to_owned(), |part, (old, new)| part.replace(old, new)));
         let limits = Regex::config().nfa_size_limit(Some(100_000));
         let regex = Regex::builder().configure(limits).build(&Vec::from_iter(plain).join(r"\\")).ok().map(Arc::new);
         let mut built = built();

@@ -75,13 +75,15 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         "=~" | "search" | "match?" => return Some(Value::Bool(machine.regex(given.str(1)?)?.is_match(given.str(0)?))),
         "match" => {
             return Some(Value::Bool(
-                machine.regex(given.str(1)?)?
+                machine
+                    .regex(given.str(1)?)?
                     .find(given.str(0)?)
                     .is_some_and(|found| found.start() == 0 || machine.language != Language::Jinja),
             ));
         }
         "regex_find" | "regex_search" => text().slice(
-            Machine::new(machine.language).regex(given.str(1)?)?
+            Machine::new(machine.language)
+                .regex(given.str(1)?)?
                 .find(given.str(0)?)
                 .map_or(0..0, |found| found.range()),
         ),

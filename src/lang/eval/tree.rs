@@ -112,7 +112,8 @@ impl Node {
         const MOST_TESTS: usize = 1_000;
         (options.iter().map(|(tests, _)| tests.len() + 1).sum::<usize>() <= MOST_TESTS).then_some(())?;
         let chain = options.into_iter().rev().fold(otherwise, |otherwise, (tests, body)| {
-            let tests = tests.into_iter().map(|test| Node::call(function, vec![Expr::variable("%subject"), test]).into());
+            let tests =
+                tests.into_iter().map(|test| Node::call(function, vec![Expr::variable("%subject"), test]).into());
             let any = tests.reduce(|any, next| Node::Or(Box::new([any, next])).into());
             Node::choice(any.unwrap_or_default(), body, otherwise).into()
         });

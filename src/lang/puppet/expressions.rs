@@ -8,8 +8,24 @@ use crate::text::Quoting;
 
 /// Each with how tightly it binds. A longer one comes before its beginning.
 const OPERATORS: [(&str, u8); 18] = [
-    ("or", 1), ("and", 2), ("<<", 5), (">>", 5), ("<=", 3), (">=", 3), ("<", 3), (">", 3), ("==", 4), ("!=", 4),
-    ("+", 6), ("-", 6), ("*", 7), ("/", 7), ("%", 7), ("=~", 8), ("!~", 8), ("in", 9),
+    ("or", 1),
+    ("and", 2),
+    ("<<", 5),
+    (">>", 5),
+    ("<=", 3),
+    (">=", 3),
+    ("<", 3),
+    (">", 3),
+    ("==", 4),
+    ("!=", 4),
+    ("+", 6),
+    ("-", 6),
+    ("*", 7),
+    ("/", 7),
+    ("%", 7),
+    ("=~", 8),
+    ("!~", 8),
+    ("in", 9),
 ];
 
 impl Parser<'_> {
@@ -20,7 +36,11 @@ impl Parser<'_> {
         }
         self.cursor.at += 1;
         let name = |target: &Expr| if let Node::Variable(name) = &target.node { name.clone() } else { String::new() };
-        let names = if let Node::List(targets) = &target.node { targets.iter().map(name).collect() } else { vec![name(&target)] };
+        let names = if let Node::List(targets) = &target.node {
+            targets.iter().map(name).collect()
+        } else {
+            vec![name(&target)]
+        };
         let depth = self.cursor.descend()?;
         let value = Box::new(self.expression()?);
         self.cursor.ascend_to(depth);
@@ -37,9 +57,14 @@ impl Parser<'_> {
     fn operator(&mut self) -> Option<(&'static str, u8)> {
         self.skip();
         let cursor = self.cursor;
-        let is_other = ["->", "<-", "<~", "+>", "<|", "<<|"].iter().any(|mark| cursor.sees(mark)) || embedded::sees_end_of_tag(&cursor);
-        let is_there = |mark: &str| if is_word(mark.as_bytes()[0]) { cursor.sees_word(mark) } else { cursor.sees(mark) };
-        OPERATORS.into_iter().find(|(mark, _)| mark.as_bytes()[0] == cursor.peek() && is_there(mark)).filter(|_| !is_other)
+        let is_other = ["->", "<-", "<~", "+>", "<|", "<<|"].iter().any(|mark| cursor.sees(mark))
+            || embedded::sees_end_of_tag(&cursor);
+        let is_there =
+            |mark: &str| if is_word(mark.as_bytes()[0]) { cursor.sees_word(mark) } else { cursor.sees(mark) };
+        OPERATORS
+            .into_iter()
+            .find(|(mark, _)| mark.as_bytes()[0] == cursor.peek() && is_there(mark))
+            .filter(|_| !is_other)
     }
 
     fn operation(&mut self, tighter_than: u8) -> Parsed {
@@ -82,7 +107,7 @@ impl Parser<'_> {
             // After a blank, a bracket begins a new list.
             let is_attached = !self.cursor.text[..self.cursor.at].ends_with([' ', '\t', '\n']);
             let node = if is_attached && self.cursor.eat("[") {
-                let mut keys = self.separated("]", Self::expression)?;
+                let mut keys = self.arguments("]")?;
                 match keys.len() {
                     _ if is_type => Node::call(types::WITH, [value].into_iter().chain(keys).collect()),
                     1 => value.index(keys.remove(0)).node,
@@ -95,7 +120,9 @@ impl Parser<'_> {
                 self.call(name, vec![value])?
             } else if self.eat("?") {
                 self.expect("{")?;
-                let option = |parser: &mut Self| Ok((vec![parser.expression()?], parser.expect("=>").and_then(|()| parser.expression())?));
+                let option = |parser: &mut Self| {
+                    Ok((vec![parser.expression()?], parser.expect("=>").and_then(|()| parser.expression())?))
+                };
                 let options = self.separated("}", option)?;
                 self.choice(value, options)?
             } else if is_type && (self.sees("<|") || self.sees("<<|")) {
@@ -115,9 +142,25 @@ impl Parser<'_> {
         }
     }
 
+    /// Pairs among the arguments make one hash at their end.
+    fn arguments(&mut self, closer: &str) -> Parsed<Vec<Expr>> {
+        let (mut plain, mut pairs) = (Vec::new(), Vec::new());
+        self.separated(closer, |parser| {
+            let first = parser.expression()?;
+            if parser.eat("=>") {
+                pairs.push((first, parser.expression()?))
+            } else {
+                plain.push(first)
+            }
+            Ok(())
+        })?;
+        plain.extend((!pairs.is_empty()).then(|| Node::Map(pairs).into()));
+        Ok(plain)
+    }
+
     fn call(&mut self, name: &str, mut arguments: Vec<Expr>) -> Parsed<Node> {
         if self.cursor.eat("(") {
-            arguments.extend(self.separated(")", Self::expression)?);
+            arguments.extend(self.arguments(")")?);
         }
         let mut after_bar = self.cursor;
         after_bar.take_while(|byte| byte.is_ascii_whitespace());
@@ -126,18 +169,27 @@ impl Parser<'_> {
             true => Some(Lambda { parameters: self.parameters("|")?, body: self.block()? }),
             false => None,
         };
-        let flow = [("return", Flow::Return), ("next", Flow::Continue), ("break", Flow::Break)].into_iter().find(|(word, _)| *word == name);
+        let flow = [("return", Flow::Return), ("next", Flow::Continue), ("break", Flow::Break)]
+            .into_iter()
+            .find(|(word, _)| *word == name);
         Ok(match flow {
             Some((_, flow)) => Node::Jump(flow, Box::new(arguments.pop().unwrap_or_default())),
-            None => Node::Call(Box::new(Call { name: name.trim_start_matches(':').into(), arguments, block, ..Call::default() })),
+            None => Node::Call(Box::new(Call {
+                name: name.trim_start_matches(':').into(),
+                arguments,
+                block,
+                ..Call::default()
+            })),
         })
     }
 
     /// A `case` or a selector. `default` counts last wherever it stands.
     fn choice(&self, subject: Expr, mut options: Vec<(Vec<Expr>, Expr)>) -> Parsed<Node> {
         let is_default = |option: &Expr| matches!(&option.node, Node::Constant(word) if word.as_str() == Some("default") && option.span.is_none());
-        let otherwise = options.iter().position(|(tests, _)| tests.iter().any(is_default)).map(|at| options.remove(at).1);
-        Node::cases(MATCHES, subject, options, otherwise.unwrap_or_default()).ok_or_else(|| self.cursor.error("it has too many options"))
+        let otherwise =
+            options.iter().position(|(tests, _)| tests.iter().any(is_default)).map(|at| options.remove(at).1);
+        Node::cases(MATCHES, subject, options, otherwise.unwrap_or_default())
+            .ok_or_else(|| self.cursor.error("it has too many options"))
     }
 
     fn conditional(&mut self, is_negated: bool) -> Parsed {
@@ -183,8 +235,10 @@ impl Parser<'_> {
                 let variable = Node::Variable(self.name().into()).at(self.cursor.span(start));
                 return if self.opens_resource() { self.resources(variable, start) } else { Ok(variable) };
             }
-            b'[' => Node::List(self.separated("]", Self::expression)?),
-            b'{' => Node::Map(self.separated("}", |parser| Ok((parser.key()?, parser.expect("=>").and_then(|()| parser.expression())?)))?),
+            b'[' => Node::List(self.arguments("]")?),
+            b'{' => Node::Map(self.separated("}", |parser| {
+                Ok((parser.key()?, parser.expect("=>").and_then(|()| parser.expression())?))
+            })?),
             b'(' => self.separated(")", Self::expression)?.pop().unwrap_or_default().node,
             _ => {
                 self.cursor.at = start;

@@ -169,7 +169,8 @@ impl<'s> Parser<'s> {
             "function" => Some(Kind::Function),
             "node" | "plan" => Some(Kind::Node),
             "type" => Some(Kind::Alias),
-            "include" | "require" | "contain" | "realize" | "tag" | "fail" | "notice" | "warning" | "info" | "debug" | "err" | "import" => {
+            "include" | "require" | "contain" | "realize" | "tag" | "fail" | "notice" | "warning" | "info"
+            | "debug" | "err" | "import" => {
                 let mut arguments = vec![self.expression()?];
                 while self.eat(",") {
                     arguments.push(self.expression()?);
@@ -191,7 +192,8 @@ impl<'s> Parser<'s> {
         let name = if kind == Kind::Node { self.node_names()? } else { self.name() };
         let span = self.cursor.span(start);
         let parameters = if self.eat("(") { self.parameters(")")? } else { Vec::new() };
-        let parent = if self.eat_word("inherits") { Some(self.node_names()?.trim_start_matches(':').into()) } else { None };
+        let parent =
+            if self.eat_word("inherits") { Some(self.node_names()?.trim_start_matches(':').into()) } else { None };
         if self.eat(">>") {
             self.condition()?;
         }
@@ -268,7 +270,11 @@ impl<'s> Parser<'s> {
             let title = self.expression()?;
             self.expect(":")?;
             let attributes = self.attributes()?;
-            if is_default { defaults = attributes } else { bodies.push((title, attributes, self.cursor.span(body_start))) }
+            if is_default {
+                defaults = attributes
+            } else {
+                bodies.push((title, attributes, self.cursor.span(body_start)))
+            }
             if !self.eat(";") && !self.sees("}") {
                 return Err(self.cursor.error("`,` or `}` is missing"));
             }
@@ -276,7 +282,13 @@ impl<'s> Parser<'s> {
         let whole = self.cursor.span(start).filter(|_| bodies.len() == 1);
         let declare = |(title, attributes, span): (Expr, Vec<_>, _)| {
             let named = defaults.iter().cloned().chain(attributes).collect();
-            Node::Call(Box::new(Call { name: RESOURCE.into(), arguments: vec![kind.clone(), title], named, ..Call::default() })).at(whole.or(span))
+            Node::Call(Box::new(Call {
+                name: RESOURCE.into(),
+                arguments: vec![kind.clone(), title],
+                named,
+                ..Call::default()
+            }))
+            .at(whole.or(span))
         };
         Ok(Node::Sequence(bodies.into_iter().map(declare).collect()).into())
     }

@@ -6,7 +6,11 @@ use crate::lang::eval::{Expr, Node};
 use crate::text::Quoting;
 
 pub fn double_quoted(cursor: &mut Cursor) -> Parsed {
-    cursor.string((b'"', Quoting::Double), &|byte| if byte == b's' { Some(" ") } else { usual_escape(byte) }, &mut interpolation)
+    cursor.string(
+        (b'"', Quoting::Double),
+        &|byte| if byte == b's' { Some(" ") } else { usual_escape(byte) },
+        &mut interpolation,
+    )
 }
 
 fn interpolation(cursor: &mut Cursor) -> Parsed<Option<Expr>> {
@@ -26,7 +30,9 @@ fn interpolation(cursor: &mut Cursor) -> Parsed<Option<Expr>> {
         };
         parser.expect("}")?;
         value
-    } else if cursor.peek() == b'$' && (is_word(cursor.peek_at(1)) || (cursor.sees("$::") && is_word(cursor.peek_at(3)))) {
+    } else if cursor.peek() == b'$'
+        && (is_word(cursor.peek_at(1)) || (cursor.sees("$::") && is_word(cursor.peek_at(3))))
+    {
         parser.cursor.at += 1;
         Node::Variable(parser.name().into()).at(parser.cursor.span(start))
     } else {
@@ -42,7 +48,8 @@ impl Parser<'_> {
         let opening = self.cursor;
         let header = self.cursor.take_while(|byte| byte != b')' && byte != b'\n');
         self.cursor.expect(")")?;
-        let (tag, escapes) = header.split_once('/').map_or((header, None), |(tag, escapes)| (tag, Some(escapes.trim())));
+        let (tag, escapes) =
+            header.split_once('/').map_or((header, None), |(tag, escapes)| (tag, Some(escapes.trim())));
         let tag = tag.split(':').next().unwrap_or(tag).trim();
         let (interpolates, tag) = (tag.starts_with('"'), tag.trim_matches('"'));
         let escapes = escapes.map_or("", |letters| if letters.is_empty() { "nrtsL$" } else { letters });
@@ -50,7 +57,8 @@ impl Parser<'_> {
         let mut body = self.cursor;
         body.skip_to("\n");
         body.at = self.resumes_at.unwrap_or(body.at + 1);
-        let is_end = |line: &str| line.trim().strip_suffix(tag).is_some_and(|lead| lead.chars().all(|c| " \t|-".contains(c)));
+        let is_end =
+            |line: &str| line.trim().strip_suffix(tag).is_some_and(|lead| lead.chars().all(|c| " \t|-".contains(c)));
         let (length, last) = body.line_where(is_end).ok_or_else(|| opening.error("a here-document never ends"))?;
         self.resumes_at = Some(body.at + length + last.len());
         let trims = last.trim().strip_suffix(tag).is_some_and(|lead| lead.contains('-'));

@@ -8,9 +8,30 @@ use crate::text::Quoting;
 
 /// Each with how tightly it binds. A longer one comes before its beginning.
 const OPERATORS: [(&str, u8); 24] = [
-    ("...", 1), ("..", 1), ("||", 2), ("&&", 3), ("<=>", 4), ("===", 4), ("==", 4), ("!=", 4), ("=~", 4), ("!~", 4),
-    ("<<", 7), (">>", 7), ("<=", 5), (">=", 5), ("<", 5), (">", 5), ("|", 6), ("&", 6), ("+", 8), ("-", 8), ("**", 10),
-    ("*", 9), ("/", 9), ("%", 9),
+    ("...", 1),
+    ("..", 1),
+    ("||", 2),
+    ("&&", 3),
+    ("<=>", 4),
+    ("===", 4),
+    ("==", 4),
+    ("!=", 4),
+    ("=~", 4),
+    ("!~", 4),
+    ("<<", 7),
+    (">>", 7),
+    ("<=", 5),
+    (">=", 5),
+    ("<", 5),
+    (">", 5),
+    ("|", 6),
+    ("&", 6),
+    ("+", 8),
+    ("-", 8),
+    ("**", 10),
+    ("*", 9),
+    ("/", 9),
+    ("%", 9),
 ];
 const ASSIGNMENTS: [&str; 7] = ["||=", "&&=", "+=", "-=", "*=", "|=", "="];
 /// These end a call that has no parentheses and no arguments.
@@ -22,7 +43,13 @@ fn binary(mark: &str, operands: [Expr; 2]) -> Node {
         "&&" => Node::And(Box::new(operands)),
         "!~" => Expr::from(Node::call("=~", operands.into())).negated().node,
         "<<" => changed_in_place("<<", operands.into()),
-        _ => Node::call([("...", "range"), ("|", "union"), ("&", "intersection")].iter().find(|(own, _)| *own == mark).map_or(mark, |(_, name)| name), operands.into()),
+        _ => Node::call(
+            [("...", "range"), ("|", "union"), ("&", "intersection")]
+                .iter()
+                .find(|(own, _)| *own == mark)
+                .map_or(mark, |(_, name)| name),
+            operands.into(),
+        ),
     }
 }
 
@@ -34,10 +61,13 @@ fn changed_in_place(function: &str, arguments: Vec<Expr>) -> Node {
 fn assignment(target: Expr, value: Expr) -> Node {
     match target.node {
         Node::Variable(name) => Node::assign(&name, value, false),
-        Node::Call(call) if call.name == "dig" => Node::call("store_at", call.arguments.into_iter().chain([value]).collect()),
-        Node::Call(call) if call.is_method && call.arguments.len() == 1 => {
-            Node::call("store_at", call.arguments.into_iter().chain([Expr::constant(call.name.as_str()), value]).collect())
+        Node::Call(call) if call.name == "dig" => {
+            Node::call("store_at", call.arguments.into_iter().chain([value]).collect())
         }
+        Node::Call(call) if call.is_method && call.arguments.len() == 1 => Node::call(
+            "store_at",
+            call.arguments.into_iter().chain([Expr::constant(call.name.as_str()), value]).collect(),
+        ),
         _ => value.node,
     }
 }
@@ -79,7 +109,9 @@ impl<'s> Parser<'s> {
         let (start, depth) = (self.cursor.at, self.cursor.descend()?);
         let mut left = match () {
             _ if self.cursor.eat("!") => self.operation(u8::MAX)?.negated(),
-            _ if !matches!(self.cursor.peek_at(1), b'0'..=b'9' | b'>') && self.cursor.eat("-") => Node::call("-", vec![self.operation(u8::MAX)?]).into(),
+            _ if !matches!(self.cursor.peek_at(1), b'0'..=b'9' | b'>') && self.cursor.eat("-") => {
+                Node::call("-", vec![self.operation(u8::MAX)?]).into()
+            }
             _ => self.postfix()?,
         };
         while let Some((mark, binding)) = self.operator().filter(|(_, binding)| *binding > tighter_than) {
@@ -88,7 +120,8 @@ impl<'s> Parser<'s> {
             // A target is copied, so only the first of a chain of `<<` changes one.
             let is_plain = mark == "<<" && !matches!(left.node, Node::Variable(_));
             let operands = [left, self.operation(binding)?];
-            left = if is_plain { Node::call(mark, operands.into()) } else { binary(mark, operands) }.at(self.cursor.span(start));
+            left = if is_plain { Node::call(mark, operands.into()) } else { binary(mark, operands) }
+                .at(self.cursor.span(start));
         }
         self.cursor.ascend_to(depth);
         Ok(left)
@@ -104,7 +137,8 @@ impl<'s> Parser<'s> {
     /// A method may be called from the next line.
     fn eat_dot(&mut self) -> bool {
         let ahead = self.cursor.rest().trim_start();
-        let is_there = (ahead.starts_with('.') && !ahead.starts_with("..")) || ahead.starts_with("&.") || self.cursor.sees("::");
+        let is_there =
+            (ahead.starts_with('.') && !ahead.starts_with("..")) || ahead.starts_with("&.") || self.cursor.sees("::");
         if is_there {
             self.skip_lines();
             self.cursor.take_while(|byte| b"&.:".contains(&byte));
@@ -122,7 +156,9 @@ impl<'s> Parser<'s> {
                 let keys = self.arguments(Some("]"))?.arguments;
                 match value.node {
                     _ if keys.len() != 1 => Node::Constant(Value::unknown_from([])),
-                    Node::Call(call) if call.name == "dig" => Node::call("dig", call.arguments.into_iter().chain(keys).collect()),
+                    Node::Call(call) if call.name == "dig" => {
+                        Node::call("dig", call.arguments.into_iter().chain(keys).collect())
+                    }
                     _ => Node::call("dig", [value].into_iter().chain(keys).collect()),
                 }
             } else if self.eat_dot() {
@@ -154,7 +190,8 @@ impl<'s> Parser<'s> {
     fn sees_bare_arguments(&mut self) -> bool {
         let is_spaced = matches!(self.cursor.peek(), b' ' | b'\t');
         self.skip();
-        let is_prefix = !self.cursor.peek_at(1).is_ascii_whitespace() && self.cursor.peek_at(1) != b'=' && !self.sees_end_of_tag();
+        let is_prefix =
+            !self.cursor.peek_at(1).is_ascii_whitespace() && self.cursor.peek_at(1) != b'=' && !self.sees_end_of_tag();
         is_spaced
             && match self.cursor.peek() {
                 b'"' | b'\'' | b'@' | b'$' | b'(' | b'[' => true,
@@ -179,10 +216,17 @@ impl<'s> Parser<'s> {
             Some(block) => call.block = Some(block),
             None => self.cursor = after_arguments,
         }
-        let takes_text = call.arguments.first().is_some_and(|first| matches!(&first.node, Node::Constant(text) if text.span().is_some()));
-        (call.name, call.is_method) = (if name == "gsub" && takes_text { "replace" } else { name }.into(), receiver.is_some());
+        let receiver = receiver.filter(|receiver| !matches!((&receiver.node, name), (Node::Variable(class), "basename" | "dirname") if class == "File"));
+        let takes_text = call
+            .arguments
+            .first()
+            .is_some_and(|first| matches!(&first.node, Node::Constant(text) if text.span().is_some()));
+        (call.name, call.is_method) =
+            (if name == "gsub" && takes_text { "replace" } else { name }.into(), receiver.is_some());
         call.arguments.splice(0..0, receiver);
-        let changes_variable = call.is_method && matches!(name, "push" | "append" | "concat") && matches!(call.arguments[0].node, Node::Variable(_));
+        let changes_variable = call.is_method
+            && matches!(name, "push" | "append" | "concat")
+            && matches!(call.arguments[0].node, Node::Variable(_));
         Ok(if changes_variable { changed_in_place(name, call.arguments) } else { Node::Call(Box::new(call)) })
     }
 
@@ -191,7 +235,11 @@ impl<'s> Parser<'s> {
         let before = self.cursor;
         let is_label = !self.method_name().is_empty() && self.cursor.peek() == b':' && self.cursor.peek_at(1) != b':';
         let key = is_label.then(|| Expr::constant(self.cursor.since(before.at, Quoting::Bare)));
-        if is_label { self.cursor.at += 1 } else { self.cursor = before }
+        if is_label {
+            self.cursor.at += 1
+        } else {
+            self.cursor = before
+        }
         key
     }
 
@@ -204,14 +252,23 @@ impl<'s> Parser<'s> {
                 break;
             }
             if self.cursor.eat("&:") {
-                let method = Call { name: self.method_name().into(), arguments: vec![Expr::variable("%item")], is_method: true, ..Call::default() };
+                let method = Call {
+                    name: self.method_name().into(),
+                    arguments: vec![Expr::variable("%item")],
+                    is_method: true,
+                    ..Call::default()
+                };
                 call.block = Some(Lambda::new(["%item".into()], Node::Call(Box::new(method)).into()));
             } else if let Some(key) = self.label().or_else(|| self.cursor.eat("**").then(|| Expr::constant("*"))) {
                 call.named.push((key, self.expression()?));
             } else {
                 let _ = self.cursor.eat("*") || self.cursor.eat("&");
                 let value = self.expression()?;
-                if self.cursor.eat(":") || self.eat("=>") { call.named.push((value, self.expression()?)) } else { call.arguments.push(value) }
+                if self.cursor.eat(":") || self.eat("=>") {
+                    call.named.push((value, self.expression()?))
+                } else {
+                    call.arguments.push(value)
+                }
             }
             if !self.eat(",") {
                 break;

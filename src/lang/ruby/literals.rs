@@ -8,7 +8,8 @@ use crate::text::Quoting;
 
 /// In double quotes, a backslash before any other character is dropped, so `"\%"` is `%`.
 fn escape(byte: u8) -> Option<&'static str> {
-    const PRINTABLE: &str = " !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~";
+    const PRINTABLE: &str =
+        " !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~";
     let at = usize::from(byte).wrapping_sub(usize::from(b' '));
     usual_escape(byte).or(PRINTABLE.get(at..at.saturating_add(1)))
 }
@@ -80,7 +81,8 @@ impl<'s> Parser<'s> {
         let mut body = self.cursor;
         body.skip_to("\n");
         body.at = self.resumes_at.unwrap_or(body.at + 1);
-        let (length, last) = body.line_where(|line| line.trim() == tag).ok_or_else(|| opening.error("a here-document never ends"))?;
+        let (length, last) =
+            body.line_where(|line| line.trim() == tag).ok_or_else(|| opening.error("a here-document never ends"))?;
         self.resumes_at = Some(body.at + length + last.len());
         let lines = body.rest()[..length].lines().filter(|line| strips && !line.trim().is_empty());
         let margin = lines.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);

@@ -13,7 +13,20 @@ use std::sync::Arc;
 /// Takes a value and an option of a `case`.
 pub const MATCHES: &str = "==";
 /// The calls that syntax is lowered to and that a method without a receiver could be taken for.
-pub const OPERATIONS: [&str; 10] = ["dig", "store_at", "not", "range", "union", "intersection", "each", "push", "append", "concat"];
+pub const OPERATIONS: [&str; 12] = [
+    "basename",
+    "dirname",
+    "dig",
+    "store_at",
+    "not",
+    "range",
+    "union",
+    "intersection",
+    "each",
+    "push",
+    "append",
+    "concat",
+];
 const ENDS_OF_BODY: [&str; 6] = ["end", "else", "elsif", "when", "rescue", "ensure"];
 
 #[derive(Default)]
@@ -51,7 +64,14 @@ struct Parser<'s> {
 
 impl<'s> Parser<'s> {
     fn new(cursor: Cursor<'s>, is_template: bool) -> Parser<'s> {
-        Parser { cursor, is_template, resumes_at: None, leaves_do: false, locals: HashSet::default(), unread: Vec::new() }
+        Parser {
+            cursor,
+            is_template,
+            resumes_at: None,
+            leaves_do: false,
+            locals: HashSet::default(),
+            unread: Vec::new(),
+        }
     }
 
     fn whole(mut self, mut steps: Vec<Expr>) -> Program {
@@ -112,7 +132,9 @@ impl<'s> Parser<'s> {
     }
 
     fn sees_end_of_body(&self) -> bool {
-        self.cursor.is_done() || matches!(self.cursor.peek(), b'}' | b')') || ENDS_OF_BODY.iter().any(|word| self.cursor.sees_word(word))
+        self.cursor.is_done()
+            || matches!(self.cursor.peek(), b'}' | b')')
+            || ENDS_OF_BODY.iter().any(|word| self.cursor.sees_word(word))
     }
 
     fn sees_end_of_statement(&mut self) -> bool {
@@ -150,7 +172,8 @@ impl<'s> Parser<'s> {
         self.statement().unwrap_or_else(|error| {
             self.cursor.ascend_like(&before);
             self.pass_over(before.at);
-            self.unread.push((error, crate::text::prose::shortened(&before.text[before.at..self.cursor.at], 2_000).into()));
+            self.unread
+                .push((error, crate::text::prose::shortened(&before.text[before.at..self.cursor.at], 2_000).into()));
             Expr::constant(Value::unknown("", "cronlint does not read this Ruby", self.cursor.span(before.at)))
         })
     }
@@ -235,7 +258,9 @@ impl<'s> Parser<'s> {
             self.eat_word("then");
             options.push((tests, self.statements()));
         }
-        Ok(Node::cases(MATCHES, subject, options, self.otherwise()?).ok_or_else(|| self.cursor.error("it has too many options"))?.into())
+        Ok(Node::cases(MATCHES, subject, options, self.otherwise()?)
+            .ok_or_else(|| self.cursor.error("it has too many options"))?
+            .into())
     }
 
     fn parameters(&mut self, closer: &str) -> Parsed<Vec<(String, Option<Expr>)>> {
@@ -264,7 +289,11 @@ impl<'s> Parser<'s> {
             return Ok(None);
         }
         let parameters = if self.eat("|") { self.parameters("|")? } else { Vec::new() };
-        let body = if is_braced { Some(self.statements()).filter(|_| self.eat("}")).ok_or_else(|| self.cursor.error("`}` is missing"))? } else { self.body()? };
+        let body = if is_braced {
+            Some(self.statements()).filter(|_| self.eat("}")).ok_or_else(|| self.cursor.error("`}` is missing"))?
+        } else {
+            self.body()?
+        };
         Ok(Some(Lambda { parameters, body }))
     }
 
@@ -297,8 +326,13 @@ impl<'s> Parser<'s> {
                 Node::Define(name, Arc::new(Lambda { parameters, body: self.body()? }))
             }
             "return" | "next" | "break" => {
-                let is_bare = self.sees_end_of_statement() || self.cursor.sees_word("if") || self.cursor.sees_word("unless");
-                let flow = match word { "return" => Flow::Return, "next" => Flow::Continue, _ => Flow::Break };
+                let is_bare =
+                    self.sees_end_of_statement() || self.cursor.sees_word("if") || self.cursor.sees_word("unless");
+                let flow = match word {
+                    "return" => Flow::Return,
+                    "next" => Flow::Continue,
+                    _ => Flow::Break,
+                };
                 Node::Jump(flow, Box::new(if is_bare { Expr::default() } else { self.expression()? }))
             }
             _ => return Ok(None),

@@ -171,6 +171,8 @@ pub struct Drafts<'s> {
     pub files: Arc<Requests<'s>>,
     pub target: Target,
     pub is_partial: bool,
+    /// The tool deploys it only when it is told to.
+    pub is_optional: bool,
     form: Form,
     drafts: Vec<Draft>,
     problems: Vec<Problem>,
@@ -187,6 +189,7 @@ impl<'s> Drafts<'s> {
             files: Arc::new(Requests::new(scene.tree)),
             target,
             is_partial: false,
+            is_optional: false,
             form,
             drafts,
             problems,
@@ -381,7 +384,7 @@ impl<'s> Drafts<'s> {
         }
         let (name, target): (Arc<str>, _) = (self.target.name.as_str().into(), Arc::new(self.target));
         let deployment = |declared: Declared| {
-            let Declared { calls, name, condition, fate, form } = declared;
+            let Declared { calls, name, condition, fate, form } = declared.with_these_values(Some(!self.is_optional));
             let (form, target, asked) = (form.unwrap_or(self.form), target.clone(), asked.clone());
             Arc::new(Deployment { form, target, calls, name, condition, fate, is_partial: self.is_partial, asked })
         };

@@ -17,7 +17,9 @@ pub fn is_job_text(text: &str) -> bool {
 /// Whether a template is worth rendering before it is known where the result goes.
 pub fn makes_job_file(scene: Scene, file: FileId) -> bool {
     let (name, text) = (scene.tree.path(file), scene.text(file));
-    speaks_of_jobs(path::name(name)) || speaks_of_jobs(path::name(path::parent(name))) || ["[Timer]", "[Service]", " * *", "@daily", "@hourly"].iter().any(|mark| text.contains(mark))
+    speaks_of_jobs(path::name(name))
+        || speaks_of_jobs(path::name(path::parent(name)))
+        || ["[Timer]", "[Service]", " * *", "@daily", "@hourly"].iter().any(|mark| text.contains(mark))
 }
 
 /// From a map of sections. A list repeats its key.
@@ -29,7 +31,9 @@ pub fn unit_text(sections: &Value) -> Traced {
             text.push(&settings.text().between("", "\n"));
         }
         for (key, values) in settings.entries() {
-            values.as_list().iter().for_each(|value| text.push(&Traced::join([&*key, &value.text()], &Traced::glue("=")).between("", "\n")));
+            values.as_list().iter().for_each(|value| {
+                text.push(&Traced::join([&*key, &value.text()], &Traced::glue("=")).between("", "\n"))
+            });
         }
     }
     text

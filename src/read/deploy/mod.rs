@@ -3,14 +3,15 @@
 mod ansible;
 mod cache;
 mod chef;
-mod host_files;
-mod puppet;
-mod salt;
 pub mod config_map;
+mod docker;
 mod drafts;
 mod helm;
+mod host_files;
 mod install_script;
 mod kustomize;
+mod puppet;
+mod salt;
 mod schedules;
 mod terraform;
 
@@ -92,7 +93,16 @@ impl<'s> Scene<'s> {
     }
 }
 
-const TOOLS: [fn(Scene) -> Vec<Task>; 7] = [helm::tasks, kustomize::tasks, terraform::tasks, ansible::tasks, puppet::tasks, chef::tasks, salt::tasks];
+const TOOLS: [fn(Scene) -> Vec<Task>; 8] = [
+    helm::tasks,
+    kustomize::tasks,
+    terraform::tasks,
+    ansible::tasks,
+    puppet::tasks,
+    chef::tasks,
+    salt::tasks,
+    docker::tasks,
+];
 
 /// What the tools have made of a project.
 #[derive(Default)]

@@ -138,7 +138,11 @@ impl Survey {
         match verdict {
             Verdict::Read(FileKind::Unreadable(_)) => _ = tree.keep(file, Vec::new()),
             Verdict::Read(_) => _ = tree.keep(file, bytes),
-            _ if mentions.host_job() || mentions.schedule || mentions.hosts || matches!(path::suffix(&entry.path), "tf" | "pp") => {
+            _ if mentions.host_job()
+                || mentions.schedule
+                || mentions.hosts
+                || matches!(path::suffix(&entry.path), "tf" | "pp") =>
+            {
                 _ = tree.keep(file, bytes)
             }
             _ => {}

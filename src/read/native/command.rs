@@ -22,7 +22,16 @@ pub fn add_words<'a>(reader: &Reader<'a>, job: &mut Job<'a>, text: Text<'a>, wor
     add_parsed(
         reader,
         job,
-        Command { text, launch: Launch::Direct, nested: false, is_elsewhere: false, calls, substituted, syntax },
+        Command {
+            text,
+            launch: Launch::Direct,
+            nested: false,
+            is_elsewhere: false,
+            may_fail: false,
+            calls,
+            substituted,
+            syntax,
+        },
         sh,
         0,
     );
@@ -72,6 +81,7 @@ pub fn parse<'a>(text: Text<'a>, shell: Shell, custom: &Wrappers) -> Command<'a>
         launch: Launch::Shell(shell),
         nested: false,
         is_elsewhere: false,
+        may_fail: false,
         calls: calls(script.commands),
         substituted: calls(script.substituted),
         syntax: script.syntax,

@@ -304,5 +304,5 @@ pub fn lower<'a>(
     let named = environment.get("SHELL").filter(|shell| !shell.value.ends_with("/sh"));
     command::add(reader, job, written.range(0..cut), named.map_or(sh, |shell| Shell::named(shell.value)), sh);
     opened.settle(job);
-    idioms::recognise(reader, job);
+    idioms::recognise(reader, job, &[]);
 }

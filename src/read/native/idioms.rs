@@ -1,14 +1,16 @@
 //! Recognises locks, timeouts, jitter and monitors in a command.
 
 use super::Reader;
+use super::whereabouts::Located;
 use crate::model::*;
 use crate::schedule::syntax::timespan;
 
 /// Jitter whose width the file does not show is taken as one minute.
 const UNKNOWN_WIDTH: i64 = 60;
 
-pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>) {
+pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>, mounted: &[(String, Located)]) {
     super::date_guard::apply(job);
+    super::called_scripts::follow(reader, job, mounted);
     let work = std::mem::take(&mut job.work);
     let calls = || work.commands.iter().flat_map(|command| &command.calls);
     let is_named = !job.name.is_empty();
@@ -32,6 +34,7 @@ pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>) {
             job.policy.overlap = Setting::Explicit(Overlap::Skip, lock.span);
         }
     }
+    work.scripts.iter().for_each(|script| in_script(job, script));
     // A template may supply a wrapper.
     if job.scheduler.has_cron_lines
         && job.policy.overlap.is_default()
@@ -49,6 +52,32 @@ pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>) {
         job.switch_off("it stands aside for a timer where systemd runs");
     }
     job.work = work;
+}
+
+/// A lock or a limit inside a script counts as the job's own.
+fn in_script<'a>(job: &mut Job<'a>, script: &CalledScript<'a>) {
+    let (Some(command), Some(span)) = (&script.command, script.chain.first().copied()) else { return };
+    let has = |call: &Call, role: Role| {
+        call.has_wrapper(role)
+            || programs::wrapper(call.name, call.arguments(), &Wrappers::default())
+                .is_some_and(|usage| usage.role == role)
+    };
+    let is_lock = |call: &Call| {
+        has(call, Role::Lock)
+            || matches!(call.name, "lockfile" | "lockfile-create" | "dotlockfile" | "shlock")
+            || (call.name == "mkdir"
+                && call.arguments().iter().any(|word| word.raw().to_lowercase().contains("lock"))
+                && !call.has_argument(&["-p"]))
+    };
+    if job.policy.overlap.is_default()
+        && job.policy.overlap.value() == Some(Overlap::Allow)
+        && (command.calls.iter().any(is_lock) || home_made_lock(command.calls.iter().take(200)).is_some())
+    {
+        take_lock(job, "a lock in the script", span, None, Overlap::Skip);
+    }
+    if job.policy.timeout.is_default() && script.calls().any(|call| has(call, Role::Timeout)) {
+        job.policy.timeout = Setting::Explicit(Limit::OfUnknownLength, span);
+    }
 }
 
 fn name_of<'a>(call: &Call<'a>) -> &'a str {

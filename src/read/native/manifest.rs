@@ -254,7 +254,12 @@ fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, manifest: &Manifest<'a>, 
     job.notes.comment = schedule.and_then(|schedule| reader.comment_beside(schedule.span));
     manifest.containers().iter().for_each(|container| add_command(reader, *container, &mut job));
     opened.settle(&mut job);
-    idioms::recognise(reader, &mut job);
+    let mounted = if job.work.commands.is_empty() {
+        Vec::new()
+    } else {
+        super::siblings::mounted_files(context, opened.input, manifest)
+    };
+    idioms::recognise(reader, &mut job, &mounted);
     job
 }
 

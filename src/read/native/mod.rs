@@ -1,6 +1,7 @@
 //! What a scheduler reads. Each reader lowers its files to jobs, and keeps what rules about the file need.
 
 mod anacrontab;
+mod called_scripts;
 pub mod command;
 pub mod comments;
 pub mod cron_line;
@@ -20,6 +21,7 @@ pub mod table_kind;
 pub mod timer;
 pub mod unit_keys;
 pub mod units;
+pub mod whereabouts;
 pub mod workflow;
 mod yaml_file;
 

@@ -1,7 +1,7 @@
 //! What the readers share: comments, facts about the hosts, and each distinct schedule parsed once.
 
 use super::comments::{self, Comment};
-use crate::model::{Context, HostFacts, Input, Job, Span, Text, Trigger, When};
+use crate::model::{Command, Context, FileId, HostFacts, Input, Job, Span, Text, Trigger, When};
 use crate::schedule::{Clock, Dialect, Kind, Rejection, Schedule, Timing, Zone, dialect};
 use crate::text::{SourceMap, range_in};
 use bumpalo::Bump;
@@ -11,11 +11,15 @@ use std::sync::{Arc, Mutex};
 /// The addresses of a dialect, a host zone and a `CRON_TZ` zone.
 type Reading = (usize, usize, usize);
 
+type ScriptReading = (FileId, bool, u8);
+
 /// Each thread has its own.
 pub struct Reader<'a> {
     pub context: Context<'a>,
     pub arena: &'a Bump,
     schedules: Mutex<HashMap<(Reading, &'a str), When>>,
+    /// Each parsed script by its file, whether that is a template, and its shell.
+    pub scripts: Mutex<HashMap<ScriptReading, Arc<Command<'a>>>>,
     utc: Zone,
 }
 
@@ -32,7 +36,13 @@ pub struct Opened<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(context: Context<'a>, arena: &'a Bump) -> Reader<'a> {
-        Reader { context, arena, schedules: Mutex::default(), utc: context.settings.zones.utc() }
+        Reader {
+            context,
+            arena,
+            schedules: Mutex::default(),
+            scripts: Mutex::default(),
+            utc: context.settings.zones.utc(),
+        }
     }
 
     pub fn open(&self, input: &'a Input) -> Opened<'a> {

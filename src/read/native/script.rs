@@ -61,5 +61,6 @@ pub fn read<'a>(
     } else if input.stat.is_some_and(|stat| stat.mode & 0o111 == 0) {
         job.reject("run-parts skips a script that is not executable");
     }
+    super::called_scripts::of_own_file(reader, &mut job);
     Document { input, jobs: vec![job], body: Body::Script }
 }

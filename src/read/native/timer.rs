@@ -227,7 +227,7 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
     }
     first.opened.settle(&mut job);
     job.name = unit.name;
-    idioms::recognise(reader, &mut job);
+    idioms::recognise(reader, &mut job, &[]);
     job
 }
 
@@ -282,9 +282,12 @@ fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>)
     for entry in ["ExecStart", "ExecStartPre", "ExecStartPost"].iter().flat_map(|key| service.list("Service", key)) {
         let text = without_prefixes(entry.value);
         let asks_for_shell = entry.value.value[..entry.value.value.len() - text.value.len()].contains('|');
+        let first = job.work.commands.len();
         match asks_for_shell {
             true => command::add(reader, job, text, Shell::Unknown, sh),
             false => command::add_line(reader, job, text, sh),
         }
+        job.work.commands[first].may_fail = entry.key.value != "ExecStart"
+            && entry.value.value[..entry.value.value.len() - text.value.len()].contains('-');
     }
 }

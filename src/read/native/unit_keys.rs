@@ -72,6 +72,50 @@ pub fn bad_value(entry: &Entry) -> Option<&'static str> {
             matches!(value, "no" | "always" | "on-success" | "on-failure" | "on-abnormal" | "on-watchdog" | "on-abort"),
             "a policy such as `on-failure`",
         ),
+        "StandardOutput" | "StandardError" => {
+            let is_file = ["file:", "append:", "truncate:"]
+                .iter()
+                .any(|kind| value.strip_prefix(kind).is_some_and(|path| path.starts_with(['/', '%'])));
+            let is_named = matches!(
+                value.trim_end_matches("+console"),
+                "inherit" | "null" | "tty" | "journal" | "kmsg" | "syslog" | "socket" | "fd"
+            ) || value.starts_with("fd:");
+            (is_file || is_named, "a target such as `journal` or `append:/var/log/job.log`")
+        }
+        "EnvironmentFile" => (
+            value.is_empty() || value.trim_start_matches('-').starts_with(['/', '%']),
+            "an absolute path without quotes",
+        ),
+        "Environment" if entry.section == "Service" => {
+            let is_assignment = |word: &crate::text::Text| {
+                crate::lang::shell::is_assignment(word.value.trim_start_matches(['"', '\'']))
+            };
+            (
+                crate::lang::unit::words(entry.value).0.iter().all(is_assignment),
+                "`NAME=value` pairs, each in quotes if its value holds a blank",
+            )
+        }
+        "Nice" => (
+            value.is_empty() || value.parse().is_ok_and(|nice: i32| (-20..=19).contains(&nice)),
+            "a number from -20 to 19",
+        ),
+        "UMask" => (u32::from_str_radix(value, 8).is_ok_and(|mask| mask <= 0o7777), "an octal mask such as `0027`"),
+        "IOSchedulingClass" => (
+            matches!(value, "" | "none" | "realtime" | "best-effort" | "idle" | "0" | "1" | "2" | "3"),
+            "`idle`, `best-effort` or `realtime`",
+        ),
+        "CPUSchedulingPolicy" => (
+            matches!(value, "" | "other" | "batch" | "idle" | "fifo" | "rr" | "ext"),
+            "a policy such as `batch` or `idle`",
+        ),
+        "CPUQuota" => (value.is_empty() || value.ends_with(['%', '‰', '‱']), "a percentage such as `50%`"),
+        "KillMode" => (matches!(value, "" | "control-group" | "mixed" | "process" | "none"), "a mode such as `mixed`"),
+        "ProtectSystem" => {
+            (boolean(value).is_some() || matches!(value, "full" | "strict"), "`true`, `full` or `strict`")
+        }
+        "ProtectHome" => {
+            (boolean(value).is_some() || matches!(value, "read-only" | "tmpfs"), "`true`, `read-only` or `tmpfs`")
+        }
         "Unit" => {
             let typed = [".service", ".target", ".socket", ".mount", ".path", ".swap", ".slice", ".automount"]
                 .iter()

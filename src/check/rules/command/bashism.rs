@@ -8,7 +8,30 @@ pub struct Found<'a> {
     pub instead: &'static str,
 }
 
+pub fn script(job: &Job, out: &mut Reporter) {
+    for (script, command) in scripts::shell_scripts(job)
+        .filter(|(_, command)| command.launch == Launch::Shell(Shell::Dash) && !command.text.value.contains("BASH"))
+    {
+        let Some(Found { text, effect, instead }) = find(command) else { continue };
+        out.report(Warning, text.span, || {
+            let or_bash = if script.is_executed || script.chain.is_empty() {
+                "begin the script with `#!/bin/bash`"
+            } else {
+                "run it with `bash`"
+            };
+            scripts::with_chain(
+                say(format!("dash reads this script, where {effect}"))
+                    .help(format!("{instead}, or {or_bash}"))
+                    .fix(portable(command, text)),
+                job,
+                script,
+            )
+        });
+    }
+}
+
 pub fn job(job: &Job, out: &mut Reporter) {
+    script(job, out);
     for command in job.work.commands.iter().filter(|command| command.launch == Launch::Shell(Shell::Dash)) {
         let Some(Found { text, effect, instead }) = find(command) else { continue };
         let is_detected = out.context.host_of(job.span.file).is_some_and(|host| host.sh().is_some());

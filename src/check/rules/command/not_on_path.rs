@@ -1,21 +1,49 @@
 use crate::check::rules::prelude::*;
+use crate::read::native::whereabouts::locate;
 
-pub fn usual_directory(name: &str) -> Option<&'static str> {
+/// The directory of a program, and whether the files show that rather than custom.
+fn directory_of(job: &Job, name: &str, context: Context) -> Option<(&'static str, bool)> {
     let traits = programs::traits(name);
-    traits.has(Trait::InSbin).then_some("/usr/sbin").or(traits.has(Trait::InLocal).then_some("/usr/local/bin"))
+    let has_files = job.deployment().is_some() || job.input.is_on_host || !context.tree.named(name).is_empty();
+    let holds_it = |directory: &&str| has_files && locate(context, job, &format!("{directory}/{name}")).is_some();
+    let usual =
+        traits.has(Trait::InSbin).then_some("/usr/sbin").or(traits.has(Trait::InLocal).then_some("/usr/local/bin"));
+    ["/usr/local/bin", "/usr/local/sbin"]
+        .into_iter()
+        .find(holds_it)
+        .map(|directory| (directory, true))
+        .or(usual.map(|directory| (directory, false)))
 }
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    // On a whole system `missing-program` looks for the program itself.
-    let Some(command) = job.work.commands.first().filter(|_| {
-        job.scheduler.has_cron_lines && out.context.host_of(job.span.file).is_none_or(|host| !host.is_complete())
-    }) else {
+    let (context, host) = (out.context, out.context.host_of(job.span.file).filter(|host| host.is_complete()));
+    if !job.scheduler.has_cron_lines || job.work.variable("PATH").is_some_and(Text::is_placeholder) {
         return;
-    };
-    for call in command.calls.iter().filter(|call| !call.has_wrapper(Role::Switch)) {
-        let Some((word, directory)) = call
+    }
+    // On a whole system `missing-program` looks for the programs of the job's own line.
+    let own = job
+        .work
+        .commands
+        .iter()
+        .take(usize::from(host.is_none()))
+        .flat_map(|command| &command.calls)
+        .map(|call| (None, call));
+    for (script, call) in own
+        .chain(scripts::all_steps(job).filter(|(script, _)| script.is_some()))
+        .filter(|(_, call)| !call.has_wrapper(Role::Switch))
+    {
+        // A script that looks a program up gets no answer either.
+        let is_lookup = script.is_some()
+            && call.is_test()
+            && call.within.is_some()
+            && matches!(call.name, "which" | "command")
+            && call.operator() != "||";
+        let words = call
             .started()
-            .find_map(|word| Some((word, usual_directory(Some(word.raw()).filter(|raw| !raw.contains('/'))?)?)))
+            .chain(call.arguments().last().filter(|_| is_lookup))
+            .filter(|word| !word.raw().contains('/'));
+        let Some((word, (directory, is_shown))) =
+            { words }.find_map(|word| Some((word, directory_of(job, word.raw(), context)?)))
         else {
             continue;
         };
@@ -25,18 +53,26 @@ pub fn job(job: &Job, out: &mut Reporter) {
         let lacking = affected(job.dialect, |daemon| {
             job.work.variable("PATH").map(|path| path.value).or(daemon.default_path).is_some_and(lacks)
         });
-        let Some(daemons) =
-            lacking.filter(|_| !job.may_change_path() && !job.work.variable("PATH").is_some_and(Text::is_placeholder))
-        else {
-            continue;
+        let is_found_anyway = || {
+            job.work.all_commands().any(|command| command.sets("PATH") || command.syntax.defines(word.raw()))
+                || scripts::has_unknown_environment(job)
+                || job.image().is_some_and(|image| image.saves_environment)
+                || host.is_some_and(|host| !host.lacks(&format!("/usr/bin/{}", word.raw())))
         };
-        out.report(if directory == "/usr/sbin" { daemons.severity(Warning) } else { Note }, word.span(), || {
-            say(format!(
-                "`{}` usually lives in {directory}, which is not on this job's `PATH` with {}",
-                word.raw(),
-                daemons.who.title
-            ))
-            .help(format!("write `{directory}/{}`, or set `PATH=` above the job", word.raw()))
-        });
+        let Some(daemons) = lacking.filter(|_| !is_found_anyway()) else { continue };
+        out.report(
+            if is_shown || directory == "/usr/sbin" { daemons.severity(Warning) } else { Note },
+            word.span(),
+            || {
+                let (name, lives) = (word.raw(), if is_shown { "is installed" } else { "usually lives" });
+                let detail = say(format!(
+                    "`{name}` {lives} in {directory}, which is not on this job's `PATH` with {}",
+                    daemons.who.title
+                ))
+                .help(format!("write `{directory}/{name}`, or set `PATH=` above the job"))
+                .fix(Fix::replace(word.text, format!("{directory}/{name}")).filter(|_| is_shown));
+                scripts::placed(detail, job, script)
+            },
+        );
     }
 }

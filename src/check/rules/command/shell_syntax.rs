@@ -1,7 +1,46 @@
 use crate::check::rules::prelude::*;
 use crate::lang::shell::{self, Slip};
 
+pub fn script(job: &Job, out: &mut Reporter) {
+    for (script, command) in scripts::shell_scripts(job)
+        .filter(|(_, command)| command.text.value.starts_with("#!") && !command.text.value.contains('\r'))
+    {
+        // Both branches of a template stand in the text, and an archive may follow `exit`.
+        let is_exact = !script.is_template
+            && !job.input.is_masked
+            && out
+                .context
+                .source(script.file)
+                .map
+                .as_ref()
+                .is_none_or(|map| !map.has_holes() && map.is_certain(command.text.span.range()));
+        let ends_early = script.calls().any(|call| call.name == "exit" && call.within.is_none())
+            || command.text.value.contains("extglob");
+        if let Some((span, message, help)) =
+            slip(command).filter(|_| is_exact && !ends_early).or_else(|| spaced_assignment(script))
+        {
+            out.report(Error, span, || scripts::with_chain(say(message).help(help), job, script));
+        }
+    }
+}
+
+fn spaced_assignment(script: &CalledScript) -> Option<(Span, String, String)> {
+    let call = script.calls().find(|call| {
+        call.program == 0
+            && !call.is(Trait::Common)
+            && !call.is(Trait::Builtin)
+            && call.words.get(1).is_some_and(|word| word.raw() == "=")
+    })?;
+    let name = Some(call.words[0].raw()).filter(|name| shell::is_assignment(&format!("{name}=")))?;
+    Some((
+        call.words[1].span(),
+        format!("with blanks around `=`, the shell runs `{name}` as a command and sets nothing"),
+        format!("write `{name}=` with no blank on either side"),
+    ))
+}
+
 pub fn job(job: &Job, out: &mut Reporter) {
+    script(job, out);
     for command in &job.work.commands {
         // What is left of a command that cron cut is the fault of the `%`, and a hole may close anything.
         let is_judged = command.launch != Launch::Direct && !job.is_cut() && !command.text.has_hole();

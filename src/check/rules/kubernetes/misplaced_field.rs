@@ -29,8 +29,78 @@ const JOB_FIELDS: [&str; 16] = [
     "podReplacementPolicy",
     "managedBy",
 ];
-/// The Pod has many more, which are not judged.
-const POD_FIELDS: [&str; 5] = ["restartPolicy", "containers", "activeDeadlineSeconds", "serviceAccountName", "volumes"];
+const POD_FIELDS: [&str; 42] = [
+    "restartPolicy",
+    "containers",
+    "activeDeadlineSeconds",
+    "serviceAccountName",
+    "volumes",
+    "affinity",
+    "automountServiceAccountToken",
+    "dnsConfig",
+    "dnsPolicy",
+    "enableServiceLinks",
+    "ephemeralContainers",
+    "hostAliases",
+    "hostIPC",
+    "hostNetwork",
+    "hostPID",
+    "hostUsers",
+    "hostname",
+    "hostnameOverride",
+    "imagePullSecrets",
+    "initContainers",
+    "nodeName",
+    "nodeSelector",
+    "os",
+    "overhead",
+    "preemptionPolicy",
+    "priority",
+    "priorityClassName",
+    "readinessGates",
+    "resourceClaims",
+    "resources",
+    "runtimeClassName",
+    "schedulerName",
+    "schedulingGates",
+    "securityContext",
+    "serviceAccount",
+    "setHostnameAsFQDN",
+    "shareProcessNamespace",
+    "subdomain",
+    "terminationGracePeriodSeconds",
+    "tolerations",
+    "topologySpreadConstraints",
+    "workloadRef",
+];
+const CONTAINER_FIELDS: [&str; 24] = [
+    "name",
+    "image",
+    "args",
+    "command",
+    "env",
+    "envFrom",
+    "imagePullPolicy",
+    "lifecycle",
+    "livenessProbe",
+    "ports",
+    "readinessProbe",
+    "resizePolicy",
+    "resources",
+    "restartPolicyRules",
+    "securityContext",
+    "startupProbe",
+    "stdin",
+    "stdinOnce",
+    "terminationMessagePath",
+    "terminationMessagePolicy",
+    "tty",
+    "volumeDevices",
+    "volumeMounts",
+    "workingDir",
+];
+const CONTAINER: &str = "containers[]";
+const VARIABLE: &str = "env[]";
 const LEVELS: [(&str, &[&str]); 6] = [
     ("spec", &CRONJOB_FIELDS),
     (JOB, &JOB_FIELDS),
@@ -44,26 +114,33 @@ const LEVELS: [(&str, &[&str]); 6] = [
 fn strays<'a>(manifest: &Manifest<'a>) -> Vec<(&'a Pair<'a>, Option<&'static str>, &'static str, &'static str)> {
     let levels = LEVELS.iter().filter_map(|(path, fields)| Some((Some(*path), *fields, manifest.root.at(path)?)));
     // A container may have a restart policy of its own, but not in place of the Pod's.
-    let own: &[&str] = if manifest.root.at(POD).is_some_and(|pod| pod.get("restartPolicy").is_some()) {
-        &["restartPolicy"]
-    } else {
-        &[]
-    };
-    let containers = manifest.containers().iter().map(|container| (None, own, *container));
+    let pod_restarts = manifest.root.at(POD).is_some_and(|pod| pod.get("restartPolicy").is_some());
+    let variables = manifest
+        .containers()
+        .iter()
+        .take(20)
+        .filter_map(|container| container.get("env"))
+        .flat_map(Node::items)
+        .take(500);
+    let containers = manifest.containers().iter().map(|container| (Some(CONTAINER), &CONTAINER_FIELDS[..], *container));
+    let containers =
+        containers.chain(variables.map(|variable| (Some(VARIABLE), &["name", "value", "valueFrom"][..], *variable)));
     let pairs = levels.chain(containers).flat_map(|(path, fields, map): (_, &[&str], Node<'a>)| {
         map.pairs()
             .iter()
             .take(200)
-            .filter(move |pair| !fields.contains(&pair.key.value))
+            .filter(move |pair| {
+                !fields.contains(&pair.key.value)
+                    && !pair.key.has_hole()
+                    && !(pod_restarts && path == Some(CONTAINER) && pair.key.value == "restartPolicy")
+            })
             .map(move |pair| (path, fields, pair))
     });
     let found = pairs.filter_map(|(path, fields, pair)| {
-        let elsewhere = LEVELS[..3].iter().find_map(|(home, fields)| {
+        let elsewhere = LEVELS[..3].iter().chain(&[(CONTAINER, &CONTAINER_FIELDS[2..])]).find_map(|(home, fields)| {
             Some((*home, *fields.iter().find(|field| field.eq_ignore_ascii_case(pair.key.value))?))
         });
-        let slip = path
-            .zip(prose::nearest(pair.key.value, fields.iter().copied()))
-            .filter(|(path, meant)| *path != POD || meant.eq_ignore_ascii_case(pair.key.value));
+        let slip = path.zip(prose::nearest(pair.key.value, fields.iter().copied()));
         let (home, meant) = slip.or(elsewhere)?;
         Some((pair, path, home, meant))
     });
@@ -120,4 +197,20 @@ fn moved(context: Context, pair: &Pair, key: &str, slot: Option<Slot>) -> Option
         Some(Fix::edit(Span { end: line.end + 1, ..line }, "")),
         Some(slot.insert(&format!("{key}: {}", source.slice(pair.node.span)))),
     ])
+}
+
+pub fn workflow(workflow: &crate::read::native::workflow::Workflow, out: &mut Reporter) {
+    for pair in workflow
+        .entries()
+        .iter()
+        .flat_map(|entry| entry.pairs())
+        .filter(|pair| !matches!(pair.key.value, "cron" | "timezone"))
+    {
+        let meant = prose::nearest(pair.key.value, ["cron", "timezone"]);
+        out.report(Error, pair.key.span, || {
+            say(format!("a schedule has no key `{}`, so GitHub rejects the workflow", excerpt(pair.key.value)))
+                .help(meant.map_or("it takes only `cron` and `timezone`".into(), |meant| format!("write `{meant}`")))
+                .fix(meant.and_then(|meant| Fix::replace(pair.key, meant)))
+        });
+    }
 }

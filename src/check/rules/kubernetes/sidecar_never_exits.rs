@@ -39,7 +39,7 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
 
 fn namespace_injects(manifest: &Manifest, job: &Job, context: Context) -> bool {
     let Some(name) = manifest.root.str_at("metadata.namespace") else { return false };
-    crate::read::native::siblings::objects(context, job.input, "istio-injection").iter().any(|object| {
+    crate::read::native::siblings::objects(context, job.input, manifest, &["Namespace"]).iter().any(|object| {
         object.string_at("kind") == "Namespace"
             && object.string_at("metadata.name") == name
             && object.string_at("metadata.labels.istio-injection") == "enabled"

@@ -2,6 +2,14 @@ use crate::check::rules::prelude::*;
 use crate::schedule::Kind;
 
 pub fn job(job: &Job, out: &mut Reporter) {
+    if let Some((Limit::Seconds(0), span)) =
+        job.policy.timeout.explicit().filter(|_| job.scheduler.advice.deadline.is_some())
+    {
+        out.report(Error, span, || {
+            say("a limit of 0 seconds ends each Job as soon as it starts")
+                .help("remove the field for no limit, or allow a whole run")
+        });
+    }
     let Some((Limit::Seconds(seconds @ 0..), span)) = job.policy.deadline.explicit() else { return };
     let interval = job
         .timings()

@@ -5,6 +5,20 @@ pub fn job(job: &Job, out: &mut Reporter) {
     for trigger in &job.triggers {
         let When::Valid(timing) = &trigger.when else { continue };
         let runs = || words::describe(&timing.schedule);
+        let least = job.scheduler.shortest_period;
+        if least > 0
+            && timing.period().is_some_and(|period| period < least)
+            && timing.pattern().is_some_and(|pattern| pattern.minutes != ALL_SIXTY || pattern.hours == ALL_HOURS)
+        {
+            out.report(Warning, trigger.text.span, || {
+                say(format!(
+                    "{} starts a job at most every {}, so most of these starts never happen",
+                    job.dialect.title,
+                    prose::interval(least)
+                ))
+                .help(format!("write `*/{}` for the minute", least / MINUTE))
+            });
+        }
         if let Some(quirk) = timing.schedule.quirks.first() {
             let part = trigger.text.range(quirk.range.clone());
             let (what, help) = match quirk.kind {

@@ -1,4 +1,5 @@
 use crate::check::rules::prelude::*;
+use crate::lang::unit::Entry;
 use crate::read::native::timer::without_prefixes;
 use crate::read::native::units::Unit as Loaded;
 
@@ -77,7 +78,37 @@ fn refusal(service: &Loaded, kind: Option<&str>, version: u32) -> Option<(Span, 
             "write `Restart=on-failure`, or remove the line",
         ));
     }
-    commands.iter().filter(|entry| !entry.value.value.starts_with('-')).find_map(|entry| {
+    let is_relative = |entry: &&Entry| {
+        !entry.value.is_placeholder()
+            && !entry.value.value.is_empty()
+            && !entry.value.value.starts_with(['/', '-', '~', '%'])
+    };
+    if let Some(entry) =
+        ["WorkingDirectory", "RootDirectory"].iter().filter_map(|key| service.last("Service", key)).find(is_relative)
+    {
+        return Some((
+            entry.value.span,
+            "the directory's path is not absolute",
+            "write the full path, without quotes; variables are not expanded here",
+        ));
+    }
+    let is_no_name = |entry: &&Entry| !entry.value.is_placeholder() && entry.value.value.contains([':', '/']);
+    if let Some(entry) = ["User", "Group"].iter().filter_map(|key| service.last("Service", key)).find(is_no_name) {
+        return Some((
+            entry.value.span,
+            "this is no name of a user or a group",
+            "write one name, and the group in `Group=`",
+        ));
+    }
+    if let Some(entry) =
+        service.last("Service", "Type").filter(|_| kind == Some("dbus") && service.last("Service", "BusName").is_none())
+    {
+        return Some((entry.span(), "`Type=dbus` needs `BusName=`", "write `Type=oneshot`"));
+    }
+    let others = ["ExecCondition", "ExecStartPre", "ExecStartPost", "ExecStop", "ExecStopPost"]
+        .iter()
+        .flat_map(|key| service.list("Service", key));
+    commands.into_iter().chain(others).filter(|entry| !entry.value.value.starts_with('-')).find_map(|entry| {
         let line = without_prefixes(entry.value);
         let program = line.column().0.value.trim_start_matches(['"', '\'']);
         let open_quote = crate::lang::shell::characters(&format!("{} ", line.value))

@@ -8,13 +8,35 @@ use crate::text::{Traced, prose};
 
 const FIELDS: [&str; 5] = ["minute", "hour", "day", "month", "weekday"];
 const VARIABLES: [&str; 4] = ["mailto", "path", "shell", "home"];
-const OTHER_PROPERTIES: [&str; 21] = [
-    "command", "user", "environment", "time", "time_out", "predefined_value", "cron_name", "comment", "mode", "random_delay", "cookbook",
-    "action", "only_if", "not_if", "notifies", "subscribes", "retries", "retry_delay", "ignore_failure", "sensitive", "compile_time",
+const OTHER_PROPERTIES: [&str; 11] = [
+    "command",
+    "user",
+    "environment",
+    "time",
+    "time_out",
+    "predefined_value",
+    "cron_name",
+    "comment",
+    "mode",
+    "random_delay",
+    "cookbook",
+];
+const COMMON_PROPERTIES: [&str; 10] = [
+    "action",
+    "only_if",
+    "not_if",
+    "notifies",
+    "subscribes",
+    "retries",
+    "retry_delay",
+    "ignore_failure",
+    "sensitive",
+    "compile_time",
 ];
 
 fn environment(properties: &Value) -> Vec<Traced> {
-    let built_in = VARIABLES.iter().filter_map(|name| Some((Traced::glue(&name.to_uppercase()), properties.get(name).given()?)));
+    let built_in =
+        VARIABLES.iter().filter_map(|name| Some((Traced::glue(&name.to_uppercase()), properties.get(name).given()?)));
     let own = properties.get("environment").entries().into_iter().map(|(name, value)| ((*name).clone(), value));
     built_in.chain(own).map(|(name, value)| Traced::join([&name, &value.text()], &Traced::glue("="))).collect()
 }
@@ -23,15 +45,24 @@ impl Run<'_, '_> {
     pub fn cron(&mut self, kind: &str, properties: &Value, mut declared: Declared) {
         let get = |name: &str| properties.get(name);
         if !matches!(declared.fate, Fate::Absent(_)) {
-            declared = self.check_properties(kind, properties, declared);
+            declared = self.check_properties(properties, declared);
         }
-        let special = get("time").given().map(|name| name.text().between("@", "")).or(get("predefined_value").given().map(|name| name.text()));
+        let special = get("time")
+            .given()
+            .map(|name| name.text().between("@", ""))
+            .or(get("predefined_value").given().map(|name| name.text()));
         let weekday_name = |value: &Value| match value.as_str() {
             Some(name) if name.ends_with("day") => value.text().slice(0..3).into(),
             _ => value.clone(),
         };
         let fields = FIELDS.map(|name| get(name).map_each(weekday_name));
-        let entry = CronEntry { fields, special, user: get("user"), command: get("command"), environment: environment(properties) };
+        let entry = CronEntry {
+            fields,
+            special,
+            user: get("user"),
+            command: get("command"),
+            environment: environment(properties),
+        };
         if kind == "cron" {
             return self.drafts.cron_entry(&declared, &entry);
         }
@@ -39,17 +70,30 @@ impl Run<'_, '_> {
         self.drafts.cron_entry_in(&declared, &entry, &name.between("/etc/cron.d/", ""));
     }
 
-    fn check_properties(&mut self, kind: &str, properties: &Value, declared: Declared) -> Declared {
+    fn check_properties(&mut self, properties: &Value, declared: Declared) -> Declared {
         let (calls, known) = (properties.get("%calls"), || FIELDS.into_iter().chain(VARIABLES).chain(OTHER_PROPERTIES));
         if let Some(span) = calls.get("time_out").span() {
-            let detail = say("`time_out` limits nothing: Chef does not put `timeout` in front of the command").help("begin the command with `timeout` itself");
+            let detail = say("`time_out` limits nothing: Chef does not put `timeout` in front of the command")
+                .help("begin the command with `timeout` itself");
             self.drafts.problem(ProblemKind::Misread, Severity::Warning, span, detail);
         }
-        // Any other call may be a helper from a library, so only a near miss is evident.
-        let is_slip = |name: &str| if matches!(name, "monthday" | "dayofmonth") { Some("day") } else { prose::nearest(name, known()).filter(|meant| *meant != name) };
-        match calls.entries().iter().find_map(|(name, call)| Some((name, call, is_slip(name.as_str())?))) {
+        self.refuse_slip(properties, &Vec::from_iter(known()), declared)
+    }
+
+    /// Any other call in a resource's block may be a helper from a library, so only a near miss is evident.
+    pub fn refuse_slip(&mut self, properties: &Value, known: &[&str], declared: Declared) -> Declared {
+        let is_slip = |name: &str| {
+            prose::nearest(name, known.iter().copied().chain(COMMON_PROPERTIES))
+                .filter(|meant| *meant != name && strsim::damerau_levenshtein(meant, name) == 1)
+        };
+        match properties
+            .get("%calls")
+            .entries()
+            .iter()
+            .find_map(|(name, call)| Some((name, call, is_slip(name.as_str())?)))
+        {
             Some((name, call, meant)) => {
-                let message = format!("`{kind}` has no property `{}`, so the Chef run fails", name.as_str());
+                let message = format!("this resource has no property `{}`, so the Chef run fails", name.as_str());
                 self.drafts.refuse(declared, call.span(), message, format!("write `{meant}`"))
             }
             None => declared,

@@ -45,24 +45,37 @@ impl<'s> Cookbooks<'s> {
         let mut custom = Vec::new();
         for &file in files {
             let (own, text) = (scene.tree.path(file), scene.text(file));
-            let metadata = scene.first_of(cookbook_of(own), &["metadata.rb"]).and_then(|file| declared_name(scene.text(file), "name"));
+            let metadata = scene
+                .first_of(cookbook_of(own), &["metadata.rb"])
+                .and_then(|file| declared_name(scene.text(file), "name"));
             let cookbook = metadata.unwrap_or(path::name(cookbook_of(own)));
             all.directories.entry(cookbook.into()).or_insert(cookbook_of(own));
             if path::name(path::parent(own)) == "resources" {
-                let by_file = if path::stem(own) == "default" { cookbook.into() } else { format!("{cookbook}_{}", path::stem(own)) };
+                let by_file = if path::stem(own) == "default" {
+                    cookbook.into()
+                } else {
+                    format!("{cookbook}_{}", path::stem(own))
+                };
                 custom.push((declared_name(text, "provides").map_or(by_file.replace('-', "_"), Into::into), file));
             }
         }
-        while let Some((name, _)) = custom.iter().find(|(name, file)| !all.job_resources.contains(name) && all.speaks(scene.text(*file))) {
+        while let Some((name, _)) =
+            custom.iter().find(|(name, file)| !all.job_resources.contains(name) && all.speaks(scene.text(*file)))
+        {
             all.job_resources.insert(name.clone());
         }
-        all.resources = custom.into_iter().filter(|(name, file)| all.job_resources.contains(name) || scene.text(*file).contains("systemd")).collect();
+        all.resources = custom
+            .into_iter()
+            .filter(|(name, file)| all.job_resources.contains(name) || scene.text(*file).contains("systemd"))
+            .collect();
         all
     }
 
     fn speaks(&self, text: &str) -> bool {
         let mut code = text.lines().map(str::trim_start).filter(|line| !line.starts_with('#'));
-        code.any(|line| speaks_of_jobs(line) || self.job_resources.contains(line.split([' ', '(']).next().unwrap_or(line)))
+        code.any(|line| {
+            speaks_of_jobs(line) || self.job_resources.contains(line.split([' ', '(']).next().unwrap_or(line))
+        })
     }
 
     fn program(&self, file: FileId) -> Arc<Program> {
@@ -71,7 +84,8 @@ impl<'s> Cookbooks<'s> {
     }
 
     fn is_used(&self, resource: &str, files: &[FileId]) -> bool {
-        let uses = |line: &str| line.trim_start().strip_prefix(resource).is_some_and(|rest| rest.starts_with([' ', '(']));
+        let uses =
+            |line: &str| line.trim_start().strip_prefix(resource).is_some_and(|rest| rest.starts_with([' ', '(']));
         files.iter().map(|file| self.scene.text(*file)).any(|text| text.contains(resource) && text.lines().any(uses))
     }
 }
@@ -80,7 +94,9 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     let is_code = |name: &str| {
         let has_recipes = || !scene.tree.within(&format!("{}/recipes", cookbook_of(name))).is_empty();
         let has_metadata = || scene.first_of(cookbook_of(name), &["metadata.rb"]).is_some();
-        path::suffix(name) == "rb" && matches!(path::name(path::parent(name)), "recipes" | "resources") && (has_metadata() || has_recipes())
+        path::suffix(name) == "rb"
+            && matches!(path::name(path::parent(name)), "recipes" | "resources")
+            && (has_metadata() || has_recipes())
     };
     let mut tasks = Vec::new();
     for (_, files) in scene.by_project(is_code) {
@@ -89,7 +105,9 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             let resource = cookbooks.resources.iter().find(|(_, own)| **own == file).map(|(name, _)| name.clone());
             if resource.as_ref().is_none_or(|name| !cookbooks.is_used(name, &files)) {
                 let cookbooks = cookbooks.clone();
-                tasks.push(Task::new(format!("chef {file}"), move || vec![run_file(&cookbooks, file, resource.is_some())]));
+                tasks.push(Task::new(format!("chef {file}"), move || {
+                    vec![run_file(&cookbooks, file, resource.is_some())]
+                }));
             }
         }
     }

@@ -15,6 +15,7 @@ const PRECEDENCES: [&str; 7] = ["node", "default", "normal", "override", "set", 
 #[derive(Default)]
 struct Custom {
     properties: Map,
+    declared_names: Vec<String>,
     actions: Vec<(String, Lambda)>,
     default_action: Value,
 }
@@ -37,7 +38,17 @@ pub struct Run<'c, 's> {
 impl<'c, 's> Run<'c, 's> {
     pub fn new(cookbooks: &'c Cookbooks<'s>, drafts: Drafts<'s>) -> Run<'c, 's> {
         let (cookbook, declared, attributes, loaded, open, custom) = Default::default();
-        Run { cookbooks, drafts, machine: Machine::new(Language::Ruby), cookbook, declared, attributes, loaded, open, custom }
+        Run {
+            cookbooks,
+            drafts,
+            machine: Machine::new(Language::Ruby),
+            cookbook,
+            declared,
+            attributes,
+            loaded,
+            open,
+            custom,
+        }
     }
 
     pub fn file(&mut self, file: FileId) {
@@ -49,17 +60,24 @@ impl<'c, 's> Run<'c, 's> {
     pub fn code(&mut self, file: FileId) {
         let program = self.cookbooks.program(file);
         self.drafts.files.note(file);
-        program.unread.iter().filter(|(_, text)| speaks_of_jobs(text)).for_each(|(error, _)| self.drafts.unparsed(file, error));
+        program
+            .unread
+            .iter()
+            .filter(|(_, text)| speaks_of_jobs(text))
+            .for_each(|(error, _)| self.drafts.unparsed(file, error));
         eval::eval(self, &program.code);
     }
 
     fn load_attributes(&mut self, cookbook: &'s str) {
-        let files = self.loaded.insert(cookbook).then(|| self.cookbooks.scene.tree.within(&format!("{cookbook}/attributes")));
+        let files =
+            self.loaded.insert(cookbook).then(|| self.cookbooks.scene.tree.within(&format!("{cookbook}/attributes")));
         let outer = (self.open.take(), self.custom.take());
-        for file in files.into_iter().flatten().filter(|file| path::suffix(self.cookbooks.scene.tree.path(*file)) == "rb") {
+        for file in
+            files.into_iter().flatten().filter(|file| path::suffix(self.cookbooks.scene.tree.path(*file)) == "rb")
+        {
             self.drafts.files.note(file);
             let program = self.cookbooks.program(file);
-eval::isolated(self, Language::Ruby, |run| eval::eval(run, &program.code));
+            eval::isolated(self, Language::Ruby, |run| eval::eval(run, &program.code));
         }
         (self.open, self.custom) = outer;
     }
@@ -76,16 +94,28 @@ eval::isolated(self, Language::Ruby, |run| eval::eval(run, &program.code));
     /// Runs the actions that a use of a custom resource asks for.
     pub fn custom_resource(&mut self, file: FileId, properties: &Map, declared: Declared) {
         let inner = (Some(Custom { properties: properties.clone(), ..Custom::default() }), declared);
-        let outer = (std::mem::replace(&mut self.custom, inner.0), std::mem::replace(&mut self.declared, inner.1), self.cookbook);
+        let outer = (
+            std::mem::replace(&mut self.custom, inner.0),
+            std::mem::replace(&mut self.declared, inner.1),
+            self.cookbook,
+        );
         eval::isolated(self, Language::Ruby, |run| {
             eval::in_frame(run, Map::default(), true, |run| {
                 run.file(file);
+                let names = run.custom.as_ref().map(|custom| custom.declared_names.clone()).unwrap_or_default();
+                run.declared = run.refuse_slip(
+                    &Value::Map(properties.clone()),
+                    &Vec::from_iter(names.iter().map(String::as_str)),
+                    run.declared.clone(),
+                );
                 let Some(Custom { actions, default_action, .. }) = run.custom.as_mut() else { return Value::Null };
                 let actions = std::mem::take(actions);
                 let first = actions.first().map(|(name, _)| name.as_str().into());
                 let wanted = properties.get("action").or(default_action.clone().given()).or(first).unwrap_or_default();
                 let wanted = Vec::from_iter(wanted.alternatives().iter().flat_map(Value::flattened));
-                for (_, action) in actions.iter().filter(|(name, _)| wanted.iter().any(|one| one.as_str() == Some(name))) {
+                for (_, action) in
+                    actions.iter().filter(|(name, _)| wanted.iter().any(|one| one.as_str() == Some(name)))
+                {
                     eval::apply(run, action, &[], &Map::default());
                 }
                 Value::Null
@@ -110,14 +140,24 @@ eval::isolated(self, Language::Ruby, |run| eval::eval(run, &program.code));
     /// A call without a receiver in the file of a custom resource.
     fn of_custom(&mut self, call: &Invocation) -> Option<Value> {
         let (custom, first) = (self.custom.as_mut()?, call.argument(0));
+        custom
+            .declared_names
+            .extend(first.as_str().filter(|_| matches!(call.name, "property" | "attribute")).map(Into::into));
         match (call.name, call.block) {
             ("new_resource", _) => return Some(Value::Map(custom.properties.clone())),
-            ("property_is_set?", _) => return Some(Value::Bool(!custom.properties.get(first.as_str()?).unwrap_or_default().is_null())),
+            ("property_is_set?", _) => {
+                return Some(Value::Bool(!custom.properties.get(first.as_str()?).unwrap_or_default().is_null()));
+            }
             _ if self.open.is_some() => return None,
             ("property" | "attribute", _) if custom.properties.get(first.as_str()?).is_none() => {
                 let is_name = ["name_property", "name_attribute"].iter().any(|key| call.named.get(key).is_some());
                 let default = if is_name { custom.properties.get("name") } else { call.named.get("default") };
-                let unknown = || custom.properties.get("*").map(|_| Value::unknown(first.text().as_str(), eval::UNDEFINED, call.span));
+                let unknown = || {
+                    custom
+                        .properties
+                        .get("*")
+                        .map(|_| Value::unknown(first.text().as_str(), eval::UNDEFINED, call.span))
+                };
                 custom.properties.set(first.as_str()?, default.or_else(unknown).unwrap_or_default());
             }
             ("default_action", _) => custom.default_action = first,
@@ -139,7 +179,8 @@ eval::isolated(self, Language::Ruby, |run| eval::eval(run, &program.code));
                 _ => Some(call.unknown(FROM_THE_SERVER)),
             };
         }
-        let is_custom = self.custom.as_ref().is_some_and(|custom| custom.properties.is(receiver)) && call.arguments.len() == 1;
+        let is_custom =
+            self.custom.as_ref().is_some_and(|custom| custom.properties.is(receiver)) && call.arguments.len() == 1;
         match call.name {
             "to_hash" if is_custom => Some(Value::Map(receiver.copy())),
             name => is_custom.then(|| receiver.get(name))?,
@@ -155,11 +196,15 @@ impl World for Run<'_, '_> {
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
         // A template's variable that was not given is nil.
         let is_unset = name.starts_with('@') && self.machine.get("@*").is_none();
-        ruby::core_class(name).unwrap_or_else(|| if is_unset { Value::Null } else { Value::unknown(name, eval::UNDEFINED, span) })
+        ruby::core_class(name)
+            .unwrap_or_else(|| if is_unset { Value::Null } else { Value::unknown(name, eval::UNDEFINED, span) })
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
-        if call.is_method || !call.name.starts_with(|c: char| c.is_ascii_lowercase()) || ruby::OPERATIONS.contains(&call.name) {
+        if call.is_method
+            || !call.name.starts_with(|c: char| c.is_ascii_lowercase())
+            || ruby::OPERATIONS.contains(&call.name)
+        {
             return self.method(call);
         }
         let is_bare = call.arguments.is_empty() && call.named.is_empty();
@@ -171,7 +216,9 @@ impl World for Run<'_, '_> {
         }
         match (self.open.clone(), call.block) {
             (_, Some(block)) if call.name == "lazy" => Some(eval::apply(self, block, &[], &Map::default())),
-            (Some(properties), None) if is_bare => properties.get(call.name).or_else(|| self.custom.as_ref()?.properties.get(call.name)),
+            (Some(properties), None) if is_bare => {
+                properties.get(call.name).or_else(|| self.custom.as_ref()?.properties.get(call.name))
+            }
             (Some(_), _) if matches!(call.name, "rand" | "format" | "sprintf") => None,
             (Some(properties), _) => {
                 let value = call.arguments.first().cloned().unwrap_or(Value::Map(call.named.clone()));
@@ -179,13 +226,17 @@ impl World for Run<'_, '_> {
                 self.machine.store(&properties.child("%calls"), call.name, Value::unknown("", "", call.span));
                 Some(value)
             }
-            (None, block) if !is_bare && (block.is_some() || self.knows_resource(call.name)) => Some(self.resource(call)),
+            (None, block) if !is_bare && (block.is_some() || self.knows_resource(call.name)) => {
+                Some(self.resource(call))
+            }
             _ => None,
         }
     }
 
     fn explores(&mut self, branch: &Expr) -> bool {
         let is_job = |name: &str| speaks_of_jobs(name) || self.cookbooks.job_resources.contains(name);
-        self.custom.is_none() && branch.any(&mut |part| matches!(&part.node, Node::Call(call) if call.block.is_some() && is_job(&call.name)))
+        self.custom.is_none()
+            && branch
+                .any(&mut |part| matches!(&part.node, Node::Call(call) if call.block.is_some() && is_job(&call.name)))
     }
 }

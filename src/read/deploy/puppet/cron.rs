@@ -19,11 +19,27 @@ const FIELDS: [Field; 5] = [
     Field { name: "minute", bounds: 0..=59, words: "" },
     Field { name: "hour", bounds: 0..=23, words: "" },
     Field { name: "monthday", bounds: 1..=31, words: "" },
-    Field { name: "month", bounds: 1..=12, words: "january february march april may june july august september october november december" },
+    Field {
+        name: "month",
+        bounds: 1..=12,
+        words: "january february march april may june july august september october november december",
+    },
     Field { name: "weekday", bounds: 0..=7, words: "sunday monday tuesday wednesday thursday friday saturday" },
 ];
-const PARAMETERS: [&str; 12] =
-    ["command", "ensure", "environment", "hour", "minute", "month", "monthday", "provider", "special", "target", "user", "weekday"];
+const PARAMETERS: [&str; 12] = [
+    "command",
+    "ensure",
+    "environment",
+    "hour",
+    "minute",
+    "month",
+    "monthday",
+    "provider",
+    "special",
+    "target",
+    "user",
+    "weekday",
+];
 const SPECIALS: [&str; 8] = ["reboot", "yearly", "annually", "monthly", "weekly", "daily", "midnight", "hourly"];
 
 impl Field {
@@ -32,20 +48,33 @@ impl Field {
         let Some(text) = item.as_str() else { return Some(item.text()) };
         let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let (range, step) = text.split_once('/').unwrap_or((text, "1"));
-        let is_range = range == "*" || range.split_once('-').is_some_and(|(low, high)| is_number(low) && is_number(high));
-        if (is_range && is_number(step)) || (is_number(text) && text.parse().is_ok_and(|number| self.bounds.contains(&number))) {
+        let is_range =
+            range == "*" || range.split_once('-').is_some_and(|(low, high)| is_number(low) && is_number(high));
+        if (is_range && is_number(step))
+            || (is_number(text) && text.parse().is_ok_and(|number| self.bounds.contains(&number)))
+        {
             return Some(item.text());
         }
         let lower = text.to_lowercase();
-        let position = self.words.split_whitespace().position(|word| word == lower || (lower.len() == 3 && word.starts_with(&lower)));
+        let position = self
+            .words
+            .split_whitespace()
+            .position(|word| word == lower || (lower.len() == 3 && word.starts_with(&lower)));
         let written = if text == "absent" { "*".into() } else { (self.bounds.start() + position?).to_string() };
         Some(Traced::computed(&written, item.scalar()))
     }
 
     fn help(&self, text: &str) -> String {
         match text.contains(',') {
-            true => format!("write a list: `[{}]`", Vec::from_iter(text.split(',').map(|item| format!("'{}'", excerpt(item.trim())))).join(", ")),
-            false => format!("write a number from {} to {}, a range of numbers, `*/N`, or a list of those", self.bounds.start(), self.bounds.end()),
+            true => format!(
+                "write a list: `[{}]`",
+                Vec::from_iter(text.split(',').map(|item| format!("'{}'", excerpt(item.trim())))).join(", ")
+            ),
+            false => format!(
+                "write a number from {} to {}, a range of numbers, `*/N`, or a list of those",
+                self.bounds.start(),
+                self.bounds.end()
+            ),
         }
     }
 }
@@ -58,7 +87,11 @@ impl Run<'_, '_> {
                 let items = Vec::from_iter(value.flattened().iter().filter(|item| !item.is_null()).map(|item| {
                     field.item(item).unwrap_or_else(|| {
                         let text = item.text();
-                        refused.get_or_insert((item.span(), format!("`{}` is not a valid {}", excerpt(text.as_str()), field.name), field.help(text.as_str())));
+                        refused.get_or_insert((
+                            item.span(),
+                            format!("`{}` is not a valid {}", excerpt(text.as_str()), field.name),
+                            field.help(text.as_str()),
+                        ));
                         Value::unknown(field.name, "Puppet refuses it", item.span()).text()
                     })
                 }));
@@ -69,20 +102,34 @@ impl Run<'_, '_> {
         if let Some(special) = &special {
             let timed = fields.iter().find(|field| field.as_str().is_some_and(|text| text != "*"));
             if special.as_str().is_some_and(|name| !SPECIALS.contains(&name)) {
-                refused = Some((special.span(), "this is no special schedule".into(), format!("write one of {}, without `@`", SPECIALS.join(", "))));
+                refused = Some((
+                    special.span(),
+                    "this is no special schedule".into(),
+                    format!("write one of {}, without `@`", SPECIALS.join(", ")),
+                ));
             } else if let Some(field) = timed {
-                refused = Some((field.span(), "`special` excludes the time fields".into(), "keep one or the other".into()));
+                refused =
+                    Some((field.span(), "`special` excludes the time fields".into(), "keep one or the other".into()));
             }
         }
         if let Some((span, problem, help)) = refused.filter(|_| !matches!(declared.fate, Fate::Absent(_))) {
-            declared = self.drafts.refuse(declared, span, format!("{problem}, so Puppet fails and the job is not installed"), help);
+            declared = self.drafts.refuse(
+                declared,
+                span,
+                format!("{problem}, so Puppet fails and the job is not installed"),
+                help,
+            );
         }
         let entry = CronEntry {
             fields,
             special: special.map(|name| name.text().between("@", "")),
             user: attributes.get("user"),
             // Without one, Puppet keeps the command that the entry has.
-            command: attributes.get("command").given().unwrap_or(Value::unknown("command", crate::lang::eval::UNDEFINED, Some(declared.span()))),
+            command: attributes.get("command").given().unwrap_or(Value::unknown(
+                "command",
+                crate::lang::eval::UNDEFINED,
+                Some(declared.span()),
+            )),
             environment: environment(attributes),
         };
         self.drafts.cron_entry(&declared, &entry);
@@ -90,5 +137,11 @@ impl Run<'_, '_> {
 }
 
 pub fn environment(attributes: &Value) -> Vec<Traced> {
-    attributes.get("environment").flattened().iter().filter(|line| !line.is_null() && line.as_str() != Some("absent")).map(Value::text).collect()
+    attributes
+        .get("environment")
+        .flattened()
+        .iter()
+        .filter(|line| !line.is_null() && line.as_str() != Some("absent"))
+        .map(Value::text)
+        .collect()
 }

@@ -60,9 +60,13 @@ fn outline(text: &str, may_speak: bool) -> Outline<'_> {
             let name = before[before.trim_end_matches(is_in_name).len()..].trim_start_matches(':');
             let after = &text[crate::text::range_in(text, line).start + brace + 1..];
             let is_header = before.starts_with("define ") || before.starts_with("class ");
-            outline.used.extend((!is_header && !name.is_empty()).then(|| if name == "class" { leading_name(after) } else { name }));
+            outline.used.extend(
+                (!is_header && !name.is_empty()).then(|| if name == "class" { leading_name(after) } else { name }),
+            );
         }
-        outline.used.extend(line.split_once("_resource").and_then(|(_, rest)| Some(leading_name(rest.split_once('(')?.1))));
+        outline
+            .used
+            .extend(line.split_once("_resource").and_then(|(_, rest)| Some(leading_name(rest.split_once('(')?.1))));
     }
     outline.used.sort_unstable();
     outline.used.dedup();
@@ -73,26 +77,50 @@ impl<'s> Environment<'s> {
     pub fn of(scene: Scene<'s>, project: &'s str, files: &[FileId]) -> Environment<'s> {
         let outline_of = |file: &FileId| outline(scene.text(*file), scene.mentions(*file).host_job());
         let outlines = parallel::map(scene.settings.threads_for(files.len() / 200), files, outline_of);
-        let (job_files, site_files, templates, job_types, definitions, users, modules, manifests, hiera) = Default::default();
-        let mut all = Environment { scene, project, job_files, site_files, templates, job_types, definitions, users, modules, manifests, hiera };
+        let (job_files, site_files, templates, job_types, definitions, users, modules, manifests, hiera) =
+            Default::default();
+        let mut all = Environment {
+            scene,
+            project,
+            job_files,
+            site_files,
+            templates,
+            job_types,
+            definitions,
+            users,
+            modules,
+            manifests,
+            hiera,
+        };
         for (&file, outline) in files.iter().zip(&outlines) {
-            let module = path::ancestors(scene.tree.path(file)).find(|directory| path::name(directory) == "manifests").map(path::parent);
+            let module = path::ancestors(scene.tree.path(file))
+                .find(|directory| path::name(directory) == "manifests")
+                .map(path::parent);
             for (_, name) in &outline.defined {
                 all.definitions.entry(name.to_lowercase()).or_insert(file);
-                module.into_iter().for_each(|module| _ = all.modules.entry(name.split(':').next().unwrap_or(name).into()).or_insert(module));
+                module.into_iter().for_each(|module| {
+                    _ = all.modules.entry(name.split(':').next().unwrap_or(name).into()).or_insert(module)
+                });
             }
             outline.used.iter().for_each(|name| all.users.entry(name).or_default().push(file));
-            let is_site = module.is_some_and(|root| root == project || scene.first_of(root, &["manifests/site.pp"]).is_some());
+            let is_site =
+                module.is_some_and(|root| root == project || scene.first_of(root, &["manifests/site.pp"]).is_some());
             all.site_files.extend((is_site && outline.defined.iter().all(|(_, name)| name.is_empty())).then_some(file));
         }
         let outline_of = |file: FileId| files.binary_search(&file).map(|at| &outlines[at]);
-        let mut waiting = Vec::from_iter(files.iter().zip(&outlines).filter(|(_, outline)| outline.speaks_of_jobs).map(|(file, _)| *file));
+        let mut waiting = Vec::from_iter(
+            files.iter().zip(&outlines).filter(|(_, outline)| outline.speaks_of_jobs).map(|(file, _)| *file),
+        );
         for name in declarations::all(scene.settings).filter_map(|row| row.puppet.as_deref()) {
             all.job_types.insert(name);
             waiting.extend(all.users.get(name).into_iter().flatten());
         }
         while let Some(file) = waiting.pop() {
-            let defined = outline_of(file).ok().filter(|_| all.job_files.insert(file)).into_iter().flat_map(|outline| &outline.defined);
+            let defined = outline_of(file)
+                .ok()
+                .filter(|_| all.job_files.insert(file))
+                .into_iter()
+                .flat_map(|outline| &outline.defined);
             for (_, name) in defined.filter(|(keyword, _)| *keyword == "define") {
                 all.job_types.insert(name);
                 waiting.extend(all.users.get(name).into_iter().flatten());
@@ -135,7 +163,10 @@ impl<'s> Environment<'s> {
     /// Where `module/rest` lies in one of the module's directories, such as `files`.
     pub fn in_module(&self, directory: &str, reference: &str) -> Option<String> {
         let (module, rest) = reference.split_once('/').unwrap_or((reference, ""));
-        let root = self.modules.get(module).map_or_else(|| format!("{}/modules/{module}", self.project), |root| (*root).into());
+        let root = self
+            .modules
+            .get(module)
+            .map_or_else(|| format!("{}/modules/{module}", self.project), |root| (*root).into());
         Some(path::join(&root, &format!("{directory}/{rest}"))).filter(|_| !module.is_empty())
     }
 

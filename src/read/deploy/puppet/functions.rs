@@ -11,6 +11,9 @@ use crate::text::Traced;
 
 /// The reason of the hole for a file that no scheduler reads. The hole's span is in that file.
 pub const NOT_RENDERED: &str = "it is the content of another file";
+const NOT_EVALUATED: &str = "cronlint does not evaluate this function";
+/// A module's function that is given more values than this configures something else than a job.
+const HEAVIEST_ARGUMENTS: usize = 200;
 const SCOPE: &str = "%scope";
 
 impl Aliases for Run<'_, '_> {
@@ -38,25 +41,52 @@ impl Run<'_, '_> {
                 Value::Null
             }
             DEFAULTS => {
-                self.defaults.extend(types::name_of(&first).filter(|_| first.get("%of").is_null()).map(|kind| (kind, call.named.clone())));
+                self.defaults.extend(
+                    types::name_of(&first)
+                        .filter(|_| first.get("%of").is_null())
+                        .map(|kind| (kind, call.named.clone())),
+                );
                 Value::Null
             }
             types::WITH => types::with(&first, &call.arguments[1..]),
-            MATCHES | "=~" | "is_a" => Value::lift(&[first, second], &mut |pair| Value::answer(self.matches(&pair[0], &pair[1], call.name), pair)),
-            "regsubst" | "split" if types::pattern_of(&second).is_some() => call.unknown("cronlint does not evaluate this function"),
+            MATCHES | "=~" | "is_a" => Value::lift(&[first, second], &mut |pair| {
+                Value::answer(self.matches(&pair[0], &pair[1], call.name), pair)
+            }),
+            "regsubst" | "split" if types::pattern_of(&second).is_some() => call.unknown(NOT_EVALUATED),
             "lookup" | "hiera" | "hiera_hash" | "hiera_array" => self.lookup(call),
             "getvar" => self.variable(first.as_str()?, call.span),
             "assert_type" => second,
             "defined" | "generate" => call.unknown(ELSEWHERE),
             "fqdn_rand" | "seeded_rand" => call.unknown(RANDOM),
-            "ensure" => first.map_each(|one| if matches!(one, Value::Bool(false)) { "absent".into() } else { one.clone() }),
-            "bool2str" => first.map_each(|one| one.is_set().map_or(one.clone(), |truth| call.argument(2 - usize::from(truth)).given().unwrap_or(one.text().into()))),
-            "template" | "epp" | "file" | "inline_template" | "inline_epp" if self.purpose == Purpose::Deploy => self.content(call),
-            name => self.with_definition(Kind::Function, name, |run, function| {
-                let lambda = eval::Lambda { parameters: function.parameters.clone(), body: function.body.clone() };
-                eval::in_frame(run, Map::default(), true, |run| eval::apply(run, &lambda, &call.arguments, &Map::default()))
-            })?,
+            "ensure" => {
+                first.map_each(|one| if matches!(one, Value::Bool(false)) { "absent".into() } else { one.clone() })
+            }
+            "bool2str" => first.map_each(|one| {
+                one.is_set().map_or(one.clone(), |truth| {
+                    call.argument(2 - usize::from(truth)).given().unwrap_or(one.text().into())
+                })
+            }),
+            "template" | "epp" | "file" | "inline_template" | "inline_epp" if self.purpose == Purpose::Deploy => {
+                self.content(call)
+            }
+            name => self.with_definition(Kind::Function, name, |run, function| run.module_function(function, call))?,
         })
+    }
+
+    /// Recursion on unknown values would never end, so it gives a hole.
+    fn module_function(&mut self, function: &puppet::Definition, call: &Invocation) -> Value {
+        if self.open_functions.contains(&function.name)
+            || call.arguments.iter().map(Value::weight).sum::<usize>() > HEAVIEST_ARGUMENTS
+        {
+            return call.unknown(NOT_EVALUATED);
+        }
+        let lambda = eval::Lambda { parameters: function.parameters.clone(), body: function.body.clone() };
+        self.open_functions.push(function.name.clone());
+        let value = eval::in_frame(self, Map::default(), true, |run| {
+            eval::apply(run, &lambda, &call.arguments, &Map::default())
+        });
+        self.open_functions.pop();
+        value
     }
 
     /// What an ERB template reaches through `scope`.
@@ -82,20 +112,30 @@ impl Run<'_, '_> {
         let (text, regex) = (value.scalar()?, self.machine.regex(pattern.as_str()?)?);
         let mut groups = regex.create_captures();
         regex.captures(text.as_str(), &mut groups);
-        let found = Vec::from_iter(groups.iter().map(|group| group.map(|group| text.slice(group.range())).unwrap_or_default()));
+        let found =
+            Vec::from_iter(groups.iter().map(|group| group.map(|group| text.slice(group.range())).unwrap_or_default()));
         // A pattern that matches the known end of a text would match whatever its holes hold.
         let ends_known = found.last().is_some_and(|last| !last.has_hole()) && pattern.as_str()?.ends_with('$');
-        found.into_iter().enumerate().for_each(|(index, group)| self.machine.assign(&index.to_string(), group.into(), true));
+        found
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, group)| self.machine.assign(&index.to_string(), group.into(), true));
         (!text.has_hole() || ends_known).then_some(groups.is_match())
     }
 
     fn lookup(&mut self, call: &Invocation) -> Value {
         let options = call.arguments.iter().find_map(|argument| argument.as_map()?.get("default_value"));
-        let default = if call.name == "lookup" { options.or(call.arguments.get(3).cloned()) } else { call.arguments.get(1).cloned() };
+        let default = if call.name == "lookup" {
+            options.or(call.arguments.get(3).cloned())
+        } else {
+            call.arguments.get(1).cloned()
+        };
         let name = call.argument(0);
         let Some(name) = name.as_str() else { return call.unknown(ELSEWHERE) };
         let (key, inner) = name.split_once('.').unwrap_or((name, ""));
-        let value = self.look_up(key, |_| default.filter(|_| inner.is_empty()).unwrap_or(Value::unknown(key, UNDEFINED, call.span)));
+        let value = self.look_up(key, |_| {
+            default.filter(|_| inner.is_empty()).unwrap_or(Value::unknown(key, UNDEFINED, call.span))
+        });
         if inner.is_empty() { value } else { value.at(inner) }
     }
 
@@ -105,10 +145,16 @@ impl Run<'_, '_> {
             let text = reference.text();
             return if call.name == "inline_epp" { self.epp(&text, call) } else { self.erb(&ruby::template(&text)) };
         }
-        let path = reference.as_str().and_then(|name| environment.in_module(if call.name == "file" { "files" } else { "templates" }, name));
-        let Some(file): Option<FileId> = path.and_then(|path| environment.scene.tree.find(&path)) else { return call.unknown(ELSEWHERE) };
+        let path = reference
+            .as_str()
+            .and_then(|name| environment.in_module(if call.name == "file" { "files" } else { "templates" }, name));
+        let Some(file): Option<FileId> = path.and_then(|path| environment.scene.tree.find(&path)) else {
+            return call.unknown(ELSEWHERE);
+        };
         match call.name {
-            _ if !makes_job_file(environment.scene, file) => Value::unknown(call.name, NOT_RENDERED, Some(Span::new(file, 0..0))),
+            _ if !makes_job_file(environment.scene, file) => {
+                Value::unknown(call.name, NOT_RENDERED, Some(Span::new(file, 0..0)))
+            }
             "file" => self.drafts.take(file).into(),
             "epp" => {
                 let text = self.drafts.take(file);
@@ -122,9 +168,16 @@ impl Run<'_, '_> {
     }
 
     fn erb(&mut self, template: &ruby::Program) -> Value {
-        let variables = self.machine.visible().entries().into_iter().map(|(name, value)| (Traced::glue(&format!("@{}", name.as_str())).into(), value));
+        let variables = self
+            .machine
+            .visible()
+            .entries()
+            .into_iter()
+            .map(|(name, value)| (Traced::glue(&format!("@{}", name.as_str())).into(), value));
         self.machine.language = Language::Ruby;
-        let (text, _) = eval::captured(self, |run| eval::in_frame(run, variables.collect(), true, |run| eval::eval(run, &template.code)));
+        let (text, _) = eval::captured(self, |run| {
+            eval::in_frame(run, variables.collect(), true, |run| eval::eval(run, &template.code))
+        });
         self.machine.language = Language::Puppet;
         text.into()
     }

@@ -41,15 +41,29 @@ fn level(scene: Scene, root: &str, fixed: &[String], file: &str) -> Level {
 impl<'s> Hiera<'s> {
     pub fn of(scene: Scene<'s>, project: &str) -> Hiera<'s> {
         let mut roots = vec![(project, Value::Null)];
-        let configurations = scene.files().filter(|(_, name)| path::name(name) == "hiera.yaml" && name.starts_with(project));
+        let configurations =
+            scene.files().filter(|(_, name)| path::name(name) == "hiera.yaml" && name.starts_with(project));
         roots.extend(configurations.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Python))));
         let mut files = HashMap::<_, Vec<_>>::default();
         for (root, configuration) in roots {
-            let directory = configuration.at("defaults.datadir").as_str().unwrap_or(if configuration.is_null() { "hieradata" } else { "data" }).to_owned();
+            let directory = configuration
+                .at("defaults.datadir")
+                .as_str()
+                .unwrap_or(if configuration.is_null() { "hieradata" } else { "data" })
+                .to_owned();
             let levels = configuration.get("hierarchy");
-            let paths = levels.items().iter().flat_map(|level| [level.get("path"), level.get("paths")]).flat_map(|paths| paths.flattened());
+            let paths = levels
+                .items()
+                .iter()
+                .flat_map(|level| [level.get("path"), level.get("paths")])
+                .flat_map(|paths| paths.flattened());
             let fixed = Vec::from_iter(paths.filter_map(|path| Some(format!("/{}", path.as_str()?))));
-            for file in scene.tree.below(&path::join(root, &directory)).into_iter().filter(|file| path::suffix(scene.tree.path(*file)) == "yaml") {
+            for file in scene
+                .tree
+                .below(&path::join(root, &directory))
+                .into_iter()
+                .filter(|file| path::suffix(scene.tree.path(*file)) == "yaml")
+            {
                 let level = level(scene, root, &fixed, scene.tree.path(file));
                 for line in scene.text(file).lines().filter(|line| !line.starts_with([' ', '#', '-'])) {
                     let key = line.split_once(": ").map_or(line.trim_end().trim_end_matches(':'), |(key, _)| key);
@@ -85,7 +99,9 @@ fn without_interpolation(value: &Value) -> Value {
     match value {
         Value::Text(text) if text.as_str().contains("%{") => Value::unknown(text.as_str(), FACT, text.span()),
         Value::List(items) => items.iter().map(without_interpolation).collect(),
-        Value::Map(map) => Value::Map(map.entries().into_iter().map(|(key, value)| (key, without_interpolation(&value))).collect()),
+        Value::Map(map) => {
+            Value::Map(map.entries().into_iter().map(|(key, value)| (key, without_interpolation(&value))).collect())
+        }
         _ => value.clone(),
     }
 }

@@ -27,23 +27,38 @@ impl Run<'_, '_> {
             "systemd::unit_file" => unit(&name, get("content"), get("source")),
             "systemd::timer" => {
                 unit(&name, get("timer_content"), get("timer_source"));
-                let service = get("service_unit").given().map_or(name.replace(".timer", &Traced::glue(".service")), |name| name.text());
+                let service = get("service_unit")
+                    .given()
+                    .map_or(name.replace(".timer", &Traced::glue(".service")), |name| name.text());
                 unit(&service, get("service_content"), get("service_source"));
             }
             "systemd::manage_unit" => {
-                let parts = [("Unit", "unit_entry"), ("Service", "service_entry"), ("Timer", "timer_entry"), ("Install", "install_entry")];
+                let parts = [
+                    ("Unit", "unit_entry"),
+                    ("Service", "service_entry"),
+                    ("Timer", "timer_entry"),
+                    ("Install", "install_entry"),
+                ];
                 unit(&name, sections(parts.map(|(section, key)| (section, get(key))).into()), Value::Null);
             }
             "systemd::timer_wrapper" => {
                 let timer = Map::of(TRIGGERS.map(|(parameter, key)| (key, get(parameter))));
                 timer.extend(&get("timer_overrides"));
-                let service = Map::of([("ExecStart", get("command")), ("User", get("user")), ("Type", "oneshot".into())]);
+                let service =
+                    Map::of([("ExecStart", get("command")), ("User", get("user")), ("Type", "oneshot".into())]);
                 service.extend(&get("service_overrides"));
                 let install = Value::Map(Map::of([("WantedBy", "timers.target".into())]));
-                unit(&name.between("", ".timer"), sections(vec![("Timer", Value::Map(timer)), ("Install", install)]), Value::Null);
+                unit(
+                    &name.between("", ".timer"),
+                    sections(vec![("Timer", Value::Map(timer)), ("Install", install)]),
+                    Value::Null,
+                );
                 unit(&name.between("", ".service"), sections(vec![("Service", Value::Map(service))]), Value::Null);
             }
-            "cron::job::multiple" => get("jobs").items().iter().for_each(|job| self.cron_file(&name, &attributes.merged_with(job), 0, &declared)),
+            "cron::job::multiple" => get("jobs")
+                .items()
+                .iter()
+                .for_each(|job| self.cron_file(&name, &attributes.merged_with(job), 0, &declared)),
             "cron::job" => self.cron_file(&name, attributes, 0, &declared),
             "cron::hourly" => self.cron_file(&name, attributes, 0b00001, &declared),
             "cron::daily" => self.cron_file(&name, attributes, 0b00011, &declared),
@@ -56,7 +71,9 @@ impl Run<'_, '_> {
     /// `fixed` has a bit for each field, from the minute up, that is at its lowest value unless it is given.
     fn cron_file(&mut self, name: &Traced, attributes: &Value, fixed: u8, declared: &Declared) {
         let field = |(index, name): (usize, &str)| {
-            let lowest = (fixed >> index & 1 == 1).then(|| Traced::of(if name == "date" { "1" } else { "0" }, crate::text::Origin::Implied(declared.span())).into());
+            let lowest = (fixed >> index & 1 == 1).then(|| {
+                Traced::of(if name == "date" { "1" } else { "0" }, crate::text::Origin::Implied(declared.span())).into()
+            });
             attributes.get(name).given().or(lowest).unwrap_or_default()
         };
         let entry = CronEntry {

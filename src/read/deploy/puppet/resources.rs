@@ -11,22 +11,45 @@ use crate::read::native::declarations;
 use crate::text::prose;
 
 /// Any resource takes these.
-const METAPARAMETERS: [&str; 13] =
-    ["alias", "audit", "before", "loglevel", "name", "noop", "notify", "require", "schedule", "stage", "subscribe", "tag", "*"];
+const METAPARAMETERS: [&str; 13] = [
+    "alias",
+    "audit",
+    "before",
+    "loglevel",
+    "name",
+    "noop",
+    "notify",
+    "require",
+    "schedule",
+    "stage",
+    "subscribe",
+    "tag",
+    "*",
+];
 
 impl Run<'_, '_> {
     pub fn declare(&mut self, kind: &Value, titles: &Value, given: &Map, span: Option<Span>) -> Value {
-        let (Some(kind), Some(span)) = (kind.as_str().map(|kind| kind.trim_start_matches(':').to_lowercase()), span) else { return Value::Null };
+        let (Some(kind), Some(span)) = (kind.as_str().map(|kind| kind.trim_start_matches(':').to_lowercase()), span)
+        else {
+            return Value::Null;
+        };
         match &self.purpose {
-            Purpose::Arguments(class) if kind == "class" && titles.as_str().is_some_and(|title| title.trim_start_matches(':') == class) => {
+            Purpose::Arguments(class)
+                if kind == "class" && titles.as_str().is_some_and(|title| title.trim_start_matches(':') == class) =>
+            {
                 self.found_arguments.push((given.clone(), self.machine.reach));
             }
             Purpose::Deploy => {
                 let attributes = self.with_defaults(&kind, given);
                 let declared = self.declared.then(span).reached(self.machine.reach);
                 for (index, one) in titles.alternatives().iter().enumerate() {
- for title in one.flattened().iter().filter(|title| !title.is_null()) {
-                        self.resource(&kind, title, &attributes, as_alternative(&declared, index, titles.alternatives().len()));
+                    for title in one.flattened().iter().filter(|title| !title.is_null()) {
+                        self.resource(
+                            &kind,
+                            title,
+                            &attributes,
+                            as_alternative(&declared, index, titles.alternatives().len()),
+                        );
                     }
                 }
             }
@@ -53,7 +76,9 @@ impl Run<'_, '_> {
             "cron" => self.cron(attributes, ensured(declared, attributes)),
             "file" => self.file(&attributes.get("path").given().unwrap_or(title.clone()), attributes, &declared),
             _ if self.environment.is_job_type(kind) || carries_job(title, attributes) => {
-                let expand = |run: &mut Self, definition: &Definition| run.expand(definition, title, attributes, declared.clone());
+                let expand = |run: &mut Self, definition: &Definition| {
+                    run.expand(definition, title, attributes, declared.clone())
+                };
                 if self.with_definition(Kind::Define, kind, expand).is_none() {
                     self.public_type(kind, title, attributes, declared);
                 }
@@ -67,7 +92,8 @@ impl Run<'_, '_> {
         let declared = self.refuse_unknown(&definition.name, attributes, &names, declared);
         let arguments = Map::of([("%title", title.clone())]);
         arguments.extend(attributes);
-        let outer = (std::mem::replace(&mut self.declared, declared), std::mem::replace(&mut self.machine.reach, Reach::Sure));
+        let outer =
+            (std::mem::replace(&mut self.declared, declared), std::mem::replace(&mut self.machine.reach, Reach::Sure));
         self.instantiate(definition, &arguments);
         (self.declared, self.machine.reach) = outer;
     }
@@ -76,7 +102,8 @@ impl Run<'_, '_> {
         let is_known = |key: &str| names.contains(&key) || METAPARAMETERS.contains(&key);
         let unknown = attributes.entries().into_iter().find(|(key, _)| !key.has_hole() && !is_known(key.as_str()));
         let Some((key, _)) = unknown.filter(|_| declared.fate != Fate::SWITCHED_OFF) else { return declared };
-        let message = format!("`{kind}` has no parameter `{}`, so Puppet fails the whole catalog", prose::excerpt(key.as_str()));
+        let message =
+            format!("`{kind}` has no parameter `{}`, so Puppet fails the whole catalog", prose::excerpt(key.as_str()));
         let help = match prose::nearest(key.as_str(), names.iter().copied()) {
             Some(meant) => format!("write `{meant}`"),
             None => format!("it takes {}", prose::and_list(names.iter().take(16))),
@@ -86,21 +113,29 @@ impl Run<'_, '_> {
 
     pub fn file(&mut self, place: &Value, attributes: &Value, declared: &Declared) {
         let (tree, declared) = (self.environment.scene.tree, ensured(declared.clone(), attributes));
-        let in_module = |source: &Value| self.environment.in_module("files", source.as_str()?.strip_prefix("puppet:///modules/")?);
+        let in_module =
+            |source: &Value| self.environment.in_module("files", source.as_str()?.strip_prefix("puppet:///modules/")?);
         let sources = Vec::from_iter(attributes.get("source").as_list().iter().filter_map(in_module));
         let source = sources.iter().find_map(|path| tree.find(path));
-        let pairs = Value::lift(&[place.clone(), attributes.get("content")], &mut |pair| pair.iter().cloned().collect());
+        let pairs =
+            Value::lift(&[place.clone(), attributes.get("content")], &mut |pair| pair.iter().cloned().collect());
         for (index, pair) in pairs.alternatives().iter().enumerate() {
             let [place, content] = pair.items() else { continue };
             let declared = &as_alternative(&declared, index, pairs.alternatives().len());
             let spec = FileSpec::at(place).with_access(&attributes.get("mode"), &attributes.get("owner"));
             match content {
                 Value::Unknown(hole) if hole.reason == NOT_RENDERED => {
-                    self.drafts.file(declared, FileSpec { source: hole.span.map(|span| span.file), is_template: true, ..spec }, |_| None);
+                    self.drafts.file(
+                        declared,
+                        FileSpec { source: hole.span.map(|span| span.file), is_template: true, ..spec },
+                        |_| None,
+                    );
                 }
                 Value::Text(text) => self.drafts.written_file(declared, spec, (**text).clone()),
                 _ if source.is_none() && attributes.get("recurse").is_set() == Some(true) => {
-                    sources.iter().take(1).for_each(|directory| self.drafts.copy_tree(declared, &FileSpec { mode: None, ..spec.clone() }, directory, directory));
+                    sources.iter().take(1).for_each(|directory| {
+                        self.drafts.copy_tree(declared, &FileSpec { mode: None, ..spec.clone() }, directory, directory)
+                    });
                 }
                 _ => self.drafts.copy(declared, FileSpec { source, ..spec }),
             }
@@ -116,5 +151,10 @@ pub fn ensured(declared: Declared, attributes: &Value) -> Declared {
 /// Whether a type that knows nothing of jobs is handed one, as a type for any unit file may be.
 fn carries_job(title: &Value, attributes: &Value) -> bool {
     let values = attributes.as_map().map(Map::values).unwrap_or_default();
-    values.iter().chain([title]).flat_map(Value::alternatives).filter_map(Value::scalar).any(|text| is_job_text(text.as_str()))
+    values
+        .iter()
+        .chain([title])
+        .flat_map(Value::alternatives)
+        .filter_map(Value::scalar)
+        .any(|text| is_job_text(text.as_str()))
 }

@@ -32,6 +32,7 @@ pub struct Run<'e, 's> {
     /// Resource defaults by type, innermost last.
     pub defaults: Vec<(String, Map)>,
     pub found_arguments: Vec<(Map, Reach)>,
+    pub open_functions: Vec<String>,
     /// The variables of each class, and under the empty name those of the top scope.
     scopes: HashMap<String, Map>,
     open_uses: usize,
@@ -39,16 +40,33 @@ pub struct Run<'e, 's> {
 
 impl<'e, 's> Run<'e, 's> {
     pub fn new(environment: &'e Environment<'s>, drafts: Drafts<'s>) -> Run<'e, 's> {
-        let (declared, defaults, found_arguments, scopes) = Default::default();
+        let (declared, defaults, found_arguments, open_functions, scopes) = Default::default();
         let machine = Machine::new(Language::Puppet);
-        Run { environment, drafts, machine, purpose: Purpose::Deploy, declared, defaults, found_arguments, scopes, open_uses: 0 }
+        Run {
+            environment,
+            drafts,
+            machine,
+            purpose: Purpose::Deploy,
+            declared,
+            defaults,
+            found_arguments,
+            open_functions,
+            scopes,
+            open_uses: 0,
+        }
     }
 
     /// `None` if the project does not define it.
-    pub fn with_definition<T>(&mut self, kind: Kind, name: &str, work: impl FnOnce(&mut Self, &Definition) -> T) -> Option<T> {
+    pub fn with_definition<T>(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        work: impl FnOnce(&mut Self, &Definition) -> T,
+    ) -> Option<T> {
         let file = self.environment.file_of(name)?;
         let parsed = self.environment.parsed(file);
-        let definition = parsed.as_ref().as_ref().ok()?.definitions.iter().find(|own| own.kind == kind && own.name == name)?;
+        let definition =
+            parsed.as_ref().as_ref().ok()?.definitions.iter().find(|own| own.kind == kind && own.name == name)?;
         self.drafts.files.note(file);
         Some(work(self, definition))
     }
@@ -79,7 +97,9 @@ impl<'e, 's> Run<'e, 's> {
                 };
                 let value = match arguments.get(name).filter(|given| !given.is_null() || default.is_none()) {
                     Some(given) => given,
-                    None if definition.kind == Kind::Class => run.look_up(&format!("{}::{name}", definition.name), unset),
+                    None if definition.kind == Kind::Class => {
+                        run.look_up(&format!("{}::{name}", definition.name), unset)
+                    }
                     None => unset(run),
                 };
                 variables.set(name, value);
@@ -111,7 +131,8 @@ impl<'e, 's> Run<'e, 's> {
             self.drafts.files.note(file);
             let mut found = self.scout(class, |run| drop(eval::eval(run, &manifest.top)));
             for user in manifest.definitions.iter().filter(|user| Environment::declares_class(&user.body, class)) {
-                let uses = if user.kind == Kind::Class { self.arguments_of(&user.name) } else { vec![Default::default()] };
+                let uses =
+                    if user.kind == Kind::Class { self.arguments_of(&user.name) } else { vec![Default::default()] };
                 for (arguments, _) in uses {
                     found.extend(self.scout(class, |run| run.instantiate(user, &arguments)));
                 }
@@ -177,7 +198,11 @@ impl World for Run<'_, '_> {
 
     fn explores(&mut self, branch: &Expr) -> bool {
         match &self.purpose {
-            Purpose::Deploy => self.machine.language == Language::Puppet && self.declared.calls.is_empty() && self.environment.declares_jobs(branch),
+            Purpose::Deploy => {
+                self.machine.language == Language::Puppet
+                    && self.declared.calls.is_empty()
+                    && self.environment.declares_jobs(branch)
+            }
             Purpose::Variables => false,
             Purpose::Arguments(class) => Environment::declares_class(branch, class),
         }

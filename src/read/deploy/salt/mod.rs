@@ -21,7 +21,9 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
         let shared = Arc::new((pillars, OnceLock::new()));
         for file in files.into_iter().filter(|file| scene.mentions(*file).host_job()) {
             let shared = shared.clone();
-            tasks.push(Task::new(format!("salt {file}"), move || vec![run_state(scene, file, shared.1.get_or_init(|| pillar(scene, &shared.0)), &shared.0)]));
+            tasks.push(Task::new(format!("salt {file}"), move || {
+                vec![run_state(scene, file, shared.1.get_or_init(|| pillar(scene, &shared.0)), &shared.0)]
+            }));
         }
     }
     tasks
@@ -30,7 +32,11 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 /// Which machine gets which pillar file is not known, so all are merged in the order of their paths.
 fn pillar(scene: Scene, files: &[FileId]) -> Value {
     let data = |file: &FileId| Run::new(Drafts::new(scene, Form::Salt, ""), *file, Map::default()).data(*file).0;
-    files.iter().map(data).filter(|data| data.as_map().is_some()).fold(Value::Map(Map::default()), |all, data| all.merged_with(&data))
+    files
+        .iter()
+        .map(data)
+        .filter(|data| data.as_map().is_some())
+        .fold(Value::Map(Map::default()), |all, data| all.merged_with(&data))
 }
 
 fn run_state(scene: Scene, file: FileId, pillar: &Value, pillar_files: &[FileId]) -> Output {

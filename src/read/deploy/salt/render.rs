@@ -23,7 +23,9 @@ fn in_plain_jinja(source: &Traced) -> Traced {
         let tag = inner.trim_matches(['-', '+']).trim();
         let (word, rest) = tag.split_once(' ').unwrap_or((tag, ""));
         let replacement = match (word, rest.rsplit_once("as ")) {
-            ("import_yaml" | "import_json", Some((file, name))) => source.part(file).between(&format!("set {name} = include("), ") | load_yaml"),
+            ("import_yaml" | "import_json", Some((file, name))) => {
+                source.part(file).between(&format!("set {name} = include("), ") | load_yaml")
+            }
             ("import_text", Some((file, name))) => source.part(file).between(&format!("set {name} = include("), ")"),
             ("load_yaml" | "load_json", Some((_, name))) => Traced::glue(&format!("set {name} | load_yaml")),
             ("endload", _) => Traced::glue("endset"),
@@ -54,7 +56,11 @@ impl<'s> Run<'s> {
         let source = self.drafts.files.traced(file);
         // A key that the pillar lacks here comes from elsewhere, or the template would fail.
         for rest in source.as_str().split("pillar").skip(1).filter(|rest| rest.starts_with(['[', '.'])) {
-            let key = rest.trim_start_matches(['[', '.', '"', '\'']).split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').next().unwrap_or_default();
+            let key = rest
+                .trim_start_matches(['[', '.', '"', '\''])
+                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-')
+                .next()
+                .unwrap_or_default();
             if !matches!(key, "get" | "items") && self.pillar.get(key).is_none() {
                 self.pillar.set(key, Value::unknown(key, UNDEFINED, None));
             }
@@ -72,7 +78,9 @@ impl<'s> Run<'s> {
         let text = self.render(file, Map::default()).unwrap_or_default().with_lone_holes_as_lines();
         let (documents, error) = value::documents(&text, Flavor::Salt);
         let is_python = text.as_str().starts_with("#!py");
-        if let Some((span, message)) = error.filter(|_| !is_python && !text.has_hole() && text.map().is_certain(0..text.len())) {
+        if let Some((span, message)) =
+            error.filter(|_| !is_python && !text.has_hole() && text.map().is_certain(0..text.len()))
+        {
             self.drafts.unparsed(file, &SyntaxError { span, message });
         }
         (documents.into_iter().next().unwrap_or_default(), text)
@@ -88,8 +96,18 @@ impl<'s> Run<'s> {
     fn filter_by(call: &Invocation) -> Value {
         let (choices, overrides) = (call.argument(0), call.named.get("merge").unwrap_or_default());
         let base = call.named.get("base").map(|name| choices.index(&name)).unwrap_or_default();
-        let merged = |choice: Value| [choice, overrides.clone()].iter().filter(|part| part.as_map().is_some()).fold(base.clone(), |all, part| all.merged_with(part));
-        let all = Vec::from_iter(choices.entries().into_iter().map(|(_, choice)| if choice.as_map().is_some() { merged(choice) } else { choice }));
+        let merged = |choice: Value| {
+            [choice, overrides.clone()]
+                .iter()
+                .filter(|part| part.as_map().is_some())
+                .fold(base.clone(), |all, part| all.merged_with(part))
+        };
+        let all = Vec::from_iter(
+            choices
+                .entries()
+                .into_iter()
+                .map(|(_, choice)| if choice.as_map().is_some() { merged(choice) } else { choice }),
+        );
         if all.is_empty() { call.unknown(FACT) } else { Value::either(all) }
     }
 }
@@ -106,7 +124,8 @@ impl World for Run<'_> {
                 Value::Map(self.pillar.clone())
             }
             "tpldir" | "slspath" => {
-                let root = path::ancestors(self.state_file).find(|root| self.drafts.scene.first_of(root, &["top.sls"]).is_some());
+                let root = path::ancestors(self.state_file)
+                    .find(|root| self.drafts.scene.first_of(root, &["top.sls"]).is_some());
                 let directory = path::parent(self.state_file);
                 root.and_then(|root| path::below(root, directory)).unwrap_or(path::name(directory)).into()
             }
@@ -123,7 +142,11 @@ impl World for Run<'_> {
             "salt.pillar.get" | "salt.config.get" => {
                 let (found, default) = (self.pillar_value(&call.argument(0)), call.option("default", 1));
                 match found {
-                    Value::Null => default.given().unwrap_or(Value::unknown(call.argument(0).text().as_str(), UNDEFINED, call.span)),
+                    Value::Null => default.given().unwrap_or(Value::unknown(
+                        call.argument(0).text().as_str(),
+                        UNDEFINED,
+                        call.span,
+                    )),
                     Value::Map(_) if call.option("merge", 2).is_filled() == Some(true) => default.merged_with(&found),
                     _ => found,
                 }

@@ -77,7 +77,7 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     roots.into_iter().map(task).collect()
 }
 
-/// Variable files that Terraform does not load by itself each make a further target.
+/// Variable files that Terraform does not load by itself each make a further target, which is judged but not deployed.
 fn deploy(modules: &Modules, root: &str) -> Vec<Output> {
     let tree = modules.scene.tree;
     let is_automatic = |file: &FileId| {
@@ -95,7 +95,8 @@ fn deploy(modules: &Modules, root: &str) -> Vec<Output> {
     automatic.sort_by_key(|file| tree.path(*file).contains(".auto."));
     let targets = [None].into_iter().chain(others.into_iter().filter(|file| speaks(modules.scene, *file)).map(Some));
     let of_target = |extra: Option<FileId>| {
-        let drafts = Drafts::new(modules.scene, Form::Terraform, extra.map_or(root, |file| tree.path(file)));
+        let mut drafts = Drafts::new(modules.scene, Form::Terraform, extra.map_or(root, |file| tree.path(file)));
+        drafts.is_optional = extra.is_some();
         Evaluation::run(modules, drafts, root, &Vec::from_iter(automatic.iter().copied().chain(extra)))
     };
     targets.map(of_target).collect()

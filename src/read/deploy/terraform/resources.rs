@@ -5,9 +5,10 @@ use super::speaks;
 use crate::lang::eval::{Expr, Node};
 use crate::lang::hcl::Block;
 use crate::lang::{Map, Value};
-use crate::model::{Declaration, FileId};
+use crate::model::{Declaration, FileId, Span, scheduler};
 use crate::read::deploy::Declared;
 use crate::read::native::declarations;
+use crate::schedule::Dialect;
 use crate::text::path;
 
 /// One instance of a block: its key, its `each` or `count`, and whether it exists.
@@ -142,11 +143,18 @@ impl Evaluation<'_, '_> {
         self.used.extend(found.iter().flat_map(|found| found.schedule.alternatives()).filter_map(Value::span));
         let own = [resource.get("name"), resource.get("metadata").index(&Value::count(0)).get("name")];
         let name = own.iter().find_map(Value::as_str).map(Into::into).or(declared.name.clone());
-        self.drafts.declared_schedules(
-            &Declared { name, ..declared.clone().with_these_values(Some(!has_stand_in)) },
-            row,
-            &resource,
-        );
+        let Ok(dialect) = Dialect::named(&row.dialect) else { return };
+        for found in &found {
+            let mut declared =
+                Declared { name: name.clone(), ..declared.clone().with_these_values(Some(!has_stand_in)) };
+            // Where one block makes several jobs, the entry that gives a job its schedule is what declares it.
+            let is_own_entry = |entry: &Span| {
+                declared.calls[0].holds(*entry) || (block.get("for_each").is_some() && !block.span.holds(*entry))
+            };
+            let entry = found.schedule.span().filter(is_own_entry).filter(|_| found.schedule.alternatives().len() == 1);
+            declared.calls.splice(0..0, entry);
+            self.drafts.schedule(&declared, &scheduler::SERVICE, dialect, found);
+        }
     }
 
     /// The wanted attributes and blocks, and whether a `dynamic` block that does not exist is among them.

@@ -1,0 +1,19 @@
+use crate::check::rules::prelude::*;
+
+const SESSION: [&str; 7] =
+    ["DISPLAY", "DBUS_SESSION", "XDG_RUNTIME_DIR", "dbus-launch", "dbus-run-session", "xvfb", "-display"];
+
+pub fn job(job: &Job, out: &mut Reporter) {
+    let needs_it = |(_, call): &(_, &Call)| call.is(Trait::NeedsDesktop) && job.scheduler.has_cron_lines;
+    let Some((script, program)) =
+        scripts::all_steps(job).find(needs_it).and_then(|(script, call)| Some((script, call.program()?)))
+    else {
+        return;
+    };
+    if !scripts::mentions(job, &SESSION) && !scripts::has_unknown_environment(job) {
+        out.report(Warning, program.span(), || {
+            let detail = say(format!("`{}` needs the desktop session, which cron's jobs are no part of, so it does nothing", program.name()));
+            scripts::placed(detail.help("use a timer of the user's own systemd, or set `DISPLAY` and `DBUS_SESSION_BUS_ADDRESS` for the job"), job, script)
+        });
+    }
+}

@@ -1,0 +1,2 @@
+pub mod empty_input;
+pub mod unlisted_schedule;

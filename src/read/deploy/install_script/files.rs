@@ -1,0 +1,157 @@
+//! The files that scripts and image builds write, until it is settled what each of them holds.
+
+use super::{Setup, Step, declared_if};
+use crate::model::{FileId, FileKind, Place, ProblemKind, Redirect, Severity, Span, say};
+use crate::read::deploy::{Declared, FileSpec};
+use crate::text::{Branch, Traced, path};
+
+#[derive(Clone)]
+pub enum Content {
+    Copy(FileId),
+    Text(Traced),
+    Unknown,
+}
+
+#[derive(Clone)]
+pub struct File {
+    pub spec: FileSpec,
+    pub content: Content,
+    pub declared: Declared,
+    /// It was made anew since the container started.
+    pub is_fresh: bool,
+}
+
+impl Setup<'_, '_> {
+    pub fn absolute(&self, name: &Traced) -> String {
+        path::join(&self.directory, name.as_str())
+    }
+
+    pub fn put(&mut self, mut file: File) {
+        if !file.spec.path.as_str().starts_with('/') {
+            file.spec.path = file.spec.path.between(&format!("{}/", self.directory), "");
+        }
+        let is_conditional = file.declared.condition != Default::default();
+        // Where a condition decides between two contents, both are judged.
+        if let Some(earlier) =
+            self.files.insert(path::join("", file.spec.path.as_str()), file).filter(|_| is_conditional)
+        {
+            self.deploy(earlier);
+        }
+    }
+
+    pub fn content(&mut self, name: &Traced) -> Option<Traced> {
+        match &self.files.get(&self.absolute(name))?.content {
+            Content::Copy(file) => Some(self.drafts.files.traced(*file)),
+            Content::Text(text) => Some(text.clone()),
+            Content::Unknown => None,
+        }
+    }
+
+    /// Says whether the redirections take the output.
+    pub(super) fn redirect(&mut self, step: &Step, redirects: &[Redirect], printed: &Option<Traced>) -> bool {
+        let Some(redirect) =
+            redirects.iter().rfind(|redirect| matches!(redirect.operator.value, ">" | ">>" | "1>" | "1>>" | ">|"))
+        else {
+            return false;
+        };
+        let name = self.expand(&step.script.part(redirect.target.raw()), false);
+        self.write(step, name, redirect.operator.value.ends_with(">>"), printed.clone());
+        true
+    }
+
+    pub(super) fn write(&mut self, step: &Step, name: Traced, appends: bool, text: Option<Traced>) {
+        self.image.saves_environment |= name.as_str() == "/etc/environment";
+        let known = self.files.get(&self.absolute(&name)).cloned();
+        let is_fresh = self.is_starting && (!appends || known.as_ref().is_some_and(|file| file.is_fresh));
+        if self.is_starting
+            && !is_fresh
+            && !step.is_conditional
+            && text.is_some()
+            && self.drafts.kind_at(&name).is_some()
+        {
+            self.report_appended(step.span());
+        }
+        let spec = known
+            .as_ref()
+            .map_or(FileSpec { is_fragment: appends, owner: self.user.clone(), ..FileSpec::default() }, |file| {
+                file.spec.clone()
+            });
+        let (content, declared) = match (text, known.filter(|_| appends)) {
+            (Some(text), Some(file)) => {
+                let mut whole = self.content(&name).unwrap_or_default();
+                whole.push_part(
+                    &text,
+                    0..text.len(),
+                    None,
+                    if step.is_conditional { Branch::First } else { Branch::Always },
+                );
+                (Content::Text(whole), file.declared)
+            }
+            (None, Some(file)) => (file.content, file.declared),
+            (text, None) => (text.map_or(Content::Unknown, Content::Text), declared_if(step.is_conditional)),
+        };
+        self.put(File { spec: FileSpec { path: name, ..spec }, content, declared, is_fresh });
+    }
+
+    pub(super) fn report_appended(&mut self, span: Span) {
+        let detail = say(
+            "each start of the container adds this job again, so after a restart it runs twice, and then three times",
+        )
+        .help("write a file of its own with `>`, such as one in `/etc/cron.d`");
+        self.drafts.problem(ProblemKind::AppendedOnEachStart, Severity::Warning, span, detail);
+    }
+
+    /// The files at or below a path, which may hold `*`.
+    pub(super) fn matching(&mut self, name: &Traced, is_recursive: bool) -> impl Iterator<Item = (&String, &mut File)> {
+        let pattern = self.absolute(name);
+        self.budget.steps(self.files.len() / 50);
+        let is_meant =
+            move |own: &str| own == pattern || (pattern.contains(['*', '?']) && path::matches(&pattern, own));
+        self.files
+            .iter_mut()
+            .filter(move |(own, _)| is_meant(own) || (is_recursive && path::ancestors(own).any(&is_meant)))
+    }
+
+    /// Installs a table for a user, or for the program that reads `place`.
+    pub(super) fn install(
+        &mut self,
+        table: Traced,
+        from: Option<&Traced>,
+        user: Option<String>,
+        place: Place,
+        declared: Declared,
+    ) {
+        let file = from.and_then(|name| self.files.remove(&self.absolute(name)));
+        if let Some(source) = file.as_ref().and_then(|file| file.spec.source) {
+            self.drafts.consume(source);
+        }
+        // A table that also lies in `cron.d` works through whichever of the two suits its columns.
+        let lies_in_cron_d = file
+            .as_ref()
+            .and_then(|file| self.drafts.kind_at(&file.spec.path))
+            .is_some_and(|kind| kind.is_in(Place::CronD));
+        let (place, name) = match user {
+            _ if lies_in_cron_d && place == Place::Installed => (Place::Elsewhere, "crontab".into()),
+            Some(user) if place == Place::Installed => (Place::Spool, format!("/var/spool/cron/crontabs/{user}")),
+            _ => (place, "crontab".into()),
+        };
+        let declared = file.as_ref().map_or(declared, |file| file.declared.clone());
+        if !table.as_str().trim().is_empty() {
+            self.drafts.add(&declared, FileKind::Crontab(place), &name, table);
+        }
+    }
+
+    pub(super) fn deploy(&mut self, File { spec, content, declared, .. }: File) {
+        match content {
+            Content::Copy(source) => self.drafts.copy(&declared, FileSpec { source: Some(source), ..spec }),
+            Content::Text(text) => self.drafts.written_file(&declared, spec, text),
+            Content::Unknown => {
+                spec.source
+                    .filter(|_| self.drafts.kind_at(&spec.path).is_some())
+                    .into_iter()
+                    .for_each(|source| self.drafts.consume(source));
+                self.drafts.file(&declared, FileSpec { source: None, ..spec }, |_| None);
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Shell scripts that write crontabs and units. They are followed for what they print into which file, and never run.
+
+mod commands;
+mod expansion;
+mod files;
+
+pub use files::{Content, File};
+
+use super::{Declared, Drafts, Output, Scene};
+use crate::model::{Call, Command, FileId, Form, Image, Span, Text};
+use crate::read::native::command;
+use crate::schedule::daemon::Shell;
+use crate::text::budget::Budget;
+use crate::text::{Traced, path, range_in};
+use std::collections::BTreeMap;
+
+/// Scripts call each other no deeper than this, and parsing resumes after no more errors than this.
+const DEEPEST_CALL: usize = 6;
+const MOST_ERRORS: usize = 20;
+
+/// A machine or an image while scripts set it up.
+pub struct Setup<'d, 's> {
+    pub drafts: &'d mut Drafts<'s>,
+    pub variables: BTreeMap<String, Traced>,
+    pub files: BTreeMap<String, File>,
+    pub directory: String,
+    /// `None` where it is not known who runs the script.
+    pub user: Option<String>,
+    pub sh: Shell,
+    /// What the commands show about a container's start.
+    pub image: Image,
+    /// The commands run each time a container starts.
+    pub is_starting: bool,
+    /// Something was started that may start anything else.
+    pub is_opaque: bool,
+    /// The packages that were installed.
+    pub packages: Vec<String>,
+    budget: Budget,
+    depth: usize,
+}
+
+/// One command of a script.
+struct Step<'c> {
+    script: &'c Traced,
+    command: &'c Command<'c>,
+    call: &'c Call<'c>,
+    is_conditional: bool,
+}
+
+impl Step<'_> {
+    fn span(&self) -> Span {
+        let first = self.call.words.first().map_or(0..0, |word| range_in(self.script.as_str(), word.raw()));
+        let last = self.call.words.last().map_or(first.end, |word| range_in(self.script.as_str(), word.raw()).end);
+        self.script.span_of(first.start..last).unwrap_or_default()
+    }
+}
+
+impl<'d, 's> Setup<'d, 's> {
+    pub fn new(drafts: &'d mut Drafts<'s>) -> Setup<'d, 's> {
+        let (variables, files, directory, user, image, packages, budget) = Default::default();
+        Setup {
+            drafts,
+            variables,
+            files,
+            directory,
+            user,
+            sh: Shell::Unknown,
+            image,
+            is_starting: false,
+            is_opaque: false,
+            packages,
+            budget,
+            depth: 0,
+        }
+    }
+
+    pub fn run(&mut self, script: &Traced, shell: Shell) {
+        self.is_opaque |= self.depth == DEEPEST_CALL;
+        self.depth += 1;
+        let mut rest = if self.depth > DEEPEST_CALL { "" } else { script.as_str() };
+        for _ in 0..MOST_ERRORS {
+            let part = script.part(&script.as_str()[script.len() - rest.len()..]);
+            let command = command::parse(Text::whole(0, part.as_str()), shell, &self.drafts.scene.settings.wrappers);
+            self.follow(&part, &command);
+            // A template's markup may be no shell, and the lines after it still count.
+            let Some((_, after)) =
+                command.syntax.error.and_then(|(at, _)| rest.get(at.span.start as usize..)?.split_once('\n'))
+            else {
+                break;
+            };
+            (rest, self.is_opaque) = (after, true);
+        }
+        self.depth -= 1;
+    }
+
+    fn follow(&mut self, script: &Traced, command: &Command) {
+        let (mut piped, mut grouped, mut previous) = (None, Traced::default(), "");
+        for (index, call) in command.calls.iter().enumerate() {
+            let step = Step {
+                script,
+                command,
+                call,
+                is_conditional: command.syntax.is_conditional(call.within) || previous == "||",
+            };
+            let printed = self.perform(&step, piped.take());
+            if !self.budget.steps(10) || !self.budget.text(printed.as_ref().map_or(0, Traced::len) + grouped.len()) {
+                return;
+            }
+            previous = call.operator();
+            let leads_on = |block: &&crate::lang::shell::Block| {
+                !block.redirects.is_empty() || block.then.is_some_and(|then| then.value == "|")
+            };
+            let group = |call: &Call| command.syntax.around(call.within).find(leads_on);
+            if self.redirect(&step, &call.redirects, &printed) {
+                continue;
+            } else if call.operator() == "|" {
+                piped = printed;
+            } else if let Some(block) = group(call) {
+                printed.iter().for_each(|text| grouped.push(text));
+                if command.calls.get(index + 1).and_then(group).is_none_or(|next| !std::ptr::eq(next, block)) {
+                    let text = Some(std::mem::take(&mut grouped));
+                    piped = if self.redirect(&step, &block.redirects, &text) { None } else { text };
+                }
+            }
+        }
+    }
+
+    /// Hands what the scripts left over to the target.
+    pub fn finish(mut self) {
+        for (_, file) in std::mem::take(&mut self.files) {
+            self.deploy(file);
+        }
+        let start = self.drafts.files.asked().first().map(|file| Span::new(*file, 0..0));
+        self.drafts.report_spent(&self.budget, start.unwrap_or_default());
+    }
+}
+
+/// A script of which nothing is known but its text.
+pub fn read_alone(drafts: &mut Drafts, script: &Traced) {
+    let mut setup = Setup::new(drafts);
+    setup.run(script, Shell::Unknown);
+    setup.finish();
+}
+
+pub fn may_write_jobs(scene: Scene, file: FileId) -> bool {
+    let is_script = matches!(path::suffix(scene.tree.path(file)), "sh" | "bash" | "tftpl");
+    is_script
+        && scene.mentions(file).host_job()
+        && ["crontab", "/cron", "[Timer]"].iter().any(|mark| scene.text(file).contains(mark))
+}
+
+pub fn run_file(scene: Scene, file: FileId) -> Output {
+    let mut drafts = Drafts::new(scene, Form::Script, scene.tree.path(file));
+    let script = drafts.files.traced(file);
+    read_alone(&mut drafts, &script);
+    drafts.finish()
+}
+
+fn declared_if(is_conditional: bool) -> Declared {
+    Declared::default().provided((!is_conditional).then_some(true), "")
+}
