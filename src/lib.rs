@@ -3,8 +3,6 @@
 //! A folder imports only from those before it: `text`, `schedule`, `lang`, `model`, `read`, `check`, `answer`, `report`,
 //! and then `cli`, `server` and `run`.
 
-#![allow(dead_code, unused_imports, reason = "the model is ahead of the readers for Puppet, Chef, Salt and images")]
-
 mod answer;
 mod check;
 pub mod cli;
@@ -16,6 +14,7 @@ mod run;
 mod schedule;
 #[cfg(test)]
 mod self_tests;
+mod server;
 mod text;
 
 pub use cli::in_memory::lint_bytes;

@@ -5,4 +5,7 @@ pub mod fleet;
 pub mod review;
 pub mod simulate;
 
+pub mod diff;
+pub mod history;
+pub mod migrate;
 pub mod window;

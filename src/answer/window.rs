@@ -17,7 +17,12 @@ impl Window {
     /// `None` if the job neither starts nor runs in it.
     pub fn activity(&self, job: &Job) -> Option<Activity> {
         let timings = || job.working_timings().filter(|timing| job.is_active() && timing.pattern().is_some());
-        let starts = timings().map(|timing| count::starts_in(timing, self.0.clone(), self.0.start)).sum();
+        let each = || timings().map(|timing| count::starts_in(timing, self.0.clone(), self.0.start)).sum();
+        let starts = if timings().count() == job.triggers.len() && job.triggers.len() > 1 {
+            job.expected_starts(self.0.clone())
+        } else {
+            each()
+        };
         let runtime = job.notes.runtime.map(|runtime| runtime.min(job.policy.timeout.seconds().unwrap_or(runtime)));
         let earlier =
             runtime.and_then(|runtime| timings().filter_map(|timing| timing.next(self.0.start - runtime)).min());

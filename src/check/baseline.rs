@@ -131,7 +131,14 @@ impl Baseline<'_> {
                 .iter()
                 .map(|(span, _)| *span)
                 .filter(|_| !finding.targets.is_empty() || finding.detail.crowd.is_some());
-            !finding.via.into_iter().chain(related).any(|span| take(finding, span))
+            let of_job = finding
+                .subjects
+                .iter()
+                .take(8)
+                .filter(|_| !finding.targets.is_empty())
+                .flat_map(|job| self.context.tree.all_written(*job))
+                .map(|place| place.span);
+            !finding.via.into_iter().chain(related).chain(of_job).any(|span| take(finding, span))
         });
         findings.retain(|finding| {
             let Some((fingerprint, starts)) = Baseline::crowd_fingerprint(finding) else { return true };

@@ -5,11 +5,14 @@ use super::options::{DataFormat, Files};
 use super::output::Output;
 use super::workspace::Workspace;
 use crate::answer::fleet::overview::Overview;
+use crate::answer::fleet::place::{self, Placement};
 use crate::answer::fleet::spread::{self, Proposal};
 use crate::check::analysis::{Arenas, Depth, Keep};
 use crate::check::fix::{self, Change};
+use crate::model::Settings;
 use crate::report::{fleet, json, pretty};
-use crate::text::error::Result;
+use crate::schedule::{Schedule, guess_dialect};
+use crate::text::error::{Error, Result};
 use crate::text::prose::{counted, number};
 
 #[derive(clap::Args)]
@@ -20,6 +23,9 @@ pub struct Fleet {
     /// Propose a flatter timetable, as a diff that moves start minutes only
     #[arg(long)]
     spread: bool,
+    /// Give the quietest schedules of this frequency for a new job
+    #[arg(long, value_name = "EXPR", conflicts_with = "spread")]
+    place: Option<String>,
     /// Apply the proposal of --spread
     #[arg(long, requires = "spread")]
     write: bool,
@@ -46,8 +52,21 @@ impl Fleet {
             .collect();
         let (outcome, overview) =
             (workspace.outcome(&analysis), Overview::of(&analysis.members, settings.now, settings.zones.utc()));
+        let places = self
+            .place
+            .as_deref()
+            .map(|expression| placements(expression, settings, &overview))
+            .transpose()?
+            .unwrap_or_default();
         match self.format {
-            DataFormat::Json => self.output.json(&fleet::json(&outcome, &overview, &names)),
+            DataFormat::Json => {
+                let mut report = fleet::json(&outcome, &overview, &names);
+                report["placements"] = serde_json::json!(places);
+                self.output.json(&report)
+            }
+            DataFormat::Pretty if self.place.is_some() => {
+                self.output.styled(|out| fleet::placements(out, &places, &overview))
+            }
             DataFormat::Pretty => self.output.styled(|out| {
                 fleet::write(out, &outcome, &overview, &names)?;
                 if self.output.quiet {
@@ -101,4 +120,13 @@ impl Fleet {
         advice.iter().for_each(|line| self.output.remark(line));
         Ok(())
     }
+}
+
+fn placements(expression: &str, settings: &Settings, overview: &Overview) -> Result<Vec<Placement>> {
+    let dialect = guess_dialect(expression);
+    let schedule = Schedule::parse(expression, dialect, &settings.suffixes(None))
+        .map_err(|rejection| Error::usage(format!("`--place` takes a schedule: {}", rejection.message)))?;
+    let pattern =
+        schedule.pattern().ok_or_else(|| Error::usage("`--place` takes a schedule that follows the clock"))?;
+    Ok(place::placements(pattern, dialect, overview))
 }

@@ -3,17 +3,21 @@
 mod changes;
 mod check;
 mod config;
+mod diff;
 mod expression;
 mod fleet;
+mod history;
 pub(crate) mod in_memory;
 mod init;
 mod list;
+mod migrate;
 mod options;
 mod output;
 mod progress;
 mod review;
 mod rule;
 mod run;
+mod server;
 mod simulate;
 mod time;
 mod toolbox;
@@ -44,6 +48,12 @@ enum Command {
     Review(review::Review),
     /// List every job, soonest first
     List(list::List),
+    /// Say what an edit does to the jobs
+    Diff(diff::Diff),
+    /// Set the starts that were due beside those in a log
+    History(history::History),
+    /// Write a crontab's jobs as timers or CronJobs
+    Migrate(migrate::Migrate),
     /// Count starts per second across all jobs, and propose a flatter timetable
     Fleet(fleet::Fleet),
     /// Play jobs on a virtual clock, with run times and outages
@@ -62,6 +72,8 @@ enum Command {
     Rule(rule::Rule),
     /// Write a commented configuration from what the project shows
     Init(init::Init),
+    /// Run the language server on standard input and output
+    Server,
     /// Print shell completions
     Completions { shell: clap_complete::Shell },
 }
@@ -83,6 +95,10 @@ fn execute(chosen: Command) -> Result<u8> {
     let reported = match chosen {
         Command::Check(check) => return check.execute(),
         Command::Run(run) => return run.execute(),
+        Command::Diff(diff) => return diff.execute(),
+        Command::History(history) => return history.execute(),
+        Command::Migrate(migrate) => migrate.execute(),
+        Command::Server => server::execute(),
         Command::Review(review) => review.execute(),
         Command::List(list) => list.execute(),
         Command::Fleet(fleet) => fleet.execute(),

@@ -24,6 +24,10 @@ pub struct Output {
 }
 
 impl Output {
+    pub fn silent() -> Output {
+        Output { quiet: true, ..Output::default() }
+    }
+
     pub fn is_colored(&self) -> bool {
         match self.color {
             ColorChoice::Auto => {

@@ -139,8 +139,8 @@ pub enum When {
     Valid(Arc<Timing>),
     /// With the program that refuses it, and the reading of the other where `vixie` stands for two.
     Rejected(Arc<(&'static Dialect, Rejection)>, Option<Arc<Timing>>),
-    /// Some fields are holes. The timing has one value in their place.
-    Partly(Arc<Timing>),
+    /// Some fields are holes, and the others are valid.
+    Partly,
     Unknown,
 }
 
@@ -170,7 +170,7 @@ impl<'a> Trigger<'a> {
         match &self.when {
             When::Valid(timing) => Some(timing),
             When::Rejected(_, timing) => timing.as_ref(),
-            When::Partly(_) | When::Unknown => None,
+            When::Partly | When::Unknown => None,
         }
     }
 }
@@ -227,6 +227,18 @@ pub struct Notes<'a> {
     pub hosts: u32,
     /// The comment or description that speaks of it.
     pub comment: Option<Text<'a>>,
+    /// What a live object says about its last runs.
+    pub status: Option<&'a Status>,
+    /// The names under which systemd logs its service.
+    pub logged_as: &'a [&'a str],
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Status {
+    pub created: Option<i64>,
+    pub last_start: Option<i64>,
+    pub last_success: Option<i64>,
+    pub is_running: bool,
 }
 
 /// Where a fix can add a setting.
@@ -291,7 +303,15 @@ impl<'a> Job<'a> {
             zone: Setting::Default(Text::default()),
             work: Work::default(),
             policy,
-            notes: Notes { runtime: None, idempotent: None, pinned: false, hosts: 1, comment: None },
+            notes: Notes {
+                runtime: None,
+                idempotent: None,
+                pinned: false,
+                hosts: 1,
+                comment: None,
+                status: None,
+                logged_as: &[],
+            },
             fate: Fate::Active,
             condition: Condition::None,
             slots: Slots::default(),
@@ -418,6 +438,21 @@ impl<'a> Job<'a> {
             .min_by_key(|(at, _)| *at)
     }
 
+    /// How often its work starts. Triggers that fire together start it once.
+    pub fn expected_starts(&self, instants: std::ops::Range<i64>) -> i64 {
+        /// More starts than this are added up rather than compared.
+        const MOST_COMPARED: i64 = 100_000;
+        let sum =
+            self.working_timings().map(|timing| crate::schedule::count::expected_in(timing, instants.clone())).sum();
+        if self.triggers.len() < 2 || sum > MOST_COMPARED || self.patterns().count() < self.triggers.len() {
+            return sum;
+        }
+        let starts = self.working_timings().flat_map(|timing| {
+            timing.starts(instants.start - 1).map(|start| start.at).take_while(|at| *at < instants.end)
+        });
+        std::collections::BTreeSet::from_iter(starts).len() as i64
+    }
+
     /// The triggers as written.
     pub fn schedule(&self) -> Cow<'a, str> {
         let written = |trigger: &Trigger<'a>| match (trigger.key, trigger.prefix, trigger.text.value) {
@@ -440,7 +475,7 @@ impl<'a> Job<'a> {
                 format!("{} after the last start", crate::text::prose::duration(timing.period().unwrap_or(0)))
             }
             (Some(timing), _) => crate::schedule::words::describe(&timing.schedule),
-            (None, When::Partly(_) | When::Unknown) => "not known from the files".into(),
+            (None, When::Partly | When::Unknown) => "not known from the files".into(),
             (None, _) => "invalid".into(),
         };
         if self.triggers.is_empty() {

@@ -21,7 +21,7 @@ pub use deployment::{Deployment, Form, Image, Installed, Problem, ProblemKind, T
 pub use finding::{CrowdSize, Detail, Edit, Finding, Fix, Severity, say};
 pub use host::{Account, Host, Stat};
 pub use input::{DeclaredSchedule, FileKind, Input, Inputs, Place, Skipped, TableKind, UnitPlace};
-pub use job::{Condition, Fate, Job, Limit, Lock, Overlap, Setting, Slot, Trigger, When};
+pub use job::{Condition, Fate, Job, Limit, Lock, Overlap, Setting, Slot, Status, Trigger, When};
 pub use programs::{Role, Trait};
 pub use scheduler::Scheduler;
 pub use settings::{HostFacts, HostGroup, Profile, Settings, Wrappers};

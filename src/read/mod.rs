@@ -3,6 +3,7 @@
 pub mod deploy;
 pub mod discover;
 pub mod host;
+pub mod log;
 pub mod native;
 mod project;
 

@@ -120,3 +120,14 @@ fn heat_map(out: &mut dyn Write, overview: &Overview) -> io::Result<()> {
         .filter_map(|step| Some(format!("   {} up to {}", SHADES[step], number(most(step)?.round().max(1.0) as i64))));
     writeln!(out, "      · none{}", legend.collect::<String>())
 }
+
+pub fn placements(
+    out: &mut dyn Write,
+    places: &[crate::answer::fleet::place::Placement],
+    overview: &Overview,
+) -> io::Result<()> {
+    let rows =
+        places.iter().map(|place| vec![place.schedule.clone(), place.others.to_string(), place.description.clone()]);
+    terminal::table(out, "", &["SCHEDULE", "OTHERS IN ITS MINUTE", "RUNS"], &Vec::from_iter(rows))?;
+    writeln!(out, "Quietest first, by each minute's busiest day in {}.", overview.zone.name)
+}

@@ -2,23 +2,28 @@
 
 use super::terminal::clean;
 use super::{Outcome, code_and_prose};
-use crate::answer::review::{Change, Heading, JobReview, Review, Verdict};
+use crate::answer::review::digest::{Task, notes_by_rule, title};
+use crate::answer::review::{Change, Fact, Heading, JobReview, Review, Verdict};
 use crate::model::{Finding, Severity};
+use crate::text::prose::{capitalized, counted};
 use std::io::{self, Write};
+
+/// The list at the top has the faults of the others.
+const RUNBOOKS_SHOWN: usize = 10;
 
 /// One more backtick than the longest run of them in `text`.
 fn fence(text: &str, at_least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
 }
 
-fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     let text = clean(text);
     let (fence, pad) = (fence(&text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
 /// A sentence in which backticks mark code. Nothing else in it is markup.
-fn sentence(text: &str) -> String {
+pub fn sentence(text: &str) -> String {
     let escaped = |text: &str| {
         text.chars().flat_map(|c| "\\`*_[]<>&|~$".contains(c).then_some('\\').into_iter().chain([c])).collect()
     };
@@ -34,49 +39,115 @@ fn verdict(verdict: Verdict) -> String {
     if verdict > Verdict::Finding(Severity::Note) { format!("**{}**", verdict.name()) } else { verdict.name().into() }
 }
 
+/// Without `in_full`, only a job with a fault gets its runbook, and that without what all jobs share.
 pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review, in_full: bool) -> io::Result<()> {
     writeln!(out, "# Scheduled-job review\n\n{}", outcome.summary())?;
-    if !review.jobs.is_empty() {
-        writeln!(
-            out,
-            "\n| Job | Where | {} |\n|---|---|{}",
-            Heading::ALL.map(|heading| heading.titles().1).join(" | "),
-            "---|".repeat(Heading::ALL.len())
-        )?;
-    }
-    for job in &review.jobs {
-        let cell = |text: &str| code(text).replace('|', r"\|");
-        let (place, verdicts) = (
-            outcome.positions.locate(job.job.span),
-            Vec::from_iter(job.checks.iter().map(|check| verdict(check.verdict))),
-        );
-        writeln!(
-            out,
-            "| {} | {} | {} |",
-            cell(&crate::text::prose::excerpt(job.job.label())),
-            cell(&place.to_string()),
-            verdicts.join(" | ")
-        )?;
+    tasks(out, outcome, review)?;
+    table(out, outcome, review)?;
+    let shared = if in_full { Vec::new() } else { review.shared_facts() };
+    if !in_full {
+        advice(out, outcome)?;
     }
     writeln!(out, "\n## Assumptions\n")?;
     outcome.remarks.iter().chain(&review.assumptions).try_for_each(|line| writeln!(out, "- {}", sentence(line)))?;
     outcome
         .skipped()
         .try_for_each(|skipped| writeln!(out, "- Skipped {}: {}.", code(&skipped.path), sentence(&skipped.reason)))?;
-    if !review.other_findings.is_empty() {
+    if !shared.is_empty() {
+        writeln!(out, "\n## True of every job\n")?;
+        shared.iter().try_for_each(|shared| fact(out, shared))?;
+    }
+    if !review.other_changes.is_empty() || (in_full && !review.other_findings.is_empty()) {
         writeln!(out, "\n## Findings outside any job\n")?;
         findings(out, outcome, &review.other_findings)?;
         changes(out, outcome, &review.other_changes)?;
     }
-    review.jobs.iter().filter(|each| in_full || each.worst().is_some()).try_for_each(|each| job(out, outcome, each))
+    let shown = review.jobs.iter().filter(|each| in_full || each.is_faulty()).take(if in_full {
+        usize::MAX
+    } else {
+        RUNBOOKS_SHOWN
+    });
+    let count = shown.clone().count();
+    { shown }.try_for_each(|each| job(out, outcome, each, &shared, in_full))?;
+    if count < review.jobs.len() {
+        writeln!(out, "\n`--job NAME` gives the runbook of any other job, and `-v` those of all.")?;
+    }
+    Ok(())
 }
 
-fn job(out: &mut dyn Write, outcome: &Outcome, review: &JobReview) -> io::Result<()> {
+fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
+    let tasks = review.tasks(outcome.findings());
+    writeln!(out, "\n## Fix first\n{}", if tasks.is_empty() { "\nNothing is broken." } else { "" })?;
+    for (number, Task { finding, jobs, dead }) in (1..).zip(&tasks) {
+        let subject = match jobs[..] {
+            [] => String::new(),
+            [only] => format!("{} ", code(&title(review.jobs[only].job))),
+            _ => format!("{} ", counted(jobs.len(), "job")),
+        };
+        let help =
+            finding.detail.help.as_ref().map_or(String::new(), |help| format!(" To mend it, {}.", sentence(help)));
+        let (weight, place) = (
+            if *dead > 0 { "Does not run".into() } else { capitalized(finding.severity.name()) },
+            outcome.positions.locate(finding.span),
+        );
+        writeln!(
+            out,
+            "{number}. **{weight}:** {subject}at {}: {}.{help}",
+            code(&place.to_string()),
+            sentence(&finding.detail.message)
+        )?;
+    }
+    Ok(())
+}
+
+fn table(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
+    if !review.jobs.is_empty() {
+        let titles = Heading::ALL.map(|heading| heading.titles().1).join(" | ");
+        writeln!(
+            out,
+            "\n## Jobs, worst first\n\n| Job | Where | Runs | {titles} |\n|---|---|---|{}",
+            "---|".repeat(Heading::ALL.len())
+        )?;
+    }
+    review.jobs.iter().try_for_each(|JobReview { job, checks, .. }| {
+        let runs = if job.is_active() { sentence(&job.in_words()) } else { format!("**{}**", job.fate.name()) };
+        let [name, place] = [title(job), outcome.positions.locate(job.declared()).to_string()]
+            .map(|text| code(&text).replace('|', r"\|"));
+        writeln!(
+            out,
+            "| {name} | {place} | {runs} | {} |",
+            Vec::from_iter(checks.iter().map(|check| verdict(check.verdict))).join(" | ")
+        )
+    })
+}
+
+fn advice(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    for (index, (rule, notes)) in notes_by_rule(outcome.findings()).into_iter().enumerate() {
+        let (heading, place) =
+            (if index == 0 { "\n## Advice\n\n" } else { "" }, outcome.positions.locate(notes[0].span).to_string());
+        let others =
+            if notes.len() > 1 { format!(" and {}", counted(notes.len() - 1, "other place")) } else { String::new() };
+        writeln!(out, "{heading}- `{rule}` at {}{others}: {}", code(&place), sentence(&notes[0].detail.message))?;
+    }
+    Ok(())
+}
+
+fn fact(out: &mut dyn Write, fact: &Fact) -> io::Result<()> {
+    writeln!(out, "- {}: {}", fact.label, if fact.verbatim { code(&fact.text) } else { sentence(&fact.text) })
+}
+
+fn job(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    review: &JobReview,
+    shared: &[&Fact],
+    with_crowds: bool,
+) -> io::Result<()> {
     writeln!(
         out,
         "\n## {} at {}",
-        code(&crate::text::prose::excerpt(review.job.label())),
-        code(&outcome.positions.locate(review.job.span).to_string())
+        code(&title(review.job)),
+        code(&outcome.positions.locate(review.job.declared()).to_string())
     )?;
     for check in &review.checks {
         let found = if check.findings.is_empty() {
@@ -90,10 +161,14 @@ fn job(out: &mut dyn Write, outcome: &Outcome, review: &JobReview) -> io::Result
             check.heading.titles().0,
             if check.verdict == Verdict::NotKnown { " from the files" } else { "" }
         )?;
-        for fact in &check.facts {
-            writeln!(out, "- {}: {}", fact.label, if fact.verbatim { code(&fact.text) } else { sentence(&fact.text) })?;
-        }
-        findings(out, outcome, &check.findings)?;
+        check.facts.iter().filter(|own| !shared.contains(own)).try_for_each(|own| fact(out, own))?;
+        findings(
+            out,
+            outcome,
+            &Vec::from_iter(
+                check.findings.iter().copied().filter(|finding| with_crowds || finding.detail.crowd.is_none()),
+            ),
+        )?;
     }
     writeln!(out, "\n### Changes{}", if review.changes.is_empty() { "\n\nNone proposed." } else { "" })?;
     changes(out, outcome, &review.changes)?;
@@ -101,7 +176,7 @@ fn job(out: &mut dyn Write, outcome: &Outcome, review: &JobReview) -> io::Result
     block(out, "sh", review.verify.iter().cloned())
 }
 
-fn findings(out: &mut dyn Write, outcome: &Outcome, findings: &[&Finding]) -> io::Result<()> {
+pub fn findings(out: &mut dyn Write, outcome: &Outcome, findings: &[&Finding]) -> io::Result<()> {
     findings.iter().try_for_each(|finding| {
         let place = code(&outcome.positions.locate(finding.span).to_string());
         writeln!(
@@ -119,8 +194,8 @@ fn changes(out: &mut dyn Write, outcome: &Outcome, changes: &[Change]) -> io::Re
     changes.iter().try_for_each(|change| {
         writeln!(
             out,
-            "\nFor `{}` at {} ({}):",
-            change.rule,
+            "\nFor {} at {} ({}):",
+            crate::text::prose::and_list(change.rules.iter().map(|rule| code(rule))),
             code(&outcome.positions.locate(change.span).to_string()),
             super::safety(change.safe)
         )?;

@@ -1,11 +1,13 @@
 //! One file per output format. Lines and columns exist only here.
 
+pub mod changes;
 pub mod diff;
 pub mod explain;
 pub mod failure;
 pub mod fleet;
 pub mod github;
 pub mod gitlab;
+pub mod history;
 pub mod html;
 pub mod job_entry;
 pub mod json;
@@ -102,7 +104,7 @@ impl<'a> Outcome<'a> {
 }
 
 /// The message and the help, for formats with a single text.
-fn message_with_help(finding: &Finding) -> String {
+pub fn message_with_help(finding: &Finding) -> String {
     let message = terminal::clean(&finding.detail.message);
     match &finding.detail.help {
         Some(help) => format!("{message}\nhelp: {}", terminal::clean(help)),

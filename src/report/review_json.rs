@@ -15,7 +15,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
     let change = |change: &Change| {
         let at = outcome.positions.locate(change.span);
         json!({
-            "rule": change.rule, "safe": change.safe, "path": at.path, "line": at.line,
+            "rule": change.rules[0], "rules": change.rules, "safe": change.safe, "path": at.path, "line": at.line,
             "before": change.before, "after": change.after,
         })
     };

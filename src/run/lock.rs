@@ -41,6 +41,9 @@ fn open(path: &Path) -> io::Result<(File, Option<u32>)> {
             let mut bytes = Vec::new();
             (&file).take(64).read_to_end(&mut bytes)?;
             let owner = String::from_utf8_lossy(&bytes).split_whitespace().next().and_then(|pid| pid.parse().ok());
+            if owner.is_none() && !bytes.trim_ascii().is_empty() || bytes.len() == 64 {
+                return Err(io::Error::other("it holds something else than a process number"));
+            }
             return Ok((file, owner));
         }
     }

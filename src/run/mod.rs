@@ -8,6 +8,7 @@ use crate::text::error::{Error, Result};
 use journal::{Journal, Outcome};
 use std::ffi::OsString;
 use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -60,6 +61,10 @@ impl Plan {
             .transpose()?;
         if matches!(lock, Some(None)) {
             return Ok((Outcome::Locked, LOCK_HELD));
+        }
+        let identity = |path: &Option<PathBuf>| path.as_ref()?.metadata().ok().map(|file| (file.dev(), file.ino()));
+        if identity(&self.lock).is_some() && identity(&self.lock) == identity(&self.pidfile) {
+            return Err(Error::usage("`--lock` and `--pidfile` name the same file"));
         }
         let claim = |path: &PathBuf| {
             lock::PidFile::claim(path, self.stale_after, say).map_err(|cause| Error::file("lock", path, cause))

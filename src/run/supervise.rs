@@ -20,7 +20,13 @@ pub fn run(plan: &Plan, note_job: impl FnOnce(u32)) -> io::Result<(Outcome, u8)>
         signal_hook::iterator::Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])?;
     let (sender, received) = mpsc::channel();
     std::thread::spawn(move || signals.forever().try_for_each(|signal| sender.send(signal)));
-    let mut job = Command::new(&plan.command[0]).args(&plan.command[1..]).process_group(0).spawn()?;
+    let mut job = match Command::new(&plan.command[0]).args(&plan.command[1..]).process_group(0).spawn() {
+        // A shell, and so cron, runs a file without `#!` as a script.
+        Err(cause) if cause.raw_os_error() == Some(rustix::io::Errno::NOEXEC.raw_os_error()) => {
+            Command::new("/bin/sh").args(["-c", "exec \"$@\"", "sh"]).args(&plan.command).process_group(0).spawn()?
+        }
+        started => started?,
+    };
     note_job(job.id());
     let deadline = plan.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     loop {

@@ -1,5 +1,6 @@
 //! Tests that span several modules and need the library's insides.
 
+mod evaluation;
 mod fixes;
 mod recorded;
 mod schedules;

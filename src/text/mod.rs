@@ -5,6 +5,7 @@ pub mod digest;
 pub mod disk;
 pub mod error;
 pub mod filter;
+pub mod git;
 pub mod parallel;
 pub mod path;
 pub mod prose;

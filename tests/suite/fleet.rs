@@ -50,3 +50,15 @@ fn a_yearly_job_joins_the_peak_and_run_times_give_concurrency() {
     assert_eq!(report["peak"], serde_json::json!({ "starts": 2, "at": "2027-08-01T00:00:00Z" }));
     assert_eq!(report["peak_concurrency"]["running"], 3);
 }
+
+#[test]
+fn a_new_job_is_placed_in_the_one_free_minute() {
+    let busy = String::from_iter(
+        (0..60).filter(|minute| *minute != 43).map(|minute| format!("{minute} * * * * /bin/job{minute}\n")),
+    );
+    let report = Tree::of([("crontab", busy)]).json("fleet --place @hourly");
+    assert_eq!(
+        (column(&report["placements"], "schedule")[0].as_str(), &report["placements"][0]["others"]),
+        ("43 * * * *", &0.into())
+    );
+}

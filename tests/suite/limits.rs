@@ -48,12 +48,44 @@ fn windows_that_are_too_long_are_refused() {
 }
 
 #[test]
-fn inputs_that_fuzzing_found_are_answered() {
-    let cases: Vec<_> = std::fs::read_dir(format!("{PROJECT}/tests/corpus/fuzzed")).unwrap().flatten().collect();
-    assert!(!cases.is_empty());
-    for case in cases {
-        let report =
-            cronlint::lint_bytes(&[(&case.file_name().to_string_lossy(), &std::fs::read(case.path()).unwrap())]);
-        assert!(String::from_utf8(report).unwrap().to_lowercase().contains("checked"), "{case:?}");
+fn inputs_that_fuzzing_found_get_their_answer() {
+    let read = |name: &str| std::fs::read(format!("{PROJECT}/tests/corpus/fuzzed/{name}")).unwrap();
+    let answers: toml::Table = toml::from_slice(&read("answers.toml")).unwrap();
+    assert_eq!(answers.len() + 1, std::fs::read_dir(format!("{PROJECT}/tests/corpus/fuzzed")).unwrap().count());
+    for (name, wanted) in &answers {
+        let report = String::from_utf8(cronlint::lint_bytes(&[(name, &read(name))])).unwrap();
+        assert!(report.contains(wanted.as_str().unwrap()), "{name}: {report}");
+    }
+}
+
+#[test]
+fn evaluation_that_would_not_end_is_a_finding_and_the_rest_is_judged() {
+    let chart = |template: &str| {
+        vec![
+            ("Chart.yaml", "name: app".to_owned()),
+            ("templates/job.yaml", format!("{template}\n{}", cronjob("schedule: 17 4 * * *"))),
+        ]
+    };
+    let role = |task: &str| vec![("roles/a/tasks/main.yml", format!("- cron: {{name: a, job: \"{task}\"}}"))];
+    let manifest = |code: &str| vec![("manifests/site.pp", code.to_owned())];
+    let recipe = |code: &str| {
+        vec![("metadata.rb", String::new()), ("recipes/default.rb", format!("{code}\ncron 'a' do\nend\n"))]
+    };
+    let projects = [
+        chart(r#"{{ define "a" }}{{ include "a" . }}{{ include "a" . }}{{ end }}{{ include "a" . }}"#),
+        chart("{{ range until 90000 }}{{ range until 90000 }}a{{ end }}{{ end }}"),
+        chart(r#"{{ $a := "ab" }}{{ range until 64 }}{{ $a = printf "%s%s" $a $a }}{{ end }}"#),
+        role("{% for a in range(90000) %}{% for b in range(90000) %}a{% endfor %}{% endfor %}"),
+        manifest("define cron_a() { cron_a { [\"a${title}\", \"b${title}\"]: } }\ncron_a { 'a': }"),
+        recipe("def again\n  again\n  again\nend\nagain"),
+        vec![("a.sls", "{% include 'a.sls' %}{% include 'a.sls' %}\na: cron.present\n".to_owned())],
+    ];
+    for files in projects {
+        let tree = Tree::of(files.iter().cloned().chain([("crontab", FRIDAY_13TH.to_owned())]));
+        let faults = tree.faults("");
+        assert!(
+            ["unreadable-input", "day-rule-or"].iter().all(|rule| faults.contains(&(*rule).to_owned())),
+            "{files:?}: {faults:?}"
+        );
     }
 }

@@ -2,16 +2,24 @@
 
 mod check;
 mod config;
+mod deployed;
+mod diff;
 mod fixes;
 mod fleet;
 mod formats;
 mod generated;
+mod history;
 mod host;
+mod layers;
 mod limits;
+mod migrate;
+mod one_answer;
 mod recorded;
+mod released;
 mod review;
 mod rules;
 mod run;
+mod server;
 mod simulate;
 mod support;
 mod templates;

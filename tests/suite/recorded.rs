@@ -3,19 +3,6 @@
 use crate::support::*;
 use serde_json::Value;
 
-fn cases(name: &str) -> Vec<Value> {
-    let lines = std::fs::read_to_string(format!("{PROJECT}/tests/corpus/recorded/{name}.jsonl")).unwrap();
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
-fn pairs(object: &Value) -> impl Iterator<Item = (&String, &str)> {
-    object.as_object().into_iter().flatten().map(|(key, value)| (key, text(value)))
-}
-
-fn octal(mode: &str) -> u32 {
-    u32::from_str_radix(mode, 8).unwrap()
-}
-
 /// The stand-in hosts have no programs and no enabled timers.
 const ON_A_BARE_HOST: &str = "--ignore missing-program,missing-directory,timer-not-enabled";
 

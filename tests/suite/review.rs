@@ -30,5 +30,5 @@ fn a_journal_supplies_run_times() {
 fn the_page_shows_markup_as_text() {
     let tree = Tree::of([("<b>.cron", "0 0 13 * 5 /bin/echo '</pre><img src=x onerror=alert(1)>'\n")]);
     let page = tree.run("review --format html").out;
-    assert!(page.contains("&lt;img src=x") && !page.contains("<img") && !page.contains("<b>.cron"));
+    assert!(page.contains(r"\u003cimg src=x") && !page.contains("<img") && !page.contains("<b>.cron"));
 }

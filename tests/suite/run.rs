@@ -95,3 +95,13 @@ fn jitter_is_stable_per_name_and_a_dry_run_does_nothing() {
     assert!(delay("a") == delay("a") && delay("a") != delay("b"));
     assert!(!tree.path("ran").exists());
 }
+
+#[test]
+fn a_script_without_a_shebang_runs_and_a_foreign_pid_file_is_spared() {
+    let tree = Tree::of([("job", "echo ran\n"), ("notes", "important\n")]);
+    tree.chmod("job", 0o755);
+    let run = |line: &str| answer(program(tree.root()).args(line.split(' ')), "");
+    assert_eq!(run("run -- ./job").out, "ran\n");
+    assert_eq!((run("run --pidfile notes -- ./job").status, tree.read("notes").as_str()), (2, "important\n"));
+    assert_eq!(run("run --lock both --pidfile both -- ./job").status, 2);
+}

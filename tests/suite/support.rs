@@ -123,3 +123,17 @@ pub fn text(value: &Value) -> &str {
 pub fn column(list: &Value, key: &str) -> Vec<String> {
     items(list).iter().map(|item| item[key].as_str().map_or_else(|| item[key].to_string(), Into::into)).collect()
 }
+
+/// The lines of a file in `tests/corpus/recorded`.
+pub fn cases(name: &str) -> Vec<Value> {
+    let lines = std::fs::read_to_string(format!("{PROJECT}/tests/corpus/recorded/{name}.jsonl")).unwrap();
+    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub fn pairs(object: &Value) -> impl Iterator<Item = (&String, &str)> {
+    object.as_object().into_iter().flatten().map(|(key, value)| (key, text(value)))
+}
+
+pub fn octal(mode: &str) -> u32 {
+    u32::from_str_radix(mode, 8).unwrap()
+}

@@ -1,6 +1,7 @@
 //! The review runbook, answered for each job.
 
 mod changes;
+pub mod digest;
 mod evidence;
 mod verify;
 
@@ -71,7 +72,7 @@ impl Verdict {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, PartialEq)]
 pub struct Fact {
     pub label: &'static str,
     pub text: String,
@@ -138,7 +139,10 @@ impl<'a> Review<'a> {
                 job,
                 checks: Heading::ALL.map(check).into(),
                 changes: changes::of(context, &own),
-                verify: verify::commands(context, job),
+                verify: verify::commands(context, job)
+                    .iter()
+                    .map(|line| crate::text::secrets::masked(line).into())
+                    .collect(),
             }
         };
         let mut reviews: Vec<_> = jobs.iter().zip(own).map(review).collect();

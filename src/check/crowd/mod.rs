@@ -87,6 +87,9 @@ fn machine_of<'a>(job: &Job<'a>) -> Option<(&'a str, Option<Span>)> {
     // A playbook or a module may well deploy to several machines, so only what one file declares is known to meet.
     let (place, file) = match job.deployment().and_then(|deployment| deployment.calls.first()) {
         Some(call) => (&*input.target, Some(Span::whole_file(call.file))),
+        None if job.deployment().is_some() && job.image().is_none() => {
+            (&*input.target, Some(Span::whole_file(input.file)))
+        }
         None if is_shared => (&*input.target, None),
         None => (input.path.as_str(), None),
     };

@@ -41,7 +41,7 @@ fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments)
         }
         "store_at" => {
             let (value, keys) = given.rest().split_last()?;
-            let (last, above) = keys.split_last()?;
+            let (last, above) = keys.split_last().filter(|_| keys.iter().all(|key| key.hole().is_none()))?;
             let inner = above.iter().fold(map.clone(), |map, key| map.child(key.text().as_str()));
             machine.store(&inner, last.text().as_str(), value.clone());
             value.clone()

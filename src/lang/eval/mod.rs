@@ -158,6 +158,7 @@ impl Machine {
             (Language::GoTemplate, Value::List(items)) if items.iter().all(|item| item.scalar().is_some()) => {
                 Traced::join(items.iter().filter_map(Value::scalar), &Traced::glue(" ")).between("[", "]")
             }
+            (Language::Hcl, Value::Null) => Traced::hole(crate::text::Hole::new("null", UNDEFINED, None)),
             _ => value.text(),
         }
     }

@@ -282,7 +282,9 @@ impl Parser<'_> {
             "default" => return Ok(Expr::constant(written)),
             "true" | "false" => Node::Constant(Value::Bool(word == "true")),
             "undef" => Node::default(),
-            _ if self.cursor.sees("(") => self.call(word, Vec::new())?,
+            _ if self.cursor.rest().trim_start_matches(' ').starts_with('(') && self.sees("(") => {
+                self.call(word, Vec::new())?
+            }
             _ if word.trim_start_matches(':').starts_with(char::is_uppercase) => Node::Constant(types::named(word)),
             _ if self.opens_resource() => return self.resources(Expr::constant(written), start),
             _ => Node::Constant(written.into()),

@@ -72,6 +72,9 @@ impl<'a> Parser<'a> {
                 self.at = start;
                 return self.substitution();
             }
+            (b'$', b'[') if self.bytes[self.at..].iter().take(200).any(|byte| *byte == b']') => {
+                self.skip_while(|byte| byte != b']')
+            }
             (b'$', b'{') => return self.braced_parameter(in_quotes),
             (b'$', b'$') => self.at += 2,
             (b'$', first) if is_name_byte(first) => {

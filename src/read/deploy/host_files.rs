@@ -19,7 +19,7 @@ pub fn makes_job_file(scene: Scene, file: FileId) -> bool {
     let (name, text) = (scene.tree.path(file), scene.text(file));
     speaks_of_jobs(path::name(name))
         || speaks_of_jobs(path::name(path::parent(name)))
-        || ["[Timer]", "[Service]", " * *", "@daily", "@hourly"].iter().any(|mark| text.contains(mark))
+        || ["[Timer]", "[Service]", " * * ", "@daily", "@hourly"].iter().any(|mark| text.contains(mark))
 }
 
 /// From a map of sections. A list repeats its key.

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::lang::shell::{self, Simple, Syntax};
 use crate::lang::unit;
-use crate::model::{Call, Command, Job, Launch, Role, Text, Word, Wrappers, programs};
+use crate::model::{Call, Command, Job, Launch, Role, Text, Trait, Word, Wrappers, programs};
 use crate::schedule::daemon::Shell;
 
 const DEEPEST_SCRIPT: usize = 4;
@@ -108,7 +108,10 @@ fn call_of<'a>(simple: Simple<'a>, custom: &Wrappers) -> Call<'a> {
         let starts_its_own = |own: usize| rest.get(own).is_none_or(|next| next.raw().starts_with('-'));
         let Some((usage, own)) = wrapping.filter(|(usage, own)| usage.role != Role::Container || !starts_its_own(*own))
         else {
-            (call.name, call.traits) = (name, programs::traits(name));
+            // `/opt/export` is a program of its own, while `/bin/echo` is the usual one.
+            let is_namesake =
+                programs::is(name, Trait::Builtin) && word.raw().contains('/') && !word.raw().contains("/bin/");
+            (call.name, call.traits) = (name, programs::traits(if is_namesake { "" } else { name }));
             break;
         };
         call.wrappers.push((usage, call.program..call.program + 1 + own));

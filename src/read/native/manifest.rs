@@ -252,6 +252,18 @@ fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, manifest: &Manifest<'a>, 
     }
     (job.slots.schedule, job.slots.work) = (manifest.slot(context, "spec"), manifest.slot(context, JOB));
     job.notes.comment = schedule.and_then(|schedule| reader.comment_beside(schedule.span));
+    let time = |path: &str| root.str_at(path)?.parse::<jiff::Timestamp>().ok().map(|time| time.as_second());
+    let status = Status {
+        created: time("metadata.creationTimestamp"),
+        last_start: time("status.lastScheduleTime"),
+        last_success: time("status.lastSuccessfulTime"),
+        is_running: root.at("status.active").is_some_and(|jobs| !jobs.items().is_empty()),
+    };
+    job.notes.status = status
+        .last_start
+        .or(status.created)
+        .filter(|_| root.get("status").is_some())
+        .map(|_| &*reader.arena.alloc(status));
     manifest.containers().iter().for_each(|container| add_command(reader, *container, &mut job));
     opened.settle(&mut job);
     let mounted = if job.work.commands.is_empty() {

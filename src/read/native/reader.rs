@@ -6,7 +6,7 @@ use crate::schedule::{Clock, Dialect, Kind, Rejection, Schedule, Timing, Zone, d
 use crate::text::{SourceMap, range_in};
 use bumpalo::Bump;
 use foldhash::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// The addresses of a dialect, a host zone and a `CRON_TZ` zone.
 type Reading = (usize, usize, usize);
@@ -20,6 +20,7 @@ pub struct Reader<'a> {
     schedules: Mutex<HashMap<(Reading, &'a str), When>>,
     /// Each parsed script by its file, whether that is a template, and its shell.
     pub scripts: Mutex<HashMap<ScriptReading, Arc<Command<'a>>>>,
+    is_rpm_estate: OnceLock<bool>,
     utc: Zone,
 }
 
@@ -41,6 +42,7 @@ impl<'a> Reader<'a> {
             arena,
             schedules: Mutex::default(),
             scripts: Mutex::default(),
+            is_rpm_estate: OnceLock::new(),
             utc: context.settings.zones.utc(),
         }
     }
@@ -64,6 +66,14 @@ impl<'a> Reader<'a> {
         let mut facts = context.settings.facts(&context.source(input.file).path, &suggested);
         // An image shows which daemon it has, whatever the flags say about hosts.
         facts.dialect = deployed.filter(|_| !input.is_on_host).or(facts.dialect);
+        let in_estate = || {
+            input
+                .deployment
+                .as_ref()
+                .filter(|_| *self.is_rpm_estate.get_or_init(|| is_rpm_estate(context.tree)))
+                .map(|_| &dialect::CRONIE)
+        };
+        facts.dialect = facts.dialect.or_else(in_estate);
         Opened {
             input,
             text: context.text(input.file),
@@ -162,7 +172,7 @@ fn partly_known(text: Text, dialect: &Dialect, parse: impl Fn(&str) -> When) -> 
         filled.replace_range(range_in(text.value, field.value), &format!("{:<1$}", 1, field.value.len()));
     }
     match parse(&filled) {
-        When::Valid(timing) => When::Partly(timing),
+        When::Valid(_) => When::Partly,
         When::Rejected(refusal, None) => {
             let rejection = Rejection {
                 range: refusal.1.range.clone(),
@@ -235,4 +245,11 @@ impl<'a> Opened<'a> {
             job.notes.pinned |= comment.pinned;
         }
     }
+}
+
+/// Machines that are given repositories for rpm and none for apt run cronie.
+fn is_rpm_estate(tree: &crate::text::FileTree) -> bool {
+    let has = |test: fn(&str) -> bool| tree.listed().any(|file| test(tree.entry(file).in_project()));
+    has(|path| path.ends_with(".repo"))
+        && !has(|path| path.contains("sources.list") || path.contains("/apt/") || path.contains("apt.conf"))
 }

@@ -217,6 +217,9 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
     job.policy.overlap =
         defers.map_or(Setting::Default(Overlap::Postpone), |entry| Setting::Explicit(Overlap::Skip, entry.span()));
     job.notes.comment = unit.last("Unit", "Description").map(|entry| entry.value);
+    let description = timer.service.as_ref().and_then(|service| service.last("Unit", "Description"));
+    job.notes.logged_as =
+        reader.arena.alloc([timer.target, description.map_or("", |entry| entry.value.value.trim_end_matches('.'))]);
     job.slots.schedule = unit.slot(reader, "Timer");
     (job.policy.timeout, job.policy.alert) = (Setting::Unknown, Setting::Unknown);
     if let Some(service) = &timer.service {

@@ -1,20 +1,19 @@
-//! The review report as one page that needs nothing else.
+//! The review report as one page that needs nothing else. What is broken is plain HTML; a script draws the jobs from data.
 
-mod charts;
-mod job;
+mod data;
+mod week;
 
 use super::terminal::clean;
 use super::{Outcome, code_and_prose};
-use crate::answer::fleet::overview::Overview;
-use crate::answer::review::{Heading, Review};
-use crate::model::Severity;
-use crate::schedule::words;
-use crate::text::prose::{self, number};
-use charts::Timeline;
-use std::collections::BTreeMap;
+use crate::answer::review::Review;
+use crate::answer::review::digest::{Task, notes_by_rule, title};
+use crate::text::prose::counted;
 use std::io::{self, Write};
 
-const AFFECTED_SHOWN: usize = 12;
+/// The script shows the others with their jobs.
+const TASKS_SHOWN: usize = 50;
+const TASKS_OPEN: usize = 6;
+const JOBS_NAMED: usize = 3;
 
 /// Text for HTML or XML, in an element or a quoted attribute.
 pub fn escaped(text: &str) -> String {
@@ -34,27 +33,12 @@ fn sentence(text: &str) -> String {
 }
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
-    let settings = outcome.context.settings;
-    let overview = Overview::of(&outcome.analysis.members, settings.now, settings.zones.utc());
-    let timeline = Timeline::of(review, settings.now, &overview.zone);
+    let anchors = data::anchors(outcome, review);
     write!(out, "{}<style>\n{}</style>\n</head>\n<body>\n", include_str!("head.html"), include_str!("page.css"))?;
     writeln!(out, "<header><h1>Scheduled-job review</h1><p>{}</p></header>\n<main>", escaped(&outcome.summary()))?;
-    if !review.jobs.is_empty() {
-        figures(out, review, &overview)?;
-        writeln!(out, "<div class=\"charts\">")?;
-        charts::heat_map(out, &overview)?;
-        writeln!(out, "<div>")?;
-        timeline.write(out)?;
-        clock_changes(out, outcome, review)?;
-        writeln!(out, "</div></div>")?;
-        table(out, outcome, review, &timeline)?;
-    }
-    if !review.other_findings.is_empty() {
-        writeln!(out, "<section><h2>Findings outside any job</h2>")?;
-        job::findings(out, outcome, &review.other_findings)?;
-        job::changes(out, outcome, &review.other_changes)?;
-        writeln!(out, "</section>")?;
-    }
+    tasks(out, outcome, review, &anchors)?;
+    write!(out, "{}", include_str!("jobs.html"))?;
+    advice(out, outcome)?;
     writeln!(out, "<section><h2>Assumptions</h2><ul>")?;
     outcome
         .remarks
@@ -64,102 +48,62 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
     outcome.skipped().try_for_each(|skipped| {
         writeln!(out, "<li>Skipped <code>{}</code>: {}.</li>", escaped(&skipped.path), sentence(&skipped.reason))
     })?;
-    writeln!(out, "</ul></section>")?;
-    if !review.jobs.is_empty() {
-        writeln!(out, "<section id=\"reviews\"><h2>Reviews</h2>")?;
-        review.jobs.iter().enumerate().try_for_each(|(index, each)| job::write(out, outcome, index, each))?;
-        write!(out, "</section>\n<script>\n{}</script>\n", include_str!("page.js"))?;
-    }
-    writeln!(out, "</main>\n</body>\n</html>")
+    // With no `<` in the data, nothing in it can end its element.
+    let data = data::of(outcome, review, &anchors).to_string().replace('<', r"\u003c");
+    writeln!(out, "</ul></section>\n</main>\n<script id=\"data\" type=\"application/json\">{data}</script>")?;
+    writeln!(out, "<script>\n{}{}</script>\n</body>\n</html>", include_str!("runbook.js"), include_str!("page.js"))
 }
 
-fn figures(out: &mut dyn Write, review: &Review, overview: &Overview) -> io::Result<()> {
-    let with = |severity: Severity| review.jobs.iter().filter(|job| job.worst() == Some(severity)).count();
-    let (errors, warnings) = (with(Severity::Error), with(Severity::Warning));
-    let peak = overview.peak.map_or("starts in the worst second".into(), |(_, at)| {
-        format!("in the worst second, {}", overview.zone.moment(at))
-    });
-    let figures = [
-        ("", number(review.jobs.len()), "jobs".into()),
-        (if errors > 0 { "error" } else { "" }, number(errors), "with an error".into()),
-        (if warnings > 0 { "warning" } else { "" }, number(warnings), "more with a warning".into()),
-        ("", prose::decimal(overview.starts_per_day), "starts per day".into()),
-        ("", number(overview.peak.map_or(0, |(starts, _)| starts)), peak),
-    ];
-    let figures = figures.map(|(class, value, label): (_, _, String)| {
-        format!("<li><b class=\"{class}\">{value}</b>{}</li>", escaped(&label))
-    });
-    writeln!(out, "<ul class=\"figures\">{}</ul>", figures.concat())
-}
-
-fn clock_changes(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
-    let (now, mut changes) = (outcome.context.settings.now, BTreeMap::<_, (String, Vec<_>)>::new());
-    for (index, job) in review.jobs.iter().map(|review| review.job).enumerate().filter(|(_, job)| job.is_active()) {
-        for (_, timing, _) in job.patterns() {
-            for change in timing.zone.coming_changes(now) {
-                let (_, affected) = changes
-                    .entry((change.at, &timing.zone.name))
-                    .or_insert_with(|| (words::clock_change(change), Vec::new()));
-                // A job that runs every hour keeps its rhythm, and one that runs once in a repeated hour loses nothing.
-                let keeps_rhythm = timing.pattern().is_some_and(|pattern| {
-                    pattern.hours == crate::schedule::pattern::ALL_HOURS && timing.schedule.wildcard
-                });
-                let effect = timing
-                    .effect(change)
-                    .filter(|effect| !keeps_rhythm && effect.outcome != crate::schedule::timing::Outcome::Once);
-                affected.extend(effect.map(|effect| (index, job, effect)));
-            }
-        }
-    }
-    writeln!(out, "<section><h2>Next clock changes</h2>")?;
-    if changes.is_empty() {
-        writeln!(out, "<p class=\"dim\">None within a year in the zones that are known.</p>")?;
-    }
-    for ((_, zone), (when, affected)) in &changes {
-        writeln!(out, "<h3>{}: {when}</h3><ul>", escaped(zone))?;
-        for (index, job, effect) in affected.iter().take(AFFECTED_SHOWN) {
-            writeln!(out, "<li>{}: {}</li>", job::link(*index, job), escaped(&words::effect(effect)))?;
-        }
-        match affected.len() {
-            0 => writeln!(out, "<li class=\"dim\">No fixed-time run is lost, moved or doubled.</li>")?,
-            1..=AFFECTED_SHOWN => {}
-            count => writeln!(
-                out,
-                "<li class=\"dim\">and {}; each review has its dates</li>",
-                prose::counted(count - AFFECTED_SHOWN, "more job")
-            )?,
-        }
-        writeln!(out, "</ul>")?;
+fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review, anchors: &[String]) -> io::Result<()> {
+    let item = |Task { finding, jobs, dead }: &Task| {
+        let links = jobs
+            .iter()
+            .take(JOBS_NAMED)
+            .map(|job| format!("<a href=\"#job={}\">{}</a>", anchors[*job], escaped(&title(review.jobs[*job].job))));
+        let more = (jobs.len() > JOBS_NAMED).then(|| {
+            format!("<a href=\"#q={}\">and {}</a>", finding.rule, counted(jobs.len() - JOBS_NAMED, "more job"))
+        });
+        format!(
+            "<li class=\"finding {0}\"><p><b>{1}</b> {2} <small>{3}</small></p><p>{4}</p><p class=\"dim\">{5}</p></li>\n",
+            finding.severity.name(),
+            if *dead > 0 { "does not run" } else { finding.severity.name() },
+            Vec::from_iter(links.chain(more)).join(", "),
+            escaped(&outcome.positions.locate(finding.span).to_string()),
+            sentence(&finding.detail.message),
+            sentence(finding.detail.help.as_deref().unwrap_or_default()),
+        )
+    };
+    let all = review.tasks(outcome.findings());
+    let items = |tasks: &[Task]| String::from_iter(tasks.iter().map(item));
+    let (open, folded) = all[..all.len().min(TASKS_SHOWN)].split_at(all.len().min(TASKS_OPEN));
+    writeln!(
+        out,
+        "<section id=\"first\"><h2>Fix first</h2>{}<ol>\n{}</ol>",
+        if all.is_empty() { "<p>Nothing is broken.</p>" } else { "" },
+        items(open)
+    )?;
+    if !folded.is_empty() {
+        let rest = if all.len() > TASKS_SHOWN {
+            "<p><a href=\"#show=faulty\">The others are with their jobs.</a></p>"
+        } else {
+            ""
+        };
+        writeln!(
+            out,
+            "<details><summary>{} more</summary><ol>\n{}</ol>{rest}</details>",
+            all.len() - open.len(),
+            items(folded)
+        )?;
     }
     writeln!(out, "</section>")
 }
 
-fn table(out: &mut dyn Write, outcome: &Outcome, review: &Review, timeline: &Timeline) -> io::Result<()> {
-    let columns = Heading::ALL
-        .map(|heading| format!("<th scope=\"col\" title=\"{}\">{}</th>", heading.titles().0, heading.titles().1));
-    write!(out, "<section><h2>Jobs, worst first</h2>\n{}", include_str!("filter.html"))?;
-    writeln!(out, "<div class=\"wide\"><table><thead><tr><th scope=\"col\">Job</th><th scope=\"col\">Schedule</th>")?;
-    writeln!(out, "<th scope=\"col\">Next 24 hours</th>{}</tr></thead><tbody id=\"rows\">", columns.concat())?;
-    for (index, each) in review.jobs.iter().enumerate() {
-        let (job, place) = (each.job, escaped(&outcome.positions.locate(each.job.span).to_string()));
-        let rules: Vec<_> = each.checks.iter().flat_map(|check| &check.findings).map(|finding| finding.rule).collect();
-        let (level, zone) = (each.worst().map_or(0, |worst| worst as u8 + 1), job.zone_name().unwrap_or("host's zone"));
-        write!(
-            out,
-            "<tr data-level=\"{level}\" data-rules=\"{}\"><td>{} <small>{place}</small></td>",
-            rules.join(" "),
-            job::link(index, job)
-        )?;
-        write!(
-            out,
-            "<td><code>{}</code> <small>{}, {}</small></td><td>{}</td>",
-            escaped(&prose::excerpt(&job.schedule())),
-            job.scheduler_name(),
-            escaped(zone),
-            timeline.lane(index)
-        )?;
-        each.checks.iter().try_for_each(|check| write!(out, "<td>{}</td>", job::badge(check.verdict)))?;
-        writeln!(out, "</tr>")?;
-    }
-    writeln!(out, "</tbody></table></div></section>")
+fn advice(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let item = |(rule, notes): (&str, Vec<_>)| {
+        let summary =
+            crate::check::rules::Rule::named(rule).map(|rule| rule.documentation().summary).unwrap_or_default();
+        format!("<li><a href=\"#q={rule}\">{rule}</a>, {}: {}</li>\n", counted(notes.len(), "note"), sentence(&summary))
+    };
+    let items = String::from_iter(notes_by_rule(outcome.findings()).into_iter().map(item));
+    if items.is_empty() { Ok(()) } else { writeln!(out, "<section><h2>Advice</h2><ul>\n{items}</ul></section>") }
 }

@@ -30,7 +30,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
         .map(|call| (None, call));
     for (script, call) in own
         .chain(scripts::all_steps(job).filter(|(script, _)| script.is_some()))
-        .filter(|(_, call)| !call.has_wrapper(Role::Switch))
+        .filter(|(_, call)| !call.has_wrapper(Role::Switch) && !call.has_wrapper(Role::Monitor))
     {
         // A script that looks a program up gets no answer either.
         let is_lookup = script.is_some()

@@ -86,6 +86,8 @@ fn fault(
             say(format!("cron does not pass the container's environment on, so `{name}` is not set for this job"));
         let help =
             "let the entrypoint write the variables to a file that the job reads, as in `printenv > /etc/environment`";
+        let detail =
+            image.daemon_start.into_iter().fold(detail, |detail, start| detail.related(start, "cron starts here"));
         return Some((Warning, span, detail.help(help).related(*set_at, "set for the container here")));
     }
     let assigned = command.all_calls().flat_map(|call| &call.words).filter_map(|word| Some(word.assignment()?.0));

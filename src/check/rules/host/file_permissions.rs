@@ -2,7 +2,12 @@ use crate::check::rules::prelude::*;
 use crate::read::host::trust;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let (context, Some(first)) = (out.context, table.job_lines().next()) else { return };
+    let (context, Some(first)) = (
+        out.context,
+        table.job_lines().next().filter(|_| !crate::schedule::daemon::is_switched_off(table.input.name())),
+    ) else {
+        return;
+    };
     let fault = |daemon: &_| trust::fault(context, table.input, table.owner, daemon);
     let Some(daemons) = affected(table.dialect, |daemon| fault(daemon).is_some()) else { return };
     let Some((problem, repair)) = daemons.who.daemons().find_map(fault) else { return };

@@ -5,7 +5,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
     if let Some((Limit::Seconds(0), span)) =
         job.policy.timeout.explicit().filter(|_| job.scheduler.advice.deadline.is_some())
     {
-        out.report(Error, span, || {
+        out.report(Warning, span, || {
             say("a limit of 0 seconds ends each Job as soon as it starts")
                 .help("remove the field for no limit, or allow a whole run")
         });

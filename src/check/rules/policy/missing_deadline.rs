@@ -6,7 +6,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
         _ if out.context.settings.kubernetes_version <= 20 => {
             "this Kubernetes version stops scheduling for good after 100 missed starts"
         }
-        _ if job.policy.overlap.value() == Some(Overlap::Postpone) => {
+        // Few runs outlast a longer period, so few starts are ever blocked.
+        _ if job.policy.overlap.value() == Some(Overlap::Postpone)
+            && (out.is_opted_in()
+                || job.period().is_none_or(|period| period <= HOUR.max(job.notes.runtime.unwrap_or(0)))) =>
+        {
             "a start that `Forbid` blocked follows as soon as the running Job ends, however late that is"
         }
         _ if matches!(job.fate, Fate::Absent(_)) => return,

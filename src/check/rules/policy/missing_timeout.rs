@@ -25,6 +25,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
         };
         let (detail, seconds) =
             (say(format!("nothing limits the run time: a run that hangs {effect}")), suggested_limit(job));
+        let service = job.work.written.filter(|_| !job.other_files.is_empty());
+        let detail = service.into_iter().fold(detail, |detail, command| detail.related(command.span, "the command"));
         let (line, place) = match job.scheduler.advice.timeout {
             Some((joiner, place)) if job.slots.timeout_key.ends_with("Seconds") => {
                 (format!("{}{joiner}{seconds}", job.slots.timeout_key), place)

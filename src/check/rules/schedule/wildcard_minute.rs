@@ -3,7 +3,7 @@ use crate::check::rules::prelude::*;
 pub fn job(job: &Job, out: &mut Reporter) {
     for trigger in &job.triggers {
         let (minute, rest) = trigger.text.column();
-        if matches!(trigger.when, When::Partly(_)) && minute.value == "*" && rest.column().0.has_hole() {
+        if matches!(trigger.when, When::Partly) && minute.value == "*" && rest.column().0.has_hole() {
             let is_left_out = is_implied(minute, out.context);
             out.report(if is_left_out { Warning } else { Note }, minute.span, || {
                 say("whatever the hour is, the job runs 60 times in it").help("set a fixed minute")
@@ -13,9 +13,15 @@ pub fn job(job: &Job, out: &mut Reporter) {
     for (trigger, timing, pattern) in job.patterns() {
         let (isolated, days) = (|set: u64| set & set >> 1 == 0, &pattern.days);
         let one_day = || !days.either && (days.weekdays.count_ones() == 1 || days.dates.count_ones() == 1);
+        let counts_hours = || {
+            timing
+                .schedule
+                .field(Unit::Hour)
+                .is_some_and(|field| trigger.text.range(field.range.clone()).value == "*/1")
+        };
         let unit = match pattern {
             _ if pattern.minutes == ALL_SIXTY
-                && (isolated(pattern.hours) || (pattern.hours == ALL_HOURS && one_day())) =>
+                && (isolated(pattern.hours) || (pattern.hours == ALL_HOURS && (one_day() || counts_hours()))) =>
             {
                 Unit::Minute
             }

@@ -40,6 +40,7 @@ fn daemon(setup: &Setup) -> Option<&'static Dialect> {
         _ if has(&["dcron", "fcron", "bcron"]) => None,
         _ if has(&["cron"]) => Some(&dialect::DEBIAN),
         _ if setup.sh == Shell::Ash || has(&["apk", "busybox", "busybox-static"]) => Some(&dialect::BUSYBOX),
+        _ if setup.sh == Shell::Dash => Some(&dialect::DEBIAN),
         _ => None,
     }
 }

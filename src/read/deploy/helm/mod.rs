@@ -19,6 +19,9 @@ use releases::Release;
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+/// No more releases are followed from one chart of Argo applications.
+const MOST_APPLICATIONS: usize = 500;
+
 /// What the tasks of one project share.
 #[derive(Default)]
 struct Shared {
@@ -99,12 +102,14 @@ fn deploy(scene: Scene, shared: &Shared, directory: &str, is_wanted: bool) -> Ve
         }
         // Defaults that nobody deploys by themselves may leave out what every overlay supplies.
         let is_base = |index: usize| index == 0 && given.len() > 1;
-        outputs.extend(
-            given
-                .iter()
-                .enumerate()
-                .map(|(index, release)| render::release(scene, shared, &chart, release, is_base(index))),
-        );
+        for (index, release) in given.iter().enumerate() {
+            let (output, inner) = render::release(scene, shared, &chart, release, is_base(index));
+            let of_inner = |inner: &Release| {
+                let chart = Chart::load(&bare.files, inner.chart.as_deref()?)?;
+                Some(render::release(scene, shared, &chart, inner, is_base(index)).0)
+            };
+            outputs.extend(std::iter::once(output).chain(inner.iter().take(MOST_APPLICATIONS).filter_map(of_inner)));
+        }
     }
     outputs.push(bare.finish());
     outputs

@@ -15,6 +15,8 @@ pub struct Release {
     pub place: String,
     /// The directory of a chart of the project.
     pub chart: Option<String>,
+    /// The target of the chart that declares it.
+    pub outer: Option<String>,
     /// Weakest first.
     pub values: Vec<Value>,
     pub files: Vec<FileId>,
@@ -34,7 +36,7 @@ pub fn all<'a>(scene: Scene, shared: &'a Shared) -> &'a [Release] {
     })
 }
 
-fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
+pub fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
     let (project, spec) = (scene.tree.entry(file).project(), object.get("spec"));
     let release = |chart: String, name: Value, files: Value, base_is_chart: bool, inline: Vec<Value>| {
         let directory = path::join(project, &chart);
@@ -52,6 +54,7 @@ fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
             name: name.as_str().map_or(object.string_at("metadata.name"), Into::into),
             place: scene.tree.path(file).into(),
             chart,
+            outer: None,
             values: files
                 .iter()
                 .map(|file| scene.document(*file, Flavor::Go))

@@ -33,9 +33,18 @@ struct Page {
     is_enabled: bool,
 }
 
-pub fn release(scene: Scene, shared: &Shared, chart: &Chart, release: &Release, is_partial: bool) -> Output {
-    let drafts =
+/// Also returns the releases of the project's charts that it declares, as a chart of Argo applications does.
+pub fn release(
+    scene: Scene,
+    shared: &Shared,
+    chart: &Chart,
+    release: &Release,
+    is_partial: bool,
+) -> (Output, Vec<Release>) {
+    let mut drafts =
         Drafts::new(scene, Form::Helm, if release.place.is_empty() { &chart.directory } else { &release.place });
+    drafts.target.name =
+        release.outer.as_ref().map_or(drafts.target.name.clone(), |outer| format!("{outer} ({})", release.name));
     let (defined, by_name) = Default::default();
     let mut renderer = Renderer {
         drafts,
@@ -63,7 +72,20 @@ pub fn release(scene: Scene, shared: &Shared, chart: &Chart, release: &Release, 
         renderer.drafts.target.objects = texts.iter().flat_map(objects_in).collect();
     }
     super::unread_values::report(&mut renderer.drafts, chart, &values, &texts);
-    renderer.drafts.finish()
+    let asked = renderer.drafts.files.asked();
+    let applications = texts
+        .iter()
+        .flat_map(documents)
+        .filter(|document| document.as_str().contains("kind: Application") && document.as_str().contains("chedule"));
+    let of_document =
+        |document: Traced| super::releases::of_object(scene, asked[0], &value::parse(&document, Flavor::Go));
+    let outer = renderer.drafts.target.name.clone();
+    let inner = applications
+        .flat_map(of_document)
+        .filter(|inner| inner.chart.is_some())
+        .map(|inner| Release { files: asked.clone(), outer: Some(outer.clone()), ..inner })
+        .collect();
+    (renderer.drafts.finish(), inner)
 }
 
 fn objects_in(text: &Traced) -> Vec<Value> {
@@ -73,6 +95,7 @@ fn objects_in(text: &Traced) -> Vec<Value> {
 fn may_make_a_job(scene: Scene, file: FileId) -> bool {
     let (mentions, text) = (scene.mentions(file), scene.text(file));
     mentions.cron
+        || mentions.release
         || text.contains("schedule:")
         || mentions.fields
         || !text.contains("\nkind: ") && !text.starts_with("kind: ")
@@ -90,8 +113,9 @@ fn built_in_objects(scene: Scene, name: &str) -> Map {
         ("Major", "1".into()),
         ("Minor", minor.as_str().into()),
     ]);
+    // Helm refuses a release that is named with an underscore or in upper case, which a chart may be.
     let release = [
-        ("Name", name.into()),
+        ("Name", name.replace('_', "-").to_lowercase().as_str().into()),
         ("Namespace", "default".into()),
         ("Service", "Helm".into()),
         ("Revision", Value::count(1)),

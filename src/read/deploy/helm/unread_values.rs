@@ -49,6 +49,11 @@ pub fn report(drafts: &mut Drafts, chart: &Chart, values: &Value, rendered: &[Tr
                     "no template of the chart reads `{}`, so this value changes nothing",
                     excerpt(key.as_str())
                 ));
+                let template = rendered
+                    .iter()
+                    .find_map(|text| text.part(&text.as_str()[text.as_str().find("schedule:")?..][..9]).span());
+                let detail =
+                    template.into_iter().fold(detail, |detail, span| detail.related(span, "a template's schedule"));
                 drafts.problem(
                     ProblemKind::UnusedValue,
                     Severity::Warning,

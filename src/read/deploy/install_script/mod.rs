@@ -152,10 +152,30 @@ pub fn may_write_jobs(scene: Scene, file: FileId) -> bool {
 pub fn run_file(scene: Scene, file: FileId) -> Output {
     let mut drafts = Drafts::new(scene, Form::Script, scene.tree.path(file));
     let script = drafts.files.traced(file);
-    read_alone(&mut drafts, &script);
+    read_alone(
+        &mut drafts,
+        &if scene.tree.path(file).ends_with(".tftpl") { with_holes_for_terraform(&script) } else { script },
+    );
     drafts.finish()
 }
 
 fn declared_if(is_conditional: bool) -> Declared {
     Declared::default().provided((!is_conditional).then_some(true), "")
+}
+
+/// Terraform fills in each `${...}`, and makes `${` of `$${`.
+fn with_holes_for_terraform(script: &Traced) -> Traced {
+    let (mut masked, mut rest) = (Traced::default(), script.as_str());
+    while let Some((before, (inner, after))) =
+        rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+    {
+        masked.push(&script.part(before));
+        masked.push(&match before.ends_with('$') {
+            true => script.part(inner).between("{", "}"),
+            false => crate::lang::Value::unknown(inner, "Terraform fills it in", script.part(inner).span()).text(),
+        });
+        rest = after;
+    }
+    masked.push(&script.part(rest));
+    masked
 }

@@ -143,7 +143,16 @@ fn edited(old: &Value, steps: &[String], kind: &str, new: &Value) -> Option<Valu
         return Some(old.clone());
     }
     let Value::List(items) = old else { return None };
-    let (mut items, index) = (items.to_vec(), if step == "-" { items.len() } else { step.parse().ok()? });
+    let (mut items, index) = (
+        items.to_vec(),
+        match step.strip_prefix('-') {
+            Some("") => items.len(),
+            Some(back) => {
+                (items.len() + usize::from(rest.is_empty() && kind == "add")).checked_sub(back.parse().ok()?)?
+            }
+            None => step.parse().ok()?,
+        },
+    );
     match (rest, kind) {
         ([], "add" | "move" | "copy") if index <= items.len() => items.insert(index, new.clone()),
         ([], "remove") if index < items.len() => drop(items.remove(index)),

@@ -1,0 +1,222 @@
+//! What an edit does to the jobs, whatever it does to the text.
+
+use crate::check::baseline::fingerprint;
+use crate::model::{Context, Fate, Finding, Job, Limit, Overlap};
+use crate::schedule::civil::DAY;
+use crate::schedule::{Kind, Timing};
+use crate::text::{prose, secrets};
+use foldhash::HashMap;
+use std::collections::{BTreeSet, VecDeque};
+use std::hash::{BuildHasher, Hash};
+
+/// The files before or after the edit.
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub context: Context<'a>,
+    pub jobs: &'a [Job<'a>],
+    pub findings: &'a [Finding],
+    /// What its paths begin with and the other side's do not.
+    pub root: &'a str,
+}
+
+pub struct Change<'a> {
+    pub before: Option<&'a Job<'a>>,
+    pub after: Option<&'a Job<'a>>,
+    pub differences: Vec<Difference>,
+}
+
+#[derive(serde::Serialize)]
+pub struct Difference {
+    pub what: &'static str,
+    pub before: String,
+    pub after: String,
+}
+
+/// What a job does, in terms that a move or a respelling leaves as they are.
+struct Behaviour<'a> {
+    job: &'a Job<'a>,
+    path: String,
+    starts: u64,
+    command: String,
+    /// Everything but the starts, as reports name it.
+    settings: [(&'static str, String); 11],
+}
+
+fn digest(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// 28 years hold every calendar there is.
+fn digest_of_starts(timing: &Timing) -> u64 {
+    match &timing.schedule.kind {
+        Kind::Wall(pattern) => {
+            let days = (2024..2052).flat_map(|year| (1..=12).map(move |month| pattern.days.in_month(year, month)));
+            digest((pattern.seconds, pattern.minutes, pattern.hours, Vec::from_iter(days)))
+        }
+        Kind::Every(seconds) => digest(("every", seconds)),
+        Kind::Boot(seconds) => digest(("boot", seconds)),
+    }
+}
+
+fn limit(limit: Option<Limit>) -> String {
+    match limit {
+        Some(Limit::None) => "none".into(),
+        Some(Limit::Seconds(seconds)) => prose::duration(seconds),
+        _ => "not known".into(),
+    }
+}
+
+fn behaviours<'a>(side: Side<'a>) -> Vec<Behaviour<'a>> {
+    let mut known = HashMap::default();
+    let relative = |path: &str| path.strip_prefix(side.root).unwrap_or(path).trim_start_matches('/').to_owned();
+    let behaviour = |job: &'a Job<'a>| {
+        let starts = BTreeSet::from_iter(job.triggers.iter().map(|trigger| match trigger.working() {
+            Some(timing) => *known.entry(std::sync::Arc::as_ptr(timing)).or_insert_with(|| digest_of_starts(timing)),
+            None => digest(trigger.text.value),
+        }));
+        let command =
+            Vec::from_iter(job.work.written.iter().flat_map(|command| command.value.split_whitespace())).join(" ");
+        let overlap = job.policy.overlap.value().map_or("not known", |overlap| match overlap {
+            Overlap::Allow => "copies may overlap",
+            Overlap::Skip => "a start is skipped",
+            Overlap::Postpone | Overlap::Queue => "a start waits",
+            Overlap::Replace => "the running copy is replaced",
+        });
+        let variables = BTreeSet::from_iter(job.work.environment().map(|variable| {
+            format!("{}={}", variable.name, job.work.variable(variable.name).unwrap_or_default().value)
+        }));
+        let targets = BTreeSet::from_iter(job.targets().filter(|_| job.deployment().is_some()).map(relative));
+        let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
+        let settings = [
+            ("state", job.fate.name().into()),
+            ("zone", job.zone_name().unwrap_or("the host's").into()),
+            ("command", or_none(command.clone())),
+            ("user", job.work.user.map_or("the default", |user| user.value).into()),
+            ("environment", or_none(Vec::from_iter(variables).join(" "))),
+            ("overlap", overlap.into()),
+            ("timeout", limit(job.policy.timeout.value())),
+            ("deadline", limit(job.policy.deadline.value())),
+            (
+                "jitter",
+                limit(
+                    job.policy.jitter.value().map(|width| if width > 0 { Limit::Seconds(width) } else { Limit::None }),
+                ),
+            ),
+            (
+                "catching up",
+                job.policy.catch_up.value().map_or("not known", |is_on| if is_on { "on" } else { "off" }).into(),
+            ),
+            ("targets", or_none(prose::and_list(targets))),
+        ];
+        Behaviour {
+            job,
+            path: relative(&side.context.tree.shown(job.input.written)),
+            starts: digest(starts),
+            command,
+            settings,
+        }
+    };
+    side.jobs.iter().map(behaviour).collect()
+}
+
+pub fn starts_per_year(job: &Job, now: i64) -> i64 {
+    if job.is_active() { job.expected_starts(now + 1..now + 1 + 365 * DAY) } else { 0 }
+}
+
+pub fn changes<'a>(old: Side<'a>, new: Side<'a>) -> Vec<Change<'a>> {
+    // From the surest sign that two jobs are one to the weakest. A job without a command is known by its name.
+    let keys: [fn(&Behaviour) -> Option<u64>; 7] = [
+        |it| Some(digest((it.starts, &it.settings, it.job.name))),
+        |it| Some(digest((it.job.name, &it.settings[2], &it.settings[10], &it.path))),
+        |it| Some(digest((it.job.name, &it.settings[10], &it.path, it.starts))),
+        |it| (!it.command.is_empty()).then(|| digest((&it.command, it.starts))),
+        |it| Some(digest((it.job.name, &it.path))),
+        |it| {
+            Some(digest(it.job.name)).filter(|_| {
+                !it.job.name.is_empty() && !crate::model::programs::is(it.job.name, crate::model::Trait::Generic)
+            })
+        },
+        |it| Some(digest((it.starts, &it.path, it.command.is_empty()))),
+    ];
+    let [mut before, mut after] = [old, new].map(|side| Vec::from_iter(behaviours(side).into_iter().map(Some)));
+    let mut changes = Vec::new();
+    for key in keys {
+        let mut waiting = HashMap::<_, VecDeque<_>>::default();
+        before
+            .iter()
+            .enumerate()
+            .filter_map(|(at, it)| Some((key(it.as_ref()?)?, at)))
+            .for_each(|(key, at)| waiting.entry(key).or_default().push_back(at));
+        for slot in &mut after {
+            let Some(at) = slot.as_ref().and_then(key).and_then(|key| waiting.get_mut(&key)?.pop_front()) else {
+                continue;
+            };
+            changes.extend(before[at].take().zip(slot.take()).and_then(|(old, new)| compare(&old, &new)));
+        }
+    }
+    let deployed =
+        |left: Vec<Option<Behaviour<'a>>>| left.into_iter().flatten().map(|it| it.job).filter(|job| !is_absent(job));
+    changes.extend(deployed(before).map(|job| Change { before: Some(job), after: None, differences: Vec::new() }));
+    changes.extend(deployed(after).map(|job| Change { before: None, after: Some(job), differences: Vec::new() }));
+    changes.sort_by_key(|change| (change.after.is_none_or(Job::is_active), change.job().name));
+    changes
+}
+
+fn is_absent(job: &Job) -> bool {
+    matches!(job.fate, Fate::Absent(_))
+}
+
+fn compare<'a>(old: &Behaviour<'a>, new: &Behaviour<'a>) -> Option<Change<'a>> {
+    let words = |it: &Behaviour| {
+        if it.job.timings().next().is_some() { it.job.in_words() } else { format!("`{}`", it.job.schedule()) }
+    };
+    let schedule =
+        (old.starts != new.starts).then(|| Difference { what: "schedule", before: words(old), after: words(new) });
+    let name = (old.job.name != new.job.name && new.command.is_empty()).then(|| Difference {
+        what: "name",
+        before: old.job.label().into(),
+        after: new.job.label().into(),
+    });
+    let settings = old.settings.iter().zip(&new.settings).filter(|(one, other)| one != other);
+    let shown = |text: &str| prose::shortened(&secrets::masked(text), 300).into_owned();
+    let others =
+        settings.map(|((what, before), (_, after))| Difference { what, before: shown(before), after: shown(after) });
+    let differences = Vec::from_iter(schedule.into_iter().chain(others));
+    let is_change = !differences.is_empty() && !(is_absent(old.job) && is_absent(new.job));
+    is_change.then(|| Change {
+        before: Some(old.job),
+        after: Some(new.job),
+        differences: differences.into_iter().chain(name).collect(),
+    })
+}
+
+impl<'a> Change<'a> {
+    pub fn kind(&self) -> &'static str {
+        if self.before.is_none() {
+            "added"
+        } else if self.after.is_none() {
+            "removed"
+        } else {
+            "changed"
+        }
+    }
+
+    /// As it is after the edit, if it still exists.
+    pub fn job(&self) -> &'a Job<'a> {
+        self.after.or(self.before).expect("a change has at least one side")
+    }
+}
+
+/// The findings that the old side does not have, wherever their lines have moved.
+pub fn new_findings<'a>(old: Side, new: Side<'a>) -> Vec<&'a Finding> {
+    let key = |side: Side, finding: &Finding| match finding.detail.crowd {
+        Some(crowd) => format!("{} {}", crowd.identity, crowd.starts),
+        None => fingerprint(side.context, finding.rule, finding.span),
+    };
+    let mut known = HashMap::<_, usize>::default();
+    old.findings.iter().for_each(|finding| *known.entry(key(old, finding)).or_default() += 1);
+    let is_new = |finding: &&Finding| {
+        known.get_mut(&key(new, finding)).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+    };
+    new.findings.iter().filter(is_new).collect()
+}

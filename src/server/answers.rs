@@ -1,0 +1,179 @@
+//! What the editor is told about one open document.
+
+use super::positions::{location, offset, position, range, uri_of};
+use crate::check::analysis::Analysis;
+use crate::model::{Context, Edit, FileId, Finding, Job, Span};
+use crate::report::markdown::{code, sentence};
+use crate::text::{FileTree, prose};
+use serde_json::{Value, json};
+
+const RUNS_SHOWN: usize = 3;
+/// A line that feeds many jobs speaks of this many.
+const JOBS_SHOWN: usize = 5;
+const MOST_DIAGNOSTICS: usize = 2_000;
+
+struct Schedule {
+    /// Everywhere that a part of it is written or used.
+    places: Vec<Span>,
+    words: String,
+    description: String,
+}
+
+/// What one analysis leaves for the requests that follow.
+#[derive(Default)]
+pub struct Insight {
+    findings: Vec<Finding>,
+    schedules: Vec<Schedule>,
+    /// From a template to its value, and from a command to its script.
+    links: Vec<(Span, Span)>,
+}
+
+pub struct Open<'s> {
+    pub tree: &'s FileTree,
+    pub file: FileId,
+    pub insight: &'s Insight,
+}
+
+fn description(job: &Job, now: i64) -> String {
+    let mut lines = vec![format!(
+        "{}: {}, in {}\n",
+        code(job.label()),
+        sentence(&job.in_words()),
+        sentence(job.zone_name().unwrap_or("the host's zone"))
+    )];
+    lines.extend(job.fate.reason().map(|reason| format!("It does not run: {}", sentence(reason))));
+    let runs = std::iter::successors(job.next(now), |(at, _)| job.next(*at)).take(RUNS_SHOWN);
+    lines.extend(runs.map(|(at, timing)| {
+        format!(
+            "- {}",
+            if job.zone_name().is_some() { timing.zone.moment(at) } else { crate::schedule::civil::moment(at) }
+        )
+    }));
+    lines.join("\n")
+}
+
+impl Insight {
+    pub fn of(context: Context, analysis: Analysis) -> Insight {
+        let (tree, mut insight) = (context.tree, Insight { findings: analysis.findings, ..Insight::default() });
+        for job in &analysis.jobs {
+            let written = Vec::from_iter(job.triggers.iter().flat_map(|trigger| tree.all_written(trigger.text.span)));
+            let places = written.iter().flat_map(|place| [Some(place.span), place.via]).flatten().collect();
+            insight.schedules.push(Schedule {
+                places,
+                words: job.in_words(),
+                description: description(job, context.settings.now),
+            });
+            let of_command = job.work.written.into_iter().flat_map(|command| tree.all_written(command.span));
+            insight
+                .links
+                .extend(written.into_iter().chain(of_command).filter_map(|place| Some((place.via?, place.span))));
+            let calls =
+                job.work.scripts.iter().filter_map(|script| {
+                    Some((tree.written(*script.chain.last()?).span, Span::new(script.written, 0..0)))
+                });
+            insight.links.extend(calls);
+        }
+        insight
+    }
+}
+
+impl Open<'_> {
+    fn text(&self) -> &str {
+        &self.tree.source(self.file).text
+    }
+
+    fn point(&self, position: &Value) -> Option<Span> {
+        offset(self.text(), position).map(|at| Span { file: self.file, start: at, end: at })
+    }
+
+    /// The findings here. One whose value lies elsewhere shows at the template that uses it too.
+    fn findings(&self) -> impl Iterator<Item = (&Finding, Span)> {
+        let place = |finding: &Finding| {
+            [Some(finding.span), finding.via].into_iter().flatten().find(|span| span.file == self.file)
+        };
+        self.insight.findings.iter().filter_map(move |finding| Some((finding, place(finding)?))).take(MOST_DIAGNOSTICS)
+    }
+}
+
+fn diagnostic(tree: &FileTree, finding: &Finding, span: Span) -> Value {
+    let others = finding
+        .detail
+        .related
+        .iter()
+        .map(|(span, role)| (*span, role.as_str()))
+        .chain([(finding.span, "the value")])
+        .filter(|(other, _)| *other != span);
+    json!({
+        "range": range(tree, span),
+        "severity": 3 - finding.severity as u8,
+        "source": "cronlint",
+        "code": finding.rule,
+        "message": crate::report::message_with_help(finding),
+        "relatedInformation": Vec::from_iter(others.take(20).map(|(span, role)| json!({ "location": location(tree, span), "message": role }))),
+    })
+}
+
+pub fn diagnostics(open: &Open) -> Vec<Value> {
+    open.findings().map(|(finding, span)| diagnostic(open.tree, finding, span)).collect()
+}
+
+pub fn hover(open: &Open, params: &Value) -> Option<Value> {
+    let point = open.point(&params["position"])?;
+    let here = open.insight.schedules.iter().filter(|schedule| schedule.places.iter().any(|place| place.holds(point)));
+    let texts = Vec::from_iter(here.take(JOBS_SHOWN).map(|schedule| schedule.description.as_str()));
+    (!texts.is_empty()).then(|| json!({ "contents": { "kind": "markdown", "value": texts.join("\n\n") } }))
+}
+
+pub fn inlay_hints(open: &Open, params: &Value) -> Option<Value> {
+    let shown = open.point(&params["range"]["start"])?.to(open.point(&params["range"]["end"])?);
+    let line_end = |place: &Span| open.tree.source(open.file).lines_around(place.before()).end;
+    let last_line =
+        |schedule: &Schedule| schedule.places.iter().filter(|place| shown.holds(**place)).map(line_end).max();
+    let by_line = std::collections::BTreeMap::from_iter(
+        open.insight.schedules.iter().rev().filter_map(|schedule| Some((last_line(schedule)?, schedule))),
+    );
+    let end = |at: u32| at - u32::from(open.text()[..at as usize].ends_with('\r'));
+    let hints = by_line.into_iter().take(MOST_DIAGNOSTICS).map(|(at, schedule)| json!({ "position": position(open.text(), end(at)), "label": prose::excerpt(&schedule.words), "paddingLeft": true }));
+    Some(hints.collect())
+}
+
+pub fn definition(open: &Open, params: &Value) -> Option<Value> {
+    let point = open.point(&params["position"])?;
+    let targets = std::collections::BTreeSet::from_iter(
+        open.insight.links.iter().filter(|(from, _)| from.holds(point)).map(|(_, to)| *to),
+    );
+    Some(targets.into_iter().map(|span| location(open.tree, span)).collect())
+}
+
+pub fn code_actions(open: &Open, params: &Value) -> Option<Value> {
+    let (tree, asked) = (open.tree, open.point(&params["range"]["start"])?.to(open.point(&params["range"]["end"])?));
+    let (lines, mut actions) = (tree.source(open.file).lines_around(asked), Vec::new());
+    for (finding, span) in open.findings().filter(|(_, span)| lines.holds(*span) || span.holds(asked)) {
+        let action = |title: String, edits: &[Edit], is_preferred: bool| {
+            let changes = Vec::from_iter(
+                edits.iter().map(|edit| json!({ "range": range(tree, edit.span), "newText": edit.text })),
+            );
+            let file = edits.first().map_or(open.file, |edit| edit.span.file);
+            let uri = if file == open.file {
+                params["textDocument"]["uri"].as_str().unwrap_or_default().into()
+            } else {
+                uri_of(tree.path(file))
+            };
+            json!({ "title": title, "kind": "quickfix", "isPreferred": is_preferred, "diagnostics": [diagnostic(tree, finding, span)], "edit": { "changes": { uri: changes } } })
+        };
+        let title = || prose::capitalized(&prose::excerpt(finding.detail.help.as_deref().unwrap_or(finding.rule)));
+        actions.extend(finding.detail.fix.as_ref().map(|fix| action(title(), &fix.edits, fix.safe)));
+        let source = tree.source(open.file);
+        let line = source.lines_around(span.before());
+        let indent = source.slice(line).split(|c: char| !c.is_whitespace()).next().unwrap_or_default();
+        let comment = Edit {
+            span: line.before(),
+            text: format!("{indent}# cronlint: ignore[{}]{}", finding.rule, source.newline()),
+        };
+        actions.extend(
+            (!source.path.ends_with(".json"))
+                .then(|| action(format!("Ignore {} here", finding.rule), &[comment], false)),
+        );
+    }
+    Some(actions.into())
+}

@@ -1,0 +1,126 @@
+//! Small projects beside what the real deploy tools made of them, and failures whose cause lies beyond the job's line.
+
+use crate::support::*;
+use serde_json::Value;
+use std::collections::BTreeSet;
+
+fn schedules(jobs: impl Iterator<Item = Value>) -> Vec<String> {
+    let mut all = Vec::from_iter(jobs.map(|job| Vec::from_iter(text(&job["schedule"]).split_whitespace()).join(" ")));
+    all.sort();
+    all
+}
+
+#[test]
+fn each_tool_gives_the_recorded_jobs() {
+    for case in cases("deployed") {
+        let values = case["values"].as_str().map_or(String::new(), |file| format!("--values {file}"));
+        let tree = Tree::of(pairs(&case["files"]).chain([(&".git/HEAD".to_owned(), "")]));
+        let report = tree.json(&format!("--dialect cronie {values} {}", text(&case["path"])));
+        let is_deployed = |job: &Value| {
+            job["form"] == case["form"]
+                && job["state"] != "absent"
+                && (job["form"] != "ansible" || job["state"] != "inactive")
+        };
+        assert_eq!(
+            schedules(items(&report["jobs"]).iter().cloned().filter(is_deployed)),
+            schedules(items(&case["jobs"]).iter().cloned()),
+            "{}",
+            case["id"]
+        );
+    }
+}
+
+#[test]
+fn reports_are_caught_and_their_repairs_pass() {
+    let lines =
+        cases("reports").into_iter().map(|case| {
+            let lint = |side: &str, modes: &str, flags: &str| {
+                let tree = Tree::of(pairs(&case[side]));
+                pairs(&case[modes]).for_each(|(path, mode)| tree.chmod(path, octal(mode)));
+                let dialect = Some(text(&case["scheduler"]))
+                    .filter(|name| ["cronie", "busybox"].contains(name))
+                    .unwrap_or("debian");
+                BTreeSet::from_iter(column(
+                    &tree.json(&format!("--dialect {dialect} --tz {} {flags}", case["zone"].as_str().unwrap_or("UTC")))
+                        ["findings"],
+                    "rule",
+                ))
+            };
+            assert_eq!(lint("fixed", "fixed_modes", "--min-severity warning"), BTreeSet::new(), "{}", case["id"]);
+            format!("{}: {:?}\n", text(&case["id"]), &lint("broken", "modes", "") - &lint("fixed", "fixed_modes", ""))
+        });
+    insta::assert_snapshot!(String::from_iter(lines));
+}
+
+/// Each job as `DECLARED STATE SCHEDULE COMMAND`.
+fn jobs(files: &[(&str, &str)]) -> Vec<String> {
+    let report = Tree::of(files.iter().copied()).json("");
+    let line = |job: &Value| {
+        format!(
+            "{}:{} {} {} {}",
+            text(&job["declared"]["path"]),
+            job["declared"]["line"],
+            text(&job["state"]),
+            text(&job["schedule"]),
+            text(&job["command"])
+        )
+    };
+    items(&report["jobs"]).iter().map(line).collect()
+}
+
+#[test]
+fn chef_follows_attributes_loops_and_custom_resources_past_ruby_that_it_does_not_read() {
+    let resource = "property :at, String\naction :create do\n  template \"/etc/cron.d/#{new_resource.name}\" do\n    source 'job.erb'\n    variables new_resource.to_hash\n  end\nend\n";
+    let recipe = "a, *b = weird!(<>)\n%w[mail wiki].each do |site|\n  app_nightly site do\n    at node[:app][:at]\n  end\nend\ncron 'old' do\n  command '/bin/old'\n  action :delete\nend\n";
+    let files = [
+        ("metadata.rb", "name 'app'\n"),
+        ("attributes/default.rb", "default[:app][:at] = '17 4'\n"),
+        ("resources/nightly.rb", resource),
+        ("templates/job.erb", "<%= @at %> * * * root /bin/save <%= @name %>\n"),
+        ("recipes/default.rb", recipe),
+    ];
+    let wanted = [
+        "recipes/default.rb:3 active 17 4 * * * /bin/save mail",
+        "recipes/default.rb:3 active 17 4 * * * /bin/save wiki",
+        "recipes/default.rb:7 absent * * * * * /bin/old",
+    ];
+    assert_eq!(jobs(&files), wanted);
+}
+
+#[test]
+fn images_scripts_and_labels_give_their_jobs() {
+    let dockerfile = "FROM alpine:3 AS base\nARG HOUR=4\nFROM base\nRUN printf '%s\\n' \"17 $HOUR * * * /bin/a +%F\" \\\n  | crontab -\nCOPY <<EOF /etc/crontabs/web\n@daily /bin/b\nEOF\n";
+    assert_eq!(
+        jobs(&[("Dockerfile", dockerfile)]),
+        ["Dockerfile:4 active 17 4 * * * /bin/a +%F", "Dockerfile:6 active @daily /bin/b"]
+    );
+    let script = "table=$(mktemp)\ncat > $table <<EOF\n*/5 * * * * \\$HOME/poll $SITE\nEOF\ncrontab -u web $table\n";
+    assert_eq!(jobs(&[("install.sh", script)]), ["install.sh:3 active */5 * * * * $HOME/poll ‹SITE›"]);
+    let compose = "services:\n  db:\n    labels:\n      ofelia.job-exec.save.schedule: 0 17 4 * * *\n      ofelia.job-exec.save.command: save $$DB\n";
+    assert_eq!(jobs(&[("compose.yaml", compose)]), ["compose.yaml:4 inactive 0 17 4 * * * save $DB"]);
+}
+
+#[test]
+fn a_fix_and_a_comment_work_in_the_tools_own_syntax() {
+    let manifest = "cron { 'dump':\n  command => \"/bin/dump $(date +%F)\",\n  minute => 17,\n}\n";
+    let tree = Tree::of([("manifests/site.pp", manifest)]);
+    assert_eq!(tree.run("--fix --unsafe-fixes").status, 0);
+    assert!(tree.read("manifests/site.pp").contains(r"+\\%F"));
+    tree.write("manifests/site.pp", format!("# cronlint: ignore[unescaped-percent]\n{manifest}"));
+    assert!(tree.faults("").is_empty());
+}
+
+#[test]
+fn a_chart_of_applications_feeds_the_charts_that_it_names() {
+    let application = "kind: Application\nmetadata: {name: shop}\nspec:\n  source:\n    path: app\n    helm:\n      values: |\n        {{- toYaml .Values.shop | nindent 8 }}\n";
+    let template =
+        format!("{{{{ if .Values.schedule }}}}\n{}{{{{ end }}}}\n", cronjob("schedule: {{ .Values.schedule }}"));
+    let outer = [
+        ("all/Chart.yaml", "name: all\n"),
+        ("all/values.yaml", "shop:\n  schedule: 0 8 * * 6,7\n"),
+        ("all/templates/a.yaml", application),
+    ];
+    let tree =
+        Tree::of(outer.into_iter().chain([("app/Chart.yaml", "name: app\n"), ("app/templates/job.yaml", &template)]));
+    assert_eq!(column(&tree.json("--select invalid-schedule")["findings"], "path"), ["all/values.yaml"]);
+}

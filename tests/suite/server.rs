@@ -1,0 +1,102 @@
+//! The language server, as an editor speaks to it.
+
+use crate::support::*;
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+use std::io::BufReader;
+use std::process::{Child, ChildStdout, Stdio};
+
+struct Editor {
+    tree: Tree,
+    server: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Editor {
+    fn of(tree: Tree) -> Editor {
+        let mut server =
+            program(tree.root()).arg("server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut editor = Editor { tree, replies: BufReader::new(server.stdout.take().unwrap()), server };
+        editor.ask("initialize", json!({ "capabilities": {} }));
+        editor.send(Notification::new("initialized".into(), json!({})).into());
+        editor
+    }
+
+    fn send(&mut self, message: Message) {
+        message.write(self.server.stdin.as_mut().unwrap()).unwrap();
+    }
+
+    fn receive(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        std::iter::repeat_with(|| json!(Message::read(&mut self.replies).unwrap().unwrap())).find(is_wanted).unwrap()
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(Request::new(1.into(), method.into(), params).into());
+        self.receive(|message| message["id"] == 1)
+    }
+
+    fn uri(&self, path: &str) -> String {
+        format!("file://{}", self.tree.path(path).display()).replace(' ', "%20")
+    }
+
+    fn at(&mut self, method: &str, path: &str, line: u32, character: u32) -> Value {
+        let position = json!({ "line": line, "character": character });
+        let range = json!({ "start": { "line": line, "character": 0 }, "end": position });
+        self.ask(
+            &format!("textDocument/{method}"),
+            json!({ "textDocument": { "uri": self.uri(path) }, "position": position, "range": range }),
+        )["result"]
+            .take()
+    }
+
+    /// Puts unsaved text in a document, and returns the diagnostics of `watched` that follow.
+    fn write(&mut self, path: &str, text: &str, watched: &str) -> Value {
+        let params = json!({ "textDocument": { "uri": self.uri(path) }, "contentChanges": [{ "text": text }] });
+        self.send(Notification::new("textDocument/didChange".into(), params).into());
+        let uri = self.uri(watched);
+        let published = self.receive(|message| message["params"]["uri"] == uri)["params"]["diagnostics"].take();
+        self.ask("flush", json!({}));
+        items(&published).iter().filter(|diagnostic| diagnostic["severity"] != 3).cloned().collect()
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        self.server.kill().and_then(|()| self.server.wait()).unwrap();
+    }
+}
+
+#[test]
+fn unsaved_text_gets_diagnostics_words_fixes_and_its_script() {
+    let mut editor =
+        Editor::of(Tree::of([(".git/HEAD", ""), ("my jobs/crontab", ""), ("srv/bin/save", "#!/bin/sh\n")]));
+    let (path, line) = ("my jobs/crontab", "17 4 * * * /bin/echo 😀 $(date +%F)\n5 5 * * * /srv/bin/save\n");
+    assert_eq!(editor.write(path, line, path)[0]["range"]["start"], json!({ "line": 0, "character": 32 }));
+    assert!(text(&editor.at("hover", path, 0, 1)["contents"]["value"]).contains("04:17"));
+    assert_eq!(editor.at("inlayHint", path, 1, 99)[0]["label"], "at 05:05 every day");
+    assert_eq!(editor.at("definition", path, 1, 14)[0]["uri"], editor.uri("srv/bin/save"));
+    let (actions, uri) = (editor.at("codeAction", path, 0, 33), editor.uri(path));
+    let texts =
+        Vec::from_iter(items(&actions).iter().map(|action| text(&action["edit"]["changes"][&uri][0]["newText"])));
+    assert!(texts[0].starts_with('\\') && texts[1] == "# cronlint: ignore[unescaped-percent]\n", "{texts:?}");
+    assert_eq!(editor.ask("textDocument/unheardOf", json!(null))["error"]["code"], -32_601);
+}
+
+#[test]
+fn values_update_the_jobs_that_they_feed_and_a_new_configuration_is_read() {
+    let template = cronjob("schedule: {{ .Values.at | quote }}");
+    let mut editor = Editor::of(Tree::of([
+        ("Chart.yaml", "name: c\n"),
+        ("values.yaml", "at: 7 4 * * *\n"),
+        ("templates/job.yaml", &template),
+    ]));
+    assert_eq!(editor.write("templates/job.yaml", &template, "templates/job.yaml"), json!([]));
+    assert_eq!(editor.at("definition", "templates/job.yaml", 5, 20)[0]["uri"], editor.uri("values.yaml"));
+    assert_eq!(
+        column(&editor.write("values.yaml", "at: '* 4 * * *'\n", "templates/job.yaml"), "code"),
+        ["wildcard-minute"]
+    );
+    editor.write("values.yaml", "at: [{{ broken", "values.yaml");
+    editor.tree.write("cronlint.toml", "[rules]\nwildcard-minute = 'off'\n");
+    assert_eq!(editor.write("values.yaml", "at: '* 4 * * *'\n", "values.yaml"), json!([]));
+}
