@@ -1,8 +1,8 @@
 # Crontabs have no fixed name, so both hooks take every text file and cronlint passes over the others.
-# They are serial, so that the fleet rules see all passed files together.
+# They are serial, because each run reads the whole project.
 - id: cronlint
   name: cronlint
-  description: Lint crontabs, systemd timers and Kubernetes CronJobs.
+  description: Lint cron jobs, systemd timers and Kubernetes CronJobs as they are deployed.
   entry: cronlint check
   language: rust
   types: [text]

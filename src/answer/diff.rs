@@ -182,7 +182,8 @@ fn compare<'a>(old: &Behaviour<'a>, new: &Behaviour<'a>) -> Option<Change<'a>> {
     let others =
         settings.map(|((what, before), (_, after))| Difference { what, before: shown(before), after: shown(after) });
     let differences = Vec::from_iter(schedule.into_iter().chain(others));
-    let is_change = !differences.is_empty() && !(is_absent(old.job) && is_absent(new.job));
+    let is_deployed = !is_absent(old.job) || !is_absent(new.job);
+    let is_change = is_deployed && !differences.is_empty();
     is_change.then(|| Change {
         before: Some(old.job),
         after: Some(new.job),

@@ -84,7 +84,7 @@ impl History {
         );
         outcome.remarks.extend(
             (log.not_understood > 0)
-                .then(|| format!("Passed over {} that are not understood.", counted(log.not_understood, "log line"))),
+                .then(|| format!("Passed over {} in no known form.", counted(log.not_understood, "log line"))),
         );
         match self.format {
             DataFormat::Json => self.output.json(&report::history::json(

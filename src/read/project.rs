@@ -89,8 +89,13 @@ impl Project {
             path: tree.show(false, path),
             reason: format!("the directory cannot be read: {cause}"),
         });
-        self.skipped = passed_over.chain(unlisted).collect();
+        let asked = outputs().flat_map(|output| output.asked.iter().copied());
+        let unread = asked
+            .filter(|file| tree.is_selected(*file))
+            .filter_map(|file| Some(Skipped { reason: tree.problem(file)?.into(), path: tree.shown(file) }));
+        self.skipped = passed_over.chain(unlisted).chain(unread).collect();
         self.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+        self.skipped.dedup_by(|a, b| a.path == b.path);
     }
 
     /// The files that jobs are made of.

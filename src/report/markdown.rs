@@ -84,8 +84,7 @@ fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<
             [only] => format!("{} ", code(&title(review.jobs[only].job))),
             _ => format!("{} ", counted(jobs.len(), "job")),
         };
-        let help =
-            finding.detail.help.as_ref().map_or(String::new(), |help| format!(" To mend it, {}.", sentence(help)));
+        let help = finding.detail.help.as_ref().map_or(String::new(), |help| format!(" Help: {}.", sentence(help)));
         let (weight, place) = (
             if *dead > 0 { "Does not run".into() } else { capitalized(finding.severity.name()) },
             outcome.positions.locate(finding.span),

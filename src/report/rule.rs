@@ -37,6 +37,10 @@ pub fn page(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
         heading(out, &format!("{title}, in {file}"))?;
         terminal::lines(out, "    ", example(text))?;
     }
+    for (file, text) in &page.beside {
+        heading(out, &format!("Beside both, in {file}"))?;
+        terminal::lines(out, "    ", example(text))?;
+    }
     page.fix.map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))
 }
 
@@ -76,6 +80,9 @@ pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
             writeln!(out, "{}", format!("{mark}{line}").trim_end())?;
         }
         writeln!(out, "```")?;
+        for (file, text) in &page.beside {
+            writeln!(out, "\nBeside it, in `{file}`:\n\n```\n{}\n```", Vec::from_iter(example(text)).join("\n"))?;
+        }
         page.renamed.as_ref().map_or(Ok(()), |name| writeln!(out, "\nRename it to `{name}`."))?;
         page.fix.as_ref().map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))?;
     }

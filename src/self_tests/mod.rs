@@ -4,6 +4,7 @@ mod evaluation;
 mod fixes;
 mod recorded;
 mod schedules;
+mod shell;
 
 use crate::model::Settings;
 use crate::schedule::{Clock, Dialect, Schedule, Timing};

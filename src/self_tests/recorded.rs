@@ -19,7 +19,7 @@ struct Recording {
     normalized: Option<String>,
 }
 
-fn read<T: DeserializeOwned>(name: &str) -> Vec<T> {
+pub fn read<T: DeserializeOwned>(name: &str) -> Vec<T> {
     let path = format!("{}/tests/corpus/recorded/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
     std::fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

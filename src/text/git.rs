@@ -50,7 +50,7 @@ fn blobs(top: &str, revision: &str) -> Result<Vec<Blob>> {
     let blob = |row: &str| {
         let (facts, name) = row.split_once('\t')?;
         let [mode, "blob", object, size] = Vec::from_iter(facts.split_whitespace())[..] else { return None };
-        let is_readable = size.parse::<u64>().is_ok_and(|size| size <= disk::LARGEST as u64);
+        let is_readable = size.parse::<u64>().is_ok_and(|size| size <= disk::LARGEST);
         Some(Blob { path: format!("{top}/{name}"), mode: u32::from_str_radix(mode, 8).ok()?, name: object.into() })
             .filter(|_| is_readable)
     };

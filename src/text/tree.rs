@@ -68,7 +68,7 @@ pub struct Listing {
 struct File {
     entry: Entry,
     source: OnceLock<Source>,
-    problem: OnceLock<(ErrorKind, String)>,
+    problem: OnceLock<String>,
 }
 
 pub struct FileTree {
@@ -260,7 +260,7 @@ impl FileTree {
             return source;
         }
         let bytes = self.bytes(file, |_| true).unwrap_or_else(|cause| {
-            slot.problem.get_or_init(|| (cause.kind(), cause.to_string()));
+            slot.problem.get_or_init(|| cause.to_string());
             None
         });
         self.keep(file, bytes.unwrap_or_default())
@@ -268,8 +268,7 @@ impl FileTree {
 
     /// Why `source` came out empty.
     pub fn problem(&self, file: FileId) -> Option<&str> {
-        self.source(file);
-        self.files[file as usize].problem.get().map(|(_, why)| why.as_str())
+        self.files[file as usize].problem.get().map(String::as_str)
     }
 
     /// Puts other bytes in a file's place, as a fix or an editor does. Returns its former text.

@@ -22,7 +22,7 @@ fn each_tool_gives_the_recorded_jobs() {
                 && (job["form"] != "ansible" || job["state"] != "inactive")
         };
         assert_eq!(
-            schedules(items(&report["jobs"]).iter().cloned().filter(is_deployed)),
+            schedules(items(&report["jobs"]).iter().filter(|job| is_deployed(job)).cloned()),
             schedules(items(&case["jobs"]).iter().cloned()),
             "{}",
             case["id"]

@@ -91,7 +91,6 @@ pub struct Parameter<'a> {
     pub text: Text<'a>,
     /// It says what to do if the variable is not set.
     pub has_fallback: bool,
-    pub within: Option<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -124,25 +123,6 @@ pub enum Bashism {
     EditedParameter,
     Braces,
     EscapedString,
-}
-
-impl Bashism {
-    /// Whether dash refuses the whole command, rather than fails or differs at this place.
-    pub fn is_syntax_error_in_dash(self) -> bool {
-        use Bashism::*;
-        matches!(
-            self,
-            HereString
-                | ProcessSubstitution
-                | PipeBoth
-                | DoubleBrackets(true)
-                | Array
-                | FunctionKeyword
-                | FunctionName
-                | CountingLoop
-                | Fallthrough
-        )
-    }
 }
 
 pub fn parse(text: Text<'_>) -> Script<'_> {

@@ -88,8 +88,7 @@ impl<'a> Parser<'a> {
     }
 
     fn note_parameter(&mut self, start: usize, name: std::ops::Range<usize>, has_fallback: bool) {
-        let parameter =
-            Parameter { name: &self.text.value[name], text: self.since(start), has_fallback, within: self.within };
+        let parameter = Parameter { name: &self.text.value[name], text: self.since(start), has_fallback };
         self.script.syntax.parameters.push(parameter);
     }
 

@@ -72,11 +72,6 @@ impl Map {
         self.locked().get(key).cloned()
     }
 
-    /// The key as it was written.
-    pub fn key(&self, key: &str) -> Option<Arc<Traced>> {
-        self.locked().get_key_value(key).map(|(key, _)| key.0.clone())
-    }
-
     pub fn insert(&self, key: Arc<Traced>, value: Value) {
         self.locked().insert(Key(key), value);
     }

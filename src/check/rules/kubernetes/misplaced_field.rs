@@ -130,9 +130,8 @@ fn strays<'a>(manifest: &Manifest<'a>) -> Vec<(&'a Pair<'a>, Option<&'static str
             .iter()
             .take(200)
             .filter(move |pair| {
-                !fields.contains(&pair.key.value)
-                    && !pair.key.has_hole()
-                    && !(pod_restarts && path == Some(CONTAINER) && pair.key.value == "restartPolicy")
+                let is_harmless = pod_restarts && path == Some(CONTAINER) && pair.key.value == "restartPolicy";
+                !(fields.contains(&pair.key.value) || pair.key.has_hole() || is_harmless)
             })
             .map(move |pair| (path, fields, pair))
     });
