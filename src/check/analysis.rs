@@ -3,16 +3,15 @@
 use super::crowd::Member;
 use super::reporter::{Collected, Reporter};
 use super::rules;
+use super::work::{self, Unit};
 use crate::model::{Context, Deployment, Fate, FileId, Finding, Input, Job, Settings, Skipped};
 use crate::read::Project;
+use crate::read::native::crontab::Prepared;
 use crate::read::native::{self, Body, Document, Neighbours, Reader};
 use crate::text::parallel;
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
 use std::hash::BuildHasher;
-
-/// One unit of work holds about this much text. It depends on the files alone, so the output does not on the threads.
-const BYTES_PER_UNIT: usize = 24 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
@@ -70,7 +69,7 @@ pub fn analyze<'a>(
     keep: Keep,
 ) -> Analysis<'a> {
     let context = project.context(settings);
-    let (units, neighbours) = (units_of_work(context), Neighbours::of(context));
+    let (units, neighbours) = (work::units(context), Neighbours::of(context));
     arenas.0.resize_with(settings.threads_for(units.len()), Bump::new);
     let start = |arena: &'a mut Bump| Worker {
         reader: Reader::new(context, arena),
@@ -79,7 +78,7 @@ pub fn analyze<'a>(
         keep,
         selected: HashMap::default(),
     };
-    let parts = parallel::map_with(arenas.0.iter_mut().collect(), &units, start, |worker, inputs| worker.work(inputs));
+    let parts = parallel::map_with(arenas.0.iter_mut().collect(), &units, start, |worker, unit| worker.work(unit));
     let mut analysis = Analysis { skipped: [&project.left_out[..], &project.skipped].concat(), ..Analysis::default() };
     analysis.members.reserve_exact(parts.iter().map(|(part, _)| part.members.len()).sum());
     let mut out = Reporter::new(context, depth);
@@ -107,37 +106,40 @@ pub fn analyze<'a>(
     analysis
 }
 
-fn units_of_work(context: Context<'_>) -> Vec<&[Input]> {
-    let mut bytes = 0;
-    let fits = move |one: &Input, _: &Input| {
-        bytes += context.source(one.file).text.len() + 100;
-        bytes < BYTES_PER_UNIT || std::mem::take(&mut bytes) == 0
-    };
-    context.inputs.all.chunk_by(fits).collect()
-}
-
 fn asked_for_selected(context: Context, deployment: &Deployment) -> bool {
     deployment.asked.iter().any(|file| context.tree.is_selected(*file))
 }
 
 impl<'a> Worker<'a, '_> {
-    fn work(&mut self, inputs: &'a [Input]) -> (Analysis<'a>, Collected<'a>) {
-        let (context, mut part) = (self.reader.context, Analysis::default());
-        let (mut out, mut known) = (Reporter::new(context, self.depth), std::mem::take(&mut self.selected));
-        for input in inputs {
-            let deployment = input.deployment.as_deref();
-            let mut by_deployment = |deployment: &Deployment| {
-                *known
-                    .entry(deployment.asked.as_ptr() as usize)
-                    .or_insert_with(|| asked_for_selected(context, deployment))
-            };
-            let is_selected = context.tree.is_selected(input.written) || deployment.is_some_and(&mut by_deployment);
-            native::read(&self.reader, self.neighbours, input, &mut |document| {
-                self.judge(document, is_selected, &mut out, &mut part)
-            });
+    fn work(&mut self, unit: &Unit<'a>) -> (Analysis<'a>, Collected<'a>) {
+        let (mut out, mut part) = (Reporter::new(self.reader.context, self.depth), Analysis::default());
+        match unit {
+            Unit::Inputs(inputs) => {
+                for input in *inputs {
+                    let is_selected = self.is_selected(input);
+                    native::read(&self.reader, self.neighbours, input, &mut |document| {
+                        self.judge(document, is_selected, &mut out, &mut part)
+                    });
+                }
+            }
+            Unit::Lines { input, place, share, crontab } => {
+                let (is_selected, reader) = (self.is_selected(input), &self.reader);
+                crontab
+                    .get_or_init(|| Prepared::new(reader, input, *place))
+                    .read(reader, *share, &mut |document| self.judge(document, is_selected, &mut out, &mut part));
+            }
         }
-        self.selected = known;
+        part.members.shrink_to_fit();
         (part, out.into_collected())
+    }
+
+    fn is_selected(&mut self, input: &Input) -> bool {
+        let context = self.reader.context;
+        let by_deployment = |deployment: &Deployment| {
+            let known = self.selected.entry(deployment.asked.as_ptr() as usize);
+            *known.or_insert_with(|| asked_for_selected(context, deployment))
+        };
+        context.tree.is_selected(input.written) || input.deployment.as_deref().is_some_and(by_deployment)
     }
 
     fn judge(&self, mut document: Document<'a>, is_selected: bool, out: &mut Reporter<'a>, part: &mut Analysis<'a>) {

@@ -8,5 +8,6 @@ mod placement;
 mod reporter;
 pub mod rules;
 mod suppressions;
+mod work;
 
 pub use reporter::{NOTES_SHOWN, Reporter};

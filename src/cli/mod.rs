@@ -40,6 +40,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Lint files and directories (the default command)
     #[command(after_help = EXIT_STATUS)]

@@ -3,7 +3,7 @@
 use super::deploy::{self, Deployed};
 use super::discover::{Survey, Verdict};
 use super::host::Machine;
-use crate::model::{Context, Deployment, FileId, Host, Inputs, Problem, Settings, Skipped, Source};
+use crate::model::{Context, Deployment, FileId, FileKind, Host, Inputs, Problem, Settings, Skipped, Source};
 use crate::text::{Entry, FileTree, Listing, Store, parallel};
 use foldhash::HashSet;
 use std::sync::Arc;
@@ -76,8 +76,11 @@ impl Project {
             deploy::with_markup_masked(tree, input)
         });
         inputs.extend(outputs().flat_map(|output| output.inputs.iter().cloned()));
-        let embedded = Vec::from_iter(inputs.iter().flat_map(|input| deploy::config_map::crontabs(tree, input)));
-        inputs.extend(embedded);
+        let manifests = Vec::from_iter(inputs.iter().filter(|input| matches!(input.kind, FileKind::Yaml)));
+        let embedded = parallel::map(settings.threads_for(manifests.len() / 50), &manifests, |input| {
+            deploy::config_map::crontabs(tree, input)
+        });
+        inputs.extend(embedded.into_iter().flatten());
         self.inputs = Inputs::new(inputs);
         self.problems = outputs().flat_map(|output| output.problems.iter().cloned()).collect();
         let passed_over = left().filter(|file| tree.is_selected(*file)).filter_map(|file| match survey.verdict(file) {

@@ -18,6 +18,11 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// For one of a few evaluations that run inside another one, on its stack.
+    pub fn nested() -> Budget {
+        Budget { depth: DEPTH - DEPTH / 5, ..Budget::default() }
+    }
+
     /// False once anything is spent. Evaluation then unwinds, giving holes.
     pub fn step(&mut self) -> bool {
         self.steps(1)

@@ -360,6 +360,10 @@ impl<'t> Requests<'t> {
         self.asked.lock().unwrap_or_else(|poison| poison.into_inner()).insert(file);
     }
 
+    pub fn note_all(&self, files: &[FileId]) {
+        self.asked.lock().unwrap_or_else(|poison| poison.into_inner()).extend(files);
+    }
+
     pub fn source(&self, file: FileId) -> &'t Source {
         self.note(file);
         self.tree.source(file)

@@ -5,7 +5,7 @@ mod read;
 mod write;
 
 pub use map::Map;
-pub use read::{Flavor, documents, parse};
+pub use read::{Documents, Flavor, documents, parse};
 pub use write::{to_json, to_yaml};
 
 use crate::text::{Hole, Span, Traced};

@@ -18,7 +18,9 @@ pub enum Flavor {
 }
 
 /// The documents of a text, and the first syntax error with the place that somebody wrote.
-pub fn documents(text: &Traced, flavor: Flavor) -> (Vec<Value>, Option<(Option<Span>, String)>) {
+pub type Documents = (Vec<Value>, Option<(Option<Span>, String)>);
+
+pub fn documents(text: &Traced, flavor: Flavor) -> Documents {
     let arena = bumpalo::Bump::new();
     let documents = yaml::documents(Text::whole(0, text.as_str()), &arena);
     let error = documents.iter().find_map(|document| document.error.clone());

@@ -2,16 +2,15 @@
 
 use crate::lang::value::{self, Flavor};
 use crate::model::{FileKind, Input, Place, Span, Text};
-use crate::read::discover::{Mentions, is_job_line};
+use crate::read::discover::is_job_line;
 use crate::read::native::cron_line::{self, Shape};
 use crate::text::FileTree;
 
+/// `input` is YAML.
 pub fn crontabs(tree: &FileTree, input: &Input) -> Vec<Input> {
     let source = tree.source(input.file);
-    let may_hold_one = |text: &str| {
-        text.contains("ConfigMap") && (Mentions::in_bytes(text.as_bytes()).fields || text.contains("@reboot"))
-    };
-    if !matches!(input.kind, FileKind::Yaml) || !may_hold_one(&source.text) {
+    let may_hold_one = |text: &str| text.contains("ConfigMap") && has_job_line(text);
+    if !may_hold_one(&source.text) {
         return Vec::new();
     }
     let documents = source.text.split("\n---").filter(|document| may_hold_one(document));
@@ -35,6 +34,17 @@ pub fn crontabs(tree: &FileTree, input: &Input) -> Vec<Input> {
             }
         })
         .collect()
+}
+
+/// A test on the YAML as it is written, which spares the parser most ConfigMaps.
+fn has_job_line(yaml: &str) -> bool {
+    let lines = yaml.lines().filter(|line| line.contains(['*', '@'])).flat_map(|line| line.split("\\n"));
+    lines
+        .flat_map(|line| [line, line.split_once(": ").map_or("", |(_, value)| value)])
+        .map(|line| line.trim_start_matches([' ', '"', '\'']))
+        .any(
+            |line| matches!(cron_line::shape(Text::whole(0, line), true), Shape::Job(columns) if is_job_line(&columns)),
+        )
 }
 
 fn is_crontab(text: &str) -> bool {

@@ -40,7 +40,8 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
         jobs.push(job);
     }
     each(Document { input, body: Body::Batch(jobs.len(), Fate::Active), jobs });
-    each(Document::without_jobs(input, Body::Crontab(Crontab { anacron: true, lines, ..Crontab::new(&opened) })));
+    let table = Crontab { anacron: true, lines, ..Crontab::new(&opened) };
+    each(Document::without_jobs(input, Body::Crontab(table.into())));
 }
 
 fn days(period: &str, dialect: &'static Dialect) -> Option<u32> {

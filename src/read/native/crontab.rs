@@ -2,10 +2,11 @@
 
 use super::cron_line::{self, Assignment, Columns, Shape};
 use super::reader::Opened;
-use super::{Body, Document, Reader, command, crontab_columns, crontab_fate, idioms};
+use super::{Body, Document, Reader, Share, command, crontab_columns, crontab_fate, idioms};
 use crate::model::*;
 use crate::schedule::daemon::Shell;
 use crate::schedule::{Dialect, Unit, Zone};
+use std::sync::Arc;
 
 pub struct Crontab<'a> {
     pub input: &'a Input,
@@ -151,49 +152,54 @@ pub fn split(text: Text, joins_continuations: bool, placeholders: bool) -> Vec<L
     lines.collect()
 }
 
-pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, place: Place, each: &mut dyn FnMut(Document<'a>)) {
-    let opened = reader.open(input);
-    let mut table = table(reader, &opened, place);
-    let (fate, all) = (crontab_fate::of_file(reader.context, &table), table.job_lines().count());
-    let owner = table.owner.map(|name| Text::derived(name, opened.text.span.before()));
-    let needs_newline = table.dialect.daemons().all(|daemon| daemon.needs_final_newline) && !input.is_masked;
-    let mut jobs = Vec::with_capacity(all.min(BATCH));
-    let mut lines = table.lines.iter_mut().peekable();
-    while let Some(line) = lines.next() {
-        if let (Shape::Job(columns), Some(entry)) = (line.shape, line.entry.take()) {
-            let mut job = Job::new(input, &scheduler::CRON, table.dialect, line.text.trim().span);
-            (job.extent, job.notes.comment, job.work.user) = (entry.extent, entry.comment, entry.user.or(owner));
-            job.policy.overlap = entry.single.map_or(job.policy.overlap, |span| Setting::Explicit(Overlap::Skip, span));
-            lower(
-                reader,
-                &opened,
-                &mut job,
-                Trigger::new(columns.schedule, entry.when),
-                entry.command,
-                entry.environment,
-            );
-            crontab_fate::of_line(line).into_iter().for_each(|reason| job.reject(reason));
-            jobs.push(job);
-        }
-        let is_cut_short = !line.terminated && needs_newline && matches!(line.shape, Shape::Job(_));
-        let last = is_cut_short.then(|| jobs.pop()).flatten();
-        if !jobs.is_empty() && (jobs.len() == BATCH || lines.peek().is_none()) {
-            each(Document {
-                input,
-                jobs: std::mem::replace(&mut jobs, Vec::with_capacity(all.min(BATCH))),
-                body: Body::Batch(all, fate.clone()),
-            });
-        }
-        if let Some(job) = last {
-            let fate = if fate == Fate::Active {
-                Fate::Rejected("its line does not end in a newline".into())
-            } else {
-                fate.clone()
+/// A crontab whose lines are read, and whose jobs are yet to be made.
+pub struct Prepared<'a> {
+    opened: Opened<'a>,
+    table: Arc<Crontab<'a>>,
+    fate: Fate,
+    job_count: usize,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(reader: &Reader<'a>, input: &'a Input, place: Place) -> Prepared<'a> {
+        let opened = reader.open(input);
+        let table = Arc::new(table(reader, &opened, place));
+        let (fate, job_count) = (crontab_fate::of_file(reader.context, &table), table.job_lines().count());
+        Prepared { opened, table, fate, job_count }
+    }
+
+    /// Hands over the jobs of one share of the lines, and after the last share the file itself.
+    pub fn read(&self, reader: &Reader<'a>, share: Share, each: &mut dyn FnMut(Document<'a>)) {
+        let (table, input) = (&self.table, self.table.input);
+        let needs_newline = table.dialect.daemons().all(|daemon| daemon.needs_final_newline) && !input.is_masked;
+        let is_cut_short = |line: &Line| !line.terminated && needs_newline;
+        let batches = share.of(&table.lines).chunks(BATCH);
+        for lines in batches.flat_map(|lines| lines.chunk_by(|_, next| !is_cut_short(next))) {
+            let mut jobs = Vec::with_capacity(lines.len().min(self.job_count));
+            lines.iter().for_each(|line| self.add_job(reader, line, &mut jobs));
+            let fate = match &self.fate {
+                Fate::Active if is_cut_short(&lines[0]) => Fate::Rejected("its line does not end in a newline".into()),
+                fate => fate.clone(),
             };
-            each(Document { input, jobs: vec![job], body: Body::Batch(all, fate) });
+            if !jobs.is_empty() {
+                each(Document { input, jobs, body: Body::Batch(self.job_count, fate) });
+            }
+        }
+        if share.is_last() {
+            each(Document::without_jobs(input, Body::Crontab(table.clone())));
         }
     }
-    each(Document::without_jobs(input, Body::Crontab(table)));
+
+    fn add_job(&self, reader: &Reader<'a>, line: &Line<'a>, jobs: &mut Vec<Job<'a>>) {
+        let (Shape::Job(columns), Some(entry), table) = (line.shape, &line.entry, &self.table) else { return };
+        let job = jobs.push_mut(Job::new(table.input, &scheduler::CRON, table.dialect, line.text.trim().span));
+        let owner = table.owner.map(|name| Text::derived(name, self.opened.text.span.before()));
+        (job.extent, job.notes.comment, job.work.user) = (entry.extent, entry.comment, entry.user.or(owner));
+        job.policy.overlap = entry.single.map_or(job.policy.overlap, |span| Setting::Explicit(Overlap::Skip, span));
+        let trigger = Trigger::new(columns.schedule, entry.when.clone());
+        lower(reader, &self.opened, job, trigger, entry.command, entry.environment);
+        crontab_fate::of_line(line).into_iter().for_each(|reason| job.reject(reason));
+    }
 }
 
 fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<'a> {

@@ -28,6 +28,7 @@ mod yaml_file;
 pub use reader::Reader;
 
 use crate::model::{Context, Fate, FileKind, Input, Job, Span};
+use std::sync::Arc;
 
 /// The jobs of one file, or of one timer with its service.
 pub struct Document<'a> {
@@ -37,8 +38,8 @@ pub struct Document<'a> {
 }
 
 pub enum Body<'a> {
-    /// Its jobs follow in batches.
-    Crontab(crontab::Crontab<'a>),
+    /// Its jobs come before it, in batches.
+    Crontab(Arc<crontab::Crontab<'a>>),
     /// Some jobs of a crontab, with how many it has in all and what becomes of the file.
     Batch(usize, Fate),
     Timer(Box<timer::Timer<'a>>),
@@ -63,6 +64,25 @@ impl<'a> Document<'a> {
             Body::Crontab(table) => table.job_lines().count(),
             _ => self.jobs.len(),
         }
+    }
+}
+
+/// One of several equal parts of a long crontab.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub index: usize,
+    pub count: usize,
+}
+
+impl Share {
+    const WHOLE: Share = Share { index: 0, count: 1 };
+
+    fn of<T>(self, all: &[T]) -> &[T] {
+        &all[all.len() * self.index / self.count..all.len() * (self.index + 1) / self.count]
+    }
+
+    fn is_last(self) -> bool {
+        self.index + 1 == self.count
     }
 }
 
@@ -96,7 +116,7 @@ pub fn read<'a>(
     each: &mut dyn FnMut(Document<'a>),
 ) {
     match &input.kind {
-        FileKind::Crontab(place) => crontab::read(reader, input, *place, each),
+        FileKind::Crontab(place) => crontab::Prepared::new(reader, input, *place).read(reader, Share::WHOLE, each),
         FileKind::Anacrontab => anacrontab::read(reader, input, each),
         FileKind::Yaml => yaml_file::read(reader, input, each),
         FileKind::Schedule(declared) => each(service_schedule::read(reader, input, declared)),

@@ -12,9 +12,16 @@ pub fn read_in_part(input: &Input) -> Document<'_> {
     Document::without_jobs(input, Body::Skipped("a document in it was read only as far as 100,000 items"))
 }
 
+/// Schemas and dashboards are large and speak of schedules, so it pays not to parse them.
+fn may_declare_jobs(document: &str) -> bool {
+    let kind = document.lines().find_map(|line| line.strip_prefix("kind: ")).map(str::trim_end);
+    !matches!(kind, Some("CustomResourceDefinition" | "ConfigMap" | "Secret"))
+        && Mentions::in_bytes(document.as_bytes()).service_job()
+}
+
 pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {
     let opened = reader.open(input);
-    for text in yaml::split(opened.text).filter(|text| Mentions::in_bytes(text.value.as_bytes()).service_job()) {
+    for text in yaml::split(opened.text).filter(|text| may_declare_jobs(text.value)) {
         let document = yaml::document(text, reader.arena);
         if manifest::read(reader, &opened, &document, each) {
             continue;

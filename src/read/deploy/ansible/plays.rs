@@ -3,10 +3,11 @@
 use super::inventory::Inventory;
 use super::variables::{Layer, VariableFiles};
 use crate::lang::Value;
-use crate::lang::value::Flavor;
+use crate::lang::value::{Documents, Flavor};
 use crate::model::FileId;
 use crate::read::deploy::Scene;
-use crate::text::path;
+use crate::read::deploy::cache::PerFile;
+use crate::text::{parallel, path};
 use foldhash::HashMap;
 
 /// The circumstances under which a role or a list of tasks runs.
@@ -30,6 +31,7 @@ pub struct Estate<'s> {
     pub project: &'s str,
     pub inventory: Inventory,
     pub variable_files: VariableFiles<'s>,
+    pub task_files: PerFile<Documents>,
     pub plays: Vec<Play>,
     /// By the role's name as it is written.
     uses: HashMap<String, Vec<Use>>,
@@ -41,33 +43,57 @@ pub fn parse(scene: Scene, file: FileId) -> Value {
     scene.document(file, Flavor::Python)
 }
 
+/// A file that may use roles.
+enum RoleUser<'s> {
+    Playbook,
+    Metadata,
+    TasksOf(&'s str),
+}
+
+impl<'s> RoleUser<'s> {
+    fn of(scene: Scene<'s>, file: FileId) -> Option<RoleUser<'s>> {
+        let (name, mentions) = (scene.tree.path(file), scene.mentions(file));
+        if !super::is_yaml(name) {
+            None
+        } else if mentions.hosts && !name.contains("/molecule/") && !name.contains("_vars/") {
+            Some(RoleUser::Playbook)
+        } else if name.ends_with("/meta/main.yml") {
+            Some(RoleUser::Metadata)
+        } else {
+            mentions.role.then(|| super::role_of(scene, name))?.map(RoleUser::TasksOf)
+        }
+    }
+}
+
 impl<'s> Estate<'s> {
     pub fn of(scene: Scene<'s>, project: &'s str) -> Estate<'s> {
         let (inventory, variable_files) = (Inventory::of(scene, project), VariableFiles::new(scene));
-        let mut estate =
-            Estate { scene, project, inventory, variable_files, plays: Vec::new(), uses: HashMap::default() };
-        for file in scene.tree.below(project).into_iter().filter(|file| super::is_yaml(scene.tree.path(*file))) {
-            let mentions = scene.mentions(file);
-            if mentions.hosts
-                && !scene.tree.path(file).contains("/molecule/")
-                && !scene.tree.path(file).contains("_vars/")
-            {
-                parse(scene, file)
-                    .items()
-                    .iter()
-                    .filter(|play| !play.get("hosts").is_null())
-                    .for_each(|play| estate.add_play(file, play));
-            } else if scene.tree.path(file).ends_with("/meta/main.yml") {
-                parse(scene, file)
-                    .get("dependencies")
-                    .items()
-                    .iter()
-                    .for_each(|role| estate.add_role(role, &Use::default()));
-            } else if mentions.role
-                && let Some(role) = super::role_of(scene, scene.tree.path(file))
-            {
-                let variables = scene.first_of(role, &["defaults/main.yml"]).map(Layer::File).into_iter().collect();
-                estate.add_included_roles(&parse(scene, file), &Use { variables, ..Use::default() });
+        let mut estate = Estate {
+            scene,
+            project,
+            inventory,
+            variable_files,
+            task_files: PerFile::default(),
+            plays: Vec::new(),
+            uses: HashMap::default(),
+        };
+        let files = scene.tree.below(project).into_iter();
+        let files = Vec::from_iter(files.filter_map(|file| Some((file, RoleUser::of(scene, file)?))));
+        let threads = scene.settings.threads_for(files.len() / 50);
+        let documents = parallel::map_deep(threads, &files, |(file, _)| parse(scene, *file));
+        for ((file, user), document) in files.into_iter().zip(documents) {
+            match user {
+                RoleUser::Playbook => {
+                    let plays = document.items().iter().filter(|play| !play.get("hosts").is_null());
+                    plays.for_each(|play| estate.add_play(file, play));
+                }
+                RoleUser::Metadata => {
+                    document.get("dependencies").items().iter().for_each(|role| estate.add_role(role, &Use::default()))
+                }
+                RoleUser::TasksOf(role) => {
+                    let variables = scene.first_of(role, &["defaults/main.yml"]).map(Layer::File).into_iter().collect();
+                    estate.add_included_roles(&document, &Use { variables, ..Use::default() });
+                }
             }
         }
         estate

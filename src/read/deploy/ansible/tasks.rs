@@ -103,11 +103,12 @@ impl<'e, 's> Run<'e, 's> {
     }
 
     fn file(&mut self, file: FileId, setting: &Setting) {
-        let source = self.drafts.files.traced(file);
-        let (documents, error) = value::documents(&source, Flavor::Python);
-        let holds_jobs = ["cron:", "cron.d", ".timer"].iter().any(|mark| source.as_str().contains(mark));
+        let (scene, source) = (self.estate.scene, self.drafts.files.source(file));
+        let parsed = self.estate.task_files.get(file, || value::documents(&scene.traced(file), Flavor::Python));
+        let (documents, error) = &*parsed;
+        let holds_jobs = |_: &_| ["cron:", "cron.d", ".timer"].iter().any(|mark| source.text.contains(mark));
         if self.visited.insert(file)
-            && let Some((span, message)) = error.filter(|_| holds_jobs)
+            && let Some((span, message)) = error.clone().filter(holds_jobs)
         {
             self.drafts.unparsed(file, &eval::SyntaxError { span, message });
         }

@@ -1,6 +1,7 @@
 //! Which manifest defines and uses what. It is read off the text, so that only manifests on the way to a job are parsed.
 
 use super::hiera::Hiera;
+use super::other_classes::Known;
 use crate::lang::cursor::{Parsed, is_word};
 use crate::lang::eval::{Expr, Node};
 use crate::lang::puppet::{self, Manifest, RESOURCE};
@@ -22,6 +23,7 @@ pub struct Environment<'s> {
     /// Those that set the variables of the top scope.
     pub site_files: Vec<FileId>,
     pub templates: PerFile<Program>,
+    pub known: Known,
     job_types: HashSet<&'s str>,
     definitions: HashMap<String, FileId>,
     /// Per resource type or class that is declared with arguments, the manifests that do so.
@@ -85,6 +87,7 @@ impl<'s> Environment<'s> {
             job_files,
             site_files,
             templates,
+            known: Known::default(),
             job_types,
             definitions,
             users,

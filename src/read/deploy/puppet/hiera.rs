@@ -5,7 +5,7 @@ use crate::lang::eval::FACT;
 use crate::lang::value::Flavor;
 use crate::model::FileId;
 use crate::read::deploy::Scene;
-use crate::read::deploy::cache::PerFile;
+use crate::read::deploy::cache::{Cache, PerFile};
 use crate::text::{Requests, path};
 use foldhash::HashMap;
 
@@ -26,6 +26,13 @@ pub struct Hiera<'s> {
     scene: Scene<'s>,
     files: HashMap<&'s str, Vec<(Level, FileId)>>,
     documents: PerFile<Value>,
+    answers: Cache<String, Answer>,
+}
+
+struct Answer {
+    values: Vec<Value>,
+    is_for_everyone: bool,
+    files: Vec<FileId>,
 }
 
 /// The level of a data file below `root`, by the `hiera.yaml` there or else by its name.
@@ -71,26 +78,39 @@ impl<'s> Hiera<'s> {
                 }
             }
         }
-        Hiera { scene, files, documents: PerFile::default() }
+        Hiera { scene, files, documents: PerFile::default(), answers: Cache::default() }
     }
 
     /// The values that a key may have, and whether every machine gets one of them.
     pub fn look_up(&self, key: &str, requests: &Requests) -> (Vec<Value>, bool) {
-        let mut files = self.files.get(key).cloned().unwrap_or_default();
+        let Some(files) = self.files.get(key) else { return (Vec::new(), false) };
+        let answer = self.answers.get(key.into(), || self.answer(key, files.clone()));
+        requests.note_all(&answer.files);
+        (answer.values.iter().map(Value::deep_copy).collect(), answer.is_for_everyone)
+    }
+
+    fn answer(&self, key: &str, mut files: Vec<(Level, FileId)>) -> Answer {
         files.sort_unstable();
         files.dedup_by_key(|(_, file)| *file);
         let particular = files.partition_point(|(level, _)| *level == Level::SomeMachines);
         let (is_for_everyone, mut values) = (particular < files.len(), Vec::<Value>::new());
-        for (_, file) in files.iter().take(particular + 1).rev().take(MOST_FILES) {
-            requests.note(*file);
+        let files = Vec::from_iter(files.iter().take(particular + 1).rev().take(MOST_FILES).map(|(_, file)| *file));
+        for file in &files {
+            if values.len() > MOST_VALUES || particular >= MOST_FILES {
+                break;
+            }
             let value = self.documents.get(*file, || self.scene.document(*file, Flavor::Python)).get(key);
             if values.iter().all(|known| known.equals(&value) != Some(true)) {
                 values.push(value);
             }
         }
-        match values.len() > MOST_VALUES || particular >= MOST_FILES {
-            true => (vec![Value::unknown(key, FACT, None)], true),
-            false => (values.iter().map(|value| without_interpolation(&value.deep_copy())).collect(), is_for_everyone),
+        if values.len() > MOST_VALUES || particular >= MOST_FILES {
+            return Answer { values: vec![Value::unknown(key, FACT, None)], is_for_everyone: true, files };
+        }
+        Answer {
+            values: values.iter().map(|value| without_interpolation(&value.deep_copy())).collect(),
+            is_for_everyone,
+            files,
         }
     }
 }

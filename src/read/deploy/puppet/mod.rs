@@ -4,6 +4,7 @@ mod cron;
 mod environment;
 mod functions;
 mod hiera;
+mod other_classes;
 mod public_modules;
 mod resources;
 mod run;
@@ -57,7 +58,7 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
         let mut scout = start(Some(name));
         for (index, (arguments, reach)) in uses(&mut scout, definition).into_iter().enumerate() {
             let mut run = start(Some(&if index == 0 { name.into() } else { format!("{name} (use {})", index + 1) }));
-            scout.drafts.files.asked().into_iter().for_each(|file| run.drafts.files.note(file));
+            run.drafts.files.note_all(&scout.drafts.files.asked());
             run.machine.reach = reach.min(Reach::Maybe);
             run.instantiate(definition, &arguments);
             outputs.push(finish(run));

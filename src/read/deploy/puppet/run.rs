@@ -1,16 +1,13 @@
 //! Scopes: classes, defined types and their parameters.
 
 use super::environment::Environment;
+use super::other_classes::own_copy;
 use crate::lang::eval::{self, Expr, FACT, Invocation, Language, Machine, Reach, UNDEFINED, World};
 use crate::lang::puppet::{Definition, Kind};
 use crate::lang::{Map, Value, ruby};
 use crate::model::Span;
 use crate::read::deploy::{Declared, Drafts};
 use foldhash::HashMap;
-
-/// A class is run for no more sets of arguments than this, which are followed through no more classes than this.
-const MOST_USES: usize = 8;
-const DEEPEST_USE: usize = 3;
 
 /// What becomes of the resources that are met.
 #[derive(Clone, PartialEq)]
@@ -34,8 +31,9 @@ pub struct Run<'e, 's> {
     pub found_arguments: Vec<(Map, Reach)>,
     pub open_functions: Vec<String>,
     /// The variables of each class, and under the empty name those of the top scope.
-    scopes: HashMap<String, Map>,
-    open_uses: usize,
+    pub scopes: HashMap<String, Map>,
+    /// How many classes lie between it and the target.
+    pub distance: usize,
 }
 
 impl<'e, 's> Run<'e, 's> {
@@ -52,7 +50,7 @@ impl<'e, 's> Run<'e, 's> {
             found_arguments,
             open_functions,
             scopes,
-            open_uses: 0,
+            distance: 0,
         }
     }
 
@@ -71,20 +69,15 @@ impl<'e, 's> Run<'e, 's> {
         Some(work(self, definition))
     }
 
-    fn aside<T>(&mut self, purpose: Purpose, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (std::mem::replace(&mut self.purpose, purpose), std::mem::take(&mut self.defaults));
-        let result = eval::isolated(self, Language::Puppet, work);
-        (self.purpose, self.defaults) = outer;
-        result
-    }
-
     /// Runs a class, a defined type or a node. A defined type's title is among the arguments as `%title`.
     pub fn instantiate(&mut self, definition: &Definition, arguments: &Map) {
         let (variables, defaults) = (Map::default(), self.defaults.len());
         if definition.kind == Kind::Class {
             self.scopes.insert(definition.name.clone(), variables.clone());
         }
-        variables.extend(&definition.parent.as_ref().map(|parent| Value::Map(self.scope(parent))).unwrap_or_default());
+        variables.extend(
+            &definition.parent.as_ref().map(|parent| Value::Map(own_copy(&self.scope(parent)))).unwrap_or_default(),
+        );
         let title = arguments.get("%title").unwrap_or(definition.name.as_str().into());
         variables.set("module_name", definition.name.split(':').next().unwrap_or_default().into());
         variables.set("name", arguments.get("name").unwrap_or(title.clone()));
@@ -119,61 +112,6 @@ impl<'e, 's> Run<'e, 's> {
         let fallback = (!is_for_everyone).then(|| otherwise(self)).filter(|fallback| !is_needless(fallback));
         Value::either(fallback.into_iter().chain(values))
     }
-
-    /// The distinct sets of arguments that the project gives a class. `include` gives an empty one.
-    pub fn arguments_of(&mut self, class: &str) -> Vec<(Map, Reach)> {
-        let (environment, mut all) = (self.environment, Vec::<(Map, Reach)>::new());
-        self.open_uses += 1;
-        let depth = self.open_uses;
-        for &file in environment.users_of(class).iter().take(if depth > DEEPEST_USE { 0 } else { MOST_USES }) {
-            let parsed = environment.parsed(file);
-            let Ok(manifest) = &*parsed else { continue };
-            self.drafts.files.note(file);
-            let mut found = self.scout(class, |run| drop(eval::eval(run, &manifest.top)));
-            for user in manifest.definitions.iter().filter(|user| Environment::declares_class(&user.body, class)) {
-                let uses =
-                    if user.kind == Kind::Class { self.arguments_of(&user.name) } else { vec![Default::default()] };
-                for (arguments, _) in uses {
-                    found.extend(self.scout(class, |run| run.instantiate(user, &arguments)));
-                }
-            }
-            for (arguments, reach) in found {
-                let text = |arguments: &Map| Value::Map(arguments.clone()).text().as_str().to_owned();
-                if all.len() < MOST_USES && all.iter().all(|(known, _)| text(known) != text(&arguments)) {
-                    all.push((arguments, reach));
-                }
-            }
-        }
-        self.open_uses -= 1;
-        if all.is_empty() { vec![Default::default()] } else { all }
-    }
-
-    fn scout(&mut self, class: &str, work: impl FnOnce(&mut Self)) -> Vec<(Map, Reach)> {
-        let outer = std::mem::take(&mut self.found_arguments);
-        self.aside(Purpose::Arguments(class.into()), work);
-        std::mem::replace(&mut self.found_arguments, outer)
-    }
-
-    /// The variables of a class, which is run for them if it has not been.
-    fn scope(&mut self, class: &str) -> Map {
-        if !self.scopes.contains_key(class) {
-            let (variables, environment) = (Map::default(), self.environment);
-            self.scopes.insert(class.into(), variables.clone());
-            let arguments = match &self.arguments_of(class)[..] {
-                [(only, _)] => only.clone(),
-                _ => Map::of([("*", Value::Null)]),
-            };
-            self.aside(Purpose::Variables, |run| {
-                run.with_definition(Kind::Class, class, |run, definition| run.instantiate(definition, &arguments));
-                for &file in environment.site_files.iter().filter(|_| class.is_empty()) {
-                    if let Ok(manifest) = &*environment.parsed(file) {
-                        eval::in_frame(run, variables.clone(), true, |run| eval::eval(run, &manifest.top));
-                    }
-                }
-            });
-        }
-        self.scopes[class].clone()
-    }
 }
 
 impl World for Run<'_, '_> {
@@ -188,6 +126,7 @@ impl World for Run<'_, '_> {
         let name = name.trim_start_matches(['@', ':']);
         let (class, own) = name.rsplit_once("::").unwrap_or(("", name));
         let found = (!matches!(name, "facts" | "trusted")).then(|| self.scope(class).get(own)).flatten();
+        let found = found.as_ref().map(Value::deep_copy);
         found.iter().filter_map(Value::span).for_each(|span| self.drafts.files.note(span.file));
         found.unwrap_or_else(|| Value::unknown(name, if class.is_empty() { FACT } else { UNDEFINED }, span))
     }
