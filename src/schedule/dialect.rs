@@ -19,6 +19,7 @@ pub enum Gap {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Fold {
     First,
+    Second,
     Both,
 }
 
@@ -118,7 +119,10 @@ pub static OPENBSD: Dialect = Dialect {
     ..VIXIE_FAMILY
 };
 pub static EVENTBRIDGE: Dialect = library("eventbridge", "EventBridge", grammar::EVENTBRIDGE, Policy::ONCE_OR_NEVER);
-pub static QUARTZ: Dialect = library("quartz", "Quartz", grammar::QUARTZ, Policy::ONCE_OR_NEVER);
+pub static QUARTZ: Dialect = Dialect {
+    observed: true,
+    ..library("quartz", "Quartz", grammar::QUARTZ, Policy { gap: Gap::Skip, fold: Fold::Second })
+};
 pub static GITHUB_ACTIONS: Dialect = library(
     "github-actions",
     "GitHub Actions",

@@ -2,7 +2,7 @@
 
 use super::civil::{MONTHS, WEEKDAYS};
 use super::grammar::{Backwards, Grammar, Question, Random, Specials, Star};
-use super::{Quirk, QuirkKind, Rejection, Step, Unit, pattern, special_days};
+use super::{Quirk, QuirkKind, Rejection, Step, Unit, pattern, quartz_field, special_days};
 use crate::schedule::syntax::cron::{self, Item};
 
 /// A field as read. Ranges are relative to the field.
@@ -30,6 +30,10 @@ pub fn read(text: &str, unit: Unit, grammar: &Grammar) -> Result<Reading, Box<Re
     }
     let items = cron::items(text);
     for item in &items {
+        if grammar.quartz_syntax {
+            reader.quartz_item(text, item, items.len() == 1).map_err(|it| Rejection::new(item.range.clone(), it))?;
+            continue;
+        }
         let special = grammar.specials != Specials::None
             && special_days::read(&text[item.range.clone()], items.len() == 1, &mut reader)
                 .map_err(|message| Rejection::new(item.range.clone(), message))?;
@@ -42,6 +46,9 @@ pub fn read(text: &str, unit: Unit, grammar: &Grammar) -> Result<Reading, Box<Re
             reader.reading.quirks.push(Quirk { unit, range: 0..text.len(), kind: QuirkKind::JunkSkipped });
             break;
         }
+    }
+    if grammar.quartz_syntax && quartz_field::keep_lowest_special(&mut reader.reading) {
+        reader.reading.quirks.push(Quirk { unit, range: 0..text.len(), kind: QuirkKind::OnlyLowestValue });
     }
     if reader.reading.specials.nth != [0; 7] && reader.reading.set != 0 && reader.reading.set != pattern::ALL_WEEKDAYS {
         return Err(Rejection::new(0..text.len(), "plain weekdays cannot be mixed with `#` or `L`"));
@@ -72,6 +79,31 @@ pub struct Reader<'g> {
 }
 
 impl Reader<'_> {
+    fn quartz_item(&mut self, field: &str, written: &Item, alone: bool) -> Result<(), String> {
+        let whole = &field[written.range.clone()];
+        let part = quartz_field::understood(whole, self.unit)?;
+        if quartz_field::loses_meaning(whole, part) {
+            self.quirk(written, QuirkKind::CutAfter(part.len()));
+        }
+        let joins_list = part.ends_with(['W', 'w']) && !part.starts_with(['L', 'l'])
+            || part.contains('#') && field.matches('#').count() == 1;
+        if (part.is_empty() && field.contains(|c| c != ',')) || special_days::read(part, alone || joins_list, self)? {
+            return Ok(());
+        }
+        let mut item = cron::items(part).pop().unwrap_or_else(|| written.clone());
+        if part.starts_with('/') {
+            item.start = "*";
+        }
+        match item.step.and_then(cron::number) {
+            Some(0) => (item.end, item.step) = (None, None),
+            Some(size) if item.end.is_none() && size > self.high && self.unit != Unit::Year => {
+                return Err(format!("a step of {size} is larger than the last {}", self.unit.name()));
+            }
+            _ => {}
+        }
+        self.item(&Item { range: written.range.clone(), ..item }, alone)
+    }
+
     fn item(&mut self, item: &Item, alone: bool) -> Result<(), String> {
         let (grammar, name) = (self.grammar, self.unit.name());
         if !item.rest.is_empty() {
@@ -112,6 +144,7 @@ impl Reader<'_> {
         } else {
             match grammar.backwards {
                 Backwards::Rejected => return Err(format!("the {name} range runs backwards")),
+                Backwards::Wraps if self.unit == Unit::Year => return Err("the year range runs backwards".into()),
                 Backwards::Empty => self.quirk(item, QuirkKind::BackwardsRange),
                 Backwards::Wraps => {
                     self.add((first..=self.last_of_cycle()).chain(self.low..=last).step_by(size as usize))

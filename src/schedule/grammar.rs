@@ -90,6 +90,8 @@ pub struct Grammar {
     pub equal_bounds_mean_all: bool,
     /// The field ends at the first punctuation mark that has no meaning there.
     pub skips_junk: bool,
+    /// Quartz's leniency: empty list items, `/5`, a step of 0, and items that are read only in part.
+    pub quartz_syntax: bool,
     /// Go's leniency: `+5`, empty list items, `*-5`, and any Unicode blank between fields.
     pub go_syntax: bool,
     /// A field is used as far as it was read, even after an error.
@@ -131,6 +133,7 @@ const BASE: Grammar = Grammar {
     backwards: Backwards::Empty,
     equal_bounds_mean_all: false,
     skips_junk: false,
+    quartz_syntax: false,
     go_syntax: false,
     keeps_bad_fields: false,
     star: Star::FirstCharacter,
@@ -175,8 +178,8 @@ pub const CRONITER: Grammar = Grammar {
     specials: Specials::Croniter,
     ..BASE
 };
-pub const QUARTZ: Grammar = Grammar {
-    layout: Layout::LeadingSeconds,
+pub const EVENTBRIDGE: Grammar = Grammar {
+    layout: Layout::Wrapped,
     weekdays: (1, 7),
     oversized_steps: false,
     backwards: Backwards::Wraps,
@@ -184,10 +187,11 @@ pub const QUARTZ: Grammar = Grammar {
     specials: Specials::Quartz,
     ..GITHUB_ACTIONS
 };
-pub const EVENTBRIDGE: Grammar = Grammar { layout: Layout::Wrapped, ..QUARTZ };
+pub const QUARTZ: Grammar =
+    Grammar { layout: Layout::LeadingSeconds, quartz_syntax: true, oversized_steps: true, ..EVENTBRIDGE };
 
 pub const SYSTEMS_MANAGER: Grammar =
-    Grammar { layout: Layout::WrappedWithSeconds, question: Question::DayFields, ..QUARTZ };
+    Grammar { layout: Layout::WrappedWithSeconds, question: Question::DayFields, ..EVENTBRIDGE };
 pub const ROBFIG_PLAIN: Grammar = Grammar { macros: &[], ..KUBERNETES };
 pub const ROBFIG_SECONDS: Grammar = Grammar { layout: Layout::OptionalSeconds, ..KUBERNETES };
 pub const ROBFIG_1: Grammar = Grammar { layout: Layout::AlwaysSeconds, ..KUBERNETES };

@@ -13,6 +13,7 @@ pub mod grammar;
 mod hints;
 pub mod old_zones;
 pub mod pattern;
+mod quartz_field;
 mod special_days;
 pub mod spelling;
 mod starts;
@@ -103,6 +104,9 @@ pub struct Quirk {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum QuirkKind {
     JunkSkipped,
+    /// Only this many bytes of the item are read.
+    CutAfter(usize),
+    OnlyLowestValue,
     BackwardsRange,
     StepIgnored,
     NoSuchValue,

@@ -125,7 +125,9 @@ impl<'a> WallStarts<'a> {
                         Some(change) if !change.is_gap() && change.window().contains(&wall) => Mark::FirstPass,
                         _ => Mark::Plain,
                     };
-                    return Some(Start { at, mark });
+                    if mark != Mark::FirstPass || self.policy.fold != Fold::Second {
+                        return Some(Start { at, mark });
+                    }
                 }
             }
         }

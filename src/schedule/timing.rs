@@ -58,7 +58,7 @@ pub enum Outcome {
     /// To this wall-clock time, where this many copies start together.
     Moved(i64, i64),
     Twice,
-    Once,
+    Once(Fold),
     LostInHostFold,
 }
 
@@ -209,7 +209,7 @@ impl Timing {
                 Outcome::Moved(wall, 1 + also_due(wall))
             }
             (false, _) if self.policy.fold == Fold::Both && !self.is_paused(first - change.after) => Outcome::Twice,
-            (false, _) => Outcome::Once,
+            (false, _) => Outcome::Once(self.policy.fold),
         };
         Some(Effect { change, matches, first, outcome })
     }

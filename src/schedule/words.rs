@@ -1,6 +1,7 @@
 //! A schedule as a sentence that is true for its scheduler. It is built from the set of times, not from the text.
 
 use super::civil::{self, MONTHS, WEEKDAYS};
+use super::dialect::Fold;
 use super::pattern::{ALL_DATES, ALL_HOURS, ALL_MONTHS, ALL_SIXTY, ALL_WEEKDAYS, Days, LAST, members};
 use super::spelling::{from_monday, runs, stride};
 use super::timing::{Effect, Outcome};
@@ -175,7 +176,8 @@ pub fn effect(effect: &Effect) -> String {
             format!("{runs} move{ending} to {}, where {copies} copies start", civil::clock(wall))
         }
         Outcome::Twice => format!("{runs} start{ending} twice"),
-        Outcome::Once => format!("{runs} start{ending} once, in the first pass"),
+        Outcome::Once(Fold::Second) => format!("{runs} start{ending} once, in the second pass"),
+        Outcome::Once(_) => format!("{runs} start{ending} once, in the first pass"),
     }
 }
 

@@ -46,9 +46,9 @@ fn agrees(case: &Recording) -> bool {
 
 #[test]
 fn every_recorded_schedule_is_reproduced() {
-    let dialects = ["busybox", "cronie", "croniter", "debian", "kubernetes", "systemd"];
+    let dialects = ["busybox", "cronie", "croniter", "debian", "kubernetes", "quartz", "systemd"];
     let cases: Vec<Recording> = dialects.iter().flat_map(|name| read(&format!("schedules/{name}"))).collect();
-    // These are bugs of the schedulers in unusual zones, which `docs/schedulers.md` names as not modelled.
+    // These are bugs and oddities of the schedulers, which `docs/schedulers.md` names as not modelled.
     let modelled = cases.iter().filter(|case| !matches!(&*case.tag, "library-quirk" | "quirk-dublin-gap"));
     let differing: Vec<_> = modelled.filter(|case| !agrees(case)).collect();
     assert!(cases.len() > 5_000 && differing.is_empty(), "{differing:#?}");

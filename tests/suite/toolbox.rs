@@ -47,7 +47,7 @@ fn conversion_renumbers_splits_and_admits_what_it_cannot_say() {
 }
 
 #[test]
-fn dialects_from_documentation_know_their_special_days() {
+fn quartz_and_its_kin_know_their_special_days() {
     for (dialect, expression, first) in [
         ("quartz", "0 0 9 LW * ?", "2026-10-30T09:00:00Z"),
         ("quartz", "30 0 9 ? * 6#3 2027", "2027-01-15T09:00:30Z"),
@@ -56,7 +56,7 @@ fn dialects_from_documentation_know_their_special_days() {
     ] {
         let answer = ask(&format!("next --format json --dialect {dialect}"), expression).json();
         assert_eq!(answer["runs"][0]["utc"], first, "{expression}");
-        assert!(answer["assumptions"].to_string().contains("not observed"));
+        assert_eq!(answer["assumptions"].to_string().contains("not observed"), dialect != "quartz");
     }
 }
 

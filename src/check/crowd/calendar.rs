@@ -45,9 +45,10 @@ struct Stretch {
 fn stretches(class: &Class, changes: &[Change], origin: i64) -> Vec<Stretch> {
     let mut all = vec![Stretch { instants: i64::MIN..i64::MAX, offset: class.zone.offset(origin - DAY) }];
     for change in changes {
-        all.last_mut().into_iter().for_each(|last| last.instants.end = change.at);
-        let repeated = if class.fold == Fold::First { (change.before - change.after).max(0) } else { 0 };
-        all.push(Stretch { instants: change.at + repeated..i64::MAX, offset: change.after });
+        let repeated = (change.before - change.after).max(0);
+        let left_out = |other_pass: Fold| if class.fold == other_pass { repeated } else { 0 };
+        all.last_mut().into_iter().for_each(|last| last.instants.end = change.at - left_out(Fold::Second));
+        all.push(Stretch { instants: change.at + left_out(Fold::First)..i64::MAX, offset: change.after });
     }
     all
 }

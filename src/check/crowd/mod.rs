@@ -83,7 +83,7 @@ impl Member {
 /// What stands for the machine: its tree, its `cron.d`, or else the file alone.
 fn machine_of<'a>(job: &Job<'a>) -> Option<(&'a str, Option<Span>)> {
     let input = job.input;
-    let is_shared = input.is_on_host || input.system_root().is_some() || input.kind.is_in(Place::CronD);
+    let is_shared = input.is_on_host || input.kind.is_in(Place::CronD) || input.system_root().is_some();
     // A playbook or a module may well deploy to several machines, so only what one file declares is known to meet.
     let (place, file) = match job.deployment().and_then(|deployment| deployment.calls.first()) {
         Some(call) => (&*input.target, Some(Span::whole_file(call.file))),

@@ -21,7 +21,15 @@ pub fn job(job: &Job, out: &mut Reporter) {
         }
         if let Some(quirk) = timing.schedule.quirks.first() {
             let part = trigger.text.range(quirk.range.clone());
+            let cut;
             let (what, help) = match quirk.kind {
+                QuirkKind::CutAfter(length) => {
+                    cut = format!("is read as `{}`", part.value.get(..length).unwrap_or(part.value));
+                    (cut.as_str(), "write numbers; lists use `,`, ranges `-` and steps `/`")
+                }
+                QuirkKind::OnlyLowestValue => {
+                    ("keeps only its lowest value", "give each `W` or `#` a trigger of its own")
+                }
                 QuirkKind::JunkSkipped => {
                     ("is read only as far as its first number", "lists use `,`, ranges `-` and steps `/`")
                 }

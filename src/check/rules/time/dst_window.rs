@@ -21,7 +21,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
             }
             continue;
         }
-        let effects: Vec<Effect> = timing.effects(now).filter(|effect| effect.outcome != Outcome::Once).collect();
+        let effects: Vec<Effect> =
+            timing.effects(now).filter(|effect| !matches!(effect.outcome, Outcome::Once(_))).collect();
         if effects.is_empty() {
             continue;
         }
