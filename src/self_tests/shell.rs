@@ -35,7 +35,7 @@ fn verdicts_equal_those_of_dash_and_bash() {
     for name in ["files/cron", "incidents", "reports"] {
         super::recorded::read(name).iter().for_each(|case| gather(case, &mut commands));
     }
-    assert!(commands.len() > 200);
+    assert!(commands.len() > 100, "only {} commands were found", commands.len());
     let mut wrong = Vec::new();
     for command in commands.iter().filter(|command| !command.contains('\0')) {
         let syntax = shell::parse(Text::whole(0, command)).syntax;

@@ -2,16 +2,38 @@ use crate::check::rules::prelude::*;
 use crate::lang::shell::Bashism;
 use crate::schedule::daemon::Shell;
 
-pub struct Found<'a> {
-    pub text: Text<'a>,
-    pub effect: &'static str,
-    pub instead: &'static str,
+struct Found<'a> {
+    text: Text<'a>,
+    effect: &'static str,
+    instead: &'static str,
+}
+
+/// The name of the shell that reads a command, if that shell lacks parts of bash.
+fn lesser_shell(command: &Command) -> Option<&'static str> {
+    match command.launch {
+        Launch::Shell(Shell::Dash) => Some("dash"),
+        Launch::Shell(Shell::Ash) => Some("BusyBox ash"),
+        _ => None,
+    }
+}
+
+/// BusyBox took over much of bash. What it lacks was observed on 1.35.
+fn ash_has(bashism: Bashism, text: Text) -> bool {
+    match bashism {
+        Bashism::RedirectBoth => text.value == "&>",
+        Bashism::DuplicateToFile
+        | Bashism::ProcessSubstitution
+        | Bashism::DoubleBrackets(_)
+        | Bashism::FunctionKeyword
+        | Bashism::EditedParameter
+        | Bashism::EscapedString => true,
+        _ => false,
+    }
 }
 
 pub fn script(job: &Job, out: &mut Reporter) {
-    for (script, command) in scripts::shell_scripts(job)
-        .filter(|(_, command)| command.launch == Launch::Shell(Shell::Dash) && !command.text.value.contains("BASH"))
-    {
+    for (script, command) in scripts::shell_scripts(job) {
+        let Some(shell) = lesser_shell(command).filter(|_| !command.text.value.contains("BASH")) else { continue };
         let Some(Found { text, effect, instead }) = find(command) else { continue };
         out.report(Warning, text.span, || {
             let or_bash = if script.is_executed || script.chain.is_empty() {
@@ -20,7 +42,7 @@ pub fn script(job: &Job, out: &mut Reporter) {
                 "run it with `bash`"
             };
             scripts::with_chain(
-                say(format!("dash reads this script, where {effect}"))
+                say(format!("{shell} reads this script, where {effect}"))
                     .help(format!("{instead}, or {or_bash}"))
                     .fix(portable(command, text)),
                 job,
@@ -32,7 +54,8 @@ pub fn script(job: &Job, out: &mut Reporter) {
 
 pub fn job(job: &Job, out: &mut Reporter) {
     script(job, out);
-    for command in job.work.commands.iter().filter(|command| command.launch == Launch::Shell(Shell::Dash)) {
+    for command in &job.work.commands {
+        let Some(shell) = lesser_shell(command) else { continue };
         let Some(Found { text, effect, instead }) = find(command) else { continue };
         let is_detected = out.context.host_of(job.span.file).is_some_and(|host| host.sh().is_some());
         let severity = affected(job.dialect, |daemon| daemon.sh == Shell::Dash)
@@ -40,20 +63,27 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .map_or(Warning, |daemons| daemons.severity(Warning));
         out.report(severity, text.span, || {
             let or_bash = if command.nested { "run it with `bash -c`" } else { "put `SHELL=/bin/bash` above the job" };
-            say(format!(
-                "`/bin/sh` is dash on {}, where {effect}",
-                if is_detected { "this host" } else { "Debian and Ubuntu" }
-            ))
-            .help(format!("{instead}, or {or_bash}"))
-            .fix(portable(command, text))
+            let place = if is_detected {
+                "on this host"
+            } else if shell == "dash" {
+                "on Debian and Ubuntu"
+            } else {
+                "here"
+            };
+            say(format!("`/bin/sh` is {shell} {place}, where {effect}"))
+                .help(format!("{instead}, or {or_bash}"))
+                .fix(portable(command, text))
         });
     }
 }
 
 /// The first thing in a command that only bash does as meant.
-pub fn find<'a>(command: &Command<'a>) -> Option<Found<'a>> {
+fn find<'a>(command: &Command<'a>) -> Option<Found<'a>> {
+    let is_ash = command.launch == Launch::Shell(Shell::Ash);
     let in_syntax = command.syntax.bashisms.iter().find_map(|&(text, bashism)| {
         let (effect, instead) = match bashism {
+            _ if is_ash && ash_has(bashism, text) => return None,
+            Bashism::RedirectBoth if is_ash => ("`&>>` is a syntax error", "write `>> FILE 2>&1`"),
             // `2&>1` is a slip in any shell.
             Bashism::RedirectBoth if target_of(command, text).is_some_and(|target| target.raw() == "1") => return None,
             Bashism::RedirectBoth if text.value == "&>>" => {
@@ -82,6 +112,7 @@ pub fn find<'a>(command: &Command<'a>) -> Option<Found<'a>> {
     let builtin = || {
         command.all_calls().find_map(|call| {
             let (word, effect, instead) = match call.name {
+                "source" | "let" | "[" | "test" | "set" if is_ash => return None,
                 "source" => (call.program()?, "`source` is not found", "write `.`"),
                 "pushd" | "popd" | "shopt" | "declare" | "let" | "mapfile" if !command.syntax.defines(call.name) => {
                     (call.program()?, "this builtin is not found", "use a POSIX form such as `cd`")
@@ -104,7 +135,7 @@ pub fn find<'a>(command: &Command<'a>) -> Option<Found<'a>> {
             command.syntax.parameters.iter().find(|parameter| parameter.name == "RANDOM" && !command.sets("RANDOM"))?;
         Some(Found { text: parameter.text, effect: "`RANDOM` is empty", instead: "use `shuf -i 0-300 -n 1`" })
     };
-    in_syntax.or_else(builtin).or_else(random)
+    in_syntax.or_else(builtin).or_else(|| if is_ash { None } else { random() })
 }
 
 fn target_of<'a>(command: &Command<'a>, operator: Text) -> Option<Word<'a>> {

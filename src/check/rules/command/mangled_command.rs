@@ -24,12 +24,20 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .match_indices('\\')
             .find(|(at, _)| !written.value[at + 1..].starts_with(['\n', '%']))
             .map(|(at, _)| written.range(at..at + 1));
-        vec![(
-            backslash,
-            affected(job.dialect, |daemon| !daemon.modern_anacron),
-            "has an anacron that removes this backslash",
-            "move the command into a script",
-        )]
+        vec![
+            (
+                backslash,
+                affected(job.dialect, |daemon| !daemon.modern_anacron),
+                "has an anacron that removes this backslash",
+                "move the command into a script",
+            ),
+            (
+                quoted_escape.and_then(|word| word.text.find(r"\%")),
+                affected(job.dialect, |daemon| daemon.modern_anacron),
+                "has an anacron that gives `%` no meaning, so this quoted backslash reaches the program",
+                "write `%` alone",
+            ),
+        ]
     } else {
         vec![
             (

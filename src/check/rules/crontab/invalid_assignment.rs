@@ -51,13 +51,16 @@ fn unusable(table: &Crontab, assignment: Assignment, out: &Reporter) -> Option<S
     let is_lenient = table.dialect.daemons().all(|daemon| !daemon.sets_variables);
     match assignment.name.value {
         _ if value.is_placeholder() && host.is_none() => None,
-        "SHELL" if is_lenient => (value.value.len() < assignment.value.value.len())
-            .then(|| format!("{} keeps the quotes as part of the shell's name", table.dialect.title)),
-        "SHELL" if !value.value.starts_with('/') || value.value.contains([' ', '\t']) => {
+        "SHELL" if is_lenient && value.value.len() < assignment.value.value.len() => {
+            Some(format!("{} keeps the quotes as part of the shell's name", table.dialect.title))
+        }
+        "SHELL" if !is_lenient && (!value.value.starts_with('/') || value.value.contains([' ', '\t'])) => {
             Some(format!("cron takes all of `{}` as the shell's path", excerpt(value.value)))
         }
-        "SHELL" if host?.is_complete() && host?.lacks(value.value) => {
-            Some(format!("`{}` does not exist", excerpt(value.value)))
+        "SHELL" if host?.is_complete() => {
+            // BusyBox takes the first word.
+            let shell = value.value.split_whitespace().next().filter(|shell| shell.starts_with('/'))?;
+            host?.lacks(shell).then(|| format!("`{}` does not exist", excerpt(shell)))
         }
         "HOME" if table.dialect.daemons().all(|daemon| daemon.needs_home) && host?.lacks(value.value) => {
             Some(format!("{} changes to `{}`, which does not exist", table.dialect.title, excerpt(value.value)))
