@@ -1,4 +1,4 @@
-//! Makes the tables that would otherwise be built at each start.
+//! Does at build time what would otherwise be done at each start.
 
 use chrono::{DateTime, Offset, TimeZone};
 use std::fmt::Write;
@@ -18,6 +18,10 @@ fn main() {
     std::fs::write(format!("{out}/old_zones.txt"), old_zones()).unwrap();
     std::fs::write(format!("{out}/rule_traits.rs"), rule_traits()).unwrap();
     println!("cargo::rustc-env=OLD_ZONES_VERSION={}", chrono_tz::IANA_TZDB_VERSION);
+    // Relocating the program takes the loader a fifth of a small run, so it is linked at a fixed address.
+    if std::env::var("TARGET").unwrap().ends_with("-linux-gnu") {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed=rules");
 }

@@ -49,7 +49,12 @@ impl Output {
     /// A report with styles, which are dropped unless colour is wanted.
     pub fn styled(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         let sink = self.open()?;
-        finish(if self.is_colored() { sink } else { Box::new(StripStream::new(sink)) }, write)
+        if self.is_colored() {
+            return finish(sink, write);
+        }
+        // Stripping writes each stretch between two styles by itself.
+        let buffered: Box<dyn Write> = Box::new(BufWriter::new(sink));
+        finish(Box::new(StripStream::new(buffered)), write)
     }
 
     pub fn raw(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

@@ -130,7 +130,11 @@ impl Input {
     /// The part of the path in front of a system tree, which stands for one machine.
     pub fn system_root(&self) -> Option<&str> {
         let trees = ["/etc/", "/var/spool/", "/usr/lib/systemd/", "/lib/systemd/"];
-        trees.iter().find_map(|tree| self.path.rfind(tree)).map(|at| &self.path[..at])
+        let last = |tree: &&str| {
+            let mut slashes = memchr::memrchr_iter(b'/', self.path.as_bytes());
+            slashes.find(|at| self.path[*at..].starts_with(tree))
+        };
+        trees.iter().find_map(last).map(|at| &self.path[..at])
     }
 }
 
