@@ -1,5 +1,5 @@
 name: cronlint
-description: Lint crontabs, systemd timers and Kubernetes CronJobs, and annotate the findings.
+description: Lint cron jobs, systemd timers and Kubernetes CronJobs as they are deployed, and annotate the findings.
 branding:
   icon: clock
   color: blue

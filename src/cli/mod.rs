@@ -29,7 +29,7 @@ use std::process::ExitCode;
 
 const EXIT_STATUS: &str = "Exit status: 0 nothing at or above --fail-on, 1 findings, 2 the run failed.";
 
-/// Lints crontabs, systemd timers and Kubernetes CronJobs, and says what will really happen
+/// Lints cron jobs, systemd timers and Kubernetes CronJobs as they are deployed, and says what will really happen
 #[derive(Parser)]
 #[command(name = "cronlint", version, args_conflicts_with_subcommands = true, after_help = EXIT_STATUS)]
 struct Cli {

@@ -62,7 +62,7 @@ fn jobs(files: &[(&str, &str)]) -> Vec<String> {
             job["declared"]["line"],
             text(&job["state"]),
             text(&job["schedule"]),
-            text(&job["command"])
+            job["command"].as_str().unwrap_or("-")
         )
     };
     items(&report["jobs"]).iter().map(line).collect()
@@ -123,4 +123,30 @@ fn a_chart_of_applications_feeds_the_charts_that_it_names() {
     let tree =
         Tree::of(outer.into_iter().chain([("app/Chart.yaml", "name: app\n"), ("app/templates/job.yaml", &template)]));
     assert_eq!(column(&tree.json("--select invalid-schedule")["findings"], "path"), ["all/values.yaml"]);
+}
+
+#[test]
+fn a_charts_containers_may_schedule_their_own_jobs() {
+    let scripts = "apiVersion: v1\nkind: ConfigMap\ndata:\n  start: |\n    #!/bin/bash\n    \
+                   cat <(crontab -l) <(echo \"{{ .Values.sweep }} /bin/sweep\") | crontab -\n  \
+                   app.yaml: |\n    sync: {schedule: '7 * * * *', greeting: '1 2 * * *'}\n";
+    let server = "{{ if .Values.server }}\napiVersion: apps/v1\nkind: Deployment\nspec:\n  template:\n    spec:\n      \
+                  containers:\n        - args: ['--backup-schedule=5 4 * * *']\n          \
+                  env: [{name: PRUNE_CRON, value: '9 5 * * *'}]\n{{ end }}\n";
+    let files = [
+        ("Chart.yaml", "name: app\ndependencies: [{name: db, repository: 'oci://example.org'}]\n"),
+        ("values.yaml", "sweep: 3 3 * * *\nserver: true\ndb:\n  crontab: |\n    8 2 * * * /bin/vacuum\n"),
+        ("templates/scripts.yaml", scripts),
+        ("templates/server.yaml", server),
+    ];
+    insta::assert_snapshot!(jobs(&files).join("\n"));
+}
+
+#[test]
+fn an_operators_schedule_that_the_values_switch_off_is_absent_and_still_judged() {
+    let cluster = "apiVersion: pxc.percona.com/v1\nkind: PerconaXtraDBCluster\nspec:\n  size: 3\n  \
+                   {{- if .Values.backup }}\n  backup:\n    schedule: [{schedule: '{{ .Values.at }}'}]\n  {{- end }}\n";
+    let files = [("Chart.yaml", "name: db\n"), ("values.yaml", "at: 0 0 13 * 5\n"), ("templates/db.yaml", cluster)];
+    assert_eq!(column(&Tree::of(files).json("")["jobs"], "state"), ["absent"]);
+    assert_eq!(column(&Tree::of(files).json("--select day-rule-or")["findings"], "path"), ["values.yaml"]);
 }

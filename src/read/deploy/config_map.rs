@@ -47,7 +47,7 @@ fn has_job_line(yaml: &str) -> bool {
         )
 }
 
-fn is_crontab(text: &str) -> bool {
+pub fn is_crontab(text: &str) -> bool {
     let shapes = || text.lines().take(2_000).map(|line| cron_line::shape(Text::whole(0, line), true));
     let jobs = shapes().filter(|shape| matches!(shape, Shape::Job(columns) if is_job_line(columns))).count();
     jobs > 0 && !text.starts_with("#!") && jobs >= shapes().filter(|shape| matches!(shape, Shape::Junk)).count()

@@ -205,6 +205,11 @@ impl<'s> Drafts<'s> {
         self.drafts.len()
     }
 
+    /// Makes absent what was added since there were `count` drafts.
+    pub fn switch_off_since(&mut self, count: usize) {
+        self.drafts[count..].iter_mut().for_each(|draft| draft.declared.fate.meet(Fate::SWITCHED_OFF));
+    }
+
     pub fn problem_count(&self) -> usize {
         self.problems.len()
     }

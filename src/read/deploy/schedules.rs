@@ -3,7 +3,7 @@
 use super::drafts::as_alternative;
 use super::{Declared, Drafts};
 use crate::lang::Value;
-use crate::model::{Declaration, DeclaredSchedule, Fate, FileKind, Form, Scheduler, scheduler};
+use crate::model::{Declaration, DeclaredSchedule, Fate, FileKind, Form, Place, Scheduler, scheduler};
 use crate::read::native::declarations::{self, Found};
 use crate::schedule::{Dialect, dialect};
 use crate::text::Traced;
@@ -71,8 +71,17 @@ impl Drafts<'_> {
         self.schedule(declared, &scheduler::UNKNOWN, dialect, &found);
     }
 
-    /// The schedules among values whose consumer is not in the project.
+    /// The jobs among values whose consumer is not in the project: schedules, and a whole table under `crontab`.
     pub fn loose_values(&mut self, release: &str, values: &Value) {
+        self.loose_schedules(release, values);
+        let table = values.get("crontab").text();
+        if let Some(span) = table.span().filter(|_| super::config_map::is_crontab(table.as_str())) {
+            let declared = Declared { form: Some(Form::Value), ..Declared::at(span) };
+            self.add(&declared, FileKind::Crontab(Place::Elsewhere), "crontab", table.between("", "\n"));
+        }
+    }
+
+    pub fn loose_schedules(&mut self, release: &str, values: &Value) {
         for (owner, schedule, keys) in declarations::guess(values) {
             let telling =
                 keys.iter().rfind(|key| !["cron", "schedule"].iter().any(|word| key.to_lowercase().contains(word)));

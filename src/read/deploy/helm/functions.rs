@@ -19,9 +19,9 @@ impl World for Renderer<'_, '_> {
 
     fn explores(&mut self, branch: &Expr) -> bool {
         let names_a_job = |text: &str| {
-            text.contains("kind: CronJob")
+            text.contains(self.job_mark)
                 || (!text.contains('\n')
-                    && self.defined.get(text).is_some_and(|body| body.any_text(&|text| text.contains("kind: CronJob"))))
+                    && self.defined.get(text).is_some_and(|body| body.any_text(&|text| text.contains(self.job_mark))))
         };
         let makes_a_job = (self.machine.takes_explored || !self.has_skipped_a_job) && branch.any_text(&names_a_job);
         self.has_skipped_a_job |= makes_a_job;

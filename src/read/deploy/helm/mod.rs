@@ -2,6 +2,7 @@
 
 mod chart;
 mod functions;
+mod own_schedulers;
 mod releases;
 mod render;
 mod unread_values;

@@ -14,12 +14,17 @@ use crate::text::{Traced, path, prose};
 use foldhash::HashMap;
 use std::sync::Arc;
 
+const CRONJOB: &str = "kind: CronJob";
+const SCHEDULE_KEY: &str = "schedule:";
+
 pub struct Renderer<'r, 's> {
     pub drafts: Drafts<'s>,
     pub machine: Machine,
     pub defined: HashMap<String, Arc<Expr>>,
     /// Each template's file by the name that `include` knows it under.
     pub by_name: HashMap<String, FileId>,
+    /// The text by which a branch of the page in hand is known to make a job.
+    pub job_mark: &'static str,
     /// A branch that would make a job was passed over.
     pub has_skipped_a_job: bool,
     shared: &'r Shared,
@@ -51,6 +56,7 @@ pub fn release(
         machine: Machine::new(Language::GoTemplate),
         defined,
         by_name,
+        job_mark: CRONJOB,
         has_skipped_a_job: false,
         shared,
     };
@@ -96,7 +102,8 @@ fn may_make_a_job(scene: Scene, file: FileId) -> bool {
     let (mentions, text) = (scene.mentions(file), scene.text(file));
     mentions.cron
         || mentions.release
-        || text.contains("schedule:")
+        || mentions.schedule
+        || text.contains("kind: ConfigMap")
         || mentions.fields
         || !text.contains("\nkind: ") && !text.starts_with("kind: ")
         || text.contains("kind: {{")
@@ -198,7 +205,7 @@ impl Renderer<'_, '_> {
                     ])),
                 );
                 pages.push(Page { file, name: own_name, root: Value::Map(root), is_enabled });
-            } else if scene.text(file).contains("kind: CronJob")
+            } else if scene.text(file).contains(CRONJOB)
                 && let Err(error) = &*self.parsed(file)
             {
                 self.drafts.unparsed(file, error);
@@ -232,6 +239,9 @@ impl Renderer<'_, '_> {
         }
         self.machine = Machine::new(Language::GoTemplate);
         self.has_skipped_a_job = false;
+        let source = self.drafts.scene.text(page.file);
+        let is_other_resource = source.contains("\nkind: ") && !source.contains("CronJob");
+        self.job_mark = if is_other_resource && source.contains(SCHEDULE_KEY) { SCHEDULE_KEY } else { CRONJOB };
         let text = self.render(body, &page.root).with_lone_holes_as_lines();
         if self.machine.budget.spent().is_some() {
             self.drafts.report_spent(&self.machine.budget, start);
@@ -241,8 +251,12 @@ impl Renderer<'_, '_> {
         if self.has_skipped_a_job {
             self.machine.takes_explored = true;
             let forced = self.render(body, &page.root).with_lone_holes_as_lines();
-            let known = foldhash::HashSet::from_iter(documents(&text).filter_map(|document| kind_of(&document)));
+            let mark = self.job_mark;
+            // An operator's resource may be deployed with only its schedule left out.
+            let is_whole = |document: &Traced| mark == CRONJOB || document.as_str().contains(mark);
+            let known = foldhash::HashSet::from_iter(documents(&text).filter(is_whole).filter_map(|it| kind_of(&it)));
             documents(&forced)
+                .filter(is_whole)
                 .filter(|document| kind_of(document).is_some_and(|kind| !known.contains(&kind)))
                 .for_each(|document| self.add(page, &document, false));
         }
@@ -251,10 +265,17 @@ impl Renderer<'_, '_> {
 
     fn add(&mut self, page: &Page, text: &Traced, is_deployed: bool) {
         let mentions = Mentions::in_bytes(text.as_str().as_bytes());
-        if mentions.cron || mentions.fields || text.as_str().contains("schedule:") {
+        if mentions.cron || mentions.fields || text.as_str().contains(SCHEDULE_KEY) {
             let declared =
                 Declared { fate: if is_deployed { Fate::Active } else { Fate::SWITCHED_OFF }, ..Declared::default() };
             self.drafts.manifest(&declared, page.file, &page.name, text.clone());
+            let count = self.drafts.len();
+            for document in documents(text).filter(|document| !document.as_str().contains(CRONJOB)) {
+                super::own_schedulers::read(&mut self.drafts, &document);
+            }
+            if !is_deployed {
+                self.drafts.switch_off_since(count);
+            }
         }
     }
 }

@@ -51,9 +51,9 @@ impl Setup<'_, '_> {
             "printf" => return printf(&arguments),
             "cat" if operands.is_empty() => return input,
             "cat" => {
-                return operands
-                    .iter()
-                    .map(|name| self.content(name))
+                let files = call.arguments().iter().filter(|word| !word.raw().starts_with('-'));
+                return files
+                    .map(|word| self.read(step, word))
                     .collect::<Option<Vec<_>>>()
                     .map(|parts| Traced::join(&parts, &Traced::default()));
             }
@@ -82,6 +82,14 @@ impl Setup<'_, '_> {
         self.expand(&step.script.part(word.raw()), false)
     }
 
+    /// What a program reads from the file that a word names, or from its `<(...)`.
+    fn read(&mut self, step: &Step, word: &Word) -> Option<Traced> {
+        match word.raw().strip_prefix("<(").and_then(|rest| rest.strip_suffix(')')) {
+            Some(inner) => self.printed_by(&step.script.part(inner)),
+            None => self.content(&self.word(step, word)),
+        }
+    }
+
     fn input(&mut self, step: &Step) -> Option<Traced> {
         let redirect = step.call.redirects.iter().rfind(|redirect| redirect.operator.value.starts_with('<'))?;
         let (target, is_quoted) =
@@ -93,7 +101,7 @@ impl Setup<'_, '_> {
                 self.expand(&document, true)
             }),
             None if redirect.operator.value == "<<<" => Some(target.between("", "\n")),
-            None => self.content(&target),
+            None => self.read(step, &redirect.target),
         }
     }
 

@@ -93,8 +93,19 @@ impl<'d, 's> Setup<'d, 's> {
         self.depth -= 1;
     }
 
-    fn follow(&mut self, script: &Traced, command: &Command) {
+    fn printed_by(&mut self, script: &Traced) -> Option<Traced> {
+        let command =
+            command::parse(Text::whole(0, script.as_str()), Shell::Bash, &self.drafts.scene.settings.wrappers);
+        self.depth += 1;
+        let printed = (self.depth <= DEEPEST_CALL).then(|| self.follow(script, &command));
+        self.depth -= 1;
+        printed
+    }
+
+    /// Returns what is known of its standard output.
+    fn follow(&mut self, script: &Traced, command: &Command) -> Traced {
         let (mut piped, mut grouped, mut previous) = (None, Traced::default(), "");
+        let mut output = Traced::default();
         for (index, call) in command.calls.iter().enumerate() {
             let step = Step {
                 script,
@@ -104,7 +115,7 @@ impl<'d, 's> Setup<'d, 's> {
             };
             let printed = self.perform(&step, piped.take());
             if !self.budget.steps(10) || !self.budget.text(printed.as_ref().map_or(0, Traced::len) + grouped.len()) {
-                return;
+                break;
             }
             previous = call.operator();
             let leads_on = |block: &&crate::lang::shell::Block| {
@@ -121,8 +132,11 @@ impl<'d, 's> Setup<'d, 's> {
                     let text = Some(std::mem::take(&mut grouped));
                     piped = if self.redirect(&step, &block.redirects, &text) { None } else { text };
                 }
+            } else {
+                printed.iter().for_each(|text| output.push(text));
             }
         }
+        output
     }
 
     /// Hands what the scripts left over to the target.
