@@ -150,3 +150,20 @@ fn an_operators_schedule_that_the_values_switch_off_is_absent_and_still_judged()
     assert_eq!(column(&Tree::of(files).json("")["jobs"], "state"), ["absent"]);
     assert_eq!(column(&Tree::of(files).json("--select day-rule-or")["findings"], "path"), ["values.yaml"]);
 }
+
+#[test]
+fn puppet_makes_a_hash_of_a_flat_list() {
+    let manifest = "$at = Hash(['minute', 7, 'hour', 4])\ncron { 'a': command => '/bin/a', * => $at }\n";
+    assert_eq!(jobs(&[("manifests/site.pp", manifest)]), ["manifests/site.pp:2 active 7 4 * * * /bin/a"]);
+}
+
+#[test]
+fn a_timer_needs_no_first_trigger_where_another_unit_starts_its_service() {
+    let tree = Tree::of([
+        ("index.timer", "[Timer]\nOnUnitInactiveSec=15min\n[Install]\nWantedBy=timers.target\n"),
+        ("index.service", "[Service]\nType=oneshot\nExecStart=/bin/index\n"),
+    ]);
+    assert_eq!(tree.faults(""), ["no-first-trigger"]);
+    tree.write("fetch.service", "[Unit]\nWants=index.service\n[Service]\nExecStart=/bin/fetch\n");
+    assert!(tree.faults("").is_empty());
+}

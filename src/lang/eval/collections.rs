@@ -148,6 +148,9 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
         "zipmap" => Value::Map(
             items.iter().zip(given.list(1)?).map(|(key, value)| (key.text().into(), value.clone())).collect(),
         ),
+        "Hash" if !matches!(items.first(), Some(Value::List(_))) => {
+            Value::Map(items.chunks_exact(2).map(|pair| (pair[0].text().into(), pair[1].clone())).collect())
+        }
         "to_h" | "Hash" => Value::Map(
             items
                 .iter()

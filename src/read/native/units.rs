@@ -5,8 +5,9 @@ use super::reader::Opened;
 use super::unit_keys;
 use crate::lang::unit::{self, Entry, UnitFile};
 use crate::model::{Context, FileId, FileKind, Slot, Text, UnitPlace};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 pub struct Part<'a> {
     pub file: FileId,
@@ -27,6 +28,9 @@ pub struct Unit<'a> {
 /// The files of each scope and unit name.
 pub struct Index<'a> {
     files: HashMap<(&'a str, &'a str), Vec<(FileId, &'a UnitPlace)>>,
+    /// By scope, the units that another unit starts.
+    pulled_in: OnceLock<HashSet<(&'a str, &'a str)>>,
+    context: Context<'a>,
 }
 
 /// `a@.timer` for `a@x.timer`.
@@ -43,7 +47,20 @@ impl<'a> Index<'a> {
                 files.entry((place.scope.as_str(), place.unit.as_str())).or_default().push((input.file, place));
             }
         }
-        Index { files }
+        Index { files, pulled_in: OnceLock::new(), context }
+    }
+
+    pub fn is_pulled_in(&self, scope: &str, name: &str) -> bool {
+        let starts = |key: &str| matches!(key.trim(), "Wants" | "Requires" | "BindsTo" | "Upholds" | "OnSuccess");
+        let pulled_in: &HashSet<(&str, &str)> = self.pulled_in.get_or_init(|| {
+            let named_by = |&(file, place): &(FileId, &'a UnitPlace)| {
+                let settings = self.context.source(file).text.lines().filter_map(|line| line.split_once('='));
+                let names = settings.filter(|(key, _)| starts(key)).flat_map(|(_, names)| names.split_whitespace());
+                names.map(|name| (place.scope.as_str(), name))
+            };
+            self.files.values().flatten().flat_map(named_by).collect()
+        });
+        pulled_in.contains(&(scope, name))
     }
 
     pub fn named<'s>(&'s self, scope: &'s str, name: &'s str) -> &'s [(FileId, &'a UnitPlace)] {

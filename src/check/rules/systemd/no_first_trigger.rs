@@ -13,7 +13,8 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     {
         return;
     }
-    let started_elsewhere = timer.unit.entries("Install").next().is_none()
+    let started_elsewhere = timer.target_is_pulled_in
+        || timer.unit.entries("Install").next().is_none()
         || timer.unit.names("Install", "WantedBy").iter().any(|name| name.value.ends_with(".service"))
         || timer.service.as_ref().is_none_or(|service| service.entries("Install").next().is_some());
     out.report(if started_elsewhere { Note } else { Warning }, job.span, || {

@@ -75,9 +75,10 @@ impl Run<'_, '_> {
 
     /// Recursion on unknown values would never end, so it gives a hole.
     fn module_function(&mut self, function: &puppet::Definition, call: &Invocation) -> Value {
-        if self.open_functions.contains(&function.name)
-            || call.arguments.iter().map(Value::weight).sum::<usize>() > HEAVIEST_ARGUMENTS
-        {
+        // Loops over the arguments run once for each combination of their alternatives.
+        let weight = call.arguments.iter().map(Value::weight).sum::<usize>();
+        let work = call.arguments.iter().fold(weight, |work, value| work.saturating_mul(value.alternatives().len()));
+        if self.open_functions.contains(&function.name) || work > HEAVIEST_ARGUMENTS {
             return call.unknown(NOT_EVALUATED);
         }
         let lambda = eval::Lambda { parameters: function.parameters.clone(), body: function.body.clone() };
