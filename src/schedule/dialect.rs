@@ -141,6 +141,8 @@ pub static SUPERCRONIC: Dialect = Dialect {
     daemon: Some(daemon::SUPERCRONIC),
     ..library("supercronic", "supercronic", grammar::SUPERCRONIC, Policy::FOLLOW_CLOCK)
 };
+pub static EVENTBRIDGE_SCHEDULER: Dialect =
+    library("eventbridge-scheduler", "EventBridge Scheduler", grammar::AMAZON, Policy::ONCE_OR_NEVER);
 pub static SYSTEMS_MANAGER: Dialect =
     library("aws-ssm", "AWS Systems Manager", grammar::SYSTEMS_MANAGER, Policy::ONCE_OR_NEVER);
 pub static UNIX_SERVICE: Dialect =
@@ -148,7 +150,7 @@ pub static UNIX_SERVICE: Dialect =
 pub static UNKNOWN: Dialect =
     library("unknown", "a scheduler that is not known", grammar::LENIENT, Policy::FOLLOW_CLOCK);
 
-pub static ALL: [&Dialect; 23] = [
+pub static ALL: [&Dialect; 24] = [
     &VIXIE,
     &DEBIAN,
     &CRONIE,
@@ -161,6 +163,7 @@ pub static ALL: [&Dialect; 23] = [
     &MACOS,
     &OPENBSD,
     &EVENTBRIDGE,
+    &EVENTBRIDGE_SCHEDULER,
     &QUARTZ,
     &GITHUB_ACTIONS,
     &ROBFIG_3,

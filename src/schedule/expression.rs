@@ -19,7 +19,9 @@ pub fn parse(text: &str, dialect: &'static Dialect, grammar: &Grammar) -> Parsed
     let mut body = text;
     if grammar.layout.is_wrapped() {
         let inside = |name: &str| bare.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')');
-        if let Some(kind) = inside("rate").map(rate).or_else(|| inside("at").map(once)) {
+        if let Some(kind) =
+            inside("rate").map(|text| rate(text, grammar.strict_plurals)).or_else(|| inside("at").map(once))
+        {
             return kind.map(|kind| Schedule::of(dialect, kind)).map_err(|message| Rejection::new(whole, message));
         }
         body = inside("cron").unwrap_or(text);
@@ -137,11 +139,11 @@ fn from_macro(text: &str, dialect: &'static Dialect, grammar: &Grammar) -> Resul
     Ok(Schedule { wildcard: pattern.hours == ALL_HOURS, ..Schedule::of(dialect, Kind::Wall(pattern)) })
 }
 
-fn rate(text: &str) -> Result<Kind, String> {
+fn rate(text: &str, strict_plurals: bool) -> Result<Kind, String> {
     let usage = || "a rate is a number and a unit, such as `rate(5 minutes)` or `rate(1 day)`".to_owned();
     let (amount, unit) = text.split_once(' ').ok_or_else(usage)?;
     let amount = cron::number(amount).filter(|amount| *amount > 0).ok_or_else(usage)?;
-    if (amount == 1) == unit.ends_with('s') {
+    if strict_plurals && (amount == 1) == unit.ends_with('s') {
         let meant = if amount == 1 { unit.trim_end_matches('s').into() } else { format!("{unit}s") };
         return Err(format!("the unit must agree with the number, as in `rate({amount} {meant})`"));
     }

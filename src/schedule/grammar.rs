@@ -83,6 +83,8 @@ pub struct Grammar {
     pub open_steps: bool,
     /// A step may exceed the number of values in the field.
     pub oversized_steps: bool,
+    /// `rate(1 hours)` and `rate(5 minute)` are refused.
+    pub strict_plurals: bool,
     /// `5-64/30` passes, because only the values it reaches are checked.
     pub checks_reached_values_only: bool,
     pub backwards: Backwards,
@@ -129,6 +131,7 @@ const BASE: Grammar = Grammar {
     steps: true,
     open_steps: false,
     oversized_steps: true,
+    strict_plurals: false,
     checks_reached_values_only: false,
     backwards: Backwards::Empty,
     equal_bounds_mean_all: false,
@@ -178,7 +181,8 @@ pub const CRONITER: Grammar = Grammar {
     specials: Specials::Croniter,
     ..BASE
 };
-pub const EVENTBRIDGE: Grammar = Grammar {
+pub const EVENTBRIDGE: Grammar = Grammar { strict_plurals: true, ..AMAZON };
+pub const AMAZON: Grammar = Grammar {
     layout: Layout::Wrapped,
     weekdays: (1, 7),
     oversized_steps: false,
@@ -188,10 +192,10 @@ pub const EVENTBRIDGE: Grammar = Grammar {
     ..GITHUB_ACTIONS
 };
 pub const QUARTZ: Grammar =
-    Grammar { layout: Layout::LeadingSeconds, quartz_syntax: true, oversized_steps: true, ..EVENTBRIDGE };
+    Grammar { layout: Layout::LeadingSeconds, quartz_syntax: true, oversized_steps: true, ..AMAZON };
 
 pub const SYSTEMS_MANAGER: Grammar =
-    Grammar { layout: Layout::WrappedWithSeconds, question: Question::DayFields, ..EVENTBRIDGE };
+    Grammar { layout: Layout::WrappedWithSeconds, question: Question::DayFields, ..AMAZON };
 pub const ROBFIG_PLAIN: Grammar = Grammar { macros: &[], ..KUBERNETES };
 pub const ROBFIG_SECONDS: Grammar = Grammar { layout: Layout::OptionalSeconds, ..KUBERNETES };
 pub const ROBFIG_1: Grammar = Grammar { layout: Layout::AlwaysSeconds, ..KUBERNETES };

@@ -167,3 +167,13 @@ fn a_timer_needs_no_first_trigger_where_another_unit_starts_its_service() {
     tree.write("fetch.service", "[Unit]\nWants=index.service\n[Service]\nExecStart=/bin/fetch\n");
     assert!(tree.faults("").is_empty());
 }
+
+#[test]
+fn only_an_eventbridge_rule_insists_on_the_right_plural() {
+    let faults = |resource: &str| {
+        let code = format!("resource \"{resource}\" \"a\" {{\n  schedule_expression = \"rate(1 hours)\"\n}}\n");
+        Tree::of([("main.tf", code)]).faults("")
+    };
+    assert_eq!(faults("aws_cloudwatch_event_rule"), ["invalid-schedule"]);
+    assert!(faults("aws_scheduler_schedule").is_empty());
+}

@@ -58,7 +58,7 @@ impl Drafts<'_> {
     pub fn guessed_schedule(&mut self, declared: &Declared, owner: &Value, schedule: &Value) {
         let (zone, fate) = declarations::beside(owner);
         let is_amazon = schedule.text().as_str().ends_with(')');
-        let dialect = Dialect::named("aws-ssm").ok().filter(|_| is_amazon).unwrap_or(&dialect::UNKNOWN);
+        let dialect = if is_amazon { &dialect::SYSTEMS_MANAGER } else { &dialect::UNKNOWN };
         let is_off = matches!(owner.get("enabled"), Value::Bool(false));
         let found = Found {
             schedule: schedule.clone(),

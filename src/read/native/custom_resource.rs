@@ -72,7 +72,7 @@ pub fn read<'a>(reader: &Reader<'a>, opened: &Opened<'a>, root: Node<'a>, extent
     }
     for (owner, schedule, _) in if rows.is_empty() { declarations::guess(&resource.get("spec")) } else { Vec::new() } {
         let ((zone, fate), schedule): (_, Option<Text>) = (declarations::beside(&owner), text_of(&schedule));
-        let dialect = if schedule?.value.ends_with(')') { &dialect::EVENTBRIDGE } else { &dialect::UNKNOWN };
+        let dialect = if schedule?.value.ends_with(')') { &dialect::SYSTEMS_MANAGER } else { &dialect::UNKNOWN };
         add(
             Parts {
                 scheduler: &scheduler::UNKNOWN,
