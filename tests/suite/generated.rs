@@ -33,10 +33,44 @@ fn the_sample_reports_are_current() {
 }
 
 #[test]
+fn the_sample_diff_is_current() {
+    let tree = Tree::of([("new/.keep", "")]);
+    for file in ["Chart.yaml", "values.yaml", "templates/backup.yaml"] {
+        let text = std::fs::read_to_string(format!("{PROJECT}/examples/chart/{file}")).unwrap();
+        tree.write(&format!("old/chart/{file}"), &text);
+        tree.write(&format!("new/chart/{file}"), text.replace("12 6 * * *", "12 6 1 * *").replace("Forbid", "Allow"));
+    }
+    tree.write("new/cron.d/billing", "15 4 * * * billing /opt/billing/export /srv/ledger-$(date +%F).csv\n");
+    assert_current("outputs/diff.txt", &tree.run("diff old new --dialect debian").out);
+}
+
+#[test]
+fn the_sample_history_is_current() {
+    let table = "15 4 * * * root /opt/bin/backup\n30 6 * * 1-5 web /srv/web/refresh-prices\n";
+    let mut log = String::new();
+    for day in 14..=30 {
+        let weekday = (day - 14) % 7;
+        let backups = [(22, 0), (27, 2)].into_iter().find(|(odd, _)| *odd == day).map_or(1, |(_, count)| count);
+        log += &format!("Sep {day} 00:00:02 db1 sshd[7]: ready\n");
+        log += &format!("Sep {day} 04:15:01 db1 CRON[{day}]: (root) CMD (/opt/bin/backup)\n").repeat(backups);
+        log += &format!("Sep {day} 06:30:01 db1 CRON[9]: (web) CMD (/srv/web/refresh-prices)\n")
+            .repeat(usize::from(weekday < 5));
+    }
+    log += "Sep 30 23:00:01 db1 CRON[99]: (root) CMD (/root/old-cleanup.sh)\n";
+    let tree = Tree::of([("cron.d/jobs", table), ("syslog", &log)]);
+    assert_current("outputs/history.txt", &tree.run("history cron.d --tz UTC --log syslog").out);
+}
+
+#[test]
 fn the_readme_shows_real_output() {
     let said = answer(program(PROJECT.as_ref()).args(["--format", "short", "examples", "--now", NOW]), "");
     let readme = std::fs::read_to_string(format!("{PROJECT}/README.md")).unwrap();
     assert!(readme.contains(&(said.out + &said.err)));
+    let samples =
+        ["diff", "history"].map(|name| std::fs::read_to_string(format!("{PROJECT}/outputs/{name}.txt")).unwrap());
+    for excerpt in readme.split("```text\n").skip(1).filter_map(|rest| rest.split("```").next()) {
+        assert!(samples.iter().any(|sample| sample.contains(excerpt)), "{excerpt}");
+    }
 }
 
 #[test]

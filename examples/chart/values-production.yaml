@@ -1,0 +1,2 @@
+backup:
+  schedule: "* 6 * * *"

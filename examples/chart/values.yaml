@@ -1,0 +1,3 @@
+backup:
+  schedule: "12 6 * * *"
+  timeZone: Europe/Berlin
