@@ -1,2 +1,2 @@
 backup:
-  schedule: "* 6 * * *"
+  schedule: "* 5 * * *"

@@ -1,3 +1,3 @@
 backup:
-  schedule: "12 6 * * *"
+  schedule: "12 5 * * *"
   timeZone: Europe/Berlin

@@ -37,8 +37,8 @@ fn the_sample_diff_is_current() {
     let tree = Tree::of([("new/.keep", "")]);
     for file in ["Chart.yaml", "values.yaml", "templates/backup.yaml"] {
         let text = std::fs::read_to_string(format!("{PROJECT}/examples/chart/{file}")).unwrap();
-        tree.write(&format!("old/chart/{file}"), &text);
-        tree.write(&format!("new/chart/{file}"), text.replace("12 6 * * *", "12 6 1 * *").replace("Forbid", "Allow"));
+        tree.write(format!("old/chart/{file}"), &text);
+        tree.write(format!("new/chart/{file}"), text.replace("12 5 * * *", "12 5 1 * *").replace("Forbid", "Allow"));
     }
     tree.write("new/cron.d/billing", "15 4 * * * billing /opt/billing/export /srv/ledger-$(date +%F).csv\n");
     assert_current("outputs/diff.txt", &tree.run("diff old new --dialect debian").out);
