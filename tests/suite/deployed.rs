@@ -177,3 +177,19 @@ fn only_an_eventbridge_rule_insists_on_the_right_plural() {
     assert_eq!(faults("aws_cloudwatch_event_rule"), ["invalid-schedule"]);
     assert!(faults("aws_scheduler_schedule").is_empty());
 }
+
+#[test]
+fn puppet_takes_long_signatures_old_names_and_a_comma_after_a_title() {
+    let parameters = String::from_iter((0..300).map(|n| format!("Optional[Array[String, 1]] $p{n} = undef, ")));
+    let manifest =
+        format!("class old-name ({parameters}) {{\n  cron {{ 'a':, command => '/bin/a', minute => 7 }}\n}}\n");
+    assert_eq!(jobs(&[("manifests/site.pp", &manifest)]), ["manifests/site.pp:2 active 7 * * * * /bin/a"]);
+}
+
+#[test]
+fn a_ruby_variable_does_not_hide_the_property_of_its_name() {
+    let recipe =
+        "minute = 7\ncommand = '/bin/a'\ncron 'a' do\n  minute minute\n  command \"#{command} -q\" if minute\nend\n";
+    let files = [("metadata.rb", "name 'a'\n"), ("recipes/default.rb", recipe)];
+    assert_eq!(jobs(&files), ["recipes/default.rb:3 active 7 * * * * /bin/a -q"]);
+}

@@ -269,11 +269,7 @@ impl Parser<'_> {
 
     fn word(&mut self) -> Parsed {
         let start = self.cursor.at;
-        self.name();
-        while self.cursor.peek() == b'-' && is_word(self.cursor.peek_at(1)) {
-            self.cursor.at += 1;
-            self.name();
-        }
+        self.hyphenated_name();
         let (written, word) = (self.cursor.since(start, Quoting::Bare), &self.cursor.text[start..self.cursor.at]);
         let node = match word {
             "" => return Err(self.cursor.error("a name is missing")),

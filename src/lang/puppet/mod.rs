@@ -121,6 +121,17 @@ impl<'s> Parser<'s> {
         &self.cursor.text[start..self.cursor.at]
     }
 
+    /// Bare words may hold hyphens, and so could the names of classes before Puppet 4.
+    fn hyphenated_name(&mut self) -> &'s str {
+        let start = self.cursor.at;
+        self.name();
+        while self.cursor.peek() == b'-' && is_word(self.cursor.peek_at(1)) {
+            self.cursor.at += 1;
+            self.name();
+        }
+        &self.cursor.text[start..self.cursor.at]
+    }
+
     fn whole(&mut self) -> Parsed {
         let statements = self.statements()?;
         if self.cursor.is_done() { Ok(statements) } else { Err(self.cursor.error("this `}` closes nothing")) }
@@ -189,7 +200,7 @@ impl<'s> Parser<'s> {
     }
 
     fn definition(&mut self, kind: Kind, start: usize) -> Parsed {
-        let name = if kind == Kind::Node { self.node_names()? } else { self.name() };
+        let name = if kind == Kind::Node { self.node_names()? } else { self.hyphenated_name() };
         let span = self.cursor.span(start);
         let parameters = if self.eat("(") { self.parameters(")")? } else { Vec::new() };
         let parent =
@@ -236,7 +247,9 @@ impl<'s> Parser<'s> {
     fn separated<T>(&mut self, closer: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
         let (mut items, outer) = (Vec::new(), std::mem::take(&mut self.is_in_condition));
         while !self.eat(closer) {
+            let depth = self.cursor.descend()?;
             items.push(item(self)?);
+            self.cursor.ascend_to(depth);
             if !self.eat(",") && !self.sees(closer) {
                 return Err(self.cursor.error(format!("`,` or `{closer}` is missing")));
             }
@@ -269,6 +282,7 @@ impl<'s> Parser<'s> {
             let (body_start, is_default) = (self.cursor.at, self.cursor.sees_word("default"));
             let title = self.expression()?;
             self.expect(":")?;
+            self.eat(",");
             let attributes = self.attributes()?;
             if is_default {
                 defaults = attributes

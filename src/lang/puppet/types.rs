@@ -33,7 +33,7 @@ pub trait Aliases {
     fn evaluator(&mut self) -> &mut Machine;
 }
 
-/// Kleene's `or` if `decisive` is true, and else his `and`.
+/// Three-valued `or` if `decisive` is true, and else `and`.
 fn settle(answers: impl Iterator<Item = Option<bool>>, decisive: bool) -> Option<bool> {
     let mut is_known = true;
     for answer in answers {

@@ -183,8 +183,18 @@ impl<'s> Parser<'s> {
             self.locals.insert(name);
         }
         self.cursor = after;
-        let is_variable = self.locals.contains(name) || name.starts_with(char::is_uppercase);
+        let is_variable =
+            (self.locals.contains(name) && !self.sees_plain_argument()) || name.starts_with(char::is_uppercase);
         if is_variable && !self.cursor.sees("(") { Ok(Node::Variable(name.into())) } else { self.call(name, None) }
+    }
+
+    /// No operator can begin so, which makes a call even of a variable's name, as in `user user`.
+    fn sees_plain_argument(&mut self) -> bool {
+        let before = self.cursor;
+        let sees = self.sees_bare_arguments()
+            && Some(self.cursor.peek()).is_some_and(|it| is_word(it) || b"\"'@".contains(&it));
+        self.cursor = before;
+        sees
     }
 
     fn sees_bare_arguments(&mut self) -> bool {
