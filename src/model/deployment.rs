@@ -65,6 +65,8 @@ pub struct Target {
     pub objects: Vec<Value>,
     /// Nothing that it deploys was left unread, so what is not here is absent.
     pub is_complete: bool,
+    /// The name that stands in for that of a Helm release, where the project gives none.
+    pub assumed_release: Option<String>,
     pub image: Option<Image>,
 }
 

@@ -193,3 +193,57 @@ fn a_ruby_variable_does_not_hide_the_property_of_its_name() {
     let files = [("metadata.rb", "name 'a'\n"), ("recipes/default.rb", recipe)];
     assert_eq!(jobs(&files), ["recipes/default.rb:3 active 7 * * * * /bin/a -q"]);
 }
+
+#[test]
+fn a_job_whose_minute_and_hour_are_both_unknown_is_still_judged() {
+    let manifest = "cron { 'a': command => '/bin/date +%F', minute => fqdn_rand(60), hour => fqdn_rand(24) }\n";
+    let task = "- cron: {name: a, job: /bin/date +%F, minute: '{{ 59 | random }}', hour: '{{ 23 | random }}'}\n";
+    for file in [("manifests/site.pp", manifest), ("roles/a/tasks/main.yml", task)] {
+        assert_eq!(Tree::of([file]).faults(""), ["unescaped-percent"], "{}", file.0);
+    }
+}
+
+#[test]
+fn a_declaration_that_says_nothing_of_a_job_draws_nothing() {
+    let task = "- cron: '{{ item }}'\n  loop: '{{ extra_jobs }}'\n";
+    for file in [("manifests/site.pp", "cron::job { 'a': ensure => $::wanted }\n"), ("roles/a/tasks/main.yml", task)] {
+        assert!(Tree::of([file]).faults("").is_empty(), "{}", file.0);
+    }
+}
+
+#[test]
+fn hiera_gives_the_jobs_of_every_machine() {
+    let class = "class tasks ($all = {}) {\n  create_resources(cron, $all)\n}\n";
+    let tree = Tree::of([("modules/tasks/manifests/init.pp", class)]);
+    for host in 0..20 {
+        let table = format!("tasks::all:\n  job{host}:\n    command: /bin/job{host}\n    minute: {host}\n");
+        tree.write(format!("hieradata/nodes/host{host}.yaml"), table);
+    }
+    assert_eq!(items(&tree.json("")["jobs"]).len(), 20);
+}
+
+#[test]
+fn a_chart_is_not_blamed_for_what_cronlint_assumes_or_does_not_know() {
+    let name = "name: {{ .Release.Name }}-removes-the-old-exports\n";
+    let helper = "{{ define \"walk\" }}{{ range .items }}{{ include \"walk\" (dict \"items\" .) }}{{ end }}{{ end }}\n";
+    let spec = "schedule: 7 4 * * *\ntimeZone: Etc/{{ printf \"GMT%+d\" 12 }}\n# {{ include \"walk\" (dict \"items\" (lookup 1)) }}";
+    let template = cronjob(spec).replacen("name: ", &format!("{name}  generateName: "), 1);
+    let chart = "name: a-chart-with-a-rather-long-name-of-its-own\n";
+    let tree = Tree::of([("Chart.yaml", chart), ("templates/_walk.tpl", helper), ("templates/job.yaml", &template)]);
+    assert_eq!(
+        (tree.faults("--ignore invalid-time-zone"), column(&tree.json("")["jobs"], "zone")),
+        (vec![], vec!["Etc/GMT+12".into()])
+    );
+}
+
+#[test]
+fn one_variable_may_give_an_ansible_task_all_its_arguments() {
+    let task = "- cron: '{{ item }}'\n  loop: [{name: a, job: /bin/a, minute: 7}]\n";
+    assert_eq!(jobs(&[("roles/a/tasks/main.yml", task)]), ["roles/a/tasks/main.yml:1 active 7 * * * * /bin/a"]);
+}
+
+#[test]
+fn a_salt_state_that_holes_break_does_not_hide_the_next() {
+    let states = "a:\n  cmd.run:\n    - name: [{{ grains.start }}\n/bin/b:\n  cron.present:\n    - minute: 7\n";
+    assert_eq!(jobs(&[("salt/a.sls", states)]), ["salt/a.sls:4 active 7 * * * * /bin/b"]);
+}

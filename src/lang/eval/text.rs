@@ -234,8 +234,14 @@ fn formatted(machine: &Machine, format: &Traced, values: &[Value]) -> Traced {
         let text = match verb {
             '%' => Traced::glue("%"),
             'q' => value::to_json(&values.next().map(Value::text).unwrap_or_default().into()),
-            _ => values.next().map(|value| machine.text(value)).unwrap_or_default(),
+            's' | 'v' | 'd' | 'i' | 't' if !flags.contains(['.', '-', '#']) => {
+                values.next().map(|value| machine.text(value)).unwrap_or_default()
+            }
+            'f' if flags == ".0" => values.next().map(|value| machine.text(value)).unwrap_or_default(),
+            _ => Value::unknown_from(values.next()).text(),
         };
+        let is_signed = flags.starts_with('+') && !text.as_str().starts_with('-');
+        let text = if is_signed { text.between("+", "") } else { text };
         let padding = flags.parse::<u8>().map_or(0, |width| usize::from(width).saturating_sub(text.len()));
         result.push(&text.between(&if flags.starts_with('0') { "0" } else { " " }.repeat(padding), ""));
     }

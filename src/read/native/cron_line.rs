@@ -91,6 +91,10 @@ pub fn shape(line: Text, placeholders: bool) -> Shape {
             None if line.value.split(is_blank).take(5).filter(|word| looks_like_field(word)).count() >= 4 => {
                 columns(line, placeholders)
             }
+            // Where a tool writes the columns one by one, each hole is one of them.
+            None if !placeholders && line.column().0.has_hole() && line.value.split(is_blank).nth(5).is_some() => {
+                columns(line, false)
+            }
             None if line.has_hole() => Shape::Unknown,
             None => Shape::Junk,
         },

@@ -3,6 +3,7 @@ use crate::check::rules::prelude::*;
 use crate::check::rules::schedule::invalid_schedule::unquoted_schedule;
 use crate::lang::yaml::Node;
 
+const LONGEST_NAME: usize = 52;
 const COUNTS: [(&str, &str, i64); 9] = [
     ("spec", "startingDeadlineSeconds", 0),
     ("spec", "successfulJobsHistoryLimit", 0),
@@ -57,10 +58,10 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
                 && !label.ends_with('-')
                 && label.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
         };
-        if name.value.len() > 52 {
+        if name.value.len() > LONGEST_NAME + assumed_length(job, name.value) {
             reject(
                 name.span,
-                format!("the name has {} characters and the limit is 52", name.value.len()),
+                format!("the name has {} characters and the limit is {LONGEST_NAME}", name.value.len()),
                 "shorten it".into(),
                 None,
             );
@@ -138,4 +139,10 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     if manifest.lacks(context, "spec", "schedule") && !is_misplaced(manifest, "schedule") {
         reject(job.span, "there is no `schedule`".into(), "add one under `spec`".into(), None);
     }
+}
+
+/// How much shorter a name is in a release with the shortest of names.
+fn assumed_length(job: &Job, name: &str) -> usize {
+    let release = job.input.deployment.as_ref().and_then(|deployment| deployment.target.assumed_release.as_ref());
+    release.filter(|release| name.contains(release.as_str())).map_or(0, |release| release.len().saturating_sub(1))
 }

@@ -198,10 +198,17 @@ impl<'e, 's> Run<'e, 's> {
         if module == "block" {
             return ["block", "always"].iter().for_each(|list| self.tasks(&task.get(list), &setting));
         }
-        let arguments: Map =
-            self.resolved(written).entries().into_iter().filter(|(_, value)| value.as_str() != Some(OMIT)).collect();
+        let mut given = self.resolved(written);
+        // All the arguments may come from one variable, which has no key as the `file` of an include has none.
+        if module.starts_with("cron")
+            && let Some(whole) = given.get("file").given().filter(|_| given.length() == Some(1))
+        {
+            given = whole;
+        }
+        let arguments: Map = given.entries().into_iter().filter(|(_, value)| value.as_str() != Some(OMIT)).collect();
         let (arguments, is_skipped) = (Value::Map(arguments), setting.declared.fate != crate::model::Fate::Active);
         match module {
+            "cron" | "cronvar" if given.as_map().is_none() => {}
             "cron" | "cronvar" => self.cron(&arguments, module == "cronvar", setting),
             "set_fact" | "include_vars" if is_skipped => {}
             "set_fact" => {

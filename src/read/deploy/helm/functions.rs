@@ -5,6 +5,7 @@ use crate::lang::eval::{ELSEWHERE, Expr, Invocation, Machine, RANDOM, UNDEFINED,
 use crate::lang::{Map, Value, go_template};
 use crate::model::Span;
 use crate::text::path;
+use std::sync::Arc;
 
 const NOT_SUPPLIED: &str = "the chart leaves it to whoever installs it";
 
@@ -126,7 +127,22 @@ impl Renderer<'_, '_> {
     fn include(&mut self, call: &Invocation) -> Option<Value> {
         let (name, dot) = (call.argument(0), call.argument(1));
         if let Some(body) = self.defined.get(name.as_str()?).cloned() {
-            return Some(self.render(&body, &dot).into());
+            // Recursion on unknown values would never end.
+            let unknown = dot
+                .entries()
+                .into_iter()
+                .map(|(_, value)| value)
+                .chain([dot.clone()])
+                .find(|value| value.hole().is_some());
+            if let Some(unknown) =
+                unknown.filter(|_| self.including.iter().filter(|open| Arc::ptr_eq(open, &body)).count() > 1)
+            {
+                return Some(Value::unknown_from([&unknown]));
+            }
+            self.including.push(body.clone());
+            let text = self.render(&body, &dot);
+            self.including.pop();
+            return Some(text.into());
         }
         let parsed = self.parsed(*self.by_name.get(name.as_str()?)?);
         Some(self.render(&parsed.as_ref().as_ref().ok()?.body, &dot).into())

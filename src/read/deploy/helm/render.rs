@@ -21,6 +21,8 @@ pub struct Renderer<'r, 's> {
     pub drafts: Drafts<'s>,
     pub machine: Machine,
     pub defined: HashMap<String, Arc<Expr>>,
+    /// The definitions that are being rendered.
+    pub including: Vec<Arc<Expr>>,
     /// Each template's file by the name that `include` knows it under.
     pub by_name: HashMap<String, FileId>,
     /// The text by which a branch of the page in hand is known to make a job.
@@ -50,11 +52,12 @@ pub fn release(
         Drafts::new(scene, Form::Helm, if release.place.is_empty() { &chart.directory } else { &release.place });
     drafts.target.name =
         release.outer.as_ref().map_or(drafts.target.name.clone(), |outer| format!("{outer} ({})", release.name));
-    let (defined, by_name) = Default::default();
+    let (defined, including, by_name) = Default::default();
     let mut renderer = Renderer {
         drafts,
         machine: Machine::new(Language::GoTemplate),
         defined,
+        including,
         by_name,
         job_mark: CRONJOB,
         has_skipped_a_job: false,
@@ -67,6 +70,7 @@ pub fn release(
         .fold(Value::Null, |merged, next| merged.merged_with(next));
     let (values, mut pages) = (Value::Map(chart.values(scene, &given)), Vec::new());
     let name = if release.name.is_empty() { &chart.name } else { &release.name };
+    renderer.drafts.target.assumed_release = release.name.is_empty().then(|| name.clone());
     (renderer.drafts.is_partial, renderer.drafts.target.is_complete) = (is_partial, true);
     release.files.iter().for_each(|file| renderer.drafts.files.note(*file));
     renderer.prepare(chart, &values, &built_in_objects(scene, name), (&chart.name, true), &mut pages);

@@ -1,8 +1,8 @@
 //! Hiera. Which level a machine reads depends on its facts, so the levels for some machines give alternatives.
 
-use crate::lang::Value;
 use crate::lang::eval::FACT;
 use crate::lang::value::Flavor;
+use crate::lang::{Map, Value};
 use crate::model::FileId;
 use crate::read::deploy::Scene;
 use crate::read::deploy::cache::{Cache, PerFile};
@@ -13,6 +13,9 @@ use foldhash::HashMap;
 const MOST_VALUES: usize = 3;
 /// Nor are more files than this read for one key.
 const MOST_FILES: usize = 12;
+
+/// An entry of a table that has one of these keys describes a job.
+const JOB_KEYS: [&str; 4] = ["minute", "hour", "special", "on_calendar"];
 
 /// The first that has a key wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,11 +56,11 @@ impl<'s> Hiera<'s> {
         roots.extend(configurations.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Python))));
         let mut files = HashMap::<_, Vec<_>>::default();
         for (root, configuration) in roots {
-            let directory = configuration
-                .at("defaults.datadir")
-                .as_str()
-                .unwrap_or(if configuration.is_null() { "hieradata" } else { "data" })
-                .to_owned();
+            let directory = path::join(root, configuration.at("defaults.datadir").as_str().unwrap_or("data"));
+            let is_data = |name: &str| match configuration.is_null() {
+                true => path::below(root, name).is_some_and(|rest| rest.starts_with("hieradata")),
+                false => path::below(&directory, name).is_some(),
+            };
             let levels = configuration.get("hierarchy");
             let paths = levels
                 .items()
@@ -65,11 +68,11 @@ impl<'s> Hiera<'s> {
                 .flat_map(|level| [level.get("path"), level.get("paths")])
                 .flat_map(|paths| paths.flattened());
             let fixed = Vec::from_iter(paths.filter_map(|path| Some(format!("/{}", path.as_str()?))));
-            for file in scene
-                .tree
-                .below(&path::join(root, &directory))
-                .into_iter()
-                .filter(|file| path::suffix(scene.tree.path(*file)) == "yaml")
+            let is_wanted = |file: &FileId| {
+                Some(scene.tree.path(*file)).is_some_and(|name| path::suffix(name) == "yaml" && is_data(name))
+            };
+            for file in
+                scene.tree.below(if configuration.is_null() { root } else { &directory }).into_iter().filter(is_wanted)
             {
                 let level = level(scene, root, &fixed, scene.tree.path(file));
                 for line in scene.text(file).lines().filter(|line| !line.starts_with([' ', '#', '-'])) {
@@ -89,17 +92,47 @@ impl<'s> Hiera<'s> {
         (answer.values.iter().map(Value::deep_copy).collect(), answer.is_for_everyone)
     }
 
+    fn value_in(&self, file: FileId, key: &str) -> Value {
+        self.documents.get(file, || self.scene.document(file, Flavor::Python)).get(key)
+    }
+
+    /// Many machines may each have their own table of jobs under one key. The entries are gathered in a few tables,
+    /// since each of them is deployed somewhere.
+    fn job_tables(&self, key: &str, files: &[(Level, FileId)], is_for_everyone: bool) -> Option<Answer> {
+        let files = Vec::from_iter(files.iter().map(|(_, file)| *file));
+        let is_job = |entry: &Value| JOB_KEYS.iter().any(|name| !entry.get(name).is_null());
+        let may_hold_one =
+            |file: &&FileId| JOB_KEYS.iter().any(|name| self.scene.text(**file).contains(&format!(" {name}:")));
+        let mut tables = Vec::<Map>::new();
+        for file in files.iter().filter(may_hold_one) {
+            for (title, entry) in self.value_in(*file, key).entries().into_iter().filter(|(_, entry)| is_job(entry)) {
+                let is_free =
+                    |table: &Map| table.get(title.as_str()).is_none_or(|known| known.equals(&entry) == Some(true));
+                let at = tables.iter().position(is_free).unwrap_or(tables.len()).min(MOST_VALUES - 1);
+                tables.resize_with(tables.len().max(at + 1), Map::default);
+                tables[at].insert(title, without_interpolation(&entry.deep_copy()));
+            }
+        }
+        let values = tables.iter().cloned().chain([Map::default()]).map(Value::Map).collect();
+        (!tables.is_empty()).then_some(Answer { values, is_for_everyone, files })
+    }
+
     fn answer(&self, key: &str, mut files: Vec<(Level, FileId)>) -> Answer {
         files.sort_unstable();
         files.dedup_by_key(|(_, file)| *file);
         let particular = files.partition_point(|(level, _)| *level == Level::SomeMachines);
         let (is_for_everyone, mut values) = (particular < files.len(), Vec::<Value>::new());
+        if particular >= MOST_VALUES
+            && let Some(answer) = self.job_tables(key, &files[..files.len().min(particular + 1)], is_for_everyone)
+        {
+            return answer;
+        }
         let files = Vec::from_iter(files.iter().take(particular + 1).rev().take(MOST_FILES).map(|(_, file)| *file));
         for file in &files {
             if values.len() > MOST_VALUES || particular >= MOST_FILES {
                 break;
             }
-            let value = self.documents.get(*file, || self.scene.document(*file, Flavor::Python)).get(key);
+            let value = self.value_in(*file, key);
             if values.iter().all(|known| known.equals(&value) != Some(true)) {
                 values.push(value);
             }

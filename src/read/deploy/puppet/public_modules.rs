@@ -83,6 +83,9 @@ impl Run<'_, '_> {
             command: attributes.get("command"),
             environment: super::cron::environment(attributes),
         };
-        self.drafts.cron_entry_in(declared, &entry, &name.between("/etc/cron.d/", ""));
+        // The module needs no command only where it removes the job.
+        if !entry.command.is_null() {
+            self.drafts.cron_entry_in(declared, &entry, &name.between("/etc/cron.d/", ""));
+        }
     }
 }

@@ -78,10 +78,12 @@ impl<'s> Run<'s> {
         let text = self.render(file, Map::default()).unwrap_or_default().with_lone_holes_as_lines();
         let (documents, error) = value::documents(&text, Flavor::Salt);
         let is_python = text.as_str().starts_with("#!py");
-        if let Some((span, message)) =
-            error.filter(|_| !is_python && !text.has_hole() && text.map().is_certain(0..text.len()))
-        {
-            self.drafts.unparsed(file, &SyntaxError { span, message });
+        match error.filter(|_| !is_python) {
+            Some(_) if text.has_hole() || !text.map().is_certain(0..text.len()) => {
+                return (entry_by_entry(&text), text);
+            }
+            Some((span, message)) => self.drafts.unparsed(file, &SyntaxError { span, message }),
+            None => {}
         }
         (documents.into_iter().next().unwrap_or_default(), text)
     }
@@ -110,6 +112,17 @@ impl<'s> Run<'s> {
         );
         if all.is_empty() { call.unknown(FACT) } else { Value::either(all) }
     }
+}
+
+/// What is unknown may break the YAML of one top-level entry, and must not hide the others.
+fn entry_by_entry(text: &Traced) -> Value {
+    let is_start = |at: &usize| !text.as_str()[*at..].starts_with([' ', '\t', '\r', '\n', '-', '#']);
+    let starts = text.as_str().match_indices('\n').map(|(at, _)| at + 1).filter(is_start);
+    let (entries, mut from) = (Map::default(), 0);
+    for end in starts.chain([text.len()]) {
+        entries.extend(&value::parse(&text.slice(std::mem::replace(&mut from, end)..end), Flavor::Salt));
+    }
+    Value::Map(entries)
 }
 
 impl World for Run<'_> {
