@@ -247,3 +247,24 @@ fn a_salt_state_that_holes_break_does_not_hide_the_next() {
     let states = "a:\n  cmd.run:\n    - name: [{{ grains.start }}\n/bin/b:\n  cron.present:\n    - minute: 7\n";
     assert_eq!(jobs(&[("salt/a.sls", states)]), ["salt/a.sls:4 active 7 * * * * /bin/b"]);
 }
+
+#[test]
+fn hiera_gives_jobs_to_a_public_module() {
+    let data = "cron::daily:\n  sweep:\n    command: /bin/sweep\n    hour: 4\n";
+    let files = [("manifests/site.pp", "include cron\n"), ("data/role/web.yaml", data)];
+    assert_eq!(jobs(&files), ["data/role/web.yaml:2 active 0 4 * * * /bin/sweep"]);
+}
+
+#[test]
+fn ansible_keeps_a_final_newline_that_follows_a_tag() {
+    let task =
+        "- copy:\n    dest: /etc/cron.d/a\n    content: |\n      7 4 * * * root /bin/a{% if true %} -q{% endif %}\n";
+    assert_eq!(jobs(&[("roles/a/tasks/main.yml", task)]), ["roles/a/tasks/main.yml:1 active 7 4 * * * /bin/a -q"]);
+}
+
+#[test]
+fn supercronic_reads_etc_crontab_without_a_user_column() {
+    let image = "FROM debian:12\nADD https://example.org/supercronic /usr/bin/\n\
+                 RUN echo '7 4 * * * /bin/a' > /etc/crontab\nCMD [\"supervisord\"]\n";
+    assert_eq!(jobs(&[("Dockerfile", image)]), ["Dockerfile:3 active 7 4 * * * /bin/a"]);
+}

@@ -133,7 +133,7 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             manifest.slot(context, POD).map(|slot| slot.insert("restartPolicy: Never")),
         );
     }
-    super::pod_validation::refusals(manifest, context)
+    super::pod_validation::refusals(manifest, job, context)
         .into_iter()
         .for_each(|(span, problem, help)| reject(span, problem, help, None));
     if manifest.lacks(context, "spec", "schedule") && !is_misplaced(manifest, "schedule") {

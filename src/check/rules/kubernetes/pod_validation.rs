@@ -28,11 +28,13 @@ fn is_quantity(text: &str) -> bool {
     number.unwrap_or(text).parse::<f64>().is_ok()
 }
 
-pub fn refusals(manifest: &Manifest, context: Context) -> Vec<Refusal> {
+pub fn refusals(manifest: &Manifest, job: &Job, context: Context) -> Vec<Refusal> {
     let (mut found, mut names) = (Vec::new(), Vec::new());
     let Some(pod) = manifest.root.at(POD) else { return found };
     let is_whole = manifest.is_whole(context, pod, false);
+    // Whoever switches a job on also gives the values that its containers may depend on.
     if is_whole
+        && job.fate != Fate::SWITCHED_OFF
         && manifest.containers().is_empty()
         && !super::misplaced_field::is_misplaced(manifest, "containers")
         && pod.get("containers").is_none_or(|node| !node.is_placeholder())

@@ -85,7 +85,10 @@ impl Run<'_, '_> {
             }
             Value::Text(text) if text.as_str().contains("{{") || text.as_str().contains("{%") => {
                 match jinja::value(text) {
-                    Ok(parsed) => eval::eval(self, &parsed),
+                    Ok(parsed) => match eval::eval(self, &parsed) {
+                        Value::Text(result) => with_final_newline_of(text, Traced::clone(&result)).into(),
+                        other => other,
+                    },
                     Err(_) => template::mask(text).into(),
                 }
             }
@@ -128,7 +131,9 @@ impl Run<'_, '_> {
             !overrides.to_lowercase().replace(' ', "").contains("trim_blocks:false"),
         ) {
             Ok(parsed) => {
-                eval::captured(self, |run| eval::in_frame(run, Map::default(), false, |run| eval::eval(run, &parsed))).0
+                let render =
+                    |run: &mut Self| eval::in_frame(run, Map::default(), false, |run| eval::eval(run, &parsed));
+                with_final_newline_of(&source, eval::captured(self, render).0)
             }
             Err(error) => {
                 if holds_jobs {
@@ -188,4 +193,10 @@ impl World for Run<'_, '_> {
             };
         Some(found.unwrap_or_else(|| call.unknown(ELSEWHERE)))
     }
+}
+
+/// Ansible puts back a final newline that a tag has swallowed.
+fn with_final_newline_of(source: &Traced, result: Traced) -> Traced {
+    let is_lost = source.as_str().ends_with('\n') && !result.as_str().ends_with('\n');
+    if is_lost { result.between("", "\n") } else { result }
 }

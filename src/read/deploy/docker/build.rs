@@ -19,6 +19,7 @@ pub struct Recipe {
     /// Each as a line of shell.
     pub entrypoint: Option<Traced>,
     pub command: Option<Traced>,
+    pub names_supercronic: bool,
 }
 
 impl Recipe {
@@ -63,6 +64,7 @@ pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Opti
             return setup.drafts.unparsed(file, &SyntaxError { span, message: error.to_string() });
         }
     };
+    recipe.names_supercronic = scene.text(file).contains("supercronic");
     let above = path::ancestors(scene.tree.path(file))
         .take_while(|directory| directory.len() >= scene.tree.entry(file).project().len());
     let contexts = service.map_or_else(|| above.map(Into::into).collect(), |service| vec![service.context.clone()]);

@@ -73,6 +73,7 @@ pub fn start(mut setup: Setup, recipe: Recipe) -> bool {
     let is_plain = PLAIN_BASES.contains(&base) && !recipe.base.contains("linuxserver");
     let (has_daemon, has) =
         (setup.image.daemon_start.is_some(), |name: &str| setup.packages.iter().any(|package| package == name));
+    let has_cron = has("cron") || has("cronie");
     let has_zones =
         has("tzdata") || setup.files.keys().any(|name| name.contains("zoneinfo") || name == "/etc/localtime");
     setup.image.lacks_zone_data = matches!(base, "alpine" | "busybox") && !has_zones;
@@ -82,6 +83,9 @@ pub fn start(mut setup: Setup, recipe: Recipe) -> bool {
         setup.image.starts_only = parts.last().and_then(Traced::span);
     }
     setup.image.saves_environment |= setup.is_opaque && !has_daemon;
+    if recipe.names_supercronic && !has_daemon && !has_cron {
+        setup.leave_tables_to_supercronic();
+    }
     setup.drafts.target.daemon = setup.drafts.target.daemon.or(daemon(&setup));
     setup.drafts.target.image = Some(std::mem::take(&mut setup.image));
     let own_programs =

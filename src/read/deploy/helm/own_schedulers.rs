@@ -19,6 +19,8 @@ pub fn read(drafts: &mut Drafts, document: &Traced) {
     } else if WORKLOADS.contains(&kind.as_str()) {
         for container in object.at("spec.template.spec.containers").items() {
             drafts.loose_schedules(&name, &settings_of(container));
+            let scripts = words_of(container).into_iter().filter(|word| word.as_str().contains("| crontab"));
+            scripts.for_each(|script| install_script::read_alone(drafts, &script));
         }
     }
 }
@@ -35,13 +37,17 @@ fn config_map(drafts: &mut Drafts, name: &str, data: &Value) {
     }
 }
 
+fn words_of(container: &Value) -> Vec<Traced> {
+    [container.get("command"), container.get("args")].iter().flat_map(Value::items).map(Value::text).collect()
+}
+
 /// A container's variables, and its options of the form `--name=value`.
 fn settings_of(container: &Value) -> Value {
     let settings = Map::default();
     for variable in container.get("env").items() {
         settings.set(&variable.string_at("name"), variable.get("value"));
     }
-    for word in [container.get("command"), container.get("args")].iter().flat_map(Value::items).map(Value::text) {
+    for word in words_of(container) {
         if let Some((name, given)) = word.as_str().strip_prefix("--").and_then(|option| option.split_once('=')) {
             settings.set(name, word.part(given).into());
         }

@@ -141,6 +141,17 @@ impl Setup<'_, '_> {
         }
     }
 
+    /// For an image whose only scheduler is supercronic, which reads a table the same wherever it lies.
+    pub fn leave_tables_to_supercronic(&mut self) {
+        let is_table = |file: &&File| matches!(self.drafts.kind_at(&file.spec.path), Some(FileKind::Crontab(_)));
+        for name in Vec::from_iter(self.files.values().filter(is_table).map(|file| file.spec.path.clone())) {
+            if let Some(table) = self.content(&name) {
+                self.install(table, Some(&name), None, Place::Supercronic, Declared::default());
+            }
+        }
+        self.drafts.target.daemon = Some(&crate::schedule::dialect::SUPERCRONIC);
+    }
+
     pub(super) fn deploy(&mut self, File { spec, content, declared, .. }: File) {
         match content {
             Content::Copy(source) => self.drafts.copy(&declared, FileSpec { source: Some(source), ..spec }),

@@ -173,6 +173,16 @@ impl<'s> Environment<'s> {
         Some(path::join(&root, &format!("{directory}/{rest}"))).filter(|_| !module.is_empty())
     }
 
+    /// The keys and types of `public_modules::TABLES` whose module is not in the project.
+    pub fn public_tables(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        super::public_modules::TABLES.into_iter().filter(|(_, kind)| self.file_of(kind).is_none())
+    }
+
+    pub fn has_public_tables(&self, file: FileId) -> bool {
+        let keys = || self.scene.text(file).lines().filter_map(|line| line.trim_end().strip_suffix(':'));
+        self.public_tables().any(|(key, _)| keys().any(|own| own == key))
+    }
+
     pub fn hiera(&self) -> &Hiera<'s> {
         self.hiera.get_or_init(|| Hiera::of(self.scene, self.project))
     }

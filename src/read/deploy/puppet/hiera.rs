@@ -148,7 +148,7 @@ impl<'s> Hiera<'s> {
     }
 }
 
-fn without_interpolation(value: &Value) -> Value {
+pub fn without_interpolation(value: &Value) -> Value {
     match value {
         Value::Text(text) if text.as_str().contains("%{") => Value::unknown(text.as_str(), FACT, text.span()),
         Value::List(items) => items.iter().map(without_interpolation).collect(),

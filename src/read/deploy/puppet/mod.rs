@@ -9,9 +9,10 @@ mod public_modules;
 mod resources;
 mod run;
 
-use super::{Drafts, Output, Scene, Task};
+use super::{Declared, Drafts, Output, Scene, Task};
 use crate::lang::eval::{self, Reach, UNDEFINED};
 use crate::lang::puppet::{Definition, Kind};
+use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
 use crate::text::path;
@@ -27,8 +28,34 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             let environment = environment.clone();
             Task::new(format!("puppet {file}"), move || run_file(&environment, file))
         }));
+        let may_hold_tables = |(file, name): &(FileId, &str)| {
+            path::suffix(name) == "yaml" && scene.mentions(*file).host_job() && path::below(project, name).is_some()
+        };
+        for (file, _) in scene.files().filter(may_hold_tables).filter(|(file, _)| environment.has_public_tables(*file))
+        {
+            let environment = environment.clone();
+            tasks.push(Task::new(format!("hiera {file}"), move || vec![run_tables(&environment, file)]));
+        }
     }
     tasks
+}
+
+/// The jobs that a file of Hiera data gives to the main class of a public module.
+fn run_tables(environment: &Environment, file: FileId) -> Output {
+    let scene = environment.scene;
+    let mut run = Run::new(environment, Drafts::new(scene, Form::Puppet, scene.tree.path(file)));
+    run.drafts.files.note(file);
+    let data = hiera::without_interpolation(&scene.document(file, Flavor::Python).deep_copy());
+    for (key, kind) in environment.public_tables() {
+        for (title, attributes) in data.get(key).entries() {
+            let declared = Declared {
+                name: Some(title.as_str().into()),
+                ..Declared::at(title.span().unwrap_or(Span::new(file, 0..0)))
+            };
+            run.public_type(kind, &Value::Text(title), &attributes, declared);
+        }
+    }
+    run.drafts.finish()
 }
 
 fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {

@@ -6,6 +6,19 @@ use crate::lang::{Map, Value};
 use crate::read::deploy::{CronEntry, Declared, unit_text};
 use crate::text::Traced;
 
+/// The Hiera keys whose entries the modules' main classes declare, each with the type.
+pub const TABLES: [(&str, &str); 9] = [
+    ("cron::job", "cron::job"),
+    ("cron::job::multiple", "cron::job::multiple"),
+    ("cron::hourly", "cron::hourly"),
+    ("cron::daily", "cron::daily"),
+    ("cron::weekly", "cron::weekly"),
+    ("cron::monthly", "cron::monthly"),
+    ("systemd::timers", "systemd::timer"),
+    ("systemd::unit_files", "systemd::unit_file"),
+    ("systemd::manage_units", "systemd::manage_unit"),
+];
+
 const TRIGGERS: [(&str, &str); 6] = [
     ("on_calendar", "OnCalendar"),
     ("on_active_sec", "OnActiveSec"),
