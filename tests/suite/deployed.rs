@@ -268,3 +268,31 @@ fn supercronic_reads_etc_crontab_without_a_user_column() {
                  RUN echo '7 4 * * * /bin/a' > /etc/crontab\nCMD [\"supervisord\"]\n";
     assert_eq!(jobs(&[("Dockerfile", image)]), ["Dockerfile:3 active 7 4 * * * /bin/a"]);
 }
+
+#[test]
+fn ruby_reads_escapes_and_interpolation_in_a_list_of_words() {
+    let recipe =
+        "day = 'F'\ncron 'a' do\n  minute 7\n  command %W(\n    /bin/date\n    +\\\\%#{day}\n  ).join(' ')\nend\n";
+    let files = [("metadata.rb", "name 'a'\n"), ("recipes/default.rb", recipe)];
+    assert_eq!(jobs(&files), [r"recipes/default.rb:2 active 7 * * * * /bin/date +\%F"]);
+}
+
+#[test]
+fn a_script_in_another_programs_cron_d_is_no_crontab() {
+    let hook = ("conf/hooks/cron.d/10-init.sh", "chmod 644 /etc/cron.d/*\n");
+    let image = |to: &str| format!("FROM debian:12\nCOPY conf/hooks {to}\nCMD [\"cron\", \"-f\"]\n");
+    assert!(Tree::of([hook, ("Dockerfile", &image("/opt/hooks"))]).faults("").is_empty());
+    assert!(!Tree::of([hook, ("Dockerfile", &image("/etc"))]).faults("").is_empty());
+}
+
+#[test]
+fn a_script_that_starts_busybox_is_judged_for_it() {
+    let script = "echo '7 4 * * * /bin/date +%F' > /var/spool/cron/crontabs/app\nexec busybox crond -f\n";
+    assert_eq!(column(&Tree::of([("start.sh", script)]).json("")["jobs"], "dialect"), ["busybox"]);
+}
+
+#[test]
+fn a_salt_state_that_the_pillar_turns_into_a_removal_is_absent() {
+    let state = "/bin/a:\n{% if true %}\n  cron.absent:\n{% else %}\n  cron.present:\n{% endif %}\n    - minute: 7\n";
+    assert_eq!(jobs(&[("salt/a.sls", state)]), ["salt/a.sls:1 absent 7 * * * * /bin/a"]);
+}

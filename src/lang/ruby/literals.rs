@@ -56,10 +56,13 @@ impl<'s> Parser<'s> {
         if matches!(kind, "" | "Q") {
             return Ok(self.interpolated(closer)?.node);
         }
+        if matches!(kind, "W" | "I") {
+            return Ok(Node::call("split", vec![self.interpolated(closer)?]));
+        }
         let (source, text) = (self.cursor.source, self.cursor.pattern(closer)?);
         let word = |word: &str| Value::from(source.part(word).quoted_as(Quoting::Bare));
         Ok(Node::Constant(match kind {
-            "w" | "W" | "i" | "I" if !text.contains("#{") => text.split_whitespace().map(word).collect(),
+            "w" | "i" => text.split_whitespace().map(word).collect(),
             "q" => word(text),
             "r" => self.flags_after(text),
             _ => Value::unknown_from([]),

@@ -13,7 +13,8 @@ use std::sync::Arc;
 /// Takes a value and an option of a `case`.
 pub const MATCHES: &str = "==";
 /// The calls that syntax is lowered to and that a method without a receiver could be taken for.
-pub const OPERATIONS: [&str; 12] = [
+pub const OPERATIONS: [&str; 13] = [
+    "split",
     "basename",
     "dirname",
     "dig",

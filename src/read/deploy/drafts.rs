@@ -341,6 +341,11 @@ impl<'s> Drafts<'s> {
                 }
                 _ => None,
             },
+            Guess::Is(FileKind::Crontab(Place::CronD))
+                if !path.has_hole() && !plain_path(path).contains("etc/cron.d/") =>
+            {
+                None
+            }
             Guess::Is(kind @ (FileKind::Crontab(_) | FileKind::Anacrontab | FileKind::Script(_))) => Some(kind),
             _ => None,
         }

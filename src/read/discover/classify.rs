@@ -285,6 +285,12 @@ pub fn by_content(guess: &Guess, path: &str, bytes: &[u8], mentions: Mentions, i
         {
             Verdict::Pass
         }
+        // Other programs also keep their hooks for cron in a directory of this name.
+        Guess::Is(FileKind::Crontab(Place::CronD))
+            if path.ends_with(".sh") && !path.contains("etc/cron.d/") && !mentions.fields =>
+        {
+            Verdict::Pass
+        }
         Guess::Is(kind) if is_binary && !matches!(kind, FileKind::Script(_)) => refuse_binary(),
         Guess::Is(kind) => accept(kind.clone()),
         Guess::ByContent => match content::sniff(path, bytes, insist) {

@@ -10,6 +10,7 @@ use super::{Declared, Drafts, Output, Scene};
 use crate::model::{Call, Command, FileId, Form, Image, Span, Text};
 use crate::read::native::command;
 use crate::schedule::daemon::Shell;
+use crate::schedule::dialect;
 use crate::text::budget::Budget;
 use crate::text::{Traced, path, range_in};
 use std::collections::BTreeMap;
@@ -166,6 +167,8 @@ pub fn may_write_jobs(scene: Scene, file: FileId) -> bool {
 pub fn run_file(scene: Scene, file: FileId) -> Output {
     let mut drafts = Drafts::new(scene, Form::Script, scene.tree.path(file));
     let script = drafts.files.traced(file);
+    let is_for_busybox = ["busybox crond", "apk add"].iter().any(|mark| script.as_str().contains(mark));
+    drafts.target.daemon = (is_for_busybox && !script.as_str().contains("apt")).then_some(&dialect::BUSYBOX);
     read_alone(
         &mut drafts,
         &if scene.tree.path(file).ends_with(".tftpl") { with_holes_for_terraform(&script) } else { script },

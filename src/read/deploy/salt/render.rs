@@ -171,6 +171,6 @@ impl World for Run<'_> {
     }
 
     fn explores(&mut self, branch: &Expr) -> bool {
-        self.machine.takes_explored && branch.any_text(&speaks_of_jobs)
+        self.machine.takes_explored && branch.any_text(&|text| speaks_of_jobs(&text.replace("cron.absent", "")))
     }
 }

@@ -57,8 +57,11 @@ impl Run<'_> {
         if text.as_str().matches("cron.").count() < self.drafts.scene.text(file).matches("cron.").count() {
             self.machine.takes_explored = true;
             let (data, text) = self.data(file);
-            let is_new =
-                |state: &State| states.iter().all(|known| known.declared.span().start != state.declared.span().start);
+            let is_new = |state: &State| {
+                states.iter().all(|known| {
+                    known.declared.span().start != state.declared.span().start || known.function != state.function
+                })
+            };
             let others = Vec::from_iter(states_in(&data, &text).into_iter().filter(is_new));
             states.extend(
                 others.into_iter().map(|state| State { declared: state.declared.meeting(Fate::SWITCHED_OFF), ..state }),
