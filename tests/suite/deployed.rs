@@ -296,3 +296,14 @@ fn a_salt_state_that_the_pillar_turns_into_a_removal_is_absent() {
     let state = "/bin/a:\n{% if true %}\n  cron.absent:\n{% else %}\n  cron.present:\n{% endif %}\n    - minute: 7\n";
     assert_eq!(jobs(&[("salt/a.sls", state)]), ["salt/a.sls:1 absent 7 * * * * /bin/a"]);
 }
+
+#[test]
+fn a_switch_that_a_helper_asks_again_does_not_empty_the_pod() {
+    let helper = "{{ define \"pod\" }}{{ if .Values.on }}\n  restartPolicy: Never\n  containers: [{name: a, image: b}]\n{{ end }}{{ end }}";
+    let template = "{{ if .Values.on }}\napiVersion: batch/v1\nkind: CronJob\nmetadata: {name: a}\nspec:\n  schedule: 7 4 * * *\n  \
+                    jobTemplate:\n    spec:\n      template:\n        spec:\n          automountServiceAccountToken: false\n          \
+                    {{- include \"pod\" . | indent 8 }}\n{{ end }}\n";
+    let tree =
+        Tree::of([("Chart.yaml", "name: a\n"), ("templates/_pod.tpl", helper), ("templates/job.yaml", template)]);
+    assert_eq!((tree.faults(""), column(&tree.json("")["jobs"], "state")), (vec![], vec!["absent".into()]));
+}

@@ -26,7 +26,8 @@ impl World for Renderer<'_, '_> {
         };
         let makes_a_job = (self.machine.takes_explored || !self.has_skipped_a_job) && branch.any_text(&names_a_job);
         self.has_skipped_a_job |= makes_a_job;
-        makes_a_job && self.machine.takes_explored
+        // The helper that writes the Pod may ask the same switch again.
+        self.machine.takes_explored && (makes_a_job || branch.any_text(&|text| text.contains(" containers:")))
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
