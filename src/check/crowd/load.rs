@@ -6,13 +6,15 @@ use super::profile::Profile;
 use crate::schedule::civil::{DAY, MINUTE};
 use crate::schedule::pattern::members as bits;
 use crate::schedule::{Pattern, Zone};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use std::ops::Range;
 use std::sync::Arc;
 
 /// Crowds that are reported, and those that are looked at to find them.
 const MOST_CROWDS: usize = 10;
 const MOST_ROUNDS: usize = 20;
+/// Room for this many is made at the start.
+const USUAL_GROUPS: usize = 7_000;
 pub const ROUNDING: f64 = 1e-6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,7 +71,9 @@ impl Load {
     /// `view` is the zone in which the caller will name moments.
     pub fn new(members: &[Member], now: i64, measure: Measure, view: Option<&Zone>) -> Load {
         let (mut groups, mut classes, mut columns) = (Vec::<Group>::new(), Vec::<Class>::new(), 0);
-        let (mut by_address, mut by_value, mut class_of) = (HashMap::default(), HashMap::default(), HashMap::default());
+        let room = members.len().min(USUAL_GROUPS);
+        let (mut by_address, mut by_value) = (HashMap::with_capacity(room), HashMap::with_capacity(room));
+        let mut class_of = HashMap::default();
         for (index, member) in members.iter().enumerate() {
             let (timing, (width, weight)) = (&member.timing, footprint(member, measure));
             let Some(pattern) = timing.pattern().filter(|pattern| weight > 0.0 && pattern.per_day() > 0) else {
@@ -132,47 +136,66 @@ impl Load {
         (slot / self.slots_per_minute()) as i64 * MINUTE + i64::from(column)
     }
 
-    /// The profile of a class, counting only some of its groups.
-    fn profile(&self, class: usize, counts: &dyn Fn(usize) -> bool) -> Profile {
-        let groups = self.groups_of[class].iter().filter(|group| counts(**group)).map(|group| &self.groups[*group]);
+    /// The profile of some groups of one class.
+    fn profile(&self, groups: impl IntoIterator<Item = usize>) -> Profile {
+        let groups = groups.into_iter().map(|group| &self.groups[group]);
         Profile::of(
             groups.flat_map(|group| group.times.times().map(|start| (self.slots_of(start, group.width), group.weight))),
         )
     }
 
     fn profiles(&self, counts: &dyn Fn(usize) -> bool) -> Vec<Profile> {
-        (0..self.groups_of.len()).map(|class| self.profile(class, counts)).collect()
+        self.groups_of.iter().map(|groups| self.profile(groups.iter().copied().filter(|group| counts(*group)))).collect()
     }
 
     /// Hands over each distinct day with the load in each of its slots, counting only some groups.
     pub fn sweep(&self, counts: &dyn Fn(usize) -> bool, each: &mut dyn FnMut(&Day, &[f64])) {
-        self.sweep_over(&self.profiles(counts), each);
-    }
-
-    fn sweep_over(&self, profiles: &[Profile], each: &mut dyn FnMut(&Day, &[f64])) {
-        let mut loads = vec![0.0; self.slot(DAY)];
+        let (profiles, mut loads) = (self.profiles(counts), vec![0.0; self.slot(DAY)]);
         for day in &self.days {
             loads.fill(0.0);
-            for part in &day.parts {
-                let (slots, onto) = self.slots_in(part);
-                profiles[part.class as usize].add(slots, &mut loads[onto..]);
-            }
+            self.add_parts(&profiles, &day.parts, &mut loads);
             each(day, &loads);
         }
     }
 
+    /// Returns the highest load that a sparse part made.
+    fn add_parts<'p>(&self, profiles: &[Profile], parts: impl IntoIterator<Item = &'p Part>, loads: &mut [f64]) -> f64 {
+        let add = |part: &Part| {
+            let (slots, onto) = self.slots_in(part);
+            profiles[part.class as usize].add(slots, &mut loads[onto..])
+        };
+        parts.into_iter().map(add).fold(0.0, f64::max)
+    }
+
+    /// The highest load of each day. Most days differ only in their sparse parts, so the dense ones are summed once.
+    fn daily_peaks(&self, profiles: &[Profile]) -> Vec<f64> {
+        let is_dense = |part: &&Part| profiles[part.class as usize].is_dense();
+        let mut alike = HashMap::<Vec<&Part>, Vec<usize>>::default();
+        for (index, day) in self.days.iter().enumerate() {
+            alike.entry(day.parts.iter().filter(is_dense).collect()).or_default().push(index);
+        }
+        let (mut peaks, mut loads) = (vec![0.0; self.days.len()], vec![0.0; self.slot(DAY)]);
+        for (dense, days) in alike {
+            let mut base = vec![0.0; loads.len()];
+            self.add_parts(profiles, dense, &mut base);
+            let highest = base.iter().fold(0.0, |highest, load| if *load > highest { *load } else { highest });
+            for day in days {
+                loads.copy_from_slice(&base);
+                let sparse = self.days[day].parts.iter().filter(|part| !is_dense(part));
+                peaks[day] = self.add_parts(profiles, sparse, &mut loads).max(highest);
+            }
+        }
+        peaks
+    }
+
     /// The highest load and the first instant that has it.
     fn peak_of(&self, profiles: &[Profile]) -> Option<(f64, i64)> {
-        let (mut highest, mut at) = (0.0, None);
-        self.sweep_over(profiles, &mut |day, loads| {
-            // Few days set a record, and a test without an early exit is the fast way to pass over the others.
-            let record = highest + ROUNDING;
-            if loads.iter().fold(false, |is_higher, load| is_higher | (*load > record)) {
-                highest = loads.iter().copied().fold(0.0, f64::max);
-                at = loads.iter().position(|load| load + ROUNDING >= highest).map(|slot| (day.start, slot));
-            }
-        });
-        at.map(|(start, slot)| (highest, start + self.seconds_of(slot)))
+        let (peaks, mut loads) = (self.daily_peaks(profiles), vec![0.0; self.slot(DAY)]);
+        let highest = peaks.iter().copied().reduce(f64::max).filter(|highest| *highest > ROUNDING)?;
+        let is_highest = |load: &f64| load + ROUNDING >= highest;
+        let day = &self.days[peaks.iter().position(is_highest)?];
+        self.add_parts(profiles, &day.parts, &mut loads);
+        Some((highest, day.start + self.seconds_of(loads.iter().position(is_highest)?)))
     }
 
     pub fn peak(&self) -> Option<(u64, i64)> {
@@ -209,11 +232,12 @@ impl Load {
                 break;
             };
             let groups = self.groups_at(at);
-            groups.iter().for_each(|(group, _)| told[*group] = true);
-            for class in
-                std::collections::BTreeSet::from_iter(groups.iter().map(|(group, _)| self.groups[*group].class))
-            {
-                profiles[class] = self.profile(class, &|group| !told[group]);
+            let mut newly_told = std::collections::BTreeMap::<usize, Vec<usize>>::new();
+            for (group, _) in groups.iter().filter(|(group, _)| !std::mem::replace(&mut told[*group], true)) {
+                newly_told.entry(self.groups[*group].class).or_default().push(*group);
+            }
+            for (class, groups) in newly_told {
+                profiles[class] = profiles[class].without(&self.profile(groups));
             }
             let load: f64 = groups.iter().map(|(_, load)| load).sum();
             if new * 2.0 + ROUNDING >= load {

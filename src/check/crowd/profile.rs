@@ -21,20 +21,45 @@ impl Profile {
             loads[slots.start] += weight;
             loads[slots.end] -= weight;
         });
-        let (mut level, mut loaded) = (0.0, 0);
+        let mut level = 0.0;
         for load in &mut loads {
             level += *load;
-            *load = if level > ROUNDING { level } else { 0.0 };
-            loaded += usize::from(level > ROUNDING);
+            *load = level;
         }
-        if loaded * 4 > loads.len() {
+        Profile::of_loads(loads)
+    }
+
+    fn of_loads(mut loads: Vec<f64>) -> Profile {
+        loads.iter_mut().for_each(|load| *load = if *load > ROUNDING { *load } else { 0.0 });
+        if loads.iter().filter(|load| **load > 0.0).count() * 4 > loads.len() {
             return Profile::Dense(loads);
         }
         Profile::Sparse(loads.iter().copied().enumerate().filter(|(_, load)| *load > 0.0).collect())
     }
 
-    /// Adds the loads of `slots` to the beginning of `totals`.
-    pub fn add(&self, slots: Range<usize>, totals: &mut [f64]) {
+    pub fn is_dense(&self) -> bool {
+        matches!(self, Profile::Dense(_))
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Profile::Dense(loads) => loads.len(),
+            Profile::Sparse(loads) => loads.last().map_or(0, |(slot, _)| slot + 1),
+        }
+    }
+
+    /// What is left when a part of this load is taken away.
+    pub fn without(&self, part: &Profile) -> Profile {
+        let mut loads = vec![0.0; self.len()];
+        part.add(0..self.len(), &mut loads);
+        loads.iter_mut().for_each(|load| *load = -*load);
+        self.add(0..self.len(), &mut loads);
+        Profile::of_loads(loads)
+    }
+
+    /// Adds the loads of `slots` to the beginning of `totals`. A sparse profile returns the highest total that it made.
+    pub fn add(&self, slots: Range<usize>, totals: &mut [f64]) -> f64 {
+        let mut highest = 0.0;
         match self {
             Profile::Dense(loads) => {
                 let loads = loads.get(slots.start..slots.end.min(loads.len())).unwrap_or_default();
@@ -44,8 +69,10 @@ impl Profile {
                 let index = |slot: usize| loads.partition_point(|(at, _)| *at < slot);
                 for (slot, load) in &loads[index(slots.start)..index(slots.end.min(slots.start + totals.len()))] {
                     totals[slot - slots.start] += load;
+                    highest = totals[slot - slots.start].max(highest);
                 }
             }
         }
+        highest
     }
 }

@@ -1,6 +1,8 @@
 //! User and system crontabs.
 
-use super::cron_line::{self, Assignment, Columns, Shape};
+use bumpalo::Bump;
+use crate::text::parallel;
+use super::cron_line::{self, Assignment, Shape};
 use super::reader::Opened;
 use super::{Body, Document, Reader, Share, command, crontab_columns, crontab_fate, idioms};
 use crate::model::*;
@@ -128,6 +130,7 @@ impl<'a> Environment<'a> {
 
 /// Jobs are handed over this many at a time, so that they are judged while they are still in the processor's cache.
 const BATCH: usize = 32;
+const LINES_PER_THREAD: usize = 2_000;
 
 pub fn split(text: Text, joins_continuations: bool, placeholders: bool) -> Vec<Line> {
     let ends = memchr::memchr_iter(b'\n', text.value.as_bytes())
@@ -168,7 +171,7 @@ impl<'a> Prepared<'a> {
         Prepared { opened, table, fate, job_count }
     }
 
-    /// Hands over the jobs of one share of the lines, and after the last share the file itself.
+    /// Hands over the jobs of one share of the lines, and with the first share the file itself.
     pub fn read(&self, reader: &Reader<'a>, share: Share, each: &mut dyn FnMut(Document<'a>)) {
         let (table, input) = (&self.table, self.table.input);
         let needs_newline = table.dialect.daemons().all(|daemon| daemon.needs_final_newline) && !input.is_masked;
@@ -185,7 +188,7 @@ impl<'a> Prepared<'a> {
                 each(Document { input, jobs, body: Body::Batch(self.job_count, fate) });
             }
         }
-        if share.is_last() {
+        if share.index == 0 {
             each(Document::without_jobs(input, Body::Crontab(table.clone())));
         }
     }
@@ -241,36 +244,46 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
             Shape::Assignment(assignment) => environment.set(reader, &assignment, dialect),
             Shape::Job(columns) => {
                 let extent = comments_from.unwrap_or(line.text.span).to(line.text.span);
-                read_entry(reader, opened, &table, line, columns, environment, (extent, comment));
+                let crontab_columns::Split { user, command, single, fault } = crontab_columns::split(context, &table, line.text, columns);
+                let entry = Entry { when: When::Unknown, user, command, single, environment, extent, comment };
+                (line.fault, line.entry) = (fault, Some(Box::new(entry)));
             }
             Shape::Junk | Shape::Unknown => {}
         }
         (comments_from, comment, continued) = (None, None, line.text.value.ends_with('\\'));
     }
+    read_schedules(reader, opened, &table, &mut lines);
     Crontab { lines, ..table }
 }
 
-fn read_entry<'a>(
-    reader: &Reader<'a>,
-    opened: &Opened<'a>,
-    table: &Crontab,
-    line: &mut Line<'a>,
-    columns: Columns<'a>,
-    environment: Environment<'a>,
-    (extent, comment): (Span, Option<Text<'a>>),
-) {
-    let crontab_columns::Split { user, command, single, fault } =
-        crontab_columns::split(reader.context, table, line.text, columns);
-    let when = match fault {
+/// No job of a crontab can be judged before all its schedules are read, so a long one has them read on several threads.
+fn read_schedules<'a>(reader: &Reader<'a>, opened: &Opened<'a>, table: &Crontab, lines: &mut [Line<'a>]) {
+    let (context, threads) = (reader.context, reader.context.settings.threads_for(lines.len() / LINES_PER_THREAD));
+    let of_share = |share: &&[Line]| {
+        let arena = Bump::new();
+        let own = Reader::new(context, &arena);
+        Vec::from_iter(share.iter().map(|line| schedule_of(&own, opened, table, line)))
+    };
+    let schedules = match threads {
+        1 => lines.iter().map(|line| schedule_of(reader, opened, table, line)).collect(),
+        _ => parallel::map(threads, &Vec::from_iter(lines.chunks(lines.len().div_ceil(threads))), of_share).into_iter().flatten().collect::<Vec<_>>(),
+    };
+    for (line, when) in lines.iter_mut().zip(schedules) {
+        if let Some(entry) = &mut line.entry {
+            entry.when = when;
+        }
+    }
+}
+
+fn schedule_of<'a>(reader: &Reader<'a>, opened: &Opened, table: &Crontab, line: &Line<'a>) -> When {
+    let (Shape::Job(columns), Some(entry)) = (line.shape, &line.entry) else { return When::Unknown };
+    let when = |zone: Option<&Zone>| entry.environment.when(reader, columns.schedule, table.dialect, zone);
+    match line.fault {
         // The columns are at fault, so what stands in the schedule's place says nothing.
         Some(Fault::Invisible(_) | Fault::TooFewFields) => When::Unknown,
-        _ if opened.comments.is_empty() => {
-            environment.when(reader, columns.schedule, table.dialect, table.zone.as_ref())
-        }
-        _ => environment.when(reader, columns.schedule, table.dialect, opened.facts(extent.end).zone.as_ref()),
-    };
-    (line.fault, line.entry) =
-        (fault, Some(Box::new(Entry { when, user, command, single, environment, extent, comment })));
+        _ if opened.comments.is_empty() => when(table.zone.as_ref()),
+        _ => when(opened.facts(entry.extent.end).zone.as_ref()),
+    }
 }
 
 /// Fills in a job from a trigger and a command as a cron daemon treats them.

@@ -80,10 +80,6 @@ impl Share {
     fn of<T>(self, all: &[T]) -> &[T] {
         &all[all.len() * self.index / self.count..all.len() * (self.index + 1) / self.count]
     }
-
-    fn is_last(self) -> bool {
-        self.index + 1 == self.count
-    }
 }
 
 /// What readers must know about each other's files.
