@@ -36,6 +36,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn open(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
         let mut workspace = Workspace::configure(files, selection, output)?;
+        workspace.settings.is_short_lived = true;
         workspace.load(workspace.scope(files)?)?;
         output.spare(&workspace.project)?;
         Ok(workspace)

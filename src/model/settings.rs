@@ -77,6 +77,8 @@ pub struct Settings {
     pub values: Vec<String>,
     /// How many threads may work. `None` is as many as the machine has.
     pub threads: Option<usize>,
+    /// The process loads one project and then ends, so what was parsed on the way is not worth freeing.
+    pub is_short_lived: bool,
 }
 
 impl Settings {
@@ -102,6 +104,7 @@ impl Settings {
             declarations: Vec::new(),
             values: Vec::new(),
             threads: None,
+            is_short_lived: false,
         }
     }
 

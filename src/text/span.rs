@@ -104,9 +104,7 @@ impl<'a> Text<'a> {
     }
 
     pub fn find(self, needle: &str) -> Option<Text<'a>> {
-        // Most often it is the whole text, which is not worth setting up a search for.
-        let found = if self.value.starts_with(needle) { Some(0) } else { self.value.find(needle) };
-        found.map(|at| self.range(at..at + needle.len()))
+        super::traced::find_near_start(self.value, needle).map(|at| self.range(at..at + needle.len()))
     }
 
     /// The first blank-separated column, and what follows it.

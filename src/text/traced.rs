@@ -201,15 +201,15 @@ impl Traced {
     pub fn decoded_as(&self, value: &str) -> Traced {
         /// How far an escape or an indentation can reach.
         const REACH: usize = 200;
-        if let Some(at) = self.text.find(value) {
+        if let Some(at) = find_near_start(&self.text, value) {
             return self.slice(at..at + value.len());
         }
         let (mut decoded, mut rest, mut at) = (Traced::default(), value, 0);
         while let Some(first) = rest.chars().next() {
             let line = rest.split_inclusive('\n').next().unwrap_or(rest);
             let ahead = &self.text[at..self.text.floor_char_boundary(at + line.len() + REACH)];
-            let found =
-                ahead.find(line).or_else(|| ahead.find(first).filter(|skip| !first.is_whitespace() || *skip == 0));
+            let found = find_near_start(ahead, line)
+                .or_else(|| ahead.find(first).filter(|skip| !first.is_whitespace() || *skip == 0));
             let length = match found {
                 Some(skip) => {
                     at += skip;
@@ -249,4 +249,11 @@ impl Traced {
         settled.push_part(&self, from..self.len(), None, Branch::Always);
         settled
     }
+}
+
+/// Like `find`. Most often only a margin or a quote stands before the text, which is not worth setting up a search for.
+pub(super) fn find_near_start(text: &str, wanted: &str) -> Option<usize> {
+    let margin = |text: &str| text.len() - text.trim_start_matches([' ', '"', '\'']).len();
+    let at = margin(text).saturating_sub(margin(wanted));
+    if text[at..].starts_with(wanted) { Some(at) } else { text.find(wanted) }
 }

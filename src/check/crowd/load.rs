@@ -145,7 +145,10 @@ impl Load {
     }
 
     fn profiles(&self, counts: &dyn Fn(usize) -> bool) -> Vec<Profile> {
-        self.groups_of.iter().map(|groups| self.profile(groups.iter().copied().filter(|group| counts(*group)))).collect()
+        self.groups_of
+            .iter()
+            .map(|groups| self.profile(groups.iter().copied().filter(|group| counts(*group))))
+            .collect()
     }
 
     /// Hands over each distinct day with the load in each of its slots, counting only some groups.

@@ -3,6 +3,7 @@
 use super::{Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, spent};
 use crate::lang::{Map, Value, template};
 use crate::text::{Hole, Span, Traced};
+use indexmap::IndexMap;
 use std::sync::Arc;
 
 pub fn eval(world: &mut dyn World, expr: &Expr) -> Value {
@@ -186,7 +187,8 @@ pub(super) struct Trial {
     pub value: Value,
     pub text: Traced,
     jump: Option<(Flow, Value)>,
-    assigned: Vec<(Map, String, Value)>,
+    /// By the address of a map and a name in it.
+    assigned: IndexMap<(usize, String), (Map, Value), foldhash::fast::FixedState>,
 }
 
 pub(super) fn trial(world: &mut dyn World, reach: Reach, work: impl FnOnce(&mut dyn World) -> Value) -> Trial {
@@ -195,13 +197,11 @@ pub(super) fn trial(world: &mut dyn World, reach: Reach, work: impl FnOnce(&mut 
     machine.reach = outer.max(reach);
     machine.journals.push(Vec::new());
     let ((text, value), machine) = (captured(world, |world| work(world)), world.machine());
-    let mut assigned = Vec::<(Map, String, Value)>::new();
+    let mut assigned = IndexMap::default();
     for (map, name, old) in machine.journals.pop().unwrap_or_default().into_iter().rev() {
-        if machine.budget.steps(assigned.len() / 16)
-            && !assigned.iter().any(|(other, known, _)| other.is(&map) && *known == name)
-        {
-            assigned.push((map.clone(), name.clone(), map.get(&name).unwrap_or_default()));
-        }
+        assigned
+            .entry((map.address(), name.clone()))
+            .or_insert_with(|| (map.clone(), map.get(&name).unwrap_or_default()));
         match old {
             Some(old) => map.set(&name, old),
             None => drop(map.remove(&name)),
@@ -213,17 +213,15 @@ pub(super) fn trial(world: &mut dyn World, reach: Reach, work: impl FnOnce(&mut 
 
 /// Applies what either of two branches did. A variable that only one of them knows has the value that it gives.
 pub(super) fn merge(world: &mut dyn World, first: Trial, other: Option<Trial>, condition: &Value) -> Value {
-    let (machine, nothing) =
-        (world.machine(), Trial { value: Value::Null, text: Traced::default(), jump: None, assigned: Vec::new() });
+    let (machine, nothing) = (
+        world.machine(),
+        Trial { value: Value::Null, text: Traced::default(), jump: None, assigned: IndexMap::default() },
+    );
     let other = other.unwrap_or(nothing);
     let mut merged = Vec::new();
-    for (map, name, _) in
-        first.assigned.iter().chain(&other.assigned).filter(|_| machine.budget.steps(1 + other.assigned.len() / 16))
-    {
-        let after = |branch: &Trial| {
-            let own = branch.assigned.iter().find(|(other, known, _)| other.is(map) && known == name);
-            own.map(|(.., value)| value.clone()).or_else(|| map.get(name))
-        };
+    let only_in_other = other.assigned.iter().filter(|(key, _)| !first.assigned.contains_key(*key));
+    for (key @ (_, name), (map, _)) in first.assigned.iter().chain(only_in_other).filter(|_| machine.budget.step()) {
+        let after = |branch: &Trial| branch.assigned.get(key).map(|(_, value)| value.clone()).or_else(|| map.get(name));
         merged.push((map, name, Value::either(after(&first).into_iter().chain(after(&other)))));
     }
     merged.into_iter().for_each(|(map, name, value)| machine.store(map, name, value));

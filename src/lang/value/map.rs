@@ -56,6 +56,11 @@ impl Map {
     }
 
     /// Whether both are the very same map.
+    /// Equal for two maps if one `is` the other.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
     pub fn is(&self, other: &Map) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

@@ -126,6 +126,9 @@ impl Deployed {
             .iter()
             .map(|task| (task.key.clone(), kept.remove(&task.key).or_else(|| done.next()).unwrap_or_default()))
             .collect();
+        if scene.settings.is_short_lived && changed.is_empty() {
+            std::mem::forget(tasks);
+        }
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = &Output> {

@@ -1,13 +1,13 @@
 //! User and system crontabs.
 
-use bumpalo::Bump;
-use crate::text::parallel;
 use super::cron_line::{self, Assignment, Shape};
 use super::reader::Opened;
 use super::{Body, Document, Reader, Share, command, crontab_columns, crontab_fate, idioms};
 use crate::model::*;
 use crate::schedule::daemon::Shell;
 use crate::schedule::{Dialect, Unit, Zone};
+use crate::text::parallel;
+use bumpalo::Bump;
 use std::sync::Arc;
 
 pub struct Crontab<'a> {
@@ -244,7 +244,8 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
             Shape::Assignment(assignment) => environment.set(reader, &assignment, dialect),
             Shape::Job(columns) => {
                 let extent = comments_from.unwrap_or(line.text.span).to(line.text.span);
-                let crontab_columns::Split { user, command, single, fault } = crontab_columns::split(context, &table, line.text, columns);
+                let crontab_columns::Split { user, command, single, fault } =
+                    crontab_columns::split(context, &table, line.text, columns);
                 let entry = Entry { when: When::Unknown, user, command, single, environment, extent, comment };
                 (line.fault, line.entry) = (fault, Some(Box::new(entry)));
             }
@@ -266,7 +267,10 @@ fn read_schedules<'a>(reader: &Reader<'a>, opened: &Opened<'a>, table: &Crontab,
     };
     let schedules = match threads {
         1 => lines.iter().map(|line| schedule_of(reader, opened, table, line)).collect(),
-        _ => parallel::map(threads, &Vec::from_iter(lines.chunks(lines.len().div_ceil(threads))), of_share).into_iter().flatten().collect::<Vec<_>>(),
+        _ => parallel::map(threads, &Vec::from_iter(lines.chunks(lines.len().div_ceil(threads))), of_share)
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>(),
     };
     for (line, when) in lines.iter_mut().zip(schedules) {
         if let Some(entry) = &mut line.entry {

@@ -11,10 +11,10 @@ use super::cache::PerFile;
 use super::{Drafts, Output, Scene, Task};
 use crate::lang::Value;
 use crate::lang::cursor::Parsed;
-use crate::lang::go_template::Template;
+use crate::lang::go_template::{self, Template};
 use crate::lang::value::Flavor;
 use crate::model::{FileId, Form};
-use crate::text::path;
+use crate::text::{Requests, path};
 use chart::Chart;
 use releases::Release;
 use std::collections::BTreeSet;
@@ -28,6 +28,20 @@ const MOST_APPLICATIONS: usize = 500;
 struct Shared {
     templates: PerFile<Parsed<Template>>,
     releases: OnceLock<Vec<Release>>,
+}
+
+/// Parsed templates. Those of one chart are freed with its task, since all of a large repository's take much memory.
+struct Templates<'t> {
+    chart: &'t str,
+    own: PerFile<Parsed<Template>>,
+    others: &'t PerFile<Parsed<Template>>,
+}
+
+impl Templates<'_> {
+    fn get(&self, files: &Requests, file: FileId) -> Arc<Parsed<Template>> {
+        let cache = if path::below(self.chart, files.tree.path(file)).is_some() { &self.own } else { self.others };
+        cache.get(file, || go_template::parse(&files.traced(file)))
+    }
 }
 
 fn is_values_file(name: &str) -> bool {
@@ -103,11 +117,12 @@ fn deploy(scene: Scene, shared: &Shared, directory: &str, is_wanted: bool) -> Ve
         }
         // Defaults that nobody deploys by themselves may leave out what every overlay supplies.
         let is_base = |index: usize| index == 0 && given.len() > 1;
+        let templates = Templates { chart: directory, own: PerFile::default(), others: &shared.templates };
         for (index, release) in given.iter().enumerate() {
-            let (output, inner) = render::release(scene, shared, &chart, release, is_base(index));
+            let (output, inner) = render::release(scene, &templates, &chart, release, is_base(index));
             let of_inner = |inner: &Release| {
                 let chart = Chart::load(&bare.files, inner.chart.as_deref()?)?;
-                Some(render::release(scene, shared, &chart, inner, is_base(index)).0)
+                Some(render::release(scene, &templates, &chart, inner, is_base(index)).0)
             };
             outputs.extend(std::iter::once(output).chain(inner.iter().take(MOST_APPLICATIONS).filter_map(of_inner)));
         }

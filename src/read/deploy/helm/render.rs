@@ -1,10 +1,10 @@
 //! Renders one release of a chart.
 
 use super::chart::{self, Chart};
-use super::{Release, Shared};
+use super::{Release, Templates};
 use crate::lang::cursor::Parsed;
 use crate::lang::eval::{self, Expr, Language, Machine};
-use crate::lang::go_template::{self, Template};
+use crate::lang::go_template::Template;
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::{Fate, FileId, Form, Span};
@@ -29,7 +29,7 @@ pub struct Renderer<'r, 's> {
     pub job_mark: &'static str,
     /// A branch that would make a job was passed over.
     pub has_skipped_a_job: bool,
-    shared: &'r Shared,
+    templates: &'r Templates<'r>,
 }
 
 /// A template with what it sees as `.`.
@@ -43,7 +43,7 @@ struct Page {
 /// Also returns the releases of the project's charts that it declares, as a chart of Argo applications does.
 pub fn release(
     scene: Scene,
-    shared: &Shared,
+    templates: &Templates,
     chart: &Chart,
     release: &Release,
     is_partial: bool,
@@ -61,7 +61,7 @@ pub fn release(
         by_name,
         job_mark: CRONJOB,
         has_skipped_a_job: false,
-        shared,
+        templates,
     };
     let given = release
         .values
@@ -145,7 +145,7 @@ fn built_in_objects(scene: Scene, name: &str) -> Map {
 
 impl Renderer<'_, '_> {
     pub fn parsed(&self, file: FileId) -> Arc<Parsed<Template>> {
-        self.shared.templates.get(file, || go_template::parse(&self.drafts.files.traced(file)))
+        self.templates.get(&self.drafts.files, file)
     }
 
     /// Collects the templates of a chart and its subcharts, and what they define. A parent's definitions win.
