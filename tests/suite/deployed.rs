@@ -307,3 +307,10 @@ fn a_switch_that_a_helper_asks_again_does_not_empty_the_pod() {
         Tree::of([("Chart.yaml", "name: a\n"), ("templates/_pod.tpl", helper), ("templates/job.yaml", template)]);
     assert_eq!((tree.faults(""), column(&tree.json("")["jobs"], "state")), (vec![], vec!["absent".into()]));
 }
+
+#[test]
+fn a_terraform_schedule_that_is_put_together_is_one_job() {
+    let code = "locals {\n  at = \"7 4\"\n}\nresource \"aws_cloudwatch_event_rule\" \"a\" {\n  \
+                schedule_expression = \"cron(${local.at} * * ? *)\"\n}\n";
+    assert_eq!(jobs(&[("main.tf", code)]), ["main.tf:5 active cron(7 4 * * ? *) -"]);
+}

@@ -49,7 +49,8 @@ impl Evaluation<'_, '_> {
             _ => return,
         };
         let Some(span) = text.span() else { return };
-        if is_cron_shaped(text.as_str()) && self.used.insert(span) {
+        let is_used = self.used.range(span.before()..).next().is_some_and(|used| span.holds(*used));
+        if is_cron_shaped(text.as_str()) && !is_used && self.used.insert(span) {
             self.drafts.files.note(span.file);
             self.drafts.guessed_schedule(
                 &Declared { name: Some(name.into()), form: Some(Form::Value), ..Declared::at(span) },

@@ -140,7 +140,9 @@ impl Evaluation<'_, '_> {
         let wanted = Vec::from_iter(paths.flat_map(|path| path.split('.')).chain(["name", "metadata"]));
         let (resource, has_stand_in) = self.body(block, &wanted, variables);
         let found = declarations::find(row, &resource);
-        self.used.extend(found.iter().flat_map(|found| found.schedule.alternatives()).filter_map(Value::span));
+        for text in found.iter().flat_map(|found| found.schedule.alternatives()).map(Value::text) {
+            self.used.extend(text.map().origins(0..text.len()).filter_map(|(part, _)| text.span_of(part)));
+        }
         let own = [resource.get("name"), resource.get("metadata").index(&Value::count(0)).get("name")];
         let name = own.iter().find_map(Value::as_str).map(Into::into).or(declared.name.clone());
         let Ok(dialect) = Dialect::named(&row.dialect) else { return };
