@@ -8,6 +8,7 @@ mod finding;
 mod host;
 mod input;
 mod job;
+mod policy;
 pub mod programs;
 pub mod scheduler;
 mod settings;
@@ -21,7 +22,8 @@ pub use deployment::{Deployment, Form, Image, Installed, Problem, ProblemKind, T
 pub use finding::{CrowdSize, Detail, Edit, Finding, Fix, Severity, say};
 pub use host::{Account, Host, Stat};
 pub use input::{DeclaredSchedule, FileKind, Input, Inputs, Place, Skipped, TableKind, UnitPlace};
-pub use job::{Condition, Fate, Job, Limit, Lock, Overlap, Setting, Slot, Status, Trigger, When};
+pub use job::{Condition, Fate, Job, Slot, Status, Trigger, When};
+pub use policy::{Limit, Lock, Overlap, Setting};
 pub use programs::{Role, Trait};
 pub use scheduler::Scheduler;
 pub use settings::{HostFacts, HostGroup, Profile, Settings, Wrappers};
