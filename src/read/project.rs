@@ -83,8 +83,10 @@ impl Project {
         inputs.extend(embedded.into_iter().flatten());
         self.inputs = Inputs::new(inputs);
         self.problems = outputs().flat_map(|output| output.problems.iter().cloned()).collect();
-        let passed_over = left().filter(|file| tree.is_selected(*file)).filter_map(|file| match survey.verdict(file) {
-            Verdict::Skip(reason) => Some(Skipped { path: tree.shown(file), reason: reason.clone() }),
+        let passed_over = left().filter_map(|file| match survey.verdict(file) {
+            Verdict::Skip(reason) if tree.is_selected(file) => {
+                Some(Skipped { path: tree.shown(file), reason: reason.clone() })
+            }
             _ => None,
         });
         let unlisted = tree.listing.unlisted.iter().filter(|(path, _)| tree.selects(false, path));
@@ -94,7 +96,7 @@ impl Project {
         });
         let asked = outputs().flat_map(|output| output.asked.iter().copied());
         let unread = asked
-            .filter(|file| tree.is_selected(*file))
+            .filter(|file| tree.problem(*file).is_some() && tree.is_selected(*file))
             .filter_map(|file| Some(Skipped { reason: tree.problem(file)?.into(), path: tree.shown(file) }));
         self.skipped = passed_over.chain(unlisted).chain(unread).collect();
         self.skipped.sort_by(|a, b| a.path.cmp(&b.path));

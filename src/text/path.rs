@@ -9,7 +9,8 @@ pub fn parent(path: &str) -> &str {
 }
 
 pub fn suffix(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, suffix)| suffix)
+    let last_mark = path.bytes().rposition(|byte| byte == b'.' || byte == b'/');
+    last_mark.and_then(|at| path[at..].strip_prefix('.')).unwrap_or_default()
 }
 
 pub fn stem(path: &str) -> &str {

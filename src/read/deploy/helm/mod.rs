@@ -76,8 +76,8 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
         tasks.push(Task::new(format!("helm {chart}"), move || deploy(scene, &shared, chart, is_wanted)));
     }
     let is_loose = |file: FileId, name: &str| {
-        is_values_file(name)
-            && scene.mentions(file).fields
+        scene.mentions(file).fields
+            && is_values_file(name)
             && !path::ancestors(name).any(|above| charts.contains(above))
     };
     let loose = Vec::from_iter(scene.files().filter(|(file, name)| is_loose(*file, name)).map(|(file, _)| file));

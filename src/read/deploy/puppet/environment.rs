@@ -12,8 +12,12 @@ use crate::read::deploy::{Scene, speaks_of_jobs};
 use crate::read::native::declarations;
 use crate::text::{parallel, path};
 use foldhash::{HashMap, HashSet};
+use memchr::memmem::Finder;
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+/// No more bytes than this are looked at on either side of a mark.
+const REACH: usize = 300;
 
 pub struct Environment<'s> {
     pub scene: Scene<'s>,
@@ -50,25 +54,39 @@ fn leading_name(text: &str) -> &str {
     text[..text.find(|c| !is_in_name(c)).unwrap_or(text.len())].trim_end_matches(':')
 }
 
+/// What stands on its line before a place, without blanks at either end. `None` in a comment.
+fn line_before(text: &str, at: usize) -> Option<&str> {
+    let near = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
+    let start = memchr::memrchr(b'\n', near.as_bytes()).map_or(0, |end| end + 1);
+    Some(near[start..].trim_ascii()).filter(|before| !before.starts_with('#'))
+}
+
+/// It searches for marks, since going through every line of a large estate takes longer than an edit may.
 fn outline(text: &str, may_speak: bool) -> Outline<'_> {
-    let mut outline = Outline::default();
-    for line in text.lines().map(str::trim_ascii).filter(|line| !line.starts_with('#')) {
-        outline.speaks_of_jobs |= may_speak && speaks_of_jobs(line);
-        if let Some((keyword @ ("class" | "define" | "function" | "type"), rest)) = line.split_once(' ') {
-            outline.defined.push((keyword, leading_name(rest)));
+    const MARKS: [&str; 5] = ["_resource", "class ", "define ", "function ", "type "];
+    static FINDERS: LazyLock<[Finder; 5]> = LazyLock::new(|| MARKS.map(Finder::new));
+    let is_code = |line: &&str| !line.trim_ascii_start().starts_with('#');
+    let speaks_of_jobs = may_speak && text.lines().filter(is_code).any(speaks_of_jobs);
+    let mut outline = Outline { speaks_of_jobs, ..Outline::default() };
+    for (mark, finder) in MARKS.iter().zip(&*FINDERS) {
+        for at in finder.find_iter(text.as_bytes()) {
+            let rest =
+                || text[at + mark.len()..text.floor_char_boundary(at + REACH)].lines().next().unwrap_or_default();
+            match line_before(text, at) {
+                Some(_) if *mark == "_resource" => {
+                    outline.used.extend(rest().split_once('(').map(|(_, rest)| leading_name(rest)))
+                }
+                Some("") => outline.defined.push((mark.trim_end(), leading_name(rest()))),
+                _ => {}
+            }
         }
-        for brace in memchr::memchr_iter(b'{', line.as_bytes()) {
-            let before = line[..brace].trim_ascii_end();
-            let name = before[before.trim_end_matches(is_in_name).len()..].trim_start_matches(':');
-            let after = &text[crate::text::range_in(text, line).start + brace + 1..];
-            let is_header = before.starts_with("define ") || before.starts_with("class ");
-            outline.used.extend(
-                (!is_header && !name.is_empty()).then(|| if name == "class" { leading_name(after) } else { name }),
-            );
+    }
+    for brace in memchr::memchr_iter(b'{', text.as_bytes()).filter(|brace| !text[..*brace].ends_with('$')) {
+        let Some(before) = line_before(text, brace) else { continue };
+        let name = before[before.trim_end_matches(is_in_name).len()..].trim_start_matches(':');
+        if !name.is_empty() && !before.starts_with("define ") && !before.starts_with("class ") {
+            outline.used.push(if name == "class" { leading_name(&text[brace + 1..]) } else { name });
         }
-        outline
-            .used
-            .extend(line.split_once("_resource").and_then(|(_, rest)| Some(leading_name(rest.split_once('(')?.1))));
     }
     outline.used.sort_unstable();
     outline.used.dedup();

@@ -39,20 +39,31 @@ struct Answer {
 }
 
 /// The level of a data file below `root`, by the `hiera.yaml` there or else by its name.
-fn level(scene: Scene, root: &str, fixed: &[String], file: &str) -> Level {
+fn level(is_module: bool, root: &str, fixed: &[String], file: &str) -> Level {
     let is_common = path::stem(file) == "common" || file[root.len()..].contains("/common/");
     match is_common || fixed.iter().any(|name| file.ends_with(name)) {
-        true if scene.first_of(root, &["manifests/init.pp", "metadata.json"]).is_some() => Level::Module,
+        true if is_module => Level::Module,
         true => Level::Everyone,
         false => Level::SomeMachines,
     }
+}
+
+fn top_level_keys(text: &str) -> impl Iterator<Item = &str> {
+    let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
+    starts.map(|start| &text[start..]).filter(|rest| !rest.starts_with([' ', '#', '-', '\n'])).filter_map(|rest| {
+        let ends_key = |at: &usize| {
+            rest.as_bytes().get(at + 1).is_none_or(u8::is_ascii_whitespace) || rest[*at..].starts_with('\n')
+        };
+        let end = memchr::memchr2_iter(b':', b'\n', rest.as_bytes()).find(ends_key)?;
+        Some(rest[..end].trim_matches(['"', '\'']))
+    })
 }
 
 impl<'s> Hiera<'s> {
     pub fn of(scene: Scene<'s>, project: &str) -> Hiera<'s> {
         let mut roots = vec![(project, Value::Null)];
         let configurations =
-            scene.files().filter(|(_, name)| path::name(name) == "hiera.yaml" && name.starts_with(project));
+            scene.files().filter(|(_, name)| name.ends_with("/hiera.yaml") && name.starts_with(project));
         roots.extend(configurations.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Python))));
         let mut files = HashMap::<_, Vec<_>>::default();
         for (root, configuration) in roots {
@@ -61,6 +72,7 @@ impl<'s> Hiera<'s> {
                 true => path::below(root, name).is_some_and(|rest| rest.starts_with("hieradata")),
                 false => path::below(&directory, name).is_some(),
             };
+            let is_module = scene.first_of(root, &["manifests/init.pp", "metadata.json"]).is_some();
             let levels = configuration.get("hierarchy");
             let paths = levels
                 .items()
@@ -74,10 +86,9 @@ impl<'s> Hiera<'s> {
             for file in
                 scene.tree.below(if configuration.is_null() { root } else { &directory }).into_iter().filter(is_wanted)
             {
-                let level = level(scene, root, &fixed, scene.tree.path(file));
-                for line in scene.text(file).lines().filter(|line| !line.starts_with([' ', '#', '-'])) {
-                    let key = line.split_once(": ").map_or(line.trim_end().trim_end_matches(':'), |(key, _)| key);
-                    files.entry(key.trim_matches(['"', '\''])).or_default().push((level, file));
+                let level = level(is_module, root, &fixed, scene.tree.path(file));
+                for key in top_level_keys(scene.text(file)) {
+                    files.entry(key).or_default().push((level, file));
                 }
             }
         }

@@ -29,7 +29,7 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             Task::new(format!("puppet {file}"), move || run_file(&environment, file))
         }));
         let may_hold_tables = |(file, name): &(FileId, &str)| {
-            path::suffix(name) == "yaml" && scene.mentions(*file).host_job() && path::below(project, name).is_some()
+            scene.mentions(*file).host_job() && path::suffix(name) == "yaml" && path::below(project, name).is_some()
         };
         for (file, _) in scene.files().filter(may_hold_tables).filter(|(file, _)| environment.has_public_tables(*file))
         {
