@@ -56,6 +56,11 @@ pub trait World {
     /// `None` leaves the call to the shared library.
     fn call(&mut self, call: &Invocation) -> Option<Value>;
 
+    /// Whether a call can be left out with its arguments, since nothing that is wanted depends on it.
+    fn passes_over(&self, _call: &Call) -> bool {
+        false
+    }
+
     /// Whether a branch that does not run is worth a look.
     fn explores(&mut self, _branch: &Expr) -> bool {
         false

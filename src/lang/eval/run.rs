@@ -18,6 +18,7 @@ pub fn eval(world: &mut dyn World, expr: &Expr) -> Value {
         Node::List(items) => items.iter().map(|item| eval(world, item)).collect(),
         Node::Map(pairs) => Value::Map(map(world, pairs)),
         Node::Index(parts) => eval(world, &parts[0]).index(&eval(world, &parts[1])),
+        Node::Call(call) if world.passes_over(call) => Value::Null,
         Node::Call(call) => invoke(world, call, expr.span),
         Node::And(parts) => junction(world, parts, false),
         Node::Or(parts) => junction(world, parts, true),

@@ -2,8 +2,8 @@
 
 use super::environment::Environment;
 use super::other_classes::own_copy;
-use crate::lang::eval::{self, Expr, FACT, Invocation, Language, Machine, Reach, UNDEFINED, World};
-use crate::lang::puppet::{Definition, Kind};
+use crate::lang::eval::{self, Call, Expr, FACT, Invocation, Language, Machine, Reach, UNDEFINED, World};
+use crate::lang::puppet::{Definition, Kind, RESOURCE};
 use crate::lang::{Map, Value, ruby};
 use crate::model::Span;
 use crate::read::deploy::{Declared, Drafts};
@@ -133,6 +133,20 @@ impl World for Run<'_, '_> {
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
         if self.machine.language == Language::Ruby { self.template_function(call) } else { self.function(call) }
+    }
+
+    /// Neither a resource nor the block of `each` can set a variable outside itself.
+    fn passes_over(&self, call: &Call) -> bool {
+        if self.purpose == Purpose::Deploy || self.machine.language != Language::Puppet {
+            return false;
+        }
+        let may_declare_a_class =
+            |code: &Expr| self.purpose != Purpose::Variables && code.any_text(&|text| text == "class");
+        match (call.name.as_str(), &call.block) {
+            (RESOURCE, _) => !may_declare_a_class(&call.arguments[0]),
+            ("each", Some(block)) => !may_declare_a_class(&block.body),
+            _ => false,
+        }
     }
 
     fn explores(&mut self, branch: &Expr) -> bool {
