@@ -11,7 +11,11 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
             "every" | "hourly" | "daily" | "nightly" | "weekly" | "monthly" | "periodic" | "periodically" | "regularly"
         )
     });
-    if repeats && !said.contains("boot") && !said.contains("start") {
+    // A type that makes all kinds of timers describes them all alike.
+    let is_stock_text = job.deployment().filter(|deployment| deployment.calls.len() > 1).is_some_and(|deployment| {
+        out.context.tree.written(description.span.before()).span.file != deployment.calls[0].file
+    });
+    if repeats && !is_stock_text && !said.contains("boot") && !said.contains("start") {
         out.report(Warning, job.span, || {
             say(format!("`{}=` fires once, but the description says that the job repeats", job.triggers[0].key))
                 .help("add `OnUnitActiveSec=` with the interval")
