@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// Evaluation recurses as far as its budget allows, which must never be the end of the stack.
 const STACK: usize = 64 << 20;
 
-/// Each thread gets one of `seeds`, and makes its own state from it. With a single one, no thread is started.
+/// Each thread gets one of `seeds`, and makes its own state from it. The calling thread is one of them.
 pub fn map_with<S: Send, W, T: Sync, R: Send>(
     mut seeds: Vec<S>,
     items: &[T],
@@ -13,14 +13,8 @@ pub fn map_with<S: Send, W, T: Sync, R: Send>(
     work: impl Fn(&mut W, &T) -> R + Sync,
 ) -> Vec<R> {
     seeds.truncate(items.len());
-    match seeds.len() {
-        1 => seeds
-            .pop()
-            .map(start)
-            .map(|mut only| items.iter().map(|item| work(&mut only, item)).collect())
-            .unwrap_or_default(),
-        _ => on_threads(seeds, items, start, work),
-    }
+    let own = seeds.pop();
+    on_threads(own, seeds, items, start, work)
 }
 
 pub fn map<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
@@ -29,10 +23,11 @@ pub fn map<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R
 
 /// Like `map`, for work that needs a deep stack.
 pub fn map_deep<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    on_threads(vec![(); threads.max(1).min(items.len())], items, drop, |(), item| work(item))
+    on_threads(None, vec![(); threads.max(1).min(items.len())], items, drop, |(), item| work(item))
 }
 
 fn on_threads<S: Send, W, T: Sync, R: Send>(
+    own: Option<S>,
     seeds: Vec<S>,
     items: &[T],
     start: impl Fn(S) -> W + Sync,
@@ -50,10 +45,11 @@ fn on_threads<S: Send, W, T: Sync, R: Send>(
             thread.spawn_scoped(scope, || take_turns(seed)).expect("the system refused to start a thread")
         };
         let threads: Vec<_> = seeds.into_iter().map(spawn).collect();
-        threads
-            .into_iter()
-            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+        let mut results = own.map(take_turns).unwrap_or_default();
+        for thread in threads {
+            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        results
     });
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()

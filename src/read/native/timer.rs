@@ -22,7 +22,7 @@ pub struct Timer<'a> {
     pub near_miss: Option<String>,
     /// Whether a `.target` that it starts stops again by itself, if that unit is among the inputs.
     pub target_stops: Option<bool>,
-    /// Another unit among the inputs starts what it starts.
+    /// It has no calendar, and another unit among the inputs starts what it starts.
     pub target_is_pulled_in: bool,
     pub place: &'a UnitPlace,
 }
@@ -124,7 +124,7 @@ fn join<'a>(
     let plain = own.split_once('@').map_or(own.clone(), |(prefix, _)| format!("{prefix}.service"));
     let near_miss = (service.is_none() && index.fragment(&place.scope, &plain).is_some()).then_some(plain);
     let target_stops = other.map(|unit| unit.is_on("Unit", "StopWhenUnneeded").is_some());
-    let target_is_pulled_in = index.is_pulled_in(&place.scope, target);
+    let target_is_pulled_in = unit.last("Timer", "OnCalendar").is_none() && index.is_pulled_in(&place.scope, target);
     Timer { target_is_pulled_in, unit, target, service, enabled, local: rank == 0, near_miss, target_stops, place }
 }
 
