@@ -19,7 +19,9 @@ fn main() {
     std::fs::write(format!("{out}/rule_traits.rs"), rule_traits()).unwrap();
     println!("cargo::rustc-env=OLD_ZONES_VERSION={}", chrono_tz::IANA_TZDB_VERSION);
     // Relocating the program takes the loader a fifth of a small run, so it is linked at a fixed address.
-    if std::env::var("TARGET").unwrap().ends_with("-linux-gnu") {
+    // A static build would crash with this option, and takes `-C relocation-model=static` instead.
+    let is_static = std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    if std::env::var("TARGET").unwrap().ends_with("-linux-gnu") && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
     println!("cargo::rerun-if-changed=build.rs");
