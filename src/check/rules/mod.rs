@@ -24,7 +24,6 @@ use crate::model::{Deployment, Fate, Job, Problem, Severity, Span};
 use crate::read::native::custom_resource::Resource;
 use crate::read::native::{Body, Document, crontab::Crontab, manifest::Manifest, timer::Timer, workflow::Workflow};
 use serde::{Deserialize, Serialize};
-use std::sync::LazyLock;
 
 /// What nearly every rule needs.
 mod prelude {
@@ -150,25 +149,6 @@ pub fn matching(name: &str) -> Result<Vec<&'static Rule>, String> {
     }
 }
 
-/// The hooks that every job goes through, each with the index of its rule.
-type JobHooks = Vec<(usize, JobHook)>;
-type JobHook = fn(&Job, &mut Reporter);
-
-static ON_JOB: LazyLock<JobHooks> = LazyLock::new(|| job_hooks(|hooks| hooks.job));
-static ON_ANY_JOB: LazyLock<JobHooks> = LazyLock::new(|| job_hooks(|hooks| hooks.any_job));
-
-fn job_hooks(hook: fn(&Hooks) -> Option<JobHook>) -> JobHooks {
-    ALL.iter().enumerate().filter_map(|(index, rule)| Some((index, hook(&rule.hooks)?))).collect()
-}
-
-fn check_job(hooks: &JobHooks, job: &Job, out: &mut Reporter) {
-    for (index, check) in hooks {
-        if out.start_rule(*index) {
-            check(job, out);
-        }
-    }
-}
-
 fn each_rule<H>(out: &mut Reporter, hook: impl Fn(&Hooks) -> Option<H>, mut apply: impl FnMut(H, &mut Reporter)) {
     for (index, rule) in ALL.iter().enumerate() {
         if let Some(hook) = hook(&rule.hooks).filter(|_| out.start_rule(index)) {
@@ -216,10 +196,10 @@ pub fn check_document<'a>(
             Body::Script => each_rule(out, |hooks| hooks.script, |check, out| check(job, out)),
             _ => {}
         }
-        check_job(&ON_ANY_JOB, job, out);
+        each_rule(out, |hooks| hooks.any_job, |check, out| check(job, out));
         // A script only borrows the schedule of the line that calls it, and that line is judged.
         if !job.is_rejected() && !job.scheduler.borrows_schedule {
-            check_job(&ON_JOB, job, out);
+            each_rule(out, |hooks| hooks.job, |check, out| check(job, out));
         }
         if let Body::Batch(_, fate) = &document.body {
             job.fate.meet(fate.clone());

@@ -55,12 +55,12 @@ impl Map {
         self.0.lock().unwrap_or_else(|poison| poison.into_inner())
     }
 
-    /// Whether both are the very same map.
     /// Equal for two maps if one `is` the other.
     pub fn address(&self) -> usize {
         Arc::as_ptr(&self.0) as usize
     }
 
+    /// Whether both are the very same map.
     pub fn is(&self, other: &Map) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }

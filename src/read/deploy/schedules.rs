@@ -5,7 +5,7 @@ use super::{Declared, Drafts};
 use crate::lang::Value;
 use crate::model::{Declaration, DeclaredSchedule, Fate, FileKind, Form, Place, Scheduler, scheduler};
 use crate::read::native::declarations::{self, Found};
-use crate::schedule::{Dialect, dialect};
+use crate::schedule::Dialect;
 use crate::text::Traced;
 use std::sync::Arc;
 
@@ -57,8 +57,7 @@ impl Drafts<'_> {
     /// A schedule of which nothing is known but its text and the keys beside it.
     pub fn guessed_schedule(&mut self, declared: &Declared, owner: &Value, schedule: &Value) {
         let (zone, fate) = declarations::beside(owner);
-        let is_amazon = schedule.text().as_str().ends_with(')');
-        let dialect = if is_amazon { &dialect::SYSTEMS_MANAGER } else { &dialect::UNKNOWN };
+        let dialect = declarations::guessed_dialect(schedule.text().as_str());
         let is_off = matches!(owner.get("enabled"), Value::Bool(false));
         let found = Found {
             schedule: schedule.clone(),

@@ -7,7 +7,7 @@ use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
 use crate::lang::yaml::Node;
 use crate::model::{Declaration, Span, Text, scheduler};
-use crate::schedule::{Dialect, dialect};
+use crate::schedule::Dialect;
 use crate::text::{Quoting, Traced};
 
 /// Their schedules belong to something else: a chart's values, a schema, or a policy's examples.
@@ -72,7 +72,7 @@ pub fn read<'a>(reader: &Reader<'a>, opened: &Opened<'a>, root: Node<'a>, extent
     }
     for (owner, schedule, _) in if rows.is_empty() { declarations::guess(&resource.get("spec")) } else { Vec::new() } {
         let ((zone, fate), schedule): (_, Option<Text>) = (declarations::beside(&owner), text_of(&schedule));
-        let dialect = if schedule?.value.ends_with(')') { &dialect::SYSTEMS_MANAGER } else { &dialect::UNKNOWN };
+        let dialect = declarations::guessed_dialect(schedule?.value);
         add(
             Parts {
                 scheduler: &scheduler::UNKNOWN,

@@ -2,6 +2,7 @@
 
 use crate::lang::Value;
 use crate::model::{Declaration, Fate, Settings};
+use crate::schedule::{Dialect, dialect};
 use std::sync::LazyLock;
 
 /// A schedule that a resource holds, with what goes with it.
@@ -137,6 +138,11 @@ pub fn guess(root: &Value) -> Vec<(Value, Value, Vec<String>)> {
     }
     found.sort_by_key(|(_, schedule, _)| schedule.span().map(|span| span.start));
     found
+}
+
+/// For a schedule whose reader is not known. Of Amazon's dialects, this one accepts the most.
+pub fn guessed_dialect(schedule: &str) -> &'static Dialect {
+    if schedule.ends_with(')') { &dialect::SYSTEMS_MANAGER } else { &dialect::UNKNOWN }
 }
 
 /// The zone and the fate that the keys beside a guessed schedule suggest.

@@ -143,6 +143,6 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
 
 /// How much shorter a name is in a release with the shortest of names.
 fn assumed_length(job: &Job, name: &str) -> usize {
-    let release = job.input.deployment.as_ref().and_then(|deployment| deployment.target.assumed_release.as_ref());
+    let release = job.deployment().and_then(|deployment| deployment.target.assumed_release.as_ref());
     release.filter(|release| name.contains(release.as_str())).map_or(0, |release| release.len().saturating_sub(1))
 }

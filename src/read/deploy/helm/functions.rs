@@ -129,16 +129,11 @@ impl Renderer<'_, '_> {
         let (name, dot) = (call.argument(0), call.argument(1));
         if let Some(body) = self.defined.get(name.as_str()?).cloned() {
             // Recursion on unknown values would never end.
-            let unknown = dot
-                .entries()
-                .into_iter()
-                .map(|(_, value)| value)
-                .chain([dot.clone()])
-                .find(|value| value.hole().is_some());
-            if let Some(unknown) =
-                unknown.filter(|_| self.including.iter().filter(|open| Arc::ptr_eq(open, &body)).count() > 1)
-            {
-                return Some(Value::unknown_from([&unknown]));
+            if self.including.iter().filter(|open| Arc::ptr_eq(open, &body)).count() > 1 {
+                let mut given = dot.entries().into_iter().map(|(_, value)| value).chain([dot.clone()]);
+                if let Some(unknown) = given.find(|value| value.hole().is_some()) {
+                    return Some(Value::unknown_from([&unknown]));
+                }
             }
             self.including.push(body.clone());
             let text = self.render(&body, &dot);

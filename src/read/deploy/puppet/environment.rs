@@ -197,8 +197,12 @@ impl<'s> Environment<'s> {
     }
 
     pub fn has_public_tables(&self, file: FileId) -> bool {
-        let keys = || self.scene.text(file).lines().filter_map(|line| line.trim_end().strip_suffix(':'));
-        self.public_tables().any(|(key, _)| keys().any(|own| own == key))
+        let wanted = Vec::from_iter(self.public_tables().map(|(key, _)| key));
+        self.scene
+            .text(file)
+            .lines()
+            .filter_map(|line| line.trim_end().strip_suffix(':'))
+            .any(|key| wanted.contains(&key))
     }
 
     pub fn hiera(&self) -> &Hiera<'s> {
