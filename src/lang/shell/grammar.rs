@@ -1,174 +1,19 @@
 //! Lists, pipelines and compound commands.
 
-use super::{Bashism, Block, BlockKind, DEEPEST, LONGEST, Redirect, Script, Simple, Slip, Word, is_assignment};
-use crate::text::Text;
+use super::parser::{Parsed, Parser};
+use super::{Bashism, BlockKind, Slip, Word};
 use std::ops::Range;
-
-pub type Parsed<T = ()> = Result<T, (Range<usize>, Slip)>;
 
 const CLOSING_WORDS: [&str; 8] = ["then", "else", "elif", "fi", "do", "done", "esac", "}"];
 
-pub struct Parser<'a> {
-    pub text: Text<'a>,
-    /// The text up to the end of what is being parsed, which for backticks is their closing one.
-    pub bytes: &'a [u8],
-    pub at: usize,
-    pub script: Script<'a>,
-    pub within: Option<usize>,
-    pub substitutions: usize,
-    depth: usize,
-    /// The markers of here-documents whose bodies follow the present line.
-    documents: Vec<Redirect<'a>>,
-    bodies: Vec<(Text<'a>, Text<'a>)>,
-}
-
 /// What a list or a pipeline ends with.
 #[derive(Clone, Copy)]
-enum Last {
+pub enum Last {
     Command(usize),
     Block(usize),
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: Text<'a>) -> Parser<'a> {
-        let (bytes, script) = (text.value.as_bytes(), Script::default());
-        Parser {
-            text,
-            bytes,
-            at: 0,
-            script,
-            within: None,
-            substitutions: 0,
-            depth: 0,
-            documents: Vec::new(),
-            bodies: Vec::new(),
-        }
-    }
-
-    pub fn script(mut self) -> Script<'a> {
-        let parsed = if self.bytes.len() > LONGEST { Err((0..self.bytes.len(), Slip::PastLimits)) } else { self.all() };
-        self.script.syntax.error = parsed.err().map(|(range, slip)| (self.text.range(range), slip));
-        if !self.bodies.is_empty() {
-            let commands = self.script.commands.iter_mut().chain(&mut self.script.substituted);
-            for redirect in commands.flat_map(|command| &mut command.redirects) {
-                let index = self
-                    .bodies
-                    .binary_search_by_key(&redirect.operator.value.as_ptr(), |(operator, _)| operator.value.as_ptr());
-                redirect.document = index.ok().map(|index| self.bodies[index].1);
-            }
-        }
-        self.script
-    }
-
-    pub fn all(&mut self) -> Parsed {
-        self.list()?;
-        if self.at < self.bytes.len() { Err(self.unexpected()) } else { Ok(()) }
-    }
-
-    pub fn peek(&self) -> u8 {
-        self.peek_at(0)
-    }
-
-    pub fn peek_at(&self, ahead: usize) -> u8 {
-        self.bytes.get(self.at + ahead).copied().unwrap_or(0)
-    }
-
-    pub fn is_done(&self) -> bool {
-        self.at >= self.bytes.len()
-    }
-
-    pub fn sees(&self, text: &str) -> bool {
-        self.bytes[self.at.min(self.bytes.len())..].starts_with(text.as_bytes())
-    }
-
-    pub fn since(&self, start: usize) -> Text<'a> {
-        self.text.range(start..self.at.min(self.bytes.len()))
-    }
-
-    fn take(&mut self, length: usize) -> Text<'a> {
-        self.at += length;
-        self.since(self.at - length)
-    }
-
-    pub fn note(&mut self, text: Text<'a>, bashism: Bashism) {
-        self.script.syntax.bashisms.push((text, bashism));
-    }
-
-    fn unexpected(&self) -> (Range<usize>, Slip) {
-        let end = self.text.value.ceil_char_boundary(self.at + self.plain_word().len().max(1));
-        (self.at..end, Slip::Unexpected)
-    }
-
-    /// The next word if it could be a reserved one.
-    fn plain_word(&self) -> &'a str {
-        let rest = &self.bytes[self.at.min(self.bytes.len())..];
-        let length = rest.iter().take(9).position(|byte| super::words::ends_word(*byte)).unwrap_or(rest.len().min(9));
-        self.text.value.get(self.at..self.at + length).unwrap_or_default()
-    }
-
-    fn skip_blanks(&mut self) {
-        loop {
-            match self.peek() {
-                b' ' | b'\t' => self.at += 1,
-                b'\\' if self.peek_at(1) == b'\n' => self.at += 2,
-                b'#' => {
-                    let length = memchr::memchr(b'\n', &self.bytes[self.at..]).unwrap_or(self.bytes.len() - self.at);
-                    self.script.syntax.comment = Some(self.take(length));
-                }
-                _ => return,
-            }
-        }
-    }
-
-    fn skip_lines(&mut self) {
-        self.skip_blanks();
-        while self.peek() == b'\n' {
-            self.at += 1;
-            self.read_documents();
-            self.skip_blanks();
-        }
-    }
-
-    fn read_documents(&mut self) {
-        for redirect in std::mem::take(&mut self.documents) {
-            let (marker, start, strips) = (redirect.target.value(), self.at, redirect.operator.value.ends_with('-'));
-            let mut end = self.bytes.len();
-            for line in self.text.value[start..end].split_inclusive('\n') {
-                self.at += line.len();
-                if line.trim_start_matches(|c| strips && c == '\t').trim_end_matches('\n') == marker {
-                    end = self.at - line.len();
-                    break;
-                }
-            }
-            self.bodies.push((redirect.operator, self.text.range(start..end)));
-        }
-    }
-
-    /// Parses something inside a new block, and returns that block.
-    pub fn block(&mut self, kind: BlockKind<'a>, inside: impl FnOnce(&mut Self) -> Parsed) -> Parsed<usize> {
-        let (blocks, outer) = (&mut self.script.syntax.blocks, self.within);
-        let index = blocks.len();
-        blocks.push(Block { kind, within: outer, redirects: Vec::new(), then: None });
-        self.within = Some(index);
-        self.deeper(inside)?;
-        self.within = outer;
-        Ok(index)
-    }
-
-    pub fn deeper(&mut self, inside: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
-        if self.depth == DEEPEST {
-            return Err((0..self.bytes.len(), Slip::PastLimits));
-        }
-        self.depth += 1;
-        inside(self)?;
-        self.depth -= 1;
-        Ok(())
-    }
-
-    fn commands(&mut self) -> &mut Vec<Simple<'a>> {
-        if self.substitutions > 0 { &mut self.script.substituted } else { &mut self.script.commands }
-    }
-
     fn is_at_closer(&self) -> bool {
         self.is_done()
             || match self.peek() {
@@ -298,7 +143,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn required_word(&mut self) -> Parsed<Word<'a>> {
+    pub fn required_word(&mut self) -> Parsed<Word<'a>> {
         self.skip_blanks();
         self.word()?.ok_or_else(|| self.unexpected())
     }
@@ -359,7 +204,7 @@ impl<'a> Parser<'a> {
         self.function_body(name).map(drop)
     }
 
-    fn function_body(&mut self, name: &'a str) -> Parsed<usize> {
+    pub fn function_body(&mut self, name: &'a str) -> Parsed<usize> {
         if self.peek() == b'(' {
             let opening = self.at..self.at + 1;
             self.at += 1;
@@ -371,100 +216,5 @@ impl<'a> Parser<'a> {
         }
         self.skip_lines();
         self.block(BlockKind::Function(name), |parser| parser.command().map(drop))
-    }
-
-    fn simple(&mut self, is_test: bool, negated: bool) -> Parsed<Last> {
-        let mut command = Simple { within: self.within, negated, words: Vec::with_capacity(6), ..Simple::default() };
-        if is_test {
-            self.double_brackets(&mut command.words)?;
-        }
-        let parsed = self.words_and_redirects(&mut command);
-        if let ([name], Ok(()), b'(') = (&command.words[..], &parsed, self.peek()) {
-            if !is_assignment(&format!("{}=", name.raw())) {
-                self.note(name.text, Bashism::FunctionName);
-            }
-            return self.function_body(name.raw()).map(Last::Block);
-        }
-        if command.words.is_empty() && command.redirects.is_empty() {
-            let is_operator = matches!(self.peek(), b'&' | b'|');
-            parsed?;
-            return Err(if is_operator { (self.at..self.at + 1, Slip::NoCommand) } else { self.unexpected() });
-        }
-        self.commands().push(command);
-        parsed.map(|()| Last::Command(self.commands().len() - 1))
-    }
-
-    fn words_and_redirects(&mut self, command: &mut Simple<'a>) -> Parsed {
-        loop {
-            self.skip_blanks();
-            if let Some(redirect) = self.redirect()? {
-                command.redirects.push(redirect);
-            } else if let Some(mut word) = self.word()? {
-                if self.peek() == b'(' && word.raw().ends_with('=') {
-                    word.text = self.array(self.at - word.raw().len())?;
-                }
-                command.words.push(word);
-            } else {
-                return Ok(());
-            }
-        }
-    }
-
-    fn array(&mut self, start: usize) -> Parsed<Text<'a>> {
-        let opening = self.at..self.at + 1;
-        self.at += 1;
-        self.skip_lines();
-        while self.word()?.is_some() {
-            self.skip_lines();
-        }
-        if self.peek() != b')' {
-            return Err((opening, Slip::Unclosed(")")));
-        }
-        self.at += 1;
-        self.note(self.since(start), Bashism::Array);
-        Ok(self.since(start))
-    }
-
-    /// Between `[[` and `]]`, operators are words.
-    fn double_brackets(&mut self, words: &mut Vec<Word<'a>>) -> Parsed {
-        let (opener, mut has_parentheses) = (self.at..self.at + 2, false);
-        while words.last().is_none_or(|word| word.raw() != "]]") {
-            self.skip_lines();
-            if self.is_done() || self.peek() == b';' {
-                return Err((opener, Slip::Unclosed("]]")));
-            }
-            has_parentheses |= matches!(self.peek(), b'(' | b')');
-            let word = self.word()?;
-            words.push(word.unwrap_or_else(|| Word { text: self.take(1), exact: false }));
-        }
-        self.note(self.text.range(opener), Bashism::DoubleBrackets(has_parentheses));
-        Ok(())
-    }
-
-    fn redirect(&mut self) -> Parsed<Option<Redirect<'a>>> {
-        let start = self.at;
-        let descriptor = match self.peek() {
-            b'<' | b'>' => 0,
-            b'&' if self.peek_at(1) == b'>' => 1,
-            b'0'..=b'9' => self.bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count(),
-            _ => return Ok(None),
-        };
-        let rest = &self.bytes[start + descriptor..];
-        let arrows = ["<<<", "<<-", "<<", ">>", ">&", "<&", ">|", "<>", ">", "<"];
-        let arrow = arrows.into_iter().find(|arrow| rest.starts_with(arrow.as_bytes()));
-        let Some(arrow) = arrow.filter(|arrow| arrow.len() > 1 || rest.get(1) != Some(&b'(')) else { return Ok(None) };
-        let operator = self.take(descriptor + arrow.len());
-        let range = start..self.at;
-        self.skip_blanks();
-        let target = self.word()?.ok_or((range, Slip::NoTarget))?;
-        let redirect = Redirect { operator, target, document: None };
-        match arrow {
-            _ if operator.value.starts_with('&') => self.note(operator, Bashism::RedirectBoth),
-            "<<<" => self.note(operator, Bashism::HereString),
-            "<<" | "<<-" => self.documents.push(redirect),
-            ">&" if target.raw().contains(['/', '.']) => self.note(operator, Bashism::DuplicateToFile),
-            _ => {}
-        }
-        Ok(Some(redirect))
     }
 }

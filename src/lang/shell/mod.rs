@@ -1,7 +1,9 @@
 //! Shell commands and scripts as a tree. One grammar reads both dash and bash, and notes what only bash accepts.
 
 mod grammar;
+mod parser;
 mod quoting;
+mod simple;
 mod words;
 
 pub use quoting::{characters, exposed, is_assignment, unquoted};
@@ -126,7 +128,7 @@ pub enum Bashism {
 }
 
 pub fn parse(text: Text<'_>) -> Script<'_> {
-    grammar::Parser::new(text).script()
+    parser::Parser::new(text).script()
 }
 
 impl<'a> Syntax<'a> {

@@ -1,6 +1,6 @@
 //! One word, with its quotes, parameters and substitutions.
 
-use super::grammar::{Parsed, Parser};
+use super::parser::{Parsed, Parser};
 use super::{Bashism, BlockKind, Parameter, Slip, Word};
 
 const ENDS: u8 = 1;
