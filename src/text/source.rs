@@ -51,9 +51,7 @@ impl Source {
     pub fn traced(&self, span: Span) -> Traced {
         let text = self.slice(span);
         match &self.map {
-            Some(map) => {
-                Traced::from_parts(text.into(), map.slice(span.range().start..span.range().start + text.len()))
-            }
+            Some(map) => Traced::from_parts(text, map.slice(span.range().start..span.range().start + text.len())),
             None => Traced::written(text, span, super::Quoting::None),
         }
     }

@@ -1,6 +1,7 @@
 //! The way back from text that a tool made to the text that somebody wrote.
 
 use super::Span;
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -95,7 +96,7 @@ pub(super) struct Piece {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct SourceMap {
-    pub(super) pieces: Vec<Piece>,
+    pub(super) pieces: SmallVec<[Piece; 1]>,
     pub(super) has_holes: bool,
 }
 
@@ -113,28 +114,30 @@ impl SourceMap {
 
     /// Each piece that overlaps `range`, cut to it. An empty piece counts if it lies within.
     pub(super) fn cut(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Piece)> + '_ {
-        let first = self.pieces.partition_point(|piece| (piece.end as usize) < range.start);
-        let starts = std::iter::once(first.checked_sub(1).map_or(0, |last| self.pieces[last].end as usize))
-            .chain(self.pieces[first..].iter().map(|piece| piece.end as usize));
         let (low, high) = (range.start, range.end);
-        starts.zip(&self.pieces[first..]).take_while(move |(start, _)| *start <= high).filter_map(
-            move |(start, piece)| {
-                let (from, to) = (start.max(low), (piece.end as usize).min(high));
+        let (before, rest) = self.pieces.split_at(self.pieces.partition_point(|piece| (piece.end as usize) < low));
+        let (mut next_start, mut rest) = (before.last().map_or(0, |last| last.end as usize), rest.iter());
+        std::iter::from_fn(move || {
+            while next_start <= high {
+                let piece = rest.next()?;
+                let start = std::mem::replace(&mut next_start, piece.end as usize);
+                let (from, to) = (start.max(low), next_start.min(high));
                 let origin = match &piece.origin {
-                    _ if from >= to && start != piece.end as usize => return None,
+                    _ if from >= to && start != next_start => continue,
                     Origin::Written(span, quoting) => {
                         let offset = span.start as usize;
                         Origin::Written(Span::new(span.file, offset + from - start..offset + to - start), *quoting)
                     }
                     other => other.clone(),
                 };
-                Some((from..to, Piece { end: (to - low) as u32, origin, ..*piece }))
-            },
-        )
+                return Some((from..to, Piece { end: (to - low) as u32, origin, ..*piece }));
+            }
+            None
+        })
     }
 
     pub fn slice(&self, range: Range<usize>) -> SourceMap {
-        let pieces: Vec<_> = self.cut(range).map(|(_, piece)| piece).collect();
+        let pieces: SmallVec<[Piece; 1]> = self.cut(range).map(|(_, piece)| piece).collect();
         let has_holes =
             self.has_holes && pieces.iter().any(|piece| matches!(piece.origin, Origin::Hole(_) | Origin::Lines(..)));
         SourceMap { pieces, has_holes }

@@ -2,15 +2,17 @@
 
 use super::source_map::Piece;
 use super::{Branch, Hole, Origin, Quoting, SourceMap, Span, range_in};
+use compact_str::CompactString;
 use std::ops::Range;
 use std::sync::Arc;
 
 /// A calculation remembers this many of its inputs.
 const MOST_INPUTS: usize = 8;
 
+/// Most are a name or a word with one origin, and those take no allocation.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Traced {
-    text: String,
+    text: CompactString,
     map: SourceMap,
 }
 
@@ -40,12 +42,12 @@ impl Traced {
         Traced::of(text, if spans.is_empty() { Origin::Glue } else { Origin::Computed(spans.into()) })
     }
 
-    pub fn from_parts(text: String, map: SourceMap) -> Traced {
-        Traced { text, map }
+    pub fn from_parts(text: &str, map: SourceMap) -> Traced {
+        Traced { text: text.into(), map }
     }
 
     pub fn into_parts(self) -> (String, SourceMap) {
-        (self.text, self.map)
+        (self.text.into_string(), self.map)
     }
 
     pub fn as_str(&self) -> &str {
@@ -118,14 +120,25 @@ impl Traced {
     }
 
     pub fn push(&mut self, other: &Traced) {
-        self.push_part(other, 0..other.len(), None, Branch::Always);
+        self.push_all(other, None, Branch::Always);
+    }
+
+    /// Like `push_part` for the whole of `other`, which needs no cutting.
+    pub fn push_all(&mut self, other: &Traced, via: Option<Span>, branch: Branch) {
+        self.append(&other.text, other.map.pieces.iter().cloned(), via, branch);
     }
 
     /// Appends part of `other`, as the template expression at `via` or a branch of a condition does.
     pub fn push_part(&mut self, other: &Traced, range: Range<usize>, via: Option<Span>, branch: Branch) {
-        let (Some(text), offset) = (other.text.get(range.clone()), self.text.len() as u32) else { return };
+        if let Some(text) = other.text.get(range.clone()) {
+            self.append(text, other.map.cut(range).map(|(_, piece)| piece), via, branch);
+        }
+    }
+
+    fn append(&mut self, text: &str, pieces: impl Iterator<Item = Piece>, via: Option<Span>, branch: Branch) {
+        let offset = self.text.len() as u32;
         self.text.push_str(text);
-        for (_, piece) in other.map.cut(range) {
+        for piece in pieces {
             let is_template_text = matches!(piece.origin, Origin::Written(_, Quoting::None));
             let via = piece.via.or(via.filter(|_| !is_template_text));
             self.push_piece(Piece { end: offset + piece.end, via, branch: piece.branch.max(branch), ..piece });
@@ -255,5 +268,12 @@ impl Traced {
 pub(super) fn find_near_start(text: &str, wanted: &str) -> Option<usize> {
     let margin = |text: &str| text.len() - text.trim_start_matches([' ', '"', '\'']).len();
     let at = margin(text).saturating_sub(margin(wanted));
-    if text[at..].starts_with(wanted) { Some(at) } else { text.find(wanted) }
+    if text[at..].starts_with(wanted) {
+        return Some(at);
+    }
+    // An indented block differs from its value at the first line break, and a search for a few bytes is quick.
+    let around =
+        |at: usize| &wanted[wanted.floor_char_boundary(at.saturating_sub(8))..wanted.ceil_char_boundary(at + 8)];
+    let may_match = memchr::memchr(b'\n', wanted.as_bytes()).is_none_or(|at| text.contains(around(at)));
+    if may_match { text.find(wanted) } else { None }
 }

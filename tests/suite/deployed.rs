@@ -253,6 +253,8 @@ fn hiera_gives_jobs_to_a_public_module() {
     let data = "cron::daily:\n  sweep:\n    command: /bin/sweep\n    hour: 4\n";
     let files = [("manifests/site.pp", "include cron\n"), ("data/role/web.yaml", data)];
     assert_eq!(jobs(&files), ["data/role/web.yaml:2 active 0 4 * * * /bin/sweep"]);
+    let files = [files[0], ("data/role/web.yaml", "'cron::daily': {sweep: {command: /bin/sweep, hour: 4}}\n")];
+    assert_eq!(jobs(&files), ["data/role/web.yaml:1 active 0 4 * * * /bin/sweep"]);
 }
 
 #[test]

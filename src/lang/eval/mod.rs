@@ -146,8 +146,8 @@ impl Machine {
         map.set(name, value);
     }
 
-    /// Every variable that can be seen.
-    pub fn visible(&self) -> Map {
+    /// Every variable that can be seen. Of two with one name, the later counts.
+    pub fn visible(&self) -> Vec<(Arc<Traced>, Value)> {
         let first = self.frames.iter().rposition(|frame| frame.is_closed).unwrap_or(0);
         self.frames[first..].iter().flat_map(|frame| frame.variables.entries()).collect()
     }
@@ -170,7 +170,7 @@ impl Machine {
 
     pub fn write(&mut self, text: &Traced, via: Option<Span>) {
         if self.budget.text(text.len()) && self.budget.fits(self.out.len()) {
-            self.out.push_part(text, 0..text.len(), via, crate::text::Branch::Always);
+            self.out.push_all(text, via, crate::text::Branch::Always);
         }
     }
 }

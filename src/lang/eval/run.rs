@@ -4,6 +4,7 @@ use super::{Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, lib
 use crate::lang::{Map, Value, template};
 use crate::text::{Hole, Span, Traced};
 use indexmap::IndexMap;
+use std::borrow::Cow;
 use std::sync::Arc;
 
 pub fn eval(world: &mut dyn World, expr: &Expr) -> Value {
@@ -121,9 +122,12 @@ pub fn apply(world: &mut dyn World, lambda: &Lambda, arguments: &[Value], named:
 fn concat(world: &mut dyn World, parts: &[Expr]) -> Value {
     let (values, machine) = (Vec::from_iter(parts.iter().map(|part| eval(world, part))), world.machine());
     let mut join = |values: &[Value]| {
-        let texts = Vec::from_iter(values.iter().map(|value| machine.text(value)));
-        if machine.budget.text(texts.iter().map(Traced::len).sum()) {
-            Traced::join(&texts, &Traced::default()).into()
+        let texts = Vec::from_iter(values.iter().map(|value| match value {
+            Value::Text(text) => Cow::Borrowed(&**text),
+            other => Cow::Owned(machine.text(other)),
+        }));
+        if machine.budget.text(texts.iter().map(|text| text.len()).sum()) {
+            Traced::join(texts.iter().map(Cow::as_ref), &Traced::default()).into()
         } else {
             spent(None)
         }
@@ -135,7 +139,7 @@ fn concat(world: &mut dyn World, parts: &[Expr]) -> Value {
 }
 
 fn map(world: &mut dyn World, pairs: &[(Expr, Expr)]) -> Map {
-    let map = Map::default();
+    let map = Map::with_capacity(pairs.len());
     for (key, value) in pairs {
         match (eval(world, key), eval(world, value)) {
             (key, spread)

@@ -6,7 +6,7 @@ pub mod types;
 
 use super::cursor::{Cursor, Parsed, is_word};
 use super::embedded;
-use super::eval::{Call, Expr, Node};
+use super::eval::{Call, Expr, Lambda, Node};
 use crate::text::{Span, Traced};
 
 /// Takes the type and the title, with the attributes as named arguments.
@@ -36,9 +36,8 @@ pub enum Kind {
 pub struct Definition {
     pub kind: Kind,
     pub name: String,
-    pub parameters: Parameters,
     pub parent: Option<String>,
-    pub body: Expr,
+    pub code: Lambda,
     pub span: Option<Span>,
 }
 
@@ -210,7 +209,7 @@ impl<'s> Parser<'s> {
         }
         let body = if kind == Kind::Alias { self.expect("=").and_then(|()| self.expression())? } else { self.block()? };
         let name = name.trim_start_matches(':').to_lowercase();
-        self.definitions.push(Definition { kind, name, parameters, parent, body, span });
+        self.definitions.push(Definition { kind, name, parent, code: Lambda { parameters, body }, span });
         Ok(Expr::default())
     }
 

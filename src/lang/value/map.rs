@@ -51,6 +51,10 @@ impl Map {
         entries.into_iter().map(|(key, value)| (Arc::new(Traced::glue(key)), value)).collect()
     }
 
+    pub fn with_capacity(capacity: usize) -> Map {
+        Map(Arc::new(Mutex::new(Entries::with_capacity_and_hasher(capacity, Default::default()))))
+    }
+
     fn locked(&self) -> MutexGuard<'_, Entries> {
         self.0.lock().unwrap_or_else(|poison| poison.into_inner())
     }

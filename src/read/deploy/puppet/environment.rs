@@ -1,6 +1,6 @@
 //! Which manifest defines and uses what. It is read off the text, so that only manifests on the way to a job are parsed.
 
-use super::hiera::Hiera;
+use super::hiera::{Hiera, top_level_keys};
 use super::other_classes::Known;
 use crate::lang::cursor::{Parsed, is_word};
 use crate::lang::eval::{Expr, Node};
@@ -198,11 +198,7 @@ impl<'s> Environment<'s> {
 
     pub fn has_public_tables(&self, file: FileId) -> bool {
         let wanted = Vec::from_iter(self.public_tables().map(|(key, _)| key));
-        self.scene
-            .text(file)
-            .lines()
-            .filter_map(|line| line.trim_end().strip_suffix(':'))
-            .any(|key| wanted.contains(&key))
+        top_level_keys(self.scene.text(file)).any(|key| wanted.contains(&key))
     }
 
     pub fn hiera(&self) -> &Hiera<'s> {

@@ -18,7 +18,7 @@ const SCOPE: &str = "%scope";
 
 impl Aliases for Run<'_, '_> {
     fn alias(&mut self, name: &str) -> Option<Value> {
-        self.with_definition(Kind::Alias, name, |run, alias| eval::eval(run, &alias.body))
+        self.with_definition(Kind::Alias, name, |run, alias| eval::eval(run, &alias.code.body))
     }
 
     fn evaluator(&mut self) -> &mut Machine {
@@ -81,10 +81,9 @@ impl Run<'_, '_> {
         if self.open_functions.contains(&function.name) || work > HEAVIEST_ARGUMENTS {
             return call.unknown(NOT_EVALUATED);
         }
-        let lambda = eval::Lambda { parameters: function.parameters.clone(), body: function.body.clone() };
         self.open_functions.push(function.name.clone());
         let value = eval::in_frame(self, Map::default(), true, |run| {
-            eval::apply(run, &lambda, &call.arguments, &Map::default())
+            eval::apply(run, &function.code, &call.arguments, &Map::default())
         });
         self.open_functions.pop();
         value
@@ -169,12 +168,11 @@ impl Run<'_, '_> {
     }
 
     fn erb(&mut self, template: &ruby::Program) -> Value {
-        let variables = self
-            .machine
-            .visible()
-            .entries()
-            .into_iter()
-            .map(|(name, value)| (Traced::glue(&format!("@{}", name.as_str())).into(), value));
+        let variables = self.machine.visible().into_iter().map(|(name, value)| {
+            let mut marked = Traced::glue("@");
+            marked.push_glue(name.as_str());
+            (marked.into(), value)
+        });
         self.machine.language = Language::Ruby;
         let (text, _) = eval::captured(self, |run| {
             eval::in_frame(run, variables.collect(), true, |run| eval::eval(run, &template.code))
@@ -191,7 +189,7 @@ impl Run<'_, '_> {
                 return call.unknown("the template does not parse");
             }
         };
-        let given = call.argument(1).as_map().map_or_else(|| self.machine.visible(), Map::copy);
+        let given = call.argument(1).as_map().map_or_else(|| Map::from_iter(self.machine.visible()), Map::copy);
         let render = |run: &mut Self| eval::apply(run, &eval::Lambda { parameters, body }, &[], &given);
         eval::captured(self, |run| eval::in_frame(run, given.clone(), true, render)).0.into()
     }

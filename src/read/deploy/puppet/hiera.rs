@@ -48,7 +48,7 @@ fn level(is_module: bool, root: &str, fixed: &[String], file: &str) -> Level {
     }
 }
 
-fn top_level_keys(text: &str) -> impl Iterator<Item = &str> {
+pub fn top_level_keys(text: &str) -> impl Iterator<Item = &str> {
     let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
     starts.map(|start| &text[start..]).filter(|rest| !rest.starts_with([' ', '#', '-', '\n'])).filter_map(|rest| {
         let ends_key = |at: &usize| {

@@ -80,7 +80,8 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
     };
     eval::eval(&mut top, &manifest.top);
     let mut outputs = vec![finish(top)];
-    for definition in manifest.definitions.iter().filter(|definition| environment.declares_jobs(&definition.body)) {
+    for definition in manifest.definitions.iter().filter(|definition| environment.declares_jobs(&definition.code.body))
+    {
         let name = definition.name.as_str();
         let mut scout = start(Some(name));
         for (index, (arguments, reach)) in uses(&mut scout, definition).into_iter().enumerate() {

@@ -64,7 +64,7 @@ impl<'e, 's> Run<'e, 's> {
             let Ok(manifest) = &*parsed else { continue };
             self.drafts.files.note(file);
             eval::in_frame(self, Map::default(), true, |run| eval::eval(run, &manifest.top));
-            for user in manifest.definitions.iter().filter(|user| Environment::declares_class(&user.body, class)) {
+            for user in manifest.definitions.iter().filter(|user| Environment::declares_class(&user.code.body, class)) {
                 let uses =
                     if user.kind == Kind::Class { self.arguments_of(&user.name) } else { vec![Default::default()] };
                 uses.iter().for_each(|(arguments, _)| self.instantiate(user, arguments));

@@ -59,6 +59,9 @@ impl Run<'_, '_> {
     }
 
     fn with_defaults(&self, kind: &str, given: &Map) -> Value {
+        if self.defaults.is_empty() {
+            return Value::Map(given.clone());
+        }
         let defaults = self.defaults.iter().filter(|(own, _)| own == kind).flat_map(|(_, defaults)| defaults.entries());
         Value::Map(defaults.chain(given.entries()).collect())
     }
@@ -88,10 +91,10 @@ impl Run<'_, '_> {
     }
 
     fn expand(&mut self, definition: &Definition, title: &Value, attributes: &Value, declared: Declared) {
-        let names = Vec::from_iter(definition.parameters.iter().map(|(name, _)| name.as_str()));
+        let names = Vec::from_iter(definition.code.parameters.iter().map(|(name, _)| name.as_str()));
         let declared = self.refuse_unknown(&definition.name, attributes, &names, declared);
-        let arguments = Map::of([("%title", title.clone())]);
-        arguments.extend(attributes);
+        let arguments = attributes.as_map().map(Map::copy).unwrap_or_default();
+        arguments.set("%title", title.clone());
         let outer =
             (std::mem::replace(&mut self.declared, declared), std::mem::replace(&mut self.machine.reach, Reach::Sure));
         self.instantiate(definition, &arguments);

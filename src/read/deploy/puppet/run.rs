@@ -71,7 +71,7 @@ impl<'e, 's> Run<'e, 's> {
 
     /// Runs a class, a defined type or a node. A defined type's title is among the arguments as `%title`.
     pub fn instantiate(&mut self, definition: &Definition, arguments: &Map) {
-        let (variables, defaults) = (Map::default(), self.defaults.len());
+        let (variables, defaults) = (Map::with_capacity(definition.code.parameters.len()), self.defaults.len());
         if definition.kind == Kind::Class {
             self.scopes.insert(definition.name.clone(), variables.clone());
         }
@@ -83,7 +83,7 @@ impl<'e, 's> Run<'e, 's> {
         variables.set("name", arguments.get("name").unwrap_or(title.clone()));
         variables.set("title", title);
         eval::in_frame(self, variables.clone(), true, |run| {
-            for (name, default) in &definition.parameters {
+            for (name, default) in &definition.code.parameters {
                 let unset = |run: &mut Self| match default {
                     Some(default) if arguments.get("*").is_none() => eval::eval(run, default),
                     _ => Value::unknown(name, UNDEFINED, definition.span),
@@ -97,7 +97,7 @@ impl<'e, 's> Run<'e, 's> {
                 };
                 variables.set(name, value);
             }
-            eval::eval(run, &definition.body)
+            eval::eval(run, &definition.code.body)
         });
         self.defaults.truncate(defaults);
     }
