@@ -2,10 +2,12 @@
 
 use super::{Condition, Detail, Fate, FileId, Severity, Span};
 use crate::lang::Value;
+use crate::lang::value::{self, Flavor};
 use crate::schedule::Dialect;
+use crate::text::Traced;
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The tool that deploys a job, or else the kind of file that holds it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
@@ -62,12 +64,35 @@ pub struct Target {
     /// The files that it is known to hold, by their path there.
     pub files: BTreeMap<String, Installed>,
     /// The Kubernetes objects that are applied with the jobs.
-    pub objects: Vec<Value>,
+    pub objects: Vec<Applied>,
     /// Nothing that it deploys was left unread, so what is not here is absent.
     pub is_complete: bool,
     /// The name that stands in for that of a Helm release, where the project gives none.
     pub assumed_release: Option<String>,
     pub image: Option<Image>,
+}
+
+/// A Kubernetes object. One that is rendered is parsed only if a rule asks for its kind.
+#[derive(Debug)]
+pub enum Applied {
+    Built(Value),
+    Rendered(Traced, OnceLock<Value>),
+}
+
+impl Applied {
+    pub fn may_be(&self, kind: &str) -> bool {
+        match self {
+            Applied::Built(_) => true,
+            Applied::Rendered(text, _) => text.as_str().contains(kind),
+        }
+    }
+
+    pub fn value(&self) -> &Value {
+        match self {
+            Applied::Built(value) => value,
+            Applied::Rendered(text, parsed) => parsed.get_or_init(|| value::parse(text, Flavor::Go)),
+        }
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -18,7 +18,7 @@ pub use crate::text::{FileId, Source, Span, Text};
 pub use command::{Call, CalledScript, Command, Launch, Variable, Work, Wrapper};
 pub use context::Context;
 pub use declaration::Declaration;
-pub use deployment::{Deployment, Form, Image, Installed, Problem, ProblemKind, Target};
+pub use deployment::{Applied, Deployment, Form, Image, Installed, Problem, ProblemKind, Target};
 pub use finding::{CrowdSize, Detail, Edit, Finding, Fix, Severity, say};
 pub use host::{Account, Host, Stat};
 pub use input::{DeclaredSchedule, FileKind, Input, Inputs, Place, Skipped, TableKind, UnitPlace};

@@ -38,7 +38,8 @@ pub fn crontabs(tree: &FileTree, input: &Input) -> Vec<Input> {
 
 /// A test on the YAML as it is written, which spares the parser most ConfigMaps.
 fn has_job_line(yaml: &str) -> bool {
-    let lines = yaml.lines().filter(|line| line.contains(['*', '@'])).flat_map(|line| line.split("\\n"));
+    let has_mark = |line: &&str| memchr::memchr2(b'*', b'@', line.as_bytes()).is_some();
+    let lines = yaml.lines().filter(has_mark).flat_map(|line| line.split("\\n")).filter(has_mark);
     lines
         .flat_map(|line| [line, line.split_once(": ").map_or("", |(_, value)| value)])
         .map(|line| line.trim_start_matches([' ', '"', '\'']))

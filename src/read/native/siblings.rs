@@ -5,7 +5,7 @@ use super::whereabouts::Located;
 use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
 use crate::lang::yaml::Node;
-use crate::model::{Context, Input, Span};
+use crate::model::{Applied, Context, Input, Span};
 use crate::text::path;
 
 /// More than this beside a manifest is not searched for each of its jobs.
@@ -22,7 +22,9 @@ pub fn objects(context: Context, input: &Input, manifest: &Manifest, kinds: &[&s
     };
     if let Some(deployment) = &input.deployment {
         let all = &deployment.target.objects;
-        return all.iter().filter(|object| all.len() <= MOST_OBJECTS && is_wanted(object)).cloned().collect();
+        let may_be_wanted = |object: &&Applied| kinds.is_empty() || kinds.iter().any(|kind| object.may_be(kind));
+        let candidates = all.iter().take_while(|_| all.len() <= MOST_OBJECTS).filter(may_be_wanted);
+        return candidates.map(|object| object.value().clone()).filter(is_wanted).collect();
     }
     let (tree, mut left) = (context.tree, MOST_BYTES);
     let files = tree

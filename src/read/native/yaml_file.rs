@@ -16,7 +16,15 @@ pub fn read_in_part(input: &Input) -> Document<'_> {
 fn may_declare_jobs(document: &str) -> bool {
     let kind = document.lines().find_map(|line| line.strip_prefix("kind: ")).map(str::trim_end);
     !matches!(kind, Some("CustomResourceDefinition" | "ConfigMap" | "Secret"))
+        && ["kind", "apiVersion", "periodics", "on", "cron"].iter().any(|key| may_have_key(document, key))
         && Mentions::in_bytes(document.as_bytes()).service_job()
+}
+
+fn may_have_key(document: &str, key: &str) -> bool {
+    memchr::memmem::find_iter(document.as_bytes(), key).any(|at| {
+        !document[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
+            && document[at + key.len()..].trim_start_matches(['"', '\'']).trim_ascii_start().starts_with(':')
+    })
 }
 
 pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {

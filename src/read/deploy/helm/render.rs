@@ -6,13 +6,13 @@ use crate::lang::cursor::Parsed;
 use crate::lang::eval::{self, Expr, Language, Machine};
 use crate::lang::go_template::Template;
 use crate::lang::value::{self, Flavor};
-use crate::lang::{Map, Value};
-use crate::model::{Fate, FileId, Form, Span};
+use crate::lang::{Map, Value, yaml};
+use crate::model::{Applied, Fate, FileId, Form, Span};
 use crate::read::deploy::{Declared, Drafts, Output, Scene};
 use crate::read::discover::Mentions;
-use crate::text::{Traced, path, prose};
+use crate::text::{Text, Traced, path, prose};
 use foldhash::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 const CRONJOB: &str = "kind: CronJob";
 const SCHEDULE_KEY: &str = "schedule:";
@@ -98,8 +98,9 @@ pub fn release(
     (renderer.drafts.finish(), inner)
 }
 
-fn objects_in(text: &Traced) -> Vec<Value> {
-    value::documents(text, Flavor::Go).0
+fn objects_in(text: &Traced) -> impl Iterator<Item = Applied> {
+    let documents = yaml::split(Text::whole(0, text.as_str())).filter(|document| document.value.contains("kind"));
+    documents.map(|document| Applied::Rendered(text.part(document.value), OnceLock::new()))
 }
 
 fn may_make_a_job(scene: Scene, file: FileId) -> bool {

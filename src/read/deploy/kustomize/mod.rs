@@ -8,7 +8,7 @@ use super::cache::PerFile;
 use super::{Declared, Drafts, Output, Scene, Task};
 use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
-use crate::model::{FileId, Form};
+use crate::model::{Applied, FileId, Form};
 use crate::read::discover::Mentions;
 use crate::text::path;
 use build::Builder;
@@ -109,6 +109,6 @@ fn deploy(scene: Scene, cache: &PerFile<build::Documents>, directory: &str, is_b
         }
     }
     drafts.target.objects =
-        objects.into_iter().filter(|object| !object.is_deleted).map(|object| object.value).collect();
+        objects.into_iter().filter(|object| !object.is_deleted).map(|object| Applied::Built(object.value)).collect();
     drafts.finish()
 }
