@@ -101,6 +101,7 @@ impl Workspace {
             filter: &self.filter,
             expects_crontabs: files.kind.is_some(),
             stdin_name: files.stdin_filename.as_deref(),
+            threads: self.settings.threads,
         };
         search.scope(&files.paths).map_err(|error| match misplaced_command(&files.paths) {
             Some(name) => error.with_help(format!("a command comes before its options: `cronlint {name} ...`")),

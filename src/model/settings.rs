@@ -3,9 +3,9 @@
 use super::{Declaration, Severity, TableKind};
 use crate::schedule::calendar::Suffixes;
 use crate::schedule::{Dialect, Zone, Zones};
+use crate::text::parallel;
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -109,12 +109,8 @@ impl Settings {
         }
     }
 
-    /// The threads for this much work, in units that each outweigh the start of a thread.
     pub fn threads_for(&self, work: usize) -> usize {
-        const MOST: usize = 8;
-        static AVAILABLE: LazyLock<usize> =
-            LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST)));
-        if work < 2 { 1 } else { self.threads.unwrap_or_else(|| *AVAILABLE).min(work) }
+        parallel::threads_for(self.threads, work)
     }
 
     /// Flags win over `[[hosts]]`, those over what the path suggests, and that over the defaults.

@@ -2,12 +2,17 @@
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 /// Patterns that are relative to one directory.
 pub struct Patterns(Gitignore);
 
 impl Patterns {
     pub fn new<'p>(base: &Path, patterns: impl IntoIterator<Item = &'p str>) -> Result<Patterns, String> {
+        let mut patterns = patterns.into_iter().peekable();
+        if patterns.peek().is_none() {
+            return Ok(Patterns(Gitignore::empty()));
+        }
         let mut builder = GitignoreBuilder::new(base);
         builder.allow_unclosed_class(false);
         for pattern in patterns {
@@ -19,6 +24,9 @@ impl Patterns {
 
     /// `path` is absolute. Outside the base directory only patterns for plain names can match.
     pub fn matches(&self, path: &Path, is_dir: bool) -> bool {
+        if self.0.is_empty() {
+            return false;
+        }
         let relative = path.strip_prefix(self.0.path()).or(path.strip_prefix("/")).unwrap_or(path);
         !relative.as_os_str().is_empty() && self.0.matched_path_or_any_parents(relative, is_dir).is_ignore()
     }
@@ -50,8 +58,8 @@ pub fn absolute(base: &Path, path: &Path) -> PathBuf {
 }
 
 /// The `.gitignore` files in force, outermost first.
-#[derive(Default)]
-pub struct Ignores(Vec<Gitignore>);
+#[derive(Clone, Default)]
+pub struct Ignores(Vec<Arc<Gitignore>>);
 
 impl Ignores {
     /// Those of the directories above `path`, up to the top of its repository or else to `fallback`.
@@ -65,18 +73,17 @@ impl Ignores {
         ignores
     }
 
+    /// `directory` lies below those that were entered before.
     pub fn enter(&mut self, directory: &Path) {
-        self.0.retain(|outer| directory.starts_with(outer.path()));
         let file = directory.join(".gitignore");
         if file.is_file() {
-            self.0.push(Gitignore::new(file).0);
+            self.0.push(Arc::new(Gitignore::new(file).0));
         }
     }
 
-    /// With `parents`, a file is also ignored if a directory above it is.
+    /// `path` lies below the entered directories. With `parents`, a file is also ignored if a directory above it is.
     pub fn cover(&self, path: &Path, is_dir: bool, parents: bool) -> bool {
-        let verdicts = self.0.iter().rev().filter(|file| path.starts_with(file.path()));
-        let mut verdicts = verdicts.map(|file| {
+        let mut verdicts = self.0.iter().rev().map(|file| {
             if parents { file.matched_path_or_any_parents(path, is_dir) } else { file.matched(path, is_dir) }
         });
         verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())

@@ -1,37 +1,66 @@
 //! Lists the files of a directory of a repository.
 
 use super::filter::{Filter, Ignores};
-use super::{Entry, Listing, Store};
-use std::path::Path;
-use walkdir::WalkDir;
+use super::{Entry, Listing, Store, parallel};
+use std::fs::FileType;
+use std::path::{Path, PathBuf};
 
 const NEVER_ENTERED: [&str; 5] = [".git", ".hg", ".svn", "node_modules", ".terraform"];
+const DIRECTORIES_PER_THREAD: usize = 32;
+
+/// A directory that is yet to be listed, with the `.gitignore` files above it.
+type Waiting = (PathBuf, Ignores);
 
 /// `project` is the directory above `top` that bounds it. Links to directories are noted, not followed.
-pub fn directory(top: &Path, project: &str, filter: &Filter, listing: &mut Listing) {
-    let mut ignores = Ignores::above(top, &filter.directory);
-    let mut entries = WalkDir::new(top).into_iter();
-    while let Some(entry) = entries.next() {
-        let entry = match entry {
-            Ok(entry) => entry,
-            Err(cause) => {
-                let path = cause.path().unwrap_or(top).to_string_lossy().into_owned();
-                listing.unlisted.push((path, std::io::Error::from(cause).kind()));
-                continue;
-            }
-        };
-        let (place, is_dir) = (entry.path(), entry.file_type().is_dir() || entry.depth() == 0);
-        let is_left_out = entry.depth() > 0
-            && (NEVER_ENTERED.iter().any(|name| entry.file_name() == *name)
-                || ignores.cover(place, is_dir, false)
-                || filter.excludes(place, is_dir));
-        match (is_dir, is_left_out) {
-            (true, true) => entries.skip_current_dir(),
-            (true, false) => ignores.enter(place),
-            (false, false) => add(place, entry.file_type().is_file(), project, listing),
-            (false, true) => {}
+pub fn directory(top: &Path, project: &str, filter: &Filter, threads: Option<usize>, listing: &mut Listing) {
+    let mut level = vec![(top.to_owned(), Ignores::above(top, &filter.directory))];
+    while !level.is_empty() {
+        let threads = parallel::threads_for(threads, level.len() / DIRECTORIES_PER_THREAD);
+        let parts = parallel::map(threads, &level, |waiting| content(waiting, project, filter));
+        level.clear();
+        for (mut part, mut inner) in parts {
+            listing.entries.append(&mut part.entries);
+            listing.directory_links.append(&mut part.directory_links);
+            listing.unlisted.append(&mut part.unlisted);
+            level.append(&mut inner);
         }
     }
+}
+
+/// The files and the directories in one directory.
+fn content((directory, above): &Waiting, project: &str, filter: &Filter) -> (Listing, Vec<Waiting>) {
+    let (mut listing, mut inner, mut ignores) = (Listing::default(), Vec::new(), above.clone());
+    let mut children = Vec::new();
+    if let Err(cause) = read_children(directory, &mut children) {
+        listing.unlisted.push((directory.to_string_lossy().into_owned(), cause.kind()));
+    }
+    if children.iter().any(|(place, _)| is_named(place, ".gitignore")) {
+        ignores.enter(directory);
+    }
+    for (place, kind) in children {
+        let is_left_out = NEVER_ENTERED.iter().any(|name| is_named(&place, name))
+            || ignores.cover(&place, kind.is_dir(), false)
+            || filter.excludes(&place, kind.is_dir());
+        match (is_left_out, kind.is_dir()) {
+            (true, _) => {}
+            (false, true) => inner.push((place, ignores.clone())),
+            (false, false) => add(&place, kind.is_file(), project, &mut listing),
+        }
+    }
+    (listing, inner)
+}
+
+/// What was read before an error stays in `children`.
+fn read_children(directory: &Path, children: &mut Vec<(PathBuf, FileType)>) -> std::io::Result<()> {
+    for entry in directory.read_dir()? {
+        let entry = entry?;
+        children.push((entry.path(), entry.file_type()?));
+    }
+    Ok(())
+}
+
+fn is_named(place: &Path, name: &str) -> bool {
+    place.as_os_str().as_encoded_bytes().strip_suffix(name.as_bytes()).is_some_and(|rest| rest.ends_with(b"/"))
 }
 
 pub fn add(place: &Path, is_regular: bool, project: &str, listing: &mut Listing) {

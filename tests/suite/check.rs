@@ -58,6 +58,33 @@ fn ignored_and_excluded_files_stay_out_even_when_named() {
 }
 
 #[test]
+fn a_gitignore_covers_its_own_directory_and_no_other() {
+    let tree = Tree::of((0..100).map(|host| (format!("host{host}/old/crontab"), FRIDAY_13TH)));
+    tree.write(".gitignore", "old/\n");
+    tree.write("host7/.gitignore", "!old/\n");
+    for threads in [1, 3] {
+        assert_eq!(column(&tree.json(&format!("--threads {threads}"))["jobs"], "path"), ["host7/old/crontab"]);
+    }
+}
+
+#[test]
+fn a_manifest_is_read_whatever_the_spelling_of_its_keys() {
+    let plain = cronjob("schedule: 61 4 * * *");
+    let respelt =
+        |end: &str| plain.replace("apiVersion:", &format!("apiVersion{end}")).replace("kind:", &format!("kind{end}"));
+    let quoted = respelt("' :").replace("apiVersion", "'apiVersion").replace("kind", "'kind");
+    for text in [respelt("  :"), quoted] {
+        assert_eq!(Tree::of([("job.yaml", &text)]).faults(""), ["invalid-schedule"], "{text}");
+    }
+}
+
+#[test]
+fn a_long_run_of_comments_does_not_end_a_manifest() {
+    let text = cronjob("schedule: 7 4 * * *").replacen("spec:\n", &format!("spec:\n{}", "  # why\n".repeat(2_000)), 1);
+    assert_eq!(column(&Tree::of([("job.yaml", text)]).json("")["jobs"], "schedule"), ["7 4 * * *"]);
+}
+
+#[test]
 fn code_that_declares_jobs_is_listed_as_skipped() {
     let tree = Tree::of([("host.nix", "{ systemd.services.report.startAt = \"daily\"; }\n")]);
     assert_eq!(column(&tree.json("")["skipped"], "path"), ["host.nix"]);

@@ -32,6 +32,18 @@ fn the_output_does_not_depend_on_the_threads() {
 }
 
 #[test]
+fn a_long_crontab_is_read_alike_on_any_number_of_threads() {
+    let line = |job: usize| match job % 500 {
+        0 => format!("CRON_TZ={}\n", ["Europe/Berlin", "Asia/Tokyo"][job / 500 % 2]),
+        1 => "7 4 * * /bin/short\n".into(),
+        _ => format!("{} 2 * * * /bin/job{job}\n", job % 61),
+    };
+    let tree = Tree::of([("crontab", String::from_iter((0..6_500).map(line)))]);
+    let [one, many] = [1, 3].map(|threads| tree.json(&format!("--dialect cronie --threads {threads}")));
+    assert!(one == many && items(&one["jobs"]).len() == 6_487);
+}
+
+#[test]
 fn a_file_selects_the_jobs_that_it_feeds() {
     let template = cronjob("schedule: {{ .Values.at }}");
     let chart =

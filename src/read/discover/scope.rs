@@ -18,6 +18,7 @@ pub struct Search<'a> {
     /// `--kind` was given, so a named file is a crontab whatever it looks like.
     pub expects_crontabs: bool,
     pub stdin_name: Option<&'a str>,
+    pub threads: Option<usize>,
 }
 
 #[derive(Default)]
@@ -119,7 +120,7 @@ impl Search<'_> {
         };
         let named = Vec::from_iter(named.iter().map(|named| (named, repository(named))));
         for top in BTreeSet::from_iter(named.iter().filter_map(|(_, repository)| repository.as_ref())) {
-            walk::directory(top, &key(top), self.filter, &mut scope.listing);
+            walk::directory(top, &key(top), self.filter, self.threads, &mut scope.listing);
             scope.listing.repositories.push(key(top));
         }
         let listed: HashSet<&str> = scope
@@ -139,7 +140,7 @@ impl Search<'_> {
                     scope.skipped.push(Skipped { path: named.given.clone(), reason: classify::IGNORED.into() })
                 }
                 Some(top) if is_ignored || (named.is_dir && named.place.is_symlink()) => {
-                    walk::directory(&named.place, &key(top), self.filter, &mut scope.listing)
+                    walk::directory(&named.place, &key(top), self.filter, self.threads, &mut scope.listing)
                 }
                 Some(_) if named.is_dir => {}
                 Some(top) => walk::add(&named.place, false, &key(top), &mut scope.listing),
@@ -163,7 +164,7 @@ impl Search<'_> {
         let project = key(if top.starts_with(&self.filter.directory) { &self.filter.directory } else { top });
         if around.is_some() || (named.is_dir && !is_drop_in) {
             if walked.insert(top.into()) {
-                walk::directory(top, &project, self.filter, listing);
+                walk::directory(top, &project, self.filter, self.threads, listing);
             }
         } else {
             walk::add(&named.place, false, &project, listing);

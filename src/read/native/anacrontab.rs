@@ -10,7 +10,7 @@ use crate::schedule::{Dialect, Kind};
 
 pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {
     let opened = reader.open(input);
-    let (dialect, mut lines) = (opened.dialect(), crontab::split(opened.text, true, false));
+    let (dialect, mut lines) = (opened.dialect(), crontab::split(reader.context, opened.text, true, false));
     let (mut jobs, mut environment, mut previous_end) = (Vec::new(), Environment::default(), opened.text.span.before());
     for line in &mut lines {
         let text = line.text.trim();

@@ -132,7 +132,7 @@ impl<'a> Environment<'a> {
 const BATCH: usize = 32;
 const LINES_PER_THREAD: usize = 2_000;
 
-pub fn split(text: Text, joins_continuations: bool, placeholders: bool) -> Vec<Line> {
+pub fn split<'a>(context: Context, text: Text<'a>, joins_continuations: bool, placeholders: bool) -> Vec<Line<'a>> {
     let ends = memchr::memchr_iter(b'\n', text.value.as_bytes())
         .filter(|at| !joins_continuations || !text.value[..*at].ends_with('\\'));
     let mut start = 0;
@@ -143,16 +143,14 @@ pub fn split(text: Text, joins_continuations: bool, placeholders: bool) -> Vec<L
             .filter(|line| end < text.value.len() || !line.is_empty())?;
         let line = text.part(whole.strip_suffix('\r').unwrap_or(whole));
         let (carriage_return, terminated) = (line.value.len() < whole.len(), end < text.value.len());
-        Some(Line {
-            text: line,
-            shape: cron_line::shape(line, placeholders),
-            carriage_return,
-            terminated,
-            fault: None,
-            entry: None,
-        })
+        Some(Line { text: line, shape: Shape::Unknown, carriage_return, terminated, fault: None, entry: None })
     });
-    lines.collect()
+    let mut all = Vec::with_capacity(memchr::memchr_iter(b'\n', text.value.as_bytes()).count() + 1);
+    all.extend(lines);
+    parallel::in_shares(context.settings.threads_for(all.len() / LINES_PER_THREAD), &mut all, |share| {
+        share.iter_mut().for_each(|line| line.shape = cron_line::shape(line.text, placeholders))
+    });
+    all
 }
 
 /// A crontab whose lines are read, and whose jobs are yet to be made.
@@ -208,7 +206,7 @@ impl<'a> Prepared<'a> {
 fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<'a> {
     let (context, input, dialect) = (reader.context, opened.input, opened.dialect());
     let joins = dialect.daemons().all(|daemon| daemon.joins_continuations);
-    let mut lines = split(opened.text, joins, !input.is_on_host && place != Place::Entry);
+    let mut lines = split(context, opened.text, joins, !input.is_on_host && place != Place::Entry);
     let declared = opened.comments.iter().find_map(|comment| comment.kind).or(context.settings.kind);
     let kind = declared.filter(|_| input.deployment.is_none()).unwrap_or_else(|| match place {
         Place::Spool | Place::Installed | Place::Supercronic => TableKind::User,
@@ -244,50 +242,41 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
             Shape::Assignment(assignment) => environment.set(reader, &assignment, dialect),
             Shape::Job(columns) => {
                 let extent = comments_from.unwrap_or(line.text.span).to(line.text.span);
-                let crontab_columns::Split { user, command, single, fault } =
-                    crontab_columns::split(context, &table, line.text, columns);
-                let entry = Entry { when: When::Unknown, user, command, single, environment, extent, comment };
-                (line.fault, line.entry) = (fault, Some(Box::new(entry)));
+                let (when, user, command, single) = (When::Unknown, None, columns.rest, None);
+                line.entry = Some(Box::new(Entry { when, user, command, single, environment, extent, comment }));
             }
             Shape::Junk | Shape::Unknown => {}
         }
         (comments_from, comment, continued) = (None, None, line.text.value.ends_with('\\'));
     }
-    read_schedules(reader, opened, &table, &mut lines);
+    read_entries(reader, opened, &table, &mut lines);
     Crontab { lines, ..table }
 }
 
-/// No job of a crontab can be judged before all its schedules are read, so a long one has them read on several threads.
-fn read_schedules<'a>(reader: &Reader<'a>, opened: &Opened<'a>, table: &Crontab, lines: &mut [Line<'a>]) {
+/// No job of a crontab can be judged before all its lines are read, so a long one has them read on several threads.
+fn read_entries<'a>(reader: &Reader<'a>, opened: &Opened<'a>, table: &Crontab, lines: &mut [Line<'a>]) {
     let (context, threads) = (reader.context, reader.context.settings.threads_for(lines.len() / LINES_PER_THREAD));
-    let of_share = |share: &&[Line]| {
+    if threads == 1 {
+        return lines.iter_mut().for_each(|line| read_entry(reader, opened, table, line));
+    }
+    parallel::in_shares(threads, lines, |share| {
         let arena = Bump::new();
         let own = Reader::new(context, &arena);
-        Vec::from_iter(share.iter().map(|line| schedule_of(&own, opened, table, line)))
-    };
-    let schedules = match threads {
-        1 => lines.iter().map(|line| schedule_of(reader, opened, table, line)).collect(),
-        _ => parallel::map(threads, &Vec::from_iter(lines.chunks(lines.len().div_ceil(threads))), of_share)
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>(),
-    };
-    for (line, when) in lines.iter_mut().zip(schedules) {
-        if let Some(entry) = &mut line.entry {
-            entry.when = when;
-        }
-    }
+        share.iter_mut().for_each(|line| read_entry(&own, opened, table, line));
+    });
 }
 
-fn schedule_of<'a>(reader: &Reader<'a>, opened: &Opened, table: &Crontab, line: &Line<'a>) -> When {
-    let (Shape::Job(columns), Some(entry)) = (line.shape, &line.entry) else { return When::Unknown };
+fn read_entry<'a: 'r, 'r>(reader: &Reader<'r>, opened: &Opened, table: &Crontab, line: &mut Line<'a>) {
+    let (Shape::Job(columns), Some(entry)) = (line.shape, &mut line.entry) else { return };
+    crontab_columns::Split { user: entry.user, command: entry.command, single: entry.single, fault: line.fault } =
+        crontab_columns::split(reader.context, table, line.text, columns);
     let when = |zone: Option<&Zone>| entry.environment.when(reader, columns.schedule, table.dialect, zone);
-    match line.fault {
+    entry.when = match line.fault {
         // The columns are at fault, so what stands in the schedule's place says nothing.
         Some(Fault::Invisible(_) | Fault::TooFewFields) => When::Unknown,
         _ if opened.comments.is_empty() => when(table.zone.as_ref()),
         _ => when(opened.facts(entry.extent.end).zone.as_ref()),
-    }
+    };
 }
 
 /// Fills in a job from a trigger and a command as a cron daemon treats them.
