@@ -11,11 +11,11 @@ use crate::model::Severity;
 use crate::report::{self, Outcome, pretty};
 use crate::text::error::{Error, Result};
 use crate::text::prose::counted;
-use clap::{Args, ValueEnum};
+use clap::{Parser, ValueEnum};
 use std::io;
 use std::path::PathBuf;
 
-#[derive(Args)]
+#[derive(Parser)]
 pub struct Check {
     /// The form of the report
     #[arg(long, default_value = "pretty")]

@@ -85,11 +85,22 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, check } = Cli::parse();
-    ExitCode::from(execute(command.unwrap_or(Command::Check(check))).unwrap_or_else(|error| {
+    ExitCode::from(execute(chosen_command()).unwrap_or_else(|error| {
         output::fail(&error);
         2
     }))
+}
+
+/// Defining every command is a noticeable part of a hook's run, so a well-formed `check` is parsed by itself.
+fn chosen_command() -> Command {
+    let mut arguments = std::env::args_os().skip(1).peekable();
+    if arguments.peek().is_some_and(|first| first == "check")
+        && let Ok(check) = check::Check::try_parse_from(arguments)
+    {
+        return Command::Check(check);
+    }
+    let Cli { command, check } = Cli::parse();
+    command.unwrap_or(Command::Check(check))
 }
 
 fn execute(chosen: Command) -> Result<u8> {
