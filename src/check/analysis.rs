@@ -79,6 +79,9 @@ pub fn analyze<'a>(
         selected: HashMap::default(),
     };
     let parts = parallel::map_with(arenas.0.iter_mut().collect(), &units, start, |worker, unit| worker.work(unit));
+    if settings.is_short_lived {
+        std::mem::forget(units);
+    }
     let mut analysis = Analysis { skipped: [&project.left_out[..], &project.skipped].concat(), ..Analysis::default() };
     analysis.members.reserve_exact(parts.iter().map(|(part, _)| part.members.len()).sum());
     let mut out = Reporter::new(context, depth);

@@ -171,7 +171,7 @@ impl<'a> Reporter<'a> {
 
     /// An error that keeps the job in hand from ever starting, which becomes its fate.
     pub fn refuse(&mut self, span: Span, detail: impl FnOnce() -> Detail) {
-        let mut detail = detail();
+        let mut detail = out_of_line(detail);
         placement::mask_secrets(self.context.tree, span, &mut detail);
         self.subject.refusal.get_or_insert_with(|| detail.message.clone());
         self.report(Severity::Error, span, || detail);
@@ -186,21 +186,36 @@ impl<'a> Reporter<'a> {
 
     /// `detail` is called only if the finding will be shown.
     pub fn report(&mut self, severity: Severity, span: Span, detail: impl FnOnce() -> Detail) {
-        let (rule, tree, deployment) = (&ALL[self.rule], self.context.tree, self.subject.deployment);
-        let raised = if self.is_strict() && rule.traits.raised { severity.max(Severity::Warning) } else { severity };
+        if let Some(severity) = self.admit(severity, span) {
+            self.record(severity, span, out_of_line(detail));
+        }
+    }
+
+    /// The severity that a finding is shown with, if it is shown.
+    #[cold]
+    #[inline(never)]
+    fn admit(&mut self, severity: Severity, span: Span) -> Option<Severity> {
+        let is_raised = self.is_strict() && ALL[self.rule].traits.raised;
+        let raised = if is_raised { severity.max(Severity::Warning) } else { severity };
         let severity =
             if self.subject.is_fixture { Severity::Note } else { self.levels[self.rule].flatten().unwrap_or(raised) };
         if !self.is_wanted() || self.is_suppressed(span) || severity < self.context.settings.min_severity {
-            return;
+            return None;
         }
         // Findings on deployed jobs may turn out to be one, so they cannot be counted here.
-        if severity == Severity::Note && self.depth == Depth::Brief && deployment.is_none() {
+        if severity == Severity::Note && self.depth == Depth::Brief && self.subject.deployment.is_none() {
             self.worded_notes[self.rule] += 1;
             if self.worded_notes[self.rule] > NOTES_SHOWN {
-                return self.collected.unworded[self.rule] += 1;
+                self.collected.unworded[self.rule] += 1;
+                return None;
             }
         }
-        let (mut detail, place) = (detail(), placement::primary(tree, span, rule.traits.routine));
+        Some(severity)
+    }
+
+    fn record(&mut self, severity: Severity, span: Span, mut detail: Detail) {
+        let (rule, tree, deployment) = (&ALL[self.rule], self.context.tree, self.subject.deployment);
+        let place = placement::primary(tree, span, rule.traits.routine);
         let subjects = match rule.group {
             "fleet" if self.subject.of_job.is_none() => {
                 detail.related.iter().map(|(span, _)| *span).chain([span]).collect()
@@ -256,4 +271,11 @@ impl<'a> Reporter<'a> {
         });
         (findings, ALL.iter().map(|rule| rule.id).zip(unworded).filter(|(_, notes)| *notes > 0).collect())
     }
+}
+
+/// Wording is most of a rule's code and seldom runs. Kept apart, it need not be paged in.
+#[cold]
+#[inline(never)]
+fn out_of_line(detail: impl FnOnce() -> Detail) -> Detail {
+    detail()
 }

@@ -96,6 +96,10 @@ impl<'a> Suppressions<'a> {
 
     /// `spans` are the places of one finding, and `in_force` what covers the job in hand.
     pub fn covers(&mut self, context: Context<'a>, rule: &Rule, spans: &[Span], in_force: &[Ignore<'a>]) -> bool {
+        let is_plain = |span: &Span| !context.source(span.file).has_comments;
+        if in_force.is_empty() && self.by_trigger.is_empty() && spans.iter().all(is_plain) {
+            return false;
+        }
         let mut candidates = in_force.to_vec();
         for span in spans {
             candidates.extend(self.of_file(context, span.file).iter().filter(|it| it.scope.holds(*span)));

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 /// One unit of work holds about this much text.
 const BYTES_PER_UNIT: usize = 24 << 10;
 /// With fewer units than this, threads would idle beside a long crontab, so it is divided too.
-const ENOUGH_UNITS: usize = 16;
+const ENOUGH_UNITS: usize = 32;
 
 pub enum Unit<'a> {
     Inputs(&'a [Input]),

@@ -130,11 +130,8 @@ impl Input {
     /// The part of the path in front of a system tree, which stands for one machine.
     pub fn system_root(&self) -> Option<&str> {
         let trees = ["/etc/", "/var/spool/", "/usr/lib/systemd/", "/lib/systemd/"];
-        let last = |tree: &&str| {
-            let mut slashes = memchr::memrchr_iter(b'/', self.path.as_bytes());
-            slashes.find(|at| self.path[*at..].starts_with(tree))
-        };
-        trees.iter().find_map(last).map(|at| &self.path[..at])
+        let tree = trees.iter().find(|tree| self.path.contains(**tree))?;
+        self.path.rsplit_once(tree).map(|(root, _)| root)
     }
 }
 

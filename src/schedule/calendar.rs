@@ -149,9 +149,9 @@ fn amount(text: &str, unit: Unit) -> Result<i64, String> {
     if unit != Unit::Second && !fraction.is_empty() {
         return Err("only seconds can have a fraction".into());
     }
-    let seven_places: i64 = format!("{fraction:0<7}")[..7].parse().unwrap_or(0);
+    let seven_places: i64 = if fraction.is_empty() { 0 } else { format!("{fraction:0<7}")[..7].parse().unwrap_or(0) };
     let value = whole.parse::<i32>().map(|whole| i64::from(whole) * scale(unit) + (seven_places + 5) / 10);
-    value.ok().filter(|value| *value <= i32::MAX.into()).ok_or(format!("{} {text} is too large", unit.name()))
+    value.ok().filter(|value| *value <= i32::MAX.into()).ok_or_else(|| format!("{} {text} is too large", unit.name()))
 }
 
 fn scale(unit: Unit) -> i64 {

@@ -241,8 +241,13 @@ impl Pattern {
     }
 
     pub fn contains(&self, wall: i64) -> bool {
-        let second = wall.rem_euclid(DAY);
-        self.time_at_least(second) == Some(second) && self.days.contains(wall)
+        self.has_time(wall.rem_euclid(DAY)) && self.days.contains(wall)
+    }
+
+    /// Whether this second of a matching day is a match.
+    pub fn has_time(&self, second: i64) -> bool {
+        self.hours >> (second / HOUR) & self.minutes >> (second % HOUR / MINUTE) & self.seconds >> (second % MINUTE) & 1
+            == 1
     }
 
     /// Matches among some seconds of a matching day.

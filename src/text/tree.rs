@@ -2,7 +2,9 @@
 
 use super::root::Root;
 use super::{FileId, Source, Span, Traced, WrittenPlace, disk, path};
+use compact_str::CompactString;
 use foldhash::HashMap;
+use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -75,8 +77,7 @@ pub struct FileTree {
     /// Those that were listed come first, in the order of their paths.
     files: boxcar::Vec<File>,
     listed: usize,
-    /// The listed files in the order of their names.
-    by_name: OnceLock<Vec<FileId>>,
+    by_name: OnceLock<HashMap<CompactString, SmallVec<[FileId; 4]>>>,
     asked_later: Mutex<HashMap<(bool, String), Option<FileId>>>,
     pub listing: Listing,
 }
@@ -190,14 +191,12 @@ impl FileTree {
 
     /// The listed files of this name, wherever they lie.
     pub fn named(&self, name: &str) -> &[FileId] {
-        let name_of = |file: &FileId| path::name(self.path(*file));
-        let sorted = self.by_name.get_or_init(|| {
-            let mut named = Vec::from_iter(self.listed().map(|file| (name_of(&file), file)));
-            named.sort_unstable();
-            named.into_iter().map(|(_, file)| file).collect()
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, SmallVec<_>>::default();
+            self.listed().for_each(|file| by_name.entry(path::name(self.path(file)).into()).or_default().push(file));
+            by_name
         });
-        let rest = &sorted[sorted.partition_point(|file| name_of(file) < name)..];
-        &rest[..rest.partition_point(|file| name_of(file) == name)]
+        by_name.get(name).map_or(&[], SmallVec::as_slice)
     }
 
     /// The file's text, unless its beginning shows that it is a compiled program.
@@ -313,7 +312,7 @@ impl FileTree {
             (Some(("", "")), _) => ".".into(),
             (Some((given, "")), _) => given.into(),
             (Some(("", rest)), _) => rest.into(),
-            (Some((given, rest)), _) => format!("{}/{rest}", given.trim_end_matches('/')),
+            (Some((given, rest)), _) => [given.trim_end_matches('/'), rest].join("/"),
             (None, Some(root)) if on_host => root.shown.join(path.trim_start_matches('/')).to_string_lossy().into(),
             _ if self.listing.named.values().next().is_some()
                 && self.listing.named.values().all(|given| given.starts_with('/')) =>

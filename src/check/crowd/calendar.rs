@@ -62,7 +62,10 @@ pub fn distinct_days(classes: &[Class], now: i64, view: Option<&Zone>) -> Vec<Da
         .map(|index| (year + index as i32 / 12, index % 12 + 1))
         .map(|(year, month)| (year, month, civil::month_start(year, month)))
         .collect();
-    let mut days: Vec<_> = (0..HORIZON_DAYS).map(|day| Day { start: origin + day * DAY, parts: Vec::new() }).collect();
+    // A real day usually meets two wall-clock days of each class that is due.
+    let room = 2 * classes.len().min(8);
+    let day = |day: i64| Day { start: origin + day * DAY, parts: Vec::with_capacity(room) };
+    let mut days: Vec<_> = (0..HORIZON_DAYS).map(day).collect();
     let mut changes = foldhash::HashMap::default();
     for (index, class) in (0..).zip(classes) {
         let changes = changes.entry(&class.zone.name).or_insert_with(|| {

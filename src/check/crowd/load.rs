@@ -7,6 +7,7 @@ use crate::schedule::civil::{DAY, MINUTE};
 use crate::schedule::pattern::members as bits;
 use crate::schedule::{Pattern, Zone};
 use foldhash::{HashMap, HashMapExt};
+use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ pub struct Group {
     /// The seconds that one start loads.
     pub width: i64,
     pub weight: f64,
-    pub members: Vec<usize>,
+    pub members: SmallVec<[usize; 2]>,
 }
 
 pub struct Load {
@@ -70,8 +71,8 @@ impl Load {
 
     /// `view` is the zone in which the caller will name moments.
     pub fn new(members: &[Member], now: i64, measure: Measure, view: Option<&Zone>) -> Load {
-        let (mut groups, mut classes, mut columns) = (Vec::<Group>::new(), Vec::<Class>::new(), 0);
         let room = members.len().min(USUAL_GROUPS);
+        let (mut groups, mut classes, mut columns) = (Vec::<Group>::with_capacity(room), Vec::<Class>::new(), 0);
         let (mut by_address, mut by_value) = (HashMap::with_capacity(room), HashMap::with_capacity(room));
         let mut class_of = HashMap::default();
         for (index, member) in members.iter().enumerate() {
@@ -98,7 +99,7 @@ impl Load {
                         classes[class].reach = classes[class].reach.max(DAY + width - 1);
                         let times =
                             Pattern { seconds, minutes: pattern.minutes, hours: pattern.hours, ..Pattern::default() };
-                        groups.push(Group { class, times, width, weight: 0.0, members: Vec::new() });
+                        groups.push(Group { class, times, width, weight: 0.0, members: SmallVec::new() });
                         groups.len() - 1
                     },
                 )
@@ -177,15 +178,20 @@ impl Load {
         for (index, day) in self.days.iter().enumerate() {
             alike.entry(day.parts.iter().filter(is_dense).collect()).or_default().push(index);
         }
-        let (mut peaks, mut loads) = (vec![0.0; self.days.len()], vec![0.0; self.slot(DAY)]);
+        let (mut peaks, mut base, mut loads) = (vec![0.0; self.days.len()], vec![0.0; self.slot(DAY)], Vec::new());
         for (dense, days) in alike {
-            let mut base = vec![0.0; loads.len()];
+            base.fill(0.0);
             self.add_parts(profiles, dense, &mut base);
             let highest = base.iter().fold(0.0, |highest, load| if *load > highest { *load } else { highest });
+            loads.clone_from(&base);
             for day in days {
-                loads.copy_from_slice(&base);
                 let sparse = self.days[day].parts.iter().filter(|part| !is_dense(part));
-                peaks[day] = self.add_parts(profiles, sparse, &mut loads).max(highest);
+                peaks[day] = self.add_parts(profiles, sparse.clone(), &mut loads).max(highest);
+                for part in sparse {
+                    let (slots, onto) = self.slots_in(part);
+                    let touched = profiles[part.class as usize].sparse_loads(slots, loads.len() - onto);
+                    touched.for_each(|(slot, _)| loads[onto + slot] = base[onto + slot]);
+                }
             }
         }
         peaks
@@ -218,8 +224,9 @@ impl Load {
             }
         }
         let loads = self.groups.iter().map(|group| {
-            let starts = |seconds: &i64| {
-                group.times.count_within_day((seconds - group.width + 1).clamp(0, DAY)..(seconds + 1).min(DAY))
+            let starts = |&seconds: &i64| match group.width {
+                1 => i64::from(seconds < DAY && group.times.has_time(seconds)),
+                width => group.times.count_within_day((seconds - width + 1).clamp(0, DAY)..(seconds + 1).min(DAY)),
             };
             group.weight * since_midnight[group.class].iter().map(starts).sum::<i64>() as f64
         });

@@ -119,7 +119,7 @@ fn identity(context: Context, job: &Job, machine: impl Hash) -> Option<NonZeroU6
             .any(|mark| context.source(*file).text.contains(mark))
     };
     let user = job.work.user.map_or(job.input.path.as_str(), |user| user.value);
-    let is_tidy = !command.contains("  ") && !command.contains('\t');
+    let is_tidy = memchr::memchr(b'\t', command.as_bytes()).is_none() && !command.contains("  ");
     let tidy = if is_tidy {
         command.trim_end().into()
     } else {

@@ -1,6 +1,6 @@
 //! Every rule, by group, with the hooks that it implements.
 
-use super::{Hooks, Rule};
+use super::{Hooks, Reporter, Rule};
 
 #[allow(non_upper_case_globals, reason = "each is named after its rule's module")]
 mod traits {
@@ -17,6 +17,20 @@ macro_rules! rules {
             hooks: Hooks { $($hook: Some(super::$group::$module::$hook),)+ ..Hooks::NONE },
             toml: include_str!(concat!("../../../rules/", $id, ".toml")),
         },)+)+];
+
+        /// Applies each rule that has the hook. It is unrolled, so that what is left are direct calls to those rules.
+        pub(super) fn each_rule<H>(out: &mut Reporter, hook: impl Fn(&Hooks) -> Option<H>, mut apply: impl FnMut(H, &mut Reporter)) {
+            let mut rules = ALL.iter().enumerate();
+            $($(
+                let _ = $id;
+                if let Some((index, rule)) = rules.next()
+                    && let Some(hook) = hook(&rule.hooks)
+                    && out.start_rule(index)
+                {
+                    apply(hook, out);
+                }
+            )+)+
+        }
     };
 }
 

@@ -100,11 +100,15 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
     let whole = masked.as_ref().map_or(crate::model::Text::whole(0, &text), |masked| masked.whole(0));
     let (by_name, hinted) = (is_named_as_crontab(path), has_cron_in_name(path));
     let (mut jobs, mut doubtful, mut junk, mut with_seconds) = (0, 0, 0, 0);
+    let names_supercronic = [path, &text].iter().any(|it| it.contains("supercronic"));
     for line in whole.value.split(['\n', '\r']).take(800).filter(|line| line.len() < 8_192) {
         match cron_line::shape(whole.part(line), true) {
             Shape::Job(columns) if is_job_line(&columns) => {
                 jobs += 1;
                 with_seconds += usize::from(columns.rest.value.split_ascii_whitespace().take(2).all(looks_like_field));
+                if by_name && with_seconds < jobs && !names_supercronic {
+                    return Looks::Crontab;
+                }
             }
             Shape::Job(columns)
                 if !columns.uncertain
@@ -127,8 +131,7 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
         }
         _ => by_name || jobs >= junk + doubtful || ((hinted || named) && jobs * 4 >= junk),
     };
-    let is_supercronic =
-        with_seconds > 0 && (with_seconds == jobs || [path, &text].iter().any(|it| it.contains("supercronic")));
+    let is_supercronic = with_seconds > 0 && (with_seconds == jobs || names_supercronic);
     match is_crontab {
         true if is_supercronic => Looks::Supercronic,
         true => Looks::Crontab,

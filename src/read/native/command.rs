@@ -109,9 +109,9 @@ fn call_of<'a>(simple: Simple<'a>, custom: &Wrappers) -> Call<'a> {
         let Some((usage, own)) = wrapping.filter(|(usage, own)| usage.role != Role::Container || !starts_its_own(*own))
         else {
             // `/opt/export` is a program of its own, while `/bin/echo` is the usual one.
-            let is_namesake =
-                programs::is(name, Trait::Builtin) && word.raw().contains('/') && !word.raw().contains("/bin/");
-            (call.name, call.traits) = (name, programs::traits(if is_namesake { "" } else { name }));
+            let traits = programs::traits(name);
+            let is_namesake = traits.has(Trait::Builtin) && word.raw().contains('/') && !word.raw().contains("/bin/");
+            (call.name, call.traits) = (name, if is_namesake { Default::default() } else { traits });
             break;
         };
         call.wrappers.push((usage, call.program..call.program + 1 + own));

@@ -116,8 +116,9 @@ pub fn assignment(line: Text) -> Option<Assignment> {
 }
 
 fn columns(line: Text, placeholders: bool) -> Shape {
-    let placeholders = placeholders
-        && (!line.value.is_ascii() || line.value.starts_with(['$', '_', '@']) || line.value.contains("${"));
+    let is_ascii = line.value.is_ascii();
+    let has_braces = || memchr::memchr(b'{', line.value.as_bytes()).is_some() && line.value.contains("${");
+    let placeholders = placeholders && (!is_ascii || line.value.starts_with(['$', '_', '@']) || has_braces());
     let wanted = if line.value.starts_with('@') { 1 } else { 5 };
     let (mut rest, mut end, mut count, mut varies) = (line, 0, 0, false);
     while count < wanted && !rest.value.is_empty() {
@@ -127,11 +128,7 @@ fn columns(line: Text, placeholders: bool) -> Shape {
             break;
         }
         // A no-break space separates nothing for cron, but the author meant it to.
-        count += if word.value.is_ascii() {
-            1
-        } else {
-            word.value.split(is_invisible).filter(|part| !part.is_empty()).count()
-        };
+        count += if is_ascii { 1 } else { word.value.split(is_invisible).filter(|part| !part.is_empty()).count() };
         (end, rest, varies) = (line.value.len() - rest.value.len() + word.value.len(), after, varies || is_placeholder);
     }
     if varies && rest.value.is_empty() {

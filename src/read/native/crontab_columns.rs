@@ -46,7 +46,9 @@ pub fn split<'a>(context: Context, table: &Crontab, line: Text<'a>, columns: Col
     let mut fault = if table.place == Place::Entry && !first.value.contains(['*', '/']) {
         (user, command) = (Some(first), after);
         after.value.is_empty().then_some(Fault::NoCommand)
-    } else if let Some((at, found)) = head.value.match_indices(is_invisible).next().filter(|_| !head.value.is_ascii()) {
+    } else if !head.value.is_ascii()
+        && let Some((at, found)) = head.value.match_indices(is_invisible).next()
+    {
         Some(Fault::Invisible(head.range(at..at + found.len())))
     } else if columns.uncertain
         || first.has_hole()

@@ -106,7 +106,7 @@ pub fn wrapped<'a>(job: &mut Job<'a>, wrapper: Wrapper<'_, 'a>, is_named: bool) 
     match wrapper.usage.role {
         Role::Lock if name == "flock" && wrapper.option(&["s", "shared", "u", "unlock"]).is_some() => {}
         Role::Lock => {
-            let file = wrapper.operands().first().map(|word| word.text).or(wrapper.value(&["L", "lockfile"]));
+            let file = wrapper.operands().first().map(|word| word.text).or_else(|| wrapper.value(&["L", "lockfile"]));
             let wait = wrapper.value(&["w", "wait", "timeout", "t"]);
             let gives_up = wait.is_some() || wrapper.option(&["n", "nb", "nonblock", "nonblocking"]).is_some();
             let waits = matches!(name, "flock" | "lockf" | "setlock") && !gives_up;
@@ -115,7 +115,8 @@ pub fn wrapped<'a>(job: &mut Job<'a>, wrapper: Wrapper<'_, 'a>, is_named: bool) 
             job.policy.lock = job.policy.lock.map(|lock| Lock { patience, ..lock });
         }
         Role::Timeout => {
-            let limit = wrapper.operands().first().map(|word| word.text).or(wrapper.value(&["t"])).and_then(seconds);
+            let limit =
+                wrapper.operands().first().map(|word| word.text).or_else(|| wrapper.value(&["t"])).and_then(seconds);
             job.policy.timeout = Setting::Explicit(if limit == Some(0) { Limit::None } else { Limit::of(limit) }, span);
         }
         Role::Jitter => job.policy.jitter = Setting::Explicit(UNKNOWN_WIDTH, span),

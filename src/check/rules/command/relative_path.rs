@@ -16,15 +16,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
 
 fn relative_word<'c, 'a>(call: &'c Call<'a>) -> Option<&'c Word<'a>> {
     let is_bare = |word: &&Word| word.raw().starts_with(|c: char| c.is_ascii_alphabetic()) && word.literal().is_some();
-    let mut words = call
-        .words
-        .iter()
-        .chain(call.redirects.iter().map(|redirect| &redirect.target))
-        .filter(|_| !call.has_wrapper(Role::Container));
+    let is_here = !call.has_wrapper(Role::Container);
+    let mut words = call.words.iter().chain(call.redirects.iter().map(|redirect| &redirect.target));
     // A shell also looks for its script on `PATH`.
     let is_script = |word: &&Word| !call.is(Trait::Shell) || word.raw().contains('/');
     words
         .find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"))
-        .or_else(|| call.program().filter(is_bare).filter(|word| word.raw().contains('/')))
-        .or_else(|| call.script().filter(|_| !call.has_wrapper(Role::Container)).filter(is_script).filter(is_bare))
+        .filter(|_| is_here)
+        .or_else(|| call.program().filter(|word| word.raw().contains('/')).filter(is_bare))
+        .or_else(|| call.script().filter(|_| is_here).filter(is_script).filter(is_bare))
 }

@@ -26,7 +26,7 @@ fn secret<'a>(program: &str, previous: &str, word: &'a str) -> Option<&'a str> {
             Some(&word[2..])
         }
         _ => {
-            let at = word.bytes().position(|byte| byte == b'=' || byte == b':')?;
+            let at = memchr::memchr2(b'=', b':', word.as_bytes())?;
             let (name, rest) = (&word[..at], &word[at + 1..]);
             match rest.strip_prefix("//") {
                 Some(address) => Some(address.split('/').next()?.split_once('@')?.0.split_once(':')?.1),

@@ -12,6 +12,11 @@ pub fn script(job: &Job, out: &mut Reporter) {
 }
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
+    let (file, jobs) = (table.input.file, out.jobs_in_file);
+    let text = &out.context.source(file).text;
+    if memchr::memchr(b'\r', text.as_bytes()).is_none() {
+        return;
+    }
     let harms = |line: &&Line| match line.shape {
         _ if line.text.value.contains('\r') => true,
         Shape::Job(_) => line.carriage_return,
@@ -20,8 +25,6 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         _ => false,
     };
     let Some(first) = table.lines.iter().find(harms) else { return };
-    let (file, jobs) = (first.text.span.file, out.jobs_in_file);
-    let text = &out.context.source(file).text;
     out.report(Error, first.text.span, || {
         let blank = table.lines.iter().filter(harms).any(|line| matches!(line.shape, Shape::Blank));
         let cost = match affected(table.dialect, |daemon| daemon.bad_line_drops_file).filter(|_| blank) {

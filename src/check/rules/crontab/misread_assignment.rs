@@ -9,8 +9,8 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         .any(|(_, assignment)| assignment.name.value == "SHELL" && assignment.value.value.contains("bash"));
     // A second shell expands what cron left alone.
     let evaluates = |command: &str| command.contains("sh -c") || command.contains("eval ");
-    let expands_later =
-        table.lines.iter().any(|line| matches!(line.shape, Shape::Job(columns) if evaluates(columns.rest.value)));
+    let expands_later = table.assignments().next().is_some()
+        && table.lines.iter().any(|line| matches!(line.shape, Shape::Job(columns) if evaluates(columns.rest.value)));
     for (_, assignment) in table.assignments() {
         if assignment.export.is_none()
             && !has_broken_quotes(assignment.value.value)

@@ -6,8 +6,11 @@ const NAMED: usize = 200;
 
 pub fn fleet(members: &[Member], out: &mut Reporter) {
     let (most, floor) = (out.context.settings.max_starts, if out.is_strict() { 2 } else { 3 });
-    for crowd in Load::of_starts(members, out.context.settings.now).crowds(f64::from(floor.min(most.saturating_add(1))))
-    {
+    let least = f64::from(floor.min(most.saturating_add(1)));
+    if members.iter().map(|member| f64::from(member.hosts)).sum::<f64>() < least {
+        return;
+    }
+    for crowd in Load::of_starts(members, out.context.settings.now).crowds(least) {
         let mut named: Vec<&Member> = crowd.members.iter().map(|index| &members[*index]).collect();
         let all = named.len();
         if !named.iter().any(|member| member.is_selected) {

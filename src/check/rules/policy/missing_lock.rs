@@ -3,10 +3,7 @@ use crate::check::rules::prelude::*;
 pub const FREQUENT: i64 = 15 * MINUTE;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    if !matches!(job.policy.overlap, Setting::Default(Overlap::Allow))
-        || job.is_switched_off()
-        || needs_no_guard(job, out)
-    {
+    if !matches!(job.policy.overlap, Setting::Default(Overlap::Allow)) || job.is_switched_off() {
         return;
     }
     let Some(period) =
@@ -14,6 +11,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
     else {
         return;
     };
+    if needs_no_guard(job, out) {
+        return;
+    }
     out.report(Note, job.span, || {
         let detail = say(format!(
             "nothing stops a second copy: a run that takes over {} overlaps the next",
