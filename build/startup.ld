@@ -470,6 +470,7 @@ SECTIONS {
     *(.text*._ZN8simdutf814implementation3x864avx220validate_utf8_compat17h*)
     *(.text*._ZN90_$LT$core..str..iter..Split$LT$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*)
     *(.text*._ZN90_$LT$cronlint..cli..options..Selection$u20$as$u20$clap_builder..derive..FromArgMatches$GT$20from_arg_matches_mut17h*)
+    *(.text*._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*)
     *(.text*._ZN98_$LT$ariadne..display..Show$LT$core..option..Option$LT$T$GT$$GT$$u20$as$u20$core..fmt..Display$GT$3fmt17h*)
     *(.text*._ZN98_$LT$jiff..timestamp..Timestamp$u20$as$u20$core..convert..TryFrom$LT$std..time..SystemTime$GT$$GT$8try_from17h*)
     *(.text*._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12contains_key17h*)

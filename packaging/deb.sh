@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
-# Builds dist/cronlint_VERSION_ARCH.deb. With an argument, that static binary is packaged instead of a fresh build.
+# Builds dist/cronlint_VERSION_ARCH.deb. With an argument, that binary is packaged instead of a fresh build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 umask 022
 
 binary=${1:-target/release/cronlint}
-depends=
 if [ $# = 0 ]; then
   cargo build --release --locked
+fi
+depends=
+if ldd "$binary" 2>/dev/null | grep -q libc.so; then
   depends="libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libgcc-s1"
 fi
 version=$("$binary" --version | cut -d' ' -f2)
