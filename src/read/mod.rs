@@ -6,5 +6,6 @@ pub mod host;
 pub mod log;
 pub mod native;
 mod project;
+mod remembered;
 
 pub use project::Project;

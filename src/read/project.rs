@@ -3,8 +3,9 @@
 use super::deploy::{self, Deployed};
 use super::discover::{Survey, Verdict};
 use super::host::Machine;
-use crate::model::{Context, Deployment, FileId, FileKind, Host, Inputs, Problem, Settings, Skipped, Source};
-use crate::text::{Entry, FileTree, Listing, Store, parallel};
+use super::remembered::Remembered;
+use crate::model::{Context, Deployment, FileId, FileKind, Host, Input, Inputs, Problem, Settings, Skipped, Source};
+use crate::text::{Entry, FileTree, Listing, Store};
 use foldhash::HashSet;
 use std::sync::Arc;
 
@@ -18,6 +19,8 @@ pub struct Project {
     pub left_out: Vec<Skipped>,
     survey: Survey,
     deployed: Deployed,
+    masked: Remembered<Option<FileId>>,
+    embedded: Remembered<Vec<Input>>,
 }
 
 impl Project {
@@ -25,8 +28,9 @@ impl Project {
     pub fn load(listing: Listing, forced: &[String], machine: Option<Arc<Machine>>, settings: &Settings) -> Project {
         let tree = FileTree::new(listing);
         let survey = Survey::of(&tree, forced, settings);
-        let (inputs, problems, skipped, deployed) = Default::default();
-        let mut project = Project { tree, machine, inputs, problems, skipped, left_out: Vec::new(), survey, deployed };
+        let (inputs, problems, skipped, left_out, deployed, masked, embedded) = Default::default();
+        let mut project =
+            Project { tree, machine, inputs, problems, skipped, left_out, survey, deployed, masked, embedded };
         project.deploy(&[], settings);
         project
     }
@@ -71,15 +75,24 @@ impl Project {
         let consumed: HashSet<FileId> = outputs().flat_map(|output| &output.consumed).copied().collect();
         let left = || tree.listed().filter(|file| !consumed.contains(file));
         let host = self.machine.as_deref().map(|machine| machine as &dyn Host);
-        let native = Vec::from_iter(left().filter_map(|file| survey.input(tree, file, host)));
-        let mut inputs = parallel::map(settings.threads_for(native.len() / 500), &native, |input| {
-            deploy::with_markup_masked(tree, input)
-        });
+        let mut inputs = Vec::from_iter(left().filter_map(|file| survey.input(tree, file, host)));
+        let masked = self.masked.of_each(
+            &Vec::from_iter(&inputs),
+            changed,
+            |count| settings.threads_for(count / 500),
+            |input| deploy::with_markup_masked(tree, input),
+        );
+        for (input, masked) in inputs.iter_mut().zip(masked) {
+            (input.file, input.is_masked) = (masked.unwrap_or(input.file), masked.is_some());
+        }
         inputs.extend(outputs().flat_map(|output| output.inputs.iter().cloned()));
         let manifests = Vec::from_iter(inputs.iter().filter(|input| matches!(input.kind, FileKind::Yaml)));
-        let embedded = parallel::map(settings.threads_for(manifests.len() / 50), &manifests, |input| {
-            deploy::config_map::crontabs(tree, input)
-        });
+        let embedded = self.embedded.of_each(
+            &manifests,
+            changed,
+            |count| settings.threads_for(count / 50),
+            |input| deploy::config_map::crontabs(tree, input),
+        );
         inputs.extend(embedded.into_iter().flatten());
         self.inputs = Inputs::new(inputs);
         self.problems = outputs().flat_map(|output| output.problems.iter().cloned()).collect();

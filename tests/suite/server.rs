@@ -100,3 +100,15 @@ fn values_update_the_jobs_that_they_feed_and_a_new_configuration_is_read() {
     editor.tree.write("cronlint.toml", "[rules]\nwildcard-minute = 'off'\n");
     assert_eq!(editor.write("values.yaml", "at: '* 4 * * *'\n", "values.yaml"), json!([]));
 }
+
+#[test]
+fn an_edit_renews_what_was_made_from_its_file_and_keeps_the_rest() {
+    let template = |minute: u8| format!("{minute} 4 * * * root /bin/report {{{{ name }}}}\n");
+    let map = |minute: u8| format!("kind: ConfigMap\ndata:\n  crontab: |\n    {minute} 4 * * * /bin/sweep\n");
+    let (first, second) = ("cron.d/report.j2", "map.yaml");
+    let mut editor = Editor::of(Tree::of([(".git/HEAD", String::new()), (first, template(7)), (second, map(7))]));
+    let mut faults = |path: &str, text: String, watched: &str| items(&editor.write(path, &text, watched)).len();
+    assert_eq!([faults(first, template(7), first), faults(second, map(7), second)], [0, 0]);
+    assert_eq!([faults(first, template(61), first), faults(second, map(61), second)], [1, 1]);
+    assert_eq!([faults(first, template(7), second), faults(second, map(7), second)], [1, 0]);
+}

@@ -136,18 +136,15 @@ impl Deployed {
     }
 }
 
-/// A template that no tool was found for is read as far as it is literal.
-pub fn with_markup_masked(tree: &FileTree, input: &Input) -> Input {
+/// A template that no tool was found for is read as far as it is literal. `None` if it has no markup.
+pub fn with_markup_masked(tree: &FileTree, input: &Input) -> Option<FileId> {
     let source = tree.source(input.file);
     let is_workflow = matches!(input.kind, FileKind::Yaml)
         && input.path.contains(".github/workflows/")
         && tree.path(input.file) == input.path;
     if input.is_on_host || is_workflow || !template::has_markup(&source.text) {
-        return input.clone();
+        return None;
     }
     let masked = template::mask(&source.traced(Span::new(input.file, 0..source.text.len())));
-    match masked.as_str() == source.text {
-        true => input.clone(),
-        false => Input { file: tree.derive(input.file, masked), is_masked: true, ..input.clone() },
-    }
+    (masked.as_str() != source.text).then(|| tree.derive(input.file, masked))
 }
