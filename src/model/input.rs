@@ -130,8 +130,10 @@ impl Input {
     /// The part of the path in front of a system tree, which stands for one machine.
     pub fn system_root(&self) -> Option<&str> {
         let trees = ["/etc/", "/var/spool/", "/usr/lib/systemd/", "/lib/systemd/"];
-        let tree = trees.iter().find(|tree| self.path.contains(**tree))?;
-        self.path.rsplit_once(tree).map(|(root, _)| root)
+        let slashes = memchr::memrchr_iter(b'/', self.path.as_bytes());
+        let rank = |at: usize| trees.iter().position(|tree| self.path[at..].starts_with(tree));
+        let (_, at) = slashes.filter_map(|at| Some((rank(at)?, at))).min_by_key(|(rank, _)| *rank)?;
+        Some(&self.path[..at])
     }
 }
 

@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Barrier, LazyLock};
 
 /// Evaluation recurses as far as its budget allows, which must never be the end of the stack.
-const STACK: usize = 64 << 20;
+const DEEP_STACK: usize = 64 << 20;
+/// As much as a main thread has. The C library keeps a stack of this size for the next thread.
+const STACK: usize = 8 << 20;
 
 /// The threads for this much work, in units that each outweigh the start of a thread. `allowed` is the user's choice.
 pub fn threads_for(allowed: Option<usize>, work: usize) -> usize {
@@ -61,9 +63,10 @@ fn on_threads<S: Send, W, T: Sync, R: Send>(
         let turns = indices.map_while(|index| Some((index, items.get(index)?)));
         turns.map(|(index, item)| (index, work(&mut worker, item))).collect::<Vec<_>>()
     };
+    let stack = if own.is_some() { STACK } else { DEEP_STACK };
     let mut results: Vec<_> = std::thread::scope(|scope| {
         let spawn = |seed| {
-            let thread = std::thread::Builder::new().stack_size(STACK);
+            let thread = std::thread::Builder::new().stack_size(stack);
             thread.spawn_scoped(scope, || take_turns(seed)).expect("the system refused to start a thread")
         };
         let threads: Vec<_> = seeds.into_iter().map(spawn).collect();

@@ -4,7 +4,7 @@ use crate::schedule::civil::{self, DAY, MINUTE};
 use crate::schedule::dialect::Fold;
 use crate::schedule::pattern::{Days, members};
 use crate::schedule::{Zone, zone::Change};
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 /// Long enough to meet every monthly and yearly job.
 pub const HORIZON_DAYS: i64 = 366;
@@ -95,7 +95,7 @@ pub fn distinct_days(classes: &[Class], now: i64, view: Option<&Zone>) -> Vec<Da
             }
         }
     }
-    let mut seen = HashSet::default();
+    let mut seen = HashSet::with_capacity(days.len());
     let offsets = |day: &Day| view.map(|zone| (zone.offset(day.start), zone.offset(day.start + DAY)));
     let is_new: Vec<bool> = days.iter().map(|day| seen.insert((offsets(day), &day.parts[..]))).collect();
     days.into_iter().zip(is_new).filter_map(|(day, is_new)| is_new.then_some(day)).collect()

@@ -141,6 +141,7 @@ impl Load {
     fn profile(&self, groups: impl IntoIterator<Item = usize>) -> Profile {
         let groups = groups.into_iter().map(|group| &self.groups[group]);
         Profile::of(
+            self.slot(DAY),
             groups.flat_map(|group| group.times.times().map(|start| (self.slots_of(start, group.width), group.weight))),
         )
     }

@@ -11,9 +11,9 @@ pub enum Profile {
 }
 
 impl Profile {
-    /// The sum of weights that each lie on a range of slots.
-    pub fn of(spans: impl Iterator<Item = (Range<usize>, f64)>) -> Profile {
-        let mut loads = Vec::new();
+    /// The sum of weights that each lie on a range of slots. Most lie within the first `usual` ones.
+    pub fn of(usual: usize, spans: impl Iterator<Item = (Range<usize>, f64)>) -> Profile {
+        let mut loads = Vec::with_capacity(usual + 1);
         spans.for_each(|(slots, weight)| {
             if loads.len() <= slots.end {
                 loads.resize(slots.end + 1, 0.0);
