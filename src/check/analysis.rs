@@ -52,6 +52,16 @@ pub struct Analysis<'a> {
     pub skipped: Vec<Skipped>,
 }
 
+impl<'a> Analysis<'a> {
+    fn absorb(&mut self, mut part: Analysis<'a>) {
+        self.members.append(&mut part.members);
+        self.jobs.append(&mut part.jobs);
+        self.judged.append(&mut part.judged);
+        self.skipped.append(&mut part.skipped);
+        (self.job_count, self.dead) = (self.job_count + part.job_count, self.dead + part.dead);
+    }
+}
+
 struct Worker<'a, 'n> {
     reader: Reader<'a>,
     neighbours: &'n Neighbours<'a>,
@@ -78,20 +88,15 @@ pub fn analyze<'a>(
         keep,
         selected: HashMap::default(),
     };
-    let parts = parallel::map_with(arenas.0.iter_mut().collect(), &units, start, |worker, unit| worker.work(unit));
+    let mut analysis = Analysis { skipped: [&project.left_out[..], &project.skipped].concat(), ..Analysis::default() };
+    let mut out = Reporter::new(context, depth);
+    let gather = |(part, collected)| {
+        out.absorb(collected);
+        analysis.absorb(part);
+    };
+    parallel::fold_with(arenas.0.iter_mut().collect(), &units, start, Worker::work, gather);
     if settings.is_short_lived {
         std::mem::forget(units);
-    }
-    let mut analysis = Analysis { skipped: [&project.left_out[..], &project.skipped].concat(), ..Analysis::default() };
-    analysis.members.reserve_exact(parts.iter().map(|(part, _)| part.members.len()).sum());
-    let mut out = Reporter::new(context, depth);
-    for (mut part, collected) in parts {
-        out.absorb(collected);
-        analysis.members.append(&mut part.members);
-        analysis.jobs.append(&mut part.jobs);
-        analysis.judged.append(&mut part.judged);
-        analysis.skipped.append(&mut part.skipped);
-        (analysis.job_count, analysis.dead) = (analysis.job_count + part.job_count, analysis.dead + part.dead);
     }
     merge_deployed(context, &mut analysis);
     for (problem, deployment) in &project.problems {
@@ -132,7 +137,6 @@ impl<'a> Worker<'a, '_> {
                     .read(reader, *share, &mut |document| self.judge(document, is_selected, &mut out, &mut part));
             }
         }
-        part.members.shrink_to_fit();
         (part, out.into_collected())
     }
 

@@ -73,6 +73,12 @@ impl Days {
             && if self.either { dates || weekdays } else { dates && weekdays }
     }
 
+    /// True only if matching days never run out. Each of the first 28 dates falls on every weekday in some year.
+    pub fn surely_recur(&self) -> bool {
+        const IN_EVERY_MONTH: u64 = (1 << 29) - 2;
+        self.years.is_none() && self.months != 0 && self.dates & IN_EVERY_MONTH != 0 && self.weekdays != 0
+    }
+
     pub fn has_specials(&self) -> bool {
         self.specials != Specials::default()
     }

@@ -144,7 +144,8 @@ impl Timing {
 
     /// Whether any start lies ahead. The answer is kept, so `now` must not change between calls.
     pub fn ever_fires(&self, now: i64) -> bool {
-        *self.fires.get_or_init(|| self.pattern().is_none_or(|pattern| pattern.next(self.zone.wall(now) + 1).is_some()))
+        let searched = |pattern: &Pattern| *self.fires.get_or_init(|| pattern.next(self.zone.wall(now) + 1).is_some());
+        self.pattern().is_none_or(|pattern| (pattern.per_day() > 0 && pattern.days.surely_recur()) || searched(pattern))
     }
 
     /// How systemd's search ends when counted from `after`: true if it fails rather than finds nothing.

@@ -1,7 +1,8 @@
 //! Work on several threads, with results in the order of the work.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Barrier, LazyLock};
+use std::sync::{Barrier, LazyLock, Mutex};
 
 /// Evaluation recurses as far as its budget allows, which must never be the end of the stack.
 const DEEP_STACK: usize = 64 << 20;
@@ -17,65 +18,98 @@ pub fn threads_for(allowed: Option<usize>, work: usize) -> usize {
 }
 
 /// Each thread gets one of `seeds`, and makes its own state from it. The calling thread is one of them.
-pub fn map_with<S: Send, W, T: Sync, R: Send>(
+/// A result is consumed as soon as those before it are, so they are not all held at once.
+pub fn fold_with<S: Send, W, T: Sync, R: Send>(
     mut seeds: Vec<S>,
     items: &[T],
     start: impl Fn(S) -> W + Sync,
     work: impl Fn(&mut W, &T) -> R + Sync,
-) -> Vec<R> {
+    consume: impl FnMut(R) + Send,
+) {
     seeds.truncate(items.len());
-    let own = seeds.pop();
-    on_threads(own, seeds, items, start, work)
+    let (own, turns) = (seeds.pop(), Turns::new(items, consume));
+    on_threads(own, seeds, |seed| turns.take(start(seed), &work));
 }
 
 pub fn map<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    map_with(vec![(); threads.max(1)], items, drop, |(), item| work(item))
+    let mut results = Vec::with_capacity(items.len());
+    fold_with(vec![(); threads.max(1)], items, drop, |(), item| work(item), |result| results.push(result));
+    results
 }
 
 /// Hands each thread an equal share of the items.
 pub fn in_shares<T: Send>(threads: usize, items: &mut [T], work: impl Fn(&mut [T]) + Sync) {
     let mut shares = Vec::from_iter(items.chunks_mut(items.len().div_ceil(threads).max(1)));
     let own = shares.pop();
-    on_threads(own, shares, &[], work, |(), &()| ());
+    on_threads(own, shares, work);
 }
 
 /// Like `map`, for work that needs a deep stack.
 pub fn map_deep<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    on_threads(None, vec![(); threads.max(1).min(items.len())], items, drop, |(), item| work(item))
+    let mut results = Vec::with_capacity(items.len());
+    let turns = Turns::new(items, |result| results.push(result));
+    on_threads(None, vec![(); threads.max(1).min(items.len())], |()| turns.take((), |(), item| work(item)));
+    drop(turns);
+    results
 }
 
-fn on_threads<S: Send, W, T: Sync, R: Send>(
-    own: Option<S>,
-    seeds: Vec<S>,
-    items: &[T],
-    start: impl Fn(S) -> W + Sync,
-    work: impl Fn(&mut W, &T) -> R + Sync,
-) -> Vec<R> {
-    let next = AtomicUsize::new(0);
-    // Linux often queues a new thread behind its parent for milliseconds, but wakes a waiting one on an idle core.
-    let threads = seeds.len() + usize::from(own.is_some());
-    let all_started = Barrier::new(threads);
-    let take_turns = |seed: S| {
-        if threads > 1 {
-            all_started.wait();
+/// Items that threads take one by one.
+struct Turns<'t, T, R, C> {
+    items: &'t [T],
+    taken: AtomicUsize,
+    results: Mutex<InOrder<R, C>>,
+}
+
+struct InOrder<R, C> {
+    consume: C,
+    consumed: usize,
+    /// By the index of their item.
+    early: BTreeMap<usize, R>,
+}
+
+impl<'t, T, R, C: FnMut(R)> Turns<'t, T, R, C> {
+    fn new(items: &'t [T], consume: C) -> Self {
+        let results = Mutex::new(InOrder { consume, consumed: 0, early: BTreeMap::new() });
+        Turns { items, taken: AtomicUsize::new(0), results }
+    }
+
+    fn take<W>(&self, mut worker: W, work: impl Fn(&mut W, &T) -> R) {
+        while let index = self.taken.fetch_add(1, Ordering::Relaxed)
+            && let Some(item) = self.items.get(index)
+        {
+            let result = work(&mut worker, item);
+            let results = &mut *self.results.lock().unwrap_or_else(|poison| poison.into_inner());
+            results.early.insert(index, result);
+            while let Some(next) = results.early.remove(&results.consumed) {
+                (results.consume)(next);
+                results.consumed += 1;
+            }
         }
-        let (mut worker, indices) = (start(seed), std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)));
-        let turns = indices.map_while(|index| Some((index, items.get(index)?)));
-        turns.map(|(index, item)| (index, work(&mut worker, item))).collect::<Vec<_>>()
+    }
+}
+
+/// Without a part of its own, the calling thread waits, and the others get deep stacks.
+fn on_threads<P: Send>(own: Option<P>, others: Vec<P>, work: impl Fn(P) + Sync) {
+    if others.is_empty() {
+        return own.into_iter().for_each(work);
+    }
+    // Linux often queues a new thread behind its parent for milliseconds, but wakes a waiting one on an idle core.
+    let all_started = Barrier::new(others.len() + usize::from(own.is_some()));
+    let run = |part: P| {
+        all_started.wait();
+        work(part)
     };
     let stack = if own.is_some() { STACK } else { DEEP_STACK };
-    let mut results: Vec<_> = std::thread::scope(|scope| {
-        let spawn = |seed| {
+    std::thread::scope(|scope| {
+        let spawn = |part| {
             let thread = std::thread::Builder::new().stack_size(stack);
-            thread.spawn_scoped(scope, || take_turns(seed)).expect("the system refused to start a thread")
+            thread.spawn_scoped(scope, || run(part)).expect("the system refused to start a thread")
         };
-        let threads: Vec<_> = seeds.into_iter().map(spawn).collect();
-        let mut results = own.map(take_turns).unwrap_or_default();
+        let threads = Vec::from_iter(others.into_iter().map(spawn));
+        own.into_iter().for_each(run);
+        // The scope alone would not wait until their stacks and heaps can be used again.
         for thread in threads {
-            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
-        results
     });
-    results.sort_unstable_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

@@ -102,13 +102,16 @@ impl<'a> Parser<'a> {
             match self.peek() {
                 b' ' | b'\t' => self.at += 1,
                 b'\\' if self.peek_at(1) == b'\n' => self.at += 2,
-                b'#' => {
-                    let length = memchr::memchr(b'\n', &self.bytes[self.at..]).unwrap_or(self.bytes.len() - self.at);
-                    self.script.syntax.comment = Some(self.take(length));
-                }
+                b'#' => self.skip_comment(),
                 _ => return,
             }
         }
+    }
+
+    #[cold]
+    fn skip_comment(&mut self) {
+        let length = memchr::memchr(b'\n', &self.bytes[self.at..]).unwrap_or(self.bytes.len() - self.at);
+        self.script.syntax.comment = Some(self.take(length));
     }
 
     pub fn skip_lines(&mut self) {

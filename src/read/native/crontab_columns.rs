@@ -52,7 +52,7 @@ pub fn split<'a>(context: Context, table: &Crontab, line: Text<'a>, columns: Col
         Some(Fault::Invisible(head.range(at..at + found.len())))
     } else if columns.uncertain
         || first.has_hole()
-        || (first.is_placeholder() && kind == TableKind::System && host.is_none() && !first.value.contains('/'))
+        || (kind == TableKind::System && host.is_none() && first.is_placeholder() && !first.value.contains('/'))
     {
         if kind == TableKind::System
             && !after.value.is_empty()
@@ -91,9 +91,9 @@ pub fn split<'a>(context: Context, table: &Crontab, line: Text<'a>, columns: Col
         (user, command) = (Some(first), after);
         after.value.is_empty().then_some(Fault::NoCommand)
     };
-    while let (option, rest) = command.column()
+    while command.value.starts_with('-')
+        && let (option, rest) = command.column()
         && option.value.len() == 2
-        && option.value.starts_with('-')
     {
         if !table.dialect.daemons().all(|daemon| daemon.options.contains(&option.value[1..])) {
             fault = fault.or(Some(Fault::Option(option)));

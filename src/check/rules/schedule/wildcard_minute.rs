@@ -1,9 +1,9 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    for trigger in &job.triggers {
+    for trigger in job.triggers.iter().filter(|trigger| matches!(trigger.when, When::Partly)) {
         let (minute, rest) = trigger.text.column();
-        if matches!(trigger.when, When::Partly) && minute.value == "*" && rest.column().0.has_hole() {
+        if minute.value == "*" && rest.column().0.has_hole() {
             let is_left_out = is_implied(minute, out.context);
             out.report(if is_left_out { Warning } else { Note }, minute.span, || {
                 say("whatever the hour is, the job runs 60 times in it").help("set a fixed minute")
