@@ -56,6 +56,13 @@ proptest! {
         prop_assert_eq!(starts(&timing, from, from + 6 * DAY), walked);
     }
 
+    /// `*/7` as the weekday makes both day fields count, so few dates are left.
+    #[test]
+    fn a_schedule_fires_exactly_if_the_search_finds_a_start(date in 26..=31, month in 1..=4, weekday in select(&["*", "*/7"][..])) {
+        let timing = timing(&format!("0 4 {date} {month} {weekday}"), "debian", "UTC", NOW).unwrap();
+        prop_assert_eq!(timing.ever_fires(NOW), timing.next(NOW).is_some());
+    }
+
     #[test]
     fn a_count_equals_the_length_of_the_list(
         text in expression(),

@@ -22,6 +22,7 @@ macro_rules! rules {
         pub(super) fn each_rule<H>(out: &mut Reporter, hook: impl Fn(&Hooks) -> Option<H>, mut apply: impl FnMut(H, &mut Reporter)) {
             let mut rules = ALL.iter().enumerate();
             $($(
+                // A repetition must name one of the things that it repeats over.
                 let _ = $id;
                 if let Some((index, rule)) = rules.next()
                     && let Some(hook) = hook(&rule.hooks)
