@@ -184,15 +184,10 @@ impl Load {
             base.fill(0.0);
             self.add_parts(profiles, dense, &mut base);
             let highest = base.iter().fold(0.0, |highest, load| if *load > highest { *load } else { highest });
-            loads.clone_from(&base);
             for day in days {
+                loads.clone_from(&base);
                 let sparse = self.days[day].parts.iter().filter(|part| !is_dense(part));
-                peaks[day] = self.add_parts(profiles, sparse.clone(), &mut loads).max(highest);
-                for part in sparse {
-                    let (slots, onto) = self.slots_in(part);
-                    let touched = profiles[part.class as usize].sparse_loads(slots, loads.len() - onto);
-                    touched.for_each(|(slot, _)| loads[onto + slot] = base[onto + slot]);
-                }
+                peaks[day] = self.add_parts(profiles, sparse, &mut loads).max(highest);
             }
         }
         peaks

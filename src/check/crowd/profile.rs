@@ -65,21 +65,15 @@ impl Profile {
                 let loads = loads.get(slots.start..slots.end.min(loads.len())).unwrap_or_default();
                 totals.iter_mut().zip(loads).for_each(|(total, load)| *total += load);
             }
-            Profile::Sparse(_) => {
-                for (slot, load) in self.sparse_loads(slots, totals.len()) {
-                    totals[slot] += load;
-                    highest = totals[slot].max(highest);
+            Profile::Sparse(loads) => {
+                let index = |slot: usize| loads.partition_point(|(at, _)| *at < slot);
+                for (slot, load) in &loads[index(slots.start)..index(slots.end.min(slots.start + totals.len()))] {
+                    let total = &mut totals[slot - slots.start];
+                    *total += load;
+                    highest = if *total > highest { *total } else { highest };
                 }
             }
         }
         highest
-    }
-
-    /// The loads of a sparse profile among the first `room` of `slots`, counted from their beginning.
-    pub fn sparse_loads(&self, slots: Range<usize>, room: usize) -> impl Iterator<Item = (usize, f64)> {
-        let loads = if let Profile::Sparse(loads) = self { &loads[..] } else { &[] };
-        let index = |slot: usize| loads.partition_point(|(at, _)| *at < slot);
-        let within = &loads[index(slots.start)..index(slots.end.min(slots.start + room))];
-        within.iter().map(move |(slot, load)| (slot - slots.start, *load))
     }
 }

@@ -126,10 +126,11 @@ impl Survey {
                 );
             }
         };
-        let mentions = if matches!(guess, Guess::Is(FileKind::Crontab(_))) {
-            Mentions::default()
-        } else {
-            Mentions::in_bytes(&bytes)
+        let mentions = match guess {
+            Guess::Is(FileKind::Crontab(_)) => Mentions::default(),
+            // Its beginning has shown what it is, and a long crontab need not be searched to its end.
+            Guess::ByContent if !is_forced && content::is_named_as_crontab(&entry.path) => in_head.get(),
+            _ => Mentions::in_bytes(&bytes),
         };
         let verdict = match classify::by_content(&guess, &entry.path, &bytes, mentions, is_forced) {
             Verdict::Read(_) if is_second_name(tree, file) => Verdict::Pass,
