@@ -93,10 +93,11 @@ pub fn main() -> ExitCode {
 
 /// Defining every command is a noticeable part of a hook's run, so a well-formed `check` is parsed by itself.
 fn chosen_command() -> Command {
-    let mut arguments = std::env::args_os().skip(1).peekable();
-    if arguments.peek().is_some_and(|first| first == "check")
-        && let Ok(check) = check::Check::try_parse_from(arguments)
-    {
+    let first = std::env::args_os().nth(1).unwrap_or_default();
+    let names_another =
+        first.to_str().is_some_and(|name| name != "check" && (name == "help" || Command::has_subcommand(name)));
+    let arguments = std::env::args_os().skip(usize::from(first == "check"));
+    if !names_another && let Ok(check) = check::Check::try_parse_from(arguments) {
         return Command::Check(check);
     }
     let Cli { command, check } = Cli::parse();

@@ -124,9 +124,9 @@ impl<'s> Environment<'s> {
                 });
             }
             outline.used.iter().for_each(|name| all.users.entry(name).or_default().push(file));
-            let is_site =
-                module.is_some_and(|root| root == project || scene.first_of(root, &["manifests/site.pp"]).is_some());
-            all.site_files.extend((is_site && outline.defined.iter().all(|(_, name)| name.is_empty())).then_some(file));
+            let is_site = |root: &str| root == project || scene.first_of(root, &["manifests/site.pp"]).is_some();
+            let defines_nothing = outline.defined.iter().all(|(_, name)| name.is_empty());
+            all.site_files.extend((defines_nothing && module.is_some_and(is_site)).then_some(file));
         }
         let outline_of = |file: FileId| files.binary_search(&file).map(|at| &outlines[at]);
         let mut waiting = Vec::from_iter(
