@@ -11,8 +11,8 @@ pub fn push_branches(out: &mut Traced, first: &Traced, other: &Traced, condition
         out.push(first);
     } else if [first, other].iter().any(|branch| branch.as_str().contains('\n')) {
         let replaces = if first.as_str().trim().is_empty() { Branch::First } else { Branch::Other };
-        out.push_part(first, 0..first.len(), None, Branch::First);
-        out.push_part(other, 0..other.len(), None, replaces);
+        out.push_all(first, None, Branch::First);
+        out.push_all(other, None, replaces);
     } else {
         out.push(&Traced::hole(condition));
     }

@@ -252,8 +252,10 @@ impl Pattern {
 
     /// Whether this second of a matching day is a match.
     pub fn has_time(&self, second: i64) -> bool {
-        self.hours >> (second / HOUR) & self.minutes >> (second % HOUR / MINUTE) & self.seconds >> (second % MINUTE) & 1
-            == 1
+        let has = |set: u64, value: i64| set & 1 << value != 0;
+        has(self.hours, second / HOUR)
+            && has(self.minutes, second % HOUR / MINUTE)
+            && has(self.seconds, second % MINUTE)
     }
 
     /// Matches among some seconds of a matching day.

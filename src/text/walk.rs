@@ -34,11 +34,11 @@ fn content((directory, above): &Waiting, project: &str, filter: &Filter) -> (Lis
     if let Err(cause) = read_children(directory, &mut children) {
         listing.unlisted.push((directory.to_string_lossy().into_owned(), cause.kind()));
     }
-    if children.iter().any(|(place, _)| is_named(place, ".gitignore")) {
+    if children.iter().any(|(place, _)| place.ends_with(".gitignore")) {
         ignores.enter(directory);
     }
     for (place, kind) in children {
-        let is_left_out = NEVER_ENTERED.iter().any(|name| is_named(&place, name))
+        let is_left_out = place.file_name().is_some_and(|own| NEVER_ENTERED.iter().any(|name| own == *name))
             || ignores.cover(&place, kind.is_dir(), false)
             || filter.excludes(&place, kind.is_dir());
         match (is_left_out, kind.is_dir()) {
@@ -57,10 +57,6 @@ fn read_children(directory: &Path, children: &mut Vec<(PathBuf, FileType)>) -> s
         children.push((entry.path(), entry.file_type()?));
     }
     Ok(())
-}
-
-fn is_named(place: &Path, name: &str) -> bool {
-    place.as_os_str().as_encoded_bytes().strip_suffix(name.as_bytes()).is_some_and(|rest| rest.ends_with(b"/"))
 }
 
 pub fn add(place: &Path, is_regular: bool, project: &str, listing: &mut Listing) {

@@ -57,7 +57,6 @@ pub fn fault(call: &Call) -> Option<(Severity, Span, Detail)> {
         ));
     }
     let own = || {
-        ["docker", "podman"].iter().find(|engine| call.name.starts_with(**engine))?;
         Some(Wrapper {
             usage: programs::wrapper(call.name, call.arguments(), &Wrappers::default())?,
             words: &call.words[call.program..],
