@@ -192,7 +192,8 @@ impl<'a> Worker<'a, '_> {
 /// Equal for the jobs that one declaration gives under one name, whatever the target.
 pub fn declaration_key(context: Context, job: &Job) -> u64 {
     let calls = job.deployment().map_or(&[][..], |deployment| &deployment.calls);
-    foldhash::quality::FixedState::default().hash_one((job.form(), context.tree.outer(job.span), calls, job.name))
+    let ends = (calls.first(), calls.last());
+    foldhash::quality::FixedState::default().hash_one((job.form(), context.tree.outer(job.span), ends, job.name))
 }
 
 /// Makes one job of those that are the same in several targets, and counts them.

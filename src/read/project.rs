@@ -85,7 +85,7 @@ impl Project {
         for (input, masked) in inputs.iter_mut().zip(masked) {
             (input.file, input.is_masked) = (masked.unwrap_or(input.file), masked.is_some());
         }
-        inputs.extend(outputs().flat_map(|output| output.inputs.iter().cloned()));
+        inputs.extend(self.deployed.inputs().cloned());
         let manifests = Vec::from_iter(inputs.iter().filter(|input| matches!(input.kind, FileKind::Yaml)));
         let embedded = self.embedded.of_each(
             &manifests,

@@ -52,22 +52,6 @@ fn reports_are_caught_and_their_repairs_pass() {
     insta::assert_snapshot!(String::from_iter(lines));
 }
 
-/// Each job as `DECLARED STATE SCHEDULE COMMAND`.
-fn jobs(files: &[(&str, &str)]) -> Vec<String> {
-    let report = Tree::of(files.iter().copied()).json("");
-    let line = |job: &Value| {
-        format!(
-            "{}:{} {} {} {}",
-            text(&job["declared"]["path"]),
-            job["declared"]["line"],
-            text(&job["state"]),
-            text(&job["schedule"]),
-            job["command"].as_str().unwrap_or("-")
-        )
-    };
-    items(&report["jobs"]).iter().map(line).collect()
-}
-
 #[test]
 fn chef_follows_attributes_loops_and_custom_resources_past_ruby_that_it_does_not_read() {
     let resource = "property :at, String\naction :create do\n  template \"/etc/cron.d/#{new_resource.name}\" do\n    source 'job.erb'\n    variables new_resource.to_hash\n  end\nend\n";
@@ -166,16 +150,6 @@ fn a_timer_needs_no_first_trigger_where_another_unit_starts_its_service() {
     assert_eq!(tree.faults(""), ["no-first-trigger"]);
     tree.write("fetch.service", "[Unit]\nWants=index.service\n[Service]\nExecStart=/bin/fetch\n");
     assert!(tree.faults("").is_empty());
-}
-
-#[test]
-fn only_an_eventbridge_rule_insists_on_the_right_plural() {
-    let faults = |resource: &str| {
-        let code = format!("resource \"{resource}\" \"a\" {{\n  schedule_expression = \"rate(1 hours)\"\n}}\n");
-        Tree::of([("main.tf", code)]).faults("")
-    };
-    assert_eq!(faults("aws_cloudwatch_event_rule"), ["invalid-schedule"]);
-    assert!(faults("aws_scheduler_schedule").is_empty());
 }
 
 #[test]
@@ -308,11 +282,4 @@ fn a_switch_that_a_helper_asks_again_does_not_empty_the_pod() {
     let tree =
         Tree::of([("Chart.yaml", "name: a\n"), ("templates/_pod.tpl", helper), ("templates/job.yaml", template)]);
     assert_eq!((tree.faults(""), column(&tree.json("")["jobs"], "state")), (vec![], vec!["absent".into()]));
-}
-
-#[test]
-fn a_terraform_schedule_that_is_put_together_is_one_job() {
-    let code = "locals {\n  at = \"7 4\"\n}\nresource \"aws_cloudwatch_event_rule\" \"a\" {\n  \
-                schedule_expression = \"cron(${local.at} * * ? *)\"\n}\n";
-    assert_eq!(jobs(&[("main.tf", code)]), ["main.tf:5 active cron(7 4 * * ? *) -"]);
 }

@@ -23,4 +23,5 @@ mod server;
 mod simulate;
 mod support;
 mod templates;
+mod terraform;
 mod toolbox;

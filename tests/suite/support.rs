@@ -137,3 +137,19 @@ pub fn pairs(object: &Value) -> impl Iterator<Item = (&String, &str)> {
 pub fn octal(mode: &str) -> u32 {
     u32::from_str_radix(mode, 8).unwrap()
 }
+
+/// Each job as `DECLARED STATE SCHEDULE COMMAND`.
+pub fn jobs(files: &[(&str, &str)]) -> Vec<String> {
+    let report = Tree::of(files.iter().copied()).json("");
+    let line = |job: &Value| {
+        format!(
+            "{}:{} {} {} {}",
+            text(&job["declared"]["path"]),
+            job["declared"]["line"],
+            text(&job["state"]),
+            text(&job["schedule"]),
+            job["command"].as_str().unwrap_or("-")
+        )
+    };
+    items(&report["jobs"]).iter().map(line).collect()
+}

@@ -76,7 +76,7 @@ fn on_any(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<
     let subject = given.at(0);
     Some(match call.name {
         "length" | "size" | "count" => Value::count(subject.length()?),
-        "get" | "fetch" | "lookup" => subject.index(given.at(1)).given().unwrap_or_else(|| call.option("default", 2)),
+        "get" | "fetch" => subject.index(given.at(1)).given().unwrap_or_else(|| call.option("default", 2)),
         "dig" => given.rest().iter().fold(subject.clone(), |value, key| value.index(key)),
         "merge" | "combine" => {
             merged(given, call.named.get("recursive").is_some_and(|on| on.is_filled() == Some(true)))?
@@ -98,8 +98,7 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
     let others = || given.rest().iter().flat_map(Value::as_list);
     let is_among_others = |item: &Value| others().any(|other| other.equals(item) == Some(true));
     let position = |at: f64| (if at < 0.0 { at + items.len() as f64 } else { at } as usize).min(items.len());
-    let is_quadratic =
-        matches!(call.name, "without" | "difference" | "-" | "intersection" | "intersect" | "product" | "setproduct");
+    let is_quadratic = matches!(call.name, "without" | "difference" | "-" | "intersection" | "intersect" | "product");
     machine.budget.steps(if is_quadratic { items.len().saturating_mul(others().count()) } else { 0 }).then_some(())?;
     Some(match call.name {
         "list" | "tolist" | "to_a" => all().collect(),
@@ -126,7 +125,7 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
             all().filter(|item| !is_among_others(item)).collect()
         }
         "intersection" | "intersect" => all().filter(is_among_others).collect(),
-        "unique" | "uniq" | "distinct" | "toset" | "union" => {
+        "unique" | "uniq" | "distinct" | "union" => {
             let mut seen = foldhash::HashSet::default();
             let others = others().filter(|_| call.name == "union").cloned();
             all()
@@ -141,7 +140,7 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
             });
             sorted.into_iter().collect()
         }
-        "product" | "setproduct" => {
+        "product" => {
             all().flat_map(|item| others().map(move |other| Value::from_iter([item.clone(), other.clone()]))).collect()
         }
         "zip" => all().zip(given.list(1)?).map(|(item, other)| Value::from_iter([item, other.clone()])).collect(),

@@ -87,7 +87,10 @@ pub fn call(world: &mut dyn World, call: &Invocation, block: &Lambda) -> Value {
 }
 
 fn over(world: &mut dyn World, call: &Invocation, block: &Lambda, subject: &Value) -> Value {
-    let single = |world: &mut dyn World| apply(world, block, &call.arguments, &Map::default());
+    let single = |world: &mut dyn World| {
+        let arguments = Vec::from_iter([subject].into_iter().chain(call.arguments.iter().skip(1)).cloned());
+        apply(world, block, &arguments, &Map::default())
+    };
     match call.name {
         "with" | "tap" => return single(world),
         "then" => return if subject.is_null() { Value::Null } else { single(world) },

@@ -94,7 +94,7 @@ fn logic(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<V
             return Some(if is_absent { other } else { subject }.clone());
         }
         "first_filled" => return Some(first_of(&|value| value.is_filled() != Some(false))),
-        "first_given" | "try" => return Some(first_of(&|value| !value.is_null())),
+        "first_given" => return Some(first_of(&|value| !value.is_null())),
         "pick" | "pick_default" | "coalesce" => {
             return Some(first_of(&|value| !value.is_null() && value.as_str() != Some("")));
         }

@@ -16,7 +16,10 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         "int" | "to_i" | "Integer" if matches!(given.at(0), Value::Number(number, _) if number.fract() == 0.0) => {
             return Some(given.at(0).clone());
         }
-        "int" | "to_i" | "Integer" | "parseint" => left?.trunc(),
+        "int" | "to_i" | "Integer" => left?.trunc(),
+        "parseint" => {
+            i64::from_str_radix(given.str(0)?, right.filter(|base| (2.0..=36.0).contains(base))? as u32).ok()? as f64
+        }
         "float" | "to_f" | "tonumber" | "Numeric" => left?,
         "+" => fold(given.0, |a, b| a + b)?,
         "-" if given.0.len() == 1 => 0.0 - left?,

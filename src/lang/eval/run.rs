@@ -160,7 +160,14 @@ fn map(world: &mut dyn World, pairs: &[(Expr, Expr)]) -> Map {
 }
 
 fn invoke(world: &mut dyn World, call: &Call, span: Option<Span>) -> Value {
-    let arguments = call.arguments.iter().map(|argument| eval(world, argument)).collect();
+    let mut arguments = Vec::from_iter(call.arguments.iter().map(|argument| eval(world, argument)));
+    match arguments.pop_if(|_| call.spreads_last) {
+        Some(last) => last.map_each(|rest| dispatch(world, call, [&arguments, rest.as_list()].concat(), span)),
+        None => dispatch(world, call, arguments, span),
+    }
+}
+
+fn dispatch(world: &mut dyn World, call: &Call, arguments: Vec<Value>, span: Option<Span>) -> Value {
     let named = map(world, &call.named);
     let call =
         Invocation { name: &call.name, arguments, named, block: call.block.as_ref(), is_method: call.is_method, span };

@@ -69,6 +69,8 @@ pub struct Call {
     pub named: Vec<(Expr, Expr)>,
     pub block: Option<Lambda>,
     pub is_method: bool,
+    /// The last argument is a list of further ones.
+    pub spreads_last: bool,
 }
 
 #[derive(Debug, Clone, Default)]

@@ -153,6 +153,8 @@ pub struct Output {
     pub problems: Vec<(Problem, Arc<Deployment>)>,
     /// Files of the project that are not to be read by themselves.
     pub consumed: Vec<FileId>,
+    /// Where the schedules that it uses were written. They are no jobs by themselves, in any target.
+    pub used: Vec<Span>,
     /// Ascending.
     pub asked: Arc<[FileId]>,
 }
@@ -173,6 +175,7 @@ pub struct Drafts<'s> {
     pub is_partial: bool,
     /// The tool deploys it only when it is told to.
     pub is_optional: bool,
+    pub used: Vec<Span>,
     form: Form,
     drafts: Vec<Draft>,
     problems: Vec<Problem>,
@@ -183,13 +186,14 @@ impl<'s> Drafts<'s> {
     /// `place` is the absolute path that names the target.
     pub fn new(scene: Scene<'s>, form: Form, place: &str) -> Drafts<'s> {
         let target = Target { name: scene.tree.show(false, place), ..Target::default() };
-        let (drafts, problems, consumed) = Default::default();
+        let (used, drafts, problems, consumed) = Default::default();
         Drafts {
             scene,
             files: Arc::new(Requests::new(scene.tree)),
             target,
             is_partial: false,
             is_optional: false,
+            used,
             form,
             drafts,
             problems,
@@ -416,7 +420,7 @@ impl<'s> Drafts<'s> {
         });
         let inputs = inputs.collect();
         let problems = self.problems.into_iter().map(|problem| (problem, deployment(Declared::default()))).collect();
-        Output { inputs, problems, consumed: self.consumed, asked }
+        Output { inputs, problems, consumed: self.consumed, used: self.used, asked }
     }
 }
 

@@ -23,7 +23,7 @@ use host_files::{is_job_text, makes_job_file, speaks_of_jobs, unit_text};
 use super::discover::{Mentions, Survey};
 use crate::lang::template;
 use crate::lang::value::{self, Flavor, Value};
-use crate::model::{FileId, FileKind, Input, Settings, Span};
+use crate::model::{FileId, FileKind, Form, Input, Settings, Span};
 use crate::text::Traced;
 use crate::text::{FileTree, parallel, path};
 
@@ -133,6 +133,16 @@ impl Deployed {
 
     pub fn outputs(&self) -> impl Iterator<Item = &Output> {
         self.0.iter().flat_map(|(_, outputs)| outputs)
+    }
+
+    /// Without the values of unknown use that some target turned out to use.
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        let used = std::collections::BTreeSet::from_iter(self.outputs().flat_map(|output| &output.used));
+        let is_used = move |value: &Span| used.range(value.before()..).next().is_some_and(|used| value.holds(**used));
+        self.outputs().flat_map(|output| &output.inputs).filter(move |input| {
+            let value = input.deployment.as_ref().filter(|deployment| deployment.form == Form::Value);
+            !value.and_then(|deployment| deployment.calls.first()).is_some_and(&is_used)
+        })
     }
 }
 

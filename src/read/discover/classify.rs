@@ -119,7 +119,6 @@ fn is_other_suffix(suffix: &str) -> bool {
             | "ps1"
             | "bat"
             | "sql"
-            | "hcl"
             | "toml"
             | "ini"
             | "csv"
@@ -203,7 +202,8 @@ pub fn by_path(path: &str, live: bool) -> Guess {
             (Some(place), _) => Guess::Is(FileKind::Unit(place)),
             (
                 None,
-                "pp" | "rb" | "sls" | "tf" | "tofu" | "tfvars" | "nix" | "sh" | "bash" | "jsonnet" | "libsonnet",
+                "pp" | "rb" | "sls" | "tf" | "tofu" | "tfvars" | "hcl" | "nomad" | "nix" | "sh" | "bash" | "jsonnet"
+                | "libsonnet",
             ) => Guess::Code,
             _ if name.starts_with("Dockerfile") || name.starts_with("Containerfile") || suffix == "dockerfile" => {
                 Guess::Code

@@ -6,6 +6,7 @@ use crate::schedule::{Dialect, dialect};
 use std::sync::LazyLock;
 
 /// A schedule that a resource holds, with what goes with it.
+#[derive(Clone)]
 pub struct Found {
     pub schedule: Value,
     pub zone: Value,

@@ -49,15 +49,14 @@ impl Evaluation<'_, '_> {
             _ => return,
         };
         let Some(span) = text.span() else { return };
-        let is_used = self.used.range(span.before()..).next().is_some_and(|used| span.holds(*used));
-        if is_cron_shaped(text.as_str()) && !is_used && self.used.insert(span) {
+        if is_cron_shaped(text.as_str()) {
             self.drafts.files.note(span.file);
             self.drafts.guessed_schedule(
                 &Declared { name: Some(name.into()), form: Some(Form::Value), ..Declared::at(span) },
                 &Value::Null,
                 &text.into(),
             );
-        } else if text.as_str().contains("cron") && text.as_str().contains('\n') && self.used.insert(span) {
+        } else if text.as_str().contains("cron") && text.as_str().contains('\n') {
             self.drafts.files.note(span.file);
             install_script::read_alone(&mut self.drafts, &text);
         }

@@ -1,6 +1,9 @@
 //! Terraform and OpenTofu: each root module is evaluated with its variable files, down through its local modules.
 
 mod evaluation;
+mod functions;
+mod instances;
+mod iterations;
 mod literals;
 mod resources;
 
@@ -30,6 +33,11 @@ impl Modules<'_> {
     fn parsed(&self, file: FileId) -> Arc<Parsed<Block>> {
         self.parsed.get(file, || hcl::file(&self.scene.traced(file)))
     }
+}
+
+/// The blocks of one kind in those files that parse.
+fn blocks<'f>(files: &'f [Arc<Parsed<Block>>], kind: &'f str) -> impl Iterator<Item = &'f Block> {
+    files.iter().flat_map(|parsed| parsed.iter()).flat_map(|body| &body.blocks).filter(move |block| block.kind == kind)
 }
 
 fn speaks(scene: Scene, file: FileId) -> bool {

@@ -1,14 +1,20 @@
 //! HCL, as Terraform uses it. hcl-edit parses it, and the result is lowered to the shared tree.
 
+mod functions;
+
 use super::Value;
-use super::eval::{Call, Expr, Lambda, Node, SyntaxError};
+use super::eval::{Expr, Lambda, Node, SyntaxError};
 use crate::text::budget::DEEPEST_SYNTAX;
 use crate::text::{Quoting, Span, Traced};
 use hcl_edit::Span as _;
 use hcl_edit::expr::{Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator};
 use hcl_edit::structure::Structure;
-use hcl_edit::template::{Directive, Element, Template};
+use hcl_edit::template::{Directive, Element, Strip, Template};
 use std::ops::Range;
+
+/// The functions that make an object of a `for` expression's pairs, without and with `...`.
+pub const OBJECT: &str = "%object";
+pub const GROUPS: &str = "%groups";
 
 #[derive(Default)]
 pub struct Block {
@@ -105,7 +111,7 @@ impl Lowering<'_> {
             Expression::Object(pairs) => {
                 Node::Map(pairs.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect())
             }
-            Expression::StringTemplate(template) => self.template(template, Quoting::Double).node,
+            Expression::StringTemplate(template) => by_alternative(self.template(template, Quoting::Double)).node,
             Expression::HeredocTemplate(document) => self.template(&document.template, Quoting::Block).node,
             Expression::Parenthesis(inner) => return self.expr(inner.inner()),
             Expression::Variable(name) => Node::Variable(name.as_str().into()),
@@ -137,48 +143,57 @@ impl Lowering<'_> {
     }
 
     fn template(&self, template: &Template, quoting: Quoting) -> Expr {
-        let part = |element: &Element| match element {
-            Element::Literal(text) => Expr::constant(self.text(text.span(), text, quoting)),
+        self.stripped(template, quoting, [Strip::None; 2])
+    }
+
+    /// `around` holds the `~` marks of the directives before and after it.
+    fn stripped(&self, template: &Template, quoting: Quoting, around: [Strip; 2]) -> Expr {
+        let marks_at = |index: usize| template.get(index).map(marks);
+        let part = |(index, element): (usize, &Element)| match element {
+            Element::Literal(text) => {
+                let before = index.checked_sub(1).and_then(marks_at).map_or(around[0], |[_, last]| last);
+                let after = marks_at(index + 1).map_or(around[1], |[first, _]| first);
+                let text = self.text(text.span(), text, quoting);
+                Expr::constant(text.part(without_blanks(text.as_str(), before, after)))
+            }
             Element::Interpolation(it) => self.expr(&it.expr),
-            Element::Directive(directive) => match &**directive {
-                Directive::If(it) => {
-                    let otherwise = it
-                        .else_expr
-                        .as_ref()
-                        .map_or(Expr::constant(""), |other| self.template(&other.template, quoting));
-                    let [then, otherwise] = [self.template(&it.if_expr.template, quoting), otherwise]
-                        .map(|text| Node::Write(Box::new(text)).into());
-                    Node::Capture(Box::new(Node::choice(self.expr(&it.if_expr.cond_expr), then, otherwise).into()))
-                        .into()
-                }
-                Directive::For(it) => {
-                    let names =
-                        it.for_expr.key_var.iter().chain([&it.for_expr.value_var]).map(|name| name.as_str().into());
-                    let body = Node::Write(Box::new(self.template(&it.for_expr.template, quoting))).into();
-                    Node::Capture(Box::new(
-                        Node::over("each", self.expr(&it.for_expr.collection_expr), Lambda::new(names, body)).into(),
-                    ))
-                    .into()
-                }
-            },
+            Element::Directive(directive) => Node::Capture(Box::new(self.directive(directive, quoting).into())).into(),
         };
-        let mut parts = Vec::from_iter(template.iter().map(part));
+        let mut parts = Vec::from_iter(template.iter().enumerate().map(part));
         if parts.len() == 1 { parts.remove(0) } else { Node::Concat(parts).into() }
     }
 
-    /// `var.a`, `local.a` and `path.module` are one name each, so that they are worked out only when needed.
-    fn traversal(&self, traversal: &Traversal, span: Option<Span>) -> Expr {
-        match (&traversal.expr, traversal.operators.first().map(|first| &**first)) {
-            (Expression::Variable(root), Some(TraversalOperator::GetAttr(name)))
-                if matches!(root.as_str(), "var" | "local" | "path") =>
-            {
-                self.steps(
-                    Node::Variable(format!("{}.{}", root.as_str(), name.as_str())).at(span),
-                    &traversal.operators[1..],
-                )
+    fn directive(&self, directive: &Directive, quoting: Quoting) -> Node {
+        let written = |template, around| Node::Write(Box::new(self.stripped(template, quoting, around))).into();
+        match directive {
+            Directive::If(it) => {
+                let (other, end) = (it.else_expr.as_ref(), it.endif_expr.strip);
+                let then = written(&it.if_expr.template, [it.if_expr.strip, other.map_or(end, |other| other.strip)]);
+                let otherwise = other.map(|other| written(&other.template, [other.strip, end]));
+                Node::choice(self.expr(&it.if_expr.cond_expr), then, otherwise.unwrap_or_default())
             }
-            _ => self.steps(self.expr(&traversal.expr), &traversal.operators),
+            Directive::For(it) => {
+                let (head, end) = (&it.for_expr, it.endfor_expr.strip);
+                let names = head.key_var.iter().chain([&head.value_var]).map(|name| name.as_str().into());
+                let body = written(&head.template, [head.strip, end]);
+                Node::over("each", self.expr(&head.collection_expr), Lambda::new(names, body))
+            }
         }
+    }
+
+    /// `var.a`, `local.a`, `module.a.b` and their like are one name each, so that they are worked out only when needed.
+    fn traversal(&self, traversal: &Traversal, span: Option<Span>) -> Expr {
+        let (root, most) = match &traversal.expr {
+            Expression::Variable(root) if matches!(root.as_str(), "var" | "local" | "path") => (root.as_str(), 1),
+            Expression::Variable(root) if root.as_str() == "module" => (root.as_str(), 2),
+            other => return self.steps(self.expr(other), &traversal.operators),
+        };
+        let attributes = traversal.operators.iter().take(most).map_while(|step| match &**step {
+            TraversalOperator::GetAttr(name) => Some(name.as_str()),
+            _ => None,
+        });
+        let names = Vec::from_iter([root].into_iter().chain(attributes));
+        self.steps(Node::Variable(names.join(".")).at(span), &traversal.operators[names.len() - 1..])
     }
 
     fn steps(&self, mut subject: Expr, steps: &[hcl_edit::Decorated<TraversalOperator>]) -> Expr {
@@ -204,10 +219,7 @@ impl Lowering<'_> {
     fn comprehension(&self, it: &ForExpr) -> Node {
         let value = self.expr(&it.value_expr);
         let item = match &it.key_expr {
-            Some(key) => {
-                Node::List(vec![self.expr(key), if it.grouping { Node::List(vec![value]).into() } else { value }])
-                    .into()
-            }
+            Some(key) => Node::List(vec![self.expr(key), value]).into(),
             None => value,
         };
         let one = Node::List(vec![item]).into();
@@ -216,22 +228,66 @@ impl Lowering<'_> {
             None => one,
         };
         let names = it.intro.key_var.iter().chain([&it.intro.value_var]).map(|name| name.as_str().into());
-        let items = Node::over("flat_map", self.expr(&it.intro.collection_expr), Lambda::new(names, body));
-        if it.key_expr.is_some() { Node::call("to_h", vec![items.into()]) } else { items }
+        let mut subject = self.expr(&it.intro.collection_expr);
+        // Each item of a set is its own key.
+        if it.intro.key_var.is_some() && matches!(&subject.node, Node::Call(call) if call.name == "toset") {
+            subject = Node::over("with", subject, with_itself("zipmap")).into();
+        }
+        let items = Node::over("flat_map", subject, Lambda::new(names, body));
+        match it.key_expr {
+            Some(_) => Node::call(if it.grouping { GROUPS } else { OBJECT }, vec![items.into()]),
+            None => items,
+        }
     }
 
     fn call(&self, call: &FuncCall) -> Node {
-        let mut arguments = Vec::from_iter(call.args.iter().map(|argument| self.expr(argument)));
-        let name = match call.name.name.as_str() {
-            name @ ("join" | "split" | "indent") if arguments.len() == 2 => {
-                arguments.swap(0, 1);
-                name
-            }
-            "can" => "defined",
-            "strcontains" => "contains",
-            "concat" if call.args.expand_final() => "flatten",
-            other => other,
-        };
-        Node::Call(Box::new(Call { name: name.into(), arguments, ..Call::default() }))
+        let arguments = Vec::from_iter(call.args.iter().map(|argument| self.expr(argument)));
+        functions::lowered(call.name.name.as_str(), arguments, call.args.expand_final())
     }
+}
+
+/// A variable that a text uses twice has the same value in both places, whichever of its alternatives that is.
+fn by_alternative(text: Expr) -> Expr {
+    let mut seen = std::collections::BTreeSet::new();
+    let mut repeated = None;
+    text.any(&mut |part| {
+        if let Node::Variable(name) = &part.node
+            && name.contains('.')
+            && !seen.insert(name.clone())
+        {
+            repeated = Some((name.clone(), part.clone()));
+        }
+        repeated.is_some()
+    });
+    match repeated {
+        Some((name, variable)) => Node::over("with", variable, Lambda::new([name], text)).into(),
+        None => text,
+    }
+}
+
+fn with_itself(function: &str) -> Lambda {
+    Lambda::new(["%item".into()], Node::call(function, vec![Expr::variable("%item"); 2]).into())
+}
+
+/// The `~` marks of an element's first and last tag.
+fn marks(element: &Element) -> [Strip; 2] {
+    match element {
+        Element::Literal(_) => [Strip::None; 2],
+        Element::Interpolation(it) => [it.strip; 2],
+        Element::Directive(directive) => match &**directive {
+            Directive::If(it) => [it.if_expr.strip, it.endif_expr.strip],
+            Directive::For(it) => [it.for_expr.strip, it.endfor_expr.strip],
+        },
+    }
+}
+
+/// A `~` takes the blanks of the line beside it, with that line's end.
+fn without_blanks(mut text: &str, before: Strip, after: Strip) -> &str {
+    if let Some(line) = text.split_inclusive('\n').next().filter(|_| before.strip_end()) {
+        text = &text[line.len() - line.trim_start().len()..];
+    }
+    if let Some(line) = text.split_inclusive('\n').next_back().filter(|_| after.strip_start()) {
+        text = &text[..text.len() - line.len() + line.trim_end().len()];
+    }
+    text
 }
