@@ -174,8 +174,9 @@ impl<'s> Cursor<'s> {
         let written = self.since(start, Quoting::Bare);
         let digits = written.as_str().replace('_', "");
         let octal = digits.strip_prefix('0').and_then(|rest| u32::from_str_radix(rest.trim_start_matches('o'), 8).ok());
-        match octal.map(f64::from).or(digits.parse().ok()) {
-            Some(number) => Expr::constant(Value::literal_number(number, written)),
+        let hexadecimal = digits.strip_prefix("0x").and_then(|rest| u32::from_str_radix(rest, 16).ok());
+        match octal.or(hexadecimal).map(f64::from).or(digits.parse().ok()) {
+            Some(number) => Expr::constant(Value::literal_number(number, None, written)),
             None => Expr::constant(written),
         }
     }

@@ -279,11 +279,10 @@ fn function(name: &str, mut arguments: Vec<Expr>) -> Node {
         "has" => "contains",
         "default" => "first_filled",
         "kindIs" | "typeIs" => "is_a",
-        "substr" => "slice",
         "dig" => "dig_or",
         "regexMatch" => "=~",
         "regexFind" => "regex_find",
-        same @ ("trunc" | "replace" | "join" | "indent" | "nindent" | "contains" | "repeat" | "ternary"
+        same @ ("trunc" | "substr" | "replace" | "join" | "indent" | "nindent" | "contains" | "repeat" | "ternary"
         | "required") => same,
         _ => "",
     };
@@ -296,15 +295,19 @@ fn function(name: &str, mut arguments: Vec<Expr>) -> Node {
         "or" => return joined(arguments, Node::Or),
         "list" | "tuple" => return Node::List(arguments),
         "print" => return Node::Concat(arguments),
-        "println" => return Node::Concat(arguments.into_iter().chain([Expr::constant("\n")]).collect()),
+        "println" => return Node::Concat(vec![function("cat", arguments).into(), Expr::constant("\n")]),
         "cat" => return Node::call("join", vec![Node::List(arguments).into(), Expr::constant(" ")]),
         "dict" => {
             let mut items = arguments.into_iter();
             return Node::Map(std::iter::from_fn(|| Some((items.next()?, items.next().unwrap_or_default()))).collect());
         }
-        "add1" => return Node::call("+", arguments.into_iter().chain([Expr::constant(Value::count(1))]).collect()),
+        "add1" => return Node::call("add", arguments.into_iter().chain([Expr::constant(Value::count(1))]).collect()),
         "regexReplaceAll" | "regexReplaceAllLiteral" if arguments.len() == 3 => {
             arguments.swap(0, 1);
+            if name.ends_with("Literal") {
+                let new = arguments.remove(2);
+                arguments.push(Node::call("replace", vec![new, Expr::constant("$"), Expr::constant("$$")]).into());
+            }
             "regex_replace"
         }
         "eq" | "deepEqual" => "==",
@@ -313,12 +316,10 @@ fn function(name: &str, mut arguments: Vec<Expr>) -> Node {
         "le" => "<=",
         "gt" => ">",
         "ge" => ">=",
-        "add" | "addf" => "+",
-        "sub" | "subf" => "-",
-        "mul" | "mulf" => "*",
-        "div" | "divf" => "/",
-        "mod" => "%",
-        "int64" | "atoi" => "int",
+        "addf" => "+",
+        "subf" => "-",
+        "mulf" => "*",
+        "divf" => "/",
         "float64" => "float",
         "until" | "untilStep" => "range",
         "len" => "length",

@@ -168,7 +168,7 @@ impl Lowering<'_> {
                 let escapes = [(r"\n", "\n"), (r"\t", "\t"), (r"\'", "'"), ("\\\"", "\""), (r"\\", "\\")];
                 escapes.iter().fold(inner, |text, (escape, plain)| text.replace(escape, &Traced::glue(plain))).into()
             }
-            (None, Ok(number)) => Value::literal_number(number, written.quoted_as(Quoting::Bare)),
+            (None, Ok(number)) => Value::literal_number(number, None, written.quoted_as(Quoting::Bare)),
             _ if constant.is_none() => Value::Null,
             _ => Value::Bool(constant.is_true()),
         }
@@ -181,7 +181,10 @@ impl Lowering<'_> {
         let node = match expr {
             Jinja::Var(it) => Node::Variable(it.id.into()),
             Jinja::Const(it) => Node::Constant(self.constant(&it.value, self.source.slice(self.range(expr)))),
-            Jinja::Slice(it) => Node::call("slice", vec![self.expr(&it.expr), optional(&it.start), optional(&it.stop)]),
+            Jinja::Slice(it) => Node::call(
+                "slice",
+                vec![self.expr(&it.expr), optional(&it.start), optional(&it.stop), optional(&it.step)],
+            ),
             Jinja::UnaryOp(it) => {
                 Node::call(if matches!(it.op, ast::UnaryOpKind::Not) { "not" } else { "-" }, vec![self.expr(&it.expr)])
             }
@@ -259,8 +262,18 @@ impl Lowering<'_> {
         let attribute = |path: &Expr| {
             word(path).split('.').fold(Expr::variable("%item"), |item, key| item.index(Expr::constant(key)))
         };
+        let named = call.named.clone();
+        let option = |name: &str| named.iter().find(|(key, _)| word(key) == name).map(|(_, value)| value.clone());
         let (kind, body) = match name {
-            "map" if !call.named.is_empty() => ("map", attribute(&call.named[0].1)),
+            "map" if let Some(path) = option("attribute") => {
+                let given = [attribute(&path)].into_iter().chain(option("default"));
+                ("map", Node::call("first_given", given.collect()).into())
+            }
+            "join" if let Some(path) = option("attribute") => {
+                let items =
+                    Node::over("map", call.arguments.remove(0), Lambda::new(["%item".into()], attribute(&path)));
+                return Node::call(name, [items.into()].into_iter().chain(call.arguments).collect());
+            }
             "map" if call.arguments.len() > 1 => {
                 let function = word(&std::mem::replace(&mut call.arguments[1], Expr::variable("%item")));
                 ("map", Node::call(&function, call.arguments.split_off(1)).into())
@@ -289,8 +302,19 @@ fn test(name: &str, mut arguments: Vec<Expr>) -> Node {
         "undefined" => return Expr::from(Node::call("defined", arguments)).negated().node,
         "equalto" | "eq" | "sameas" => "==",
         "ne" => "!=",
-        "true" | "truthy" => "bool",
-        "none" | "string" | "mapping" | "sequence" | "iterable" | "number" | "boolean" | "integer" => {
+        "gt" | "greaterthan" => ">",
+        "ge" => ">=",
+        "lt" | "lessthan" => "<",
+        "le" => "<=",
+        "regex" => "search",
+        "falsy" => "not",
+        "truthy" => return Expr::from(Node::call("not", arguments)).negated().node,
+        "divisibleby" => return Expr::from(Node::call("%", arguments)).negated().node,
+        "true" | "false" => {
+            arguments.push(Expr::constant(Value::Bool(name == "true")));
+            "=="
+        }
+        "none" | "string" | "mapping" | "sequence" | "iterable" | "number" | "boolean" | "integer" | "float" => {
             arguments.push(Expr::constant(name));
             "is_a"
         }

@@ -157,6 +157,16 @@ impl Traced {
         self.slice(range_in(&self.text, part))
     }
 
+    /// Its characters from one position up to another. A negative position counts from the end.
+    pub fn characters(&self, from: f64, to: f64) -> Traced {
+        let count = self.as_str().chars().count() as f64;
+        let offset = |at: f64| {
+            let mut offsets = self.as_str().char_indices().map(|(offset, _)| offset);
+            offsets.nth(if at < 0.0 { at + count } else { at } as usize).unwrap_or(self.len())
+        };
+        self.slice(offset(from)..offset(to))
+    }
+
     pub fn trim(&self) -> Traced {
         self.part(self.text.trim())
     }

@@ -4,6 +4,7 @@ mod check;
 mod config;
 mod deployed;
 mod diff;
+mod expressions;
 mod fixes;
 mod fleet;
 mod formats;

@@ -1,29 +1,9 @@
-//! Terraform's expressions beside OpenTofu's answers, and the way from a value through modules to a job.
+//! The way from a value through Terraform's modules to a job.
 
 use crate::support::*;
-use serde_json::Value;
 
 fn rule(name: &str, attributes: &str) -> String {
     format!("resource \"aws_cloudwatch_event_rule\" \"{name}\" {{\n{attributes}\n}}\n")
-}
-
-/// The snapshot lists the expressions that stay unknown or come out differently.
-#[test]
-fn expressions_give_the_recorded_values() {
-    let all = cases("terraform");
-    let (tree, cases) = (Tree::of(pairs(&all[0]["files"])), &all[1..]);
-    let shown = |(index, case): (usize, &Value)| {
-        rule(&format!("r{index}"), &format!("schedule_expression = jsonencode([{}])", text(&case["expression"])))
-    };
-    tree.write("rules.tf", String::from_iter(cases.iter().enumerate().map(shown)));
-    let report = tree.json("");
-    let differences = cases.iter().enumerate().filter_map(|(index, case)| {
-        let job = items(&report["jobs"]).iter().find(|job| job["name"] == format!("r{index}")).unwrap();
-        let got = text(&job["schedule"]);
-        let is_same = serde_json::from_str::<Value>(got).is_ok_and(|list| list[0] == case["value"]);
-        (!is_same).then(|| format!("{} is {}, not {got}\n", text(&case["expression"]), case["value"]))
-    });
-    insta::assert_snapshot!(String::from_iter(differences));
 }
 
 #[test]

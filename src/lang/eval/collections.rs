@@ -26,7 +26,9 @@ fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments)
         "items" | "iteritems" | "to_a" => entries().map(|(key, value)| pair(key, value)).collect(),
         "dictsort" | "sort" => map.sorted_entries().into_iter().map(|(key, value)| pair(key, value)).collect(),
         "dict2items" => {
-            entries().map(|(key, value)| Value::Map(Map::of([("key", Value::Text(key)), ("value", value)]))).collect()
+            let [key_name, value_name] = entry_names(call, given)?;
+            let entry = |(key, value)| Value::Map(Map::of([(&*key_name, Value::Text(key)), (&*value_name, value)]));
+            entries().map(entry).collect()
         }
         "only" | "slice" => Value::Map(entries().filter(|(key, _)| is_listed(key.as_str())).collect()),
         "omit" | "delete" | "except" | "-" => {
@@ -58,6 +60,15 @@ fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments)
     })
 }
 
+/// What `dict2items` and `items2dict` call the two parts of an entry.
+fn entry_names(call: &Invocation, given: Arguments) -> Option<[String; 2]> {
+    let name = |part: &str, index: usize| {
+        let name = call.named.get(&format!("{part}_name")).or(given.0.get(index).cloned());
+        name.map_or(Some(part.into()), |name| name.as_str().map(String::from))
+    };
+    Some([name("key", 1)?, name("value", 2)?])
+}
+
 fn merged(given: Arguments, is_deep: bool) -> Option<Value> {
     let mut maps = given.0.iter().flat_map(Value::as_list);
     // What a map of unknown content may override cannot be told, but what is known is still the best evidence.
@@ -75,7 +86,7 @@ fn merged(given: Arguments, is_deep: bool) -> Option<Value> {
 fn on_any(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<Value> {
     let subject = given.at(0);
     Some(match call.name {
-        "length" | "size" | "count" => Value::count(subject.length()?),
+        "length" | "size" | "count" if given.0.len() == 1 => Value::count(subject.length()?),
         "get" | "fetch" => subject.index(given.at(1)).given().unwrap_or_else(|| call.option("default", 2)),
         "dig" => given.rest().iter().fold(subject.clone(), |value, key| value.index(key)),
         "merge" | "combine" => {
@@ -86,7 +97,6 @@ fn on_any(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<
             let copy = subject.deep_copy();
             machine.budget.steps(copy.weight() / 4).then_some(copy)?
         }
-        "dict" | "namespace" if machine.language == Language::Jinja => Value::Map(call.named.copy()),
         "Array" | "any2array" => given.known(0)?.as_list().iter().cloned().collect(),
         "flatten" => given.0.iter().flat_map(Value::flattened).collect(),
         _ => return None,
@@ -103,8 +113,8 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
     Some(match call.name {
         "list" | "tolist" | "to_a" => all().collect(),
         "keys" | "values" | "items" | "dict2items" if items.is_empty() => Value::from_iter([]),
-        "first" | "one" => items.first().cloned().unwrap_or_default(),
-        "last" => items.last().cloned().unwrap_or_default(),
+        "first" | "one" if given.0.len() == 1 => items.first().cloned().unwrap_or_default(),
+        "last" if given.0.len() == 1 => items.last().cloned().unwrap_or_default(),
         "rest" => all().skip(1).collect(),
         "initial" => all().take(items.len().saturating_sub(1)).collect(),
         "element" => items.get((given.number(1)? as usize).checked_rem(items.len())?)?.clone(),
@@ -114,7 +124,11 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
             .collect(),
         "reverse" => all().rev().collect(),
         "compact" | "delete_undef_values" => {
-            all().filter(|item| !item.is_null() && item.as_str() != Some("")).collect()
+            let is_kept = |item: &Value| match machine.language {
+                Language::GoTemplate | Language::Hcl => item.is_filled() != Some(false),
+                _ => !item.is_null(),
+            };
+            all().filter(is_kept).collect()
         }
         "append" | "push" | "<<" => all().chain(given.rest().iter().cloned()).collect(),
         "prepend" => given.rest().iter().cloned().chain(all()).collect(),
@@ -135,9 +149,7 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
         }
         "sort" => {
             let mut sorted = Vec::from_iter(all());
-            sorted.sort_by_cached_key(|item| {
-                (item.as_number().map(|number| number as i64), item.as_str().map(String::from))
-            });
+            sorted.sort_by(Value::order);
             sorted.into_iter().collect()
         }
         "product" => {
@@ -157,7 +169,8 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
                 .collect(),
         ),
         "items2dict" => {
-            Value::Map(items.iter().map(|item| (item.get("key").text().into(), item.get("value"))).collect())
+            let [key, value] = entry_names(call, given)?;
+            Value::Map(items.iter().map(|item| (item.get(&key).text().into(), item.get(&value))).collect())
         }
         "index" => Value::count(items.iter().position(|item| item.equals(given.at(1)) == Some(true))?),
         _ => return None,

@@ -12,7 +12,7 @@ fn pairs(language: Language, subject: &Value) -> Vec<(Value, Value)> {
             let entries = if is_sorted { map.sorted_entries() } else { map.entries() };
             entries.into_iter().map(|(key, value)| (Value::Text(key), value)).collect()
         }
-        Value::Number(count, _) => {
+        Value::Number(count, ..) => {
             (0..count.min(100_001.0) as usize).map(|index| (Value::count(index), Value::count(index))).collect()
         }
         _ => subject.items().iter().enumerate().map(|(index, item)| (Value::count(index), item.clone())).collect(),
@@ -44,7 +44,7 @@ fn visit(world: &mut dyn World, call: &Invocation, block: &Lambda, subject: &Val
         let position = Map::default();
         if language == Language::Jinja {
             let ends = [("first", Value::Bool(index == 0)), ("last", Value::Bool(index + 1 == count))];
-            let counts = [("index0", index), ("index", index + 1), ("length", count)]
+            let counts = [("index0", index), ("index", index + 1), ("revindex", count - index), ("length", count)]
                 .map(|(name, count)| (name, Value::count(count)));
             position.set("loop", Value::Map(Map::of(ends.into_iter().chain(counts))));
         }

@@ -1,7 +1,8 @@
 //! The functions that the languages share. The subject comes first, and each parser puts its arguments in that order.
 
-use super::{Invocation, Machine, World, collections, iteration, numbers, text};
+use super::{Invocation, Language, Machine, World, collections, iteration, namesakes, numbers, text};
 use crate::lang::Value;
+use crate::lang::value::Numeric;
 use std::cmp::Ordering;
 
 pub fn call(world: &mut dyn World, call: &Invocation) -> Value {
@@ -10,8 +11,11 @@ pub fn call(world: &mut dyn World, call: &Invocation) -> Value {
     }
     let machine = world.machine();
     Value::lift(&call.arguments, &mut |arguments| {
-        let groups = [logic, text::call, collections::call, numbers::call];
-        let result = groups.iter().find_map(|group| group(machine, call, Arguments(arguments)));
+        let (groups, given) = ([logic, text::call, collections::call, numbers::call], Arguments(arguments));
+        let result = match namesakes::function(machine.language, call, given) {
+            Some(own) => own(machine, call, given),
+            None => groups.iter().find_map(|group| group(machine, call, given)),
+        };
         let fits = match &result {
             Some(Value::Text(text)) => machine.budget.text(text.len()),
             Some(Value::List(items)) => machine.budget.list(items.len()),
@@ -62,17 +66,14 @@ fn logic(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<V
     let (subject, other) = (given.at(0), given.at(1));
     let order = |holds: fn(Ordering) -> bool| subject.compare(other).map(holds);
     let is_undefined = matches!(subject, Value::Unknown(hole) if hole.reason == super::UNDEFINED);
-    // Puppet compares text without regard to case.
-    let equals = |other: &Value| match (machine.language, subject, other.as_str()) {
-        (super::Language::Puppet, Value::Text(_), Some(other)) => Some(subject.as_str()?.eq_ignore_ascii_case(other)),
-        _ => subject.equals(other),
-    };
     let first_of =
         |takes: &dyn Fn(&Value) -> bool| given.0.iter().find(|value| takes(value)).cloned().unwrap_or_default();
     let answer = match call.name {
         "not" => !machine.truth(subject)?,
-        "==" => given.rest().iter().try_fold(false, |any, other| Some(any || equals(other)?))?,
-        "!=" => !equals(other)?,
+        "==" => {
+            given.rest().iter().try_fold(false, |any, other| Some(any || equals(machine.language, subject, other)?))?
+        }
+        "!=" => !equals(machine.language, subject, other)?,
         "<" => order(Ordering::is_lt)?,
         "<=" => order(Ordering::is_le)?,
         ">" => order(Ordering::is_gt)?,
@@ -84,7 +85,7 @@ fn logic(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<V
         "nil?" => given.known(0)?.is_null(),
         "defined" => !given.known(0)?.is_null(),
         "bool" | "tobool" | "str2bool" => match subject {
-            Value::Text(_) => ["yes", "true", "on", "1", "y"].contains(&subject.as_str()?.to_lowercase().as_str()),
+            Value::Text(_) => ["yes", "true", "on", "1", "y", "t"].contains(&subject.as_str()?.to_lowercase().as_str()),
             _ => subject.is_filled()?,
         },
         "is_a" | "is_a?" | "kind_of?" => is_of_kind(given.known(0)?, other.as_str()?)?,
@@ -104,23 +105,42 @@ fn logic(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<V
                 None => Value::either(given.rest().iter().take(2).cloned()),
             });
         }
-        "same" | "mandatory" | "safe" | "freeze" | "sensitive" | "nonsensitive" | "tomap" | "unwrap" | "Sensitive"
+        super::SPLAT
+        | "mandatory"
+        | "safe"
+        | "freeze"
+        | "sensitive"
+        | "nonsensitive"
+        | "tomap"
+        | "unwrap"
+        | "Sensitive"
         | "to_sym" => return Some(subject.clone()),
         _ => return None,
     };
     Some(Value::Bool(answer))
 }
 
+/// Puppet compares text without regard to case.
+pub fn equals(language: Language, one: &Value, other: &Value) -> Option<bool> {
+    match (language, one, other, other.as_str()) {
+        (Language::Puppet, Value::Text(_), Value::Text(_), Some(other)) => {
+            Some(one.as_str()?.eq_ignore_ascii_case(other))
+        }
+        _ => one.equals(other),
+    }
+}
+
 /// `kind` is a type's name in any of the languages.
-fn is_of_kind(value: &Value, kind: &str) -> Option<bool> {
+pub fn is_of_kind(value: &Value, kind: &str) -> Option<bool> {
     Some(match kind.to_lowercase().as_str() {
         "string" => matches!(value, Value::Text(_)),
         "map" | "hash" | "mapping" | "map[string]interface {}" => matches!(value, Value::Map(_)),
         "slice" | "array" | "[]interface {}" => matches!(value, Value::List(_)),
         "sequence" | "iterable" => matches!(value, Value::List(_) | Value::Map(_) | Value::Text(_)),
         "bool" | "boolean" => matches!(value, Value::Bool(_)),
-        "number" | "numeric" | "integer" | "float64" => matches!(value, Value::Number(..)),
-        "int" | "int64" => false,
+        "number" | "numeric" => matches!(value, Value::Number(..)),
+        "integer" | "int" | "int64" => matches!(value, Value::Number(.., Numeric::Integer)),
+        "float" | "float64" => matches!(value, Value::Number(.., Numeric::Float | Numeric::Float64)),
         "invalid" | "undef" | "none" | "<nil>" => value.is_null(),
         _ => return None,
     })

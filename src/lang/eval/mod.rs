@@ -5,14 +5,17 @@
 mod collections;
 mod iteration;
 mod library;
+mod namesakes;
+mod narrowing;
 mod numbers;
 mod patterns;
 mod run;
 mod text;
 mod tree;
 
+pub use library::call as shared_function;
 pub use run::{apply, captured, eval, in_frame, isolated};
-pub use tree::{Call, Expr, Flow, Lambda, Node, SyntaxError};
+pub use tree::{Call, Expr, Flow, Lambda, Node, SPLAT, SyntaxError};
 
 use super::{Map, Value};
 use crate::text::budget::Budget;

@@ -1,6 +1,6 @@
 //! Walks the tree. Where a condition is not known, both branches run and their effects are merged.
 
-use super::{Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, spent};
+use super::{Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, narrowing, spent};
 use crate::lang::{Map, Value, template};
 use crate::text::{Hole, Span, Traced};
 use indexmap::IndexMap;
@@ -245,17 +245,22 @@ pub(super) fn merge(world: &mut dyn World, first: Trial, other: Option<Trial>, c
     value
 }
 
-fn choose(world: &mut dyn World, [condition, then, otherwise]: &[Expr; 3]) -> Value {
-    let condition = eval(world, condition);
+fn choose(world: &mut dyn World, [test, then, otherwise]: &[Expr; 3]) -> Value {
+    let condition = eval(world, test);
+    let assuming = |world: &mut dyn World, reach: Reach, truth: bool| {
+        trial(world, reach, |world| {
+            narrowing::assume(world.machine(), test, truth);
+            eval(world, if truth { then } else { otherwise })
+        })
+    };
     let Some(truth) = world.machine().truth(&condition) else {
-        let first = trial(world, Reach::Maybe, |world| eval(world, then));
-        let other = trial(world, Reach::Instead, |world| eval(world, otherwise));
+        let (first, other) = (assuming(world, Reach::Maybe, true), assuming(world, Reach::Instead, false));
         return merge(world, first, Some(other), &condition);
     };
     let (taken, skipped) = if truth { (then, otherwise) } else { (otherwise, then) };
     if world.explores(skipped) {
         if !world.machine().takes_explored {
-            trial(world, Reach::Skipped, |world| eval(world, skipped));
+            assuming(world, Reach::Skipped, !truth);
         } else if !world.explores(taken) {
             return eval(world, skipped);
         }

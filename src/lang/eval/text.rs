@@ -3,7 +3,8 @@
 use super::library::Arguments;
 use super::{Invocation, Language, Machine};
 use crate::lang::Value;
-use crate::lang::value::{self, Flavor};
+use crate::lang::value::{self, Flavor, Numeric};
+use crate::text::budget::LONGEST_LIST;
 use crate::text::{Traced, path, prose};
 
 pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<Value> {
@@ -23,7 +24,8 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         }
         "upper" | "upcase" => text().map_known(str::to_uppercase),
         "lower" | "downcase" => text().map_known(str::to_lowercase),
-        "title" | "capitalize" => text().map_known(prose::capitalized),
+        "title" => text().map_known(|text| text.split_inclusive([' ', '-']).map(prose::capitalized).collect()),
+        "capitalize" => text().map_known(|text| prose::capitalized(&text.to_lowercase())),
         "kebabcase" => text().map_known(|text| words_joined(text, '-')),
         "snakecase" => text().map_known(|text| words_joined(text, '_')),
         "nospace" => text().map_known(|text| text.replace(char::is_whitespace, "")),
@@ -31,7 +33,10 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
             Some(set) => cut(&|text| text.trim_matches(|c| set.contains(c))),
             None => text().trim(),
         },
-        "chomp" => cut(&|text| text.trim_end_matches(['\r', '\n'])),
+        "chomp" if given.0.len() == 1 => cut(&|text| text.trim_end_matches(['\r', '\n'])),
+        "lstrip" => cut(&|text| {
+            text.trim_start_matches(|c: char| given.str(1).map_or(c.is_whitespace(), |set| set.contains(c)))
+        }),
         "rstrip" => {
             cut(&|text| text.trim_end_matches(|c: char| given.str(1).map_or(c.is_whitespace(), |set| set.contains(c))))
         }
@@ -41,75 +46,58 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         "trimsuffix" | "delete_suffix" => {
             given.str(1).map(|end| cut(&|text| text.strip_suffix(end).unwrap_or(text)))?
         }
-        "basename" => cut(&path::name),
+        "basename" => {
+            let end = if given.at(1).is_null() { "" } else { given.str(1).filter(|end| *end != ".*")? };
+            cut(&|text| path::name(text).strip_suffix(end).unwrap_or(path::name(text)))
+        }
         "dirname" => cut(&path::parent),
         "trunc" if subject.hole().is_some() => text(),
         "trunc" => given.number(1).map(|length| {
-            if length < 0.0 { characters(&text(), length, f64::MAX) } else { characters(&text(), 0.0, length) }
+            if length < 0.0 { text().characters(length, f64::MAX) } else { text().characters(0.0, length) }
         })?,
         "slice" if subject.as_str().is_some() => {
-            characters(&text(), given.number(1).unwrap_or(0.0), given.number(2).unwrap_or(f64::MAX))
+            text().characters(given.number(1).unwrap_or(0.0), given.number(2).unwrap_or(f64::MAX))
         }
-        "substr" => characters(
-            subject.as_str().and(subject.scalar())?,
+        "substr" => subject.as_str().and(subject.scalar())?.characters(
             given.number(1)?,
             given
                 .number(2)
                 .filter(|length| *length >= 0.0)
                 .map_or(f64::MAX, |length| length + given.number(1).unwrap_or(0.0)),
         ),
-        "startswith" | "start_with?" => return Some(Value::Bool(given.str(0)?.starts_with(given.str(1)?))),
-        "endswith" | "end_with?" => return Some(Value::Bool(given.str(0)?.ends_with(given.str(1)?))),
-        "replace" | "tr" => {
-            let (text, old, new) = (text(), given.str(1)?, given.at(2).text());
-            machine
-                .budget
-                .text(text.as_str().matches(old).count().saturating_mul(new.len()))
-                .then(|| text.replace(old, &new))?
+        "startswith" | "start_with?" => return has_any(given, |text, start| text.starts_with(start)),
+        "endswith" | "end_with?" => return has_any(given, |text, end| text.ends_with(end)),
+        "replace" if given.0.len() == 3 => {
+            let text = text();
+            with_all_replaced(machine, &text, given.str(1)?, &given.at(2).text())?
         }
-        "regex_replace" | "regsubst" | "gsub" | "sub" => {
-            let is_once = call.name == "sub"
-                || (call.name == "regsubst" && !given.str(3).is_some_and(|flags| flags.contains('G')));
-            replaced(machine, subject, given.str(1)?, given.str(2).unwrap_or_default(), is_once)?
+        "regex_replace" if call.named.is_empty() => {
+            replaced(machine, subject, given.str(1)?, &given.at(2).text(), usize::MAX)?
         }
-        "=~" | "search" | "match?" => return Some(Value::Bool(machine.regex(given.str(1)?)?.is_match(given.str(0)?))),
-        "match" => {
-            return Some(Value::Bool(
-                machine
-                    .regex(given.str(1)?)?
-                    .find(given.str(0)?)
-                    .is_some_and(|found| found.start() == 0 || machine.language != Language::Jinja),
-            ));
+        "=~" | "search" | "match?" if call.named.is_empty() => {
+            return Some(Value::Bool(machine.regex(given.str(1)?)?.is_match(given.str(0)?)));
         }
-        "regex_find" | "regex_search" => text().slice(
+        "regex_find" | "regex_search" if given.0.len() == 2 && call.named.is_empty() => text().slice(
             Machine::new(machine.language)
                 .regex(given.str(1)?)?
                 .find(given.str(0)?)
                 .map_or(0..0, |found| found.range()),
         ),
-        "split" => {
-            let (text, separator) = (
-                given.known(0)?.text(),
-                given.str(1).filter(|separator| *separator != " " || machine.language != Language::Ruby),
-            );
-            let parts = separator.map_or_else(
-                || Vec::from_iter(text.as_str().split_whitespace()),
-                |separator| text.as_str().split(separator).take(100_001).collect(),
-            );
-            return (!text.has_hole()).then(|| parts.into_iter().map(|part| text.part(part).into()).collect());
-        }
+        "split" => return split(subject, given.str(1), usize::MAX),
         "lines" | "splitlines" => {
             return Some(
                 given
                     .str(0)?
                     .lines()
-                    .take(100_001)
+                    .take(LONGEST_LIST + 1)
                     .filter_map(|line| Some(subject.scalar()?.part(line).into()))
                     .collect(),
             );
         }
         "join" => {
-            let items = Vec::from_iter(given.known(0)?.flattened().into_iter().filter(|item| !item.is_null()));
+            let keeps_null = matches!(machine.language, Language::Puppet | Language::Ruby) && !subject.is_null();
+            let items =
+                Vec::from_iter(given.known(0)?.flattened().into_iter().filter(|item| keeps_null || !item.is_null()));
             let separator = given.at(1).text();
             let length = items.iter().map(|item| item.scalar().map_or(8, Traced::len) + separator.len()).sum();
             machine
@@ -118,7 +106,8 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
                 .then(|| Traced::join(&Vec::from_iter(items.iter().map(|item| machine.text(item))), &separator))?
         }
         "repeat" | "*"
-            if matches!(subject, Value::Text(_)) && (call.name == "repeat" || subject.as_number().is_none()) =>
+            if matches!(subject, Value::Text(_))
+                && (call.name == "repeat" || matches!(machine.language, Language::Jinja | Language::Ruby)) =>
         {
             let (text, count) = (text(), given.number(1)? as usize);
             machine
@@ -126,11 +115,6 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
                 .text(text.len().max(1).saturating_mul(count))
                 .then(|| Traced::computed(&text.as_str().repeat(count), [&text]))?
         }
-        "format" if call.is_method => given
-            .rest()
-            .iter()
-            .enumerate()
-            .fold(text(), |text, (index, value)| fill_braces(&text, index, &machine.text(value))),
         "format" | "sprintf" => formatted(machine, subject.scalar()?, given.rest()),
         "%" if matches!(subject, Value::Text(_)) && subject.as_number().is_none() => {
             formatted(machine, subject.scalar()?, given.at(1).as_list())
@@ -185,23 +169,39 @@ fn words_joined(text: &str, separator: char) -> String {
     joined
 }
 
-/// A negative position counts from the end.
-fn characters(text: &Traced, from: f64, to: f64) -> Traced {
-    let count = text.as_str().chars().count() as f64;
-    let offset = |at: f64| {
-        text.as_str()
-            .char_indices()
-            .nth(if at < 0.0 { at + count } else { at } as usize)
-            .map_or(text.len(), |(at, _)| at)
-    };
-    text.slice(offset(from)..offset(to))
+fn has_any(given: Arguments, has: fn(&str, &str) -> bool) -> Option<Value> {
+    let (text, mut parts) = (given.str(0)?, given.rest().iter().flat_map(Value::as_list));
+    parts.try_fold(false, |any, part| Some(any || has(text, part.as_str()?))).map(Value::Bool)
 }
 
-fn replaced(machine: &mut Machine, subject: &Value, pattern: &str, new: &str, is_once: bool) -> Option<Traced> {
-    let (text, regex) = (subject.scalar()?, machine.regex(pattern)?);
-    let new = (0..10).fold(new.to_owned(), |new, group| new.replace(&format!("\\{group}"), &format!("${{{group}}}")));
+/// Into at most `most` parts. Without a separator, at each run of blanks.
+pub fn split(subject: &Value, separator: Option<&str>, most: usize) -> Option<Value> {
+    let text = Some(subject.text()).filter(|text| !text.has_hole())?;
+    let parts: Box<dyn Iterator<Item = &str>> = match separator {
+        Some("") => Box::new(text.as_str().split("").filter(|part| !part.is_empty())),
+        Some(separator) => Box::new(text.as_str().splitn(most, separator)),
+        None => Box::new((most == usize::MAX).then(|| text.as_str().split_whitespace())?),
+    };
+    Some(parts.take(LONGEST_LIST + 1).map(|part| text.part(part).into()).collect())
+}
+
+pub fn with_all_replaced(machine: &mut Machine, text: &Traced, old: &str, new: &Traced) -> Option<Traced> {
+    let added = text.as_str().matches(old).count().saturating_mul(new.len());
+    machine.budget.text(text.len().saturating_add(added)).then(|| text.replace(old, new))
+}
+
+/// With the first `most` matches replaced. Go and Terraform write a group as `$1`, and the others as `\1`.
+pub fn replaced(machine: &mut Machine, subject: &Value, pattern: &str, new: &Traced, most: usize) -> Option<Traced> {
+    let (text, regex, new) = (subject.scalar()?, machine.regex(pattern)?, (!new.has_hole()).then_some(new.as_str())?);
+    let new = match machine.language {
+        Language::GoTemplate | Language::Hcl => new.to_owned(),
+        _ if new.contains("\\g<") || new.contains("\\k<") => return None,
+        _ => (0..10)
+            .fold(new.replace('$', "$$"), |new, group| new.replace(&format!("\\{group}"), &format!("${{{group}}}"))),
+    };
+    machine.budget.text(text.len()).then_some(())?;
     let (mut result, mut from) = (Traced::default(), 0);
-    for groups in regex.captures_iter(text.as_str()).take(if is_once { 1 } else { usize::MAX }) {
+    for groups in regex.captures_iter(text.as_str()).take(most) {
         let (range, filled) = (groups.get_match()?.range(), groups.interpolate_string(text.as_str(), &new));
         (machine.budget.step() && machine.budget.text(filled.len())).then_some(())?;
         if text.map().holes_in(range.clone()).next().is_none() {
@@ -214,16 +214,8 @@ fn replaced(machine: &mut Machine, subject: &Value, pattern: &str, new: &str, is
     Some(result)
 }
 
-/// Python's `{}` and `{0}`.
-fn fill_braces(text: &Traced, index: usize, value: &Traced) -> Traced {
-    match text.as_str().find("{}") {
-        Some(at) => Traced::join([&text.slice(0..at), &text.slice(at + 2..text.len())], value),
-        None => text.replace(&format!("{{{index}}}"), value),
-    }
-}
-
 /// `printf`
-fn formatted(machine: &Machine, format: &Traced, values: &[Value]) -> Traced {
+pub fn formatted(machine: &Machine, format: &Traced, values: &[Value]) -> Traced {
     let (mut result, mut rest, mut values) = (Traced::default(), format.as_str(), values.iter());
     while let Some((before, after)) = rest.split_once('%').filter(|_| machine.budget.has_room(result.len())) {
         let flags =
@@ -235,7 +227,7 @@ fn formatted(machine: &Machine, format: &Traced, values: &[Value]) -> Traced {
             '%' => Traced::glue("%"),
             'q' => value::to_json(&values.next().map(Value::text).unwrap_or_default().into()),
             's' | 'v' | 'd' | 'i' | 't' if !flags.contains(['.', '-', '#']) => {
-                values.next().map(|value| machine.text(value)).unwrap_or_default()
+                values.next().map(|value| printed(machine, verb, value)).unwrap_or_default()
             }
             'f' if flags == ".0" => values.next().map(|value| machine.text(value)).unwrap_or_default(),
             _ => Value::unknown_from(values.next()).text(),
@@ -247,4 +239,16 @@ fn formatted(machine: &Machine, format: &Traced, values: &[Value]) -> Traced {
     }
     result.push(&format.part(rest));
     result
+}
+
+fn printed(machine: &Machine, verb: char, value: &Value) -> Traced {
+    let misfit = |kind: &str| value.text().between(&format!("%!{verb}({kind}="), ")");
+    match (machine.language, verb, value) {
+        (Language::GoTemplate, 's' | 'd', Value::Number(.., Numeric::Float64)) => misfit("float64"),
+        (Language::GoTemplate, 'd', Value::Text(text)) if !text.has_hole() => misfit("string"),
+        (_, 'd' | 'i', Value::Number(number, _, Numeric::Float)) => {
+            Value::number(number.trunc(), Numeric::Integer, [value]).text()
+        }
+        _ => machine.text(value),
+    }
 }

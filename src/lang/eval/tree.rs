@@ -4,6 +4,9 @@ use crate::lang::Value;
 use crate::text::{Span, Traced};
 use std::sync::Arc;
 
+/// The function that `*list` calls. Outside a list it changes nothing.
+pub const SPLAT: &str = "%splat";
+
 #[derive(Debug, Clone)]
 pub struct SyntaxError {
     pub span: Option<Span>,
@@ -103,6 +106,16 @@ impl Node {
             block: Some(block),
             ..Call::default()
         }))
+    }
+
+    /// A list in which a call of `SPLAT` stands for the items of its argument.
+    pub fn list(items: Vec<Expr>) -> Node {
+        let is_splat = |item: &Expr| matches!(&item.node, Node::Call(call) if call.name == SPLAT);
+        if !items.iter().any(is_splat) {
+            return Node::List(items);
+        }
+        let part = |item: Expr| if is_splat(&item) { item } else { Node::List(vec![item]).into() };
+        Node::call("concat", [Node::List(Vec::new()).into()].into_iter().chain(items.into_iter().map(part)).collect())
     }
 
     pub fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Node {

@@ -102,6 +102,7 @@ impl Lowering<'_> {
             Expression::Bool(truth) => Node::Constant(Value::Bool(**truth)),
             Expression::Number(number) => Node::Constant(Value::literal_number(
                 number.as_f64().unwrap_or_default(),
+                Some(super::value::Numeric::Float64),
                 self.0.slice(expr.span().unwrap_or_default()).quoted_as(Quoting::Bare),
             )),
             Expression::String(text) => Node::Constant(

@@ -2,7 +2,7 @@
 
 use super::{DEFAULTS, MATCHES, Parser, types};
 use crate::lang::cursor::{Parsed, is_word};
-use crate::lang::eval::{Call, Expr, Flow, Lambda, Node};
+use crate::lang::eval::{Call, Expr, Flow, Lambda, Node, SPLAT};
 use crate::lang::{Value, embedded};
 use crate::text::Quoting;
 
@@ -74,7 +74,7 @@ impl Parser<'_> {
             b'!' | b'*' | b'-' if !self.cursor.peek_at(1).is_ascii_digit() => {
                 let function = [(b'!', "not"), (b'-', "-")].into_iter().find(|(mark, _)| *mark == self.cursor.peek());
                 self.cursor.at += 1;
-                Node::call(function.map_or("same", |(_, name)| name), vec![self.operation(u8::MAX)?]).into()
+                Node::call(function.map_or(SPLAT, |(_, name)| name), vec![self.operation(u8::MAX)?]).into()
             }
             _ => self.postfix()?,
         };
@@ -111,7 +111,7 @@ impl Parser<'_> {
                 match keys.len() {
                     _ if is_type => Node::call(types::WITH, [value].into_iter().chain(keys).collect()),
                     1 => value.index(keys.remove(0)).node,
-                    _ => Node::call("%range", vec![value]),
+                    _ => Node::call("[]", [value].into_iter().chain(keys).collect()),
                 }
             } else if self.sees(".") && self.cursor.peek_at(1) != b'.' {
                 self.cursor.at += 1;
@@ -235,7 +235,7 @@ impl Parser<'_> {
                 let variable = Node::Variable(self.name().into()).at(self.cursor.span(start));
                 return if self.opens_resource() { self.resources(variable, start) } else { Ok(variable) };
             }
-            b'[' => Node::List(self.arguments("]")?),
+            b'[' => Node::list(self.arguments("]")?),
             b'{' => Node::Map(self.separated("}", |parser| {
                 Ok((parser.key()?, parser.expect("=>").and_then(|()| parser.expression())?))
             })?),

@@ -1,6 +1,7 @@
 //! Puppet's data types and patterns as values, and whether another value is of one.
 
 use crate::lang::eval::Machine;
+use crate::lang::value::Numeric;
 use crate::lang::{Map, Value};
 
 /// Takes a type and its parameters, as in `Enum['a', 'b']`.
@@ -26,6 +27,19 @@ pub fn name_of(value: &Value) -> Option<String> {
 
 pub fn pattern_of(value: &Value) -> Option<Value> {
     value.as_map()?.get("%pattern")
+}
+
+/// What a function takes in place of a pattern, or of a range such as `Integer[0, 5]`.
+pub fn plain_argument(value: &Value, machine: &mut Machine) -> Option<Value> {
+    let bounds = name_of(value).filter(|name| name == "integer").map(|_| value.get("%of"));
+    match bounds.as_ref().map(Value::items) {
+        Some([first, last]) => {
+            let (first, last) = (first.as_number()? as i64, last.as_number()? as i64);
+            let item = |number: i64| Value::number(number as f64, Numeric::Integer, [&value.get("%of").items()[0]]);
+            machine.budget.list(last.saturating_sub(first).max(0) as usize).then(|| (first..=last).map(item).collect())
+        }
+        _ => pattern_of(value),
+    }
 }
 
 pub trait Aliases {
@@ -60,7 +74,11 @@ pub fn is_instance(value: &Value, kind: &Value, aliases: &mut dyn Aliases, depth
         "notundef" => Some(!value.is_null()),
         "string" => Some(is_text),
         "boolean" => Some(matches!(value, Value::Bool(_))),
-        "integer" | "numeric" | "float" => Some(matches!(value, Value::Number(..))),
+        "integer" | "numeric" | "float" => {
+            let Value::Number(number, ..) = value else { return Some(false) };
+            let bound = |index: usize| of.get(index).and_then(Value::as_number).unwrap_or(*number);
+            Some((bound(0)..=bound(1)).contains(number))
+        }
         "array" | "tuple" => Some(matches!(value, Value::List(_))),
         "hash" => Some(matches!(value, Value::Map(_))),
         "struct" => Some(matches!(value, Value::Map(_))),

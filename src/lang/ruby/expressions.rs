@@ -1,9 +1,8 @@
 //! Ruby's operators, assignments and calls.
 
 use super::Parser;
-use crate::lang::Value;
 use crate::lang::cursor::{Parsed, is_word};
-use crate::lang::eval::{Call, Expr, Lambda, Node};
+use crate::lang::eval::{Call, Expr, Lambda, Node, SPLAT};
 use crate::text::Quoting;
 
 /// Each with how tightly it binds. A longer one comes before its beginning.
@@ -42,6 +41,7 @@ fn binary(mark: &str, operands: [Expr; 2]) -> Node {
         "||" => Node::Or(Box::new(operands)),
         "&&" => Node::And(Box::new(operands)),
         "!~" => Expr::from(Node::call("=~", operands.into())).negated().node,
+        "===" => Node::call(mark, operands.into_iter().rev().collect()),
         "<<" => changed_in_place("<<", operands.into()),
         _ => Node::call(
             [("...", "range"), ("|", "union"), ("&", "intersection")]
@@ -50,6 +50,21 @@ fn binary(mark: &str, operands: [Expr; 2]) -> Node {
                 .map_or(mark, |(_, name)| name),
             operands.into(),
         ),
+    }
+}
+
+fn subscript(subject: Expr, keys: Vec<Expr>) -> Node {
+    let (function, keys) = match &keys[..] {
+        [Expr { node: Node::Call(range), .. }] if range.name == ".." => ("[..]", range.arguments.clone()),
+        [Expr { node: Node::Call(range), .. }] if range.name == "range" => ("[...]", range.arguments.clone()),
+        [_] => ("dig", keys),
+        _ => ("[]", keys),
+    };
+    match subject.node {
+        Node::Call(call) if call.name == "dig" && function == "dig" => {
+            Node::call(function, call.arguments.into_iter().chain(keys).collect())
+        }
+        _ => Node::call(function, [subject].into_iter().chain(keys).collect()),
     }
 }
 
@@ -119,7 +134,8 @@ impl<'s> Parser<'s> {
             self.cursor.descend()?;
             // A target is copied, so only the first of a chain of `<<` changes one.
             let is_plain = mark == "<<" && !matches!(left.node, Node::Variable(_));
-            let operands = [left, self.operation(binding)?];
+            let is_endless = mark.starts_with("..") && (self.sees("]") || self.sees(")"));
+            let operands = [left, if is_endless { Expr::default() } else { self.operation(binding)? }];
             left = if is_plain { Node::call(mark, operands.into()) } else { binary(mark, operands) }
                 .at(self.cursor.span(start));
         }
@@ -153,14 +169,7 @@ impl<'s> Parser<'s> {
         let mut value = self.primary()?;
         loop {
             let node = if self.cursor.eat("[") {
-                let keys = self.arguments(Some("]"))?.arguments;
-                match value.node {
-                    _ if keys.len() != 1 => Node::Constant(Value::unknown_from([])),
-                    Node::Call(call) if call.name == "dig" => {
-                        Node::call("dig", call.arguments.into_iter().chain(keys).collect())
-                    }
-                    _ => Node::call("dig", [value].into_iter().chain(keys).collect()),
-                }
+                subscript(value, self.arguments(Some("]"))?.arguments)
             } else if self.eat_dot() {
                 let name = self.method_name();
                 self.call(name, Some(value))?
@@ -227,12 +236,7 @@ impl<'s> Parser<'s> {
             None => self.cursor = after_arguments,
         }
         let receiver = receiver.filter(|receiver| !matches!((&receiver.node, name), (Node::Variable(class), "basename" | "dirname") if class == "File"));
-        let takes_text = call
-            .arguments
-            .first()
-            .is_some_and(|first| matches!(&first.node, Node::Constant(text) if text.span().is_some()));
-        (call.name, call.is_method) =
-            (if name == "gsub" && takes_text { "replace" } else { name }.into(), receiver.is_some());
+        (call.name, call.is_method) = (name.into(), receiver.is_some());
         call.arguments.splice(0..0, receiver);
         let changes_variable = call.is_method
             && matches!(name, "push" | "append" | "concat")
@@ -272,8 +276,10 @@ impl<'s> Parser<'s> {
             } else if let Some(key) = self.label().or_else(|| self.cursor.eat("**").then(|| Expr::constant("*"))) {
                 call.named.push((key, self.expression()?));
             } else {
-                let _ = self.cursor.eat("*") || self.cursor.eat("&");
+                let is_splat = self.cursor.eat("*");
+                self.cursor.eat("&");
                 let value = self.expression()?;
+                let value = if is_splat { Node::call(SPLAT, vec![value]).into() } else { value };
                 if self.cursor.eat(":") || self.eat("=>") {
                     call.named.push((value, self.expression()?))
                 } else {

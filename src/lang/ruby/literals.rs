@@ -129,7 +129,9 @@ impl<'s> Parser<'s> {
         Ok(match mark {
             b':' if matches!(self.cursor.peek(), b'"' | b'\'') => self.strings()?,
             b':' => {
-                self.method_name();
+                if self.method_name().is_empty() {
+                    self.cursor.take_while(|byte| b"+-*/%<=>|&".contains(&byte));
+                }
                 Node::Constant(self.cursor.since(start, Quoting::Bare).into())
             }
             b'%' => self.percent_literal()?,
@@ -138,7 +140,7 @@ impl<'s> Parser<'s> {
             b'[' => {
                 let call = self.arguments(Some("]"))?;
                 let pairs = (!call.named.is_empty()).then(|| Node::Map(call.named).into());
-                Node::List(call.arguments.into_iter().chain(pairs).collect())
+                Node::list(call.arguments.into_iter().chain(pairs).collect())
             }
             b'{' => Node::Map(self.arguments(Some("}"))?.named),
             _ => {

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use std::sync::Arc;
 
 /// Takes a value and an option of a `case`.
-pub const MATCHES: &str = "==";
+pub const MATCHES: &str = "===";
 /// The calls that syntax is lowered to and that a method without a receiver could be taken for.
 pub const OPERATIONS: [&str; 13] = [
     "split",
@@ -50,6 +50,16 @@ pub fn template(source: &Traced) -> Program {
     let mut parser = Parser::new(Cursor::new(source), true);
     let start = parser.text();
     parser.whole(start)
+}
+
+/// Where a bracket that was opened before a statement closes on its first line.
+fn enclosing_bracket(statement: &str) -> Option<usize> {
+    let mut depth = 0;
+    let closes = |byte: u8| {
+        depth += i32::from(b"({".contains(&byte)) - i32::from(b")}".contains(&byte));
+        depth < 0
+    };
+    statement.bytes().take(500).take_while(|byte| *byte != b'\n').position(closes).filter(|at| *at > 0)
 }
 
 struct Parser<'s> {
@@ -179,10 +189,13 @@ impl<'s> Parser<'s> {
         })
     }
 
-    /// Moves to the end of the tag, or past the lines that are indented further than the statement at `start`.
+    /// Moves to the bracket or the end of the tag around it, or past the lines that are indented further than the statement at `start`.
     fn pass_over(&mut self, start: usize) {
         let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
         let own = indent(&self.cursor.text[self.cursor.text[..start].rfind('\n').map_or(0, |at| at + 1)..]);
+        if let Some(closer) = enclosing_bracket(&self.cursor.text[start..]).filter(|at| start + at >= self.cursor.at) {
+            return self.cursor.at = start + closer;
+        }
         self.cursor.at = self.cursor.text.ceil_char_boundary(self.cursor.at.max(start + 1));
         self.cursor.skip_to(if self.is_template { "%>" } else { "\n" });
         while !self.is_template && self.cursor.sees("\n") {

@@ -1,5 +1,6 @@
 //! What every language evaluates to. A value knows where it came from, and may be known only in part.
 
+mod compare;
 mod map;
 mod read;
 mod write;
@@ -23,13 +24,29 @@ pub enum Value {
     Null,
     Bool(bool),
     /// With its usual spelling.
-    Number(f64, Arc<Traced>),
+    Number(f64, Arc<Traced>, Numeric),
     Text(Arc<Traced>),
     List(Arc<Vec<Value>>),
     Map(Map),
     Unknown(Arc<Hole>),
     /// One of these, depending on a condition that is not known.
     Either(Arc<Vec<Value>>),
+}
+
+/// The type of a number, which shows when it is divided or printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Numeric {
+    Integer,
+    /// Python's, Ruby's and Puppet's, which prints `15.0`.
+    Float,
+    /// Go's, which prints `15`. Every number of a values file is one.
+    Float64,
+}
+
+impl Numeric {
+    fn spelling(self, number: f64) -> String {
+        if self == Numeric::Float { format!("{number:?}") } else { number.to_string() }
+    }
 }
 
 /// Bounds one walk through a value.
@@ -70,21 +87,20 @@ impl Value {
     }
 
     /// A number that was worked out from `inputs`.
-    pub fn number<'v>(number: f64, inputs: impl IntoIterator<Item = &'v Value>) -> Value {
-        Value::Number(number, Arc::new(Value::traced_from(&number.to_string(), inputs)))
+    pub fn number<'v>(number: f64, kind: Numeric, inputs: impl IntoIterator<Item = &'v Value>) -> Value {
+        Value::Number(number, Arc::new(Value::traced_from(&kind.spelling(number), inputs)), kind)
     }
 
     pub fn count(count: usize) -> Value {
-        Value::number(count as f64, [])
+        Value::number(count as f64, Numeric::Integer, [])
     }
 
-    /// A number as it is written in a file.
-    pub fn literal_number(number: f64, written: Traced) -> Value {
-        let usual = number.to_string();
-        Value::Number(
-            number,
-            Arc::new(if usual == written.as_str() { written } else { Traced::computed(&usual, [&written]) }),
-        )
+    /// A number as it is written in a file. Without `kind`, a point makes it a float.
+    pub fn literal_number(number: f64, kind: Option<Numeric>, written: Traced) -> Value {
+        let kind = kind.unwrap_or(if written.as_str().contains('.') { Numeric::Float } else { Numeric::Integer });
+        let usual = kind.spelling(number);
+        let spelling = if usual == written.as_str() { written } else { Traced::computed(&usual, [&written]) };
+        Value::Number(number, Arc::new(spelling), kind)
     }
 
     /// Text that was worked out from `inputs`.
@@ -181,7 +197,7 @@ impl Value {
 
     pub fn scalar(&self) -> Option<&Traced> {
         match self {
-            Value::Number(_, text) | Value::Text(text) => Some(text),
+            Value::Number(_, text, _) | Value::Text(text) => Some(text),
             _ => None,
         }
     }
@@ -193,7 +209,7 @@ impl Value {
 
     pub fn as_number(&self) -> Option<f64> {
         match self {
-            Value::Number(number, _) => Some(*number),
+            Value::Number(number, ..) => Some(*number),
             _ => self.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite()),
         }
     }
@@ -245,6 +261,12 @@ impl Value {
                 let at = pair[1].as_number().map(|at| if at < 0.0 { at + items.len() as f64 } else { at });
                 at.filter(|at| *at >= 0.0).and_then(|at| items.get(at as usize).cloned()).unwrap_or_default()
             }
+            (Value::Text(text), _) if matches!(pair[1], Value::Number(..)) => match pair[1].as_number() {
+                Some(at) if !text.has_hole() => {
+                    text.characters(at, if at == -1.0 { f64::MAX } else { at + 1.0 }).into()
+                }
+                _ => Value::unknown_from(pair),
+            },
             (whole, Some(key)) => whole.get(key),
             (Value::Map(map), None) if pair[1].hole().is_some() && !map.is_empty() => Value::either(map.values()),
             (whole, None) if matches!(pair[1], Value::Bool(_)) => whole.get(pair[1].text().as_str()),
@@ -262,87 +284,12 @@ impl Value {
         }
     }
 
-    fn agreed(&self, ask: impl Fn(&Value) -> Option<bool>) -> Option<bool> {
-        self.alternatives().iter().map(ask).reduce(|one, other| one.filter(|_| one == other)).flatten()
-    }
-
-    /// As Go templates and Jinja have it: zero and everything empty are false.
-    pub fn is_filled(&self) -> Option<bool> {
-        self.agreed(|value| match value {
-            Value::Bool(truth) => Some(*truth),
-            Value::Number(number, _) => Some(*number != 0.0),
-            Value::Text(text) if text.has_hole() => (text.as_str() != text.first_hole()?.label()).then_some(true),
-            _ => value.length().map(|length| length > 0),
-        })
-    }
-
-    /// As Ruby and Puppet have it: only null and false are false.
-    pub fn is_set(&self) -> Option<bool> {
-        self.agreed(|value| (!value.is_unknown()).then_some(!matches!(value, Value::Null | Value::Bool(false))))
-    }
-
-    pub fn equals(&self, other: &Value) -> Option<bool> {
-        self.agreed(|one| other.agreed(|other| one.equals_within(other, &mut Fuel::full(), 0)))
-    }
-
-    fn equals_within(&self, other: &Value, fuel: &mut Fuel, depth: usize) -> Option<bool> {
-        if self.is_unknown() || other.is_unknown() || !fuel.burn(depth) {
-            return None;
-        }
-        let mut all = |pairs: Vec<(Value, Value)>| {
-            pairs
-                .iter()
-                .map(|(one, other)| one.equals_within(other, fuel, depth + 1))
-                .find(|same| *same != Some(true))
-                .unwrap_or(Some(true))
-        };
-        match (self, other) {
-            (Value::Null, Value::Null) => Some(true),
-            (Value::Bool(one), Value::Bool(other)) => Some(one == other),
-            (Value::Number(one, _), Value::Number(other, _)) => Some(one == other),
-            (Value::Text(one), Value::Text(empty)) if empty.is_empty() && one.has_hole() => {
-                self.is_filled().map(|filled| !filled)
-            }
-            (Value::Text(_), Value::Text(_)) => Some(self.as_str()? == other.as_str()?),
-            (Value::List(one), Value::List(other)) if one.len() == other.len() => {
-                all(one.iter().cloned().zip(other.iter().cloned()).collect())
-            }
-            (Value::Map(one), Value::Map(map)) if one.len() == map.len() => {
-                all(one.entries().into_iter().map(|(key, value)| (value, other.get(key.as_str()))).collect())
-            }
-            _ => Some(false),
-        }
-    }
-
-    pub fn compare(&self, other: &Value) -> Option<std::cmp::Ordering> {
-        match (self, other) {
-            (Value::Text(_), Value::Text(_)) => Some(self.as_str()?.cmp(other.as_str()?)),
-            _ => self.as_number()?.partial_cmp(&other.as_number()?),
-        }
-    }
-
-    /// Whether it is an item of a list, a key of a map or a part of a text.
-    pub fn contains(&self, part: &Value) -> Option<bool> {
-        self.agreed(|whole| match whole {
-            Value::List(items) => {
-                let answers: Vec<_> = items.iter().map(|item| item.equals(part)).collect();
-                if answers.contains(&Some(true)) { Some(true) } else { (!answers.contains(&None)).then_some(false) }
-            }
-            Value::Map(map) => Some(!map.is_empty() && map.get(part.as_str()?).is_some()),
-            Value::Text(text) => {
-                Some(text.as_str().contains(part.as_str()?)).filter(|found| *found || !text.has_hole())
-            }
-            Value::Null => Some(false),
-            _ => None,
-        })
-    }
-
     /// As a template prints it. Lists and maps are given as JSON.
     pub fn text(&self) -> Traced {
         match self {
             Value::Null => Traced::default(),
             Value::Bool(truth) => Traced::glue(&truth.to_string()),
-            Value::Number(_, text) | Value::Text(text) => Traced::clone(text),
+            Value::Number(_, text, _) | Value::Text(text) => Traced::clone(text),
             Value::List(_) | Value::Map(_) => to_json(self),
             Value::Either(all) if all.iter().all(|one| one.as_str().is_some() && one.as_str() == all[0].as_str()) => {
                 all[0].text()

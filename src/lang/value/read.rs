@@ -1,6 +1,6 @@
 //! YAML and JSON as values.
 
-use super::Value;
+use super::{Numeric, Value};
 use crate::lang::yaml::{self, Content, Node};
 use crate::text::{Origin, Quoting, Span, Text, Traced};
 use foldhash::HashMap;
@@ -105,7 +105,9 @@ impl Converter<'_> {
         });
         match (lone_hole, number(text.value, self.flavor)) {
             (Some(hole), _) => Value::Unknown(hole),
-            (_, Some(number)) => Value::literal_number(number, written),
+            (_, Some(number)) => {
+                Value::literal_number(number, (self.flavor == Flavor::Go).then_some(Numeric::Float64), written)
+            }
             _ => written.into(),
         }
     }

@@ -16,7 +16,12 @@ fn plain_or_quoted(text: &Traced) -> Traced {
     let is_plain = plain.starts_with(|c: char| c.is_alphabetic() || c == '/')
         && plain.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c))
         && !words.iter().any(|word| word.eq_ignore_ascii_case(plain));
-    if is_plain { text.clone() } else { quoted(text) }
+    // A template may put its own quotes around a schedule, so that one is written as the real library does.
+    let is_phrase = plain.starts_with(|c: char| c.is_ascii_digit())
+        && plain.contains(" *")
+        && !plain.ends_with(' ')
+        && plain.chars().all(|c| c.is_ascii_alphanumeric() || " */,-?".contains(c));
+    if is_plain || is_phrase { text.clone() } else { quoted(text) }
 }
 
 pub fn to_json(value: &Value) -> Traced {

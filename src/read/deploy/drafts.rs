@@ -107,7 +107,7 @@ impl FileSpec {
     /// From a mode and an owner as tools write them. A number has already been read as octal.
     pub fn with_access(self, mode: &Value, owner: &Value) -> FileSpec {
         let mode = match mode {
-            Value::Number(number, _) => Some(*number as u32),
+            Value::Number(number, ..) => Some(*number as u32),
             _ => mode.as_str().and_then(|digits| u32::from_str_radix(digits, 8).ok()),
         };
         FileSpec { mode, owner: owner.as_str().map(Into::into), ..self }

@@ -144,7 +144,9 @@ pub fn unread_language(path: &str, bytes: &[u8]) -> Option<&'static str> {
     let (language, marks): (_, &[&str]) = match crate::text::path::suffix(path) {
         "nix" => ("Nix", &["systemd.timers", "startAt", "systemCronJobs"]),
         "jsonnet" | "libsonnet" => ("Jsonnet", &["CronJob", "cronJob"]),
-        "hcl" | "nomad" => ("Terragrunt, Nomad or other HCL", &["\"cron(", "\"rate(", " * *", "periodic {"]),
+        "hcl" | "nomad" if !path.ends_with(".tftest.hcl") => {
+            ("Terragrunt, Nomad or other HCL", &["\"cron(", "\"rate(", " * *", "periodic {"])
+        }
         _ => return None,
     };
     marks.iter().any(|mark| memmem::find(bytes, mark.as_bytes()).is_some()).then_some(language)

@@ -71,7 +71,7 @@ impl Run<'_, '_> {
     }
 
     fn misread_number(&mut self, field: &Value) {
-        let (Value::Number(read, _), Some(span)) = (field, field.span()) else { return };
+        let (Value::Number(read, ..), Some(span)) = (field, field.span()) else { return };
         let written = self.estate.scene.tree.source(span.file).slice(span);
         if let Some(meant) = written.parse::<f64>().ok().filter(|meant| meant != read && written.starts_with('0')) {
             let detail = say(format!("YAML reads a number with a leading zero as octal, so Ansible writes {read}"))

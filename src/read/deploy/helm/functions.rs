@@ -2,6 +2,7 @@
 
 use super::render::Renderer;
 use crate::lang::eval::{ELSEWHERE, Expr, Invocation, Machine, RANDOM, UNDEFINED, World};
+use crate::lang::value::Numeric;
 use crate::lang::{Map, Value, go_template};
 use crate::model::Span;
 use crate::text::path;
@@ -43,7 +44,7 @@ impl World for Renderer<'_, '_> {
         };
         Some(match call.name {
             // Helm stops at a field of something that is not there.
-            "field" => call.arguments[1..].iter().fold(subject, |value, key| {
+            "field" => call.arguments.iter().skip(1).fold(subject, |value, key| {
                 if value.is_null() {
                     Value::unknown(key.text().as_str(), UNDEFINED, call.span)
                 } else {
@@ -70,8 +71,9 @@ impl World for Renderer<'_, '_> {
                 _ => subject,
             },
             "merge" | "mergeOverwrite" => {
-                call.arguments[1..]
+                call.arguments
                     .iter()
+                    .skip(1)
                     .for_each(|source| self.merge(&subject, source, call.name == "mergeOverwrite", 0));
                 subject
             }
@@ -173,6 +175,7 @@ fn kind_of(value: &Value, as_type: bool) -> Option<&'static str> {
     let (kind, type_name) = match value {
         Value::Null => ("invalid", "<nil>"),
         Value::Bool(_) => ("bool", "bool"),
+        Value::Number(.., Numeric::Integer) => ("int", "int"),
         Value::Number(..) => ("float64", "float64"),
         Value::Text(_) => ("string", "string"),
         Value::List(_) => ("slice", "[]interface {}"),
@@ -204,19 +207,21 @@ fn is_within(version: &str, range: &str) -> Option<bool> {
         let (operator, bound) = term.split_at(term.find(|c: char| c.is_ascii_alphanumeric() || c == '*')?);
         let bound = numbers(bound);
         let order = version.iter().chain(std::iter::repeat(&0)).take(bound.len()).cmp(&bound);
+        let agrees = |count: usize| version.iter().zip(&bound).take(count).all(|(own, other)| own == other);
         Some(match operator {
             ">=" => order.is_ge(),
             ">" => order.is_gt(),
             "<=" => order.is_le(),
             "<" => order.is_lt(),
             "!=" => order.is_ne(),
-            "^" => order.is_ge() && version.first() == bound.first(),
-            "~" => order.is_ge() && version.iter().zip(&bound).take(2).all(|(own, other)| own == other),
+            "^" => order.is_ge() && agrees(if bound.first() == Some(&0) { 2 } else { 1 }),
+            "~" => order.is_ge() && agrees(2),
             _ => order.is_eq(),
         })
     };
     let tight = ["= ", "> ", "< "].iter().fold(range.to_owned(), |range, loose| range.replace(loose, loose.trim_end()));
     tight.split("||").try_fold(false, |any, terms| {
+        let terms = terms.split_once(" - ").map_or(terms.into(), |(low, high)| format!(">={} <={high}", low.trim()));
         Some(
             any || terms
                 .split([' ', ','])

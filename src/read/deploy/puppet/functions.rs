@@ -52,7 +52,10 @@ impl Run<'_, '_> {
             MATCHES | "=~" | "is_a" => Value::lift(&[first, second], &mut |pair| {
                 Value::answer(self.matches(&pair[0], &pair[1], call.name), pair)
             }),
-            "regsubst" | "split" if types::pattern_of(&second).is_some() => call.unknown(NOT_EVALUATED),
+            "regsubst" | "split" | "match" if types::pattern_of(&second).is_some() => self.with_plain(call, 1),
+            "each" | "map" | "filter" | "step" | "Array" if types::name_of(&first).is_some() => {
+                self.with_plain(call, 0)
+            }
             "lookup" | "hiera" | "hiera_hash" | "hiera_array" => self.lookup(call),
             "getvar" => self.variable(first.as_str()?, call.span),
             "assert_type" => second,
@@ -71,6 +74,14 @@ impl Run<'_, '_> {
             }
             name => self.with_definition(Kind::Function, name, |run, function| run.module_function(function, call))?,
         })
+    }
+
+    /// Calls the shared library, which knows neither types nor patterns, with one argument in its plain form.
+    fn with_plain(&mut self, call: &Invocation, index: usize) -> Value {
+        let mut arguments = call.arguments.clone();
+        arguments[index] =
+            types::plain_argument(&arguments[index], &mut self.machine).unwrap_or(call.unknown(NOT_EVALUATED));
+        eval::shared_function(self, &Invocation { arguments, named: call.named.clone(), ..*call })
     }
 
     /// Recursion on unknown values would never end, so it gives a hole.

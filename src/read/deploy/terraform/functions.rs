@@ -21,15 +21,15 @@ impl Evaluation<'_, '_> {
             "regex" => |machine, given| Some(matches(machine, given, 1)?.pop().unwrap_or_default()),
             "regexall" => |machine, given| Some(matches(machine, given, usize::MAX)?.into_iter().collect()),
             "setproduct" => setproduct,
-            "sort" => |_, given| Some(sorted(list(given.first()?)?).into_iter().collect()),
             "toset" => |_, given| Some(set_of(list(given.first()?)?)),
-            hcl::OBJECT => |_, given| object(given, Value::either),
-            hcl::GROUPS => |_, given| object(given, Value::from_iter),
+            hcl::OBJECT => |machine, given| object(machine, given, Value::either),
+            hcl::GROUPS => |machine, given| object(machine, given, Value::from_iter),
             _ => return None,
         };
         Some(Value::lift(&call.arguments, &mut |given| {
             let result = function(&mut self.machine, given);
-            let fits = |result: &Value| self.machine.budget.list(result.items().len());
+            let fits =
+                |result: &Value| self.machine.budget.list(result.as_map().map_or(result.items().len(), Map::len));
             result.filter(fits).unwrap_or_else(|| Value::unknown_from(given))
         }))
     }
@@ -93,11 +93,11 @@ fn merge(_: &mut Machine, maps: &[Value]) -> Option<Value> {
 }
 
 /// Terraform refuses a key that comes twice without `...`, so such values belong to different alternatives.
-fn object(given: &[Value], combined: fn(Vec<Value>) -> Value) -> Option<Value> {
+fn object(machine: &mut Machine, given: &[Value], combined: fn(Vec<Value>) -> Value) -> Option<Value> {
     let mut groups = indexmap::IndexMap::<String, (Traced, Vec<Value>), foldhash::fast::FixedState>::default();
     for pair in list(given.first()?)? {
         let [key, value] = pair.items() else { continue };
-        let key = key.text();
+        let key = Some(key.text()).filter(|key| machine.budget.text(key.len()))?;
         groups.entry(key.as_str().into()).or_insert((key, Vec::new())).1.push(value.clone());
     }
     Some(Value::Map(groups.into_values().map(|(key, values)| (key.into(), combined(values))).collect()))
@@ -133,22 +133,9 @@ fn setproduct(machine: &mut Machine, sets: &[Value]) -> Option<Value> {
     Some(rows.into_iter().map(Value::from_iter).collect())
 }
 
-/// Text is sorted as text, also where it spells a number.
-fn sorted(items: &[Value]) -> Vec<Value> {
-    let mut items = items.to_vec();
-    items.sort_by(|one, other| match (one, other) {
-        (Value::Number(one, _), Value::Number(other, _)) => one.total_cmp(other),
-        _ => rank(one).cmp(&rank(other)),
-    });
-    items
-}
-
-fn rank(value: &Value) -> (bool, Option<&str>) {
-    (!matches!(value, Value::Number(..)), value.as_str())
-}
-
 pub fn set_of(items: &[Value]) -> Value {
-    let mut items = sorted(items);
+    let mut items = items.to_vec();
+    items.sort_by(Value::order);
     items.dedup_by(|one, other| one.as_str().is_some() && one.as_str() == other.as_str());
     items.into_iter().collect()
 }

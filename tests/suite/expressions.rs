@@ -1,0 +1,86 @@
+//! Expressions of each language beside the values that the real tool gave, and faults that follow from those values.
+
+use crate::support::*;
+
+/// The snapshots list each expression that stays unknown or comes out differently.
+#[test]
+fn expressions_give_the_recorded_values() {
+    for language in ["ansible", "helm", "puppet", "ruby", "terraform"] {
+        let all = cases(&format!("expressions/{language}"));
+        let (frame, cases) = (&all[0], &all[1..]);
+        let tree = Tree::of(pairs(&frame["files"]));
+        for (number, case) in cases.iter().enumerate() {
+            let filled = |key: &str| text(&frame[key]).replace("NUMBER", &number.to_string());
+            tree.write(filled("path"), filled("text").replace("EXPRESSION", text(&case["expression"])));
+        }
+        let report = tree.json("");
+        let texts = Vec::from_iter(items(&report["jobs"]).iter().flat_map(|job| [&job["schedule"], &job["command"]]));
+        let (mut unknown, mut different) = (Vec::new(), Vec::new());
+        for (number, case) in cases.iter().enumerate() {
+            let start = format!("r{number}<<");
+            let got = texts.iter().find_map(|text| text.as_str()?.strip_prefix(&start)?.strip_suffix(">>"));
+            let (expression, value) = (text(&case["expression"]), text(&case["value"]));
+            match got.unwrap_or("no job") {
+                got if got == value => {}
+                got if got.contains('‹') => unknown.push(format!("{expression}\n")),
+                got => different.push(format!("{expression} is {value}, not {got}\n")),
+            }
+        }
+        let counts = format!("{} expressions, {} unknown, {} different", cases.len(), unknown.len(), different.len());
+        insta::assert_snapshot!(language, format!("{counts}\n\n{}\n{}", unknown.concat(), different.concat()));
+    }
+}
+
+#[test]
+fn a_division_in_jinja_leaves_a_point_in_the_schedule() {
+    let faults = |step: &str| {
+        let task = format!("- cron:\n    name: a\n    job: /bin/a\n    minute: \"*/{{{{ {step} }}}}\"\n");
+        Tree::of([("roles/a/tasks/main.yml", task)]).faults("")
+    };
+    assert_eq!(faults("60 / 4"), ["invalid-schedule"]);
+    assert!(faults("60 // 4").is_empty());
+    assert!(faults("(60 / 4) | int").is_empty());
+}
+
+#[test]
+fn a_number_from_helm_values_is_no_integer_to_printf() {
+    let faults = |minute: &str| {
+        let template = cronjob(&format!("schedule: {{{{ printf \"%d 4 * * *\" {minute} | quote }}}}"));
+        let files = [("Chart.yaml", "name: a\n"), ("values.yaml", "minute: 7\n"), ("templates/job.yaml", &template)];
+        Tree::of(files).faults("")
+    };
+    assert_eq!(faults(".Values.minute"), ["invalid-schedule"]);
+    assert!(faults("(int .Values.minute)").is_empty());
+}
+
+#[test]
+fn a_value_that_a_condition_rules_out_does_not_reach_the_job() {
+    for hour in ["false", "$facts['a'] ? { 'b' => 4, default => false }"] {
+        let manifest = |test: &str| {
+            format!(
+                "class a {{\n  $hour = {hour}\n  if {test} {{\n    cron {{ 'a': command => '/bin/a', minute => 7, hour => $hour }}\n  }}\n}}\n"
+            )
+        };
+        let faults = |test: &str| Tree::of([("modules/a/manifests/init.pp", manifest(test))]).faults("");
+        assert!(faults("$hour and $facts['b']").is_empty(), "{hour}");
+        assert!(faults("$hour != false").is_empty(), "{hour}");
+        assert!(!faults("$facts['b']").is_empty(), "{hour}");
+    }
+}
+
+#[test]
+fn ruby_that_is_not_read_inside_brackets_hides_no_later_resource() {
+    for line in ["a = (1 <> 2)", "[1].each { |b| b <> 2 }"] {
+        let recipe = format!("{line}\ncron 'a' do\n  minute 7\n  command '/bin/a'\nend\n");
+        let files = [("app/metadata.rb", "name 'app'\n"), ("app/recipes/default.rb", &recipe)];
+        assert_eq!(jobs(&files), ["app/recipes/default.rb:2 active 7 * * * * /bin/a"], "{line}");
+    }
+}
+
+#[test]
+fn a_helm_function_without_its_arguments_is_no_crash() {
+    for function in ["merge", "mergeOverwrite", "field", "dig", "pluck", "substr", "add"] {
+        let template = format!("{{{{ $_ := {function} }}}}\n{}", cronjob("schedule: 7 4 * * *"));
+        assert_eq!(jobs(&[("Chart.yaml", "name: a\n"), ("templates/job.yaml", &template)]).len(), 1, "{function}");
+    }
+}
