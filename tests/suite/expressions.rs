@@ -84,3 +84,36 @@ fn a_helm_function_without_its_arguments_is_no_crash() {
         assert_eq!(jobs(&[("Chart.yaml", "name: a\n"), ("templates/job.yaml", &template)]).len(), 1, "{function}");
     }
 }
+
+/// The items are those that ansible-core 2.14 gave.
+#[test]
+fn each_kind_of_ansible_loop_gives_its_items() {
+    let owners = "[{n: a, at: [1, 2]}, {n: b, at: [3]}]";
+    for (head, job, expected) in [
+        ("with_nested: [[a, b], [1, 2]]".into(), "{{ item.0 }}{{ item.1 }}", "a1 a2 b1 b2"),
+        ("with_together: [[a, b], [1]]".into(), "{{ item.0 }}{{ item.1 }}", "a1 b"),
+        ("with_indexed_items: [a, b]".into(), "{{ item.1 }}{{ item.0 }}", "a0 b1"),
+        ("with_dict: [{a: 1}, {b: 2}]".into(), "{{ item.key }}{{ item.value }}", "a1 b2"),
+        (format!("with_subelements: [{owners}, at]"), "{{ item.0.n }}{{ item.1 }}", "a1 a2 b3"),
+        (
+            format!("loop: \"{{{{ all | subelements('at') }}}}\"\n  vars: {{all: {owners}}}"),
+            "{{ item.0.n }}{{ item.1 }}",
+            "a1 a2 b3",
+        ),
+    ] {
+        let task = format!("- cron: {{name: '{job}', minute: '7', job: '/bin/{job}'}}\n  {head}\n");
+        let report = Tree::of([("roles/a/tasks/main.yml", task)]).json("");
+        assert_eq!(column(&report["jobs"], "name").join(" "), expected, "{head}");
+    }
+}
+
+#[test]
+fn the_innermost_module_defaults_fill_in_arguments() {
+    let play = "- hosts: all\n  module_defaults:\n    ansible.builtin.cron: {user: app, minute: '7'}\n  tasks:\n  \
+                - cron: {name: a, job: /bin/a, cron_file: a}\n  - module_defaults:\n      cron: {minute: '9'}\n    block:\n    \
+                - cron: {name: b, job: /bin/b, hour: '4'}\n";
+    assert_eq!(
+        jobs(&[("site.yml", play)]),
+        ["site.yml:5 active 7 * * * * /bin/a", "site.yml:9 active 9 4 * * * /bin/b"]
+    );
+}

@@ -69,6 +69,17 @@ fn entry_names(call: &Invocation, given: Arguments) -> Option<[String; 2]> {
     Some([name("key", 1)?, name("value", 2)?])
 }
 
+/// Each way to take one item from each list.
+pub fn product(machine: &mut Machine, lists: &[&[Value]]) -> Option<Vec<Value>> {
+    let mut rows = vec![Vec::new()];
+    for items in lists {
+        machine.budget.list(rows.len().saturating_mul(items.len()).saturating_mul(lists.len())).then_some(())?;
+        let extended = |row: Vec<Value>| items.iter().map(move |item| [&row[..], std::slice::from_ref(item)].concat());
+        rows = rows.into_iter().flat_map(extended).collect();
+    }
+    Some(rows.into_iter().map(Value::from_iter).collect())
+}
+
 fn merged(given: Arguments, is_deep: bool) -> Option<Value> {
     let mut maps = given.0.iter().flat_map(Value::as_list);
     // What a map of unknown content may override cannot be told, but what is known is still the best evidence.
@@ -108,7 +119,7 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
     let others = || given.rest().iter().flat_map(Value::as_list);
     let is_among_others = |item: &Value| others().any(|other| other.equals(item) == Some(true));
     let position = |at: f64| (if at < 0.0 { at + items.len() as f64 } else { at } as usize).min(items.len());
-    let is_quadratic = matches!(call.name, "without" | "difference" | "-" | "intersection" | "intersect" | "product");
+    let is_quadratic = matches!(call.name, "without" | "difference" | "-" | "intersection" | "intersect");
     machine.budget.steps(if is_quadratic { items.len().saturating_mul(others().count()) } else { 0 }).then_some(())?;
     Some(match call.name {
         "list" | "tolist" | "to_a" => all().collect(),
@@ -153,7 +164,8 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
             sorted.into_iter().collect()
         }
         "product" => {
-            all().flat_map(|item| others().map(move |other| Value::from_iter([item.clone(), other.clone()]))).collect()
+            let lists = (0..given.0.len()).map(|index| given.list(index)).collect::<Option<Vec<_>>>()?;
+            product(machine, &lists)?.into_iter().collect()
         }
         "zip" => all().zip(given.list(1)?).map(|(item, other)| Value::from_iter([item, other.clone()])).collect(),
         "zipmap" => Value::Map(

@@ -13,6 +13,7 @@ mod run;
 mod text;
 mod tree;
 
+pub use collections::product;
 pub use library::call as shared_function;
 pub use run::{apply, captured, eval, in_frame, isolated};
 pub use tree::{Call, Expr, Flow, Lambda, Node, SPLAT, SyntaxError};

@@ -25,7 +25,7 @@ pub fn is_yes(value: &Value) -> bool {
 }
 
 impl Run<'_, '_> {
-    pub fn cron(&mut self, arguments: &Value, is_variable: bool, Setting { mut declared, user }: Setting) {
+    pub fn cron(&mut self, arguments: &Value, is_variable: bool, Setting { mut declared, user, .. }: Setting) {
         let get = |names: &[&str]| names.iter().find_map(|name| arguments.get(name).given()).unwrap_or_default();
         let (name, command, file) = (get(&["name"]).text(), get(&["job", "value"]), get(&["cron_file"]));
         let user = get(&["user"]).given().unwrap_or(user);

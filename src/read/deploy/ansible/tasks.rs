@@ -3,7 +3,7 @@
 use super::cron::Tables;
 use super::plays::{Estate, Play, TASK_LISTS};
 use super::variables::{Layer, Lookups, OMIT};
-use crate::lang::eval::{self, Language, Machine, UNDEFINED};
+use crate::lang::eval::{self, Language, Machine};
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::{Condition, FileId};
@@ -51,6 +51,8 @@ pub struct Run<'e, 's> {
 pub struct Setting {
     pub declared: Declared,
     pub user: Value,
+    /// Each `module_defaults`, outermost first.
+    pub defaults: Vec<Value>,
 }
 
 impl<'e, 's> Run<'e, 's> {
@@ -92,14 +94,15 @@ impl<'e, 's> Run<'e, 's> {
         self.directory = path::parent(self.estate.scene.tree.path(play.file)).into();
         self.visited.insert(play.file);
         self.drafts.files.note(play.file);
-        let setting = Setting { user: self.resolved(&play.body.get("become_user")), ..Setting::default() };
+        let (user, defaults) = (self.resolved(&play.body.get("become_user")), vec![play.body.get("module_defaults")]);
+        let setting = Setting { user, defaults, ..Setting::default() };
         TASK_LISTS.iter().for_each(|list| self.tasks(&play.body.get(list), &setting));
     }
 
     /// With `is_optional`, nothing here is known to include the file.
     pub fn entry(&mut self, file: FileId, is_optional: bool) {
         let declared = Declared::default().under(if is_optional { Condition::Deployment } else { Condition::None });
-        self.file(file, &Setting { declared, user: Value::Null });
+        self.file(file, &Setting { declared, ..Setting::default() });
     }
 
     fn file(&mut self, file: FileId, setting: &Setting) {
@@ -132,6 +135,7 @@ impl<'e, 's> Run<'e, 's> {
             (task.span().unwrap_or_default(), (self.consulted.len(), self.drafts.len() + self.tables.len()));
         self.layers.push(Layer::Inline(task.get("vars")));
         let variable = task.at("loop_control.loop_var");
+        let defaults = Vec::from_iter(outer.defaults.iter().cloned().chain(task.get("module_defaults").given()));
         for (index, (item, holds)) in self.items(task).into_iter().enumerate() {
             let variables = Map::of(item.map(|item| (variable.as_str().unwrap_or("item"), item)));
             task.at("loop_control.index_var")
@@ -147,7 +151,11 @@ impl<'e, 's> Run<'e, 's> {
                         &module,
                         task,
                         &arguments,
-                        Setting { declared: Declared { calls: vec![first], ..declared }, user },
+                        Setting {
+                            declared: Declared { calls: vec![first], ..declared },
+                            user,
+                            defaults: defaults.clone(),
+                        },
                     );
                 }
                 Value::Null
@@ -161,39 +169,6 @@ impl<'e, 's> Run<'e, 's> {
         self.consulted.truncate(mark.0);
     }
 
-    /// Each item, and whether it is one. A loop that is empty or unknown has a hole for an item.
-    fn items(&mut self, task: &Value) -> Vec<(Option<Value>, Option<bool>)> {
-        let Some((key, source)) =
-            task.entries().into_iter().find(|(key, _)| key.as_str() == "loop" || key.as_str().starts_with("with_"))
-        else {
-            return vec![(None, Some(true))];
-        };
-        let source = self.resolved(&source);
-        let items = match (key.as_str(), &source) {
-            ("with_dict", Value::Map(map)) => key_value_items(map).items().to_vec(),
-            ("with_items" | "with_flattened", Value::List(items)) => {
-                items.iter().flat_map(Value::as_list).cloned().collect()
-            }
-            ("loop" | "with_list", Value::List(items)) => items.to_vec(),
-            ("with_fileglob", _) => source.as_list().iter().flat_map(|pattern| self.matching(pattern)).collect(),
-            _ => vec![Value::unknown("item", source.hole().map_or(UNDEFINED, |hole| hole.reason), source.span())],
-        };
-        self.machine.budget.list(items.len());
-        match items.is_empty() {
-            true => vec![(Some(Value::unknown("item", "its list is empty", source.span())), Some(false))],
-            false => items.into_iter().map(|item| (Some(item.clone()), (!item.is_unknown()).then_some(true))).collect(),
-        }
-    }
-
-    fn matching(&self, pattern: &Value) -> Vec<Value> {
-        let (tree, pattern) = (self.estate.scene.tree, pattern.as_str().unwrap_or_default());
-        let wholes = ["files", ""].map(|part| path::join(&path::join(&self.directory, part), pattern));
-        let files = wholes.iter().flat_map(|whole| {
-            tree.within(path::parent(whole)).into_iter().filter(|file| path::matches(whole, tree.path(*file)))
-        });
-        files.map(|file| tree.path(file).into()).collect()
-    }
-
     fn module(&mut self, module: &str, task: &Value, written: &Value, setting: Setting) {
         if module == "block" {
             return ["block", "always"].iter().for_each(|list| self.tasks(&task.get(list), &setting));
@@ -205,7 +180,11 @@ impl<'e, 's> Run<'e, 's> {
         {
             given = whole;
         }
-        let arguments: Map = given.entries().into_iter().filter(|(_, value)| value.as_str() != Some(OMIT)).collect();
+        let defaults =
+            setting.defaults.iter().flat_map(Value::entries).rfind(|(name, _)| short_name(name.as_str()) == module);
+        let defaults = defaults.map(|(_, arguments)| self.resolved(&arguments).entries()).unwrap_or_default();
+        let arguments: Map =
+            defaults.into_iter().chain(given.entries()).filter(|(_, value)| value.as_str() != Some(OMIT)).collect();
         let (arguments, is_skipped) = (Value::Map(arguments), setting.declared.fate != crate::model::Fate::Active);
         match module {
             "cron" | "cronvar" if given.as_map().is_none() => {}
@@ -246,11 +225,9 @@ impl<'e, 's> Run<'e, 's> {
     }
 }
 
-pub fn key_value_items(map: &Map) -> Value {
-    map.entries()
-        .into_iter()
-        .map(|(key, value)| Value::Map(Map::of([("key", Value::Text(key)), ("value", value)])))
-        .collect()
+pub fn short_name(name: &str) -> &str {
+    let collections = ["ansible.builtin.", "ansible.legacy.", "community.general."];
+    collections.iter().fold(name, |name, prefix| name.trim_start_matches(prefix))
 }
 
 /// The module, if it can bear on jobs, with its arguments as a map however they are written.
@@ -262,9 +239,7 @@ fn module_of(task: &Value) -> Option<(String, Value)> {
             }
             (name, _) => (name.to_owned(), value),
         };
-        let name = ["ansible.builtin.", "ansible.legacy.", "community.general."]
-            .iter()
-            .fold(name.as_str(), |name, prefix| name.trim_start_matches(prefix));
+        let name = short_name(&name);
         MODULES.contains(&name).then(|| (name.to_owned(), value))
     })?;
     let arguments = given.scalar().map_or_else(|| given.as_map().map(Map::copy).unwrap_or_default(), key_values);

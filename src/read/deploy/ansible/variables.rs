@@ -178,19 +178,23 @@ impl World for Run<'_, '_> {
         let file = |run: &Self, index: usize| {
             run.source(&call.argument(index), "templates").or(run.source(&call.argument(index), "files"))
         };
-        let found =
-            match (call.name, call.argument(0).as_str().map(|plugin| plugin.trim_start_matches("ansible.builtin."))) {
-                ("include" | "import", _) => file(self, 0)
-                    .and_then(|file| jinja::template(&self.drafts.files.traced(file), true).ok())
-                    .map(|parsed| jinja::load(self, call, &parsed)),
-                ("lookup", Some("file")) => file(self, 1).map(|file| self.drafts.files.traced(file).trim().into()),
-                ("lookup", Some("template")) => file(self, 1)
-                    .map(|file| eval::in_frame(self, Map::default(), true, |run| run.render(file, false).into())),
-                ("lookup", Some("vars")) => call.argument(1).as_str().map(|name| self.variable(name, call.span)),
-                ("lookup" | "query", Some("dict")) => call.argument(1).as_map().map(super::tasks::key_value_items),
-                ("lookup" | "query" | "q", _) => None,
-                _ => return None,
-            };
+        let found = match (call.name, call.argument(0).as_str().map(super::tasks::short_name)) {
+            ("include" | "import", _) => file(self, 0)
+                .and_then(|file| jinja::template(&self.drafts.files.traced(file), true).ok())
+                .map(|parsed| jinja::load(self, call, &parsed)),
+            ("lookup", Some("file")) => file(self, 1).map(|file| self.drafts.files.traced(file).trim().into()),
+            ("lookup", Some("template")) => file(self, 1)
+                .map(|file| eval::in_frame(self, Map::default(), true, |run| run.render(file, false).into())),
+            ("lookup", Some("vars")) => call.argument(1).as_str().map(|name| self.variable(name, call.span)),
+            ("query" | "q", Some(kind)) | ("lookup", Some(kind @ ("dict" | "subelements" | "nested"))) => {
+                self.listed(kind, &call.arguments.iter().skip(1).cloned().collect()).map(Value::from_iter)
+            }
+            ("subelements", _) => {
+                self.listed(call.name, &call.arguments.iter().cloned().collect()).map(Value::from_iter)
+            }
+            ("lookup" | "query" | "q", _) => None,
+            _ => return None,
+        };
         Some(found.unwrap_or_else(|| call.unknown(ELSEWHERE)))
     }
 }

@@ -1,7 +1,7 @@
 //! Terraform's functions that no other language has, or that differ from their namesakes in the shared library.
 
 use super::evaluation::Evaluation;
-use crate::lang::eval::{ELSEWHERE, Invocation, Machine};
+use crate::lang::eval::{ELSEWHERE, Invocation, Machine, product};
 use crate::lang::{Map, Value, hcl};
 use crate::text::{Traced, path};
 
@@ -20,7 +20,9 @@ impl Evaluation<'_, '_> {
             "merge" => merge,
             "regex" => |machine, given| Some(matches(machine, given, 1)?.pop().unwrap_or_default()),
             "regexall" => |machine, given| Some(matches(machine, given, usize::MAX)?.into_iter().collect()),
-            "setproduct" => setproduct,
+            "setproduct" => |machine, sets| {
+                product(machine, &sets.iter().map(list).collect::<Option<Vec<_>>>()?).map(Value::from_iter)
+            },
             "toset" => |_, given| Some(set_of(list(given.first()?)?)),
             hcl::OBJECT => |machine, given| object(machine, given, Value::either),
             hcl::GROUPS => |machine, given| object(machine, given, Value::from_iter),
@@ -120,17 +122,6 @@ fn matches(machine: &mut Machine, given: &[Value], most: usize) -> Option<Vec<Va
         });
     }
     Some(all)
-}
-
-fn setproduct(machine: &mut Machine, sets: &[Value]) -> Option<Value> {
-    let mut rows = vec![Vec::new()];
-    for set in sets {
-        let items = list(set)?;
-        machine.budget.list(rows.len().saturating_mul(items.len()).saturating_mul(sets.len())).then_some(())?;
-        let extended = |row: Vec<Value>| items.iter().map(move |item| [&row[..], std::slice::from_ref(item)].concat());
-        rows = rows.into_iter().flat_map(extended).collect();
-    }
-    Some(rows.into_iter().map(Value::from_iter).collect())
 }
 
 pub fn set_of(items: &[Value]) -> Value {
