@@ -283,3 +283,12 @@ fn a_switch_that_a_helper_asks_again_does_not_empty_the_pod() {
         Tree::of([("Chart.yaml", "name: a\n"), ("templates/_pod.tpl", helper), ("templates/job.yaml", template)]);
     assert_eq!((tree.faults(""), column(&tree.json("")["jobs"], "state")), (vec![], vec!["absent".into()]));
 }
+
+#[test]
+fn an_encrypted_pillar_value_is_not_taken_for_its_text() {
+    let pillar = "#!yaml|gpg\ntoken: |\n  -----BEGIN PGP MESSAGE-----\n\n  abc\n  -----END PGP MESSAGE-----\n";
+    let state = "/etc/cron.d/a:\n  file.managed:\n    - source: salt://a.j2\n    - template: jinja\n";
+    let table = "TOKEN={{ pillar['token'] }}\n7 4 * * * root /bin/a\n";
+    let tree = Tree::of([("pillar/a.sls", pillar), ("salt/a.sls", state), ("salt/a.j2", table)]);
+    assert_eq!((tree.faults(""), column(&tree.json("")["jobs"], "state")), (vec![], vec!["active".into()]));
+}

@@ -313,19 +313,24 @@ impl Value {
 
     /// A copy that shares no map with it.
     pub fn deep_copy(&self) -> Value {
-        self.copy_within(&mut Fuel::full(), 0)
+        self.with_holes_for(&|_| None)
     }
 
-    fn copy_within(&self, fuel: &mut Fuel, depth: usize) -> Value {
+    /// A deep copy in which some texts are replaced.
+    pub fn with_holes_for(&self, hole: &dyn Fn(&Traced) -> Option<Value>) -> Value {
+        self.copy_within(hole, &mut Fuel::full(), 0)
+    }
+
+    fn copy_within(&self, hole: &dyn Fn(&Traced) -> Option<Value>, fuel: &mut Fuel, depth: usize) -> Value {
         match self {
             Value::List(_) | Value::Map(_) if !fuel.burn(depth) => Value::unknown("", "the value is too large", None),
-            Value::List(items) => items.iter().map(|item| item.copy_within(fuel, depth + 1)).collect(),
+            Value::List(items) => items.iter().map(|item| item.copy_within(hole, fuel, depth + 1)).collect(),
             Value::Map(map) => {
                 fuel.0 = fuel.0.saturating_sub(map.len());
-                Value::Map(
-                    map.entries().into_iter().map(|(key, value)| (key, value.copy_within(fuel, depth + 1))).collect(),
-                )
+                let entries = map.entries().into_iter();
+                Value::Map(entries.map(|(key, value)| (key, value.copy_within(hole, fuel, depth + 1))).collect())
             }
+            Value::Text(text) => hole(text).unwrap_or_else(|| self.clone()),
             _ => self.clone(),
         }
     }

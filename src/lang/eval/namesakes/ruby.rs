@@ -23,7 +23,7 @@ pub fn function(call: &Invocation, given: Arguments) -> Option<Function> {
         }
         "drop" => |_, _, given| super::between(given.at(0), given.number(1)?, f64::MAX),
         "match" => super::first_match,
-        "merge" if !call.named.is_empty() => |machine, call, given| {
+        "merge" if !call.named.is_empty() && given.at(0).as_map().is_some() => |machine, call, given| {
             collections::call(machine, call, Arguments(&[given.0, &[Value::Map(call.named.clone())]].concat()))
         },
         "rjust" => |_, _, given| {

@@ -121,7 +121,7 @@ impl<'s> Hiera<'s> {
                     |table: &Map| table.get(title.as_str()).is_none_or(|known| known.equals(&entry) == Some(true));
                 let at = tables.iter().position(is_free).unwrap_or(tables.len()).min(MOST_VALUES - 1);
                 tables.resize_with(tables.len().max(at + 1), Map::default);
-                tables[at].insert(title, without_interpolation(&entry.deep_copy()));
+                tables[at].insert(title, without_interpolation(&entry));
             }
         }
         let values = tables.iter().cloned().chain([Map::default()]).map(Value::Map).collect();
@@ -151,21 +151,10 @@ impl<'s> Hiera<'s> {
         if values.len() > MOST_VALUES || particular >= MOST_FILES {
             return Answer { values: vec![Value::unknown(key, FACT, None)], is_for_everyone: true, files };
         }
-        Answer {
-            values: values.iter().map(|value| without_interpolation(&value.deep_copy())).collect(),
-            is_for_everyone,
-            files,
-        }
+        Answer { values: values.iter().map(without_interpolation).collect(), is_for_everyone, files }
     }
 }
 
 pub fn without_interpolation(value: &Value) -> Value {
-    match value {
-        Value::Text(text) if text.as_str().contains("%{") => Value::unknown(text.as_str(), FACT, text.span()),
-        Value::List(items) => items.iter().map(without_interpolation).collect(),
-        Value::Map(map) => {
-            Value::Map(map.entries().into_iter().map(|(key, value)| (key, without_interpolation(&value))).collect())
-        }
-        _ => value.clone(),
-    }
+    value.with_holes_for(&|text| text.as_str().contains("%{").then(|| Value::unknown(text.as_str(), FACT, text.span())))
 }

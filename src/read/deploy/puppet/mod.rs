@@ -45,7 +45,7 @@ fn run_tables(environment: &Environment, file: FileId) -> Output {
     let scene = environment.scene;
     let mut run = Run::new(environment, Drafts::new(scene, Form::Puppet, scene.tree.path(file)));
     run.drafts.files.note(file);
-    let data = hiera::without_interpolation(&scene.document(file, Flavor::Python).deep_copy());
+    let data = hiera::without_interpolation(&scene.document(file, Flavor::Python));
     for (key, kind) in environment.public_tables() {
         for (title, attributes) in data.get(key).entries() {
             let declared = Declared {

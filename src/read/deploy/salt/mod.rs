@@ -6,7 +6,7 @@ mod states;
 use super::{Drafts, Output, Scene, Task};
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
-use crate::text::path;
+use crate::text::{Traced, path};
 use render::Run;
 use std::sync::{Arc, OnceLock};
 
@@ -37,6 +37,13 @@ fn pillar(scene: Scene, files: &[FileId]) -> Value {
         .map(data)
         .filter(|data| data.as_map().is_some())
         .fold(Value::Map(Map::default()), |all, data| all.merged_with(&data))
+        .with_holes_for(&secret)
+}
+
+/// Salt decrypts such a value before any template sees it.
+fn secret(text: &Traced) -> Option<Value> {
+    let is_encrypted = text.as_str().trim_start().starts_with("-----BEGIN PGP MESSAGE-----");
+    is_encrypted.then(|| Value::unknown("secret", "it is encrypted", text.span()))
 }
 
 fn run_state(scene: Scene, file: FileId, pillar: &Value, pillar_files: &[FileId]) -> Output {
