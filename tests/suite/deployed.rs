@@ -292,3 +292,14 @@ fn an_encrypted_pillar_value_is_not_taken_for_its_text() {
     let tree = Tree::of([("pillar/a.sls", pillar), ("salt/a.sls", state), ("salt/a.j2", table)]);
     assert_eq!((tree.faults(""), column(&tree.json("")["jobs"], "state")), (vec![], vec!["active".into()]));
 }
+
+#[test]
+fn a_role_with_an_owner_in_its_name_gets_its_parameters_and_may_keep_its_units_anywhere() {
+    let tasks = "- copy:\n    dest: /opt/app/a.timer\n    content: \"[Timer]\\nOnCalendar={{ at }}\\n[Install]\\nWantedBy=timers.target\\n\"\n\
+                 - copy:\n    dest: /opt/app/a.service\n    content: \"[Service]\\nExecStart=/bin/a\\n\"\n";
+    for (directory, name) in [("acme.timer", "acme.timer"), ("timer", "acme.timer"), ("timer", "acme.base.timer")] {
+        let play = format!("- hosts: all\n  roles:\n    - {{role: {name}, at: daily}}\n");
+        let path = format!("roles/{directory}/tasks/main.yml");
+        assert_eq!(jobs(&[("site.yml", &play), (&path, tasks)]), [format!("{path}:1 active daily /bin/a")], "{name}");
+    }
+}

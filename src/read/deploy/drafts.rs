@@ -336,7 +336,7 @@ impl<'s> Drafts<'s> {
     pub fn kind_at(&self, path: &Traced) -> Option<FileKind> {
         match classify::by_path(&plain_path(path), true) {
             Guess::Is(FileKind::Unit(_)) => match classify::by_path(&path::join("", path.as_str()), true) {
-                Guess::Is(FileKind::Unit(place)) if path.has_hole() || path.as_str().contains("systemd") => {
+                Guess::Is(FileKind::Unit(place)) => {
                     let manager = if place.scope.ends_with("user") { "user" } else { "system" };
                     Some(FileKind::Unit(UnitPlace {
                         scope: format!("{:?} {} {manager}", self.form, self.target.name),

@@ -43,7 +43,13 @@ pub fn parse(scene: Scene, file: FileId) -> Value {
     scene.document(file, Flavor::Python)
 }
 
-/// A file that may use roles.
+/// A role from Galaxy lies in `OWNER.ROLE`. In a collection or in its own repository it goes without the owner.
+fn directories_of(role: &str) -> impl Iterator<Item = &str> {
+    let whole = role.rsplit_once("/roles/").map_or(role, |(_, rest)| rest).trim_start_matches(['.', '/']);
+    std::iter::once(whole).chain(whole.rsplit_once('.').map(|(_, own)| own))
+}
+
+/// A file that may use roles./// A file that may use roles.
 enum RoleUser<'s> {
     Playbook,
     Metadata,
@@ -119,11 +125,9 @@ impl<'s> Estate<'s> {
             parameters.extend(&role.get("vars"));
             Layer::Inline(Value::Map(parameters))
         });
-        if let Some(name) = name.as_str() {
-            self.uses
-                .entry(name.rsplit('.').next().unwrap_or(name).trim_start_matches('/').into())
-                .or_default()
-                .push(Use { parameters, ..usage.clone() });
+        for directory in name.as_str().into_iter().flat_map(directories_of) {
+            let usage = Use { parameters: parameters.clone(), ..usage.clone() };
+            self.uses.entry(directory.into()).or_default().push(usage);
         }
     }
 
