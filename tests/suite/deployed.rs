@@ -303,3 +303,16 @@ fn a_role_with_an_owner_in_its_name_gets_its_parameters_and_may_keep_its_units_a
         assert_eq!(jobs(&[("site.yml", &play), (&path, tasks)]), [format!("{path}:1 active daily /bin/a")], "{name}");
     }
 }
+
+#[test]
+fn a_timer_of_unknown_content_is_a_job_and_not_masked() {
+    let task = "- copy: {dest: /etc/systemd/system/a.timer, content: '{{ given_elsewhere }}'}\n";
+    let report = Tree::of([("roles/a/tasks/main.yml", task)]).json("--min-severity warning");
+    assert_eq!(["jobs", "findings", "skipped"].map(|key| items(&report[key]).len()), [1, 0, 0], "{report}");
+}
+
+#[test]
+fn a_salt_state_in_python_is_named_as_skipped() {
+    let state = "#!py\ndef run():\n    return {'a': {'cron.present': [{'name': '/bin/a'}]}}\n";
+    assert_eq!(column(&Tree::of([("salt/a.sls", state)]).json("")["skipped"], "path"), ["salt/a.sls"]);
+}

@@ -144,6 +144,7 @@ pub fn unread_language(path: &str, bytes: &[u8]) -> Option<&'static str> {
     let (language, marks): (_, &[&str]) = match crate::text::path::suffix(path) {
         "nix" => ("Nix", &["systemd.timers", "startAt", "systemCronJobs"]),
         "jsonnet" | "libsonnet" => ("Jsonnet", &["CronJob", "cronJob"]),
+        "sls" if bytes.starts_with(b"#!py") => ("Python", &["cron.", ".timer"]),
         "hcl" | "nomad" if !path.ends_with(".tftest.hcl") => {
             ("Terragrunt, Nomad or other HCL", &["\"cron(", "\"rate(", " * *", "periodic {"])
         }

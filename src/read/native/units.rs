@@ -107,12 +107,10 @@ impl<'a> Index<'a> {
             let opened = reader.open(reader.context.input(file));
             Part { file, drop_in, lines: unit::parse(opened.text, reader.arena), opened }
         });
-        Unit {
-            name,
-            parts: parts.collect(),
-            unread,
-            masked: fragment.is_some_and(|file| reader.context.source(file).text.is_empty()),
-        }
+        let unit = Unit { name, parts: parts.collect(), unread, masked: false };
+        // Content that is not known is empty here too.
+        let is_empty = fragment.is_some_and(|file| reader.context.source(file).text.is_empty());
+        Unit { masked: is_empty && !unit.is_partial(), ..unit }
     }
 }
 
