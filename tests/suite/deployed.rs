@@ -316,3 +316,20 @@ fn a_salt_state_in_python_is_named_as_skipped() {
     let state = "#!py\ndef run():\n    return {'a': {'cron.present': [{'name': '/bin/a'}]}}\n";
     assert_eq!(column(&Tree::of([("salt/a.sls", state)]).json("")["skipped"], "path"), ["salt/a.sls"]);
 }
+
+/// The snapshot lists the overlays that come out differently.
+#[test]
+fn overlays_give_the_jobs_that_kustomize_built() {
+    let all = cases("overlays");
+    let differences = all[1..].iter().filter_map(|case| {
+        let tree = Tree::of(pairs(&all[0]["files"]).chain(pairs(&case["files"])));
+        let report = tree.json("--min-severity warning");
+        assert!(items(&report["findings"]).is_empty(), "{report}");
+        let deployed = items(&report["jobs"]).iter().filter(|job| job["state"] != "absent");
+        let mut got = Vec::from_iter(deployed.map(|job| format!("{} {}", text(&job["name"]), text(&job["schedule"]))));
+        got.sort();
+        (case["jobs"] != Value::from(got.clone()))
+            .then(|| format!("{} gives {}, not {got:?}\n", case["files"], case["jobs"]))
+    });
+    insta::assert_snapshot!(String::from_iter(differences));
+}

@@ -1,14 +1,13 @@
 //! Builds one kustomization, in the order in which kustomize applies its fields.
 
-use super::{NAMES, patch, replacements};
+use super::NAMES;
 use crate::lang::eval::SyntaxError;
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
-use crate::model::{FileId, ProblemKind, Severity, Span, say};
+use crate::model::{FileId, Span};
 use crate::read::deploy::Drafts;
 use crate::read::deploy::cache::PerFile;
 use crate::text::budget::Budget;
-use crate::text::prose::excerpt;
 use crate::text::{Traced, path, range_in};
 
 /// Each object of a file with its own text, and the first syntax error.
@@ -56,9 +55,10 @@ impl Object {
 
 pub struct Builder<'b, 's> {
     pub drafts: Drafts<'s>,
-    budget: Budget,
+    pub budget: Budget,
     cache: &'b PerFile<Documents>,
-    open: Vec<String>,
+    /// The directories of the kustomizations in hand, outermost first.
+    pub open: Vec<String>,
 }
 
 fn documents(text: &Traced) -> Documents {
@@ -95,7 +95,7 @@ impl<'b, 's> Builder<'b, 's> {
     }
 
     /// A copy of the objects in a file.
-    fn read(&mut self, file: FileId) -> Vec<Object> {
+    pub fn read(&mut self, file: FileId) -> Vec<Object> {
         let parsed = self.cache.get(file, || documents(&self.drafts.files.traced(file)));
         self.drafts.files.note(file);
         self.drafts.consume(file);
@@ -134,80 +134,10 @@ impl<'b, 's> Builder<'b, 's> {
             let is_read = self.apply(&path::join(directory, entry.text().as_str()), objects).is_some();
             self.drafts.is_partial |= !is_read;
         }
-        for entry in ["patchesStrategicMerge", "patches", "patchesJson6902"]
-            .iter()
-            .flat_map(|key| body.get(key).items().to_vec())
-        {
-            self.patch(directory, &entry, objects);
-        }
-        rename(&body, objects);
-        for entry in body.get("replacements").items() {
-            let listed =
-                entry.get("path").as_str().and_then(|name| self.drafts.scene.tree.find(&path::join(directory, name)));
-            let entries = listed.map_or(vec![entry.clone()], |file| {
-                self.read(file).iter().flat_map(|object| object.value.as_list()).cloned().collect()
-            });
-            let count = objects.len();
-            entries
-                .iter()
-                .filter(|_| self.budget.steps(count))
-                .for_each(|replacement| replacements::apply(replacement, objects));
-        }
+        self.transform(directory, &body, objects);
         self.open.pop();
         self.budget.leave();
         Some(())
-    }
-
-    fn patch(&mut self, directory: &str, entry: &Value, objects: &mut [Object]) {
-        let (name, inline) =
-            (entry.get("path").given().unwrap_or(entry.clone()), entry.get("patch").given().unwrap_or(entry.clone()));
-        let patches = match name.as_str().and_then(|name| self.drafts.scene.tree.find(&path::join(directory, name))) {
-            Some(file) => self.read(file).into_iter().map(|object| object.value).collect(),
-            None => inline.scalar().map(|text| value::documents(text, Flavor::Go).0).unwrap_or_default(),
-        };
-        for body in patches.iter().filter(|_| self.budget.steps(objects.len() / 8)).collect::<Vec<_>>() {
-            let own = Value::Map(Map::of([("kind", body.get("kind")), ("name", body.at("metadata.name"))]));
-            let selector = entry.get("target").given().unwrap_or(own);
-            let mut count = 0;
-            for object in objects.iter_mut().filter(|object| patch::selects(&selector, object)) {
-                count += 1;
-                if let Err(operation) = patch::apply(body, object)
-                    && object.value.string_at("kind") == "CronJob"
-                {
-                    let message = format!(
-                        "the CronJob has nothing at `{}`, so kustomize stops at this patch",
-                        excerpt(&operation.string_at("path"))
-                    );
-                    self.fault(
-                        ProblemKind::Refused,
-                        operation.get("path").span(),
-                        message,
-                        "correct the path, or write `op: add`",
-                    );
-                }
-            }
-            if count == 0
-                && selector.string_at("kind") == "CronJob"
-                && self.drafts.target.is_complete
-                && body.get("$patch").is_null()
-                && self.open.len() == 1
-                && !objects.is_empty()
-            {
-                let (kind, effect) = if entry.get("target").is_null() {
-                    (ProblemKind::Refused, "kustomize stops")
-                } else {
-                    (ProblemKind::Misread, "the patch changes nothing")
-                };
-                let message =
-                    format!("no CronJob here is named `{}`, so {effect}", excerpt(&selector.string_at("name")));
-                self.fault(kind, selector.get("name").span(), message, "name the CronJob as its own file does");
-            }
-        }
-    }
-
-    fn fault(&mut self, kind: ProblemKind, span: Option<Span>, message: String, help: &str) {
-        let severity = if kind == ProblemKind::Refused { Severity::Error } else { Severity::Warning };
-        span.into_iter().for_each(|span| self.drafts.problem(kind, severity, span, say(&message).help(help)));
     }
 
     fn generate(&mut self, directory: &str, body: &Value, file: FileId, objects: &mut Vec<Object>) {
@@ -258,28 +188,5 @@ impl<'b, 's> Builder<'b, 's> {
                 }
             }
         }
-    }
-}
-
-/// Namespace, prefix, suffix and labels.
-fn rename(body: &Value, objects: &mut [Object]) {
-    let (prefix, suffix) = (body.get("namePrefix").text(), body.get("nameSuffix").text());
-    for object in objects {
-        let Some(metadata) = object.value.as_map().map(|map| map.child("metadata")) else { continue };
-        body.get("namespace").given().into_iter().for_each(|namespace| metadata.set("namespace", namespace));
-        for labels in
-            body.get("labels").items().iter().map(|entry| entry.get("pairs")).chain(body.get("commonLabels").given())
-        {
-            metadata.child("labels").extend(&labels);
-        }
-        if prefix.len() + suffix.len() > 0
-            && !matches!(object.value.string_at("kind").as_str(), "Namespace" | "CustomResourceDefinition")
-        {
-            let name = Traced::join([&prefix, &suffix], &metadata.get("name").unwrap_or_default().text());
-            object.names.push(name.as_str().into());
-            metadata.set("name", name.into());
-        }
-        // References to a renamed object follow it, so it is still found under its first name.
-        metadata.set("%names", object.names.iter().map(|name| name.as_str().into()).collect());
     }
 }

@@ -3,6 +3,7 @@
 mod build;
 mod patch;
 mod replacements;
+mod transform;
 
 use super::cache::PerFile;
 use super::{Declared, Drafts, Output, Scene, Task};
@@ -75,6 +76,15 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     targets.collect()
 }
 
+/// The parts between the separators that stand in no brackets.
+fn split_outside(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    text.split(move |c| {
+        depth += i32::from(matches!(c, '[' | '(')) - i32::from(matches!(c, ']' | ')'));
+        c == separator && depth == 0
+    })
+}
+
 /// Nothing would build such a directory if it did not count as an overlay itself.
 fn is_in_a_cycle(edges: &BTreeMap<&str, Vec<String>>, start: &str) -> bool {
     let (mut waiting, mut seen) = (vec![start], BTreeSet::new());
@@ -97,7 +107,11 @@ fn deploy(scene: Scene, cache: &PerFile<build::Documents>, directory: &str, is_b
         if let Some(text) = text.filter(|text| {
             Some(Mentions::in_bytes(text.as_str().as_bytes())).is_some_and(|it| it.service_job() || it.fields)
         }) {
-            let declared = Declared::default().provided(Some(!object.is_deleted), "a patch deletes it");
+            let local = object.value.at("metadata.annotations").get("config.kubernetes.io/local-config");
+            let declared = Declared::default().provided(Some(!object.is_deleted), "a patch deletes it").provided(
+                Some(local.is_null() || local.text().as_str() == "false"),
+                "it is marked as local configuration",
+            );
             // As long as only its names changed, the written text says more: its comments, repeated keys and slips.
             let text = object
                 .written

@@ -32,8 +32,9 @@ pub fn selects(selector: &Value, object: &Object) -> bool {
                     .any(|value| value == pattern || regex.as_ref().is_some_and(|regex| regex.is_match(value)))
         })
     };
-    let has =
-        |key: &str, map: &str| selector.string_at(key).split(',').all(|term| meets(term.trim(), &object.value.at(map)));
+    let has = |key: &str, map: &str| {
+        super::split_outside(&selector.string_at(key), ',').all(|term| meets(term.trim(), &object.value.at(map)))
+    };
     let api = object.value.string_at("apiVersion");
     let (group, version) = api.split_once('/').unwrap_or(("", &api));
     let namespace = object.value.string_at("metadata.namespace");
@@ -49,7 +50,7 @@ pub fn selects(selector: &Value, object: &Object) -> bool {
 
 fn meets(term: &str, labels: &Value) -> bool {
     let is = |key: &str, value: &str| labels.get(key.trim()).text().as_str() == value.trim_start_matches('=').trim();
-    let is_among = |key: &str, set: &str| set.trim_matches(['(', ')', ' ']).split(' ').any(|value| is(key, value));
+    let is_among = |key: &str, set: &str| set.trim_matches(['(', ')', ' ']).split(',').any(|value| is(key, value));
     match (term.split_once("!="), term.split_once('='), term.split_once(" notin "), term.split_once(" in ")) {
         (Some((key, value)), ..) => !is(key, value),
         (_, Some((key, value)), ..) => is(key, value),
@@ -63,12 +64,13 @@ fn meets(term: &str, labels: &Value) -> bool {
 }
 
 /// The error is the operation of a JSON patch that cannot be applied.
-pub fn apply(patch: &Value, object: &mut Object) -> Result<(), Value> {
+pub fn apply(patch: &Value, may_rename: bool, object: &mut Object) -> Result<(), Value> {
     object.is_changed = true;
     object.is_deleted = patch.string_at("$patch") == "delete";
     if let Some(map) = patch.deep_copy().as_map().filter(|_| !object.is_deleted) {
-        // A patch names its object; it does not rename it.
-        map.child("metadata").remove("name");
+        if !may_rename {
+            map.child("metadata").remove("name");
+        }
         ["kind", "apiVersion"].iter().for_each(|key| drop(map.remove(key)));
         object.value = merged(&object.value, &Value::Map(map.clone()), "");
     }

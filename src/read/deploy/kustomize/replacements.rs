@@ -7,12 +7,7 @@ use crate::text::Traced;
 
 /// `a.[name=b].c.[d.e]`
 fn steps(path: &str) -> Vec<&str> {
-    let mut depth = 0;
-    let parts = path.split(move |c| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        c == '.' && depth == 0
-    });
-    parts.take(60).map(|step| step.trim_matches(['[', ']'])).collect()
+    super::split_outside(path, '.').take(60).map(|step| step.trim_matches(['[', ']'])).collect()
 }
 
 fn is_meant(step: &str, index: usize, item: &Value) -> bool {
@@ -30,23 +25,22 @@ fn parts(text: &Traced, options: &Value) -> Option<(Vec<Traced>, f64)> {
     ))
 }
 
+fn taken_from(source: &Value, objects: &[Object]) -> Option<Value> {
+    let origin = objects.iter().find(|object| !source.is_null() && selects(source, object))?;
+    let inner = |value: Value, step: &str| {
+        let item = value.items().iter().enumerate().find(|(index, item)| is_meant(step, *index, item));
+        item.map_or(value.get(step), |(_, item)| item.clone())
+    };
+    let path = source.get("fieldPath");
+    let field = steps(path.as_str().unwrap_or("metadata.name")).into_iter().fold(origin.value.clone(), inner);
+    let part =
+        parts(&field.text(), &source.get("options")).and_then(|(parts, index)| parts.get(index as usize).cloned());
+    Some(part.map_or(field, Value::from))
+}
+
 pub fn apply(replacement: &Value, objects: &mut [Object]) {
-    let source = replacement.get("source");
-    let Some(origin) = objects.iter().find(|object| selects(&source, object)) else { return };
-    let field = steps(source.get("fieldPath").as_str().unwrap_or("metadata.name")).into_iter().fold(
-        origin.value.clone(),
-        |value, step| {
-            value
-                .items()
-                .iter()
-                .enumerate()
-                .find(|(index, item)| is_meant(step, *index, item))
-                .map_or(value.get(step), |(_, item)| item.clone())
-        },
-    );
-    let new = parts(&field.text(), &source.get("options"))
-        .and_then(|(parts, index)| parts.get(index as usize).cloned())
-        .map_or(field, Value::from);
+    let new = replacement.get("sourceValue").given().or_else(|| taken_from(&replacement.get("source"), objects));
+    let Some(new) = new else { return };
     for target in replacement.get("targets").items() {
         let is_chosen = |object: &&mut Object| {
             selects(&target.get("select"), object)
