@@ -310,6 +310,13 @@ fn function(name: &str, mut arguments: Vec<Expr>) -> Node {
             }
             "regex_replace"
         }
+        // A value that is not set is left to whoever installs the chart, so it must not become "<nil>" first.
+        "quote"
+            if let [Expr { node: Node::Call(inner), .. }] = &arguments[..]
+                && inner.name == "string" =>
+        {
+            return Node::call("quote", inner.arguments.clone());
+        }
         "eq" | "deepEqual" => "==",
         "ne" => "!=",
         "lt" => "<",

@@ -30,6 +30,12 @@ fn for_cron(text: &str, culprit: &str, at: usize, dialect: &Dialect) -> Vec<Hint
     let mut hints = Vec::new();
     let mut offer = |advice: &str, repair: Option<String>| hints.push((advice.to_owned(), repair));
     let replaced = |with: &str| Some(format!("{}{with}{}", &text[..at], &text[at + culprit.len()..]));
+    if text.contains("%!") && text.contains("(float64=") {
+        offer("to `printf`, a number from Helm's values is a float: pass it through `int`, or write `%v`", None);
+    }
+    if culprit.ends_with(".0") {
+        offer("a field takes whole numbers; in Jinja, divide with `//` or add `| int`", None);
+    }
     if text.contains("TZ=") {
         offer("set the zone apart from the schedule", Some(words[1..].join(" ")));
     }

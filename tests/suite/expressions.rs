@@ -54,6 +54,15 @@ fn a_number_from_helm_values_is_no_integer_to_printf() {
 }
 
 #[test]
+fn a_schedule_that_a_chart_leaves_to_its_installer_draws_nothing() {
+    for value in [".Values.at", ".Values.at | toString", "get .Values \"at\""] {
+        let template = cronjob(&format!("schedule: {{{{ {value} | quote }}}}"));
+        let tree = Tree::of([("Chart.yaml", "name: a\n"), ("templates/job.yaml", &template)]);
+        assert_eq!((tree.faults(""), items(&tree.json("")["jobs"]).len()), (vec![], 1), "{value}");
+    }
+}
+
+#[test]
 fn a_value_that_a_condition_rules_out_does_not_reach_the_job() {
     for hour in ["false", "$facts['a'] ? { 'b' => 4, default => false }"] {
         let manifest = |test: &str| {

@@ -6,6 +6,7 @@ use crate::lang::eval::{Invocation, Machine, collections, numbers, text};
 use crate::lang::value::Numeric;
 use crate::lang::{Map, Value};
 use crate::text::Traced;
+use crate::text::budget::LONGEST_LIST;
 
 pub fn function(call: &Invocation, given: Arguments) -> Option<Function> {
     Some(match call.name {
@@ -30,11 +31,8 @@ pub fn function(call: &Invocation, given: Arguments) -> Option<Function> {
         "slice" => slice,
         "sort" if given.list(0).is_some() => sort,
         "split" if given.0.len() > 2 => |_, _, given| {
-            text::split(
-                given.at(0),
-                given.str(1),
-                (given.number(2).filter(|most| *most >= 0.0)? as usize).saturating_add(1),
-            )
+            let cuts = given.number(2).filter(|cuts| *cuts >= 0.0)? as usize;
+            text::split(given.at(0), given.str(1), cuts.saturating_add(1))
         },
         "ternary" if given.at(0).is_null() && given.0.len() > 3 => |_, _, given| Some(given.at(3).clone()),
         "unique" | "max" | "min" | "sum" if !call.named.is_empty() => NOT_MODELLED,
@@ -52,13 +50,9 @@ fn dict(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<Va
 fn flatten(_: &mut Machine, call: &Invocation, given: Arguments) -> Option<Value> {
     let items = match call.named.get("levels").as_ref().unwrap_or(given.at(1)) {
         Value::Null => given.at(0).flattened(),
-        levels if levels.as_number() == Some(1.0) => given
-            .list(0)?
-            .iter()
-            .flat_map(Value::as_list)
-            .take(crate::text::budget::LONGEST_LIST + 1)
-            .cloned()
-            .collect(),
+        levels if levels.as_number() == Some(1.0) => {
+            given.list(0)?.iter().flat_map(Value::as_list).take(LONGEST_LIST + 1).cloned().collect()
+        }
         _ => return None,
     };
     Some(items.into_iter().filter(|item| !item.is_null()).collect())

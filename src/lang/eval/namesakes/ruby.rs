@@ -7,7 +7,6 @@ use crate::lang::{Value, ruby};
 use crate::text::Traced;
 
 pub fn function(call: &Invocation, given: Arguments) -> Option<Function> {
-    let is_list = matches!(given.at(0), Value::List(_));
     Some(match call.name {
         "===" => is_case,
         "[]" | "slice" if given.at(0).as_map().is_none() => {
@@ -31,7 +30,9 @@ pub fn function(call: &Invocation, given: Arguments) -> Option<Function> {
             Some(given.at(0).text().between(&given.str(2).filter(|pad| pad.len() == 1)?.repeat(missing), "").into())
         },
         "split" => split,
-        "step" if is_list => |_, _, given| super::every_nth(given.list(0)?.iter().cloned(), given.number(1)?),
+        "step" if matches!(given.at(0), Value::List(_)) => {
+            |_, _, given| super::every_nth(given.list(0)?.iter().cloned(), given.number(1)?)
+        }
         "sub" | "gsub" => substitute,
         "to_i" if given.0.len() == 1 && given.number(0).is_none() => |_, _, given| {
             let text = if given.at(0).is_null() { "" } else { given.str(0)? };
@@ -99,7 +100,7 @@ fn substitute(machine: &mut Machine, call: &Invocation, given: Arguments) -> Opt
 /// Only for plain lists of characters, none of which is replaced twice.
 fn translate(machine: &mut Machine, _: &Invocation, given: Arguments) -> Option<Value> {
     let (old, new) = (given.str(1)?, given.str(2)?);
-    let is_plain = |set: &str| !set.starts_with('^') && !set.trim_matches('-').contains(['-', '\\']);
+    let is_plain = |set: &str| set.len() < 100 && !set.starts_with('^') && !set.trim_matches('-').contains(['-', '\\']);
     (is_plain(old) && is_plain(new) && !new.contains(|c| old.contains(c))).then_some(())?;
     let mut pairs = old.chars().zip(new.chars().chain(std::iter::repeat(new.chars().last()?)));
     let text = pairs.try_fold(given.at(0).text(), |text, (old, new)| {

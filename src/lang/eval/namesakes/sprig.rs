@@ -13,18 +13,14 @@ pub fn function(call: &Invocation, given: Arguments) -> Option<Function> {
             |_, _, given| Some(numbers::integer(given.at(0), given.str(0)?.parse::<i32>().map_or(0.0, f64::from)))
         }
         "add" | "sub" | "mul" | "div" | "mod" => arithmetic,
-        "get" => |_, _, given| Some(given.at(0).index(given.at(1)).given().unwrap_or("".into())),
         "string" if given.at(0).is_null() => |_, _, _| Some("<nil>".into()),
         "keys" if given.0.len() > 1 => |_, _, given| {
             let maps = given.0.iter().map(|map| map.as_map().map(|map| map.keys())).collect::<Option<Vec<_>>>()?;
             Some(maps.into_iter().flatten().map(Value::Text).collect())
         },
         "substr" => |_, _, given| {
-            super::between(
-                given.at(0),
-                given.number(1)?.max(0.0),
-                Some(given.number(2)?).filter(|end| *end >= 0.0).unwrap_or(f64::MAX),
-            )
+            let end = Some(given.number(2)?).filter(|end| *end >= 0.0).unwrap_or(f64::MAX);
+            super::between(given.at(0), given.number(1)?.max(0.0), end)
         },
         "quote" | "squote" if given.0.len() > 1 => NOT_MODELLED,
         _ => return None,

@@ -46,7 +46,7 @@ impl Evaluation<'_, '_> {
                 let own = iteration.address(block);
                 let name = Some(outer.name.as_ref().map_or(own.clone(), |outer| format!("{outer}.{own}")));
                 let declared = Declared { name, ..outer.then(block.span).with_these_values(iteration.exists) };
-                rows.iter().for_each(|row| self.resource(block, row, &iteration, &declared));
+                rows.iter().for_each(|row| self.resource(block, row, &iteration.variables, &declared));
                 if let Some(module) = &module {
                     self.visit(self.instance(module, block, &iteration), &declared);
                 }
@@ -54,14 +54,14 @@ impl Evaluation<'_, '_> {
         }
     }
 
-    fn resource(&mut self, block: &Block, row: &Declaration, iteration: &Iteration, declared: &Declared) {
+    fn resource(&mut self, block: &Block, row: &Declaration, variables: &Map, declared: &Declared) {
         let paths = [Some(&row.schedule), row.zone.as_ref(), row.command.as_ref(), row.off_unless.as_ref()]
             .into_iter()
             .flatten()
             .chain(&row.off_if)
             .chain(&row.off_if_false);
         let wanted = Vec::from_iter(paths.flat_map(|path| path.split('.')).chain(["name", "metadata"]));
-        let (resource, has_stand_in) = self.body(block, &wanted, &iteration.variables);
+        let (resource, has_stand_in) = self.body(block, &wanted, variables);
         let found = declarations::find(row, &resource);
         for text in found.iter().flat_map(|found| found.schedule.alternatives()).map(Value::text) {
             self.drafts.used.extend(text.map().origins(0..text.len()).filter_map(|(part, _)| text.span_of(part)));
@@ -93,6 +93,9 @@ impl Evaluation<'_, '_> {
         }
         for inner in &block.blocks {
             let name = if inner.kind == "dynamic" { inner.label(0) } else { &inner.kind };
+            if !wanted.contains(&name) {
+                continue;
+            }
             let iterator = inner
                 .get("iterator")
                 .and_then(|it: &Expr| if let Node::Variable(name) = &it.node { Some(name.as_str()) } else { None });
@@ -102,11 +105,7 @@ impl Evaluation<'_, '_> {
                 .find(|content| content.kind == "content" && inner.kind == "dynamic")
                 .unwrap_or(inner);
             let mut items = map.get(name).unwrap_or_default().items().to_vec();
-            for Iteration { variables, exists, .. } in if wanted.contains(&name) {
-                self.iterations(inner, iterator.unwrap_or(name), variables)
-            } else {
-                Vec::new()
-            } {
+            for Iteration { variables, exists, .. } in self.iterations(inner, iterator.unwrap_or(name), variables) {
                 has_stand_in |= exists == Some(false);
                 items.push(self.body(content, wanted, &variables).0);
                 map.set(name, items.iter().cloned().collect());
