@@ -69,6 +69,12 @@ fn entry_names(call: &Invocation, given: Arguments) -> Option<[String; 2]> {
     Some([name("key", 1)?, name("value", 2)?])
 }
 
+/// The items from one position up to another. A negative position counts from the end.
+pub fn between(items: &[Value], from: f64, to: f64) -> Value {
+    let position = |at: f64| if at < 0.0 { at + items.len() as f64 } else { at } as usize;
+    items.iter().take(position(to)).skip(position(from)).cloned().collect()
+}
+
 /// Each way to take one item from each list.
 pub fn product(machine: &mut Machine, lists: &[&[Value]]) -> Option<Vec<Value>> {
     let mut rows = vec![Vec::new()];
@@ -118,7 +124,6 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
     let all = || items.iter().cloned();
     let others = || given.rest().iter().flat_map(Value::as_list);
     let is_among_others = |item: &Value| others().any(|other| other.equals(item) == Some(true));
-    let position = |at: f64| (if at < 0.0 { at + items.len() as f64 } else { at } as usize).min(items.len());
     let is_quadratic = matches!(call.name, "without" | "difference" | "-" | "intersection" | "intersect");
     machine.budget.steps(if is_quadratic { items.len().saturating_mul(others().count()) } else { 0 }).then_some(())?;
     Some(match call.name {
@@ -129,10 +134,7 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
         "rest" => all().skip(1).collect(),
         "initial" => all().take(items.len().saturating_sub(1)).collect(),
         "element" => items.get((given.number(1)? as usize).checked_rem(items.len())?)?.clone(),
-        "slice" => all()
-            .take(given.number(2).map_or(items.len(), position))
-            .skip(given.number(1).map_or(0, position))
-            .collect(),
+        "slice" => between(items, given.number(1).unwrap_or(0.0), given.number(2).unwrap_or(f64::MAX)),
         "reverse" => all().rev().collect(),
         "compact" | "delete_undef_values" => {
             let is_kept = |item: &Value| match machine.language {

@@ -84,7 +84,7 @@ fn logic(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<V
         "any?" => subject.is_filled()?,
         "nil?" => given.known(0)?.is_null(),
         "defined" => !given.known(0)?.is_null(),
-        "bool" | "tobool" | "str2bool" => match subject {
+        "tobool" | "str2bool" => match subject {
             Value::Text(_) => ["yes", "true", "on", "1", "y", "t"].contains(&subject.as_str()?.to_lowercase().as_str()),
             _ => subject.is_filled()?,
         },

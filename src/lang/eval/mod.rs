@@ -15,6 +15,7 @@ mod tree;
 
 pub use collections::product;
 pub use library::call as shared_function;
+pub use namesakes::set_of;
 pub use run::{apply, captured, eval, in_frame, isolated};
 pub use tree::{Call, Expr, Flow, Lambda, Node, SPLAT, SyntaxError};
 

@@ -18,7 +18,7 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
     let has_float = given.0.iter().flat_map(Value::as_list).any(is_float);
     let divides_exactly = has_float || !matches!(language, Language::Puppet | Language::Ruby);
     let result = match call.name {
-        "int" | "to_i" | "Integer" if given.0.len() == 1 && call.named.is_empty() => {
+        "to_i" | "Integer" if given.0.len() == 1 && call.named.is_empty() => {
             return Some(integer(given.at(0), left?));
         }
         "parseint" | "Integer" | "to_i" => {

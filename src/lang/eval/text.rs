@@ -14,6 +14,7 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         let text = text();
         text.part(part(text.as_str()))
     };
+    let is_stripped = |c: char| given.str(1).map_or(c.is_whitespace(), |set| set.contains(c));
     let flavor = if machine.language == Language::GoTemplate { Flavor::Go } else { Flavor::Python };
     let result = match call.name {
         "string" | "to_s" | "tostring" | "String" => text(),
@@ -29,17 +30,10 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         "kebabcase" => text().map_known(|text| words_joined(text, '-')),
         "snakecase" => text().map_known(|text| words_joined(text, '_')),
         "nospace" => text().map_known(|text| text.replace(char::is_whitespace, "")),
-        "trim" | "strip" | "trimspace" => match given.str(1) {
-            Some(set) => cut(&|text| text.trim_matches(|c| set.contains(c))),
-            None => text().trim(),
-        },
+        "trim" | "strip" | "trimspace" => cut(&|text| text.trim_matches(is_stripped)),
+        "lstrip" => cut(&|text| text.trim_start_matches(is_stripped)),
+        "rstrip" => cut(&|text| text.trim_end_matches(is_stripped)),
         "chomp" if given.0.len() == 1 => cut(&|text| text.trim_end_matches(['\r', '\n'])),
-        "lstrip" => cut(&|text| {
-            text.trim_start_matches(|c: char| given.str(1).map_or(c.is_whitespace(), |set| set.contains(c)))
-        }),
-        "rstrip" => {
-            cut(&|text| text.trim_end_matches(|c: char| given.str(1).map_or(c.is_whitespace(), |set| set.contains(c))))
-        }
         "trimprefix" | "delete_prefix" => {
             given.str(1).map(|start| cut(&|text| text.strip_prefix(start).unwrap_or(text)))?
         }

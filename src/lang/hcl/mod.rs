@@ -232,7 +232,8 @@ impl Lowering<'_> {
         let mut subject = self.expr(&it.intro.collection_expr);
         // Each item of a set is its own key.
         if it.intro.key_var.is_some() && matches!(&subject.node, Node::Call(call) if call.name == "toset") {
-            subject = Node::over("with", subject, with_itself("zipmap")).into();
+            let keyed = Node::call("zipmap", vec![Expr::variable("%set"); 2]);
+            subject = Node::over("with", subject, Lambda::new(["%set".into()], keyed.into())).into();
         }
         let items = Node::over("flat_map", subject, Lambda::new(names, body));
         match it.key_expr {
@@ -264,10 +265,6 @@ fn by_alternative(text: Expr) -> Expr {
         Some((name, variable)) => Node::over("with", variable, Lambda::new([name], text)).into(),
         None => text,
     }
-}
-
-fn with_itself(function: &str) -> Lambda {
-    Lambda::new(["%item".into()], Node::call(function, vec![Expr::variable("%item"); 2]).into())
 }
 
 /// The `~` marks of an element's first and last tag.

@@ -4,9 +4,12 @@ mod jinja;
 mod puppet;
 mod ruby;
 mod sprig;
+mod terraform;
+
+pub use terraform::set_of;
 
 use super::library::Arguments;
-use super::{Invocation, Language, Machine};
+use super::{Invocation, Language, Machine, collections};
 use crate::lang::Value;
 
 /// `None` from it is a result that is not known. The shared function is then not tried, since it would be wrong.
@@ -20,7 +23,7 @@ pub fn function(language: Language, call: &Invocation, given: Arguments) -> Opti
         Language::Jinja => jinja::function(call, given),
         Language::Puppet => puppet::function(call, given),
         Language::Ruby => ruby::function(call, given),
-        Language::Hcl => None,
+        Language::Hcl => terraform::function(call),
     }
 }
 
@@ -29,8 +32,7 @@ fn between(subject: &Value, from: f64, to: f64) -> Option<Value> {
     let Value::List(items) = subject else {
         return subject.scalar().filter(|text| !text.has_hole()).map(|text| text.characters(from, to).into());
     };
-    let position = |at: f64| if at < 0.0 { at + items.len() as f64 } else { at } as usize;
-    Some(items.iter().take(position(to)).skip(position(from)).cloned().collect())
+    Some(collections::between(items, from, to))
 }
 
 /// `subject[from, count]`. A negative count names the last position instead.

@@ -49,7 +49,7 @@ fn directories_of(role: &str) -> impl Iterator<Item = &str> {
     std::iter::once(whole).chain(whole.rsplit_once('.').map(|(_, own)| own))
 }
 
-/// A file that may use roles./// A file that may use roles.
+/// A file that may use roles.
 enum RoleUser<'s> {
     Playbook,
     Metadata,

@@ -1,10 +1,9 @@
 //! Variables and locals. Each is worked out only when a schedule depends on it.
 
 use super::Modules;
-use super::functions::set_of;
 use super::instances::Instance;
 use crate::lang::cursor::Parsed;
-use crate::lang::eval::{self, ELSEWHERE, Expr, Invocation, Language, Machine, Node, World};
+use crate::lang::eval::{self, ELSEWHERE, Expr, Invocation, Language, Machine, Node, World, set_of};
 use crate::lang::hcl::Block;
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
@@ -158,6 +157,6 @@ impl World for Evaluation<'_, '_> {
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
-        self.function(call)
+        self.file_function(call)
     }
 }

@@ -1,7 +1,7 @@
 //! Terraform and OpenTofu: each root module is evaluated with its variable files, down through its local modules.
 
 mod evaluation;
-mod functions;
+mod files;
 mod instances;
 mod iterations;
 mod literals;
