@@ -1,6 +1,5 @@
 //! Does at build time what would otherwise be done at each start.
 
-mod linking;
 mod old_zones;
 mod rule_traits;
 
@@ -11,9 +10,6 @@ fn main() {
     std::fs::write(out.join("old_zones.txt"), old_zones::table()).unwrap();
     std::fs::write(out.join("rule_traits.rs"), rule_traits::constants()).unwrap();
     println!("cargo::rustc-env=OLD_ZONES_VERSION={}", chrono_tz::IANA_TZDB_VERSION);
-    for option in linking::options(&out) {
-        println!("cargo::rustc-link-arg-bins={option}");
-    }
     println!("cargo::rerun-if-changed=build");
     println!("cargo::rerun-if-changed=rules");
 }

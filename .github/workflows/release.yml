@@ -21,7 +21,7 @@ jobs:
       - run: cargo test --locked
       - name: Build a static binary and its wheel
         env:
-          RUSTFLAGS: -C target-feature=+crt-static -C relocation-model=static
+          RUSTFLAGS: -C target-feature=+crt-static
         run: pipx run maturin build --release --target "$TARGET" --out dist
       - name: Run it on the examples
         run: '"$BINARY" --require-jobs --fail-on never examples'

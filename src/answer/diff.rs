@@ -1,12 +1,12 @@
 //! What an edit does to the jobs, whatever it does to the text.
 
 use crate::check::baseline::fingerprint;
-use crate::model::{Context, Fate, Finding, Job, Limit, Overlap};
+use crate::model::{Context, Fate, Finding, Job, Limit, Overlap, Text};
 use crate::schedule::civil::DAY;
 use crate::schedule::{Kind, Timing};
-use crate::text::{prose, secrets};
+use crate::text::prose;
 use foldhash::HashMap;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
 /// The files before or after the edit.
@@ -18,6 +18,8 @@ pub struct Side<'a> {
     /// What its paths begin with and the other side's do not.
     pub root: &'a str,
 }
+
+const LONGEST_SHOWN: usize = 300;
 
 pub struct Change<'a> {
     pub before: Option<&'a Job<'a>>,
@@ -37,9 +39,26 @@ struct Behaviour<'a> {
     job: &'a Job<'a>,
     path: String,
     starts: u64,
+    schedule: String,
     command: String,
-    /// Everything but the starts, as reports name it.
-    settings: [(&'static str, String); 11],
+    targets: String,
+    /// Everything but the starts.
+    settings: Vec<Aspect>,
+}
+
+/// One thing about a job, as reports name it.
+struct Aspect {
+    what: &'static str,
+    value: String,
+    /// Without secrets.
+    shown: String,
+}
+
+impl Aspect {
+    fn plain(what: &'static str, value: impl Into<String>) -> Aspect {
+        let value = value.into();
+        Aspect { what, shown: value.clone(), value }
+    }
 }
 
 fn digest(value: impl Hash) -> u64 {
@@ -66,6 +85,52 @@ fn limit(limit: Option<Limit>) -> String {
     }
 }
 
+fn words(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+fn or_none(text: String) -> String {
+    if text.is_empty() { "none".into() } else { text }
+}
+
+fn of_text(context: Context, what: &'static str, text: Option<Text>, otherwise: &str) -> Aspect {
+    match text {
+        Some(text) => Aspect { what, value: words(text.value), shown: words(&context.masked(text)) },
+        None => Aspect::plain(what, otherwise),
+    }
+}
+
+fn environment(context: Context, job: &Job) -> Aspect {
+    let mut variables = BTreeMap::new();
+    for variable in job.work.environment() {
+        variables.entry(variable.name).or_insert(variable.value);
+    }
+    let listed = |value_of: &dyn Fn(Text) -> String| {
+        or_none(Vec::from_iter(variables.iter().map(|(name, value)| format!("{name}={}", value_of(*value)))).join(" "))
+    };
+    let value = listed(&|value| value.value.into());
+    Aspect { what: "environment", value, shown: listed(&|value| context.masked(value).into()) }
+}
+
+fn policy(job: &Job) -> [Aspect; 5] {
+    let overlap = match job.policy.overlap.value() {
+        None => "not known",
+        Some(Overlap::Allow) => "copies may overlap",
+        Some(Overlap::Skip) => "a start is skipped",
+        Some(Overlap::Postpone | Overlap::Queue) => "a start waits",
+        Some(Overlap::Replace) => "the running copy is replaced",
+    };
+    let jitter = job.policy.jitter.value().map(|width| if width > 0 { Limit::Seconds(width) } else { Limit::None });
+    let catches_up = job.policy.catch_up.value().map_or("not known", |is_on| if is_on { "on" } else { "off" });
+    [
+        Aspect::plain("overlap", overlap),
+        Aspect::plain("timeout", limit(job.policy.timeout.value())),
+        Aspect::plain("deadline", limit(job.policy.deadline.value())),
+        Aspect::plain("jitter", limit(jitter)),
+        Aspect::plain("catching up", catches_up),
+    ]
+}
+
 fn behaviours<'a>(side: Side<'a>) -> Vec<Behaviour<'a>> {
     let mut known = HashMap::default();
     let relative = |path: &str| path.strip_prefix(side.root).unwrap_or(path).trim_start_matches('/').to_owned();
@@ -74,45 +139,27 @@ fn behaviours<'a>(side: Side<'a>) -> Vec<Behaviour<'a>> {
             Some(timing) => *known.entry(std::sync::Arc::as_ptr(timing)).or_insert_with(|| digest_of_starts(timing)),
             None => digest(trigger.text.value),
         }));
-        let command =
-            Vec::from_iter(job.work.written.iter().flat_map(|command| command.value.split_whitespace())).join(" ");
-        let overlap = job.policy.overlap.value().map_or("not known", |overlap| match overlap {
-            Overlap::Allow => "copies may overlap",
-            Overlap::Skip => "a start is skipped",
-            Overlap::Postpone | Overlap::Queue => "a start waits",
-            Overlap::Replace => "the running copy is replaced",
-        });
-        let variables = BTreeSet::from_iter(job.work.environment().map(|variable| {
-            format!("{}={}", variable.name, job.work.variable(variable.name).unwrap_or_default().value)
-        }));
-        let targets = BTreeSet::from_iter(job.targets().filter(|_| job.deployment().is_some()).map(relative));
-        let or_none = |text: String| if text.is_empty() { "none".into() } else { text };
-        let settings = [
-            ("state", job.fate.name().into()),
-            ("zone", job.zone_name().unwrap_or("the host's").into()),
-            ("command", or_none(command.clone())),
-            ("user", job.work.user.map_or("the default", |user| user.value).into()),
-            ("environment", or_none(Vec::from_iter(variables).join(" "))),
-            ("overlap", overlap.into()),
-            ("timeout", limit(job.policy.timeout.value())),
-            ("deadline", limit(job.policy.deadline.value())),
-            (
-                "jitter",
-                limit(
-                    job.policy.jitter.value().map(|width| if width > 0 { Limit::Seconds(width) } else { Limit::None }),
-                ),
-            ),
-            (
-                "catching up",
-                job.policy.catch_up.value().map_or("not known", |is_on| if is_on { "on" } else { "off" }).into(),
-            ),
-            ("targets", or_none(prose::and_list(targets))),
+        // The target of a plain file is only its directory, so moving the file is no change.
+        let targets = match job.deployment() {
+            Some(_) => prose::and_list(BTreeSet::from_iter(job.targets().map(relative))),
+            None => String::new(),
+        };
+        let mut settings = vec![
+            Aspect::plain("state", job.fate.name()),
+            Aspect::plain("zone", job.zone_name().unwrap_or("the host's")),
+            of_text(side.context, "command", job.work.written, "none"),
+            of_text(side.context, "user", job.work.user, "the default"),
+            environment(side.context, job),
         ];
+        settings.extend(policy(job));
+        settings.push(Aspect::plain("targets", or_none(targets.clone())));
         Behaviour {
             job,
             path: relative(&side.context.tree.shown(job.input.written)),
             starts: digest(starts),
-            command,
+            schedule: side.context.masked_schedule(job).into(),
+            command: words(job.work.written.unwrap_or_default().value),
+            targets,
             settings,
         }
     };
@@ -126,9 +173,9 @@ pub fn starts_per_year(job: &Job, now: i64) -> i64 {
 pub fn changes<'a>(old: Side<'a>, new: Side<'a>) -> Vec<Change<'a>> {
     // From the surest sign that two jobs are one to the weakest. A job without a command is known by its name.
     let keys: [fn(&Behaviour) -> Option<u64>; 7] = [
-        |it| Some(digest((it.starts, &it.settings, it.job.name))),
-        |it| Some(digest((it.job.name, &it.settings[2], &it.settings[10], &it.path))),
-        |it| Some(digest((it.job.name, &it.settings[10], &it.path, it.starts))),
+        |it| Some(digest((it.starts, Vec::from_iter(it.settings.iter().map(|aspect| &aspect.value)), it.job.name))),
+        |it| Some(digest((it.job.name, &it.command, &it.targets, &it.path))),
+        |it| Some(digest((it.job.name, &it.targets, &it.path, it.starts))),
         |it| (!it.command.is_empty()).then(|| digest((&it.command, it.starts))),
         |it| Some(digest((it.job.name, &it.path))),
         |it| {
@@ -168,7 +215,7 @@ fn is_absent(job: &Job) -> bool {
 
 fn compare<'a>(old: &Behaviour<'a>, new: &Behaviour<'a>) -> Option<Change<'a>> {
     let words = |it: &Behaviour| {
-        if it.job.timings().next().is_some() { it.job.in_words() } else { format!("`{}`", it.job.schedule()) }
+        if it.job.timings().next().is_some() { it.job.in_words() } else { format!("`{}`", it.schedule) }
     };
     let schedule =
         (old.starts != new.starts).then(|| Difference { what: "schedule", before: words(old), after: words(new) });
@@ -177,10 +224,9 @@ fn compare<'a>(old: &Behaviour<'a>, new: &Behaviour<'a>) -> Option<Change<'a>> {
         before: old.job.label().into(),
         after: new.job.label().into(),
     });
-    let settings = old.settings.iter().zip(&new.settings).filter(|(one, other)| one != other);
-    let shown = |text: &str| prose::shortened(&secrets::masked(text), 300).into_owned();
-    let others =
-        settings.map(|((what, before), (_, after))| Difference { what, before: shown(before), after: shown(after) });
+    let changed = old.settings.iter().zip(&new.settings).filter(|(one, other)| one.value != other.value);
+    let shown = |aspect: &Aspect| prose::shortened(&aspect.shown, LONGEST_SHOWN).into_owned();
+    let others = changed.map(|(one, other)| Difference { what: one.what, before: shown(one), after: shown(other) });
     let differences = Vec::from_iter(schedule.into_iter().chain(others));
     let is_deployed = !is_absent(old.job) || !is_absent(new.job);
     let is_change = is_deployed && !differences.is_empty();

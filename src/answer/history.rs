@@ -1,6 +1,6 @@
 //! The starts that were due, beside those that a log or a CronJob's status records.
 
-use crate::model::{Job, Role, Status};
+use crate::model::{Context, Job, Role, Status, secrets};
 use crate::read::log::{Log, Run, Subject};
 use crate::schedule::civil::MINUTE;
 use foldhash::{HashMap, HashSet};
@@ -81,7 +81,7 @@ fn lateness(job: &Job) -> i64 {
 }
 
 impl<'a> History<'a> {
-    pub fn of(jobs: &'a [Job<'a>], log: &Log, window: &Range<i64>) -> History<'a> {
+    pub fn of(context: Context, jobs: &'a [Job<'a>], log: &Log, window: &Range<i64>) -> History<'a> {
         let mut commands = HashMap::<_, Vec<_>>::default();
         for subject in log.runs.keys() {
             if let Subject::Command { command, .. } = subject {
@@ -111,12 +111,14 @@ impl<'a> History<'a> {
         };
         let mut records = Vec::from_iter(jobs.iter().map(&mut record));
         records.sort_by_key(|record| (!record.has_failed(), record.is_unseen));
+        // An older version of a job may have had the same secrets.
+        let redaction = context.redaction_of(jobs);
         let stranger = |(subject, runs): (&Subject, &Vec<Run>)| match (
             subject,
             runs.iter().filter(|run| window.contains(&run.start)).count(),
         ) {
             (Subject::Command { user, command }, count @ 1..) if !explained.contains(subject) => {
-                Some((user.clone(), command.trim().to_owned(), count))
+                Some((user.clone(), secrets::masked(&redaction.in_code(command.trim())).into_owned(), count))
             }
             _ => None,
         };

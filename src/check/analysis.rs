@@ -11,6 +11,7 @@ use crate::read::native::{self, Body, Document, Neighbours, Reader};
 use crate::text::parallel;
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +21,8 @@ pub enum Depth {
     /// Notes beyond the first few of each rule are counted but not worded.
     Brief,
     Full,
+    /// Every rule on every job in each target, whatever was selected. An edit must harm none of them.
+    Audit,
 }
 
 /// How much of each job the caller needs, since a large fleet is not to be held in memory without cause.
@@ -98,7 +101,9 @@ pub fn analyze<'a>(
     if settings.is_short_lived {
         std::mem::forget(units);
     }
-    merge_deployed(context, &mut analysis);
+    if depth != Depth::Audit {
+        merge_deployed(context, &mut analysis);
+    }
     for (problem, deployment) in &project.problems {
         let is_selected = context.tree.is_selected(problem.span.file) || asked_for_selected(context, deployment);
         out.select(is_selected);
@@ -146,7 +151,22 @@ impl<'a> Worker<'a, '_> {
             let known = self.selected.entry(deployment.asked.as_ptr() as usize);
             *known.or_insert_with(|| asked_for_selected(context, deployment))
         };
-        context.tree.is_selected(input.written) || input.deployment.as_deref().is_some_and(by_deployment)
+        self.depth == Depth::Audit
+            || context.tree.is_selected(input.written)
+            || input.deployment.as_deref().is_some_and(by_deployment)
+    }
+
+    /// A job's name and the reason for its fate are made from its text, and every report shows them.
+    fn mask_secrets(&self, job: &mut Job<'a>) {
+        let redaction = self.reader.context.redaction_of([&*job]);
+        if let Cow::Owned(name) = redaction.in_message(job.name) {
+            job.name = self.reader.keep(&name);
+        }
+        if let Fate::Inactive(reason) | Fate::Rejected(reason) | Fate::Absent(reason) = &mut job.fate
+            && let Cow::Owned(masked) = redaction.in_message(reason)
+        {
+            *reason = masked.into();
+        }
     }
 
     fn judge(&self, mut document: Document<'a>, is_selected: bool, out: &mut Reporter<'a>, part: &mut Analysis<'a>) {
@@ -182,6 +202,9 @@ impl<'a> Worker<'a, '_> {
             if self.keep != Keep::Nothing || job.deployment().is_some() {
                 if self.keep != Keep::Everything {
                     (job.work.commands, job.work.scripts) = (Vec::new(), Vec::new());
+                }
+                if self.keep != Keep::Nothing && self.depth != Depth::Audit {
+                    self.mask_secrets(&mut job);
                 }
                 part.jobs.push(job);
             }

@@ -2,7 +2,7 @@
 
 use crate::model::{Context, Finding, Span};
 use crate::text::error::{Error, Result};
-use crate::text::{digest, disk, path};
+use crate::text::{digest, disk, path, staged};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -113,7 +113,8 @@ impl Baseline<'_> {
             findings: counts.into_iter().map(|(key, count)| Entry { key, count }).collect(),
         };
         let text = serde_json::to_string_pretty(&stored).map_err(std::io::Error::from)? + "\n";
-        super::fix::replace_file(self.file, text.as_bytes()).map_err(|cause| Error::file("write", self.file, cause))
+        staged::write(self.file, text.as_bytes(), staged::ORDINARY)
+            .map_err(|cause| Error::file("write", self.file, cause))
     }
 
     /// Removes the accepted findings.

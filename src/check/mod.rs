@@ -1,9 +1,9 @@
-//! Judging jobs: the rules, crowds, suppressions, the baseline and fixes.
+//! Judging jobs: the rules, crowds, suppressions, the baseline and edits.
 
 pub mod analysis;
 pub mod baseline;
 pub mod crowd;
-pub mod fix;
+pub mod edit;
 mod placement;
 mod reporter;
 pub mod rules;

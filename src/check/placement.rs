@@ -1,8 +1,9 @@
 //! Moves a finding from the text that a scheduler reads to the lines that somebody wrote.
 
-use super::fix;
-use crate::model::{Deployment, Detail, Fix, Span};
-use crate::text::{FileTree, WrittenPlace, secrets};
+use super::edit;
+use crate::model::{Context, Deployment, Detail, Fix, Span};
+use crate::text::{FileTree, WrittenPlace};
+use std::borrow::Cow;
 
 /// A finding names this many further places that supply its text.
 const MOST_SOURCES: usize = 4;
@@ -22,14 +23,7 @@ pub fn relocate(
 ) {
     detail.related.iter_mut().for_each(|(span, _)| *span = tree.written(*span).span);
     detail.related.retain(|(span, _)| *span != place.span);
-    detail.fix = detail.fix.take().and_then(|Fix { edits, safe }| {
-        Some(
-            Fix::all(
-                edits.iter().map(|edit| fix::in_written_files(tree, edit).map(|edit| Fix::edit(edit.span, edit.text))),
-            )?
-            .safe_if(safe),
-        )
-    });
+    detail.fix = detail.fix.take().and_then(|fix| in_written_file(tree, fix));
     let Some(deployment) = deployment else { return };
     let sources =
         tree.all_written(found_at).into_iter().take(MOST_SOURCES).map(|source| (source.span, "supplies part of it"));
@@ -44,14 +38,19 @@ pub fn relocate(
     }
 }
 
-/// Takes the passwords of the finding's own line out of what it says.
-pub fn mask_secrets(tree: &FileTree, found_at: Span, detail: &mut Detail) {
-    let source = tree.source(found_at.file);
-    let line = source.slice(source.lines_around(found_at.before()));
-    let found = secrets::find(line);
-    for text in [Some(&mut detail.message), detail.help.as_mut()].into_iter().flatten() {
-        for secret in found.iter().map(|range| &line[range.clone()]).filter(|secret| secret.len() > 3) {
-            *text = text.replace(secret, secrets::MASK);
+fn in_written_file(tree: &FileTree, fix: Fix) -> Option<Fix> {
+    let written = fix.edits.iter().map(|own| edit::in_written_files(tree, own));
+    let edits = Fix::all(written.map(|edit| edit.map(|edit| Fix::edit(edit.span, edit.text))))?.edits;
+    Some(Fix { edits, intended: fix.edits, ..fix })
+}
+
+/// `quoted` are the places whose text the finding may repeat.
+pub fn mask_secrets(context: Context, quoted: impl IntoIterator<Item = Span>, detail: &mut Detail) {
+    let redaction = context.redaction(quoted.into_iter().chain(detail.related.iter().map(|(span, _)| *span)));
+    let roles = detail.related.iter_mut().map(|(_, role)| role);
+    for text in roles.chain(&mut detail.help).chain([&mut detail.message]) {
+        if let Cow::Owned(masked) = redaction.in_message(text) {
+            *text = masked;
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use super::analysis::Depth;
 use super::placement;
-use super::rules::ALL;
+use super::rules::{ALL, Rule};
 use super::suppressions::{Ignore, Suppressions};
-use crate::model::{Context, Deployment, Detail, Finding, Input, Job, Problem, ProblemKind, Profile, Severity, Span};
+use crate::model::{
+    Context, Deployment, Detail, Finding, Fix, Input, Job, Problem, ProblemKind, Profile, Severity, Span,
+};
 use std::cmp::Reverse;
 
 /// How many notes of one rule the terminal report spells out.
@@ -23,6 +25,7 @@ pub struct Collected<'a> {
 #[derive(Default)]
 struct Subject<'a> {
     span: Span,
+    command: Option<Span>,
     deployment: Option<&'a Deployment>,
     is_selected: bool,
     is_fixture: bool,
@@ -51,7 +54,11 @@ pub struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub fn new(context: Context<'a>, depth: Depth) -> Reporter<'a> {
-        let levels = ALL.iter().map(|rule| context.settings.levels.get(rule.id).copied()).collect();
+        let level = |rule: &Rule| match context.settings.levels.get(rule.id) {
+            Some(None) if depth == Depth::Audit => None,
+            level => level.copied(),
+        };
+        let levels = ALL.iter().map(level).collect();
         let collected = Collected { unworded: vec![0; ALL.len()], ..Collected::default() };
         let (subject, file) = Default::default();
         Reporter {
@@ -95,6 +102,7 @@ impl<'a> Reporter<'a> {
     pub(super) fn enter_job(&mut self, job: &Job) {
         let (context, subject) = (self.context, &mut self.subject);
         (subject.span, subject.has_guessed_dialect) = (job.span, job.scheduler.is_guessed);
+        subject.command = job.work.written.map(|command| command.span);
         subject.of_job = Some(self.collected.suppressions.of_job(context, job, &subject.of_calls));
         job.other_files
             .iter()
@@ -123,7 +131,7 @@ impl<'a> Reporter<'a> {
     }
 
     pub(super) fn select(&mut self, is_selected: bool) {
-        self.subject.is_selected = is_selected;
+        self.subject.is_selected = is_selected || self.depth == Depth::Audit;
     }
 
     fn is_wanted(&self) -> bool {
@@ -131,7 +139,6 @@ impl<'a> Reporter<'a> {
     }
 
     /// Whether the rule is to run on what is in hand.
-    #[inline]
     pub(super) fn start_rule(&mut self, index: usize) -> bool {
         let traits = &ALL[index].traits;
         self.rule = index;
@@ -171,8 +178,8 @@ impl<'a> Reporter<'a> {
 
     /// An error that keeps the job in hand from ever starting, which becomes its fate.
     pub fn refuse(&mut self, span: Span, detail: impl FnOnce() -> Detail) {
-        let mut detail = out_of_line(detail);
-        placement::mask_secrets(self.context.tree, span, &mut detail);
+        let mut detail = detail();
+        self.mask_secrets(span, &mut detail);
         self.subject.refusal.get_or_insert_with(|| detail.message.clone());
         self.report(Severity::Error, span, || detail);
     }
@@ -187,19 +194,18 @@ impl<'a> Reporter<'a> {
     /// `detail` is called only if the finding will be shown.
     pub fn report(&mut self, severity: Severity, span: Span, detail: impl FnOnce() -> Detail) {
         if let Some(severity) = self.admit(severity, span) {
-            self.record(severity, span, out_of_line(detail));
+            self.record(severity, span, detail());
         }
     }
 
     /// The severity that a finding is shown with, if it is shown.
-    #[cold]
-    #[inline(never)]
     fn admit(&mut self, severity: Severity, span: Span) -> Option<Severity> {
         let is_raised = self.is_strict() && ALL[self.rule].traits.raised;
         let raised = if is_raised { severity.max(Severity::Warning) } else { severity };
         let severity =
             if self.subject.is_fixture { Severity::Note } else { self.levels[self.rule].flatten().unwrap_or(raised) };
-        if !self.is_wanted() || self.is_suppressed(span) || severity < self.context.settings.min_severity {
+        let is_too_slight = severity < self.context.settings.min_severity && self.depth != Depth::Audit;
+        if !self.is_wanted() || self.is_suppressed(span) || is_too_slight {
             return None;
         }
         // Findings on deployed jobs may turn out to be one, so they cannot be counted here.
@@ -223,7 +229,10 @@ impl<'a> Reporter<'a> {
             _ if self.subject.of_job.is_some() => vec![self.subject.span],
             _ => vec![span],
         };
-        placement::mask_secrets(tree, span, &mut detail);
+        self.mask_secrets(span, &mut detail);
+        if let Some(fix) = &mut detail.fix {
+            fix.is_unasked_advice = (rule.traits.routine || rule.group == "policy") && !self.is_opted_in();
+        }
         placement::relocate(tree, span, place, deployment, &mut detail);
         let targets = Vec::from_iter(deployment.map(|deployment| deployment.target.name.as_str().into()));
         self.collected.findings.push(Finding {
@@ -235,6 +244,10 @@ impl<'a> Reporter<'a> {
             subjects,
             targets,
         });
+    }
+
+    fn mask_secrets(&self, span: Span, detail: &mut Detail) {
+        placement::mask_secrets(self.context, self.subject.command.into_iter().chain([span]), detail);
     }
 
     pub(super) fn into_collected(self) -> Collected<'a> {
@@ -264,6 +277,7 @@ impl<'a> Reporter<'a> {
                 && (!later.targets.is_empty() || later.detail.message == first.detail.message);
             if is_same {
                 first.subjects.append(&mut later.subjects);
+                first.detail.fix = common_fix(first.detail.fix.take(), later.detail.fix.take());
                 let is_new = later.targets.first() != first.targets.last();
                 first.targets.extend(later.targets.drain(..).filter(|_| is_new));
             }
@@ -273,9 +287,9 @@ impl<'a> Reporter<'a> {
     }
 }
 
-/// Wording is most of a rule's code and seldom runs. Kept apart, it need not be paged in.
-#[cold]
-#[inline(never)]
-fn out_of_line(detail: impl FnOnce() -> Detail) -> Detail {
-    detail()
+/// Jobs that share a line get a fix only if it is the same for each. One lock for the jobs of a loop would be wrong.
+fn common_fix(first: Option<Fix>, later: Option<Fix>) -> Option<Fix> {
+    let (mut first, mut later) = first.zip(later).filter(|(first, later)| first.edits == later.edits)?;
+    first.intended.append(&mut later.intended);
+    Some(first)
 }

@@ -1,32 +1,61 @@
 //! Prints or writes the changes of `--fix` and `--spread`.
 
-use super::output;
-use crate::check::fix::{self, Change};
-use crate::report;
-use crate::text::FileTree;
+use super::output::{self, Output};
+use super::workspace::Workspace;
+use crate::check::edit::{self, Draft};
+use crate::model::{FileId, Span};
+use crate::report::diff::{self, Side};
 use crate::text::error::{Error, Result};
 use std::io::{self, Write};
 use std::path::Path;
 
-pub fn diffs(out: &mut dyn Write, tree: &FileTree, changes: &[Change], exact: bool) -> io::Result<()> {
-    changes.iter().try_for_each(|change| report::diff::write(out, &change.before, tree.source(change.file), exact))
-}
-
-/// Writes the changes, and returns the numbers of files and fixes. One to a protected file is printed and taken back.
-pub fn save(workspace: &mut super::workspace::Workspace, changes: Vec<Change>) -> Result<(usize, usize)> {
-    let (tree, mut saved, mut fixes, mut undone) = (&workspace.project.tree, 0, 0, Vec::new());
-    for Change { file, before, fixes: count } in changes {
-        if let Some(why) = fix::protection(tree, file) {
-            output::say(&format!("{} {why}", before.path));
-            let _ = report::diff::write(&mut io::stderr(), &before, tree.source(file), false);
-            undone.extend(before.edited(&[]).map(|bytes| (file, bytes)));
+/// A file named by `-o` is for `patch`, and gets every byte. Anywhere else a person or a log may read it.
+pub fn diffs(out: &mut dyn Write, workspace: &Workspace, draft: &Draft, output: &Output) -> io::Result<()> {
+    let mut hides_secrets = false;
+    for (file, change) in &draft.files {
+        if output.is_standard_output() {
+            hides_secrets |= shown_diff(out, workspace, draft, *file)?;
         } else {
-            fix::save(tree, file, &before).map_err(|cause| Error::file("write", Path::new(&before.path), cause))?;
-            (saved, fixes) = (saved + 1, fixes + count);
+            diff::exact(out, &change.before, workspace.project.tree.source(*file))?;
         }
     }
-    if !undone.is_empty() {
-        workspace.project.edit(undone, &workspace.settings);
+    if hides_secrets {
+        output.remark("Secrets are masked in this diff. `-o FILE` writes one that `patch` can apply.");
     }
-    Ok((saved, fixes))
+    Ok(())
+}
+
+/// Says whether a secret was masked.
+fn shown_diff(out: &mut dyn Write, workspace: &Workspace, draft: &Draft, file: FileId) -> io::Result<bool> {
+    let change = &draft.files[&file];
+    let source = workspace.project.tree.source(file);
+    let secrets = workspace.context().secrets_in(Span::new(file, 0..source.text.len()));
+    diff::shown(out, Side { source: &change.before, secrets: &change.secrets }, Side { source, secrets: &secrets })
+}
+
+#[derive(Default)]
+pub struct Saved {
+    pub files: usize,
+    pub edits: usize,
+}
+
+/// A change to a protected file is printed and taken back.
+pub fn save(workspace: &mut Workspace, draft: &Draft) -> Result<Saved> {
+    let tree = &workspace.project.tree;
+    let mut saved = Saved::default();
+    let mut protected = Vec::new();
+    for (&file, change) in &draft.files {
+        if let Some(why) = edit::protection(tree, file) {
+            output::say(&format!("{} {why}", change.before.path));
+            let _ = shown_diff(&mut io::stderr(), workspace, draft, file);
+            protected.push(file);
+            continue;
+        }
+        let path = Path::new(&change.before.path);
+        edit::save(tree, file, &change.before).map_err(|cause| Error::file("write", path, cause))?;
+        saved.files += 1;
+        saved.edits += change.count;
+    }
+    draft.take_back(&mut workspace.project, &workspace.settings, protected);
+    Ok(saved)
 }

@@ -2,11 +2,12 @@
 
 use super::changes::{diffs, save};
 use super::options::{FailOn, Files, Selection};
-use super::output::Output;
+use super::output::{Output, refuse_outward_link};
 use super::workspace::Workspace;
 use crate::answer::review::Review;
 use crate::check::analysis::{Arenas, Depth, Keep};
-use crate::check::fix::{self, Change};
+use crate::check::edit::Draft;
+use crate::check::edit::fixes::{self, Wanted};
 use crate::model::Severity;
 use crate::report::{self, Outcome, pretty};
 use crate::text::error::{Error, Result};
@@ -62,12 +63,19 @@ impl Check {
     pub fn execute(&self) -> Result<u8> {
         let mut workspace = Workspace::open(&self.files, &self.selection, &self.output)?;
         if self.fix || self.diff {
-            let changes = fix::apply(&mut workspace.project, &workspace.settings, self.unsafe_fixes);
+            let wanted = if self.unsafe_fixes { Wanted::Unsafe } else { Wanted::Safe };
+            let draft = fixes::apply(&mut workspace.project, &workspace.settings, wanted);
             if self.diff {
-                return self.propose(&workspace, &changes);
+                return self.propose(&workspace, &draft);
             }
-            let (saved, fixes) = save(&mut workspace, changes)?;
-            workspace.remarks.push(format!("Made {} in {}.", counted(fixes, "repair"), counted(saved, "file")));
+            let saved = save(&mut workspace, &draft)?;
+            let remark = format!("Made {} in {}.", counted(saved.edits, "repair"), counted(saved.files, "file"));
+            workspace.remarks.push(remark);
+        }
+        match self.format {
+            Format::Json | Format::Sarif => workspace.verify_fixes(),
+            Format::Runbook => workspace.draft_changes(),
+            _ => {}
         }
         let status = self.report(&workspace);
         // The process ends here, and freeing a large fleet piece by piece takes a noticeable time.
@@ -75,17 +83,16 @@ impl Check {
         status
     }
 
-    fn propose(&self, workspace: &Workspace, changes: &[Change]) -> Result<u8> {
-        self.output.raw(|out| diffs(out, &workspace.project.tree, changes, !self.output.is_standard_output()))?;
-        let fixes: usize = changes.iter().map(|change| change.fixes).sum();
+    fn propose(&self, workspace: &Workspace, draft: &Draft) -> Result<u8> {
+        self.output.raw(|out| diffs(out, workspace, draft, &self.output))?;
         let others =
             if self.unsafe_fixes { "" } else { " `--unsafe-fixes` includes those that change what runs or when." };
         self.output.remark(&format!(
             "Would make {} in {}.{others}",
-            counted(fixes, "repair"),
-            counted(changes.len(), "file")
+            counted(draft.count(), "repair"),
+            counted(draft.files.len(), "file")
         ));
-        Ok(u8::from(!changes.is_empty()))
+        Ok(u8::from(!draft.files.is_empty()))
     }
 
     fn report(&self, workspace: &Workspace) -> Result<u8> {
@@ -101,6 +108,7 @@ impl Check {
         };
         let mut analysis = workspace.analyze(&mut arenas, if is_brief { Depth::Brief } else { Depth::Full }, keep);
         if let Some(file) = &self.write_baseline {
+            refuse_outward_link(file)?;
             workspace.baseline_in(file).write(&analysis.findings)?;
             output.remark(&format!(
                 "Accepted {} into {}.",
@@ -113,7 +121,7 @@ impl Check {
         let mut outcome = workspace.outcome(&analysis);
         outcome.remarks.extend(accepted);
         let fail_on = self.fail_on.unwrap_or(workspace.fail_on);
-        self.write(&outcome, fail_on)?;
+        self.write(&outcome, &workspace.draft, fail_on)?;
         if self.require_jobs {
             require_jobs(&outcome)?;
         }
@@ -123,7 +131,7 @@ impl Check {
         Ok(status)
     }
 
-    fn write(&self, outcome: &Outcome, fail_on: FailOn) -> Result<()> {
+    fn write(&self, outcome: &Outcome, draft: &Draft, fail_on: FailOn) -> Result<()> {
         let output = &self.output;
         let options = pretty::Options { verbose: output.verbose, quiet: output.quiet, colored: output.is_colored() };
         let wants_notes = self.selection.min_severity == Some(Severity::Note) || fail_on == FailOn::Note;
@@ -139,7 +147,7 @@ impl Check {
                 report::markdown::write(
                     out,
                     outcome,
-                    &Review::of(outcome.context, &outcome.analysis.jobs, outcome.findings()),
+                    &Review::of(outcome.context, &outcome.analysis.jobs, outcome.findings(), draft),
                     true,
                 )
             }),

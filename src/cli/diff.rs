@@ -6,8 +6,9 @@ use super::workspace::Workspace;
 use crate::answer::diff::{self, Side};
 use crate::check::analysis::{Analysis, Arenas, Depth, Keep};
 use crate::read::discover::classify;
-use crate::read::discover::scope::{Scope, key, repository_of};
+use crate::read::discover::scope::{Scope, key};
 use crate::report::changes::Comparison;
+use crate::text::boundary::repository_of;
 use crate::text::error::{Error, Result};
 use crate::text::filter::absolute;
 use crate::text::{Listing, git};
@@ -49,7 +50,7 @@ impl Diff {
         let open = |path: &Path| {
             Workspace::open(&Files { paths: vec![path.into()], ..self.files.clone() }, &self.selection, &self.output)
         };
-        let (mut old, new, roots) = match (&self.base, &self.files.paths[..]) {
+        let (mut old, mut new, roots) = match (&self.base, &self.files.paths[..]) {
             (Some(revision), _) => {
                 let new = Workspace::open(&self.files, &self.selection, &self.output)?;
                 (self.at_revision(revision, &new.project.tree.listing)?, new, Default::default())
@@ -60,6 +61,9 @@ impl Diff {
                     .with_help("try `cronlint diff --base HEAD`".to_owned()));
             }
         };
+        if matches!(self.format, Format::Json) {
+            new.verify_fixes();
+        }
         old.settings.now = new.settings.now;
         let (mut old_arenas, mut new_arenas) = (Arenas::default(), Arenas::default());
         let (before, mut after) = (

@@ -6,9 +6,8 @@ use super::output::Output;
 use super::workspace::Workspace;
 use crate::answer::fleet::overview::Overview;
 use crate::answer::fleet::place::{self, Placement};
-use crate::answer::fleet::spread::{self, Proposal};
+use crate::answer::fleet::spread::{self, Spread};
 use crate::check::analysis::{Arenas, Depth, Keep};
-use crate::check::fix::{self, Change};
 use crate::model::Settings;
 use crate::report::{fleet, json, pretty};
 use crate::schedule::{Schedule, guess_dialect};
@@ -79,25 +78,15 @@ impl Fleet {
     }
 
     fn flatten(&self, mut workspace: Workspace) -> Result<()> {
-        let (Proposal { mut edits, peak_before, peak_after }, advice) = {
+        let advice = {
             let mut arenas = Arenas::default();
-            let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Everything);
-            (
-                spread::propose(workspace.context(), &analysis.jobs),
-                fleet::spread_advice(&workspace.outcome(&analysis), &analysis.jobs),
-            )
+            let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Outline);
+            fleet::spread_advice(&workspace.outcome(&analysis), &analysis.jobs)
         };
-        edits.sort_by_key(|edit| edit.span);
-        let changes = edits.chunk_by(|a, b| a.span.file == b.span.file).filter_map(|edits| {
-            let (tree, file) = (&mut workspace.project.tree, edits[0].span.file);
-            let bytes = fix::edited(tree.source(file), edits)?;
-            Some(Change { file, before: tree.replace(file, bytes), fixes: edits.len() })
-        });
-        let changes: Vec<_> = changes.collect();
+        let Spread { draft, peak_before, peak_after } = spread::spread(&mut workspace.project, &workspace.settings);
         let mut diff = Vec::new();
-        diffs(&mut diff, &workspace.project.tree, &changes, !self.output.is_standard_output())?;
-        let moved =
-            if self.write { save(&mut workspace, changes)?.1 } else { changes.iter().map(|change| change.fixes).sum() };
+        diffs(&mut diff, &workspace, &draft, &self.output)?;
+        let moved = if self.write { save(&mut workspace, &draft)?.edits } else { draft.count() };
         if self.format == DataFormat::Json {
             let diff = String::from_utf8_lossy(&diff);
             return self.output.json(&serde_json::json!({
@@ -107,9 +96,9 @@ impl Fleet {
         }
         self.output.raw(|out| out.write_all(&diff))?;
         let (jobs, before, after) = (counted(moved, "job"), number(peak_before), counted(peak_after, "start"));
-        self.output.remark(&match (edits.is_empty(), self.write) {
+        self.output.remark(&match (draft.files.is_empty(), self.write) {
             (true, _) => format!("Nothing to move: the peak stays at {} in one second.", counted(peak_before, "start")),
-            (false, true) if moved < edits.len() => {
+            (false, true) if moved < draft.count() => {
                 format!("Moved {jobs}. With the rest, the peak falls from {before} to {after}.")
             }
             (false, true) => format!("Moved {jobs}: the peak falls from {before} to {after} in one second."),

@@ -72,10 +72,13 @@ impl History {
         let mut log = Log::new(workspace.settings.zone(), workspace.settings.now);
         paths.sort_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
         paths.dedup();
-        paths.iter().try_for_each(|path| read(&mut log, path))?;
+        for path in &paths {
+            self.output.admit_input(path)?;
+            read(&mut log, path)?;
+        }
         let window = self.window(&workspace, &log)?;
         let (history, mut outcome, zone) = (
-            history::History::of(&analysis.jobs, &log, &window),
+            history::History::of(workspace.context(), &analysis.jobs, &log, &window),
             workspace.outcome(&analysis),
             workspace.settings.zone(),
         );

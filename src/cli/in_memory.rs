@@ -2,7 +2,7 @@
 
 use crate::answer::review::Review;
 use crate::check::analysis::{Arenas, Depth, Keep, analyze};
-use crate::check::fix;
+use crate::check::edit::fixes::{self, Wanted};
 use crate::model::Settings;
 use crate::read::Project;
 use crate::report::{Outcome, markdown, pretty};
@@ -12,17 +12,18 @@ const NOW: i64 = 1_796_126_400;
 
 /// Lints, reviews and fixes files that are given by path and content, and returns the reports.
 pub fn lint_bytes(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let (settings, mut report) = (Settings::new(NOW), Vec::new());
+    let settings = Settings::new(NOW);
     let mut project = Project::in_memory(files, &settings);
-    {
-        let mut arenas = Arenas::default();
-        let analysis = analyze(&project, &settings, &mut arenas, Depth::Full, Keep::Everything);
-        let outcome = Outcome::new(project.context(&settings), &analysis);
-        let review = Review::of(outcome.context, &analysis.jobs, &analysis.findings);
-        // Writing to memory cannot fail.
-        let _ = pretty::write(&mut report, &outcome, pretty::Options::default());
-        let _ = markdown::write(&mut report, &outcome, &review, true);
-    }
-    fix::apply(&mut project, &settings, true);
+    let draft = fixes::apply(&mut project, &settings, Wanted::WithAdvice);
+    draft.take_back(&mut project, &settings, draft.files.keys().copied());
+
+    let mut arenas = Arenas::default();
+    let analysis = analyze(&project, &settings, &mut arenas, Depth::Full, Keep::Everything);
+    let outcome = Outcome::new(project.context(&settings), &analysis);
+    let review = Review::of(outcome.context, &analysis.jobs, &analysis.findings, &draft);
+    let mut report = Vec::new();
+    // Writing to memory cannot fail.
+    let _ = pretty::write(&mut report, &outcome, pretty::Options::default());
+    let _ = markdown::write(&mut report, &outcome, &review, true);
     report
 }

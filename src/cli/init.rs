@@ -7,7 +7,7 @@ use crate::check::analysis::{Analysis, Arenas, Depth, Keep};
 use crate::model::{Job, Severity};
 use crate::text::error::{Error, Result};
 use crate::text::prose::counted;
-use std::io::Write;
+use crate::text::staged;
 use std::path::Path;
 
 #[derive(clap::Args)]
@@ -15,16 +15,15 @@ pub struct Init {}
 
 impl Init {
     pub fn execute(&self) -> Result<()> {
-        if let Some(name) = super::config::NAMES.iter().find(|name| Path::new(name).exists()) {
+        if let Some(name) = super::config::NAMES.iter().find(|name| Path::new(name).symlink_metadata().is_ok()) {
             return Err(Error::usage(format!("{name} exists already, and was left as it is")));
         }
         let (output, mut arenas) = (Output::default(), Arenas::default());
         let workspace = Workspace::open(&Files { no_config: true, ..Files::default() }, &Default::default(), &output)?;
         let analysis = workspace.analyze(&mut arenas, Depth::Full, Keep::Outline);
         let path = Path::new(super::config::NAMES[0]);
-        let written =
-            std::fs::File::create_new(path).and_then(|mut file| file.write_all(configuration(&analysis).as_bytes()));
-        written.map_err(|cause| Error::file("write", path, cause))?;
+        staged::write(path, configuration(&analysis).as_bytes(), staged::ORDINARY)
+            .map_err(|cause| Error::file("write", path, cause))?;
         output.raw(|out| writeln!(out, "Wrote {}. {}", path.display(), workspace.outcome(&analysis).summary()))
     }
 }

@@ -1,7 +1,7 @@
 //! `cronlint migrate`
 
 use super::options::{DataFormat, Files};
-use super::output::Output;
+use super::output::{Output, refuse_outward_link};
 use super::workspace::Workspace;
 use crate::answer::migrate::{Destination, Migrated, migrate};
 use crate::check::analysis::{Arenas, Depth, Keep};
@@ -9,8 +9,9 @@ use crate::report::job_entry::JobEntry;
 use crate::report::{Outcome, json, terminal};
 use crate::text::error::{Error, Result};
 use crate::text::prose::{self, counted};
+use crate::text::staged::{self, Uninterrupted};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Migrate {
@@ -51,11 +52,10 @@ impl Migrate {
             Scheduler::Systemd => Destination::Systemd,
             Scheduler::Kubernetes => Destination::Kubernetes { image: self.image.as_deref().unwrap_or_default() },
         };
-        let (all, outcome) =
-            (migrate(&analysis.jobs, &destination, workspace.settings.now), workspace.outcome(&analysis));
+        let (all, outcome) = (migrate(workspace.context(), &analysis.jobs, &destination), workspace.outcome(&analysis));
         self.save(&all)?;
         let paths = |one: &Migrated| {
-            Vec::from_iter(one.files.iter().map(|(name, _)| self.out_dir.join(name).display().to_string()))
+            Vec::from_iter(one.files.iter().map(|file| self.out_dir.join(&file.name).display().to_string()))
         };
         if self.format == DataFormat::Json {
             let job = |one: &Migrated| serde_json::json!({ "job": JobEntry::of(&outcome, one.job), "files": paths(one), "caveats": one.caveats });
@@ -66,15 +66,28 @@ impl Migrate {
         self.output.styled(|out| describe(out, &outcome, &all, &paths))
     }
 
+    /// Writes every file or none.
     fn save(&self, all: &[Migrated]) -> Result<()> {
+        refuse_outward_link(&self.out_dir)?;
         let files =
-            Vec::from_iter(all.iter().flat_map(|one| &one.files).map(|(name, text)| (self.out_dir.join(name), text)));
+            Vec::from_iter(all.iter().flat_map(|one| &one.files).map(|file| (self.out_dir.join(&file.name), file)));
         if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
             return Err(Error::file("write", path, "it exists, so nothing was written"));
         }
-        let create = |path: &Path, text: &str| std::fs::File::create_new(path)?.write_all(text.as_bytes());
+        let _guard = Uninterrupted::begin();
+        let new_directories = Vec::from_iter(self.out_dir.ancestors().take_while(|directory| !directory.exists()));
         std::fs::create_dir_all(&self.out_dir).map_err(|cause| Error::file("write", &self.out_dir, cause))?;
-        files.iter().try_for_each(|(path, text)| create(path, text).map_err(|cause| Error::file("write", path, cause)))
+        for (count, (path, file)) in files.iter().enumerate() {
+            let Err(cause) = staged::write(path, file.text.as_bytes(), file.mode) else { continue };
+            for (written, _) in &files[..count] {
+                let _ = std::fs::remove_file(written);
+            }
+            for directory in new_directories {
+                let _ = std::fs::remove_dir(directory);
+            }
+            return Err(Error::file("write", path, cause));
+        }
+        Ok(())
     }
 }
 

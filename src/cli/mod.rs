@@ -19,6 +19,7 @@ mod rule;
 mod run;
 mod server;
 mod simulate;
+mod spared;
 mod time;
 mod toolbox;
 mod workspace;
@@ -85,23 +86,14 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    ExitCode::from(execute(chosen_command()).unwrap_or_else(|error| {
-        output::fail(&error);
-        2
-    }))
-}
-
-/// Defining every command is a noticeable part of a hook's run, so a well-formed `check` is parsed by itself.
-fn chosen_command() -> Command {
-    let first = std::env::args_os().nth(1).unwrap_or_default();
-    let names_another =
-        first.to_str().is_some_and(|name| name != "check" && (name == "help" || Command::has_subcommand(name)));
-    let arguments = std::env::args_os().skip(usize::from(first == "check"));
-    if !names_another && let Ok(check) = check::Check::try_parse_from(arguments) {
-        return Command::Check(check);
-    }
     let Cli { command, check } = Cli::parse();
-    command.unwrap_or(Command::Check(check))
+    match execute(command.unwrap_or(Command::Check(check))) {
+        Ok(status) => ExitCode::from(status),
+        Err(error) => {
+            output::fail(&error);
+            ExitCode::from(2)
+        }
+    }
 }
 
 fn execute(chosen: Command) -> Result<u8> {

@@ -1,10 +1,14 @@
 //! Where a report goes, and in what colours.
 
+use super::spared::Replaced;
+use crate::text::boundary;
 use crate::text::error::{Error, Result};
-use anstream::{AutoStream, StripStream};
+use crate::text::staged::{self, Staged};
+use anstream::AutoStream;
+use anstream::adapter::StripBytes;
 use clap::{Args, ColorChoice};
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
@@ -48,17 +52,24 @@ impl Output {
 
     /// A report with styles, which are dropped unless colour is wanted.
     pub fn styled(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let sink = self.open()?;
         if self.is_colored() {
-            return finish(sink, write);
+            return self.raw(write);
         }
-        // Stripping writes each stretch between two styles by itself.
-        let buffered: Box<dyn Write> = Box::new(BufWriter::new(sink));
-        finish(Box::new(StripStream::new(buffered)), write)
+        self.raw(|out| buffered(Unstyled { out, styles: StripBytes::new() }, write))
     }
 
     pub fn raw(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        finish(self.open()?, write)
+        let Some(path) = &self.output else {
+            return match buffered(io::stdout().lock(), write) {
+                Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
+                _ => Ok(()),
+            };
+        };
+        refuse_outward_link(path)?;
+        match to_file(path, write) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::file("write", path, cause)),
+            _ => Ok(()),
+        }
     }
 
     pub fn json(&self, value: &impl serde::Serialize) -> Result<()> {
@@ -72,41 +83,59 @@ impl Output {
         }
     }
 
-    /// Refuses to write the report over one of the files that it is about.
-    pub fn spare(&self, project: &crate::read::Project) -> Result<()> {
-        use std::os::unix::fs::MetadataExt;
-        let identity =
-            |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| (file.dev(), file.ino()));
-        let Some((path, own)) = self.output.as_ref().and_then(|path| Some((path, identity(path)?))) else {
-            return Ok(());
-        };
-        let (tree, is_own) =
-            (&project.tree, |file| project.tree.on_disk(file).and_then(|disk| identity(&disk)) == Some(own));
-        // An earlier JSON report mentions schedules, so it is read, but it declares nothing.
-        let is_report = |file| {
-            tree.source(file).text.trim_start_matches(['{', '[']).trim_start().starts_with("\"")
-                && !tree.source(file).text.contains("\"apiVersion\"")
-        };
-        let mut inputs = project.job_files().into_iter().filter(|file| is_own(*file) && !is_report(*file));
-        match inputs.next().is_some() || tree.listed().any(|file| tree.is_named(file) && is_own(file)) {
-            true => Err(Error::usage(format!("{} is an input, so the report is not written over it", path.display()))),
-            false => Ok(()),
-        }
+    /// The file that the report would take the place of.
+    pub fn replaced(&self) -> Option<Replaced<'_>> {
+        Replaced::at(self.output.as_ref()?)
     }
 
-    fn open(&self) -> Result<Box<dyn Write>> {
-        Ok(match &self.output {
-            Some(path) => Box::new(std::fs::File::create(path).map_err(|cause| Error::file("write", path, cause))?),
-            None => Box::new(io::stdout().lock()),
-        })
+    /// To be called before a file that an option or the configuration names is read.
+    pub fn admit_input(&self, path: &Path) -> Result<()> {
+        refuse_outward_link(path)?;
+        self.replaced().map_or(Ok(()), |replaced| replaced.must_not_be(path))
     }
 }
 
-fn finish(sink: Box<dyn Write>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+/// A branch can put a link where the workflow expects a values file, a baseline or its report.
+pub fn refuse_outward_link(path: &Path) -> Result<()> {
+    if std::path::absolute(path).is_ok_and(|place| boundary::leaves_its_repository(&place)) {
+        let help = "name the file that it leads to, if that is meant".to_owned();
+        return Err(Error::file("use", path, "it is a link that leads out of the project").with_help(help));
+    }
+    Ok(())
+}
+
+fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    if is_descriptor || path.metadata().is_ok_and(|file| !file.is_file()) {
+        return buffered(std::fs::File::create(path)?, write);
+    }
+    let mut staged = Staged::replacing(path, staged::ORDINARY)?;
+    buffered(staged.file(), write)?;
+    staged.publish()
+}
+
+fn buffered(sink: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, sink);
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
-        _ => Ok(()),
+    write(&mut out)?;
+    out.flush()
+}
+
+/// anstream's own `StripStream` cannot borrow what it writes to.
+struct Unstyled<'o> {
+    out: &'o mut dyn Write,
+    styles: StripBytes,
+}
+
+impl Write for Unstyled<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for plain in self.styles.strip_next(bytes) {
+            self.out.write_all(plain)?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
     }
 }
 

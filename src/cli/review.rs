@@ -35,13 +35,15 @@ enum Format {
 
 impl Review {
     pub fn execute(&self) -> Result<()> {
-        let workspace = Workspace::open(&self.files, &self.selection, &self.output)?;
+        let mut workspace = Workspace::open(&self.files, &self.selection, &self.output)?;
+        workspace.draft_changes();
         let mut arenas = Arenas::default();
         let mut analysis = workspace.analyze(&mut arenas, Depth::Full, Keep::Everything);
         let accepted = workspace.apply_baseline(&mut analysis, self.output.verbose)?;
         let mut outcome = workspace.outcome(&analysis);
         outcome.remarks.extend(accepted);
-        let mut review = crate::answer::review::Review::of(outcome.context, &analysis.jobs, &analysis.findings);
+        let mut review =
+            crate::answer::review::Review::of(outcome.context, &analysis.jobs, &analysis.findings, &workspace.draft);
         if !self.job.is_empty() {
             let is_named =
                 |job: &Job, name: &String| job.name == name || outcome.positions.locate(job.span).to_string() == *name;

@@ -3,10 +3,12 @@
 use super::options::DataFormat;
 use super::output::{self, Output};
 use super::time::duration;
+use crate::model::secrets::spelled;
 use crate::report::terminal;
 use crate::run::Plan;
 use crate::text::error::Result;
 use crate::text::prose::shell_quoted;
+use crate::text::secrets::Redaction;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -76,8 +78,19 @@ impl Run {
     }
 }
 
+/// An option in one word can make a secret of the next.
+fn masked_words(plan: &Plan) -> Vec<String> {
+    let words = Vec::from_iter(plan.command.iter().map(|word| word.to_string_lossy()));
+    let line = words.join(" ");
+    let mut redaction = Redaction::default();
+    for secret in spelled::find(&line) {
+        redaction.add(&line, secret);
+    }
+    words.iter().map(|word| redaction.in_code(word).into_owned()).collect()
+}
+
 fn describe(plan: &Plan, format: DataFormat) -> Result<()> {
-    let words: Vec<_> = plan.command.iter().map(|word| word.to_string_lossy()).collect();
+    let words = masked_words(plan);
     let [lock, pidfile, journal] =
         [&plan.lock, &plan.pidfile, &plan.journal].map(|path| path.as_ref().map(|path| path.display().to_string()));
     let (delay, timeout, kill_after) =

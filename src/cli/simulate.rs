@@ -57,11 +57,12 @@ impl Simulate {
         let scenario = self.scenario(&workspace)?;
         if self.jobs.is_none() || !self.files.paths.is_empty() || workspace.machine.is_some() {
             workspace.load(workspace.scope(&self.files)?)?;
-            self.output.spare(&workspace.project)?;
+            workspace.spare_inputs(&self.output)?;
         }
         let mut assumptions = workspace.remarks.clone();
         let mut placed = real_plans(&workspace, &mut assumptions);
         if let Some(file) = &self.jobs {
+            self.output.admit_input(file)?;
             placed.extend(job_file::read(file, &workspace.settings)?.into_iter().map(|plan| (plan, String::new())));
         }
         self.set_runtimes(&mut placed)?;

@@ -175,7 +175,8 @@ pub struct Convert {
 impl Convert {
     pub fn execute(&self) -> Result<()> {
         let (expression, settings) = self.given.read()?;
-        let conversion = convert::convert(&expression.timing, self.to, settings.now);
+        let mut conversion = convert::convert(&expression.timing, self.to, settings.now);
+        conversion.mind_zone(&expression.timing, self.to, settings.now);
         if self.given.format == DataFormat::Json {
             let mut document = serde_json::json!(conversion);
             document["assumptions"] = expression.assumptions.into();

@@ -6,6 +6,8 @@ use super::output::Output;
 use super::progress::Progress;
 use crate::check::analysis::{self, Analysis, Arenas, Depth, Keep};
 use crate::check::baseline::Baseline;
+use crate::check::edit::Draft;
+use crate::check::edit::fixes::{self, Verified, Wanted};
 use crate::check::rules;
 use crate::model::{Context, HostFacts, Settings, Severity};
 use crate::read::Project;
@@ -30,6 +32,9 @@ pub struct Workspace {
     /// What was detected or assumed, as sentences.
     pub remarks: Vec<String>,
     pub filter: Filter,
+    /// What every fix together would change, once `draft_changes` has worked it out.
+    pub draft: Draft,
+    verified: Option<Verified>,
     shows_progress: bool,
 }
 
@@ -38,8 +43,15 @@ impl Workspace {
         let mut workspace = Workspace::configure(files, selection, output)?;
         workspace.settings.is_short_lived = true;
         workspace.load(workspace.scope(files)?)?;
-        output.spare(&workspace.project)?;
+        workspace.spare_inputs(output)?;
         Ok(workspace)
+    }
+
+    /// Refuses a report that would replace a file of the project that the run uses.
+    pub fn spare_inputs(&self, output: &Output) -> Result<()> {
+        let Some(replaced) = output.replaced() else { return Ok(()) };
+        self.analyze(&mut Arenas::default(), Depth::JobsOnly, Keep::Nothing);
+        replaced.must_not_be_used_from(&self.project.tree)
     }
 
     pub fn configure(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
@@ -57,9 +69,13 @@ impl Workspace {
             vec![Patterns::new(&directory, files.exclude.iter().map(String::as_str)).map_err(Error::usage)?];
         let (mut fail_on, mut baseline) = (FailOn::default(), selection.baseline.clone());
         if let Some(file) = config_file(files, &directory) {
+            output.admit_input(&file)?;
             let loaded = config::load(&file, &directory, &mut settings)?;
             excluded.push(loaded.excluded);
             (fail_on, baseline) = (loaded.fail_on, baseline.or(loaded.baseline));
+        }
+        for file in files.values.iter().chain(&baseline).chain(&files.journal) {
+            output.admit_input(file)?;
         }
         for file in &files.values {
             crate::text::disk::whole(file).map_err(|cause| Error::file("read", file, cause))?;
@@ -90,6 +106,8 @@ impl Workspace {
             machine,
             remarks,
             filter,
+            draft: Draft::default(),
+            verified: None,
             shows_progress: output.shows_progress(),
         })
     }
@@ -128,7 +146,22 @@ impl Workspace {
 
     pub fn analyze<'a>(&'a self, arenas: &'a mut Arenas, depth: Depth, keep: Keep) -> Analysis<'a> {
         let _progress = Progress::after_a_while(self.shows_progress, "Checking", self.project.inputs.all.len(), "file");
-        analysis::analyze(&self.project, &self.settings, arenas, depth, keep)
+        let mut analysis = analysis::analyze(&self.project, &self.settings, arenas, depth, keep);
+        if let Some(verified) = &self.verified {
+            verified.keep_in(&mut analysis.findings);
+        }
+        analysis
+    }
+
+    /// For a report from which a program may apply a fix: findings then carry only those that were tried and held.
+    pub fn verify_fixes(&mut self) {
+        self.verified = Some(Verified::all(&mut self.project, &self.settings, Wanted::Unsafe));
+    }
+
+    /// Applies every fix in memory to see what the lines become, and takes them back.
+    pub fn draft_changes(&mut self) {
+        self.draft = fixes::apply(&mut self.project, &self.settings, Wanted::WithAdvice);
+        self.draft.take_back(&mut self.project, &self.settings, self.draft.files.keys().copied());
     }
 
     /// Drops the findings that the baseline accepts, and returns what to say about that.

@@ -156,7 +156,8 @@ impl<'s> Cursor<'s> {
             let line = whole[self.at..end].split_inclusive('\n').next().unwrap_or_default();
             self.text = &whole[..self.at + line.len()];
             self.at += margin.min(line.len() - line.trim_start_matches([' ', '\t']).len());
-            lines.push(self.string((0, Quoting::Block), escape, interpolation)?);
+            let quoting = if escape(b'\\').is_some() { Quoting::Double } else { Quoting::Block };
+            lines.push(self.string((0, quoting), escape, interpolation)?);
             self.at = self.text.len();
         }
         Ok(Node::Concat(lines).into())

@@ -1,5 +1,6 @@
 //! The files of one run, and the world they are judged in.
 
+use super::secrets::Secrets;
 use super::{FileId, Host, Input, Inputs, Settings, Source, Span, Text};
 use crate::text::FileTree;
 
@@ -9,6 +10,7 @@ pub struct Context<'a> {
     pub inputs: &'a Inputs,
     pub settings: &'a Settings,
     pub host: Option<&'a dyn Host>,
+    pub secrets: &'a Secrets,
 }
 
 impl<'a> Context<'a> {

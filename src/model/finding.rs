@@ -71,23 +71,34 @@ impl Detail {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Edit {
     pub span: Span,
     pub text: String,
 }
 
+impl Edit {
+    pub fn replacement(&self) -> (std::ops::Range<usize>, &str) {
+        (self.span.range(), &self.text)
+    }
+}
+
 /// Edits to one file that are applied together or not at all.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Fix {
+    /// A rule makes them in the text that the scheduler reads, and the reporter moves them to the written file.
     pub edits: Vec<Edit>,
+    /// Where the rule made them, for each target that the finding shows in.
+    pub intended: Vec<Edit>,
+    /// It adds a lock, a limit or the like, and the user has not asked for its rule.
+    pub is_unasked_advice: bool,
     /// It is meant to change no job's fate, starts or commands, which is checked before it is applied.
     pub safe: bool,
 }
 
 impl Fix {
     pub fn edit(span: Span, text: impl Into<String>) -> Fix {
-        Fix { edits: vec![Edit { span, text: text.into() }], safe: false }
+        Fix { edits: vec![Edit { span, text: text.into() }], ..Fix::default() }
     }
 
     /// `None` where the value is not spelled out in the file.
@@ -100,7 +111,7 @@ impl Fix {
         let parts: Vec<Fix> = parts.into_iter().collect::<Option<_>>()?;
         let mut edits: Vec<Edit> = parts.into_iter().flat_map(|part| part.edits).collect();
         edits.sort_by_key(|edit| edit.span);
-        (edits.first()?.span.file == edits.last()?.span.file).then_some(Fix { edits, safe: false })
+        (edits.first()?.span.file == edits.last()?.span.file).then_some(Fix { edits, ..Fix::default() })
     }
 
     pub fn safe_if(self, safe: bool) -> Fix {

@@ -11,6 +11,7 @@ mod job;
 mod policy;
 pub mod programs;
 pub mod scheduler;
+pub mod secrets;
 mod settings;
 
 pub use crate::lang::shell::{Redirect, Word};

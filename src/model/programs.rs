@@ -327,3 +327,50 @@ pub fn duration(text: &str) -> Option<f64> {
     let number: f64 = number.parse().ok().filter(|number| *number >= 0.0)?;
     Some(if number.is_finite() { number * unit } else { 0.0 })
 }
+
+/// An option that takes a password although its name does not say so. Names such as `--token` count for any program.
+#[derive(Debug, Clone, Copy)]
+pub struct PasswordOption {
+    pub name: &'static str,
+    /// Otherwise the value must be attached, as in mysql's `-pVALUE`.
+    pub takes_next_word: bool,
+    /// The password follows this in the value, as in `user:password`.
+    pub after: Option<char>,
+}
+
+const fn password(name: &'static str) -> PasswordOption {
+    PasswordOption { name, takes_next_word: true, after: None }
+}
+
+const fn account(name: &'static str, separator: char) -> PasswordOption {
+    PasswordOption { after: Some(separator), ..password(name) }
+}
+
+pub fn password_options(program: &str) -> &'static [PasswordOption] {
+    match program {
+        _ if program.starts_with("mysql") || program.starts_with("mariadb") => {
+            const { &[PasswordOption { takes_next_word: false, ..password("-p") }] }
+        }
+        "7z" | "7za" | "rar" | "unrar" | "mariabackup" | "xtrabackup" => {
+            const { &[PasswordOption { takes_next_word: false, ..password("-p") }] }
+        }
+        "sshpass" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "mongoexport" | "mongoimport" | "cqlsh"
+        | "mydumper" | "rabbitmqadmin" | "ncftpput" | "ncftpget" | "login" => const { &[password("-p")] },
+        "ldapsearch" | "ldapmodify" | "ldapadd" | "ldapdelete" | "ldappasswd" | "ldapwhoami" => {
+            const { &[password("-w")] }
+        }
+        "redis-cli" | "valkey-cli" => const { &[password("-a")] },
+        "ipmitool" | "sqlcmd" | "bcp" | "zip" | "unzip" | "mosquitto_pub" => const { &[password("-P")] },
+        "snmpget" | "snmpwalk" | "snmpset" => const { &[password("-c"), password("-A"), password("-X")] },
+        "curl" => const { &[account("-u", ':'), account("--user", ':'), account("--proxy-user", ':')] },
+        "lftp" => const { &[account("-u", ',')] },
+        "smbclient" | "rpcclient" => const { &[account("-U", '%'), account("--user", '%')] },
+        _ => &[],
+    }
+}
+
+/// Whether a script or subcommand of this name starts the tasks that are due in an application's own scheduler.
+pub fn dispatches(name: &str) -> bool {
+    // Laravel, Magento, django-cron, WordPress and WP-CLI.
+    matches!(name, "schedule:run" | "cron:run" | "runcrons" | "wp-cron.php" | "--due-now")
+}

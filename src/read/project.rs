@@ -1,11 +1,13 @@
 //! Everything that a run reads, as its schedulers would find it.
 
 use super::deploy::{self, Deployed};
+use super::discover::classify::{self, Guess};
 use super::discover::{Survey, Verdict};
 use super::host::Machine;
 use super::remembered::Remembered;
+use crate::model::secrets::Secrets;
 use crate::model::{Context, Deployment, FileId, FileKind, Host, Input, Inputs, Problem, Settings, Skipped, Source};
-use crate::text::{Entry, FileTree, Listing, Store};
+use crate::text::{Entry, FileTree, Listing, Store, path};
 use foldhash::HashSet;
 use std::sync::Arc;
 
@@ -17,6 +19,7 @@ pub struct Project {
     pub skipped: Vec<Skipped>,
     /// What was passed over before any file was read.
     pub left_out: Vec<Skipped>,
+    secrets: Secrets,
     survey: Survey,
     deployed: Deployed,
     masked: Remembered<Option<FileId>>,
@@ -28,9 +31,19 @@ impl Project {
     pub fn load(listing: Listing, forced: &[String], machine: Option<Arc<Machine>>, settings: &Settings) -> Project {
         let tree = FileTree::new(listing);
         let survey = Survey::of(&tree, forced, settings);
-        let (inputs, problems, skipped, left_out, deployed, masked, embedded) = Default::default();
-        let mut project =
-            Project { tree, machine, inputs, problems, skipped, left_out, survey, deployed, masked, embedded };
+        let mut project = Project {
+            tree,
+            machine,
+            inputs: Inputs::default(),
+            problems: Vec::new(),
+            skipped: Vec::new(),
+            left_out: Vec::new(),
+            secrets: Secrets::default(),
+            survey,
+            deployed: Deployed::default(),
+            masked: Remembered::default(),
+            embedded: Remembered::default(),
+        };
         project.deploy(&[], settings);
         project
     }
@@ -38,7 +51,7 @@ impl Project {
     /// Files that lie nowhere, all of them selected. One that is alone is a crontab unless it shows otherwise.
     pub fn in_memory(files: &[(&str, &[u8])], settings: &Settings) -> Project {
         let entry = |(path, bytes): &(&str, &[u8])| Entry {
-            path: crate::text::path::join("", path),
+            path: path::join("", path),
             project: 0,
             store: Store::Memory((*bytes).into(), None),
             link: None,
@@ -55,6 +68,7 @@ impl Project {
             tree: &self.tree,
             inputs: &self.inputs,
             settings,
+            secrets: &self.secrets,
             host: self.machine.as_deref().map(|machine| machine as &dyn Host),
         }
     }
@@ -95,6 +109,7 @@ impl Project {
         );
         inputs.extend(embedded.into_iter().flatten());
         self.inputs = Inputs::new(inputs);
+        self.secrets = Secrets::default();
         self.problems = outputs().flat_map(|output| output.problems.iter().cloned()).collect();
         let passed_over = left().filter_map(|file| match survey.verdict(file) {
             Verdict::Skip(reason) if tree.is_selected(file) => {
@@ -111,16 +126,9 @@ impl Project {
         let unread = asked
             .filter(|file| tree.problem(*file).is_some() && tree.is_selected(*file))
             .filter_map(|file| Some(Skipped { reason: tree.problem(file)?.into(), path: tree.shown(file) }));
-        self.skipped = passed_over.chain(unlisted).chain(unread).collect();
+        self.skipped = passed_over.chain(unlisted).chain(unread).chain(outward_links(tree)).collect();
         self.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         self.skipped.dedup_by(|a, b| a.path == b.path);
-    }
-
-    /// The files that jobs are made of.
-    pub fn job_files(&self) -> std::collections::BTreeSet<FileId> {
-        let asked =
-            self.deployed.outputs().filter(|output| !output.inputs.is_empty()).flat_map(|output| output.asked.iter());
-        asked.copied().chain(self.inputs.all.iter().map(|input| input.written)).collect()
     }
 
     /// A file that the user named and that cannot be read, with the cause.
@@ -130,4 +138,18 @@ impl Project {
             _ => None,
         })
     }
+}
+
+/// Those that could have held a job or a part of one.
+fn outward_links(tree: &FileTree) -> impl Iterator<Item = Skipped> {
+    let may_matter = |path: &str| !matches!(classify::by_path(path, false), Guess::Nothing);
+    // A named path may lie behind the link.
+    let is_selected = |link: &str| {
+        tree.selects(false, link) || tree.listing.named.keys().any(|named| path::below(link, named).is_some())
+    };
+    let links = tree.listing.outward_links.iter().filter(move |link| may_matter(link) && is_selected(link));
+    links.map(|link| Skipped {
+        path: tree.show(false, link),
+        reason: "it is a link that leads out of the project".into(),
+    })
 }

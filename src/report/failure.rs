@@ -2,8 +2,10 @@
 
 use super::snippet::{Card, Excerpt};
 use super::terminal::{clean, style_of};
+use crate::model::secrets::spelled;
 use crate::model::{Severity, Source, Span};
 use crate::text::error::Error;
+use crate::text::secrets;
 use miette::Diagnostic;
 use std::io::{self, Write};
 
@@ -22,7 +24,8 @@ pub fn write(out: &mut dyn Write, error: &Error, colored: bool) -> io::Result<()
             help: help.as_deref(),
             notes: Vec::new(),
         };
-        if Excerpt::new(&source, [span].into_iter()).draw(out, &card, colored)? {
+        let blanked = |line| secrets::blanked(source.slice(line), &spelled::find(source.slice(line)));
+        if Excerpt::new(&source, [span].into_iter(), blanked).draw(out, &card, colored)? {
             return Ok(());
         }
     }

@@ -5,7 +5,7 @@ use super::{Outcome, terminal};
 use crate::answer::history::{Event, History, Record};
 use crate::schedule::Zone;
 use crate::schedule::civil::{self, DAY};
-use crate::text::{prose, secrets};
+use crate::text::prose;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::ops::Range;
@@ -29,7 +29,7 @@ pub fn json(outcome: &Outcome, history: &History, window: &Range<i64>, lines: (u
         TROUBLES.iter().for_each(|(event, .., key)| entry[key] = record.times(*event).map(civil::utc).collect());
         entry
     };
-    let stranger = |(user, command, starts): &(String, String, usize)| json!({ "user": user, "command": secrets::masked(command), "starts": starts });
+    let stranger = |(user, command, starts): &(String, String, usize)| json!({ "user": user, "command": command, "starts": starts });
     json!({
         "version": super::json::VERSION,
         "window": { "from": civil::utc(window.start), "until": civil::utc(window.end) },
@@ -97,7 +97,7 @@ pub fn write(
     if !history.unmatched.is_empty() {
         terminal::heading(out, "In the log, and in no file")?;
         let rows = history.unmatched.iter().map(|(user, command, starts)| {
-            vec![prose::counted(*starts, "start"), user.clone(), prose::excerpt(&secrets::masked(command)).into()]
+            vec![prose::counted(*starts, "start"), user.clone(), prose::excerpt(command).into()]
         });
         terminal::table(out, "  ", &[], &Vec::from_iter(rows))?;
     }

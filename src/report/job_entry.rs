@@ -2,7 +2,6 @@
 
 use super::Outcome;
 use crate::model::{Form, Job, Span};
-use crate::text::secrets;
 use serde::Serialize;
 use std::borrow::Cow;
 
@@ -26,7 +25,7 @@ pub struct JobEntry<'a> {
     pub dialect: &'static str,
     pub schedule: Cow<'a, str>,
     pub zone: Option<&'a str>,
-    pub user: Option<&'a str>,
+    pub user: Option<Cow<'a, str>>,
     pub command: Option<Cow<'a, str>>,
     pub form: Form,
     pub targets: Vec<&'a str>,
@@ -51,10 +50,10 @@ impl<'a> JobEntry<'a> {
             place: line(job.place(outcome.context.tree)),
             name: job.label(),
             dialect: job.dialect.name,
-            schedule: job.schedule(),
+            schedule: outcome.context.masked_schedule(job),
             zone: job.zone_name(),
-            user: job.work.user.map(|user| user.value),
-            command: job.work.written.map(|command| secrets::masked(command.value)),
+            user: job.work.user.map(|user| outcome.context.masked(user)),
+            command: job.work.written.map(|command| outcome.context.masked(command)),
             form: job.form(),
             targets: job.targets().collect(),
             state: job.fate.name(),

@@ -82,7 +82,7 @@ impl<'a> FindingEntry<'a> {
                 .iter()
                 .map(|(span, text)| Related { message: text, location: locate(*span) })
                 .collect(),
-            fix: detail.fix.as_ref().map(|fix| FixEntry {
+            fix: outcome.shown_fix(finding).map(|fix| FixEntry {
                 safe: fix.safe,
                 edits: fix
                     .edits

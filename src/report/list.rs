@@ -6,7 +6,7 @@ use super::terminal::{self, DIM};
 use crate::answer::window::Window;
 use crate::model::Job;
 use crate::schedule::civil;
-use crate::text::{prose, secrets};
+use crate::text::prose;
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -71,7 +71,7 @@ impl Row<'_> {
     /// `wanted` is in lower case.
     pub fn mentions(&self, wanted: &str) -> bool {
         let JobEntry { name, place, declared, user, command, .. } = &self.entry;
-        [Some(*name), Some(place.path), Some(declared.path), *user, command.as_deref()]
+        [Some(*name), Some(place.path), Some(declared.path), user.as_deref(), command.as_deref()]
             .into_iter()
             .flatten()
             .any(|text| text.to_lowercase().contains(wanted))
@@ -89,7 +89,7 @@ impl Row<'_> {
         let rest = [
             prose::shortened(entry.name, 32).into(),
             entry.declared.to_string(),
-            entry.user.unwrap_or("-").into(),
+            entry.user.as_deref().unwrap_or("-").into(),
             prose::shortened(&schedule, 59).into(),
             prose::excerpt(&last).into(),
         ];
@@ -106,7 +106,7 @@ impl Row<'_> {
                 let via = place.via.map_or(String::new(), |via| format!(", used at {}", outcome.positions.locate(via)));
                 lines.push(format!(
                     "`{}` from {}{via}",
-                    prose::shortened(context.slice(place.span), 40),
+                    prose::shortened(&context.masked_slice(place.span), 40),
                     outcome.positions.locate(place.span)
                 ));
             }
@@ -114,10 +114,7 @@ impl Row<'_> {
             lines.extend(holes.map(|hole| format!("{} is not known because {}", hole.label(), hole.reason)));
         }
         lines.extend(
-            self.job
-                .work
-                .written
-                .map(|command| format!("runs {}", prose::shortened(&secrets::masked(command.value), 2_000))),
+            self.job.work.written.map(|command| format!("runs {}", prose::shortened(&context.masked(command), 2_000))),
         );
         lines.extend(
             self.job

@@ -25,7 +25,7 @@ mod snippet;
 pub mod terminal;
 
 use crate::check::analysis::Analysis;
-use crate::model::{Context, Finding, Severity, Skipped};
+use crate::model::{Context, Finding, Fix, Severity, Skipped};
 use crate::text::prose::counted;
 use position::Positions;
 
@@ -45,6 +45,13 @@ impl<'a> Outcome<'a> {
 
     pub fn findings(&self) -> &'a [Finding] {
         &self.analysis.findings
+    }
+
+    /// An edit whose text holds a secret can neither be shown nor be masked.
+    pub fn shown_fix<'f>(&self, finding: &'f Finding) -> Option<&'f Fix> {
+        let fix = finding.detail.fix.as_ref()?;
+        let redaction = self.context.redaction(fix.edits.iter().chain(&fix.intended).map(|edit| edit.span));
+        fix.edits.iter().all(|edit| redaction.in_code(&edit.text) == edit.text).then_some(fix)
     }
 
     /// The files that may hold jobs which were not judged.

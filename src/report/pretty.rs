@@ -37,7 +37,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, options: Options) -> io::Re
     for findings in shown.chunk_by(|a, b| a.span.file == b.span.file) {
         let cards: Vec<_> = findings.iter().take(DRAWN_PER_FILE).map(|finding| card(outcome, finding)).collect();
         let spans = cards.iter().flat_map(|card| card.related.iter().map(|(span, _)| *span).chain([card.span]));
-        let excerpt = Excerpt::new(outcome.context.source(findings[0].span.file), spans);
+        let source = outcome.context.source(findings[0].span.file);
+        let excerpt = Excerpt::new(source, spans, |line| outcome.context.blanked_slice(line));
         for (index, finding) in findings.iter().enumerate() {
             let card = cards.get(index).filter(|_| !outcome.context.source(finding.span.file).text.is_empty());
             if !card.map_or(Ok(false), |card| excerpt.draw(out, card, options.colored))? {
@@ -63,8 +64,8 @@ fn card<'a>(outcome: &Outcome, finding: &'a Finding) -> Card<'a> {
         .iter()
         .map(|(span, text)| {
             let source = outcome.context.source(span.file);
-            let line = crate::text::secrets::masked(source.slice(source.lines_around(span.before())).trim());
-            format!("{} ({text}): {}", outcome.positions.locate(*span), crate::text::prose::shortened(&line, 80))
+            let line = outcome.context.masked_slice(source.lines_around(span.before()));
+            format!("{} ({text}): {}", outcome.positions.locate(*span), crate::text::prose::shortened(line.trim(), 80))
         })
         .collect();
     if all.len() > RELATED_SHOWN {
@@ -115,16 +116,16 @@ pub fn footer(out: &mut dyn Write, outcome: &Outcome, verbose: bool) -> io::Resu
     skips_and_remarks(out, outcome, verbose)?;
     writeln!(out, "{BOLD}{}{BOLD:#}", outcome.summary())?;
     let serious = outcome.findings().iter().filter(|finding| finding.severity > Severity::Note);
-    let (safe, others): (Vec<_>, Vec<_>) =
-        serious.filter_map(|finding| finding.detail.fix.as_ref()).partition(|fix| fix.safe);
+    // Trying them would double the time of a run, so some may yet be refused.
+    let fixes = serious.filter_map(|finding| finding.detail.fix.as_ref()).filter(|fix| !fix.is_unasked_advice);
+    let (safe, others): (Vec<_>, Vec<_>) = fixes.partition(|fix| fix.safe);
+    let findings = |count: usize| counted(count, "finding");
     match (safe.len(), others.len()) {
         (0, 0) => Ok(()),
-        (safe, 0) => writeln!(out, "`--fix` repairs {}.", counted(safe, "finding")),
-        (0, others) => writeln!(out, "`--diff --unsafe-fixes` proposes a repair for {}.", counted(others, "finding")),
-        (safe, others) => writeln!(
-            out,
-            "`--fix` repairs {}; `--diff --unsafe-fixes` proposes {others} more.",
-            counted(safe, "finding")
-        ),
+        (safe, 0) => writeln!(out, "`--fix` may repair {}.", findings(safe)),
+        (0, others) => writeln!(out, "`--diff --unsafe-fixes` may propose a repair for {}.", findings(others)),
+        (safe, others) => {
+            writeln!(out, "`--fix` may repair {}, and `--diff --unsafe-fixes` {others} more.", findings(safe))
+        }
     }
 }

@@ -3,6 +3,7 @@
 use super::terminal::{clean, is_unprintable};
 use crate::model::{Severity, Source, Span};
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -30,7 +31,12 @@ pub struct Excerpt<'a> {
 }
 
 impl<'a> Excerpt<'a> {
-    pub fn new(source: &'a Source, spans: impl Iterator<Item = Span>) -> Excerpt<'a> {
+    /// `blanked` gives a line without its secrets, and of the same length.
+    pub fn new(
+        source: &'a Source,
+        spans: impl Iterator<Item = Span>,
+        blanked: impl Fn(Span) -> Cow<'a, str>,
+    ) -> Excerpt<'a> {
         let wanted =
             spans.map(|span| source.lines_around(span.before())).filter(|line| line.range().len() <= LONGEST_LINE);
         let (mut copy, mut lines, mut done) = (String::new(), BTreeMap::new(), 0);
@@ -38,7 +44,7 @@ impl<'a> Excerpt<'a> {
             let breaks = memchr::memchr_iter(b'\n', &source.text.as_bytes()[done..line.start as usize]).count();
             copy.extend(std::iter::repeat_n('\n', breaks));
             lines.insert(line.start, (copy.len(), line.range().len()));
-            let text = crate::text::secrets::blanked(source.slice(line));
+            let text = blanked(line);
             // Each stand-in has as many bytes as what it hides. The blank gives a span at the line's end its place.
             copy.extend(text.char_indices().map(|(at, c)| match c {
                 '\r' if at + 1 == text.len() => ' ',

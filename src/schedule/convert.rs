@@ -2,7 +2,7 @@
 
 use super::calendar::Suffixes;
 use super::civil::{DAY, HOUR};
-use super::dialect::Fold;
+use super::dialect::{DefaultZone, Fold};
 use super::grammar::{Grammar, Layout, Question, Specials};
 use super::pattern::{self, ALL_DATES, ALL_HOURS, ALL_WEEKDAYS, Days, LAST, members, set_of};
 use super::spelling::{self, Style, calendar_field, cron_field};
@@ -56,6 +56,34 @@ pub fn convert(timing: &Timing, target: &'static Dialect, now: i64) -> Conversio
         caveats.push(format!("the behaviour of {} was {}", target.title, target.evidence()));
     }
     conversion
+}
+
+impl Conversion {
+    /// An expression alone does not carry its zone to a scheduler that works in UTC.
+    pub fn mind_zone(&mut self, timing: &Timing, target: &Dialect, now: i64) {
+        let Some(pattern) = timing.pattern() else { return };
+        let zone = &timing.zone.name;
+        let offsets = Vec::from_iter((0..12).map(|month| timing.zone.offset(now + month * 30 * DAY)));
+        let runs_every_hour = pattern.hours == ALL_HOURS && pattern.days.is_daily();
+        if offsets.iter().all(|offset| *offset == 0 || (runs_every_hour && offset % HOUR == 0)) {
+            return;
+        }
+        match target.default_zone {
+            DefaultZone::OfMachine => {}
+            DefaultZone::UtcUnless(setting) => {
+                self.caveats.push(format!("{} reads this in UTC, unless `{setting}` is set to {zone}", target.title));
+            }
+            DefaultZone::AlwaysUtc => {
+                let hours = offsets.iter().map(|offset| prose::duration(offset.abs()));
+                let hours = Vec::from_iter(std::collections::BTreeSet::from_iter(hours)).join(" or ");
+                self.exact = false;
+                self.caveats.push(format!(
+                    "{} rules always run in UTC, {hours} off from {zone}; `--to eventbridge-scheduler` can keep the zone",
+                    target.title
+                ));
+            }
+        }
+    }
 }
 
 /// One line that gives exactly these times, if the target has one.

@@ -110,6 +110,8 @@ pub struct Daemon {
     /// The anacron that ships beside it knows `@daily`, `START_HOURS_RANGE` and backslashes.
     pub modern_anacron: bool,
     pub trust: Trust,
+    /// Its systems come with `flock` and `timeout`.
+    pub has_linux_tools: bool,
 }
 
 impl Daemon {
@@ -149,6 +151,7 @@ pub const CRONIE: Daemon = Daemon {
     run_parts_needs_shebang: false,
     modern_anacron: true,
     trust: Trust::Cronie,
+    has_linux_tools: true,
 };
 
 pub const POSIX: Daemon = Daemon {
@@ -161,6 +164,7 @@ pub const POSIX: Daemon = Daemon {
     default_path: None,
     sh: Shell::Unknown,
     trust: Trust::Unrecorded,
+    has_linux_tools: false,
     ..CRONIE
 };
 
@@ -177,6 +181,7 @@ pub const DEBIAN: Daemon = Daemon {
     run_parts_needs_shebang: true,
     modern_anacron: false,
     trust: Trust::Debian,
+    has_linux_tools: true,
     ..POSIX
 };
 
@@ -194,6 +199,7 @@ pub const BUSYBOX: Daemon = Daemon {
     cron_d: Names::None,
     run_parts: Names::PlainOrDotted,
     trust: Trust::RootOwnsAll,
+    has_linux_tools: true,
     ..POSIX
 };
 
@@ -224,5 +230,6 @@ pub const SUPERCRONIC: Daemon = Daemon {
     needs_root: false,
     reads_etc_crontab: false,
     cron_d: Names::None,
+    has_linux_tools: true,
     ..POSIX
 };

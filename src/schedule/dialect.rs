@@ -43,6 +43,15 @@ pub enum Protects {
     LessThanHourly,
 }
 
+/// The zone in which a scheduler reads an expression.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DefaultZone {
+    OfMachine,
+    /// UTC, unless this setting names another.
+    UtcUnless(&'static str),
+    AlwaysUtc,
+}
+
 #[derive(Debug)]
 pub struct Dialect {
     pub name: &'static str,
@@ -54,6 +63,7 @@ pub struct Dialect {
     pub grammar: Option<Grammar>,
     pub policy: Policy,
     pub protects: Protects,
+    pub default_zone: DefaultZone,
     /// How it reads crontab files, if it does.
     pub daemon: Option<Daemon>,
 }
@@ -71,11 +81,21 @@ const VIXIE_FAMILY: Dialect = Dialect {
     grammar: Some(grammar::CRONIE),
     policy: Policy { gap: Gap::EachAtEnd, fold: Fold::First },
     protects: Protects::FixedTimes,
+    default_zone: DefaultZone::OfMachine,
     daemon: Some(daemon::CRONIE),
 };
 
 const fn library(name: &'static str, title: &'static str, grammar: Grammar, policy: Policy) -> Dialect {
-    Dialect { name, title, observed: false, grammar: Some(grammar), policy, protects: Protects::All, daemon: None }
+    Dialect {
+        name,
+        title,
+        observed: false,
+        grammar: Some(grammar),
+        policy,
+        protects: Protects::All,
+        default_zone: DefaultZone::OfMachine,
+        daemon: None,
+    }
 }
 
 pub static VIXIE: Dialect = VIXIE_FAMILY;
@@ -94,8 +114,11 @@ pub static BUSYBOX: Dialect = Dialect {
 };
 pub static SYSTEMD: Dialect =
     Dialect { observed: true, grammar: None, ..library("systemd", "systemd", grammar::CRONIE, Policy::ONCE_OR_NEVER) };
-pub static KUBERNETES: Dialect =
-    Dialect { observed: true, ..library("kubernetes", "Kubernetes", grammar::KUBERNETES, Policy::FOLLOW_CLOCK) };
+pub static KUBERNETES: Dialect = Dialect {
+    observed: true,
+    default_zone: DefaultZone::UtcUnless("timeZone"),
+    ..library("kubernetes", "Kubernetes", grammar::KUBERNETES, Policy::FOLLOW_CLOCK)
+};
 pub static CRONITER: Dialect = Dialect {
     observed: true,
     protects: Protects::LessThanHourly,
@@ -118,17 +141,23 @@ pub static OPENBSD: Dialect = Dialect {
     daemon: Some(daemon::OPENBSD),
     ..VIXIE_FAMILY
 };
-pub static EVENTBRIDGE: Dialect = library("eventbridge", "EventBridge", grammar::EVENTBRIDGE, Policy::ONCE_OR_NEVER);
+pub static EVENTBRIDGE: Dialect = Dialect {
+    default_zone: DefaultZone::AlwaysUtc,
+    ..library("eventbridge", "EventBridge", grammar::EVENTBRIDGE, Policy::ONCE_OR_NEVER)
+};
 pub static QUARTZ: Dialect = Dialect {
     observed: true,
     ..library("quartz", "Quartz", grammar::QUARTZ, Policy { gap: Gap::Skip, fold: Fold::Second })
 };
-pub static GITHUB_ACTIONS: Dialect = library(
-    "github-actions",
-    "GitHub Actions",
-    grammar::GITHUB_ACTIONS,
-    Policy { gap: Gap::OnceAtEnd, fold: Fold::First },
-);
+pub static GITHUB_ACTIONS: Dialect = Dialect {
+    default_zone: DefaultZone::UtcUnless("timezone"),
+    ..library(
+        "github-actions",
+        "GitHub Actions",
+        grammar::GITHUB_ACTIONS,
+        Policy { gap: Gap::OnceAtEnd, fold: Fold::First },
+    )
+};
 
 pub static ROBFIG_3: Dialect = library("robfig-3", "robfig/cron 3", grammar::KUBERNETES, Policy::FOLLOW_CLOCK);
 pub static ROBFIG_PLAIN: Dialect =
@@ -141,12 +170,18 @@ pub static SUPERCRONIC: Dialect = Dialect {
     daemon: Some(daemon::SUPERCRONIC),
     ..library("supercronic", "supercronic", grammar::SUPERCRONIC, Policy::FOLLOW_CLOCK)
 };
-pub static EVENTBRIDGE_SCHEDULER: Dialect =
-    library("eventbridge-scheduler", "EventBridge Scheduler", grammar::AMAZON, Policy::ONCE_OR_NEVER);
-pub static SYSTEMS_MANAGER: Dialect =
-    library("aws-ssm", "AWS Systems Manager", grammar::SYSTEMS_MANAGER, Policy::ONCE_OR_NEVER);
-pub static UNIX_SERVICE: Dialect =
-    library("cloud-cron", "the cloud service", grammar::UNIX_SERVICE, Policy::FOLLOW_CLOCK);
+pub static EVENTBRIDGE_SCHEDULER: Dialect = Dialect {
+    default_zone: DefaultZone::UtcUnless("ScheduleExpressionTimezone"),
+    ..library("eventbridge-scheduler", "EventBridge Scheduler", grammar::AMAZON, Policy::ONCE_OR_NEVER)
+};
+pub static SYSTEMS_MANAGER: Dialect = Dialect {
+    default_zone: DefaultZone::UtcUnless("ScheduleTimezone"),
+    ..library("aws-ssm", "AWS Systems Manager", grammar::SYSTEMS_MANAGER, Policy::ONCE_OR_NEVER)
+};
+pub static UNIX_SERVICE: Dialect = Dialect {
+    default_zone: DefaultZone::UtcUnless("time_zone"),
+    ..library("cloud-cron", "the cloud service", grammar::UNIX_SERVICE, Policy::FOLLOW_CLOCK)
+};
 pub static UNKNOWN: Dialect =
     library("unknown", "a scheduler that is not known", grammar::LENIENT, Policy::FOLLOW_CLOCK);
 

@@ -3,6 +3,7 @@
 use super::schedules::expression;
 use super::{NOW, seeded};
 use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::edit::fixes::{self, Wanted};
 use crate::model::{Settings, Severity};
 use crate::read::Project;
 use crate::schedule::Dialect;
@@ -76,10 +77,11 @@ proptest! {
         settings.flags.dialect = Dialect::named(daemon).ok();
         let mut project = Project::in_memory(&[(path, text.as_bytes())], &settings);
         let (errors, starts) = judge(&project, &settings);
-        crate::check::fix::apply(&mut project, &settings, with_unsafe);
+        let wanted = if with_unsafe { Wanted::WithAdvice } else { Wanted::Safe };
+        fixes::apply(&mut project, &settings, wanted);
         let (errors_after, starts_after) = judge(&project, &settings);
         prop_assert!(errors_after <= errors, "{}", project.tree.source(0).text);
         prop_assert!(with_unsafe || starts == starts_after);
-        prop_assert!(crate::check::fix::apply(&mut project, &settings, with_unsafe).is_empty());
+        prop_assert!(fixes::apply(&mut project, &settings, wanted).files.is_empty());
     }
 }

@@ -1,8 +1,8 @@
 //! What the editor is told about one open document.
 
-use super::positions::{location, offset, position, range, uri_of};
+use super::positions::{location, offset, position, range};
 use crate::check::analysis::Analysis;
-use crate::model::{Context, Edit, FileId, Finding, Job, Span};
+use crate::model::{Context, FileId, Finding, Job, Span};
 use crate::report::markdown::{code, sentence};
 use crate::text::{FileTree, prose};
 use serde_json::{Value, json};
@@ -95,7 +95,7 @@ impl Open<'_> {
     }
 }
 
-fn diagnostic(tree: &FileTree, finding: &Finding, span: Span) -> Value {
+pub fn diagnostic(tree: &FileTree, finding: &Finding, span: Span) -> Value {
     let others = finding
         .detail
         .related
@@ -145,35 +145,10 @@ pub fn definition(open: &Open, params: &Value) -> Option<Value> {
     Some(targets.into_iter().map(|span| location(open.tree, span)).collect())
 }
 
-pub fn code_actions(open: &Open, params: &Value) -> Option<Value> {
-    let (tree, asked) = (open.tree, open.point(&params["range"]["start"])?.to(open.point(&params["range"]["end"])?));
-    let (lines, mut actions) = (tree.source(open.file).lines_around(asked), Vec::new());
-    for (finding, span) in open.findings().filter(|(_, span)| lines.holds(*span) || span.holds(asked)) {
-        let action = |title: String, edits: &[Edit], is_preferred: bool| {
-            let changes = Vec::from_iter(
-                edits.iter().map(|edit| json!({ "range": range(tree, edit.span), "newText": edit.text })),
-            );
-            let file = edits.first().map_or(open.file, |edit| edit.span.file);
-            let uri = if file == open.file {
-                params["textDocument"]["uri"].as_str().unwrap_or_default().into()
-            } else {
-                uri_of(tree.path(file))
-            };
-            json!({ "title": title, "kind": "quickfix", "isPreferred": is_preferred, "diagnostics": [diagnostic(tree, finding, span)], "edit": { "changes": { uri: changes } } })
-        };
-        let title = || prose::capitalized(&prose::excerpt(finding.detail.help.as_deref().unwrap_or(finding.rule)));
-        actions.extend(finding.detail.fix.as_ref().map(|fix| action(title(), &fix.edits, fix.safe)));
-        let source = tree.source(open.file);
-        let line = source.lines_around(span.before());
-        let indent = source.slice(line).split(|c: char| !c.is_whitespace()).next().unwrap_or_default();
-        let comment = Edit {
-            span: line.before(),
-            text: format!("{indent}# cronlint: ignore[{}]{}", finding.rule, source.newline()),
-        };
-        actions.extend(
-            (!source.path.ends_with(".json"))
-                .then(|| action(format!("Ignore {} here", finding.rule), &[comment], false)),
-        );
-    }
-    Some(actions.into())
+/// The findings that a range of the document touches, each with where it shows.
+pub fn findings_in_range(open: &Open, params: &Value) -> Option<Vec<(Finding, Span)>> {
+    let asked = open.point(&params["range"]["start"])?.to(open.point(&params["range"]["end"])?);
+    let lines = open.tree.source(open.file).lines_around(asked);
+    let touched = open.findings().filter(|(_, span)| lines.holds(*span) || span.holds(asked));
+    Some(touched.map(|(finding, span)| (finding.clone(), span)).collect())
 }

@@ -1,62 +1,72 @@
 //! `cronlint server`: a language server over the same file tree and rules as the command line.
 
+mod actions;
 mod answers;
 mod positions;
 mod session;
+mod transport;
 
 pub use session::Loader;
 
 use crate::text::error::{Error, Result};
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 use session::Session;
+use transport::Incoming;
 
 fn broken(cause: impl std::fmt::Display) -> Error {
     Error::new("server", format!("the connection to the editor broke: {cause}"))
 }
 
 pub fn serve(load: &Loader) -> Result<()> {
-    let (connection, threads) = Connection::stdio();
-    let capabilities = json!({
-        "textDocumentSync": { "openClose": true, "change": 1, "save": true },
-        "hoverProvider": true, "inlayHintProvider": true, "definitionProvider": true,
-        "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-    });
-    let (id, _) = connection.initialize_start().map_err(broken)?;
-    let identity = json!({ "name": "cronlint", "version": env!("CARGO_PKG_VERSION") });
-    connection
-        .initialize_finish(id, json!({ "capabilities": capabilities, "serverInfo": identity }))
-        .map_err(broken)?;
+    let messages = transport::listen();
     let mut session = Session::new(load);
-    for message in &connection.receiver {
-        let request = match message {
-            Message::Request(request) if connection.handle_shutdown(&request).map_err(broken)? => break,
-            Message::Request(request) => Some(request),
-            Message::Notification(notice) if notice.method == "exit" => break,
-            Message::Notification(notice) => {
-                session.take_note(&notice.method, &notice.params);
-                None
-            }
-            Message::Response(_) => None,
-        };
+    let mut next = messages.recv().ok();
+    while let Some(incoming) = next {
+        let mut request = None;
+        match incoming {
+            Incoming::Malformed(cause) => transport::refuse(&cause).map_err(broken)?,
+            Incoming::Message(Message::Request(asked)) => request = Some(asked),
+            Incoming::Message(Message::Notification(notice)) if notice.method == "exit" => break,
+            Incoming::Message(Message::Notification(notice)) => session.take_note(&notice.method, &notice.params),
+            Incoming::Message(Message::Response(_)) => {}
+        }
+        let waiting = messages.try_recv().ok();
         // While more keystrokes wait, the text in hand is already out of date.
-        let notices = if request.is_some() || connection.receiver.is_empty() { session.refresh() } else { Vec::new() };
-        let notices =
-            notices.into_iter().map(|(method, params)| Message::from(Notification { method: method.into(), params }));
-        notices
-            .chain(request.map(|request| reply(&session, request).into()))
-            .try_for_each(|message| connection.sender.send(message).map_err(broken))?;
+        if request.is_some() || waiting.is_none() {
+            for (method, params) in session.refresh() {
+                transport::send(Notification { method: method.into(), params }).map_err(broken)?;
+            }
+        }
+        if let Some(request) = request {
+            transport::send(reply(&mut session, request)).map_err(broken)?;
+        }
+        next = waiting.or_else(|| messages.recv().ok());
     }
-    drop(connection);
-    threads.join().map_err(broken)
+    Ok(())
 }
 
-fn reply(session: &Session, Request { id, method, params }: Request) -> Response {
+fn introduction() -> Value {
+    json!({
+        "capabilities": {
+            "textDocumentSync": { "openClose": true, "change": 1, "save": true },
+            "hoverProvider": true,
+            "inlayHintProvider": true,
+            "definitionProvider": true,
+            "codeActionProvider": { "codeActionKinds": ["quickfix"] },
+        },
+        "serverInfo": { "name": "cronlint", "version": env!("CARGO_PKG_VERSION") },
+    })
+}
+
+fn reply(session: &mut Session, Request { id, method, params }: Request) -> Response {
     let answer: fn(&answers::Open, &Value) -> Option<Value> = match method.as_str() {
+        "initialize" => return Response::new_ok(id, introduction()),
+        "shutdown" => return Response::new_ok(id, ()),
         "textDocument/hover" => answers::hover,
         "textDocument/inlayHint" => answers::inlay_hints,
         "textDocument/definition" => answers::definition,
-        "textDocument/codeAction" => answers::code_actions,
+        "textDocument/codeAction" => return Response::new_ok(id, session.code_actions(&params)),
         _ => {
             return Response::new_err(
                 id,

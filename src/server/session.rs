@@ -1,5 +1,6 @@
 //! The open documents, and the project that they lie in.
 
+use super::actions::{self, Asked};
 use super::answers::{self, Insight, Open};
 use super::positions::path_of;
 use crate::check::analysis::{Arenas, Depth, Keep, analyze};
@@ -116,6 +117,14 @@ impl<'l> Session<'l> {
             notices.push((PUBLISH, json!({ "uri": document.uri, "diagnostics": diagnostics.unwrap_or_default() })));
         }
         notices
+    }
+
+    pub fn code_actions(&mut self, params: &Value) -> Option<Vec<Value>> {
+        let open = self.open(params)?;
+        let uri = params["textDocument"]["uri"].as_str()?;
+        let asked = Asked { file: open.file, uri, findings: answers::findings_in_range(&open, params)? };
+        let (project, settings) = self.loaded.as_mut()?;
+        Some(actions::actions(project, settings, &asked))
     }
 
     pub fn open(&self, params: &Value) -> Option<Open<'_>> {

@@ -1,5 +1,8 @@
 //! Limits on evaluation, so that no template can hang a run or exhaust its memory. `docs/limits.md` lists them.
 
+use super::Traced;
+
+const PIECES_PER_STEP: usize = 8;
 const STEPS: usize = 1_000_000;
 const BYTES: usize = 96 << 20;
 const DEPTH: usize = 150;
@@ -8,6 +11,8 @@ pub const LONGEST_TEXT: usize = 8 << 20;
 pub const LONGEST_LIST: usize = 100_000;
 /// How deeply source text may nest.
 pub const DEEPEST_SYNTAX: usize = 100;
+/// How many branches or operations may follow each other, since each makes a syntax tree deeper.
+pub const LONGEST_CHAIN: usize = 2_000;
 
 #[derive(Debug, Default)]
 pub struct Budget {
@@ -35,8 +40,17 @@ impl Budget {
 
     pub fn text(&mut self, length: usize) -> bool {
         self.bytes = self.bytes.saturating_add(length);
+        self.may_grow(length) && self.require(self.bytes <= BYTES, "makes more than 96 MiB of text")
+    }
+
+    /// Each piece of a text costs far more memory than its bytes, and doubling a short text doubles its pieces.
+    pub fn copy(&mut self, text: &Traced) -> bool {
+        self.text(text.len()) && self.steps(text.pieces() / PIECES_PER_STEP)
+    }
+
+    /// Like `has_room`, and a text that has none is reported.
+    pub fn may_grow(&mut self, length: usize) -> bool {
         self.require(length <= LONGEST_TEXT, "makes a text of more than 8 MiB")
-            && self.require(self.bytes <= BYTES, "makes more than 96 MiB of text")
     }
 
     /// Whether a text that is being written may go on growing.

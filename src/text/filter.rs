@@ -76,7 +76,8 @@ impl Ignores {
     /// `directory` lies below those that were entered before.
     pub fn enter(&mut self, directory: &Path) {
         let file = directory.join(".gitignore");
-        if file.is_file() {
+        // Git does not follow a link here either.
+        if file.symlink_metadata().is_ok_and(|file| file.is_file()) {
             self.0.push(Arc::new(Gitignore::new(file).0));
         }
     }

@@ -1,7 +1,7 @@
 //! The files of a git revision, read with the `git` program. Neither the work tree nor the index is touched.
 
 use super::error::{Error, Result};
-use super::{Entry, Listing, Store, disk, path};
+use super::{DirectoryLink, Entry, Listing, Store, disk, path};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 
@@ -98,7 +98,11 @@ pub fn list(top: &str, revision: &str, is_wanted: impl Fn(&str) -> bool, listing
                 store: Store::Memory((*bytes).clone(), Some(blob.mode & 0o777)),
                 link,
             }),
-            None => listing.directory_links.extend(link.map(|target| (blob.path.clone(), target))),
+            None => listing.directory_links.extend(link.map(|target| DirectoryLink {
+                path: blob.path.clone(),
+                project: top.len(),
+                target,
+            })),
         }
     }
     Ok(())

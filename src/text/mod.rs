@@ -1,11 +1,13 @@
 //! Spans, the file tree, source maps and budgets. Nothing here knows about jobs or languages.
 
+pub mod boundary;
 pub mod budget;
 pub mod digest;
 pub mod disk;
 pub mod error;
 pub mod filter;
 pub mod git;
+mod listing;
 pub mod parallel;
 pub mod path;
 pub mod prose;
@@ -14,12 +16,14 @@ pub mod secrets;
 mod source;
 mod source_map;
 mod span;
+pub mod staged;
 mod traced;
 mod tree;
 pub mod walk;
 
+pub use listing::{DirectoryLink, Entry, Listing, Store};
 pub use source::Source;
 pub use source_map::{Branch, Hole, Origin, Quoting, SourceMap, WrittenPlace};
 pub use span::{FileId, Span, Text, range_in};
 pub use traced::Traced;
-pub use tree::{Entry, FileTree, Listing, Requests, Store};
+pub use tree::{FileTree, Requests};

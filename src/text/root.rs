@@ -1,23 +1,24 @@
 //! A system mounted at a directory. Links resolve inside it, and none of its programs is run.
 
+use super::boundary::MOST_LINKS;
 use super::disk;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
-
-/// The kernel's own limit on links in one path.
-const MOST_LINKS: usize = 40;
+use std::sync::{Arc, Mutex, PoisonError};
 
 #[derive(Debug, Clone)]
 pub struct Root {
     /// As the user gave it.
     pub shown: PathBuf,
     pub directory: PathBuf,
+    read: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
 impl Root {
     pub fn open(directory: &Path) -> io::Result<Root> {
         directory.read_dir()?;
-        Ok(Root { shown: directory.into(), directory: directory.canonicalize()? })
+        Ok(Root { shown: directory.into(), directory: directory.canonicalize()?, read: Arc::default() })
     }
 
     /// Where a path of the host lies on this disk.
@@ -57,7 +58,14 @@ impl Root {
     }
 
     pub fn bytes(&self, path: &str) -> Option<Vec<u8>> {
-        disk::whole(&self.resolve(Path::new(path)).ok()?).ok()
+        let place = self.resolve(Path::new(path)).ok()?;
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(place.clone());
+        disk::whole(&place).ok()
+    }
+
+    /// Where the files that `bytes` was asked for lie on this disk.
+    pub fn files_read(&self) -> BTreeSet<PathBuf> {
+        self.read.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     pub fn text(&self, path: &str) -> Option<String> {

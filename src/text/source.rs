@@ -103,6 +103,22 @@ impl Source {
         })
     }
 
+    /// The text of a span after replacements within it, which are ascending and apart.
+    pub fn slice_edited<'e>(
+        &self,
+        span: Span,
+        edits: impl IntoIterator<Item = (Range<usize>, &'e str)>,
+    ) -> Option<String> {
+        let mut edited = String::new();
+        let mut done = span.range().start;
+        for (range, text) in edits {
+            edited.extend([self.text.get(done..range.start)?, text]);
+            done = range.end;
+        }
+        edited.push_str(self.text.get(done..span.range().end.max(done))?);
+        Some(edited)
+    }
+
     /// Whether `text` stands in for bytes that are not UTF-8.
     pub fn has_stand_ins(&self, span: Span) -> bool {
         matches!(&self.saved, Saved::Bytes(bytes) if bytes.get(span.range()) != self.text.as_bytes().get(span.range()))
@@ -122,6 +138,18 @@ impl Source {
             (self.text.floor_char_boundary(start.saturating_sub(REACH)), self.text.ceil_char_boundary(end + REACH));
         let first = memchr::memrchr(b'\n', &bytes[from..start]).map_or(from, |at| from + at + 1);
         Span::new(span.file, first..memchr::memchr(b'\n', &bytes[end..to]).map_or(to, |at| end + at))
+    }
+
+    /// Like `lines_around`, with the line break and with the lines above that a backslash joins to them.
+    pub fn statement_around(&self, span: Span) -> Span {
+        let mut lines = self.lines_around(span);
+        while let Some(above) = self.text[..lines.range().start].strip_suffix('\n')
+            && above.trim_end_matches('\r').ends_with('\\')
+        {
+            lines.start = above.rfind('\n').map_or(0, |at| at as u32 + 1);
+        }
+        lines.end += u32::from(self.text[lines.range().end..].starts_with('\n'));
+        lines
     }
 
     pub fn newline(&self) -> &'static str {

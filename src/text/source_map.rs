@@ -107,6 +107,16 @@ pub struct WrittenPlace {
     pub via: Option<Span>,
 }
 
+/// Where a part of deployed text is spelt out.
+pub struct Literal {
+    pub span: Span,
+    pub quoting: Quoting,
+    /// The template expression that uses it.
+    pub via: Option<Span>,
+    /// The range of the deployed text that the whole literal fills.
+    pub deployed: Range<usize>,
+}
+
 impl SourceMap {
     pub fn has_holes(&self) -> bool {
         self.has_holes
@@ -145,6 +155,15 @@ impl SourceMap {
 
     pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> + '_ {
         self.cut(range).map(|(range, piece)| (range, piece.origin))
+    }
+
+    /// The places that the text of `range` was copied or worked out from.
+    pub fn written_spans(&self, range: Range<usize>) -> impl Iterator<Item = Span> + '_ {
+        self.origins(range).flat_map(|(_, origin)| match origin {
+            Origin::Written(span, _) => vec![span],
+            Origin::Computed(spans) => spans.to_vec(),
+            _ => Vec::new(),
+        })
     }
 
     pub fn holes_in(&self, range: Range<usize>) -> impl Iterator<Item = Arc<Hole>> + '_ {
@@ -211,7 +230,7 @@ impl SourceMap {
             })
         };
         let before = range.start.saturating_sub(400)..range.start;
-        let point = || self.editable(range.clone()).map(|(span, _)| WrittenPlace { span, via: None });
+        let point = || self.editable(range.clone()).map(|literal| WrittenPlace { span: literal.span, via: None });
         (self.places(text, range.clone()).first().copied())
             .or_else(point)
             .or_else(|| implied(range.clone()))
@@ -221,7 +240,7 @@ impl SourceMap {
     }
 
     /// Where an edit of `range` must be made, if that lies within one literal.
-    pub fn editable(&self, range: Range<usize>) -> Option<(Span, Quoting)> {
+    pub fn editable(&self, range: Range<usize>) -> Option<Literal> {
         let first = self.pieces.partition_point(|piece| (piece.end as usize) < range.end);
         // An insertion between two pieces belongs to the one that follows, or else to the one before.
         [first + 1, first].into_iter().find_map(|index| {
@@ -229,7 +248,8 @@ impl SourceMap {
             let start = index.checked_sub(1).map_or(0, |last| self.pieces[last].end as usize);
             let Origin::Written(span, quoting) = piece.origin else { return None };
             let offset = span.start as usize + range.start.checked_sub(start)?;
-            Some((Span::new(span.file, offset..offset + range.len()), quoting))
+            let span = Span::new(span.file, offset..offset + range.len());
+            Some(Literal { span, quoting, via: piece.via, deployed: start..piece.end as usize })
         })
     }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// A calculation remembers this many of its inputs.
-const MOST_INPUTS: usize = 8;
+const MOST_INPUTS: usize = 256;
 
 /// Most are a name or a word with one origin, and those take no allocation.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -37,8 +37,12 @@ impl Traced {
 
     /// The result of a calculation on `inputs`.
     pub fn computed<'t>(text: &str, inputs: impl IntoIterator<Item = &'t Traced>) -> Traced {
-        let mut spans: Vec<Span> = inputs.into_iter().flat_map(Traced::spans).take(MOST_INPUTS).collect();
-        spans.dedup();
+        let mut spans = Vec::new();
+        for span in inputs.into_iter().flat_map(Traced::spans) {
+            if spans.len() < MOST_INPUTS && !spans.contains(&span) {
+                spans.push(span);
+            }
+        }
         Traced::of(text, if spans.is_empty() { Origin::Glue } else { Origin::Computed(spans.into()) })
     }
 
@@ -62,6 +66,10 @@ impl Traced {
         self.text.is_empty()
     }
 
+    pub fn pieces(&self) -> usize {
+        self.map.pieces.len()
+    }
+
     pub fn map(&self) -> &SourceMap {
         &self.map
     }
@@ -78,14 +86,20 @@ impl Traced {
         self.map.places(&self.text, 0..self.len()).into_iter().map(|place| place.span)
     }
 
+    /// The parts that a template's expressions put into it.
+    pub fn filled_in(&self) -> impl Iterator<Item = Traced> + '_ {
+        let pieces = self.map.cut(0..self.len()).filter(|(_, piece)| piece.via.is_some());
+        pieces.map(|(range, _)| self.slice(range))
+    }
+
     /// Where it begins in what somebody wrote.
     pub fn span(&self) -> Option<Span> {
         self.span_of(0..self.len())
     }
 
     pub fn span_of(&self, range: Range<usize>) -> Option<Span> {
-        if let Some((span, _)) = self.map.editable(range.clone()) {
-            return Some(span);
+        if let Some(literal) = self.map.editable(range.clone()) {
+            return Some(literal.span);
         }
         self.map.place(&self.text, range).map(|place| place.span)
     }

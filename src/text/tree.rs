@@ -1,76 +1,22 @@
 //! The one place that readers get files from: a disk, a host's root, a revision or an editor's buffers.
 
-use super::root::Root;
-use super::{FileId, Source, Span, Traced, WrittenPlace, disk, path};
+use super::boundary::{self, Boundary};
+use super::{Entry, FileId, Listing, Source, Span, Store, Traced, WrittenPlace, disk, path};
 use compact_str::CompactString;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
-
-#[derive(Debug, Clone)]
-pub enum Store {
-    /// A regular file at the entry's path.
-    Regular,
-    /// A link, a pipe, or a file that has not been looked at.
-    Other(PathBuf),
-    /// A file of the host, whose path it is there.
-    Host,
-    /// With its mode, if it has one.
-    Memory(Arc<[u8]>, Option<u32>),
-    /// Made from other files.
-    Derived,
-}
-
-#[derive(Debug, Clone)]
-pub struct Entry {
-    /// Absolute.
-    pub path: String,
-    /// The length of the project's directory in the path.
-    pub project: usize,
-    pub store: Store,
-    /// Where it finally leads, if it is a link.
-    pub link: Option<String>,
-}
-
-impl Entry {
-    pub fn project(&self) -> &str {
-        &self.path[..self.project]
-    }
-
-    pub fn in_project(&self) -> &str {
-        self.path[self.project..].trim_start_matches('/')
-    }
-
-    pub fn is_on_host(&self) -> bool {
-        matches!(self.store, Store::Host)
-    }
-}
-
-/// The files that a run may look at, and the paths that the user named.
-#[derive(Debug, Clone, Default)]
-pub struct Listing {
-    pub entries: Vec<Entry>,
-    pub directory_links: Vec<(String, String)>,
-    /// Directories that could not be read.
-    pub unlisted: Vec<(String, ErrorKind)>,
-    /// Each named path, and how it was written.
-    pub named: HashMap<String, String>,
-    pub named_on_host: HashMap<String, String>,
-    pub working_directory: String,
-    /// The projects that hold a `.git`.
-    pub repositories: Vec<String>,
-    pub root: Option<Root>,
-    /// Projects that are listed in part. Their other files are looked for when asked for.
-    pub partial: Vec<String>,
-}
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 struct File {
     entry: Entry,
     source: OnceLock<Source>,
     problem: OnceLock<String>,
+    /// More than the first look, which tells what a file is, was taken at it.
+    is_used: AtomicBool,
 }
 
 pub struct FileTree {
@@ -79,23 +25,37 @@ pub struct FileTree {
     listed: usize,
     by_name: OnceLock<HashMap<CompactString, SmallVec<[FileId; 4]>>>,
     asked_later: Mutex<HashMap<(bool, String), Option<FileId>>>,
+    /// Written text that evaluation has shown to be secret. It only grows, so the order of the work does not matter.
+    secrets: Mutex<BTreeSet<Span>>,
     pub listing: Listing,
 }
 
 impl FileTree {
     pub fn new(mut listing: Listing) -> FileTree {
+        listing.confine();
         let mut entries = std::mem::take(&mut listing.entries);
         entries.sort_by(|a, b| (a.is_on_host(), &a.path).cmp(&(b.is_on_host(), &b.path)));
         entries.dedup_by(|a, b| (a.is_on_host(), &a.path) == (b.is_on_host(), &b.path));
         let files = boxcar::Vec::with_capacity(entries.len());
-        let tree =
-            FileTree { files, listed: entries.len(), asked_later: Mutex::default(), by_name: OnceLock::new(), listing };
+        let tree = FileTree {
+            files,
+            listed: entries.len(),
+            asked_later: Mutex::default(),
+            by_name: OnceLock::new(),
+            secrets: Mutex::default(),
+            listing,
+        };
         entries.into_iter().for_each(|entry| _ = tree.add(entry));
         tree
     }
 
     pub fn add(&self, entry: Entry) -> FileId {
-        self.files.push(File { entry, source: OnceLock::new(), problem: OnceLock::new() }) as FileId
+        self.files.push(File {
+            entry,
+            source: OnceLock::new(),
+            problem: OnceLock::new(),
+            is_used: AtomicBool::new(false),
+        }) as FileId
     }
 
     /// Adds text that was made from other files. `like` is the file under whose name it is shown.
@@ -107,6 +67,25 @@ impl FileTree {
 
     pub fn listed(&self) -> std::ops::Range<FileId> {
         0..self.listed as FileId
+    }
+
+    /// Also those that were found or made later.
+    pub fn all(&self) -> std::ops::Range<FileId> {
+        0..self.files.count() as FileId
+    }
+
+    /// Whether any reader has asked for its text.
+    pub fn is_used(&self, file: FileId) -> bool {
+        self.files[file as usize].is_used.load(Ordering::Relaxed)
+    }
+
+    fn used(&self, file: FileId) -> &File {
+        let slot = &self.files[file as usize];
+        // A write on every call would make the threads fight over the memory.
+        if !slot.is_used.load(Ordering::Relaxed) {
+            slot.is_used.store(true, Ordering::Relaxed);
+        }
+        slot
     }
 
     pub fn entry(&self, file: FileId) -> &Entry {
@@ -131,7 +110,7 @@ impl FileTree {
     fn through_links(&self, path: &str) -> String {
         let follow = |path: &String| {
             let mut links = self.listing.directory_links.iter();
-            links.find_map(|(link, target)| Some(path::join(target, path::below(link, path)?)))
+            links.find_map(|link| Some(path::join(&link.target, path::below(&link.path, path)?)))
         };
         std::iter::successors(Some(path.to_owned()), follow).take(8).last().unwrap_or_default()
     }
@@ -143,26 +122,24 @@ impl FileTree {
     }
 
     fn remembered(&self, on_host: bool, path: &str, look: impl FnOnce() -> Option<Entry>) -> Option<FileId> {
-        let mut asked = self.asked_later.lock().unwrap_or_else(|poison| poison.into_inner());
+        let mut asked = self.asked_later.lock().unwrap_or_else(PoisonError::into_inner);
         *asked.entry((on_host, path.into())).or_insert_with(|| look().map(|entry| self.add(entry)))
     }
 
     /// A file of a project. A link that leads out of it counts as absent.
     pub fn find(&self, path: &str) -> Option<FileId> {
-        let stays_inside = |file: &FileId| {
-            let entry = self.entry(*file);
-            entry.link.as_ref().is_none_or(|target| path::below(entry.project(), target).is_some())
-        };
-        let linked = || self.exactly(false, &self.through_links(path));
-        let unlisted = || {
-            let project = self.listing.partial.iter().find(|project| path::below(project, path).is_some())?;
-            self.remembered(false, path, || {
-                let target = Path::new(path).canonicalize().ok().filter(|target| target.is_file())?;
-                let link = Some(target.to_string_lossy().into_owned());
-                Some(Entry { path: path.into(), project: project.len(), store: Store::Regular, link })
-            })
-        };
-        self.exactly(false, path).or_else(linked).or_else(unlisted).filter(stays_inside)
+        self.exactly(false, path)
+            .or_else(|| self.exactly(false, &self.through_links(path)))
+            .or_else(|| self.find_unlisted(path))
+    }
+
+    fn find_unlisted(&self, path: &str) -> Option<FileId> {
+        let project = self.listing.partial.iter().find(|project| path::below(project, path).is_some())?;
+        self.remembered(false, path, || {
+            let target = boundary::destination(Path::new(path));
+            let link = Some(Boundary::of(project).inside(&target.to_string_lossy())?);
+            target.is_file().then(|| Entry { path: path.into(), project: project.len(), store: Store::Regular, link })
+        })
     }
 
     /// A file that the user named as an option, wherever it lies.
@@ -201,7 +178,7 @@ impl FileTree {
 
     /// The file's text, unless its beginning shows that it is a compiled program.
     pub fn script(&self, file: FileId) -> Option<&Source> {
-        let kept = self.files[file as usize].source.get();
+        let kept = self.used(file).source.get();
         kept.or_else(|| Some(self.keep(file, self.bytes(file, |head| !head.contains(&0)).ok()??)))
             .filter(|source| !source.text.starts_with("\x7fELF"))
     }
@@ -254,7 +231,7 @@ impl FileTree {
 
     /// The file's text, which is empty if it cannot be read.
     pub fn source(&self, file: FileId) -> &Source {
-        let slot = &self.files[file as usize];
+        let slot = self.used(file);
         if let Some(source) = slot.source.get() {
             return source;
         }
@@ -276,7 +253,33 @@ impl FileTree {
         if let Some(slot) = self.files.get_mut(file as usize) {
             slot.source = new.into();
         }
+        self.secrets.get_mut().unwrap_or_else(PoisonError::into_inner).retain(|span| span.file != file);
         old
+    }
+
+    /// Everything that is made from the places where this text was written is a secret too.
+    pub fn mark_secret(&self, text: &Traced) {
+        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        secrets.extend(text.map().written_spans(0..text.len()));
+    }
+
+    /// Like `mark_secret`, for a text that is hidden as a whole although only a part of it is the reason.
+    pub fn mark_hidden(&self, text: &Traced) {
+        let whole = text.as_str().trim();
+        if whole.contains('\n') && text.filled_in().next().is_some() {
+            return text.filled_in().for_each(|value| self.mark_secret(&value));
+        }
+        // The program of a command tells the reader which job is meant.
+        match whole.split_once(' ') {
+            Some((program, arguments)) if program.starts_with('/') => self.mark_secret(&text.part(arguments)),
+            _ => self.mark_secret(text),
+        }
+    }
+
+    /// The marked ranges of a file that begin before the end of a span.
+    pub fn marked_secrets(&self, span: Span) -> Vec<std::ops::Range<usize>> {
+        let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        secrets.range(Span::new(span.file, 0..0)..=span.after()).map(|secret| secret.range()).collect()
     }
 
     /// The named path that a path lies under, as it was written, and the rest.
@@ -356,11 +359,11 @@ impl<'t> Requests<'t> {
     }
 
     pub fn note(&self, file: FileId) {
-        self.asked.lock().unwrap_or_else(|poison| poison.into_inner()).insert(file);
+        self.asked.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
     }
 
     pub fn note_all(&self, files: &[FileId]) {
-        self.asked.lock().unwrap_or_else(|poison| poison.into_inner()).extend(files);
+        self.asked.lock().unwrap_or_else(PoisonError::into_inner).extend(files);
     }
 
     pub fn source(&self, file: FileId) -> &'t Source {
@@ -378,6 +381,6 @@ impl<'t> Requests<'t> {
     }
 
     pub fn asked(&self) -> Vec<FileId> {
-        self.asked.lock().unwrap_or_else(|poison| poison.into_inner()).iter().copied().collect()
+        self.asked.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect()
     }
 }

@@ -1,11 +1,12 @@
 //! Lists the files of a directory of a repository.
 
+use super::boundary::{Boundary, destination};
 use super::filter::{Filter, Ignores};
-use super::{Entry, Listing, Store, parallel};
+use super::{DirectoryLink, Entry, Listing, Store, parallel};
 use std::fs::FileType;
 use std::path::{Path, PathBuf};
 
-const NEVER_ENTERED: [&str; 5] = [".git", ".hg", ".svn", "node_modules", ".terraform"];
+pub const NEVER_ENTERED: [&str; 5] = [".git", ".hg", ".svn", "node_modules", ".terraform"];
 const DIRECTORIES_PER_THREAD: usize = 32;
 
 /// A directory that is yet to be listed, with the `.gitignore` files above it.
@@ -13,6 +14,10 @@ type Waiting = (PathBuf, Ignores);
 
 /// `project` is the directory above `top` that bounds it. Links to directories are noted, not followed.
 pub fn directory(top: &Path, project: &str, filter: &Filter, threads: Option<usize>, listing: &mut Listing) {
+    if !Boundary::of(project).holds(top) {
+        listing.outward_links.push(top.to_string_lossy().into_owned());
+        return;
+    }
     let mut level = vec![(top.to_owned(), Ignores::above(top, &filter.directory))];
     while !level.is_empty() {
         let threads = parallel::threads_for(threads, level.len() / DIRECTORIES_PER_THREAD);
@@ -29,22 +34,36 @@ pub fn directory(top: &Path, project: &str, filter: &Filter, threads: Option<usi
 
 /// The files and the directories in one directory.
 fn content((directory, above): &Waiting, project: &str, filter: &Filter) -> (Listing, Vec<Waiting>) {
-    let (mut listing, mut inner, mut ignores) = (Listing::default(), Vec::new(), above.clone());
+    let mut listing = Listing::default();
     let mut children = Vec::new();
     if let Err(cause) = read_children(directory, &mut children) {
         listing.unlisted.push((directory.to_string_lossy().into_owned(), cause.kind()));
     }
+    let mut ignores = above.clone();
     if children.iter().any(|(place, _)| place.ends_with(".gitignore")) {
         ignores.enter(directory);
     }
+    let mut inner = Vec::new();
     for (place, kind) in children {
         let is_left_out = place.file_name().is_some_and(|own| NEVER_ENTERED.iter().any(|name| own == *name))
             || ignores.cover(&place, kind.is_dir(), false)
             || filter.excludes(&place, kind.is_dir());
-        match (is_left_out, kind.is_dir()) {
-            (true, _) => {}
-            (false, true) => inner.push((place, ignores.clone())),
-            (false, false) => add(&place, kind.is_file(), project, &mut listing),
+        if is_left_out {
+            continue;
+        }
+        if kind.is_dir() {
+            inner.push((place, ignores.clone()));
+        } else if kind.is_file()
+            && let Some(path) = place.to_str()
+        {
+            listing.entries.push(Entry {
+                path: path.into(),
+                project: project.len(),
+                store: Store::Regular,
+                link: None,
+            });
+        } else {
+            add(&place, project, &mut listing);
         }
     }
     (listing, inner)
@@ -59,13 +78,15 @@ fn read_children(directory: &Path, children: &mut Vec<(PathBuf, FileType)>) -> s
     Ok(())
 }
 
-pub fn add(place: &Path, is_regular: bool, project: &str, listing: &mut Listing) {
+/// Lists one path, which may be a link or lie behind one.
+pub fn add(place: &Path, project: &str, listing: &mut Listing) {
     let path = place.to_string_lossy().into_owned();
-    let target = (!is_regular).then(|| place.canonicalize().ok().filter(|target| target != place)).flatten();
-    let link = target.as_ref().map(|target| target.to_string_lossy().into_owned());
-    if let Some(link) = link.as_ref().filter(|_| target.is_some_and(|target| target.is_dir())) {
-        return listing.directory_links.push((path, link.clone()));
+    let target = destination(place);
+    let link = (target != place).then(|| target.to_string_lossy().into_owned());
+    match link {
+        Some(link) if target.is_dir() => {
+            listing.directory_links.push(DirectoryLink { path, project: project.len(), target: link })
+        }
+        _ => listing.entries.push(Entry { path, project: project.len(), store: Store::Other(place.into()), link }),
     }
-    let store = if is_regular && place.to_str().is_some() { Store::Regular } else { Store::Other(place.into()) };
-    listing.entries.push(Entry { path, project: project.len(), store, link });
 }

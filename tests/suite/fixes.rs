@@ -26,7 +26,7 @@ fn a_diff_writes_nothing() {
 #[test]
 fn unsafe_fixes_leave_a_manifest_without_findings() {
     let tree = Tree::of([("job.yaml", cronjob("schedule: \"CRON_TZ=Asia/Tokyo */5 4 * * 7\"\nbackoffLimit: 2"))]);
-    assert_eq!(tree.run("--fix --unsafe-fixes --fail-on note").status, 0);
+    assert_eq!(tree.run("--fix --unsafe-fixes --profile strict --ignore fleet,missing-alert --fail-on note").status, 0);
     insta::assert_snapshot!(tree.read("job.yaml"));
 }
 

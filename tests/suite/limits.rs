@@ -71,6 +71,8 @@ fn evaluation_that_would_not_end_is_a_finding_and_the_rest_is_judged() {
     let recipe = |code: &str| {
         vec![("metadata.rb", String::new()), ("recipes/default.rb", format!("{code}\ncron 'a' do\nend\n"))]
     };
+    let doubling_patch =
+        |n: u32| format!("  - target: {{kind: CronJob}}\n    patch: '[{{op: copy, from: /spec, path: /spec/a{n}}}]'\n");
     let projects = [
         chart(r#"{{ define "a" }}{{ include "a" . }}{{ include "a" . }}{{ end }}{{ include "a" . }}"#),
         chart("{{ range until 90000 }}{{ range until 90000 }}a{{ end }}{{ end }}"),
@@ -78,6 +80,19 @@ fn evaluation_that_would_not_end_is_a_finding_and_the_rest_is_judged() {
         role("{% for a in range(90000) %}{% for b in range(90000) %}a{% endfor %}{% endfor %}"),
         manifest("define cron_a() { cron_a { [\"a${title}\", \"b${title}\"]: } }\ncron_a { 'a': }"),
         recipe("def again\n  again\n  again\nend\nagain"),
+        vec![("Dockerfile", dockerfile(&format!("ENV X=ab\n{}", "ENV X=$X$X\n".repeat(40))))],
+        vec![("install.sh", format!("echo x > a\n{}crontab a\n", "cat a a > a\n".repeat(40)))],
+        vec![
+            ("site.yml", playbook("", "- template: {src: a.j2, dest: /etc/cron.d/a}")),
+            ("a.j2", format!("{{% if 0 %}}{}{{% endif %}}", "{% elif 0 %}".repeat(50_000))),
+        ],
+        vec![
+            ("job.yaml", cronjob("schedule: 17 4 * * *")),
+            (
+                "kustomization.yaml",
+                format!("resources: [job.yaml]\npatches:\n{}", (0..40).map(doubling_patch).collect::<String>()),
+            ),
+        ],
         vec![("a.sls", "{% include 'a.sls' %}{% include 'a.sls' %}\na: cron.present\n".to_owned())],
     ];
     for files in projects {

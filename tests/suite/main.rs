@@ -1,9 +1,11 @@
 //! Tests that run the built program, as a user would.
 
+mod boundary;
 mod check;
 mod config;
 mod deployed;
 mod diff;
+mod edits;
 mod expressions;
 mod fixes;
 mod fleet;
@@ -20,6 +22,7 @@ mod released;
 mod review;
 mod rules;
 mod run;
+mod secrets;
 mod server;
 mod simulate;
 mod support;

@@ -112,3 +112,31 @@ fn an_edit_renews_what_was_made_from_its_file_and_keeps_the_rest() {
     assert_eq!([faults(first, template(61), first), faults(second, map(61), second)], [1, 1]);
     assert_eq!([faults(first, template(7), second), faults(second, map(7), second)], [1, 0]);
 }
+
+#[test]
+fn a_malformed_message_gets_an_error_and_the_next_one_an_answer() {
+    let mut editor = Editor::of(Tree::of([("crontab", "")]));
+    std::io::Write::write_all(editor.server.stdin.as_mut().unwrap(), b"Content-Length: 5\r\n\r\n{nope").unwrap();
+    // Its id is null, which `Message` cannot hold.
+    let refusal = Message::read(&mut editor.replies).unwrap_err();
+    assert!(refusal.to_string().contains("malformed"), "{refusal}");
+    assert_eq!(editor.write("crontab", FRIDAY_13TH, "crontab")[0]["code"], "day-rule-or");
+}
+
+#[test]
+fn an_ignore_comment_stays_out_of_a_folded_command() {
+    let tasks = "- cron:\n    name: a\n    minute: 1\n    job: >\n      /bin/dump\n      --to /x/$(date +%F)";
+    let mut editor = Editor::of(Tree::of([("site.yml", "")]));
+    editor.write("site.yml", &playbook("", tasks), "site.yml");
+    let actions = editor.at("codeAction", "site.yml", 7, 30);
+    let ignore = items(&actions).iter().find(|action| text(&action["title"]).starts_with("Ignore")).unwrap();
+    assert_eq!(ignore["edit"]["changes"][editor.uri("site.yml")][0]["range"]["start"]["line"], 2);
+}
+
+#[test]
+fn neither_a_diagnostic_nor_a_hover_shows_a_secret() {
+    let mut editor = Editor::of(Tree::of([("crontab", "")]));
+    let diagnostics = editor.write("crontab", "17 4 * * * mysqldump -pTango7%Bravo db\n", "crontab");
+    let said = format!("{diagnostics} {}", editor.at("hover", "crontab", 0, 1));
+    assert!(said.contains("unescaped-percent") && said.contains("04:17") && !said.contains("Tango7"), "{said}");
+}

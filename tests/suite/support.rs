@@ -153,3 +153,33 @@ pub fn jobs(files: &[(&str, &str)]) -> Vec<String> {
     };
     items(&report["jobs"]).iter().map(line).collect()
 }
+
+/// A chart named `app` with these values and one template.
+pub fn chart(values: &str, template: &str) -> Vec<(&'static str, String)> {
+    vec![
+        ("Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n".into()),
+        ("values.yaml", values.into()),
+        ("templates/job.yaml", template.into()),
+    ]
+}
+
+/// A CronJob in block style. `container` holds further lines for its only container.
+pub fn cronjob_named(name: &str, spec: &str, container: &str) -> String {
+    let indented = |text: &str, margin: &str| String::from_iter(text.lines().map(|line| format!("{margin}{line}\n")));
+    let head = format!("apiVersion: batch/v1\nkind: CronJob\nmetadata:\n  name: {name}\nspec:\n");
+    let pod = "  jobTemplate:\n    spec:\n      template:\n        spec:\n          restartPolicy: Never\n";
+    let first = "          containers:\n            - name: main\n              image: app:1\n";
+    format!("{head}{}{pod}{first}{}", indented(spec, "  "), indented(container, "              "))
+}
+
+/// An image that runs Debian's cron, with these instructions in the middle.
+pub fn dockerfile(instructions: &str) -> String {
+    format!("FROM debian:12\nRUN apt-get install -y cron\n{instructions}\nCMD [\"cron\", \"-f\"]\n")
+}
+
+/// One play with these tasks, and perhaps variables.
+pub fn playbook(variables: &str, tasks: &str) -> String {
+    let indented = |text: &str| String::from_iter(text.lines().map(|line| format!("    {line}\n")));
+    let variables = if variables.is_empty() { String::new() } else { format!("  vars:\n{}", indented(variables)) };
+    format!("- hosts: all\n{variables}  tasks:\n{}", indented(tasks))
+}

@@ -1,50 +1,103 @@
 //! A flatter timetable. Only start minutes move, each within its hour, and as few as will do.
 
+use crate::check::analysis::{Arenas, Depth, Keep, analyze};
 use crate::check::crowd::load::{Group, ROUNDING};
 use crate::check::crowd::{Load, Measure, Member};
-use crate::model::{Context, Edit, Job, Span, Text, Trigger};
+use crate::check::edit::{self, Draft, Effect, Proposal};
+use crate::model::{Context, Edit, Job, Settings, Span, Text, Trigger};
+use crate::read::Project;
 use crate::schedule::pattern::members as bits;
 use crate::schedule::spelling::{Style, calendar_field, cron_field};
 use crate::schedule::{Kind, Pattern, Schedule, Timing, Unit, convert};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// Where jobs start at more seconds of the minute than this, a year of them is too large, and minutes are evened out.
 const MOST_SLOTS_PER_MINUTE: usize = 4;
 
-pub struct Proposal {
-    pub edits: Vec<Edit>,
+/// Each refused move pins its job, and the others are arranged again.
+const MOST_ATTEMPTS: usize = 50;
+
+pub struct Spread {
+    pub draft: Draft,
     pub peak_before: u64,
     pub peak_after: u64,
 }
 
-pub fn propose(context: Context, jobs: &[Job]) -> Proposal {
-    let (mut members, mut triggers, mut uses) = (Vec::new(), Vec::new(), HashMap::<_, usize>::default());
+/// Moves the jobs of the project in memory.
+pub fn spread(project: &mut Project, settings: &Settings) -> Spread {
+    let peak_before = present_peak(project, settings);
+    let mut pinned = HashSet::default();
+    let mut draft = Draft::default();
+    for _ in 0..MOST_ATTEMPTS {
+        let mut arenas = Arenas::default();
+        let analysis = analyze(project, settings, &mut arenas, Depth::JobsOnly, Keep::Everything);
+        let moves = propose(project.context(settings), &analysis.jobs, &pinned);
+        let round = edit::apply(project, settings, &moves, &mut draft);
+        if round.applied.len() == moves.len() {
+            break;
+        }
+        let applied = HashSet::from_iter(round.applied);
+        let others = moves.iter().enumerate().filter(|(position, _)| !applied.contains(position));
+        pinned.extend(others.map(|(_, proposal)| proposal.edits[0].span));
+        draft.take_back(project, settings, draft.files.keys().copied());
+        draft = Draft::default();
+    }
+    Spread { draft, peak_before, peak_after: present_peak(project, settings) }
+}
+
+fn peak(members: &[Member], now: i64) -> u64 {
+    Load::of_starts(members, now).peak().map_or(0, |(starts, _)| starts)
+}
+
+fn present_peak(project: &Project, settings: &Settings) -> u64 {
+    let mut members = analyze(project, settings, &mut Arenas::default(), Depth::JobsOnly, Keep::Nothing).members;
+    members.retain(|member| member.is_selected);
+    peak(&members, settings.now)
+}
+
+/// `pinned` holds the written places that must stay as they are.
+fn propose(context: Context, jobs: &[Job], pinned: &HashSet<Span>) -> Vec<Proposal> {
+    let mut members = Vec::new();
+    let mut movable = Vec::new();
+    let mut uses = HashMap::<_, usize>::default();
     for job in jobs {
-        job.triggers.iter().for_each(|trigger| *uses.entry(real_place(context, trigger.text.span)).or_default() += 1);
+        for trigger in &job.triggers {
+            *uses.entry(real_place(context, trigger.text.span)).or_default() += 1;
+        }
         for member in Member::all_of(context, job) {
-            triggers.push(job.triggers.first().filter(|trigger| may_move(context, job, trigger)));
+            movable.push(job.triggers.first().filter(|trigger| may_move(context, job, trigger, pinned)));
             members.push(member);
         }
     }
     // A schedule that several jobs read, as in a chart's values, cannot move for one of them alone.
-    for (member, trigger) in members.iter_mut().zip(&triggers) {
+    for (member, trigger) in members.iter_mut().zip(&movable) {
         member.movable = trigger.is_some() && uses[&real_place(context, member.span)] == 1;
     }
     let now = context.settings.now;
-    let peak = |members: &[Member]| Load::of_starts(members, now).peak().map_or(0, |(starts, _)| starts);
-    let peak_before = peak(&members);
+    let peak_before = peak(&members, now);
     // Going on until nothing improves is what makes a second run change nothing.
     while flatten(&mut members, now) {}
-    let edits = members.iter().zip(triggers).filter_map(|(member, trigger)| {
-        let (trigger, pattern) = (trigger?, member.timing.pattern()?);
-        let old = trigger.timing().filter(|old| old.pattern() != Some(pattern))?;
-        crate::check::fix::in_written_files(context.tree, &respelled(trigger.text, &old.schedule, pattern)?)
-    });
-    match peak(&members) {
-        peak_after if peak_after <= peak_before => Proposal { edits: edits.collect(), peak_before, peak_after },
-        _ => Proposal { edits: Vec::new(), peak_before, peak_after: peak_before },
+    if peak(&members, now) > peak_before {
+        return Vec::new();
     }
+    members
+        .iter()
+        .zip(movable)
+        .filter_map(|(member, trigger)| moved(context, trigger?, member.timing.pattern()?))
+        .collect()
+}
+
+fn moved(context: Context, trigger: &Trigger, pattern: &Pattern) -> Option<Proposal> {
+    let old = trigger.timing().filter(|old| old.pattern() != Some(pattern))?;
+    let intended = respelled(trigger.text, &old.schedule, pattern)?;
+    Some(Proposal {
+        edits: vec![edit::in_written_files(context.tree, &intended)?],
+        intended: vec![intended],
+        subjects: vec![trigger.text.span],
+        resolves: None,
+        effect: Effect::NewBehaviour,
+    })
 }
 
 /// The same for every way to one piece of text, through a link or a template.
@@ -54,7 +107,7 @@ fn real_place(context: Context<'_>, span: Span) -> (&str, u32) {
     (entry.link.as_deref().unwrap_or(&entry.path), written.start)
 }
 
-fn may_move(context: Context, job: &Job, trigger: &Trigger) -> bool {
+fn may_move(context: Context, job: &Job, trigger: &Trigger, pinned: &HashSet<Span>) -> bool {
     let Some((_, timing, pattern)) = job.patterns().next().filter(|_| job.triggers.len() == 1) else { return false };
     let schedule = &timing.schedule;
     // Cron treats a job whose minute begins with `*` differently when the clock changes.
@@ -72,8 +125,8 @@ fn may_move(context: Context, job: &Job, trigger: &Trigger) -> bool {
         && schedule.quirks.is_empty()
         && shifts(pattern.minutes).count() > 1
         && respelled(trigger.text, schedule, pattern)
-            .and_then(|edit| crate::check::fix::in_written_files(context.tree, &edit))
-            .is_some()
+            .and_then(|edit| edit::in_written_files(context.tree, &edit))
+            .is_some_and(|edit| !pinned.contains(&edit.span))
 }
 
 fn respelled(text: Text, old: &Schedule, new: &Pattern) -> Option<Edit> {

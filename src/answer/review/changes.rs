@@ -1,8 +1,8 @@
-//! Fixes as the lines before and after. All that touch one line make one change.
+//! Verified fixes as the lines before and after. All that touch one line make one change.
 
-use crate::model::{Context, Edit, Finding, Span};
-use crate::text::secrets;
-use std::cmp::Reverse;
+use crate::check::edit::{Draft, Patch};
+use crate::model::{Context, Edit, Finding, Span, secrets};
+use std::collections::BTreeMap;
 
 /// A fix to every line of a file is shown by its first few.
 const PLACES_SHOWN: usize = 5;
@@ -18,44 +18,44 @@ pub struct Change {
     pub after: String,
 }
 
-pub fn of(context: Context, findings: &[&Finding]) -> Vec<Change> {
-    let mut worst_first =
-        Vec::from_iter(findings.iter().filter_map(|finding| Some((*finding, finding.detail.fix.as_ref()?))).take(200));
-    worst_first.sort_by_key(|(finding, _)| Reverse(finding.severity));
-    let mut edits = Vec::<(&Edit, &Finding)>::new();
-    for (finding, fix) in worst_first {
-        let overlaps = |own: &Edit| {
-            edits.iter().any(|(other, _)| {
-                own == *other
-                    || (own.span.file == other.span.file
-                        && own.span.start < other.span.end
-                        && other.span.start < own.span.end)
-            })
-        };
-        if !fix.edits.iter().take(PLACES_SHOWN).any(overlaps) {
-            edits.extend(fix.edits.iter().take(PLACES_SHOWN).map(|edit| (edit, finding)));
+pub fn of(context: Context, findings: &[&Finding], draft: &Draft) -> Vec<Change> {
+    let mut by_lines = BTreeMap::new();
+    for finding in findings {
+        for edit in finding.detail.fix.iter().flat_map(|fix| &fix.edits).take(PLACES_SHOWN) {
+            let (lines, patches) = patches_around(context, draft, edit.span);
+            // The fix may have been refused, while another one changes the same line.
+            if patches.iter().any(|patch| patch.rules.contains(&finding.rule)) {
+                by_lines.insert(lines, patches);
+            }
         }
     }
-    edits.sort_by_key(|(edit, _)| edit.span);
-    let lines_of = |edit: &Edit| {
-        let lines = context.source(edit.span.file).lines_around(edit.span);
-        if lines.range().len() > LONGEST_LINE { edit.span } else { Span { end: lines.end.max(edit.span.end), ..lines } }
-    };
-    let change = |edits: &[(&Edit, &Finding)]| {
-        let span = edits.iter().fold(lines_of(edits[0].0), |span, (edit, _)| span.to(lines_of(edit)));
-        let mut after = context.slice(span).to_owned();
-        for (edit, _) in edits.iter().rev() {
-            after.replace_range(
-                (edit.span.start - span.start) as usize..(edit.span.end - span.start) as usize,
-                &edit.text,
-            );
-        }
-        let mut causes = Vec::from_iter(edits.iter().map(|(_, finding)| (Reverse(finding.severity), finding.rule)));
-        causes.sort_unstable();
-        causes.dedup();
-        let safe = edits.iter().all(|(_, finding)| finding.detail.fix.as_ref().is_some_and(|fix| fix.safe));
-        let [before, after] = [context.slice(span), &after].map(|text| secrets::masked(text).into_owned());
-        Change { rules: causes.into_iter().map(|(_, rule)| rule).collect(), safe, span, before, after }
-    };
-    edits.chunk_by(|(a, _), (b, _)| lines_of(a).holds(lines_of(b))).map(change).collect()
+    by_lines.into_iter().filter_map(|(lines, patches)| change(context, lines, patches, findings)).collect()
+}
+
+/// The lines that hold a span, with the patches on them.
+fn patches_around<'d>(context: Context, draft: &'d Draft, span: Span) -> (Span, &'d [Patch]) {
+    let around = context.source(span.file).lines_around(span);
+    let lines = if around.range().len() > LONGEST_LINE { span } else { around };
+    let all = draft.files.get(&span.file).map_or(&[][..], |change| &change.patches);
+    let first = all.partition_point(|patch| patch.edit.span.end < lines.start);
+    let end = all.partition_point(|patch| patch.edit.span.start <= lines.end);
+    let patches = &all[first..end.max(first)];
+    let with_patch =
+        |lines: Span, Edit { span, .. }: &Edit| Span { start: lines.start.min(span.start), ..lines.to(*span) };
+    (patches.iter().map(|patch| &patch.edit).fold(lines, with_patch), patches)
+}
+
+fn change(context: Context, span: Span, patches: &[Patch], findings: &[&Finding]) -> Option<Change> {
+    let after = context.source(span.file).slice_edited(span, patches.iter().map(|patch| patch.edit.replacement()))?;
+    let severity = |rule: &str| findings.iter().filter(|finding| finding.rule == rule).map(|it| it.severity).max();
+    let mut rules = Vec::from_iter(patches.iter().flat_map(|patch| patch.rules.clone()));
+    rules.sort_by_cached_key(|rule| (std::cmp::Reverse(severity(rule)), *rule));
+    rules.dedup();
+    Some(Change {
+        rules,
+        safe: patches.iter().all(|patch| !patch.changes_behaviour),
+        span,
+        before: context.masked_slice(span).into_owned(),
+        after: secrets::masked(&context.redaction([span]).in_code(&after)).into_owned(),
+    })
 }

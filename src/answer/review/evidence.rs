@@ -19,11 +19,7 @@ impl Answer {
     }
 
     fn quote(&mut self, label: &'static str, text: &str) {
-        self.facts.push(Fact {
-            label,
-            text: prose::shortened(&crate::text::secrets::masked(text), 2_000).into(),
-            verbatim: true,
-        });
+        self.facts.push(Fact { label, text: prose::shortened(text, 2_000).into(), verbatim: true });
     }
 
     fn open(&mut self, label: &'static str, text: impl Into<String>) {
@@ -52,6 +48,10 @@ pub fn answer(context: Context, job: &Job, heading: Heading) -> Answer {
         Heading::Limits => limits(job, &mut answer),
         Heading::Visibility => visibility(context, job, &mut answer),
     }
+    let redaction = context.redaction_of([job]);
+    for fact in answer.facts.iter_mut().filter(|fact| !fact.verbatim) {
+        fact.text = redaction.in_message(&fact.text).into_owned();
+    }
     answer
 }
 
@@ -67,7 +67,7 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
     };
     answer.state("Scheduler", format!("{title}, {source}"));
     match job.work.user {
-        Some(user) => answer.quote("User", user.value),
+        Some(user) => answer.quote("User", &context.masked(user)),
         None => answer.state("User", job.scheduler.facts.default_user),
     }
     if job.deployment().is_some() {
@@ -85,7 +85,7 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
     };
     answer.tell("Zone", job.zone_name().map(|zone| format!("{zone}, {source}")));
     match job.work.written.or(job.work.commands.first().map(|command| command.text)) {
-        Some(command) => answer.quote("Command", command.value),
+        Some(command) => answer.quote("Command", &context.masked(command)),
         None => answer.state("Command", "not shown in the files"),
     }
     match job.fate.reason() {
@@ -98,7 +98,7 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
 fn expression(context: Context, job: &Job, answer: &mut Answer) {
     let (now, year) = (context.settings.now, civil::year_of(context.settings.now));
     if !job.triggers.is_empty() {
-        answer.quote("As written", &job.schedule());
+        answer.quote("As written", &context.masked_schedule(job));
     }
     job.patterns()
         .for_each(|(trigger, timing, _)| answer.quote("Normalised", &timing.schedule.normalized(trigger.text.value)));

@@ -7,6 +7,7 @@ mod verify;
 
 pub use changes::Change;
 
+use crate::check::edit::Draft;
 use crate::check::rules::Rule;
 use crate::model::{Context, Finding, Job, Severity, Span};
 use crate::text::prose;
@@ -110,7 +111,7 @@ pub struct Review<'a> {
 }
 
 impl<'a> Review<'a> {
-    pub fn of(context: Context<'a>, jobs: &'a [Job<'a>], findings: &'a [Finding]) -> Review<'a> {
+    pub fn of(context: Context<'a>, jobs: &'a [Job<'a>], findings: &'a [Finding], draft: &Draft) -> Review<'a> {
         let (own, other_findings) = share_out(jobs, findings);
         let mut of_file = HashMap::<_, Vec<_>>::default();
         for finding in other_findings
@@ -138,11 +139,8 @@ impl<'a> Review<'a> {
             JobReview {
                 job,
                 checks: Heading::ALL.map(check).into(),
-                changes: changes::of(context, &own),
-                verify: verify::commands(context, job)
-                    .iter()
-                    .map(|line| crate::text::secrets::masked(line).into())
-                    .collect(),
+                changes: changes::of(context, &own, draft),
+                verify: verify::commands(context, job),
             }
         };
         let mut reviews: Vec<_> = jobs.iter().zip(own).map(review).collect();
@@ -150,7 +148,7 @@ impl<'a> Review<'a> {
         Review {
             assumptions: assumptions(context, jobs),
             jobs: reviews,
-            other_changes: changes::of(context, &other_findings),
+            other_changes: changes::of(context, &other_findings, draft),
             other_findings,
         }
     }

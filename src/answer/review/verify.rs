@@ -5,6 +5,11 @@ use crate::schedule::dialect;
 use crate::text::prose::shell_quoted;
 
 pub fn commands(context: Context, job: &Job) -> Vec<String> {
+    let redaction = context.redaction_of([job]);
+    unmasked_commands(context, job).iter().map(|line| redaction.in_message(line).into_owned()).collect()
+}
+
+fn unmasked_commands(context: Context, job: &Job) -> Vec<String> {
     let (input, label) = (job.input, job.label());
     let (name, path) =
         (shell_quoted(label), shell_quoted(input.host_path().unwrap_or(&context.source(input.file).path)));

@@ -1,6 +1,6 @@
 //! Every rule, by group, with the hooks that it implements.
 
-use super::{Hooks, Reporter, Rule};
+use super::{Hooks, Rule};
 
 #[allow(non_upper_case_globals, reason = "each is named after its rule's module")]
 mod traits {
@@ -18,21 +18,7 @@ macro_rules! rules {
             toml: include_str!(concat!("../../../rules/", $id, ".toml")),
         },)+)+];
 
-        /// Applies each rule that has the hook. It is unrolled, so that what is left are direct calls to those rules.
-        pub(super) fn each_rule<H>(out: &mut Reporter, hook: impl Fn(&Hooks) -> Option<H>, mut apply: impl FnMut(H, &mut Reporter)) {
-            let mut rules = ALL.iter().enumerate();
-            $($(
-                // A repetition must name one of the things that it repeats over.
-                let _ = $id;
-                if let Some((index, rule)) = rules.next()
-                    && let Some(hook) = hook(&rule.hooks)
-                    && out.start_rule(index)
-                {
-                    apply(hook, out);
-                }
-            )+)+
-        }
-    };
+        };
 }
 
 rules! {

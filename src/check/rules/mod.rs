@@ -23,7 +23,6 @@ use super::crowd::Member;
 use crate::model::{Deployment, Fate, Job, Problem, Severity, Span};
 use crate::read::native::custom_resource::Resource;
 use crate::read::native::{Body, Document, crontab::Crontab, manifest::Manifest, timer::Timer, workflow::Workflow};
-use list::each_rule;
 use serde::{Deserialize, Serialize};
 
 /// What nearly every rule needs.
@@ -147,6 +146,16 @@ pub fn matching(name: &str) -> Result<Vec<&'static Rule>, String> {
         _ if !found.is_empty() => Ok(found),
         Some(nearest) => Err(format!("unknown rule `{name}`; did you mean `{nearest}`?")),
         None => Err(format!("unknown rule `{name}`; `cronlint rule` lists them")),
+    }
+}
+
+/// Applies each rule that has the hook.
+fn each_rule<H>(out: &mut Reporter, hook: impl Fn(&Hooks) -> Option<H>, mut apply: impl FnMut(H, &mut Reporter)) {
+    for (index, rule) in ALL.iter().enumerate() {
+        let Some(hook) = hook(&rule.hooks) else { continue };
+        if out.start_rule(index) {
+            apply(hook, out);
+        }
     }
 }
 

@@ -9,6 +9,9 @@ pub fn call(world: &mut dyn World, call: &Invocation) -> Value {
     if let Some(block) = call.block {
         return iteration::call(world, call, block);
     }
+    if matches!(call.name, "Sensitive" | "sensitive") {
+        super::mark_hidden(world.tree(), &call.argument(0));
+    }
     let machine = world.machine();
     Value::lift(&call.arguments, &mut |arguments| {
         let (groups, given) = ([logic, text::call, collections::call, numbers::call], Arguments(arguments));
@@ -17,7 +20,7 @@ pub fn call(world: &mut dyn World, call: &Invocation) -> Value {
             None => groups.iter().find_map(|group| group(machine, call, given)),
         };
         let fits = match &result {
-            Some(Value::Text(text)) => machine.budget.text(text.len()),
+            Some(Value::Text(text)) => machine.budget.copy(text),
             Some(Value::List(items)) => machine.budget.list(items.len()),
             Some(Value::Map(map)) => machine.budget.list(map.len()),
             _ => true,

@@ -10,6 +10,7 @@ mod narrowing;
 mod numbers;
 mod patterns;
 mod run;
+mod secrets;
 mod text;
 mod tree;
 
@@ -17,11 +18,12 @@ pub use collections::product;
 pub use library::call as shared_function;
 pub use namesakes::set_of;
 pub use run::{apply, captured, eval, in_frame, isolated};
+pub use secrets::mark_hidden;
 pub use tree::{Call, Expr, Flow, Lambda, Node, SPLAT, SyntaxError};
 
 use super::{Map, Value};
 use crate::text::budget::Budget;
-use crate::text::{Span, Traced};
+use crate::text::{FileTree, Span, Traced};
 use foldhash::HashMap;
 use std::sync::Arc;
 
@@ -54,6 +56,9 @@ pub enum Reach {
 
 pub trait World {
     fn machine(&mut self) -> &mut Machine;
+
+    /// Where secrets are marked.
+    fn tree(&self) -> &FileTree;
 
     /// A variable that no frame holds.
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value;
@@ -174,7 +179,7 @@ impl Machine {
     }
 
     pub fn write(&mut self, text: &Traced, via: Option<Span>) {
-        if self.budget.text(text.len()) && self.budget.fits(self.out.len()) {
+        if self.budget.copy(text) && self.budget.fits(self.out.len()) {
             self.out.push_all(text, via, crate::text::Branch::Always);
         }
     }

@@ -1,6 +1,6 @@
 //! Walks the tree. Where a condition is not known, both branches run and their effects are merged.
 
-use super::{Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, narrowing, spent};
+use super::{Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, narrowing, secrets, spent};
 use crate::lang::{Map, Value, template};
 use crate::text::{Hole, Span, Traced};
 use indexmap::IndexMap;
@@ -12,6 +12,12 @@ pub fn eval(world: &mut dyn World, expr: &Expr) -> Value {
     if !world.machine().budget.step() {
         return spent(expr.span);
     }
+    let value = value_of(world, expr);
+    secrets::notice(world, expr, &value);
+    value
+}
+
+fn value_of(world: &mut dyn World, expr: &Expr) -> Value {
     match &expr.node {
         Node::Constant(value) => value.clone(),
         Node::Variable(name) => world.machine().get(name).unwrap_or_else(|| world.variable(name, expr.span)),
@@ -126,7 +132,8 @@ fn concat(world: &mut dyn World, parts: &[Expr]) -> Value {
             Value::Text(text) => Cow::Borrowed(&**text),
             other => Cow::Owned(machine.text(other)),
         }));
-        if machine.budget.text(texts.iter().map(|text| text.len()).sum()) {
+        let length = texts.iter().map(|text| text.len()).sum();
+        if machine.budget.may_grow(length) && texts.iter().all(|text| machine.budget.copy(text)) {
             Traced::join(texts.iter().map(Cow::as_ref), &Traced::default()).into()
         } else {
             spent(None)

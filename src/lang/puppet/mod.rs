@@ -38,6 +38,8 @@ pub struct Definition {
     pub name: String,
     pub parent: Option<String>,
     pub code: Lambda,
+    /// The parameters whose type is `Sensitive`.
+    pub sensitive: Vec<String>,
     pub span: Option<Span>,
 }
 
@@ -66,11 +68,20 @@ struct Parser<'s> {
     /// A brace opens the block of a condition rather than a resource's body.
     is_in_condition: bool,
     definitions: Vec<Definition>,
+    /// The `Sensitive` parameters of the definition in hand.
+    sensitive: Vec<String>,
 }
 
 impl<'s> Parser<'s> {
     fn new(cursor: Cursor<'s>) -> Parser<'s> {
-        Parser { cursor, is_template: false, resumes_at: None, is_in_condition: false, definitions: Vec::new() }
+        Parser {
+            cursor,
+            is_template: false,
+            resumes_at: None,
+            is_in_condition: false,
+            definitions: Vec::new(),
+            sensitive: Vec::new(),
+        }
     }
 
     fn skip(&mut self) {
@@ -202,6 +213,7 @@ impl<'s> Parser<'s> {
         let name = if kind == Kind::Node { self.node_names()? } else { self.hyphenated_name() };
         let span = self.cursor.span(start);
         let parameters = if self.eat("(") { self.parameters(")")? } else { Vec::new() };
+        let sensitive = std::mem::take(&mut self.sensitive);
         let parent =
             if self.eat_word("inherits") { Some(self.node_names()?.trim_start_matches(':').into()) } else { None };
         if self.eat(">>") {
@@ -209,7 +221,7 @@ impl<'s> Parser<'s> {
         }
         let body = if kind == Kind::Alias { self.expect("=").and_then(|()| self.expression())? } else { self.block()? };
         let name = name.trim_start_matches(':').to_lowercase();
-        self.definitions.push(Definition { kind, name, parent, code: Lambda { parameters, body }, span });
+        self.definitions.push(Definition { kind, name, parent, code: Lambda { parameters, body }, sensitive, span });
         Ok(Expr::default())
     }
 
@@ -232,12 +244,18 @@ impl<'s> Parser<'s> {
 
     fn parameters(&mut self, closer: &str) -> Parsed<Parameters> {
         self.separated(closer, |parser| {
+            let mut is_sensitive = false;
             if !parser.sees("$") && !parser.sees("*") {
+                let start = parser.cursor.at;
                 parser.postfix()?;
+                is_sensitive = parser.cursor.text[start..parser.cursor.at].contains("Sensitive");
             }
             parser.eat("*");
             parser.expect("$")?;
-            let name = parser.name().into();
+            let name = parser.name().to_owned();
+            if is_sensitive {
+                parser.sensitive.push(name.clone());
+            }
             Ok((name, if parser.eat("=") { Some(parser.expression()?) } else { None }))
         })
     }

@@ -360,6 +360,22 @@ impl Value {
         count + waiting.len()
     }
 
+    /// Visits each text and number in it, as far as a walk goes.
+    pub fn for_each_scalar(&self, visit: &mut dyn FnMut(&Traced)) {
+        let mut waiting = vec![self.clone()];
+        let mut fuel = Fuel::full();
+        while let Some(value) = waiting.pop()
+            && fuel.burn(0)
+        {
+            match value {
+                Value::Number(_, text, _) | Value::Text(text) => visit(&text),
+                Value::List(items) | Value::Either(items) => waiting.extend(items.iter().cloned()),
+                Value::Map(map) => waiting.extend(map.values()),
+                Value::Null | Value::Bool(_) | Value::Unknown(_) => {}
+            }
+        }
+    }
+
     /// The items of nested lists.
     pub fn flattened(&self) -> Vec<Value> {
         let (mut flat, mut waiting, mut fuel) = (Vec::new(), vec![self], Fuel::full());

@@ -214,6 +214,13 @@ impl<'s> Drafts<'s> {
         self.drafts[count..].iter_mut().for_each(|draft| draft.declared.fate.meet(Fate::SWITCHED_OFF));
     }
 
+    /// Marks as secret the values in the files that were added since there were `count` drafts.
+    pub fn hide_since(&self, count: usize) {
+        for value in self.drafts[count..].iter().flat_map(|draft| draft.text.filled_in()) {
+            self.scene.tree.mark_secret(&value);
+        }
+    }
+
     pub fn problem_count(&self) -> usize {
         self.problems.len()
     }

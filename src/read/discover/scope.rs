@@ -3,6 +3,7 @@
 use super::classify;
 use crate::model::Skipped;
 use crate::read::host::{Machine, places};
+use crate::text::boundary::{Boundary, repository_of};
 use crate::text::error::{Error, Result};
 use crate::text::filter::{Filter, Ignores, absolute};
 use crate::text::{Entry, Listing, Store, disk, path, walk};
@@ -38,11 +39,6 @@ struct Named {
 /// A path as the tree spells it, where the root is the empty text.
 pub fn key(place: &Path) -> String {
     place.to_string_lossy().trim_end_matches('/').into()
-}
-
-/// The nearest directory that holds a `.git`.
-pub fn repository_of(place: &Path) -> Option<&Path> {
-    place.ancestors().find(|directory| directory.join(".git").exists())
 }
 
 impl Search<'_> {
@@ -143,7 +139,7 @@ impl Search<'_> {
                     walk::directory(&named.place, &key(top), self.filter, self.threads, &mut scope.listing)
                 }
                 Some(_) if named.is_dir => {}
-                Some(top) => walk::add(&named.place, false, &key(top), &mut scope.listing),
+                Some(top) => walk::add(&named.place, &key(top), &mut scope.listing),
                 None => self.outside_a_repository(named, &mut walked, &mut scope.listing),
             }
         }
@@ -161,13 +157,15 @@ impl Search<'_> {
         let is_drop_in = directory.extension().is_some_and(|end| end == "d")
             && classify::is_unit_name(&key(&directory.with_extension("")));
         let top = around.or(directory.parent().filter(|_| is_drop_in)).unwrap_or(directory);
-        let project = key(if top.starts_with(&self.filter.directory) { &self.filter.directory } else { top });
+        let working_directory = key(&self.filter.directory);
+        let lies_below = top.starts_with(&self.filter.directory) && Boundary::of(&working_directory).holds(top);
+        let project = if lies_below { working_directory } else { key(top) };
         if around.is_some() || (named.is_dir && !is_drop_in) {
             if walked.insert(top.into()) {
                 walk::directory(top, &project, self.filter, self.threads, listing);
             }
         } else {
-            walk::add(&named.place, false, &project, listing);
+            walk::add(&named.place, &project, listing);
             if may_belong && walked.insert(top.join(named.place.extension().unwrap_or_default())) {
                 self.neighbours(top, &key(&named.place), &project, listing);
             }
@@ -192,7 +190,7 @@ impl Search<'_> {
         let entries = entries.filter_entry(|entry| entry.depth() != 1 || belongs(&entry.file_name().to_string_lossy()));
         for entry in entries.flatten().filter(|entry| entry.depth() > 0 && !entry.file_type().is_dir()) {
             if !self.filter.excludes(entry.path(), false) {
-                walk::add(entry.path(), entry.file_type().is_file(), project, listing);
+                walk::add(entry.path(), project, listing);
             }
         }
     }

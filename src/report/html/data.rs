@@ -7,7 +7,7 @@ use crate::answer::review::{Change, Check, Fact, Heading, JobReview, Review};
 use crate::model::{Finding, Job, Span};
 use crate::report::{Outcome, terminal};
 use crate::schedule::civil;
-use crate::text::{digest, prose, secrets};
+use crate::text::{digest, prose};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
@@ -36,8 +36,8 @@ impl Pool {
 /// Made of what a job is rather than of where it stands, so that a shared link outlasts edits to other jobs.
 pub fn anchors(outcome: &Outcome, review: &Review) -> Vec<String> {
     let identity = |job: &Job| {
-        let [user, command] =
-            [job.work.user, job.work.written].map(|text| secrets::masked(text.unwrap_or_default().value));
+        let [user, command] = [job.work.user, job.work.written]
+            .map(|text| text.map(|text| outcome.context.masked(text)).unwrap_or_default());
         digest::of_parts([
             outcome.context.tree.entry(job.input.written).in_project(),
             job.name,
@@ -75,7 +75,7 @@ impl Packer<'_, '_> {
         }
         let (source, span) = (self.outcome.context.source(finding.span.file), finding.span);
         let line = source.lines_around(span.before());
-        let text = secrets::blanked(source.slice(line));
+        let text = self.outcome.context.blanked_slice(line);
         let [start, end] = [span.start, span.end]
             .map(|at| text.floor_char_boundary((at.clamp(line.start, line.end) - line.start) as usize));
         let parts = [
@@ -132,10 +132,10 @@ impl Packer<'_, '_> {
             .next(now)
             .map(|(at, timing)| if job.zone_name().is_some() { timing.zone.moment(at) } else { civil::moment(at) });
         let command =
-            job.work.written.map(|command| prose::shortened(&secrets::masked(command.value), 2_000).into_owned());
+            job.work.written.map(|command| prose::shortened(&self.outcome.context.masked(command), 2_000).into_owned());
         let shown = [
             &title(job),
-            job.work.user.unwrap_or_default().value,
+            &job.work.user.map(|user| self.outcome.context.masked(user).into_owned()).unwrap_or_default(),
             &command.unwrap_or_default(),
             &job.in_words(),
             &next.unwrap_or_default(),

@@ -40,6 +40,6 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         let count = prose::counted(text.matches('\r').count(), "line");
         say(format!("a carriage return ends {count}: {cost}"))
             .help("save the file with Unix line ends")
-            .fix(Fix { edits: ends.collect(), safe: false })
+            .fix(Fix { edits: ends.collect(), ..Fix::default() })
     });
 }

@@ -1,3 +1,4 @@
+use super::wrapping;
 use crate::check::rules::prelude::*;
 
 pub const FREQUENT: i64 = 15 * MINUTE;
@@ -6,38 +7,44 @@ pub fn job(job: &Job, out: &mut Reporter) {
     if !matches!(job.policy.overlap, Setting::Default(Overlap::Allow)) || job.is_switched_off() {
         return;
     }
-    let Some(period) =
-        (if out.is_strict() { job.period() } else { job.period_within_a_day().filter(|period| *period <= FREQUENT) })
-    else {
-        return;
-    };
+    let period = if out.is_opted_in() { job.period() } else { job.period_within_a_day().filter(|it| *it <= FREQUENT) };
+    let Some(period) = period else { return };
     if needs_no_guard(job, out) {
         return;
     }
+    let context = out.context;
     out.report(Note, job.span, || {
-        let detail = say(format!(
-            "nothing stops a second copy: a run that takes over {} overlaps the next",
-            prose::duration(period)
-        ));
-        if let Some(line) = job.scheduler.advice.lock {
-            return detail
+        let period = prose::duration(period);
+        let detail = say(format!("nothing stops a second copy: a run that takes over {period} overlaps the next"));
+        let detail = match job.scheduler.advice.lock {
+            Some(line) => detail
                 .help(format!("add `{line}` beside `schedule`"))
-                .fix(job.slots.schedule.map(|slot| slot.insert(line)));
-        }
-        let prefix = format!("flock -n {} ", lock_file(job));
-        let start = job.sole_work().and_then(|call| call.started().next());
-        detail
-            .help(format!("start the program with `{}`", prefix.trim_end()))
-            .fix(start.filter(|word| word.text.verbatim).map(|word| Fix::edit(word.span().before(), prefix)))
+                .fix(job.slots.schedule.map(|slot| slot.insert(line))),
+            None => with_flock(detail, job, context),
+        };
+        if wrapping::may_be_dispatcher(job) { detail.fix(None) } else { detail }
     });
 }
 
-/// Its work ends in moments, or is a daemon that it leaves in the background on purpose.
+fn with_flock(detail: Detail, job: &Job, context: Context) -> Detail {
+    let Some(flock) = wrapping::program_name(job, context, "flock") else {
+        return detail.help(format!("start the program with `cronlint run --lock {} --`", lock_file(job)));
+    };
+    // With `-o` the job does not inherit the lock, so a child that it leaves in the background cannot keep it.
+    let prefix = format!("{flock} -n -o {} ", lock_file(job));
+    let start = job.sole_work().and_then(|call| call.started().next()).filter(|word| word.text.verbatim);
+    detail
+        .help(format!("start the program with `{}`", prefix.trim_end()))
+        .fix(start.map(|word| Fix::edit(word.span().before(), prefix)))
+}
+
+/// Its work ends in moments, is a daemon that it leaves in the background on purpose, or must never be skipped.
 pub fn needs_no_guard(job: &Job, out: &Reporter) -> bool {
     let mut work = job.calls().filter(|call| call.is_work()).peekable();
     let leaves_daemon =
         job.calls().any(|call| call.operator() == "&" || call.wrapped_by().any(|wrapper| wrapper.name() == "setsid"));
     leaves_daemon
+        || wrapping::is_dispatcher(job)
         || (!out.is_opted_in()
             && job.scheduler.has_cron_lines
             && work.peek().is_some()

@@ -1,49 +1,70 @@
 use super::missing_lock::{FREQUENT, needs_no_guard};
+use super::wrapping;
 use crate::check::rules::prelude::*;
+use crate::schedule::Kind;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    if !job.policy.timeout.is_default() || job.is_switched_off() || job.policy.overlap.value() == Some(Overlap::Replace)
-    {
+    // `Replace` ends a hung run at the next start.
+    let is_limited = !job.policy.timeout.is_default() || job.policy.overlap.value() == Some(Overlap::Replace);
+    if is_limited || job.is_switched_off() || needs_no_guard(job, out) || only_starts_at_boot(job) {
         return;
     }
     let is_guarded = job.policy.lock.is_some()
         || job.policy.overlap.value() == Some(Overlap::Postpone)
         || job.scheduler.blocks_while_running;
-    let matters = is_guarded || out.is_strict() || job.period_within_a_day().is_some_and(|period| period <= FREQUENT);
-    if !matters
-        || needs_no_guard(job, out)
-        || job.timings().all(|timing| matches!(timing.schedule.kind, crate::schedule::Kind::Boot(_)))
-            && job.timings().next().is_some()
-    {
+    let is_frequent = job.period_within_a_day().is_some_and(|period| period <= FREQUENT);
+    if !is_guarded && !is_frequent && !out.is_opted_in() {
         return;
     }
+    let context = out.context;
     out.report(Note, job.span, || {
-        let effect = if job.policy.overlap.value().is_none_or(|overlap| overlap == Overlap::Allow) {
-            "stays for ever, and copies pile up"
-        } else {
-            "blocks every later run"
+        let effect = match job.policy.overlap.value() {
+            None | Some(Overlap::Allow) => "stays for ever, and copies pile up",
+            Some(_) => "blocks every later run",
         };
-        let (detail, seconds) =
-            (say(format!("nothing limits the run time: a run that hangs {effect}")), suggested_limit(job));
-        let service = job.work.written.filter(|_| !job.other_files.is_empty());
-        let detail = service.into_iter().fold(detail, |detail, command| detail.related(command.span, "the command"));
-        let (line, place) = match job.scheduler.advice.timeout {
-            Some((joiner, place)) if job.slots.timeout_key.ends_with("Seconds") => {
-                (format!("{}{joiner}{seconds}", job.slots.timeout_key), place)
-            }
-            Some((joiner, place)) => {
-                (format!("{}{joiner}{}", job.slots.timeout_key, prose::short_duration(seconds)), place)
-            }
-            None => {
-                let prefix = format!("timeout {} ", prose::short_duration(seconds));
-                let program = job.sole_work().and_then(Call::program).filter(|word| word.text.verbatim);
-                return detail
-                    .help(format!("start the program with `{}`", prefix.trim_end()))
-                    .fix(program.map(|word| Fix::edit(word.span().before(), prefix)));
-            }
+        let mut detail = say(format!("nothing limits the run time: a run that hangs {effect}"));
+        if let Some(command) = job.work.written
+            && !job.other_files.is_empty()
+        {
+            detail = detail.related(command.span, "the command");
+        }
+        let detail = match job.scheduler.advice.timeout {
+            Some((joiner, place)) => with_setting(detail, job, joiner, place),
+            None => with_wrapper(detail, job, context),
         };
-        detail.help(format!("add `{line}` {place}")).fix(job.slots.work.map(|slot| slot.insert(&line)))
+        if wrapping::may_be_dispatcher(job) { detail.fix(None) } else { detail }
     });
+}
+
+/// Such a job is often a daemon.
+fn only_starts_at_boot(job: &Job) -> bool {
+    let mut timings = job.timings().peekable();
+    timings.peek().is_some() && timings.all(|timing| matches!(timing.schedule.kind, Kind::Boot(_)))
+}
+
+fn with_setting(detail: Detail, job: &Job, joiner: &str, place: &str) -> Detail {
+    let key = job.slots.timeout_key;
+    let seconds = suggested_limit(job);
+    let limit = if key.ends_with("Seconds") { seconds.to_string() } else { prose::short_duration(seconds) };
+    let line = format!("{key}{joiner}{limit}");
+    detail.help(format!("add `{line}` {place}")).fix(job.slots.work.map(|slot| slot.insert(&line)))
+}
+
+fn with_wrapper(detail: Detail, job: &Job, context: Context) -> Detail {
+    let limit = prose::short_duration(suggested_limit(job));
+    if job.sole_work().is_some_and(wrapping::leaves_its_process) {
+        return detail.help(format!("limit it to {limit} inside the program, which runs out of this job's reach"));
+    }
+    let Some(timeout) = wrapping::program_name(job, context, "timeout") else {
+        return detail.help(format!("start the program with `cronlint run --timeout {limit} --`"));
+    };
+    let prefix = format!("{timeout} {limit} ");
+    // Behind `env`, the `PATH` that finds the wrapper may be another one.
+    let call = job.sole_work().filter(|call| !call.has_wrapper(Role::Switch));
+    let program = call.and_then(Call::program).filter(|word| word.text.verbatim);
+    detail
+        .help(format!("start the program with `{}`", prefix.trim_end()))
+        .fix(program.map(|word| Fix::edit(word.span().before(), prefix)))
 }
 
 /// Generous, since it is meant to end hangs and not slow runs.

@@ -11,3 +11,4 @@ pub mod missing_lock;
 pub mod missing_timeout;
 pub mod runtime_exceeds_period;
 pub mod unsafe_lock;
+mod wrapping;

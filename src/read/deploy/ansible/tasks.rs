@@ -53,6 +53,8 @@ pub struct Setting {
     pub user: Value,
     /// Each `module_defaults`, outermost first.
     pub defaults: Vec<Value>,
+    /// `no_log` keeps its arguments out of Ansible's output.
+    pub is_hidden: bool,
 }
 
 impl<'e, 's> Run<'e, 's> {
@@ -95,7 +97,8 @@ impl<'e, 's> Run<'e, 's> {
         self.visited.insert(play.file);
         self.drafts.files.note(play.file);
         let (user, defaults) = (self.resolved(&play.body.get("become_user")), vec![play.body.get("module_defaults")]);
-        let setting = Setting { user, defaults, ..Setting::default() };
+        let is_hidden = self.has_no_log(&play.body);
+        let setting = Setting { user, defaults, is_hidden, ..Setting::default() };
         TASK_LISTS.iter().for_each(|list| self.tasks(&play.body.get(list), &setting));
     }
 
@@ -134,6 +137,7 @@ impl<'e, 's> Run<'e, 's> {
         let (first, mark) =
             (task.span().unwrap_or_default(), (self.consulted.len(), self.drafts.len() + self.tables.len()));
         self.layers.push(Layer::Inline(task.get("vars")));
+        let is_hidden = outer.is_hidden || self.has_no_log(task);
         let variable = task.at("loop_control.loop_var");
         let defaults = Vec::from_iter(outer.defaults.iter().cloned().chain(task.get("module_defaults").given()));
         for (index, (item, holds)) in self.items(task).into_iter().enumerate() {
@@ -155,6 +159,7 @@ impl<'e, 's> Run<'e, 's> {
                             declared: Declared { calls: vec![first], ..declared },
                             user,
                             defaults: defaults.clone(),
+                            is_hidden,
                         },
                     );
                 }
@@ -167,6 +172,12 @@ impl<'e, 's> Run<'e, 's> {
             self.lookups.0.extend(self.consulted[mark.0..].iter().cloned());
         }
         self.consulted.truncate(mark.0);
+    }
+
+    /// One that depends on something unknown may well be on.
+    fn has_no_log(&mut self, task: &Value) -> bool {
+        let switch = self.resolved(&task.get("no_log"));
+        switch.is_unknown() || super::cron::is_yes(&switch)
     }
 
     fn module(&mut self, module: &str, task: &Value, written: &Value, setting: Setting) {
@@ -186,12 +197,20 @@ impl<'e, 's> Run<'e, 's> {
         let arguments: Map =
             defaults.into_iter().chain(given.entries()).filter(|(_, value)| value.as_str() != Some(OMIT)).collect();
         let (arguments, is_skipped) = (Value::Map(arguments), setting.declared.fate != crate::model::Fate::Active);
+        if setting.is_hidden {
+            for key in ["job", "value"] {
+                eval::mark_hidden(self.drafts.scene.tree, &arguments.get(key));
+            }
+        }
         match module {
             "cron" | "cronvar" if given.as_map().is_none() => {}
             "cron" | "cronvar" => self.cron(&arguments, module == "cronvar", setting),
             "set_fact" | "include_vars" if is_skipped => {}
             "set_fact" => {
                 for (name, value) in arguments.entries() {
+                    if setting.is_hidden {
+                        eval::mark_hidden(self.drafts.scene.tree, &value);
+                    }
                     let is_sure = setting.declared.condition == Condition::None;
                     let earlier = (!is_sure).then(|| eval::World::variable(self, name.as_str(), None));
                     self.facts.insert(name, Value::either([value].into_iter().chain(earlier)));
@@ -212,7 +231,13 @@ impl<'e, 's> Run<'e, 's> {
                     .into_iter()
                     .for_each(|file| self.file(file, &setting));
             }
-            _ => self.place_file(module, &arguments, &setting.declared),
+            _ => {
+                let first_draft = self.drafts.len();
+                self.place_file(module, &arguments, &setting.declared);
+                if setting.is_hidden {
+                    self.drafts.hide_since(first_draft);
+                }
+            }
         }
     }
 

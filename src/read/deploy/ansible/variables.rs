@@ -6,7 +6,7 @@ use crate::lang::eval::{self, ELSEWHERE, FACT, Invocation, Machine, UNDEFINED, W
 use crate::lang::{Map, Value, jinja, template};
 use crate::model::{FileId, Span};
 use crate::read::deploy::Scene;
-use crate::text::Traced;
+use crate::text::{FileTree, Traced};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -148,6 +148,10 @@ impl Run<'_, '_> {
 impl World for Run<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
+    }
+
+    fn tree(&self) -> &FileTree {
+        self.drafts.scene.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {

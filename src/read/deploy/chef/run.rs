@@ -5,7 +5,7 @@ use crate::lang::eval::{self, Expr, Invocation, Lambda, Language, Machine, Node,
 use crate::lang::{Map, Value, ruby};
 use crate::model::{Condition, FileId, Span};
 use crate::read::deploy::{Declared, Drafts, speaks_of_jobs};
-use crate::text::path;
+use crate::text::{FileTree, path};
 use foldhash::HashSet;
 
 const FROM_THE_SERVER: &str = "a role, an environment or the machine sets it";
@@ -133,7 +133,14 @@ impl<'c, 's> Run<'c, 's> {
         let reach = if self.machine.reach == Reach::Skipped { Reach::Maybe } else { self.machine.reach };
         let declared = self.declared.then(call.span.unwrap_or_default()).reached(reach);
         let is_guarded = ["only_if", "not_if"].iter().any(|guard| properties.get(guard).is_some());
+        let first_draft = self.drafts.len();
         self.deploy(call.name, &properties, if is_guarded { declared.under(Condition::Deployment) } else { declared });
+        if matches!(properties.get("sensitive"), Some(Value::Bool(true))) {
+            self.drafts.hide_since(first_draft);
+            for key in ["command", "environment", "variables"] {
+                eval::mark_hidden(self.drafts.scene.tree, &properties.get(key).unwrap_or_default());
+            }
+        }
         Value::Null
     }
 
@@ -191,6 +198,10 @@ impl<'c, 's> Run<'c, 's> {
 impl World for Run<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
+    }
+
+    fn tree(&self) -> &FileTree {
+        self.drafts.scene.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {

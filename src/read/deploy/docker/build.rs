@@ -93,8 +93,9 @@ impl Build<'_, '_, '_> {
         self.source.slice(text.span.clone()).decoded_as(&text.value)
     }
 
-    fn expanded(&self, text: &UnescapedString) -> Traced {
-        self.setup.expand(&self.written(text), false)
+    fn expanded(&mut self, text: &UnescapedString) -> Traced {
+        let written = self.written(text);
+        self.setup.expand(&written, false)
     }
 
     /// Docker joins continued lines and drops the comments between them before a shell sees the command.
@@ -117,8 +118,14 @@ impl Build<'_, '_, '_> {
         match instruction {
             Instruction::Arg(argument) => self.variables(&argument.arguments, false),
             Instruction::Env(variables) => self.variables(&variables.arguments, true),
-            Instruction::Workdir(it) => self.setup.directory = self.setup.absolute(&self.expanded(&it.arguments)),
-            Instruction::User(it) => set_user(self.setup, &self.expanded(&it.arguments)),
+            Instruction::Workdir(it) => {
+                let directory = self.expanded(&it.arguments);
+                self.setup.directory = self.setup.absolute(&directory);
+            }
+            Instruction::User(it) => {
+                let user = self.expanded(&it.arguments);
+                set_user(self.setup, &user);
+            }
             Instruction::Cmd(it) => self.recipe.command = Some(self.line(&it.arguments)),
             Instruction::Entrypoint(it) => self.recipe.entrypoint = Some(self.line(&it.arguments)),
             Instruction::Copy(it) => self.copy(it.copy.span.start, &it.options, &it.src, &it.dest),
@@ -159,17 +166,21 @@ impl Build<'_, '_, '_> {
         }
     }
 
+    fn option(&mut self, options: &[Flag], name: &str) -> Option<Traced> {
+        let flag = options.iter().find(|flag| flag.name.value == name)?;
+        Some(self.expanded(flag.value.as_ref()?))
+    }
+
     fn copy(&mut self, start: usize, options: &[Flag], sources: &[Source], destination: &UnescapedString) {
-        let option =
-            |name: &str| Some(self.expanded(options.iter().find(|flag| flag.name.value == name)?.value.as_ref()?));
-        if option("from").is_some() {
+        if self.option(options, "from").is_some() {
             return;
         }
         let (tree, declared) =
             (self.setup.drafts.scene.tree, Declared::at(Span::new(self.file, start..destination.span.end)));
-        let owner =
-            option("chown").map_or("root".into(), |owner| owner.as_str().split(':').next().unwrap_or_default().into());
-        let mode = option("chmod").map(|mode| u32::from_str_radix(mode.as_str(), 8).unwrap_or(0o755));
+        let owner = self
+            .option(options, "chown")
+            .map_or("root".into(), |owner| owner.as_str().split(':').next().unwrap_or_default().into());
+        let mode = self.option(options, "chmod").map(|mode| u32::from_str_radix(mode.as_str(), 8).unwrap_or(0o755));
         let spec = FileSpec { path: self.expanded(destination), mode, owner: Some(owner), ..FileSpec::default() };
         let name = path::name(spec.path.as_str());
         let is_directory =

@@ -31,7 +31,7 @@ fn pairs(settings: &Value) -> Vec<(Traced, Value)> {
 }
 
 /// Compose fills in `${NAME}` from the environment of whoever starts it, and makes `$` of `$$`.
-fn interpolated(setup: &Setup, value: &Value) -> Traced {
+fn interpolated(setup: &mut Setup, value: &Value) -> Traced {
     setup.expand(
         &value
             .text()
@@ -74,7 +74,7 @@ impl Service {
             recipe.begin_with(&self.settings.string_at("image"), setup);
             setup.is_opaque = true;
         }
-        let line = |setup: &Setup, value: Value| match value.items() {
+        let line = |setup: &mut Setup, value: Value| match value.items() {
             [] => interpolated(setup, &value),
             words => build::as_line(&Vec::from_iter(words.iter().map(|word| interpolated(setup, word)))),
         };
@@ -83,7 +83,8 @@ impl Service {
         }
         recipe.command = get("command").given().map(|command| line(setup, command)).or(recipe.command.take());
         if let Some(user) = get("user").given() {
-            build::set_user(setup, &interpolated(setup, &user));
+            let user = interpolated(setup, &user);
+            build::set_user(setup, &user);
         }
         get("volumes").items().iter().for_each(|volume| self.mount(setup, volume));
         let own = Vec::from_iter(
@@ -133,9 +134,9 @@ impl Service {
             } else {
                 Fate::Active
             };
-            let setup = Setup::new(&mut drafts);
-            let [schedule, command] =
-                [schedule.clone(), label(&format!("{job}.command"))].map(|value| interpolated(&setup, &value).into());
+            let mut setup = Setup::new(&mut drafts);
+            let [schedule, command] = [schedule.clone(), label(&format!("{job}.command"))]
+                .map(|value| interpolated(&mut setup, &value).into());
             let found = Found { schedule, zone: Value::Null, command, fate, refusal: None, label: String::new() };
             let declared = Declared { name: job.splitn(3, '.').nth(2).map(Into::into), ..Declared::at(span) };
             drafts.schedule(&declared, &scheduler::SERVICE, &dialect::OFELIA, &found);

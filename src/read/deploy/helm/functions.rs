@@ -5,7 +5,7 @@ use crate::lang::eval::{ELSEWHERE, Expr, Invocation, Machine, RANDOM, UNDEFINED,
 use crate::lang::value::Numeric;
 use crate::lang::{Map, Value, go_template};
 use crate::model::Span;
-use crate::text::path;
+use crate::text::{FileTree, path};
 use std::sync::Arc;
 
 const NOT_SUPPLIED: &str = "the chart leaves it to whoever installs it";
@@ -13,6 +13,10 @@ const NOT_SUPPLIED: &str = "the chart leaves it to whoever installs it";
 impl World for Renderer<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
+    }
+
+    fn tree(&self) -> &FileTree {
+        self.drafts.scene.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {

@@ -48,7 +48,7 @@ impl Setup<'_, '_> {
         match call.name {
             "" | "export" | "local" | "readonly" | "declare" if !has(&["-p"]) => self.assign(step),
             "echo" => return Some(echo(&arguments, step.command.launch == Launch::Shell(Shell::Dash))),
-            "printf" => return printf(&arguments),
+            "printf" => return printf(&arguments, &mut self.budget),
             "cat" if operands.is_empty() => return input,
             "cat" => {
                 let files = call.arguments().iter().filter(|word| !word.raw().starts_with('-'));
@@ -78,7 +78,7 @@ impl Setup<'_, '_> {
         None
     }
 
-    fn word(&self, step: &Step, word: &Word) -> Traced {
+    fn word(&mut self, step: &Step, word: &Word) -> Traced {
         self.expand(&step.script.part(word.raw()), false)
     }
 
@@ -86,7 +86,10 @@ impl Setup<'_, '_> {
     fn read(&mut self, step: &Step, word: &Word) -> Option<Traced> {
         match word.raw().strip_prefix("<(").and_then(|rest| rest.strip_suffix(')')) {
             Some(inner) => self.printed_by(&step.script.part(inner)),
-            None => self.content(&self.word(step, word)),
+            None => {
+                let name = self.word(step, word);
+                self.content(&name)
+            }
         }
     }
 
@@ -164,6 +167,9 @@ impl Setup<'_, '_> {
                 self.files.remove(&own);
             }
             file.spec.owner = if program == "mv" { file.spec.owner } else { self.user.clone() };
+            if !self.budget.steps(10) || file.text().is_some_and(|text| !self.budget.copy(text)) {
+                break;
+            }
             self.put(File { is_fresh: self.is_starting, ..file });
         }
     }

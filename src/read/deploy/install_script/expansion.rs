@@ -2,6 +2,8 @@
 
 use super::Setup;
 use crate::lang::Value;
+use crate::text::budget::Budget;
+use crate::text::secrets::is_secret_name;
 use crate::text::{Quoting, Traced};
 
 const AT_RUN_TIME: &str = "the script works it out when it runs";
@@ -18,10 +20,10 @@ fn enclosed(text: &str, opener: u8, closer: u8) -> usize {
 
 impl Setup<'_, '_> {
     /// In a here-document, quotes are ordinary characters.
-    pub fn expand(&self, word: &Traced, is_document: bool) -> Traced {
+    pub fn expand(&mut self, word: &Traced, is_document: bool) -> Traced {
         let (text, mut expanded, mut quote, mut at) =
             (word.as_str(), Traced::default(), is_document.then_some('\n'), 0);
-        while let Some(c) = text[at..].chars().next().filter(|_| self.budget.has_room(expanded.len())) {
+        while let Some(c) = text[at..].chars().next() {
             let (rest, quoting) = (
                 &text[at..],
                 if quote == Some('\'') {
@@ -48,6 +50,9 @@ impl Setup<'_, '_> {
                     if quote != Some('\'') && (c == '`' || next.is_ascii_alphanumeric() || "_{(@".contains(next)) =>
                 {
                     let (length, value) = self.substitute(word, rest);
+                    if !self.budget.copy(&value) || !self.budget.may_grow(expanded.len() + value.len()) {
+                        return Value::unknown("", "evaluating it exceeds a limit", word.span()).text();
+                    }
                     expanded.push(&value);
                     length
                 }
@@ -66,7 +71,7 @@ impl Setup<'_, '_> {
     }
 
     /// How long the substitution at the start of `rest` is, and its value.
-    fn substitute(&self, word: &Traced, rest: &str) -> (usize, Traced) {
+    fn substitute(&mut self, word: &Traced, rest: &str) -> (usize, Traced) {
         let name_length =
             |text: &str| text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
         let (length, inner) = match rest.as_bytes()[..2] {
@@ -85,6 +90,9 @@ impl Setup<'_, '_> {
             (None, Some(default)) if !default.is_empty() => self.expand(&word.part(default), false),
             _ => Value::unknown(&rest[..length], AT_RUN_TIME, word.part(&rest[..length]).span()).text(),
         };
+        if is_secret_name(name) {
+            self.drafts.scene.tree.mark_secret(&value);
+        }
         (length, value)
     }
 }
@@ -106,7 +114,7 @@ pub fn echo(arguments: &[Traced], is_dash: bool) -> Traced {
     unescaped(&Traced::join(words, &Traced::glue(" "))).between("", if ends_line { "\n" } else { "" })
 }
 
-pub fn printf(arguments: &[Traced]) -> Option<Traced> {
+pub fn printf(arguments: &[Traced], budget: &mut Budget) -> Option<Traced> {
     let (format, values) = arguments.split_first()?;
     let (format, mut values, mut printed) = (unescaped(format), values.iter().peekable(), Traced::default());
     loop {
@@ -121,7 +129,11 @@ pub fn printf(arguments: &[Traced]) -> Option<Traced> {
             rest = &after[1..];
         }
         printed.push(&format.part(rest));
-        if values.peek().is_none() || !format.as_str().replace("%%", "").contains('%') || printed.len() > 1 << 20 {
+        if !budget.copy(&format) || !budget.may_grow(printed.len()) {
+            return None;
+        }
+        // The format is used again for as long as it takes arguments and some are left.
+        if values.peek().is_none() || !format.as_str().replace("%%", "").contains('%') {
             return Some(printed);
         }
     }

@@ -21,6 +21,12 @@ pub struct File {
     pub is_fresh: bool,
 }
 
+impl File {
+    pub(super) fn text(&self) -> Option<&Traced> {
+        if let Content::Text(text) = &self.content { Some(text) } else { None }
+    }
+}
+
 impl Setup<'_, '_> {
     pub fn absolute(&self, name: &Traced) -> String {
         path::join(&self.directory, name.as_str())
@@ -40,11 +46,12 @@ impl Setup<'_, '_> {
     }
 
     pub fn content(&mut self, name: &Traced) -> Option<Traced> {
-        match &self.files.get(&self.absolute(name))?.content {
-            Content::Copy(file) => Some(self.drafts.files.traced(*file)),
-            Content::Text(text) => Some(text.clone()),
-            Content::Unknown => None,
-        }
+        let text = match &self.files.get(&self.absolute(name))?.content {
+            Content::Copy(file) => self.drafts.files.traced(*file),
+            Content::Text(text) => text.clone(),
+            Content::Unknown => return None,
+        };
+        self.budget.copy(&text).then_some(text)
     }
 
     /// Says whether the redirections take the output.

@@ -1,6 +1,7 @@
 //! Builds one kustomization, in the order in which kustomize applies its fields.
 
 use super::NAMES;
+use super::select::NameIndex;
 use crate::lang::eval::SyntaxError;
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
@@ -43,7 +44,7 @@ impl Object {
         }
         let (old, whole) = (
             value::parse(written, Flavor::Go).at("metadata.name").span()?,
-            written.map().editable(0..written.len())?.0,
+            written.map().editable(0..written.len())?.span,
         );
         let (start, end) = (old.start.checked_sub(whole.start)? as usize, old.end.checked_sub(whole.start)? as usize);
         Some(Traced::join(
@@ -141,52 +142,52 @@ impl<'b, 's> Builder<'b, 's> {
     }
 
     fn generate(&mut self, directory: &str, body: &Value, file: FileId, objects: &mut Vec<Object>) {
-        for (kind, generator) in [("ConfigMap", "configMapGenerator"), ("Secret", "secretGenerator")]
-            .iter()
-            .flat_map(|(kind, key)| body.get(key).items().to_vec().into_iter().map(move |it| (*kind, it)))
-        {
-            let (data, read) = (Map::default(), |name: &str| {
-                self.drafts
-                    .scene
-                    .tree
-                    .find(&path::join(directory, name))
-                    .map(|file| (file, self.drafts.files.traced(file)))
-            });
-            let mut lines = Vec::from_iter(generator.get("literals").items().iter().map(Value::text));
-            for (_, text) in generator.get("envs").items().iter().filter_map(|name| read(name.as_str()?)) {
-                lines.extend(text.as_str().lines().filter(|line| !line.starts_with('#')).map(|line| text.part(line)));
-            }
-            lines
-                .iter()
-                .filter_map(|line| Some((line, line.as_str().split_once('=')?)))
-                .for_each(|(line, (key, value))| data.set(key, line.part(value.trim_matches(['"', '\''])).into()));
-            let entries = Vec::from_iter(generator.get("files").items().iter().filter_map(|entry| {
-                let (key, name) =
-                    entry.as_str().map(|entry| entry.split_once('=').unwrap_or((path::name(entry), entry)))?;
-                Some((key.to_owned(), read(name)?))
-            }));
-            for (key, (file, text)) in entries {
-                data.set(&key, text.into());
-                if !matches!(path::suffix(&key), "yaml" | "yml") {
-                    self.drafts.consume(file);
+        let mut index = NameIndex::of(objects);
+        for (kind, key) in [("ConfigMap", "configMapGenerator"), ("Secret", "secretGenerator")] {
+            for generator in body.get(key).items() {
+                let data = Value::Map(self.generated_data(directory, generator));
+                let name = generator.string_at("name");
+                let mut namesakes = index.named(&name).iter().map(|position| &objects[*position].value);
+                if let Some(Value::Map(earlier)) = namesakes.find(|object| object.string_at("kind") == kind) {
+                    earlier.child("data").extend(&data);
+                    continue;
                 }
-            }
-            let earlier = objects.iter().find(|object| {
-                object.value.string_at("kind") == kind && object.names.contains(&generator.string_at("name"))
-            });
-            match earlier.and_then(|object| object.value.as_map()) {
-                Some(earlier) => earlier.child("data").extend(&Value::Map(data)),
-                None => {
-                    let metadata = Value::Map(Map::of([("name", generator.get("name"))]));
-                    let value = Value::Map(Map::of([
-                        ("apiVersion", "v1".into()),
-                        ("kind", kind.into()),
-                        ("metadata", metadata),
-                        ("data", Value::Map(data)),
-                    ]));
-                    objects.push(Object { is_changed: true, ..Object::new(value, file, None) });
-                }
+                let metadata = Value::Map(Map::of([("name", generator.get("name"))]));
+                let fields =
+                    [("apiVersion", "v1".into()), ("kind", kind.into()), ("metadata", metadata), ("data", data)];
+                index.add(&name, objects.len());
+                objects.push(Object { is_changed: true, ..Object::new(Value::Map(Map::of(fields)), file, None) });
             }
         }
+    }
+
+    fn generated_data(&mut self, directory: &str, generator: &Value) -> Map {
+        let tree = self.drafts.scene.tree;
+        let mut lines = Vec::from_iter(generator.get("literals").items().iter().map(Value::text));
+        for name in generator.get("envs").items().iter().filter_map(Value::as_str) {
+            let Some(text) = self.drafts.files.read(&path::join(directory, name)) else { continue };
+            if self.budget.copy(&text) {
+                lines.extend(text.as_str().lines().filter(|line| !line.starts_with('#')).map(|line| text.part(line)));
+            }
+        }
+        let data = Map::default();
+        for line in &lines {
+            if let Some((key, value)) = line.as_str().split_once('=') {
+                data.set(key, line.part(value.trim_matches(['"', '\''])).into());
+            }
+        }
+        for entry in generator.get("files").items().iter().filter_map(Value::as_str) {
+            let (key, name) = entry.split_once('=').unwrap_or((path::name(entry), entry));
+            let Some(file) = tree.find(&path::join(directory, name)) else { continue };
+            let text = self.drafts.files.traced(file);
+            if !self.budget.copy(&text) {
+                break;
+            }
+            data.set(key, text.into());
+            if !matches!(path::suffix(key), "yaml" | "yml") {
+                self.drafts.consume(file);
+            }
+        }
+        data
     }
 }

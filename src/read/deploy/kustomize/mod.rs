@@ -3,6 +3,7 @@
 mod build;
 mod patch;
 mod replacements;
+mod select;
 mod transform;
 
 use super::cache::PerFile;
@@ -97,7 +98,12 @@ fn is_in_a_cycle(edges: &BTreeMap<&str, Vec<String>>, start: &str) -> bool {
 
 fn deploy(scene: Scene, cache: &PerFile<build::Documents>, directory: &str, is_base: bool) -> Output {
     let mut builder = Builder::new(Drafts::new(scene, Form::Kustomize, directory), cache);
-    let (objects, mut drafts) = (builder.build(directory), builder.drafts);
+    let objects = builder.build(directory);
+    let mut drafts = builder.drafts;
+    // An object that was patched only in part is none that kustomize would build.
+    if builder.budget.spent().is_some() {
+        return drafts.finish();
+    }
     drafts.is_partial |= is_base;
     drafts.target.is_complete &= !is_base;
     for object in &objects {

@@ -1,7 +1,9 @@
 //! What a kustomization does to its objects: patches, names, replacements and built-in transformers.
 
 use super::build::{Builder, Object};
-use super::{patch, replacements};
+use super::patch::{self, FailedOperation, NameChange};
+use super::replacements;
+use super::select::{NameIndex, Selector};
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::{ProblemKind, Severity, Span, say};
@@ -10,23 +12,26 @@ use crate::text::{Traced, path};
 
 impl Builder<'_, '_> {
     pub fn transform(&mut self, directory: &str, body: &Value, objects: &mut [Object]) {
+        if !self.budget.steps(objects.len() / patch::VALUES_PER_STEP) {
+            return;
+        }
+        let mut index = NameIndex::of(objects);
         for key in ["patchesStrategicMerge", "patches", "patchesJson6902"] {
-            body.get(key).items().iter().for_each(|entry| self.patch(directory, entry, objects));
+            for entry in body.get(key).items() {
+                self.patch(directory, entry, objects, &mut index);
+            }
         }
         rename(body, objects);
+        let index = NameIndex::of(objects);
         for entry in body.get("replacements").items() {
             let listed = self.documents_at(directory, &entry.get("path")).unwrap_or_else(|| vec![entry.clone()]);
-            for replacement in
-                listed.iter().flat_map(Value::as_list).filter(|_| self.budget.steps(objects.len())).collect::<Vec<_>>()
-            {
-                replacements::apply(replacement, objects);
+            for replacement in listed.iter().flat_map(Value::as_list) {
+                replacements::apply(replacement, objects, &index, &mut self.budget);
             }
         }
         for entry in body.get("transformers").items() {
-            for transformer in self.named_or_inline(directory, entry, entry) {
-                if let Some(fields) = as_fields(&transformer).filter(|_| self.budget.steps(objects.len())) {
-                    self.transform(directory, &fields, objects);
-                }
+            for fields in self.named_or_inline(directory, entry, entry).iter().filter_map(as_fields) {
+                self.transform(directory, &fields, objects);
             }
         }
     }
@@ -41,49 +46,56 @@ impl Builder<'_, '_> {
         self.documents_at(directory, name).or_else(of_text).unwrap_or_default()
     }
 
-    fn patch(&mut self, directory: &str, entry: &Value, objects: &mut [Object]) {
-        let (name, inline) =
-            (entry.get("path").given().unwrap_or(entry.clone()), entry.get("patch").given().unwrap_or(entry.clone()));
-        let patches = self.named_or_inline(directory, &name, &inline);
-        for body in patches.iter().filter(|_| self.budget.steps(objects.len() / 8)).collect::<Vec<_>>() {
+    fn patch(&mut self, directory: &str, entry: &Value, objects: &mut [Object], index: &mut NameIndex) {
+        let name = entry.get("path").given().unwrap_or(entry.clone());
+        let inline = entry.get("patch").given().unwrap_or(entry.clone());
+        let name_change = match entry.at("options.allowNameChange").is_filled() {
+            Some(true) => NameChange::Allowed,
+            _ => NameChange::Ignored,
+        };
+        for body in self.named_or_inline(directory, &name, &inline) {
             let own = Value::Map(Map::of([("kind", body.get("kind")), ("name", body.at("metadata.name"))]));
-            let selector = entry.get("target").given().unwrap_or(own);
-            let mut count = 0;
-            for object in objects.iter_mut().filter(|object| patch::selects(&selector, object)) {
-                count += 1;
-                if let Err(operation) =
-                    patch::apply(body, entry.at("options.allowNameChange").is_filled() == Some(true), object)
-                    && object.value.string_at("kind") == "CronJob"
-                {
-                    let message = format!(
-                        "the CronJob has nothing at `{}`, so kustomize stops at this patch",
-                        excerpt(&operation.string_at("path"))
-                    );
-                    self.fault(
-                        ProblemKind::Refused,
-                        operation.get("path").span(),
-                        message,
-                        "correct the path, or write `op: add`",
-                    );
+            let target = entry.get("target").given().unwrap_or(own);
+            let selector = Selector::of(&target, &mut self.budget);
+            let selected = index.select(&selector, objects, &mut self.budget);
+            if selected.is_empty() && !objects.is_empty() && body.get("$patch").is_null() {
+                self.report_unmatched(entry, &target);
+            }
+            for position in selected {
+                let object = &mut objects[position];
+                let known_names = object.names.len();
+                if let Err(failed) = patch::apply(&body, name_change, object, &mut self.budget) {
+                    self.report_failed(object, failed);
+                }
+                for name in &object.names[known_names..] {
+                    index.add(name, position);
                 }
             }
-            if count == 0
-                && selector.string_at("kind") == "CronJob"
-                && self.drafts.target.is_complete
-                && body.get("$patch").is_null()
-                && self.open.len() == 1
-                && !objects.is_empty()
-            {
-                let (kind, effect) = if entry.get("target").is_null() {
-                    (ProblemKind::Refused, "kustomize stops")
-                } else {
-                    (ProblemKind::Misread, "the patch changes nothing")
-                };
-                let message =
-                    format!("no CronJob here is named `{}`, so {effect}", excerpt(&selector.string_at("name")));
-                self.fault(kind, selector.get("name").span(), message, "name the CronJob as its own file does");
-            }
         }
+    }
+
+    fn report_failed(&mut self, object: &Object, FailedOperation(operation): FailedOperation) {
+        if object.value.string_at("kind") != "CronJob" {
+            return;
+        }
+        let path = operation.string_at("path");
+        let message = format!("the CronJob has nothing at `{}`, so kustomize stops at this patch", excerpt(&path));
+        self.fault(ProblemKind::Refused, operation.get("path").span(), message, "correct the path, or write `op: add`");
+    }
+
+    fn report_unmatched(&mut self, entry: &Value, target: &Value) {
+        // A component's patch may be meant for objects that only some overlays have.
+        let sees_everything = self.drafts.target.is_complete && self.open.len() == 1 && self.budget.spent().is_none();
+        if target.string_at("kind") != "CronJob" || !sees_everything {
+            return;
+        }
+        let (kind, effect) = if entry.get("target").is_null() {
+            (ProblemKind::Refused, "kustomize stops")
+        } else {
+            (ProblemKind::Misread, "the patch changes nothing")
+        };
+        let message = format!("no CronJob here is named `{}`, so {effect}", excerpt(&target.string_at("name")));
+        self.fault(kind, target.get("name").span(), message, "name the CronJob as its own file does");
     }
 
     fn fault(&mut self, kind: ProblemKind, span: Option<Span>, message: String, help: &str) {

@@ -7,6 +7,7 @@ use crate::lang::puppet::{Definition, Kind, RESOURCE};
 use crate::lang::{Map, Value, ruby};
 use crate::model::Span;
 use crate::read::deploy::{Declared, Drafts};
+use crate::text::FileTree;
 use foldhash::HashMap;
 
 /// What becomes of the resources that are met.
@@ -95,6 +96,9 @@ impl<'e, 's> Run<'e, 's> {
                     }
                     None => unset(run),
                 };
+                if definition.sensitive.contains(name) {
+                    eval::mark_hidden(run.drafts.scene.tree, &value);
+                }
                 variables.set(name, value);
             }
             eval::eval(run, &definition.code.body)
@@ -117,6 +121,10 @@ impl<'e, 's> Run<'e, 's> {
 impl World for Run<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
+    }
+
+    fn tree(&self) -> &FileTree {
+        self.drafts.scene.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {

@@ -5,7 +5,7 @@ use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value, jinja};
 use crate::model::{FileId, Span};
 use crate::read::deploy::{Drafts, speaks_of_jobs};
-use crate::text::{Traced, path};
+use crate::text::{FileTree, Traced, path};
 
 pub struct Run<'s> {
     pub drafts: Drafts<'s>,
@@ -128,6 +128,10 @@ fn entry_by_entry(text: &Traced) -> Value {
 impl World for Run<'_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
+    }
+
+    fn tree(&self) -> &FileTree {
+        self.drafts.scene.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {

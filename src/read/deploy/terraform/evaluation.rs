@@ -9,6 +9,7 @@ use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Span};
 use crate::read::deploy::{Declared, Drafts, Output};
+use crate::text::FileTree;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -95,6 +96,9 @@ impl<'m, 's> Evaluation<'m, 's> {
             matches!(declaration.get("nullable"), Some(Expr { node: Node::Constant(Value::Bool(false)), .. }));
         let given = given.filter(|value| !(refuses_null && value.is_null()));
         let value = given.or_else(|| Some(self.evaluated(declaration.get("default")?, &Map::default())))?;
+        if matches!(declaration.get("sensitive"), Some(Expr { node: Node::Constant(Value::Bool(true)), .. })) {
+            eval::mark_hidden(self.drafts.scene.tree, &value);
+        }
         Some(declaration.get("type").map_or(value.clone(), |kind| self.completed(&value, kind)))
     }
 
@@ -133,6 +137,10 @@ impl<'m, 's> Evaluation<'m, 's> {
 impl World for Evaluation<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
+    }
+
+    fn tree(&self) -> &FileTree {
+        self.drafts.scene.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {

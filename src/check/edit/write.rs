@@ -1,10 +1,8 @@
-//! Replaces a file in one step, so that a daemon never reads it half written and a failure loses nothing.
+//! Which edited files may be written back, and writing them.
 
 use crate::model::{FileId, Source};
-use crate::text::FileTree;
-use std::fs::File;
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
+use crate::text::{FileTree, staged};
+use std::io;
 use std::path::Path;
 
 /// Why a file must not be rewritten, and what to do instead.
@@ -37,34 +35,7 @@ pub fn save(tree: &FileTree, file: FileId, before: &Source) -> io::Result<()> {
     let (Some(disk), Some(bytes)) = (&tree.on_disk(file), tree.source(file).edited(&[])) else { return Ok(()) };
     match crate::text::disk::whole(disk)? {
         present if present == bytes => Ok(()),
-        present if Some(&present) == before.edited(&[]).as_ref() => replace_file(disk, &bytes),
+        present if Some(&present) == before.edited(&[]).as_ref() => staged::write(disk, &bytes, staged::PRIVATE),
         _ => Err(io::Error::other("it changed while it was being checked")),
     }
-}
-
-pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (path, old) = (path.canonicalize().unwrap_or_else(|_| path.into()), path.metadata().ok());
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    // Each cron daemon, run-parts and systemd pass over a name that starts with a dot and ends in `~`.
-    let temporary = path.with_file_name(format!(".cronlint-{}~", std::process::id()));
-    let mut file = File::options()
-        .write(true)
-        .create_new(true)
-        .mode(if old.is_some() { 0o600 } else { 0o666 })
-        .open(&temporary)?;
-    let mut finish = || {
-        file.write_all(bytes)?;
-        if let Some(old) = &old {
-            let new = file.metadata()?;
-            if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
-                fchown(&file, Some(old.uid()), Some(old.gid()))?;
-            }
-            file.set_permissions(old.permissions())?;
-        }
-        file.sync_all()?;
-        std::fs::rename(&temporary, &path)
-    };
-    finish().inspect_err(|_| drop(std::fs::remove_file(&temporary)))
 }

@@ -1,5 +1,7 @@
 //! Jinja, as Ansible and Salt use it. minijinja parses it, and the result is lowered to the shared tree.
 
+mod chains;
+
 use super::eval::{self, Call, Expr, Flow, Invocation, Lambda, Node, SyntaxError, World};
 use super::{Map, Value};
 use crate::text::{Quoting, Traced, range_in};
@@ -10,6 +12,7 @@ use std::sync::Arc;
 pub fn template(source: &Traced, trims_blocks: bool) -> Result<Expr, SyntaxError> {
     let source = source.replace(" with context ", &Traced::glue(" "));
     let text = parsable(source.as_str());
+    chains::refuse_long_chains(&source)?;
     let failure = |error: minijinja::Error| SyntaxError {
         span: source
             .as_str()
