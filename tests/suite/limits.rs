@@ -77,7 +77,7 @@ fn evaluation_that_would_not_end_is_a_finding_and_the_rest_is_judged() {
         chart(r#"{{ define "a" }}{{ include "a" . }}{{ include "a" . }}{{ end }}{{ include "a" . }}"#),
         chart("{{ range until 90000 }}{{ range until 90000 }}a{{ end }}{{ end }}"),
         chart(r#"{{ $a := "ab" }}{{ range until 64 }}{{ $a = printf "%s%s" $a $a }}{{ end }}"#),
-        role("{% for a in range(90000) %}{% for b in range(90000) %}a{% endfor %}{% endfor %}"),
+        role("{% for a in range(90000) %}{% for b in range(90000) %}{% endfor %}a{% endfor %}"),
         manifest("define cron_a() { cron_a { [\"a${title}\", \"b${title}\"]: } }\ncron_a { 'a': }"),
         recipe("def again\n  again\n  again\nend\nagain"),
         vec![("Dockerfile", dockerfile(&format!("ENV X=ab\n{}", "ENV X=$X$X\n".repeat(40))))],

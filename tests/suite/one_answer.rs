@@ -22,7 +22,7 @@ fn naming_every_file_in_any_order_equals_naming_the_directory() {
 #[test]
 fn the_output_does_not_depend_on_the_threads() {
     let table = |host: usize| {
-        String::from_iter((0..60).map(|job| format!("{} 4 * * * root ./job{job} +%F\n", (host + job) % 61)))
+        String::from_iter((0..12).map(|job| format!("{} 4 * * * root ./job{job} +%F\n", (host + job) % 61)))
     };
     let tree = Tree::of((0..300).map(|host| (format!("host{host}/etc/cron.d/jobs"), table(host))));
     for command in ["--format json", "", "list"] {

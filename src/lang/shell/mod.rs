@@ -127,7 +127,16 @@ pub enum Bashism {
     EscapedString,
 }
 
+/// A job's command or script. Rules compare its parts with each other, so its length is limited.
 pub fn parse(text: Text<'_>) -> Script<'_> {
+    if text.value.len() <= LONGEST {
+        return parse_any_length(text);
+    }
+    let syntax = Syntax { error: Some((text, Slip::PastLimits)), ..Syntax::default() };
+    Script { syntax, ..Script::default() }
+}
+
+pub fn parse_any_length(text: Text<'_>) -> Script<'_> {
     parser::Parser::new(text).script()
 }
 

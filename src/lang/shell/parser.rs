@@ -1,6 +1,6 @@
 //! The parser's place in the text, with its open blocks and pending here-documents.
 
-use super::{Bashism, Block, BlockKind, DEEPEST, LONGEST, Redirect, Script, Simple, Slip};
+use super::{Bashism, Block, BlockKind, DEEPEST, Redirect, Script, Simple, Slip};
 use crate::text::Text;
 use std::ops::Range;
 
@@ -37,7 +37,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn script(mut self) -> Script<'a> {
-        let parsed = if self.bytes.len() > LONGEST { Err((0..self.bytes.len(), Slip::PastLimits)) } else { self.all() };
+        let parsed = self.all();
         self.script.syntax.error = parsed.err().map(|(range, slip)| (self.text.range(range), slip));
         if !self.bodies.is_empty() {
             let commands = self.script.commands.iter_mut().chain(&mut self.script.substituted);

@@ -13,10 +13,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 type Ranges = Vec<Range<usize>>;
 
+/// Many values may be written on one such line, which is then scanned once for all of them.
+const LONG_STATEMENT: usize = 1_000;
+
 /// What is worked out at most once for a project, and only if some of its text is to be shown.
 #[derive(Default)]
 pub struct Secrets {
     in_yaml: Mutex<HashMap<FileId, Arc<Ranges>>>,
+    in_long_statements: Mutex<HashMap<Span, Ranges>>,
     /// Values under any name that a deployed file uses as a password.
     used_as_secrets: OnceLock<HashMap<FileId, Ranges>>,
 }
@@ -90,11 +94,7 @@ impl<'a> Context<'a> {
     fn evident_in(&self, span: Span) -> Ranges {
         let source = self.source(span.file);
         let mut found = self.tree.marked_secrets(span);
-        let mut offset = source.statement_around(span).range().start;
-        for statement in statements(source.slice(source.statement_around(span))) {
-            found.extend(spelled::find(statement).into_iter().map(|range| offset + range.start..offset + range.end));
-            offset += statement.len();
-        }
+        found.extend(self.spelled_in(source.statement_around(span)));
         if matches!(path::suffix(self.tree.path(span.file)), "yaml" | "yml" | "json" | "sls") {
             let all = self.in_yaml(span.file);
             let first = all.partition_point(|range| range.end <= span.range().start);
@@ -106,6 +106,29 @@ impl<'a> Context<'a> {
             origins.next().is_some_and(|(own, origin)| matches!(origin, Origin::Hole(_)) && own == *range)
         };
         found.retain(|range| !is_hole(range) && range.start < span.range().end && span.range().start < range.end);
+        found
+    }
+
+    fn spelled_in(&self, whole_statements: Span) -> Ranges {
+        let scan = || {
+            let mut found = Vec::new();
+            let mut offset = whole_statements.range().start;
+            for statement in statements(self.slice(whole_statements)) {
+                let own = spelled::find(statement).into_iter();
+                found.extend(own.map(|range| offset + range.start..offset + range.end));
+                offset += statement.len();
+            }
+            found
+        };
+        if whole_statements.range().len() < LONG_STATEMENT {
+            return scan();
+        }
+        let cache = || self.secrets.in_long_statements.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache().get(&whole_statements) {
+            return known.clone();
+        }
+        let found = scan();
+        cache().insert(whole_statements, found.clone());
         found
     }
 
@@ -123,6 +146,8 @@ impl<'a> Context<'a> {
     fn inherited_in(&self, span: Span) -> Ranges {
         let source = self.source(span.file);
         let mut found = Vec::new();
+        // A loop writes the same piece many times.
+        let mut by_piece = HashMap::default();
         for (range, origin) in source.map.iter().flat_map(|map| map.origins(span.range())) {
             let before = found.len();
             match origin {
@@ -130,7 +155,7 @@ impl<'a> Context<'a> {
                     let moved = |at: usize| {
                         range.start + at.clamp(written.range().start, written.range().end) - written.range().start
                     };
-                    let evident = self.evident_in(written).into_iter();
+                    let evident = by_piece.entry(written).or_insert_with(|| self.evident_in(written)).iter();
                     found.extend(evident.map(|secret| moved(secret.start)..moved(secret.end)));
                 }
                 Origin::Computed(inputs) if inputs.iter().any(|input| !self.evident_in(*input).is_empty()) => {

@@ -122,6 +122,11 @@ impl<'t> Scanner<'t> {
             let name = before.rsplit(|c| !is_in_name(c)).next().unwrap_or_default();
             let lead = &before[..before.len() - name.len()];
             let value = &word[at + 1..];
+            // `artisan webhook:send` and `rake secret:rotate` name a task.
+            let is_task = mark == ":" && word.chars().all(|c| c.is_ascii_lowercase() || ":-_".contains(c));
+            if is_task && !word.starts_with('-') {
+                return;
+            }
             if lead.ends_with(['?', '&']) && (is_secret_name(name) || matches!(name, "key" | "auth" | "sig")) {
                 self.take(value.split(['&', '"', '\'']).next().unwrap_or_default());
             } else if is_secret_name(name) && !value.is_empty() && !value.starts_with([':', '>', '=']) {
@@ -226,6 +231,7 @@ mod tests {
             "password: \"{{ vault_password }}\"",
             "job --token /etc/job/token --no-password db",
             "sshpass -f /etc/a ssh -p 22 host",
+            "artisan webhook:send && rake app:token:prune",
         ] {
             assert!(super::find(line).is_empty(), "{line}");
         }

@@ -74,7 +74,15 @@ fn add_parsed<'a>(reader: &Reader<'a>, job: &mut Job<'a>, command: Command<'a>, 
 }
 
 pub fn parse<'a>(text: Text<'a>, shell: Shell, custom: &Wrappers) -> Command<'a> {
-    let script = shell::parse(text);
+    of_script(text, shell::parse(text), shell, custom)
+}
+
+/// A script that is followed once under a budget, and may be of any length.
+pub fn parse_installer<'a>(text: Text<'a>, shell: Shell, custom: &Wrappers) -> Command<'a> {
+    of_script(text, shell::parse_any_length(text), shell, custom)
+}
+
+fn of_script<'a>(text: Text<'a>, script: shell::Script<'a>, shell: Shell, custom: &Wrappers) -> Command<'a> {
     let calls = |commands: Vec<Simple<'a>>| commands.into_iter().map(|simple| call_of(simple, custom)).collect();
     Command {
         text,

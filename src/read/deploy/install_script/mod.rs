@@ -81,7 +81,8 @@ impl<'d, 's> Setup<'d, 's> {
         let mut rest = if self.depth > DEEPEST_CALL { "" } else { script.as_str() };
         for _ in 0..MOST_ERRORS {
             let part = script.part(&script.as_str()[script.len() - rest.len()..]);
-            let command = command::parse(Text::whole(0, part.as_str()), shell, &self.drafts.scene.settings.wrappers);
+            let command =
+                command::parse_installer(Text::whole(0, part.as_str()), shell, &self.drafts.scene.settings.wrappers);
             self.follow(&part, &command);
             // A template's markup may be no shell, and the lines after it still count.
             let Some((_, after)) =

@@ -25,11 +25,11 @@ impl Evaluation<'_, '_> {
         let body = match &*parsed {
             Ok(body) => body,
             Err(error) => {
-                return ["cron(", "rate(", " * *"]
-                    .iter()
-                    .filter(|mark| scene.text(file).contains(*mark))
-                    .take(1)
-                    .for_each(|_| self.drafts.unparsed(file, error));
+                let resources = declarations::all(scene.settings).filter_map(|row| row.terraform.as_deref());
+                if resources.chain(["cron(", "rate(", " * *"]).any(|mark| scene.text(file).contains(mark)) {
+                    self.drafts.unparsed(file, error);
+                }
+                return;
             }
         };
         for block in &body.blocks {
