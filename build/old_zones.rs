@@ -12,21 +12,36 @@ const WEEK: i64 = 7 * 86_400;
 pub fn table() -> String {
     let mut names_by_changes = BTreeMap::<String, Vec<&str>>::new();
     for zone in chrono_tz::TZ_VARIANTS {
-        names_by_changes.entry(changes_of(zone)).or_default().push(zone.name());
+        names_by_changes
+            .entry(changes_of(zone))
+            .or_default()
+            .push(zone.name());
     }
-    names_by_changes.iter().map(|(changes, names)| format!(" {} : {changes}\n", names.join(" "))).collect()
+    names_by_changes
+        .iter()
+        .map(|(changes, names)| format!(" {} : {changes}\n", names.join(" ")))
+        .collect()
 }
 
 fn changes_of(zone: chrono_tz::Tz) -> String {
     let offset = |at| {
-        zone.offset_from_utc_datetime(&DateTime::from_timestamp(at, 0).unwrap().naive_utc()).fix().local_minus_utc()
+        zone.offset_from_utc_datetime(&DateTime::from_timestamp(at, 0).unwrap().naive_utc())
+            .fix()
+            .local_minus_utc()
     };
     let mut changes = format!("{}={}", COVERED.start, offset(COVERED.start));
-    for week in COVERED.step_by(WEEK as usize).filter(|week| offset(*week) != offset(week + WEEK)) {
+    for week in COVERED
+        .step_by(WEEK as usize)
+        .filter(|week| offset(*week) != offset(week + WEEK))
+    {
         let (mut before, mut after) = (week, week + WEEK);
         while after - before > 1 {
             let middle = before.midpoint(after);
-            *(if offset(middle) == offset(week) { &mut before } else { &mut after }) = middle;
+            *(if offset(middle) == offset(week) {
+                &mut before
+            } else {
+                &mut after
+            }) = middle;
         }
         write!(changes, " {after}={}", offset(after)).unwrap();
     }

@@ -10,22 +10,37 @@ use std::time::Instant;
 
 /// Each edit adds a line to the file at `path`. The first answer, which reads the project, is left out.
 pub fn seconds_per_edit(root: &Path, path: &str) -> f64 {
-    let mut server = command(root, "cronlint server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut output) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()));
+    let mut server = command(root, "cronlint server")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, mut output) = (
+        server.stdin.take().unwrap(),
+        BufReader::new(server.stdout.take().unwrap()),
+    );
     let mut exchange = |sent: Vec<Message>, is_answer: &dyn Fn(&Value) -> bool| {
         let start = Instant::now();
-        sent.into_iter().for_each(|message| message.write(&mut input).unwrap());
+        sent.into_iter()
+            .for_each(|message| message.write(&mut input).unwrap());
         while !is_answer(&json!(Message::read(&mut output).unwrap().unwrap())) {}
         start.elapsed().as_secs_f64()
     };
     let hello = Request::new(1.into(), "initialize".into(), json!({ "capabilities": {} }));
-    exchange(vec![hello.into(), Notification::new("initialized".into(), json!({})).into()], &|reply| reply["id"] == 1);
+    exchange(
+        vec![
+            hello.into(),
+            Notification::new("initialized".into(), json!({})).into(),
+        ],
+        &|reply| reply["id"] == 1,
+    );
 
     let uri = format!("file://{}", root.join(path).display());
     let mut text = std::fs::read_to_string(root.join(path)).unwrap();
     let edit = |_| {
         text.push('\n');
-        let params = json!({ "textDocument": { "uri": uri }, "contentChanges": [{ "text": text }] });
+        let params =
+            json!({ "textDocument": { "uri": uri }, "contentChanges": [{ "text": text }] });
         let change = Notification::new("textDocument/didChange".into(), params);
         exchange(vec![change.into()], &|reply| reply["params"]["uri"] == uri)
     };

@@ -30,13 +30,19 @@ fn write(root: &Path, path: &str, text: &str) {
 }
 
 fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
     match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
         ["checkout", root, with_job, without] => {
             repositories::checkout(&std::fs::canonicalize(root).unwrap(), with_job, without);
         }
         chosen => {
-            for (_, group) in GROUPS.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name)) {
+            for (_, group) in GROUPS
+                .iter()
+                .filter(|(name, _)| chosen.is_empty() || chosen.contains(name))
+            {
                 group(tempfile::tempdir().unwrap().path());
             }
         }

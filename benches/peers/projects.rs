@@ -51,7 +51,10 @@ pub const HELM: Tool = Tool {
             "charts/NAME/values.yaml",
             "jobs:\n  sync:\n    schedule: 'MINUTE HOUR * * *'\n    containers: [{name: main, image: 'example/NAME:1'}]\n",
         ),
-        ("charts/NAME/Chart.yaml", "apiVersion: v2\nname: NAME\nversion: 1.0.0\n"),
+        (
+            "charts/NAME/Chart.yaml",
+            "apiVersion: v2\nname: NAME\nversion: 1.0.0\n",
+        ),
         (
             "charts/NAME/templates/_helpers.tpl",
             "{{- define \"fullname\" }}{{ .Chart.Name | trunc 40 | trimSuffix \"-\" }}{{ end }}\n",
@@ -68,7 +71,10 @@ const KUSTOMIZE: Tool = Tool {
             "resources: [../base]\nnamePrefix: live-\npatches:\n  - target: {kind: CronJob}\n    patch: |\n      \
              - {op: replace, path: /spec/schedule, value: 'MINUTE HOUR * * *'}\n",
         ),
-        ("apps/NAME/base/kustomization.yaml", "resources: [job.yaml]\n"),
+        (
+            "apps/NAME/base/kustomization.yaml",
+            "resources: [job.yaml]\n",
+        ),
         ("apps/NAME/base/job.yaml", CRONJOB),
     ],
 };
@@ -92,8 +98,14 @@ const ANSIBLE: Tool = Tool {
     name: "Ansible",
     files: &[
         ("roles/NAME/defaults/main.yml", "NAME_time: 'MINUTE HOUR'\n"),
-        ("roles/NAME/tasks/main.yml", "- template: {src: job.j2, dest: /etc/cron.d/NAME, mode: '0644'}\n"),
-        ("roles/NAME/templates/job.j2", "{{ NAME_time }} * * * {{ NAME_user | default('root') }} /opt/NAME/sync\n"),
+        (
+            "roles/NAME/tasks/main.yml",
+            "- template: {src: job.j2, dest: /etc/cron.d/NAME, mode: '0644'}\n",
+        ),
+        (
+            "roles/NAME/templates/job.j2",
+            "{{ NAME_time }} * * * {{ NAME_user | default('root') }} /opt/NAME/sync\n",
+        ),
         ("playbooks/NAME.yml", "- hosts: NAME\n  roles: [NAME]\n"),
     ],
 };
@@ -140,7 +152,10 @@ const IMAGES: Tool = Tool {
     name: "Dockerfile",
     files: &[
         ("images/NAME/job", "MINUTE HOUR * * * root /opt/sync\n"),
-        ("images/NAME/sync", "#!/bin/sh\nrsync -a /srv/NAME /backup\n"),
+        (
+            "images/NAME/sync",
+            "#!/bin/sh\nrsync -a /srv/NAME /backup\n",
+        ),
         (
             "images/NAME/Dockerfile",
             "FROM debian:12\nRUN apt-get install -y cron rsync\nCOPY job /etc/cron.d/NAME\n\
@@ -149,7 +164,9 @@ const IMAGES: Tool = Tool {
     ],
 };
 
-pub const TOOLS: [Tool; 8] = [HELM, KUSTOMIZE, TERRAFORM, ANSIBLE, PUPPET, CHEF, SALT, IMAGES];
+pub const TOOLS: [Tool; 8] = [
+    HELM, KUSTOMIZE, TERRAFORM, ANSIBLE, PUPPET, CHEF, SALT, IMAGES,
+];
 
 /// A file that no job depends on.
 pub const PLAIN_FILE: &str = "docs/service0/page0.md";
@@ -159,17 +176,24 @@ impl Tool {
     pub fn service(&self, number: usize) -> impl Iterator<Item = (String, String)> {
         let fill = move |text: &str| {
             let text = text.replace("NAME", &format!("service{number}"));
-            text.replace("MINUTE", &(number % 60).to_string()).replace("HOUR", &(4 + number / 60 % 20).to_string())
+            text.replace("MINUTE", &(number % 60).to_string())
+                .replace("HOUR", &(4 + number / 60 % 20).to_string())
         };
-        self.files.iter().map(move |(path, text)| (fill(path), fill(text)))
+        self.files
+            .iter()
+            .map(move |(path, text)| (fill(path), fill(text)))
     }
 
     pub fn generate(&self, root: &Path, services: usize) {
-        let prose = "A page that explains how the service is run and who looks after it.\n".repeat(60);
+        let prose =
+            "A page that explains how the service is run and who looks after it.\n".repeat(60);
         write(root, ".git/HEAD", "ref: refs/heads/main\n");
         for number in 0..services {
-            self.service(number).for_each(|(path, text)| write(root, &path, &text));
-            (0..10).for_each(|page| write(root, &format!("docs/service{number}/page{page}.md"), &prose));
+            self.service(number)
+                .for_each(|(path, text)| write(root, &path, &text));
+            (0..10).for_each(|page| {
+                write(root, &format!("docs/service{number}/page{page}.md"), &prose)
+            });
         }
     }
 }

@@ -10,24 +10,50 @@ const WHOLE_RUN: &str = "cronlint --no-config .";
 const GREP: Option<(&str, &str)> = Some(("`grep -r`", "grep -rIli cron ."));
 
 fn count_jobs(root: &Path) -> usize {
-    let report = command(root, "cronlint --no-config --format json .").output().unwrap().stdout;
-    serde_json::from_slice::<serde_json::Value>(&report).unwrap()["jobs"].as_array().unwrap().len()
+    let report = command(root, "cronlint --no-config --format json .")
+        .output()
+        .unwrap()
+        .stdout;
+    serde_json::from_slice::<serde_json::Value>(&report).unwrap()["jobs"]
+        .as_array()
+        .unwrap()
+        .len()
 }
 
 pub fn one_chart(root: &Path) {
     HELM.generate(root, 1);
     let peer = ("`helm template`", "helm template charts/service0");
-    compare(root, "One chart", 31, "cronlint --no-config charts/service0", Some(peer));
+    compare(
+        root,
+        "One chart",
+        31,
+        "cronlint --no-config charts/service0",
+        Some(peer),
+    );
 }
 
 pub fn generated(root: &Path) {
     for tool in TOOLS {
-        let (usual, large) = (root.join(tool.name).join("usual"), root.join(tool.name).join("large"));
+        let (usual, large) = (
+            root.join(tool.name).join("usual"),
+            root.join(tool.name).join("large"),
+        );
         for (project, services) in [(&usual, USUAL_SERVICES), (&large, 10 * USUAL_SERVICES)] {
             tool.generate(project, services);
-            assert_eq!(count_jobs(project), services, "the {} project is not read in full", tool.name);
+            assert_eq!(
+                count_jobs(project),
+                services,
+                "the {} project is not read in full",
+                tool.name
+            );
         }
-        compare(&usual, &format!("{}, {USUAL_SERVICES} jobs", tool.name), 5, WHOLE_RUN, GREP);
+        compare(
+            &usual,
+            &format!("{}, {USUAL_SERVICES} jobs", tool.name),
+            5,
+            WHOLE_RUN,
+            GREP,
+        );
         let peer = ("the usual size", "cronlint --no-config ../usual");
         compare(&large, "  ten times the size", 5, WHOLE_RUN, Some(peer));
         one_file(&large, &tool.service(0).next().unwrap().0, PLAIN_FILE);
@@ -36,15 +62,37 @@ pub fn generated(root: &Path) {
 
 /// A checkout of your own, with a file in it that declares a job and one that does not.
 pub fn checkout(root: &Path, with_job: &str, without: &str) {
-    compare(root, &format!("The checkout, {} jobs", count_jobs(root)), 5, WHOLE_RUN, GREP);
+    compare(
+        root,
+        &format!("The checkout, {} jobs", count_jobs(root)),
+        5,
+        WHOLE_RUN,
+        GREP,
+    );
     peak_memory(root, "  peak memory", WHOLE_RUN);
     one_file(root, with_job, without);
 }
 
 fn one_file(root: &Path, with_job: &str, without: &str) {
-    compare(root, "  the hook, on a file with a job", 5, &format!("cronlint --no-config {with_job}"), GREP);
-    compare(root, "  the hook, on a file without", 5, &format!("cronlint --no-config {without}"), GREP);
+    compare(
+        root,
+        "  the hook, on a file with a job",
+        5,
+        &format!("cronlint --no-config {with_job}"),
+        GREP,
+    );
+    compare(
+        root,
+        "  the hook, on a file without",
+        5,
+        &format!("cronlint --no-config {without}"),
+        GREP,
+    );
     let whole_run = median((0..3).filter_map(|_| seconds(root, WHOLE_RUN))).unwrap();
     let edit = seconds_per_edit(root, with_job);
-    print_row("  an edit in the editor", edit, &format!("{:.3} times a whole run", edit / whole_run));
+    print_row(
+        "  an edit in the editor",
+        edit,
+        &format!("{:.3} times a whole run", edit / whole_run),
+    );
 }

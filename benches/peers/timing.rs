@@ -5,7 +5,13 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 pub fn command(root: &Path, line: &str) -> Command {
-    let mut words = line.split(' ').map(|word| if word == "cronlint" { env!("CARGO_BIN_EXE_cronlint") } else { word });
+    let mut words = line.split(' ').map(|word| {
+        if word == "cronlint" {
+            env!("CARGO_BIN_EXE_cronlint")
+        } else {
+            word
+        }
+    });
     let mut command = Command::new(words.next().unwrap());
     command.args(words).current_dir(root).stderr(Stdio::null());
     command
@@ -32,22 +38,46 @@ pub fn print_row(work: &str, seconds: f64, beside: &str) {
 
 /// The runs alternate, so that a busy machine slows both sides alike.
 pub fn compare(root: &Path, work: &str, rounds: usize, ours: &str, peer: Option<(&str, &str)>) {
-    let round = |_| (seconds(root, ours).unwrap(), peer.and_then(|(_, line)| seconds(root, line)));
+    let round = |_| {
+        (
+            seconds(root, ours).unwrap(),
+            peer.and_then(|(_, line)| seconds(root, line)),
+        )
+    };
     let times: Vec<_> = (0..rounds).map(round).collect();
-    let ratio = median(times.iter().filter_map(|(ours, theirs)| Some(ours / (*theirs)?)));
+    let ratio = median(
+        times
+            .iter()
+            .filter_map(|(ours, theirs)| Some(ours / (*theirs)?)),
+    );
     let beside = match (peer, ratio) {
         (Some((name, _)), Some(ratio)) => format!("{ratio:.2} times {name}"),
         (Some((name, _)), None) => format!("{name} is not installed"),
         (None, _) => String::new(),
     };
-    print_row(work, median(times.iter().map(|(ours, _)| *ours)).unwrap(), &beside);
+    print_row(
+        work,
+        median(times.iter().map(|(ours, _)| *ours)).unwrap(),
+        &beside,
+    );
 }
 
 /// Prints nothing without GNU `time`.
 pub fn peak_memory(root: &Path, work: &str, line: &str) {
     let record = tempfile::NamedTempFile::new().unwrap();
-    if seconds(root, &format!("/usr/bin/time -o {} -f %M {line}", record.path().display())).is_some() {
-        let kibibytes: f64 = std::fs::read_to_string(&record).unwrap().lines().last().unwrap().parse().unwrap();
+    if seconds(
+        root,
+        &format!("/usr/bin/time -o {} -f %M {line}", record.path().display()),
+    )
+    .is_some()
+    {
+        let kibibytes: f64 = std::fs::read_to_string(&record)
+            .unwrap()
+            .lines()
+            .last()
+            .unwrap()
+            .parse()
+            .unwrap();
         println!("{work:48} {:9.0} MiB", kibibytes / 1024.0);
     }
 }

@@ -57,7 +57,11 @@ struct Aspect {
 impl Aspect {
     fn plain(what: &'static str, value: impl Into<String>) -> Aspect {
         let value = value.into();
-        Aspect { what, shown: value.clone(), value }
+        Aspect {
+            what,
+            shown: value.clone(),
+            value,
+        }
     }
 }
 
@@ -69,8 +73,14 @@ fn digest(value: impl Hash) -> u64 {
 fn digest_of_starts(timing: &Timing) -> u64 {
     match &timing.schedule.kind {
         Kind::Wall(pattern) => {
-            let days = (2024..2052).flat_map(|year| (1..=12).map(move |month| pattern.days.in_month(year, month)));
-            digest((pattern.seconds, pattern.minutes, pattern.hours, Vec::from_iter(days)))
+            let days = (2024..2052)
+                .flat_map(|year| (1..=12).map(move |month| pattern.days.in_month(year, month)));
+            digest((
+                pattern.seconds,
+                pattern.minutes,
+                pattern.hours,
+                Vec::from_iter(days),
+            ))
         }
         Kind::Every(seconds) => digest(("every", seconds)),
         Kind::Boot(seconds) => digest(("boot", seconds)),
@@ -95,7 +105,11 @@ fn or_none(text: String) -> String {
 
 fn of_text(context: Context, what: &'static str, text: Option<Text>, otherwise: &str) -> Aspect {
     match text {
-        Some(text) => Aspect { what, value: words(text.value), shown: words(&context.masked(text)) },
+        Some(text) => Aspect {
+            what,
+            value: words(text.value),
+            shown: words(&context.masked(text)),
+        },
         None => Aspect::plain(what, otherwise),
     }
 }
@@ -106,10 +120,21 @@ fn environment(context: Context, job: &Job) -> Aspect {
         variables.entry(variable.name).or_insert(variable.value);
     }
     let listed = |value_of: &dyn Fn(Text) -> String| {
-        or_none(Vec::from_iter(variables.iter().map(|(name, value)| format!("{name}={}", value_of(*value)))).join(" "))
+        or_none(
+            Vec::from_iter(
+                variables
+                    .iter()
+                    .map(|(name, value)| format!("{name}={}", value_of(*value))),
+            )
+            .join(" "),
+        )
     };
     let value = listed(&|value| value.value.into());
-    Aspect { what: "environment", value, shown: listed(&|value| context.masked(value).into()) }
+    Aspect {
+        what: "environment",
+        value,
+        shown: listed(&|value| context.masked(value).into()),
+    }
 }
 
 fn policy(job: &Job) -> [Aspect; 5] {
@@ -120,8 +145,18 @@ fn policy(job: &Job) -> [Aspect; 5] {
         Some(Overlap::Postpone | Overlap::Queue) => "a start waits",
         Some(Overlap::Replace) => "the running copy is replaced",
     };
-    let jitter = job.policy.jitter.value().map(|width| if width > 0 { Limit::Seconds(width) } else { Limit::None });
-    let catches_up = job.policy.catch_up.value().map_or("not known", |is_on| if is_on { "on" } else { "off" });
+    let jitter = job.policy.jitter.value().map(|width| {
+        if width > 0 {
+            Limit::Seconds(width)
+        } else {
+            Limit::None
+        }
+    });
+    let catches_up = job
+        .policy
+        .catch_up
+        .value()
+        .map_or("not known", |is_on| if is_on { "on" } else { "off" });
     [
         Aspect::plain("overlap", overlap),
         Aspect::plain("timeout", limit(job.policy.timeout.value())),
@@ -133,11 +168,20 @@ fn policy(job: &Job) -> [Aspect; 5] {
 
 fn behaviours<'a>(side: Side<'a>) -> Vec<Behaviour<'a>> {
     let mut known = HashMap::default();
-    let relative = |path: &str| path.strip_prefix(side.root).unwrap_or(path).trim_start_matches('/').to_owned();
+    let relative = |path: &str| {
+        path.strip_prefix(side.root)
+            .unwrap_or(path)
+            .trim_start_matches('/')
+            .to_owned()
+    };
     let behaviour = |job: &'a Job<'a>| {
-        let starts = BTreeSet::from_iter(job.triggers.iter().map(|trigger| match trigger.working() {
-            Some(timing) => *known.entry(std::sync::Arc::as_ptr(timing)).or_insert_with(|| digest_of_starts(timing)),
-            None => digest(trigger.text.value),
+        let starts = BTreeSet::from_iter(job.triggers.iter().map(|trigger| {
+            match trigger.working() {
+                Some(timing) => *known
+                    .entry(std::sync::Arc::as_ptr(timing))
+                    .or_insert_with(|| digest_of_starts(timing)),
+                None => digest(trigger.text.value),
+            }
         }));
         // The target of a plain file is only its directory, so moving the file is no change.
         let targets = match job.deployment() {
@@ -167,25 +211,37 @@ fn behaviours<'a>(side: Side<'a>) -> Vec<Behaviour<'a>> {
 }
 
 pub fn starts_per_year(job: &Job, now: i64) -> i64 {
-    if job.is_active() { job.expected_starts(now + 1..now + 1 + 365 * DAY) } else { 0 }
+    if job.is_active() {
+        job.expected_starts(now + 1..now + 1 + 365 * DAY)
+    } else {
+        0
+    }
 }
 
 pub fn changes<'a>(old: Side<'a>, new: Side<'a>) -> Vec<Change<'a>> {
     // From the surest sign that two jobs are one to the weakest. A job without a command is known by its name.
     let keys: [fn(&Behaviour) -> Option<u64>; 7] = [
-        |it| Some(digest((it.starts, Vec::from_iter(it.settings.iter().map(|aspect| &aspect.value)), it.job.name))),
+        |it| {
+            Some(digest((
+                it.starts,
+                Vec::from_iter(it.settings.iter().map(|aspect| &aspect.value)),
+                it.job.name,
+            )))
+        },
         |it| Some(digest((it.job.name, &it.command, &it.targets, &it.path))),
         |it| Some(digest((it.job.name, &it.targets, &it.path, it.starts))),
         |it| (!it.command.is_empty()).then(|| digest((&it.command, it.starts))),
         |it| Some(digest((it.job.name, &it.path))),
         |it| {
             Some(digest(it.job.name)).filter(|_| {
-                !it.job.name.is_empty() && !crate::model::programs::is(it.job.name, crate::model::Trait::Generic)
+                !it.job.name.is_empty()
+                    && !crate::model::programs::is(it.job.name, crate::model::Trait::Generic)
             })
         },
         |it| Some(digest((it.starts, &it.path, it.command.is_empty()))),
     ];
-    let [mut before, mut after] = [old, new].map(|side| Vec::from_iter(behaviours(side).into_iter().map(Some)));
+    let [mut before, mut after] =
+        [old, new].map(|side| Vec::from_iter(behaviours(side).into_iter().map(Some)));
     let mut changes = Vec::new();
     for key in keys {
         let mut waiting = HashMap::<_, VecDeque<_>>::default();
@@ -195,16 +251,37 @@ pub fn changes<'a>(old: Side<'a>, new: Side<'a>) -> Vec<Change<'a>> {
             .filter_map(|(at, it)| Some((key(it.as_ref()?)?, at)))
             .for_each(|(key, at)| waiting.entry(key).or_default().push_back(at));
         for slot in &mut after {
-            let Some(at) = slot.as_ref().and_then(key).and_then(|key| waiting.get_mut(&key)?.pop_front()) else {
+            let Some(at) = slot
+                .as_ref()
+                .and_then(key)
+                .and_then(|key| waiting.get_mut(&key)?.pop_front())
+            else {
                 continue;
             };
-            changes.extend(before[at].take().zip(slot.take()).and_then(|(old, new)| compare(&old, &new)));
+            changes.extend(
+                before[at]
+                    .take()
+                    .zip(slot.take())
+                    .and_then(|(old, new)| compare(&old, &new)),
+            );
         }
     }
-    let deployed =
-        |left: Vec<Option<Behaviour<'a>>>| left.into_iter().flatten().map(|it| it.job).filter(|job| !is_absent(job));
-    changes.extend(deployed(before).map(|job| Change { before: Some(job), after: None, differences: Vec::new() }));
-    changes.extend(deployed(after).map(|job| Change { before: None, after: Some(job), differences: Vec::new() }));
+    let deployed = |left: Vec<Option<Behaviour<'a>>>| {
+        left.into_iter()
+            .flatten()
+            .map(|it| it.job)
+            .filter(|job| !is_absent(job))
+    };
+    changes.extend(deployed(before).map(|job| Change {
+        before: Some(job),
+        after: None,
+        differences: Vec::new(),
+    }));
+    changes.extend(deployed(after).map(|job| Change {
+        before: None,
+        after: Some(job),
+        differences: Vec::new(),
+    }));
     changes.sort_by_key(|change| (change.after.is_none_or(Job::is_active), change.job().name));
     changes
 }
@@ -215,18 +292,33 @@ fn is_absent(job: &Job) -> bool {
 
 fn compare<'a>(old: &Behaviour<'a>, new: &Behaviour<'a>) -> Option<Change<'a>> {
     let words = |it: &Behaviour| {
-        if it.job.timings().next().is_some() { it.job.in_words() } else { format!("`{}`", it.schedule) }
+        if it.job.timings().next().is_some() {
+            it.job.in_words()
+        } else {
+            format!("`{}`", it.schedule)
+        }
     };
-    let schedule =
-        (old.starts != new.starts).then(|| Difference { what: "schedule", before: words(old), after: words(new) });
+    let schedule = (old.starts != new.starts).then(|| Difference {
+        what: "schedule",
+        before: words(old),
+        after: words(new),
+    });
     let name = (old.job.name != new.job.name && new.command.is_empty()).then(|| Difference {
         what: "name",
         before: old.job.label().into(),
         after: new.job.label().into(),
     });
-    let changed = old.settings.iter().zip(&new.settings).filter(|(one, other)| one.value != other.value);
+    let changed = old
+        .settings
+        .iter()
+        .zip(&new.settings)
+        .filter(|(one, other)| one.value != other.value);
     let shown = |aspect: &Aspect| prose::shortened(&aspect.shown, LONGEST_SHOWN).into_owned();
-    let others = changed.map(|(one, other)| Difference { what: one.what, before: shown(one), after: shown(other) });
+    let others = changed.map(|(one, other)| Difference {
+        what: one.what,
+        before: shown(one),
+        after: shown(other),
+    });
     let differences = Vec::from_iter(schedule.into_iter().chain(others));
     let is_deployed = !is_absent(old.job) || !is_absent(new.job);
     let is_change = is_deployed && !differences.is_empty();
@@ -250,7 +342,9 @@ impl<'a> Change<'a> {
 
     /// As it is after the edit, if it still exists.
     pub fn job(&self) -> &'a Job<'a> {
-        self.after.or(self.before).expect("a change has at least one side")
+        self.after
+            .or(self.before)
+            .expect("a change has at least one side")
     }
 }
 
@@ -261,9 +355,15 @@ pub fn new_findings<'a>(old: Side, new: Side<'a>) -> Vec<&'a Finding> {
         None => fingerprint(side.context, finding.rule, finding.span),
     };
     let mut known = HashMap::<_, usize>::default();
-    old.findings.iter().for_each(|finding| *known.entry(key(old, finding)).or_default() += 1);
+    old.findings
+        .iter()
+        .for_each(|finding| *known.entry(key(old, finding)).or_default() += 1);
     let is_new = |finding: &&Finding| {
-        known.get_mut(&key(new, finding)).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+        known
+            .get_mut(&key(new, finding))
+            .filter(|count| **count > 0)
+            .map(|count| *count -= 1)
+            .is_none()
     };
     new.findings.iter().filter(is_new).collect()
 }

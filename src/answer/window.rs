@@ -16,17 +16,33 @@ pub struct Activity {
 impl Window {
     /// `None` if the job neither starts nor runs in it.
     pub fn activity(&self, job: &Job) -> Option<Activity> {
-        let timings = || job.working_timings().filter(|timing| job.is_active() && timing.pattern().is_some());
-        let each = || timings().map(|timing| count::starts_in(timing, self.0.clone(), self.0.start)).sum();
+        let timings = || {
+            job.working_timings()
+                .filter(|timing| job.is_active() && timing.pattern().is_some())
+        };
+        let each = || {
+            timings()
+                .map(|timing| count::starts_in(timing, self.0.clone(), self.0.start))
+                .sum()
+        };
         let starts = if timings().count() == job.triggers.len() && job.triggers.len() > 1 {
             job.expected_starts(self.0.clone())
         } else {
             each()
         };
-        let runtime = job.notes.runtime.map(|runtime| runtime.min(job.policy.timeout.seconds().unwrap_or(runtime)));
-        let earlier =
-            runtime.and_then(|runtime| timings().filter_map(|timing| timing.next(self.0.start - runtime)).min());
+        let runtime = job
+            .notes
+            .runtime
+            .map(|runtime| runtime.min(job.policy.timeout.seconds().unwrap_or(runtime)));
+        let earlier = runtime.and_then(|runtime| {
+            timings()
+                .filter_map(|timing| timing.next(self.0.start - runtime))
+                .min()
+        });
         let running_since = earlier.filter(|start| *start < self.0.start);
-        (starts > 0 || running_since.is_some()).then_some(Activity { starts, running_since })
+        (starts > 0 || running_since.is_some()).then_some(Activity {
+            starts,
+            running_since,
+        })
     }
 }

@@ -83,7 +83,9 @@ pub fn analyze<'a>(
 ) -> Analysis<'a> {
     let context = project.context(settings);
     let (units, neighbours) = (work::units(context), Neighbours::of(context));
-    arenas.0.resize_with(settings.threads_for(units.len()), Bump::new);
+    arenas
+        .0
+        .resize_with(settings.threads_for(units.len()), Bump::new);
     let start = |arena: &'a mut Bump| Worker {
         reader: Reader::new(context, arena),
         neighbours: &neighbours,
@@ -91,13 +93,22 @@ pub fn analyze<'a>(
         keep,
         selected: HashMap::default(),
     };
-    let mut analysis = Analysis { skipped: [&project.left_out[..], &project.skipped].concat(), ..Analysis::default() };
+    let mut analysis = Analysis {
+        skipped: [&project.left_out[..], &project.skipped].concat(),
+        ..Analysis::default()
+    };
     let mut out = Reporter::new(context, depth);
     let gather = |(part, collected)| {
         out.absorb(collected);
         analysis.absorb(part);
     };
-    parallel::fold_with(arenas.0.iter_mut().collect(), &units, start, Worker::work, gather);
+    parallel::fold_with(
+        arenas.0.iter_mut().collect(),
+        &units,
+        start,
+        Worker::work,
+        gather,
+    );
     if settings.is_short_lived {
         std::mem::forget(units);
     }
@@ -105,10 +116,13 @@ pub fn analyze<'a>(
         merge_deployed(context, &mut analysis);
     }
     for (problem, deployment) in &project.problems {
-        let is_selected = context.tree.is_selected(problem.span.file) || asked_for_selected(context, deployment);
+        let is_selected =
+            context.tree.is_selected(problem.span.file) || asked_for_selected(context, deployment);
         out.select(is_selected);
         rules::check_problem(problem, deployment, &mut out);
-        analysis.judged.extend(is_selected.then_some(problem.span.file));
+        analysis
+            .judged
+            .extend(is_selected.then_some(problem.span.file));
     }
     analysis.judged.sort_by_key(|file| context.tree.path(*file));
     analysis.judged.dedup();
@@ -120,12 +134,18 @@ pub fn analyze<'a>(
 }
 
 fn asked_for_selected(context: Context, deployment: &Deployment) -> bool {
-    deployment.asked.iter().any(|file| context.tree.is_selected(*file))
+    deployment
+        .asked
+        .iter()
+        .any(|file| context.tree.is_selected(*file))
 }
 
 impl<'a> Worker<'a, '_> {
     fn work(&mut self, unit: &Unit<'a>) -> (Analysis<'a>, Collected<'a>) {
-        let (mut out, mut part) = (Reporter::new(self.reader.context, self.depth), Analysis::default());
+        let (mut out, mut part) = (
+            Reporter::new(self.reader.context, self.depth),
+            Analysis::default(),
+        );
         match unit {
             Unit::Inputs(inputs) => {
                 for input in *inputs {
@@ -135,11 +155,18 @@ impl<'a> Worker<'a, '_> {
                     });
                 }
             }
-            Unit::Lines { input, place, share, crontab } => {
+            Unit::Lines {
+                input,
+                place,
+                share,
+                crontab,
+            } => {
                 let (is_selected, reader) = (self.is_selected(input), &self.reader);
                 crontab
                     .get_or_init(|| Prepared::new(reader, input, *place))
-                    .read(reader, *share, &mut |document| self.judge(document, is_selected, &mut out, &mut part));
+                    .read(reader, *share, &mut |document| {
+                        self.judge(document, is_selected, &mut out, &mut part)
+                    });
             }
         }
         (part, out.into_collected())
@@ -162,25 +189,43 @@ impl<'a> Worker<'a, '_> {
         if let Cow::Owned(name) = redaction.in_message(job.name) {
             job.name = self.reader.keep(&name);
         }
-        if let Fate::Inactive(reason) | Fate::Rejected(reason) | Fate::Absent(reason) = &mut job.fate
+        if let Fate::Inactive(reason) | Fate::Rejected(reason) | Fate::Absent(reason) =
+            &mut job.fate
             && let Cow::Owned(masked) = redaction.in_message(reason)
         {
             *reason = masked.into();
         }
     }
 
-    fn judge(&self, mut document: Document<'a>, is_selected: bool, out: &mut Reporter<'a>, part: &mut Analysis<'a>) {
+    fn judge(
+        &self,
+        mut document: Document<'a>,
+        is_selected: bool,
+        out: &mut Reporter<'a>,
+        part: &mut Analysis<'a>,
+    ) {
         let (context, input) = (self.reader.context, document.input);
         if let Body::Skipped(reason) = document.body {
-            part.skipped.extend(
-                is_selected.then(|| Skipped { path: context.tree.shown(input.written), reason: reason.into() }),
-            );
+            part.skipped.extend(is_selected.then(|| Skipped {
+                path: context.tree.shown(input.written),
+                reason: reason.into(),
+            }));
             return;
         }
-        let others = |job: &Job| Vec::from_iter(job.other_files.iter().map(|file| context.input(*file).written));
+        let others = |job: &Job| {
+            Vec::from_iter(
+                job.other_files
+                    .iter()
+                    .map(|file| context.input(*file).written),
+            )
+        };
         let draws_on_selected = |job: &Job| {
             let scripts = job.work.scripts.iter().map(|script| script.written);
-            is_selected || others(job).into_iter().chain(scripts).any(|file| context.tree.is_selected(file))
+            is_selected
+                || others(job)
+                    .into_iter()
+                    .chain(scripts)
+                    .any(|file| context.tree.is_selected(file))
         };
         rules::check_document(&mut document, &draws_on_selected, is_selected, out);
         if is_selected
@@ -191,13 +236,24 @@ impl<'a> Worker<'a, '_> {
         }
         for mut job in document.jobs {
             let is_selected = draws_on_selected(&job);
-            part.members.extend(Member::all_of(context, &job).map(|member| Member { is_selected, ..member }));
+            part.members
+                .extend(Member::all_of(context, &job).map(|member| Member {
+                    is_selected,
+                    ..member
+                }));
             if !is_selected {
                 continue;
             }
-            part.judged.extend(others(&job).into_iter().chain((!job.other_files.is_empty()).then_some(input.written)));
+            part.judged.extend(
+                others(&job)
+                    .into_iter()
+                    .chain((!job.other_files.is_empty()).then_some(input.written)),
+            );
             if job.deployment().is_none() {
-                (part.job_count, part.dead) = (part.job_count + 1, part.dead + usize::from(job.is_rejected()));
+                (part.job_count, part.dead) = (
+                    part.job_count + 1,
+                    part.dead + usize::from(job.is_rejected()),
+                );
             }
             if self.keep != Keep::Nothing || job.deployment().is_some() {
                 if self.keep != Keep::Everything {
@@ -214,38 +270,65 @@ impl<'a> Worker<'a, '_> {
 
 /// Equal for the jobs that one declaration gives under one name, whatever the target.
 pub fn declaration_key(context: Context, job: &Job) -> u64 {
-    let calls = job.deployment().map_or(&[][..], |deployment| &deployment.calls);
+    let calls = job
+        .deployment()
+        .map_or(&[][..], |deployment| &deployment.calls);
     let ends = (calls.first(), calls.last());
-    foldhash::quality::FixedState::default().hash_one((job.form(), context.tree.outer(job.span), ends, job.name))
+    foldhash::quality::FixedState::default().hash_one((
+        job.form(),
+        context.tree.outer(job.span),
+        ends,
+        job.name,
+    ))
 }
 
 /// Makes one job of those that are the same in several targets, and counts them.
 fn merge_deployed(context: Context, analysis: &mut Analysis) {
     let is_absent = |job: &Job| matches!(job.fate, Fate::Absent(_));
-    let deployed = analysis.jobs.iter().filter(|job| job.deployment().is_some() && !is_absent(job));
+    let deployed = analysis
+        .jobs
+        .iter()
+        .filter(|job| job.deployment().is_some() && !is_absent(job));
     let present: HashSet<_> = deployed.map(|job| declaration_key(context, job)).collect();
-    let (mut merged, mut seen) = (Vec::<Job>::with_capacity(analysis.jobs.len()), HashMap::default());
+    let (mut merged, mut seen) = (
+        Vec::<Job>::with_capacity(analysis.jobs.len()),
+        HashMap::default(),
+    );
     for job in std::mem::take(&mut analysis.jobs) {
         if job.deployment().is_some() {
             let key = declaration_key(context, &job);
             if is_absent(&job) && present.contains(&key) {
                 continue;
             }
-            let [user, command] = [job.work.user, job.work.written].map(|text| text.map(|text| text.value));
+            let [user, command] =
+                [job.work.user, job.work.written].map(|text| text.map(|text| text.value));
             let index = *seen
-                .entry((key, job.schedule(), job.zone_name().map(String::from), user, command, job.fate.name()))
+                .entry((
+                    key,
+                    job.schedule(),
+                    job.zone_name().map(String::from),
+                    user,
+                    command,
+                    job.fate.name(),
+                ))
                 .or_insert(merged.len());
             if let Some(first) = merged.get_mut(index) {
                 let target = &*job.input.target;
-                first.also_in.extend((first.targets().last() != Some(target)).then_some(target));
+                first
+                    .also_in
+                    .extend((first.targets().last() != Some(target)).then_some(target));
                 continue;
             }
-            (analysis.job_count, analysis.dead) =
-                (analysis.job_count + 1, analysis.dead + usize::from(job.is_rejected()));
+            (analysis.job_count, analysis.dead) = (
+                analysis.job_count + 1,
+                analysis.dead + usize::from(job.is_rejected()),
+            );
         }
         merged.push(job);
     }
     analysis.jobs = merged;
     let mut seen = HashSet::default();
-    analysis.members.retain(|member| member.declaration.is_none_or(|key| seen.insert(key)));
+    analysis
+        .members
+        .retain(|member| member.declaration.is_none_or(|key| seen.insert(key)));
 }

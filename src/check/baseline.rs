@@ -35,7 +35,10 @@ struct Key {
 pub fn fingerprint(context: Context, rule: &str, span: Span) -> String {
     let source = context.source(span.file);
     let line = source.slice(source.lines_around(span.before()));
-    format!("{:016x}", digest::of_parts([rule].into_iter().chain(line.split_ascii_whitespace())))
+    format!(
+        "{:016x}",
+        digest::of_parts([rule].into_iter().chain(line.split_ascii_whitespace()))
+    )
 }
 
 pub struct Baseline<'a> {
@@ -52,18 +55,35 @@ pub struct Applied {
 
 impl Baseline<'_> {
     fn directory(&self) -> String {
-        path::parent(&path::join(&self.context.tree.listing.working_directory, &self.file.to_string_lossy())).into()
+        path::parent(&path::join(
+            &self.context.tree.listing.working_directory,
+            &self.file.to_string_lossy(),
+        ))
+        .into()
     }
 
     fn key(&self, finding: &Finding, span: Span) -> Key {
         let entry = self.context.tree.entry(span.file);
-        let path = if entry.is_on_host() { entry.path.clone() } else { path::relative(&self.directory(), &entry.path) };
-        Key { path, rule: finding.rule.into(), fingerprint: fingerprint(self.context, finding.rule, span) }
+        let path = if entry.is_on_host() {
+            entry.path.clone()
+        } else {
+            path::relative(&self.directory(), &entry.path)
+        };
+        Key {
+            path,
+            rule: finding.rule.into(),
+            fingerprint: fingerprint(self.context, finding.rule, span),
+        }
     }
 
     /// A crowd is the same one whichever of its members comes first.
     fn crowd_fingerprint(finding: &Finding) -> Option<(String, usize)> {
-        finding.detail.crowd.map(|crowd| (format!("crowd-{:016x}", crowd.identity), crowd.starts as usize))
+        finding.detail.crowd.map(|crowd| {
+            (
+                format!("crowd-{:016x}", crowd.identity),
+                crowd.starts as usize,
+            )
+        })
     }
 
     /// Whether this run would have found the entry's finding.
@@ -78,23 +98,38 @@ impl Baseline<'_> {
         let invalid = |cause: String| {
             Error::new(
                 "baseline",
-                format!("{} is not a baseline that this release reads: {cause}", self.file.display()),
+                format!(
+                    "{} is not a baseline that this release reads: {cause}",
+                    self.file.display()
+                ),
             )
         };
-        let document: serde_json::Value = serde_json::from_str(&text).map_err(|cause| invalid(cause.to_string()))?;
+        let document: serde_json::Value =
+            serde_json::from_str(&text).map_err(|cause| invalid(cause.to_string()))?;
         if document["version"] != VERSION {
-            return Err(invalid(format!("its format version is {}, not {VERSION}", document["version"])));
+            return Err(invalid(format!(
+                "its format version is {}, not {VERSION}",
+                document["version"]
+            )));
         }
-        let stored: Stored = serde_json::from_value(document).map_err(|cause| invalid(cause.to_string()))?;
-        Ok(stored.findings.into_iter().map(|entry| (entry.key, entry.count)).collect())
+        let stored: Stored =
+            serde_json::from_value(document).map_err(|cause| invalid(cause.to_string()))?;
+        Ok(stored
+            .findings
+            .into_iter()
+            .map(|entry| (entry.key, entry.count))
+            .collect())
     }
 
     /// Replaces the entries for what was checked, and keeps the others.
     pub fn write(&self, findings: &[Finding]) -> Result<()> {
         let has_content = self.file.metadata().is_ok_and(|file| file.len() > 0);
         let advice = || "it was left as it is; name another file, or remove it first".to_owned();
-        let mut counts =
-            if has_content { self.read().map_err(|error| error.with_help(advice()))? } else { BTreeMap::new() };
+        let mut counts = if has_content {
+            self.read().map_err(|error| error.with_help(advice()))?
+        } else {
+            BTreeMap::new()
+        };
         counts.retain(|key, _| !self.is_covered(key));
         let mut new = BTreeMap::new();
         for finding in findings {
@@ -110,7 +145,10 @@ impl Baseline<'_> {
         counts.extend(new);
         let stored = Stored {
             version: VERSION,
-            findings: counts.into_iter().map(|(key, count)| Entry { key, count }).collect(),
+            findings: counts
+                .into_iter()
+                .map(|(key, count)| Entry { key, count })
+                .collect(),
         };
         let text = serde_json::to_string_pretty(&stored).map_err(std::io::Error::from)? + "\n";
         staged::write(self.file, text.as_bytes(), staged::ORDINARY)
@@ -121,7 +159,10 @@ impl Baseline<'_> {
     pub fn apply(&self, findings: &mut Vec<Finding>) -> Result<Applied> {
         let (mut left, before) = (self.read()?, findings.len());
         let mut take = |finding: &Finding, span: Span| {
-            left.get_mut(&self.key(finding, span)).filter(|count| **count > 0).map(|count| *count -= 1).is_some()
+            left.get_mut(&self.key(finding, span))
+                .filter(|count| **count > 0)
+                .map(|count| *count -= 1)
+                .is_some()
         };
         findings.retain(|finding| !take(finding, finding.span));
         // A finding may have been accepted at its template and now point at its value, or the reverse.
@@ -139,15 +180,27 @@ impl Baseline<'_> {
                 .filter(|_| !finding.targets.is_empty())
                 .flat_map(|job| self.context.tree.all_written(*job))
                 .map(|place| place.span);
-            !finding.via.into_iter().chain(related).chain(of_job).any(|span| take(finding, span))
+            !finding
+                .via
+                .into_iter()
+                .chain(related)
+                .chain(of_job)
+                .any(|span| take(finding, span))
         });
         findings.retain(|finding| {
-            let Some((fingerprint, starts)) = Baseline::crowd_fingerprint(finding) else { return true };
+            let Some((fingerprint, starts)) = Baseline::crowd_fingerprint(finding) else {
+                return true;
+            };
             left.iter_mut()
                 .find(|(key, _)| key.fingerprint == fingerprint)
                 .is_none_or(|(_, most)| starts > std::mem::take(most))
         });
-        let stale = left.into_iter().filter(|(key, count)| *count > 0 && self.is_covered(key));
-        Ok(Applied { accepted: before - findings.len(), stale: stale.map(|(key, _)| (key.path, key.rule)).collect() })
+        let stale = left
+            .into_iter()
+            .filter(|(key, count)| *count > 0 && self.is_covered(key));
+        Ok(Applied {
+            accepted: before - findings.len(),
+            stale: stale.map(|(key, _)| (key.path, key.rule)).collect(),
+        })
     }
 }

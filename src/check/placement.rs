@@ -11,7 +11,14 @@ const MOST_SOURCES: usize = 4;
 /// Advice about a job as a whole belongs at its template, and a fault at the value that causes it.
 pub fn primary(tree: &FileTree, span: Span, at_declaration: bool) -> WrittenPlace {
     let place = tree.written(span);
-    if at_declaration { WrittenPlace { span: place.via.unwrap_or(place.span), via: None } } else { place }
+    if at_declaration {
+        WrittenPlace {
+            span: place.via.unwrap_or(place.span),
+            via: None,
+        }
+    } else {
+        place
+    }
 }
 
 pub fn relocate(
@@ -21,32 +28,66 @@ pub fn relocate(
     deployment: Option<&Deployment>,
     detail: &mut Detail,
 ) {
-    detail.related.iter_mut().for_each(|(span, _)| *span = tree.written(*span).span);
+    detail
+        .related
+        .iter_mut()
+        .for_each(|(span, _)| *span = tree.written(*span).span);
     detail.related.retain(|(span, _)| *span != place.span);
     detail.fix = detail.fix.take().and_then(|fix| in_written_file(tree, fix));
     let Some(deployment) = deployment else { return };
-    let sources =
-        tree.all_written(found_at).into_iter().take(MOST_SOURCES).map(|source| (source.span, "supplies part of it"));
-    let calls =
-        deployment.calls.first().into_iter().chain(deployment.calls.last()).map(|call| (*call, "declared here"));
-    for (span, role) in place.via.map(|via| (via, "used here")).into_iter().chain(sources).chain(calls) {
+    let sources = tree
+        .all_written(found_at)
+        .into_iter()
+        .take(MOST_SOURCES)
+        .map(|source| (source.span, "supplies part of it"));
+    let calls = deployment
+        .calls
+        .first()
+        .into_iter()
+        .chain(deployment.calls.last())
+        .map(|call| (*call, "declared here"));
+    for (span, role) in place
+        .via
+        .map(|via| (via, "used here"))
+        .into_iter()
+        .chain(sources)
+        .chain(calls)
+    {
         let line = tree.source(span.file).lines_around(span.before());
         let is_shown = |other: Span| line.holds(other) || span.holds(other);
         if !is_shown(place.span) && detail.related.iter().all(|(other, _)| !is_shown(*other)) {
-            detail.related.push((Span { end: span.end.min(line.end), ..span }, role.into()));
+            detail.related.push((
+                Span {
+                    end: span.end.min(line.end),
+                    ..span
+                },
+                role.into(),
+            ));
         }
     }
 }
 
 fn in_written_file(tree: &FileTree, fix: Fix) -> Option<Fix> {
-    let written = fix.edits.iter().map(|own| edit::in_written_files(tree, own));
-    let edits = Fix::all(written.map(|edit| edit.map(|edit| Fix::edit(edit.span, edit.text))))?.edits;
-    Some(Fix { edits, intended: fix.edits, ..fix })
+    let written = fix
+        .edits
+        .iter()
+        .map(|own| edit::in_written_files(tree, own));
+    let edits =
+        Fix::all(written.map(|edit| edit.map(|edit| Fix::edit(edit.span, edit.text))))?.edits;
+    Some(Fix {
+        edits,
+        intended: fix.edits,
+        ..fix
+    })
 }
 
 /// `quoted` are the places whose text the finding may repeat.
 pub fn mask_secrets(context: Context, quoted: impl IntoIterator<Item = Span>, detail: &mut Detail) {
-    let redaction = context.redaction(quoted.into_iter().chain(detail.related.iter().map(|(span, _)| *span)));
+    let redaction = context.redaction(
+        quoted
+            .into_iter()
+            .chain(detail.related.iter().map(|(span, _)| *span)),
+    );
     let roles = detail.related.iter_mut().map(|(_, role)| role);
     for text in roles.chain(&mut detail.help).chain([&mut detail.message]) {
         if let Cow::Owned(masked) = redaction.in_message(text) {

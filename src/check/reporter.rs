@@ -5,7 +5,8 @@ use super::placement;
 use super::rules::{ALL, Rule};
 use super::suppressions::{Ignore, Suppressions};
 use crate::model::{
-    Context, Deployment, Detail, Finding, Fix, Input, Job, Problem, ProblemKind, Profile, Severity, Span,
+    Context, Deployment, Detail, Finding, Fix, Input, Job, Problem, ProblemKind, Profile, Severity,
+    Span,
 };
 use std::cmp::Reverse;
 
@@ -59,7 +60,10 @@ impl<'a> Reporter<'a> {
             level => level.copied(),
         };
         let levels = ALL.iter().map(level).collect();
-        let collected = Collected { unworded: vec![0; ALL.len()], ..Collected::default() };
+        let collected = Collected {
+            unworded: vec![0; ALL.len()],
+            ..Collected::default()
+        };
         let (subject, file) = Default::default();
         Reporter {
             context,
@@ -79,31 +83,52 @@ impl<'a> Reporter<'a> {
     }
 
     pub(super) fn enter(&mut self, input: &'a Input, jobs_in_file: usize, is_dropped: bool) {
-        let (context, deployment, span) = (self.context, input.deployment.as_deref(), Span::whole_file(input.file));
-        let of_calls =
-            deployment.map(|deployment| self.suppressions().of_calls(context, &deployment.calls)).unwrap_or_default();
-        self.subject =
-            Subject { span, deployment, is_fixture: input.is_fixture, is_dropped, of_calls, ..Subject::default() };
+        let (context, deployment, span) = (
+            self.context,
+            input.deployment.as_deref(),
+            Span::whole_file(input.file),
+        );
+        let of_calls = deployment
+            .map(|deployment| self.suppressions().of_calls(context, &deployment.calls))
+            .unwrap_or_default();
+        self.subject = Subject {
+            span,
+            deployment,
+            is_fixture: input.is_fixture,
+            is_dropped,
+            of_calls,
+            ..Subject::default()
+        };
         self.jobs_in_file = jobs_in_file;
         if std::mem::replace(&mut self.file, span) != span
             && context.tree.is_selected(input.written)
             && !input.is_fixture
         {
             self.collected.suppressions.judge(context, input.file);
-            self.collected.suppressions.judged.extend(&self.subject.of_calls);
+            self.collected
+                .suppressions
+                .judged
+                .extend(&self.subject.of_calls);
         }
     }
 
     /// The comments of the input in hand count as needed, since nothing is said about it.
     pub(super) fn excuse_comments(&mut self) {
-        self.collected.suppressions.used.extend(self.subject.of_calls.iter().map(|ignore| ignore.written));
+        self.collected
+            .suppressions
+            .used
+            .extend(self.subject.of_calls.iter().map(|ignore| ignore.written));
     }
 
     pub(super) fn enter_job(&mut self, job: &Job) {
         let (context, subject) = (self.context, &mut self.subject);
         (subject.span, subject.has_guessed_dialect) = (job.span, job.scheduler.is_guessed);
         subject.command = job.work.written.map(|command| command.span);
-        subject.of_job = Some(self.collected.suppressions.of_job(context, job, &subject.of_calls));
+        subject.of_job = Some(
+            self.collected
+                .suppressions
+                .of_job(context, job, &subject.of_calls),
+        );
         job.other_files
             .iter()
             .filter(|_| subject.is_selected)
@@ -116,7 +141,9 @@ impl<'a> Reporter<'a> {
     }
 
     pub(super) fn enter_deployment(&mut self, deployment: &'a Deployment, span: Span) {
-        let is_fixture = crate::read::discover::classify::is_fixture(self.context.tree.entry(span.file).in_project());
+        let is_fixture = crate::read::discover::classify::is_fixture(
+            self.context.tree.entry(span.file).in_project(),
+        );
         self.subject = Subject {
             span,
             deployment: Some(deployment),
@@ -127,7 +154,10 @@ impl<'a> Reporter<'a> {
     }
 
     pub(super) fn enter_project(&mut self) {
-        self.subject = Subject { is_selected: true, ..Subject::default() };
+        self.subject = Subject {
+            is_selected: true,
+            ..Subject::default()
+        };
     }
 
     pub(super) fn select(&mut self, is_selected: bool) {
@@ -135,7 +165,9 @@ impl<'a> Reporter<'a> {
     }
 
     fn is_wanted(&self) -> bool {
-        self.subject.is_selected && self.depth != Depth::JobsOnly && self.levels[self.rule] != Some(None)
+        self.subject.is_selected
+            && self.depth != Depth::JobsOnly
+            && self.levels[self.rule] != Some(None)
     }
 
     /// Whether the rule is to run on what is in hand.
@@ -162,12 +194,24 @@ impl<'a> Reporter<'a> {
     /// The call site that puts the file in hand on its target.
     pub fn placed_at(&self) -> Option<Span> {
         let call = *self.subject.deployment?.calls.last()?;
-        Some(Span { end: call.end.min(self.context.source(call.file).lines_around(call.before()).end), ..call })
+        Some(Span {
+            end: call.end.min(
+                self.context
+                    .source(call.file)
+                    .lines_around(call.before())
+                    .end,
+            ),
+            ..call
+        })
     }
 
     pub fn is_suppressed(&mut self, span: Span) -> bool {
         let (context, place) = (self.context, self.context.tree.written(span));
-        let in_force = self.subject.of_job.as_ref().unwrap_or(&self.subject.of_calls);
+        let in_force = self
+            .subject
+            .of_job
+            .as_ref()
+            .unwrap_or(&self.subject.of_calls);
         self.collected.suppressions.covers(
             context,
             &ALL[self.rule],
@@ -180,7 +224,9 @@ impl<'a> Reporter<'a> {
     pub fn refuse(&mut self, span: Span, detail: impl FnOnce() -> Detail) {
         let mut detail = detail();
         self.mask_secrets(span, &mut detail);
-        self.subject.refusal.get_or_insert_with(|| detail.message.clone());
+        self.subject
+            .refusal
+            .get_or_insert_with(|| detail.message.clone());
         self.report(Severity::Error, span, || detail);
     }
 
@@ -201,15 +247,26 @@ impl<'a> Reporter<'a> {
     /// The severity that a finding is shown with, if it is shown.
     fn admit(&mut self, severity: Severity, span: Span) -> Option<Severity> {
         let is_raised = self.is_strict() && ALL[self.rule].traits.raised;
-        let raised = if is_raised { severity.max(Severity::Warning) } else { severity };
-        let severity =
-            if self.subject.is_fixture { Severity::Note } else { self.levels[self.rule].flatten().unwrap_or(raised) };
-        let is_too_slight = severity < self.context.settings.min_severity && self.depth != Depth::Audit;
+        let raised = if is_raised {
+            severity.max(Severity::Warning)
+        } else {
+            severity
+        };
+        let severity = if self.subject.is_fixture {
+            Severity::Note
+        } else {
+            self.levels[self.rule].flatten().unwrap_or(raised)
+        };
+        let is_too_slight =
+            severity < self.context.settings.min_severity && self.depth != Depth::Audit;
         if !self.is_wanted() || self.is_suppressed(span) || is_too_slight {
             return None;
         }
         // Findings on deployed jobs may turn out to be one, so they cannot be counted here.
-        if severity == Severity::Note && self.depth == Depth::Brief && self.subject.deployment.is_none() {
+        if severity == Severity::Note
+            && self.depth == Depth::Brief
+            && self.subject.deployment.is_none()
+        {
             self.worded_notes[self.rule] += 1;
             if self.worded_notes[self.rule] > NOTES_SHOWN {
                 self.collected.unworded[self.rule] += 1;
@@ -220,21 +277,27 @@ impl<'a> Reporter<'a> {
     }
 
     fn record(&mut self, severity: Severity, span: Span, mut detail: Detail) {
-        let (rule, tree, deployment) = (&ALL[self.rule], self.context.tree, self.subject.deployment);
+        let (rule, tree, deployment) =
+            (&ALL[self.rule], self.context.tree, self.subject.deployment);
         let place = placement::primary(tree, span, rule.traits.routine);
         let subjects = match rule.group {
-            "fleet" if self.subject.of_job.is_none() => {
-                detail.related.iter().map(|(span, _)| *span).chain([span]).collect()
-            }
+            "fleet" if self.subject.of_job.is_none() => detail
+                .related
+                .iter()
+                .map(|(span, _)| *span)
+                .chain([span])
+                .collect(),
             _ if self.subject.of_job.is_some() => vec![self.subject.span],
             _ => vec![span],
         };
         self.mask_secrets(span, &mut detail);
         if let Some(fix) = &mut detail.fix {
-            fix.is_unasked_advice = (rule.traits.routine || rule.group == "policy") && !self.is_opted_in();
+            fix.is_unasked_advice =
+                (rule.traits.routine || rule.group == "policy") && !self.is_opted_in();
         }
         placement::relocate(tree, span, place, deployment, &mut detail);
-        let targets = Vec::from_iter(deployment.map(|deployment| deployment.target.name.as_str().into()));
+        let targets =
+            Vec::from_iter(deployment.map(|deployment| deployment.target.name.as_str().into()));
         self.collected.findings.push(Finding {
             rule: rule.id,
             severity,
@@ -247,7 +310,11 @@ impl<'a> Reporter<'a> {
     }
 
     fn mask_secrets(&self, span: Span, detail: &mut Detail) {
-        placement::mask_secrets(self.context, self.subject.command.into_iter().chain([span]), detail);
+        placement::mask_secrets(
+            self.context,
+            self.subject.command.into_iter().chain([span]),
+            detail,
+        );
     }
 
     pub(super) fn into_collected(self) -> Collected<'a> {
@@ -256,20 +323,33 @@ impl<'a> Reporter<'a> {
 
     pub(super) fn absorb(&mut self, mut other: Collected<'a>) {
         self.collected.findings.append(&mut other.findings);
-        self.collected.unworded.iter_mut().zip(other.unworded).for_each(|(all, more)| *all += more);
+        self.collected
+            .unworded
+            .iter_mut()
+            .zip(other.unworded)
+            .for_each(|(all, more)| *all += more);
         self.collected.suppressions.absorb(other.suppressions);
     }
 
     /// The findings in the order of their paths, and per rule the number of notes that were only counted.
     pub fn finish(self) -> (Vec<Finding>, Vec<(&'static str, usize)>) {
-        let (tree, Collected { mut findings, unworded, .. }) = (self.context.tree, self.collected);
+        let (
+            tree,
+            Collected {
+                mut findings,
+                unworded,
+                ..
+            },
+        ) = (self.context.tree, self.collected);
         findings.sort_by(|a, b| {
             let by_path = if a.span.file == b.span.file {
                 std::cmp::Ordering::Equal
             } else {
                 tree.path(a.span.file).cmp(tree.path(b.span.file))
             };
-            by_path.then_with(|| (a.span, Reverse(a.severity), a.rule).cmp(&(b.span, Reverse(b.severity), b.rule)))
+            by_path.then_with(|| {
+                (a.span, Reverse(a.severity), a.rule).cmp(&(b.span, Reverse(b.severity), b.rule))
+            })
         });
         // One line that feeds many jobs or targets is one fault.
         findings.dedup_by(|later, first| {
@@ -279,17 +359,28 @@ impl<'a> Reporter<'a> {
                 first.subjects.append(&mut later.subjects);
                 first.detail.fix = common_fix(first.detail.fix.take(), later.detail.fix.take());
                 let is_new = later.targets.first() != first.targets.last();
-                first.targets.extend(later.targets.drain(..).filter(|_| is_new));
+                first
+                    .targets
+                    .extend(later.targets.drain(..).filter(|_| is_new));
             }
             is_same
         });
-        (findings, ALL.iter().map(|rule| rule.id).zip(unworded).filter(|(_, notes)| *notes > 0).collect())
+        (
+            findings,
+            ALL.iter()
+                .map(|rule| rule.id)
+                .zip(unworded)
+                .filter(|(_, notes)| *notes > 0)
+                .collect(),
+        )
     }
 }
 
 /// Jobs that share a line get a fix only if it is the same for each. One lock for the jobs of a loop would be wrong.
 fn common_fix(first: Option<Fix>, later: Option<Fix>) -> Option<Fix> {
-    let (mut first, mut later) = first.zip(later).filter(|(first, later)| first.edits == later.edits)?;
+    let (mut first, mut later) = first
+        .zip(later)
+        .filter(|(first, later)| first.edits == later.edits)?;
     first.intended.append(&mut later.intended);
     Some(first)
 }

@@ -35,7 +35,12 @@ impl<'a> Suppressions<'a> {
         self.by_file.entry(file).or_insert_with(|| {
             let names = comments::of_file(context, file)
                 .into_iter()
-                .flat_map(|comment| comment.ignores.into_iter().map(move |name| (name, comment.scope)));
+                .flat_map(|comment| {
+                    comment
+                        .ignores
+                        .into_iter()
+                        .map(move |name| (name, comment.scope))
+                });
             names
                 .map(|(name, scope)| Ignore {
                     name: name.value,
@@ -53,7 +58,9 @@ impl<'a> Suppressions<'a> {
             let all = self.of_file(context, file).to_vec();
             self.judged.extend(all);
             self.broken.extend(
-                comments::of_file(context, file).into_iter().filter_map(|comment| Some((comment.span, comment.error?))),
+                comments::of_file(context, file)
+                    .into_iter()
+                    .filter_map(|comment| Some((comment.span, comment.error?))),
             );
         }
     }
@@ -72,11 +79,18 @@ impl<'a> Suppressions<'a> {
     }
 
     /// A comment within a job's text, or beside a value that its schedule is made of, covers the whole job.
-    pub fn of_job(&mut self, context: Context<'a>, job: &Job, of_calls: &[Ignore<'a>]) -> Vec<Ignore<'a>> {
+    pub fn of_job(
+        &mut self,
+        context: Context<'a>,
+        job: &Job,
+        of_calls: &[Ignore<'a>],
+    ) -> Vec<Ignore<'a>> {
         let mut covering = of_calls.to_vec();
         for file in job.other_files.iter().chain([&job.extent.file]) {
             covering.extend(
-                self.of_file(context, *file).iter().filter(|it| job.declares(it.at) || it.scope.end == u32::MAX),
+                self.of_file(context, *file)
+                    .iter()
+                    .filter(|it| job.declares(it.at) || it.scope.end == u32::MAX),
             );
         }
         if job.deployment().is_some() {
@@ -89,24 +103,39 @@ impl<'a> Suppressions<'a> {
             covering.extend(self.of_calls(context, &values));
         }
         if !covering.is_empty() {
-            self.by_trigger.extend(job.triggers.iter().map(|trigger| (trigger.text.span, covering.clone())));
+            self.by_trigger.extend(
+                job.triggers
+                    .iter()
+                    .map(|trigger| (trigger.text.span, covering.clone())),
+            );
         }
         covering
     }
 
     /// `spans` are the places of one finding, and `in_force` what covers the job in hand.
-    pub fn covers(&mut self, context: Context<'a>, rule: &Rule, spans: &[Span], in_force: &[Ignore<'a>]) -> bool {
+    pub fn covers(
+        &mut self,
+        context: Context<'a>,
+        rule: &Rule,
+        spans: &[Span],
+        in_force: &[Ignore<'a>],
+    ) -> bool {
         let is_plain = |span: &Span| !context.source(span.file).has_comments;
         if in_force.is_empty() && self.by_trigger.is_empty() && spans.iter().all(is_plain) {
             return false;
         }
         let mut candidates = in_force.to_vec();
         for span in spans {
-            candidates.extend(self.of_file(context, span.file).iter().filter(|it| it.scope.holds(*span)));
+            candidates.extend(
+                self.of_file(context, span.file)
+                    .iter()
+                    .filter(|it| it.scope.holds(*span)),
+            );
             candidates.extend(self.by_trigger.get(span).into_iter().flatten());
         }
         candidates.retain(|ignore| [rule.id, rule.group].contains(&ignore.name));
-        self.used.extend(candidates.iter().map(|ignore| ignore.written));
+        self.used
+            .extend(candidates.iter().map(|ignore| ignore.written));
         !candidates.is_empty()
     }
 

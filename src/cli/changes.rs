@@ -10,7 +10,12 @@ use std::io::{self, Write};
 use std::path::Path;
 
 /// A file named by `-o` is for `patch`, and gets every byte. Anywhere else a person or a log may read it.
-pub fn diffs(out: &mut dyn Write, workspace: &Workspace, draft: &Draft, output: &Output) -> io::Result<()> {
+pub fn diffs(
+    out: &mut dyn Write,
+    workspace: &Workspace,
+    draft: &Draft,
+    output: &Output,
+) -> io::Result<()> {
     let mut hides_secrets = false;
     for (file, change) in &draft.files {
         if output.is_standard_output() {
@@ -20,17 +25,36 @@ pub fn diffs(out: &mut dyn Write, workspace: &Workspace, draft: &Draft, output: 
         }
     }
     if hides_secrets {
-        output.remark("Secrets are masked in this diff. `-o FILE` writes one that `patch` can apply.");
+        output.remark(
+            "Secrets are masked in this diff. `-o FILE` writes one that `patch` can apply.",
+        );
     }
     Ok(())
 }
 
 /// Says whether a secret was masked.
-fn shown_diff(out: &mut dyn Write, workspace: &Workspace, draft: &Draft, file: FileId) -> io::Result<bool> {
+fn shown_diff(
+    out: &mut dyn Write,
+    workspace: &Workspace,
+    draft: &Draft,
+    file: FileId,
+) -> io::Result<bool> {
     let change = &draft.files[&file];
     let source = workspace.project.tree.source(file);
-    let secrets = workspace.context().secrets_in(Span::new(file, 0..source.text.len()));
-    diff::shown(out, Side { source: &change.before, secrets: &change.secrets }, Side { source, secrets: &secrets })
+    let secrets = workspace
+        .context()
+        .secrets_in(Span::new(file, 0..source.text.len()));
+    diff::shown(
+        out,
+        Side {
+            source: &change.before,
+            secrets: &change.secrets,
+        },
+        Side {
+            source,
+            secrets: &secrets,
+        },
+    )
 }
 
 #[derive(Default)]
@@ -52,7 +76,8 @@ pub fn save(workspace: &mut Workspace, draft: &Draft) -> Result<Saved> {
             continue;
         }
         let path = Path::new(&change.before.path);
-        edit::save(tree, file, &change.before).map_err(|cause| Error::file("write", path, cause))?;
+        edit::save(tree, file, &change.before)
+            .map_err(|cause| Error::file("write", path, cause))?;
         saved.files += 1;
         saved.edits += change.count;
     }

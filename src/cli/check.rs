@@ -63,13 +63,21 @@ impl Check {
     pub fn execute(&self) -> Result<u8> {
         let mut workspace = Workspace::open(&self.files, &self.selection, &self.output)?;
         if self.fix || self.diff {
-            let wanted = if self.unsafe_fixes { Wanted::Unsafe } else { Wanted::Safe };
+            let wanted = if self.unsafe_fixes {
+                Wanted::Unsafe
+            } else {
+                Wanted::Safe
+            };
             let draft = fixes::apply(&mut workspace.project, &workspace.settings, wanted);
             if self.diff {
                 return self.propose(&workspace, &draft);
             }
             let saved = save(&mut workspace, &draft)?;
-            let remark = format!("Made {} in {}.", counted(saved.edits, "repair"), counted(saved.files, "file"));
+            let remark = format!(
+                "Made {} in {}.",
+                counted(saved.edits, "repair"),
+                counted(saved.files, "file")
+            );
             workspace.remarks.push(remark);
         }
         match self.format {
@@ -84,9 +92,13 @@ impl Check {
     }
 
     fn propose(&self, workspace: &Workspace, draft: &Draft) -> Result<u8> {
-        self.output.raw(|out| diffs(out, workspace, draft, &self.output))?;
-        let others =
-            if self.unsafe_fixes { "" } else { " `--unsafe-fixes` includes those that change what runs or when." };
+        self.output
+            .raw(|out| diffs(out, workspace, draft, &self.output))?;
+        let others = if self.unsafe_fixes {
+            ""
+        } else {
+            " `--unsafe-fixes` includes those that change what runs or when."
+        };
         self.output.remark(&format!(
             "Would make {} in {}.{others}",
             counted(draft.count(), "repair"),
@@ -106,7 +118,11 @@ impl Check {
             Format::Runbook => Keep::Everything,
             _ => Keep::Nothing,
         };
-        let mut analysis = workspace.analyze(&mut arenas, if is_brief { Depth::Brief } else { Depth::Full }, keep);
+        let mut analysis = workspace.analyze(
+            &mut arenas,
+            if is_brief { Depth::Brief } else { Depth::Full },
+            keep,
+        );
         if let Some(file) = &self.write_baseline {
             refuse_outward_link(file)?;
             workspace.baseline_in(file).write(&analysis.findings)?;
@@ -133,8 +149,13 @@ impl Check {
 
     fn write(&self, outcome: &Outcome, draft: &Draft, fail_on: FailOn) -> Result<()> {
         let output = &self.output;
-        let options = pretty::Options { verbose: output.verbose, quiet: output.quiet, colored: output.is_colored() };
-        let wants_notes = self.selection.min_severity == Some(Severity::Note) || fail_on == FailOn::Note;
+        let options = pretty::Options {
+            verbose: output.verbose,
+            quiet: output.quiet,
+            colored: output.is_colored(),
+        };
+        let wants_notes =
+            self.selection.min_severity == Some(Severity::Note) || fail_on == FailOn::Note;
         match self.format {
             Format::Pretty => output.styled(|out| pretty::write(out, outcome, options)),
             Format::Short => output.styled(|out| report::short::write(out, outcome)),
@@ -147,23 +168,40 @@ impl Check {
                 report::markdown::write(
                     out,
                     outcome,
-                    &Review::of(outcome.context, &outcome.analysis.jobs, outcome.findings(), draft),
+                    &Review::of(
+                        outcome.context,
+                        &outcome.analysis.jobs,
+                        outcome.findings(),
+                        draft,
+                    ),
                     true,
                 )
             }),
         }?;
         // These formats have no place for what was checked and skipped.
         if matches!(self.format, Format::Short | Format::Github | Format::Gitlab) && !output.quiet {
-            let _ = pretty::footer(&mut anstream::AutoStream::never(io::stderr()), outcome, output.verbose);
+            let _ = pretty::footer(
+                &mut anstream::AutoStream::never(io::stderr()),
+                outcome,
+                output.verbose,
+            );
         }
         Ok(())
     }
 }
 
 fn require_jobs(outcome: &Outcome) -> Result<()> {
-    match outcome.skipped().find(|skipped| !crate::read::discover::classify::is_deliberate(&skipped.reason)) {
-        Some(skipped) => Err(Error::new("no-jobs", format!("{} was not read: {}", skipped.path, skipped.reason))),
-        None if outcome.analysis.job_count == 0 => Err(Error::new("no-jobs", "no scheduled job was found")),
+    match outcome
+        .skipped()
+        .find(|skipped| !crate::read::discover::classify::is_deliberate(&skipped.reason))
+    {
+        Some(skipped) => Err(Error::new(
+            "no-jobs",
+            format!("{} was not read: {}", skipped.path, skipped.reason),
+        )),
+        None if outcome.analysis.job_count == 0 => {
+            Err(Error::new("no-jobs", "no scheduled job was found"))
+        }
         None => Ok(()),
     }
 }

@@ -113,7 +113,10 @@ struct Hosts {
 }
 
 pub fn nearest(directory: &Path) -> Option<PathBuf> {
-    directory.ancestors().flat_map(|directory| NAMES.map(|name| directory.join(name))).find(|file| file.is_file())
+    directory
+        .ancestors()
+        .flat_map(|directory| NAMES.map(|name| directory.join(name)))
+        .find(|file| file.is_file())
 }
 
 /// What a configuration says about the run, rather than about jobs.
@@ -126,19 +129,35 @@ pub struct Loaded {
 /// Applies a configuration file. `directory` is the working directory.
 pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Loaded> {
     let text = crate::text::disk::text(file).map_err(|cause| Error::file("read", file, cause))?;
-    let (name, base) =
-        (file.strip_prefix(directory).unwrap_or(file).to_string_lossy(), absolute(directory, &file.join("..")));
+    let (name, base) = (
+        file.strip_prefix(directory)
+            .unwrap_or(file)
+            .to_string_lossy(),
+        absolute(directory, &file.join("..")),
+    );
     let config: Config = crate::lang::toml::parse(&name, &text)?;
-    let fault = |word: &Word, message: String| Error::new("config", message).at(&name, &text, word.span());
+    let fault =
+        |word: &Word, message: String| Error::new("config", message).at(&name, &text, word.span());
     let zone = |word: &Option<Word>| {
-        word.as_ref().map(|word| settings.zones.require(word.get_ref()).map_err(|why| fault(word, why))).transpose()
+        word.as_ref()
+            .map(|word| {
+                settings
+                    .zones
+                    .require(word.get_ref())
+                    .map_err(|why| fault(word, why))
+            })
+            .transpose()
     };
     let dialect = |word: &Option<Word>| {
-        word.as_ref().map(|word| Dialect::daemon_named(word.get_ref()).map_err(|why| fault(word, why))).transpose()
+        word.as_ref()
+            .map(|word| Dialect::daemon_named(word.get_ref()).map_err(|why| fault(word, why)))
+            .transpose()
     };
     let patterns = |words: &[Word]| {
         Patterns::new(&base, words.iter().map(|word| word.get_ref().as_str())).map_err(|why| {
-            let culprit = words.iter().find(|word| Patterns::new(&base, [word.get_ref().as_str()]).is_err());
+            let culprit = words
+                .iter()
+                .find(|word| Patterns::new(&base, [word.get_ref().as_str()]).is_err());
             fault(culprit.unwrap_or(&words[0]), why)
         })
     };
@@ -151,10 +170,16 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
         let (paths, directory) = (patterns(&hosts.paths)?, directory.to_owned());
         settings.groups.push(HostGroup {
             facts,
-            matches: Box::new(move |path| paths.matches(&absolute(&directory, Path::new(path)), false)),
+            matches: Box::new(move |path| {
+                paths.matches(&absolute(&directory, Path::new(path)), false)
+            }),
         });
     }
-    settings.defaults = HostFacts { dialect: dialect(&config.dialect)?, zone: zone(&config.timezone)?, hosts: None };
+    settings.defaults = HostFacts {
+        dialect: dialect(&config.dialect)?,
+        zone: zone(&config.timezone)?,
+        hosts: None,
+    };
     settings.controller_zone = zone(&config.kubernetes.controller_timezone)?;
     if let Some(version) = &config.kubernetes.version {
         let minor = version
@@ -162,16 +187,24 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
             .trim_start_matches('v')
             .strip_prefix("1.")
             .and_then(|rest| rest.split('.').next()?.parse().ok());
-        settings.kubernetes_version =
-            minor.ok_or_else(|| fault(version, "a Kubernetes version looks like \"1.34\"".into()))?;
+        settings.kubernetes_version = minor
+            .ok_or_else(|| fault(version, "a Kubernetes version looks like \"1.34\"".into()))?;
     }
     let mut levels: Vec<_> = config.rules.iter().collect();
     // A rule's own level wins over its group's.
     levels.sort_by_key(|(name, _)| crate::check::rules::Rule::named(name.get_ref()).is_some());
     for (name, level) in levels {
-        let severity = [None, Some(Severity::Note), Some(Severity::Warning), Some(Severity::Error)][*level as usize];
-        let rules = crate::check::rules::matching(name.get_ref()).map_err(|why| fault(name, why))?;
-        settings.levels.extend(rules.iter().map(|rule| (rule.id, severity)));
+        let severity = [
+            None,
+            Some(Severity::Note),
+            Some(Severity::Warning),
+            Some(Severity::Error),
+        ][*level as usize];
+        let rules =
+            crate::check::rules::matching(name.get_ref()).map_err(|why| fault(name, why))?;
+        settings
+            .levels
+            .extend(rules.iter().map(|rule| (rule.id, severity)));
     }
     settings.profile = config.profile.unwrap_or_default();
     settings.systemd_version = config.systemd.version.unwrap_or(settings.systemd_version);
@@ -185,27 +218,44 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
     };
     for row in config.declarations {
         let (span, row) = (row.span(), row.into_inner());
-        let is_one = [&row.kind, &row.terraform, &row.puppet, &row.chef].into_iter().flatten().count() == 1;
+        let is_one = [&row.kind, &row.terraform, &row.puppet, &row.chef]
+            .into_iter()
+            .flatten()
+            .count()
+            == 1;
         let why = if is_one {
             Dialect::named(&row.dialect).err()
         } else {
-            Some("a declaration needs exactly one of `kind`, `terraform`, `puppet` and `chef`".into())
+            Some(
+                "a declaration needs exactly one of `kind`, `terraform`, `puppet` and `chef`"
+                    .into(),
+            )
         };
-        why.map_or(Ok(()), |why| Err(Error::new("config", why).at(&name, &text, span)))?;
+        why.map_or(Ok(()), |why| {
+            Err(Error::new("config", why).at(&name, &text, span))
+        })?;
         settings.declarations.push(row);
     }
-    Ok(Loaded { excluded, fail_on: config.fail_on, baseline: config.baseline.map(|file| base.join(file)) })
+    Ok(Loaded {
+        excluded,
+        fail_on: config.fail_on,
+        baseline: config.baseline.map(|file| base.join(file)),
+    })
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn the_committed_schema_is_current() {
-        let schema = serde_json::to_string_pretty(&schemars::schema_for!(super::Config)).unwrap() + "\n";
+        let schema =
+            serde_json::to_string_pretty(&schemars::schema_for!(super::Config)).unwrap() + "\n";
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cronlint.schema.json");
         if std::env::var_os("UPDATE_GENERATED").is_some() {
             std::fs::write(path, &schema).unwrap();
         }
-        assert!(std::fs::read_to_string(path).unwrap() == schema, "run `UPDATE_GENERATED=1 cargo test`");
+        assert!(
+            std::fs::read_to_string(path).unwrap() == schema,
+            "run `UPDATE_GENERATED=1 cargo test`"
+        );
     }
 }

@@ -15,7 +15,9 @@ use crate::text::{Listing, git};
 use std::path::Path;
 
 #[derive(clap::Args)]
-#[command(override_usage = "cronlint diff [OPTIONS] OLD NEW\n       cronlint diff [OPTIONS] --base REV [PATH]...")]
+#[command(
+    override_usage = "cronlint diff [OPTIONS] OLD NEW\n       cronlint diff [OPTIONS] --base REV [PATH]..."
+)]
 pub struct Diff {
     /// Compare the work tree with this git revision
     #[arg(long, value_name = "REV", conflicts_with_all = ["root", "host"])]
@@ -42,18 +44,34 @@ enum Format {
 }
 
 fn side<'a>(workspace: &'a Workspace, analysis: &'a Analysis<'a>, root: &'a str) -> Side<'a> {
-    Side { context: workspace.context(), jobs: &analysis.jobs, findings: &analysis.findings, root }
+    Side {
+        context: workspace.context(),
+        jobs: &analysis.jobs,
+        findings: &analysis.findings,
+        root,
+    }
 }
 
 impl Diff {
     pub fn execute(&self) -> Result<u8> {
         let open = |path: &Path| {
-            Workspace::open(&Files { paths: vec![path.into()], ..self.files.clone() }, &self.selection, &self.output)
+            Workspace::open(
+                &Files {
+                    paths: vec![path.into()],
+                    ..self.files.clone()
+                },
+                &self.selection,
+                &self.output,
+            )
         };
         let (mut old, mut new, roots) = match (&self.base, &self.files.paths[..]) {
             (Some(revision), _) => {
                 let new = Workspace::open(&self.files, &self.selection, &self.output)?;
-                (self.at_revision(revision, &new.project.tree.listing)?, new, Default::default())
+                (
+                    self.at_revision(revision, &new.project.tree.listing)?,
+                    new,
+                    Default::default(),
+                )
             }
             (None, [old, new]) => (open(old)?, open(new)?, [key(old), key(new)]),
             _ => {
@@ -71,8 +89,14 @@ impl Diff {
             new.analyze(&mut new_arenas, Depth::Full, Keep::Outline),
         );
         new.apply_baseline(&mut after, false)?;
-        let sides = (side(&old, &before, &roots[0]), side(&new, &after, &roots[1]));
-        let (changes, findings) = (diff::changes(sides.0, sides.1), diff::new_findings(sides.0, sides.1));
+        let sides = (
+            side(&old, &before, &roots[0]),
+            side(&new, &after, &roots[1]),
+        );
+        let (changes, findings) = (
+            diff::changes(sides.0, sides.1),
+            diff::new_findings(sides.0, sides.1),
+        );
         let comparison = Comparison {
             old: &old.outcome(&before),
             new: &new.outcome(&after),
@@ -80,27 +104,45 @@ impl Diff {
             findings: &findings,
         };
         match self.format {
-            Format::Pretty => self.output.styled(|out| comparison.pretty(out, self.output.verbose)),
+            Format::Pretty => self
+                .output
+                .styled(|out| comparison.pretty(out, self.output.verbose)),
             Format::Markdown => self.output.raw(|out| comparison.markdown(out)),
             Format::Json => self.output.json(&comparison.json()),
         }?;
-        Ok(self.fail_on.unwrap_or(new.fail_on).status(&Vec::from_iter(findings.into_iter().cloned())))
+        Ok(self
+            .fail_on
+            .unwrap_or(new.fail_on)
+            .status(&Vec::from_iter(findings.into_iter().cloned())))
     }
 
     /// The same selection of files, as the revision has them.
     fn at_revision(&self, revision: &str, present: &Listing) -> Result<Workspace> {
         let mut workspace = Workspace::configure(&self.files, &self.selection, &self.output)?;
-        let first = absolute(&workspace.filter.directory, self.files.paths.first().map_or(Path::new("."), |path| path));
-        let top = repository_of(&first).map(key).ok_or_else(|| Error::new("git", "`--base` needs a git repository"))?;
+        let first = absolute(
+            &workspace.filter.directory,
+            self.files.paths.first().map_or(Path::new("."), |path| path),
+        );
+        let top = repository_of(&first)
+            .map(key)
+            .ok_or_else(|| Error::new("git", "`--base` needs a git repository"))?;
         let (named, working_directory) = (present.named.clone(), present.working_directory.clone());
-        let mut listing = Listing { named, working_directory, repositories: vec![top.clone()], ..Listing::default() };
+        let mut listing = Listing {
+            named,
+            working_directory,
+            repositories: vec![top.clone()],
+            ..Listing::default()
+        };
         git::list(
             &top,
             revision,
             |path| !classify::is_inert(path) && !workspace.filter.excludes(Path::new(path), false),
             &mut listing,
         )?;
-        workspace.load(Scope { listing, ..Scope::default() })?;
+        workspace.load(Scope {
+            listing,
+            ..Scope::default()
+        })?;
         Ok(workspace)
     }
 }

@@ -58,51 +58,91 @@ impl Given {
     pub fn read(&self) -> Result<(Expression, Settings)> {
         let (mut settings, mut assumptions) = (Settings::new(0), Vec::new());
         let named = |name: &Option<String>| {
-            name.as_ref().map(|name| settings.zones.require(name).map_err(Error::usage)).transpose()
+            name.as_ref()
+                .map(|name| settings.zones.require(name).map_err(Error::usage))
+                .transpose()
         };
-        let (host, cron_tz) = (named(&self.tz)?.unwrap_or_else(|| own_zone(&settings.zones)), named(&self.cron_tz)?);
+        let (host, cron_tz) = (
+            named(&self.tz)?.unwrap_or_else(|| own_zone(&settings.zones)),
+            named(&self.cron_tz)?,
+        );
         settings.now = super::time::now(&self.now, &host)?;
         settings.flags.zone = Some(host.clone());
-        let text = self.text.strip_prefix("OnCalendar=").filter(|_| self.dialect.is_none()).unwrap_or(&self.text);
+        let text = self
+            .text
+            .strip_prefix("OnCalendar=")
+            .filter(|_| self.dialect.is_none())
+            .unwrap_or(&self.text);
         let dialect = self.dialect.unwrap_or_else(|| guess_dialect(text));
-        let takes_dash = dialect.daemon.is_some() && dialect.daemons().all(|daemon| daemon.silent_dash);
+        let takes_dash =
+            dialect.daemon.is_some() && dialect.daemons().all(|daemon| daemon.silent_dash);
         let undashed = text.strip_prefix('-').filter(|_| takes_dash);
-        assumptions.extend(undashed.map(|_| "The leading `-` only keeps the start out of the log.".into()));
+        assumptions.extend(
+            undashed.map(|_| "The leading `-` only keeps the start out of the log.".into()),
+        );
         let text = undashed.unwrap_or(text);
         let titles = dialect.candidate_titles();
-        let by_shape = if self.dialect.is_none() { ", going by its shape (`--dialect` chooses another)" } else { "" };
-        assumptions.push(format!("Read as {titles}{by_shape}; its behaviour was {}.", dialect.evidence()));
-        assumptions.extend(
-            self.tz.is_none().then(|| format!("The zone is this machine's, {} (`--tz` chooses another).", host.name)),
-        );
+        let by_shape = if self.dialect.is_none() {
+            ", going by its shape (`--dialect` chooses another)"
+        } else {
+            ""
+        };
+        assumptions.push(format!(
+            "Read as {titles}{by_shape}; its behaviour was {}.",
+            dialect.evidence()
+        ));
+        assumptions.extend(self.tz.is_none().then(|| {
+            format!(
+                "The zone is this machine's, {} (`--tz` chooses another).",
+                host.name
+            )
+        }));
         let honours_cron_tz = dialect.daemon.is_some_and(|daemon| daemon.honours_cron_tz);
         match (&cron_tz, honours_cron_tz, dialect.candidates().len()) {
-            (Some(_), false, _) => {
-                assumptions.push(format!("{} ignores `CRON_TZ=` lines, so the host's zone applies.", dialect.title))
-            }
-            (Some(_), true, 2) => {
-                assumptions.push("cronie honours `CRON_TZ=`, as shown here; Debian cron ignores it.".into())
-            }
+            (Some(_), false, _) => assumptions.push(format!(
+                "{} ignores `CRON_TZ=` lines, so the host's zone applies.",
+                dialect.title
+            )),
+            (Some(_), true, 2) => assumptions
+                .push("cronie honours `CRON_TZ=`, as shown here; Debian cron ignores it.".into()),
             _ => {}
         }
-        let schedule = Schedule::parse(text, dialect, &settings.suffixes(Some(&host))).map_err(|rejection| {
-            let help = rejection.help.or(rejection.repair.map(|repair| format!("write `{repair}`")));
-            Error::new("invalid-schedule", format!("{} rejects this: {}", dialect.title, rejection.message))
+        let schedule = Schedule::parse(text, dialect, &settings.suffixes(Some(&host))).map_err(
+            |rejection| {
+                let help = rejection
+                    .help
+                    .or(rejection.repair.map(|repair| format!("write `{repair}`")));
+                Error::new(
+                    "invalid-schedule",
+                    format!("{} rejects this: {}", dialect.title, rejection.message),
+                )
                 .with_help(help)
                 .at("EXPR", text, rejection.range)
-        })?;
+            },
+        )?;
         if matches!(schedule.kind, Kind::Every(_)) {
             assumptions
                 .push("An interval is counted from the start of the window; the scheduler has its own origin.".into());
         }
-        let gap = self.gap.map(|gap| [Gap::OnceAtEnd, Gap::Skip][gap as usize]);
+        let gap = self
+            .gap
+            .map(|gap| [Gap::OnceAtEnd, Gap::Skip][gap as usize]);
         let clock = Clock {
             cron_tz: cron_tz.filter(|_| honours_cron_tz),
             gap,
-            fold: self.fold.map(|fold| [Fold::First, Fold::Both][fold as usize]),
+            fold: self
+                .fold
+                .map(|fold| [Fold::First, Fold::Both][fold as usize]),
             ..Clock::of(host)
         };
-        Ok((Expression { text: text.into(), timing: Arc::new(Timing::new(schedule, clock)), assumptions }, settings))
+        Ok((
+            Expression {
+                text: text.into(),
+                timing: Arc::new(Timing::new(schedule, clock)),
+                assumptions,
+            },
+            settings,
+        ))
     }
 
     /// For answers with no place for the assumptions: says them if there is something that the user did not say.
@@ -113,12 +153,20 @@ impl Given {
             || !expression.timing.schedule.dialect.observed
             || expression.timing.pattern().is_none();
         if is_guessed {
-            expression.assumptions.iter().for_each(|line| output.remark(line));
+            expression
+                .assumptions
+                .iter()
+                .for_each(|line| output.remark(line));
         }
     }
 }
 
 fn own_zone(zones: &Zones) -> Zone {
-    let Ok(system) = jiff::tz::TimeZone::try_system() else { return zones.utc() };
-    system.iana_name().and_then(|name| zones.get(name)).unwrap_or_else(|| ZoneRules::new("localtime", system))
+    let Ok(system) = jiff::tz::TimeZone::try_system() else {
+        return zones.utc();
+    };
+    system
+        .iana_name()
+        .and_then(|name| zones.get(name))
+        .unwrap_or_else(|| ZoneRules::new("localtime", system))
 }

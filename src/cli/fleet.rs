@@ -37,7 +37,11 @@ pub struct Fleet {
 impl Fleet {
     pub fn execute(&self) -> Result<()> {
         let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
-        if self.spread { self.flatten(workspace) } else { self.describe(&workspace) }
+        if self.spread {
+            self.flatten(workspace)
+        } else {
+            self.describe(&workspace)
+        }
     }
 
     fn describe(&self, workspace: &Workspace) -> Result<()> {
@@ -47,10 +51,16 @@ impl Fleet {
         let names = analysis
             .jobs
             .iter()
-            .flat_map(|job| job.triggers.iter().map(|trigger| (trigger.text.span, job.label())))
+            .flat_map(|job| {
+                job.triggers
+                    .iter()
+                    .map(|trigger| (trigger.text.span, job.label()))
+            })
             .collect();
-        let (outcome, overview) =
-            (workspace.outcome(&analysis), Overview::of(&analysis.members, settings.now, settings.zones.utc()));
+        let (outcome, overview) = (
+            workspace.outcome(&analysis),
+            Overview::of(&analysis.members, settings.now, settings.zones.utc()),
+        );
         let places = self
             .place
             .as_deref()
@@ -63,15 +73,16 @@ impl Fleet {
                 report["placements"] = serde_json::json!(places);
                 self.output.json(&report)
             }
-            DataFormat::Pretty if self.place.is_some() => {
-                self.output.styled(|out| fleet::placements(out, &places, &overview))
-            }
+            DataFormat::Pretty if self.place.is_some() => self
+                .output
+                .styled(|out| fleet::placements(out, &places, &overview)),
             DataFormat::Pretty => self.output.styled(|out| {
                 fleet::write(out, &outcome, &overview, &names)?;
                 if self.output.quiet {
                     Ok(())
                 } else {
-                    writeln!(out).and_then(|()| pretty::inventory(out, &outcome, self.output.verbose))
+                    writeln!(out)
+                        .and_then(|()| pretty::inventory(out, &outcome, self.output.verbose))
                 }
             }),
         }
@@ -83,10 +94,18 @@ impl Fleet {
             let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Outline);
             fleet::spread_advice(&workspace.outcome(&analysis), &analysis.jobs)
         };
-        let Spread { draft, peak_before, peak_after } = spread::spread(&mut workspace.project, &workspace.settings);
+        let Spread {
+            draft,
+            peak_before,
+            peak_after,
+        } = spread::spread(&mut workspace.project, &workspace.settings);
         let mut diff = Vec::new();
         diffs(&mut diff, &workspace, &draft, &self.output)?;
-        let moved = if self.write { save(&mut workspace, &draft)?.edits } else { draft.count() };
+        let moved = if self.write {
+            save(&mut workspace, &draft)?.edits
+        } else {
+            draft.count()
+        };
         if self.format == DataFormat::Json {
             let diff = String::from_utf8_lossy(&diff);
             return self.output.json(&serde_json::json!({
@@ -95,7 +114,11 @@ impl Fleet {
             }));
         }
         self.output.raw(|out| out.write_all(&diff))?;
-        let (jobs, before, after) = (counted(moved, "job"), number(peak_before), counted(peak_after, "start"));
+        let (jobs, before, after) = (
+            counted(moved, "job"),
+            number(peak_before),
+            counted(peak_after, "start"),
+        );
         self.output.remark(&match (draft.files.is_empty(), self.write) {
             (true, _) => format!("Nothing to move: the peak stays at {} in one second.", counted(peak_before, "start")),
             (false, true) if peak_after == peak_before => {
@@ -117,11 +140,18 @@ impl Fleet {
     }
 }
 
-fn placements(expression: &str, settings: &Settings, overview: &Overview) -> Result<Vec<Placement>> {
+fn placements(
+    expression: &str,
+    settings: &Settings,
+    overview: &Overview,
+) -> Result<Vec<Placement>> {
     let dialect = guess_dialect(expression);
-    let schedule = Schedule::parse(expression, dialect, &settings.suffixes(None))
-        .map_err(|rejection| Error::usage(format!("`--place` takes a schedule: {}", rejection.message)))?;
-    let pattern =
-        schedule.pattern().ok_or_else(|| Error::usage("`--place` takes a schedule that follows the clock"))?;
+    let schedule =
+        Schedule::parse(expression, dialect, &settings.suffixes(None)).map_err(|rejection| {
+            Error::usage(format!("`--place` takes a schedule: {}", rejection.message))
+        })?;
+    let pattern = schedule
+        .pattern()
+        .ok_or_else(|| Error::usage("`--place` takes a schedule that follows the clock"))?;
     Ok(place::placements(pattern, dialect, overview))
 }

@@ -42,35 +42,62 @@ pub struct History {
 
 /// With their rotated copies.
 fn logs_of_host(workspace: &Workspace) -> Vec<PathBuf> {
-    let Some(machine) = &workspace.machine else { return Vec::new() };
+    let Some(machine) = &workspace.machine else {
+        return Vec::new();
+    };
     let all = machine.list("/var/log").unwrap_or_default();
     let copies = |log: &str| {
-        let is_copy =
-            |rest: &str| rest.trim_end_matches(".gz").chars().all(|c| c.is_ascii_digit() || c == '.' || c == '-');
-        let is_own =
-            |path: &&PathBuf| path.file_name().and_then(|name| name.to_str()?.strip_prefix(log)).is_some_and(is_copy);
+        let is_copy = |rest: &str| {
+            rest.trim_end_matches(".gz")
+                .chars()
+                .all(|c| c.is_ascii_digit() || c == '.' || c == '-')
+        };
+        let is_own = |path: &&PathBuf| {
+            path.file_name()
+                .and_then(|name| name.to_str()?.strip_prefix(log))
+                .is_some_and(is_copy)
+        };
         Vec::from_iter(
-            all.iter().filter(is_own).filter_map(|path| machine.resolve(path).ok()).filter(|path| path.is_file()),
+            all.iter()
+                .filter(is_own)
+                .filter_map(|path| machine.resolve(path).ok())
+                .filter(|path| path.is_file()),
         )
     };
-    LOG_NAMES.into_iter().map(copies).find(|found| !found.is_empty()).unwrap_or_default()
+    LOG_NAMES
+        .into_iter()
+        .map(copies)
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()
 }
 
 impl History {
     pub fn execute(&self) -> Result<u8> {
-        let (workspace, mut arenas) =
-            (Workspace::open(&self.files, &Default::default(), &self.output)?, Arenas::default());
+        let (workspace, mut arenas) = (
+            Workspace::open(&self.files, &Default::default(), &self.output)?,
+            Arenas::default(),
+        );
         let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Everything);
-        let mut paths = if self.log.is_empty() { logs_of_host(&workspace) } else { self.log.clone() };
+        let mut paths = if self.log.is_empty() {
+            logs_of_host(&workspace)
+        } else {
+            self.log.clone()
+        };
         let has_status = analysis.jobs.iter().any(|job| job.notes.status.is_some());
         if paths.is_empty() && !has_status {
             let help = "name one with `--log FILE`, or pipe `journalctl -o json` into `cronlint history --log -`";
             return Err(
-                Error::usage("there is no log to read, and no CronJob with a `status`").with_help(help.to_owned())
+                Error::usage("there is no log to read, and no CronJob with a `status`")
+                    .with_help(help.to_owned()),
             );
         }
         let mut log = Log::new(workspace.settings.zone(), workspace.settings.now);
-        paths.sort_by_key(|path| (path.metadata().and_then(|file| file.modified()).ok(), path.clone()));
+        paths.sort_by_key(|path| {
+            (
+                path.metadata().and_then(|file| file.modified()).ok(),
+                path.clone(),
+            )
+        });
         paths.dedup();
         for path in &paths {
             self.output.admit_input(path)?;
@@ -82,13 +109,19 @@ impl History {
             workspace.outcome(&analysis),
             workspace.settings.zone(),
         );
-        outcome.remarks.extend(
-            log.span.as_ref().map(|_| format!("From {} until {}.", zone.moment(window.start), zone.moment(window.end))),
-        );
-        outcome.remarks.extend(
-            (log.not_understood > 0)
-                .then(|| format!("Passed over {} in no known form.", counted(log.not_understood, "log line"))),
-        );
+        outcome.remarks.extend(log.span.as_ref().map(|_| {
+            format!(
+                "From {} until {}.",
+                zone.moment(window.start),
+                zone.moment(window.end)
+            )
+        }));
+        outcome.remarks.extend((log.not_understood > 0).then(|| {
+            format!(
+                "Passed over {} in no known form.",
+                counted(log.not_understood, "log line")
+            )
+        }));
         match self.format {
             DataFormat::Json => self.output.json(&report::history::json(
                 &outcome,
@@ -96,17 +129,22 @@ impl History {
                 &window,
                 (log.understood, log.not_understood),
             )),
-            DataFormat::Pretty => {
-                self.output.styled(|out| report::history::write(out, &outcome, &history, &window, self.output.verbose))
-            }
+            DataFormat::Pretty => self.output.styled(|out| {
+                report::history::write(out, &outcome, &history, &window, self.output.verbose)
+            }),
         }?;
-        Ok(history.records.iter().any(history::Record::has_failed).into())
+        Ok(history
+            .records
+            .iter()
+            .any(history::Record::has_failed)
+            .into())
     }
 
     fn window(&self, workspace: &Workspace, log: &Log) -> Result<Range<i64>> {
         let (now, zone) = (workspace.settings.now, workspace.settings.zone());
-        let span =
-            log.span.clone().map_or(now - 366 * DAY..now, |span| span.start - span.start.rem_euclid(MINUTE)..span.end);
+        let span = log.span.clone().map_or(now - 366 * DAY..now, |span| {
+            span.start - span.start.rem_euclid(MINUTE)..span.end
+        });
         // A weekday is the last one, since there is no history of the next.
         let from = self
             .from
@@ -117,12 +155,20 @@ impl History {
                     text,
                     &zone,
                     now,
-                    now - if text.contains(char::is_alphabetic) { 7 * DAY } else { DAY },
+                    now - if text.contains(char::is_alphabetic) {
+                        7 * DAY
+                    } else {
+                        DAY
+                    },
                 )
             })
             .transpose()?
             .unwrap_or(span.start);
-        let until = self.until.as_ref().map(|text| time::typed("--until", text, &zone, now, from)).transpose()?;
+        let until = self
+            .until
+            .as_ref()
+            .map(|text| time::typed("--until", text, &zone, now, from))
+            .transpose()?;
         time::window(from, until.unwrap_or(span.end.max(from)))
     }
 }

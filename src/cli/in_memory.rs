@@ -18,7 +18,13 @@ pub fn lint_bytes(files: &[(&str, &[u8])]) -> Vec<u8> {
     draft.take_back(&mut project, &settings, draft.files.keys().copied());
 
     let mut arenas = Arenas::default();
-    let analysis = analyze(&project, &settings, &mut arenas, Depth::Full, Keep::Everything);
+    let analysis = analyze(
+        &project,
+        &settings,
+        &mut arenas,
+        Depth::Full,
+        Keep::Everything,
+    );
     let outcome = Outcome::new(project.context(&settings), &analysis);
     let review = Review::of(outcome.context, &analysis.jobs, &analysis.findings, &draft);
     let mut report = Vec::new();

@@ -15,23 +15,46 @@ pub struct Init {}
 
 impl Init {
     pub fn execute(&self) -> Result<()> {
-        if let Some(name) = super::config::NAMES.iter().find(|name| Path::new(name).symlink_metadata().is_ok()) {
-            return Err(Error::usage(format!("{name} exists already, and was left as it is")));
+        if let Some(name) = super::config::NAMES
+            .iter()
+            .find(|name| Path::new(name).symlink_metadata().is_ok())
+        {
+            return Err(Error::usage(format!(
+                "{name} exists already, and was left as it is"
+            )));
         }
         let (output, mut arenas) = (Output::default(), Arenas::default());
-        let workspace = Workspace::open(&Files { no_config: true, ..Files::default() }, &Default::default(), &output)?;
+        let workspace = Workspace::open(
+            &Files {
+                no_config: true,
+                ..Files::default()
+            },
+            &Default::default(),
+            &output,
+        )?;
         let analysis = workspace.analyze(&mut arenas, Depth::Full, Keep::Outline);
         let path = Path::new(super::config::NAMES[0]);
         staged::write(path, configuration(&analysis).as_bytes(), staged::ORDINARY)
             .map_err(|cause| Error::file("write", path, cause))?;
-        output.raw(|out| writeln!(out, "Wrote {}. {}", path.display(), workspace.outcome(&analysis).summary()))
+        output.raw(|out| {
+            writeln!(
+                out,
+                "Wrote {}. {}",
+                path.display(),
+                workspace.outcome(&analysis).summary()
+            )
+        })
     }
 }
 
 /// Only the settings that bear on this project's jobs, each with what it would decide.
 fn configuration(analysis: &Analysis) -> String {
     let count = |is: &dyn Fn(&Job) -> bool| analysis.jobs.iter().filter(|job| is(job)).count();
-    let alarms = analysis.findings.iter().filter(|finding| finding.severity > Severity::Note).count();
+    let alarms = analysis
+        .findings
+        .iter()
+        .filter(|finding| finding.severity > Severity::Note)
+        .count();
     let sections = [
         (
             count(&|job| job.dialect.candidates().len() > 1),

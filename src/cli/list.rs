@@ -33,10 +33,16 @@ pub struct List {
 
 impl List {
     pub fn execute(&self) -> Result<()> {
-        let (workspace, mut arenas) =
-            (Workspace::open(&self.files, &Default::default(), &self.output)?, Arenas::default());
+        let (workspace, mut arenas) = (
+            Workspace::open(&self.files, &Default::default(), &self.output)?,
+            Arenas::default(),
+        );
         let (window, zone) = (self.window(&workspace)?, workspace.settings.zone());
-        let keep = if self.output.verbose { Keep::Everything } else { Keep::Outline };
+        let keep = if self.output.verbose {
+            Keep::Everything
+        } else {
+            Keep::Outline
+        };
         let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, keep);
         let mut outcome = workspace.outcome(&analysis);
         let mut rows = list::rows(&outcome, &analysis.jobs, window.as_ref());
@@ -50,12 +56,17 @@ impl List {
                 zone.moment(span.end),
                 counted(rows.len(), "job")
             ));
-            let unplaced =
-                analysis.jobs.iter().filter(|job| job.is_active() && job.patterns().next().is_none()).count();
-            outcome.remarks.extend(
-                (unplaced > 0)
-                    .then(|| format!("The files do not fix the start times of {}.", counted(unplaced, "other job"))),
-            );
+            let unplaced = analysis
+                .jobs
+                .iter()
+                .filter(|job| job.is_active() && job.patterns().next().is_none())
+                .count();
+            outcome.remarks.extend((unplaced > 0).then(|| {
+                format!(
+                    "The files do not fix the start times of {}.",
+                    counted(unplaced, "other job")
+                )
+            }));
         }
         match self.format {
             DataFormat::Json => {
@@ -66,18 +77,39 @@ impl List {
             }
             DataFormat::Pretty => self.output.styled(|out| {
                 list::write(out, &outcome, &rows, self.output.verbose)?;
-                if self.output.quiet { Ok(()) } else { pretty::inventory(out, &outcome, self.output.verbose) }
+                if self.output.quiet {
+                    Ok(())
+                } else {
+                    pretty::inventory(out, &outcome, self.output.verbose)
+                }
             }),
         }
     }
 
     fn window(&self, workspace: &Workspace) -> Result<Option<Window>> {
         let (now, zone) = (workspace.settings.now, workspace.settings.zone());
-        let from = self.from.as_ref().map(|text| time::typed("--from", text, &zone, now, now)).transpose()?;
+        let from = self
+            .from
+            .as_ref()
+            .map(|text| time::typed("--from", text, &zone, now, now))
+            .transpose()?;
         let start = from.unwrap_or(now);
-        let until = self.until.as_ref().map(|text| time::typed("--until", text, &zone, now, start)).transpose()?;
-        let length =
-            if self.from.as_ref().is_some_and(|text| text.contains(':') || text == "now") { MINUTE } else { DAY };
-        from.or(until).map(|_| time::window(start, until.unwrap_or(start + length)).map(Window)).transpose()
+        let until = self
+            .until
+            .as_ref()
+            .map(|text| time::typed("--until", text, &zone, now, start))
+            .transpose()?;
+        let length = if self
+            .from
+            .as_ref()
+            .is_some_and(|text| text.contains(':') || text == "now")
+        {
+            MINUTE
+        } else {
+            DAY
+        };
+        from.or(until)
+            .map(|_| time::window(start, until.unwrap_or(start + length)).map(Window))
+            .transpose()
     }
 }

@@ -28,7 +28,8 @@ use crate::text::error::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
-const EXIT_STATUS: &str = "Exit status: 0 nothing at or above --fail-on, 1 findings, 2 the run failed.";
+const EXIT_STATUS: &str =
+    "Exit status: 0 nothing at or above --fail-on, 1 findings, 2 the run failed.";
 
 /// Lints cron jobs, systemd timers and Kubernetes CronJobs as they are deployed, and says what will really happen
 #[derive(Parser)]

@@ -104,10 +104,19 @@ pub enum FailOn {
 
 impl FailOn {
     pub fn lowest(self) -> Option<Severity> {
-        [Some(Severity::Note), Some(Severity::Warning), Some(Severity::Error), None][self as usize]
+        [
+            Some(Severity::Note),
+            Some(Severity::Warning),
+            Some(Severity::Error),
+            None,
+        ][self as usize]
     }
 
     pub fn status<'f>(self, findings: impl IntoIterator<Item = &'f crate::model::Finding>) -> u8 {
-        u8::from(self.lowest().is_some_and(|lowest| findings.into_iter().any(|finding| finding.severity >= lowest)))
+        u8::from(self.lowest().is_some_and(|lowest| {
+            findings
+                .into_iter()
+                .any(|finding| finding.severity >= lowest)
+        }))
     }
 }

@@ -29,13 +29,17 @@ pub struct Output {
 
 impl Output {
     pub fn silent() -> Output {
-        Output { quiet: true, ..Output::default() }
+        Output {
+            quiet: true,
+            ..Output::default()
+        }
     }
 
     pub fn is_colored(&self) -> bool {
         match self.color {
             ColorChoice::Auto => {
-                self.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+                self.output.is_none()
+                    && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
             }
             choice => choice == ColorChoice::Always,
         }
@@ -55,7 +59,15 @@ impl Output {
         if self.is_colored() {
             return self.raw(write);
         }
-        self.raw(|out| buffered(Unstyled { out, styles: StripBytes::new() }, write))
+        self.raw(|out| {
+            buffered(
+                Unstyled {
+                    out,
+                    styles: StripBytes::new(),
+                },
+                write,
+            )
+        })
     }
 
     pub fn raw(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -67,7 +79,9 @@ impl Output {
         };
         refuse_outward_link(path)?;
         match to_file(path, write) {
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::file("write", path, cause)),
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::file("write", path, cause))
+            }
             _ => Ok(()),
         }
     }
@@ -91,7 +105,8 @@ impl Output {
     /// To be called before a file that an option or the configuration names is read.
     pub fn admit_input(&self, path: &Path) -> Result<()> {
         refuse_outward_link(path)?;
-        self.replaced().map_or(Ok(()), |replaced| replaced.must_not_be(path))
+        self.replaced()
+            .map_or(Ok(()), |replaced| replaced.must_not_be(path))
     }
 }
 
@@ -99,13 +114,17 @@ impl Output {
 pub fn refuse_outward_link(path: &Path) -> Result<()> {
     if std::path::absolute(path).is_ok_and(|place| boundary::leaves_its_repository(&place)) {
         let help = "name the file that it leads to, if that is meant".to_owned();
-        return Err(Error::file("use", path, "it is a link that leads out of the project").with_help(help));
+        return Err(
+            Error::file("use", path, "it is a link that leads out of the project").with_help(help),
+        );
     }
     Ok(())
 }
 
 fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|start| path.starts_with(start));
     if is_descriptor || path.metadata().is_ok_and(|file| !file.is_file()) {
         return buffered(std::fs::File::create(path)?, write);
     }
@@ -114,7 +133,10 @@ fn to_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     staged.publish()
 }
 
-fn buffered(sink: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn buffered(
+    sink: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, sink);
     write(&mut out)?;
     out.flush()
@@ -147,7 +169,13 @@ pub fn say(line: &str) {
 pub fn fail(error: &Error) {
     let arguments: Vec<_> = std::env::args_os().collect();
     let is_refused = arguments.iter().any(|argument| argument == "--color=never")
-        || arguments.windows(2).any(|pair| pair == ["--color", "never"]);
-    let mut out = if is_refused { AutoStream::never(io::stderr()) } else { AutoStream::auto(io::stderr()) };
+        || arguments
+            .windows(2)
+            .any(|pair| pair == ["--color", "never"]);
+    let mut out = if is_refused {
+        AutoStream::never(io::stderr())
+    } else {
+        AutoStream::auto(io::stderr())
+    };
     let _ = crate::report::failure::write(&mut out, error, true);
 }

@@ -14,12 +14,18 @@ const LEAST_WORK: usize = 500;
 pub struct Progress(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl Progress {
-    pub fn after_a_while(is_wanted: bool, doing: &'static str, count: usize, noun: &'static str) -> Progress {
+    pub fn after_a_while(
+        is_wanted: bool,
+        doing: &'static str,
+        count: usize,
+        noun: &'static str,
+    ) -> Progress {
         let start = || {
             let (done, waiting) = mpsc::channel();
             let show = move || {
                 let mut seconds = 0;
-                while waiting.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                while waiting.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout)
+                {
                     seconds += 1;
                     let _ = write!(
                         std::io::stderr(),
@@ -27,7 +33,11 @@ impl Progress {
                         crate::text::prose::counted(count, noun)
                     );
                 }
-                let _ = write!(std::io::stderr(), "{}", if seconds > 0 { ERASE_LINE } else { "" });
+                let _ = write!(
+                    std::io::stderr(),
+                    "{}",
+                    if seconds > 0 { ERASE_LINE } else { "" }
+                );
             };
             (done, std::thread::spawn(show))
         };

@@ -42,19 +42,35 @@ impl Review {
         let accepted = workspace.apply_baseline(&mut analysis, self.output.verbose)?;
         let mut outcome = workspace.outcome(&analysis);
         outcome.remarks.extend(accepted);
-        let mut review =
-            crate::answer::review::Review::of(outcome.context, &analysis.jobs, &analysis.findings, &workspace.draft);
+        let mut review = crate::answer::review::Review::of(
+            outcome.context,
+            &analysis.jobs,
+            &analysis.findings,
+            &workspace.draft,
+        );
         if !self.job.is_empty() {
-            let is_named =
-                |job: &Job, name: &String| job.name == name || outcome.positions.locate(job.span).to_string() == *name;
-            if let Some(name) = self.job.iter().find(|name| !analysis.jobs.iter().any(|job| is_named(job, name))) {
+            let is_named = |job: &Job, name: &String| {
+                job.name == name || outcome.positions.locate(job.span).to_string() == *name
+            };
+            if let Some(name) = self
+                .job
+                .iter()
+                .find(|name| !analysis.jobs.iter().any(|job| is_named(job, name)))
+            {
                 return Err(Error::usage(format!("no job is named `{name}`"))
                     .with_help("`cronlint list` shows the names".to_owned()));
             }
-            review.jobs.retain(|each| self.job.iter().any(|name| is_named(each.job, name)));
+            review
+                .jobs
+                .retain(|each| self.job.iter().any(|name| is_named(each.job, name)));
         }
         self.output.raw(|out| match self.format {
-            Format::Markdown => markdown::write(out, &outcome, &review, self.output.verbose || !self.job.is_empty()),
+            Format::Markdown => markdown::write(
+                out,
+                &outcome,
+                &review,
+                self.output.verbose || !self.job.is_empty(),
+            ),
             Format::Html => html::write(out, &outcome, &review),
             Format::Json => review_json::write(out, &outcome, &review),
         })

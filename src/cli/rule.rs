@@ -37,9 +37,9 @@ impl Rule {
             entry
         };
         match (self.format, &chosen[..]) {
-            (Format::Json, _) => {
-                self.output.json(&serde_json::json!({ "rules": Vec::from_iter(chosen.iter().map(entry)) }))
-            }
+            (Format::Json, _) => self
+                .output
+                .json(&serde_json::json!({ "rules": Vec::from_iter(chosen.iter().map(entry)) })),
             (Format::Markdown, _) => self.output.raw(|out| rule::reference(out, &chosen)),
             (Format::Pretty, [only]) => self.output.styled(|out| rule::page(out, only)),
             (Format::Pretty, _) => self.output.styled(|out| rule::index(out, &chosen)),

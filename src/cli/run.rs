@@ -14,8 +14,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: the job's own, 75 if the lock is held, 124 on timeout, 126 or 127 if the job \
-                        cannot start.")]
+#[command(
+    after_help = "Exit status: the job's own, 75 if the lock is held, 124 on timeout, 126 or 127 if the job \
+                        cannot start."
+)]
 pub struct Run {
     /// The job's name, for the jitter and the journal [default: the program's]
     #[arg(long)]
@@ -54,10 +56,25 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Result<u8> {
-        let Run { name, lock, pidfile, stale_after, timeout, kill_after, jitter, journal, dry_run, format, command } =
-            self;
+        let Run {
+            name,
+            lock,
+            pidfile,
+            stale_after,
+            timeout,
+            kill_after,
+            jitter,
+            journal,
+            dry_run,
+            format,
+            command,
+        } = self;
         let name = name.unwrap_or_else(|| {
-            Path::new(&command[0]).file_name().unwrap_or(&command[0]).to_string_lossy().into_owned()
+            Path::new(&command[0])
+                .file_name()
+                .unwrap_or(&command[0])
+                .to_string_lossy()
+                .into_owned()
         });
         let plan = Plan {
             name,
@@ -86,15 +103,21 @@ fn masked_words(plan: &Plan) -> Vec<String> {
     for secret in spelled::find(&line) {
         redaction.add(&line, secret);
     }
-    words.iter().map(|word| redaction.in_code(word).into_owned()).collect()
+    words
+        .iter()
+        .map(|word| redaction.in_code(word).into_owned())
+        .collect()
 }
 
 fn describe(plan: &Plan, format: DataFormat) -> Result<()> {
     let words = masked_words(plan);
-    let [lock, pidfile, journal] =
-        [&plan.lock, &plan.pidfile, &plan.journal].map(|path| path.as_ref().map(|path| path.display().to_string()));
-    let (delay, timeout, kill_after) =
-        (plan.delay().as_secs_f64(), plan.timeout.map(|limit| limit.as_secs_f64()), plan.kill_after.as_secs_f64());
+    let [lock, pidfile, journal] = [&plan.lock, &plan.pidfile, &plan.journal]
+        .map(|path| path.as_ref().map(|path| path.display().to_string()));
+    let (delay, timeout, kill_after) = (
+        plan.delay().as_secs_f64(),
+        plan.timeout.map(|limit| limit.as_secs_f64()),
+        plan.kill_after.as_secs_f64(),
+    );
     if format == DataFormat::Json {
         return Output::default().json(&serde_json::json!({
             "name": plan.name, "command": words, "delay": delay, "lock": lock, "pidfile": pidfile,
@@ -106,10 +129,19 @@ fn describe(plan: &Plan, format: DataFormat) -> Result<()> {
         ("Wait", Some(format!("{delay} s"))),
         ("Lock", lock),
         ("PID file", pidfile),
-        ("Command", Some(Vec::from_iter(words.iter().map(|word| shell_quoted(word))).join(" "))),
-        ("Timeout", timeout.map(|limit| format!("TERM after {limit} s, KILL {kill_after} s later"))),
+        (
+            "Command",
+            Some(Vec::from_iter(words.iter().map(|word| shell_quoted(word))).join(" ")),
+        ),
+        (
+            "Timeout",
+            timeout.map(|limit| format!("TERM after {limit} s, KILL {kill_after} s later")),
+        ),
         ("Journal", journal),
     ];
-    let rows: Vec<_> = rows.into_iter().filter_map(|(label, value)| Some(vec![label.into(), value?])).collect();
+    let rows: Vec<_> = rows
+        .into_iter()
+        .filter_map(|(label, value)| Some(vec![label.into(), value?]))
+        .collect();
     Output::default().styled(|out| terminal::table(out, "", &[], &rows))
 }

@@ -63,16 +63,27 @@ impl Simulate {
         let mut placed = real_plans(&workspace, &mut assumptions);
         if let Some(file) = &self.jobs {
             self.output.admit_input(file)?;
-            placed.extend(job_file::read(file, &workspace.settings)?.into_iter().map(|plan| (plan, String::new())));
+            placed.extend(
+                job_file::read(file, &workspace.settings)?
+                    .into_iter()
+                    .map(|plan| (plan, String::new())),
+            );
         }
         self.set_runtimes(&mut placed)?;
         let plans = with_distinct_names(placed);
         scenario.check_size(&plans)?;
         let untimed = plans.iter().filter(|plan| plan.runtime.is_none()).count();
         assumptions.extend((untimed > 0).then(|| {
-            format!("One second is assumed as the run time of {}; `--runtime` sets it.", counted(untimed, "job"))
+            format!(
+                "One second is assumed as the run time of {}; `--runtime` sets it.",
+                counted(untimed, "job")
+            )
         }));
-        assumptions.extend(plans.is_empty().then(|| "No job was found that could be played.".into()));
+        assumptions.extend(
+            plans
+                .is_empty()
+                .then(|| "No job was found that could be played.".into()),
+        );
         let events = match (self.summary || self.output.quiet, self.output.verbose) {
             (true, _) => Events::None,
             (_, true) => Events::All,
@@ -94,12 +105,20 @@ impl Simulate {
     fn scenario(&self, workspace: &Workspace) -> Result<Scenario> {
         let zone = workspace.settings.zone();
         let from = time::optional("--from", &self.from, &zone)?.unwrap_or(workspace.settings.now);
-        let window = time::window(from, time::optional("--until", &self.until, &zone)?.unwrap_or(from + DAY))?;
+        let window = time::window(
+            from,
+            time::optional("--until", &self.until, &zone)?.unwrap_or(from + DAY),
+        )?;
         let outage = |text: &String| {
-            let (start, end) = text
-                .split_once('/')
-                .ok_or_else(|| Error::usage(format!("`--down` takes two times joined by `/`, not `{text}`")))?;
-            time::window(time::instant("--down", start, &zone)?, time::instant("--down", end, &zone)?)
+            let (start, end) = text.split_once('/').ok_or_else(|| {
+                Error::usage(format!(
+                    "`--down` takes two times joined by `/`, not `{text}`"
+                ))
+            })?;
+            time::window(
+                time::instant("--down", start, &zone)?,
+                time::instant("--down", end, &zone)?,
+            )
         };
         Ok(Scenario {
             from,
@@ -113,7 +132,9 @@ impl Simulate {
     fn set_runtimes(&self, placed: &mut [Placed]) -> Result<()> {
         let mut general = None;
         for given in &self.runtime {
-            let (job, span) = given.rsplit_once('=').map_or((None, given.as_str()), |(job, span)| (Some(job), span));
+            let (job, span) = given
+                .rsplit_once('=')
+                .map_or((None, given.as_str()), |(job, span)| (Some(job), span));
             let seconds = Some(
                 time::duration(span)
                     .map_err(|why| Error::usage(format!("`--runtime {given}`: {why}")))?
@@ -127,14 +148,22 @@ impl Simulate {
             let is_meant = |(plan, place): &&mut Placed| {
                 plan.name == job || plan.name.strip_suffix(".timer") == Some(job) || place == job
             };
-            if placed.iter_mut().filter(is_meant).map(|(plan, _)| plan.runtime = seconds).count() == 0 {
+            if placed
+                .iter_mut()
+                .filter(is_meant)
+                .map(|(plan, _)| plan.runtime = seconds)
+                .count()
+                == 0
+            {
                 let help = prose::nearest(job, placed.iter().map(|(plan, _)| plan.name.as_str()))
                     .map(|name| format!("did you mean `{name}`?"));
                 return Err(Error::usage(format!("no job is named `{job}`"))
                     .with_help(help.unwrap_or("`cronlint list` shows the names".into())));
             }
         }
-        placed.iter_mut().for_each(|(plan, _)| plan.runtime = plan.runtime.or(general));
+        placed
+            .iter_mut()
+            .for_each(|(plan, _)| plan.runtime = plan.runtime.or(general));
         Ok(())
     }
 }
@@ -147,22 +176,33 @@ fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Place
         let place = outcome.positions.locate(job.span).to_string();
         match Plan::of_job(workspace.context(), job) {
             Ok(plan) => plans.push((plan, place)),
-            Err(why) => assumptions.push(format!("`{}` at {place} is left out: {why}.", job.label())),
+            Err(why) => {
+                assumptions.push(format!("`{}` at {place} is left out: {why}.", job.label()))
+            }
         }
     }
     assumptions.extend(outcome.skipped().map(ToString::to_string));
-    if jobs.iter().any(|job| job.zone_name().is_none() && job.patterns().next().is_some()) {
-        assumptions.push("The hosts' zone is not known, so UTC stands in; `--tz` supplies it.".into());
+    if jobs
+        .iter()
+        .any(|job| job.zone_name().is_none() && job.patterns().next().is_some())
+    {
+        assumptions
+            .push("The hosts' zone is not known, so UTC stands in; `--tz` supplies it.".into());
     }
     plans
 }
 
 fn with_distinct_names(placed: Vec<Placed>) -> Vec<Plan> {
     let mut uses = HashMap::<_, usize>::default();
-    placed.iter().for_each(|(plan, _)| *uses.entry(plan.name.clone()).or_default() += 1);
+    placed
+        .iter()
+        .for_each(|(plan, _)| *uses.entry(plan.name.clone()).or_default() += 1);
     let named = |(plan, place): Placed| {
         if uses[&plan.name] > 1 && !place.is_empty() {
-            Plan { name: format!("{} ({place})", plan.name), ..plan }
+            Plan {
+                name: format!("{} ({place})", plan.name),
+                ..plan
+            }
         } else {
             plan
         }

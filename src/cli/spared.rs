@@ -21,12 +21,18 @@ struct Identity {
 
 fn identity(path: &Path) -> Option<Identity> {
     let file = path.metadata().ok().filter(|file| file.is_file())?;
-    Some(Identity { device: file.dev(), inode: file.ino() })
+    Some(Identity {
+        device: file.dev(),
+        inode: file.ino(),
+    })
 }
 
 impl<'p> Replaced<'p> {
     pub fn at(path: &'p Path) -> Option<Replaced<'p>> {
-        Some(Replaced { path, identity: identity(path)? })
+        Some(Replaced {
+            path,
+            identity: identity(path)?,
+        })
     }
 
     fn is(&self, path: &Path) -> bool {
@@ -34,18 +40,33 @@ impl<'p> Replaced<'p> {
     }
 
     fn refusal(&self) -> Error {
-        Error::usage(format!("{} is an input, so the report is not written over it", self.path.display()))
+        Error::usage(format!(
+            "{} is an input, so the report is not written over it",
+            self.path.display()
+        ))
     }
 
     pub fn must_not_be(&self, input: &Path) -> Result<()> {
-        if self.is(input) { Err(self.refusal()) } else { Ok(()) }
+        if self.is(input) {
+            Err(self.refusal())
+        } else {
+            Ok(())
+        }
     }
 
     /// The jobs must have been read, since only that shows which scripts they call.
     pub fn must_not_be_used_from(&self, tree: &FileTree) -> Result<()> {
-        let of_host: Vec<PathBuf> = tree.listing.root.iter().flat_map(|root| root.files_read()).collect();
+        let of_host: Vec<PathBuf> = tree
+            .listing
+            .root
+            .iter()
+            .flat_map(|root| root.files_read())
+            .collect();
         of_host.iter().try_for_each(|path| self.must_not_be(path))?;
-        for file in tree.all().filter(|file| tree.is_used(*file) || tree.is_named(*file)) {
+        for file in tree
+            .all()
+            .filter(|file| tree.is_used(*file) || tree.is_named(*file))
+        {
             let is_replaced = tree.on_disk(file).is_some_and(|path| self.is(&path));
             if is_replaced && (tree.is_named(file) || !is_earlier_report(tree, file)) {
                 return Err(self.refusal());
@@ -58,9 +79,13 @@ impl<'p> Replaced<'p> {
 /// A JSON report speaks of schedules, so the next run reads it, but it declares none.
 fn is_earlier_report(tree: &FileTree, file: FileId) -> bool {
     const LISTS: [&str; 6] = ["findings", "jobs", "runs", "events", "changes", "moved"];
-    let Ok(document) = serde_json::from_str::<serde_json::Value>(&tree.source(file).text) else { return false };
+    let Ok(document) = serde_json::from_str::<serde_json::Value>(&tree.source(file).text) else {
+        return false;
+    };
     match document.as_array() {
         Some(issues) => issues.iter().all(|issue| issue.get("check_name").is_some()),
-        None => document.get("version").is_some() && LISTS.iter().any(|key| document.get(key).is_some()),
+        None => {
+            document.get("version").is_some() && LISTS.iter().any(|key| document.get(key).is_some())
+        }
     }
 }

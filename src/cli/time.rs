@@ -10,21 +10,30 @@ pub const YEARS: Range<i32> = 1970..9000;
 /// A time without an offset is wall time in `zone`.
 pub fn instant(flag: &str, text: &str, zone: &Zone) -> Result<i64> {
     let exact = text.parse::<jiff::Timestamp>().map(|time| time.as_second());
-    let instant = exact.or_else(|_| text.parse().map(|wall| zone.instant(civil::wall(wall)))).map_err(|_| {
-        Error::usage(format!("`{flag}` takes an ISO 8601 time, not `{text}`"))
-            .with_help("write it like 2026-03-29T02:30 or 2026-03-29T01:00:00Z".to_owned())
-    })?;
-    let is_in_range =
-        (civil::month_start(YEARS.start, 1) - civil::DAY..civil::month_start(YEARS.end, 1)).contains(&instant);
+    let instant = exact
+        .or_else(|_| text.parse().map(|wall| zone.instant(civil::wall(wall))))
+        .map_err(|_| {
+            Error::usage(format!("`{flag}` takes an ISO 8601 time, not `{text}`"))
+                .with_help("write it like 2026-03-29T02:30 or 2026-03-29T01:00:00Z".to_owned())
+        })?;
+    let is_in_range = (civil::month_start(YEARS.start, 1) - civil::DAY
+        ..civil::month_start(YEARS.end, 1))
+        .contains(&instant);
     if is_in_range {
         Ok(instant)
     } else {
-        Err(Error::usage(format!("`{flag}` must lie in the years {} to {}", YEARS.start, YEARS.end - 1)))
+        Err(Error::usage(format!(
+            "`{flag}` must lie in the years {} to {}",
+            YEARS.start,
+            YEARS.end - 1
+        )))
     }
 }
 
 pub fn optional(flag: &str, text: &Option<String>, zone: &Zone) -> Result<Option<i64>> {
-    text.as_ref().map(|text| instant(flag, text, zone)).transpose()
+    text.as_ref()
+        .map(|text| instant(flag, text, zone))
+        .transpose()
 }
 
 pub fn now(given: &Option<String>, zone: &Zone) -> Result<i64> {
@@ -34,7 +43,9 @@ pub fn now(given: &Option<String>, zone: &Zone) -> Result<i64> {
 pub fn window(from: i64, until: i64) -> Result<Range<i64>> {
     match until - from {
         ..0 => Err(Error::usage("the window ends before it begins")),
-        length if length > 36_525 * civil::DAY => Err(Error::usage("the window is longer than 100 years")),
+        length if length > 36_525 * civil::DAY => {
+            Err(Error::usage("the window is longer than 100 years"))
+        }
         _ => Ok(from..until),
     }
 }
@@ -68,23 +79,35 @@ fn spoken(text: &str, zone: &Zone, now: i64, after: i64) -> Option<i64> {
     } else if let Some(ahead) = text.strip_prefix('+') {
         return Some(after + span(ahead)?);
     }
-    let (clock, words): (Vec<_>, Vec<_>) =
-        text.split_whitespace().filter(|word| *word != "at").partition(|word| word.contains(':'));
+    let (clock, words): (Vec<_>, Vec<_>) = text
+        .split_whitespace()
+        .filter(|word| *word != "at")
+        .partition(|word| word.contains(':'));
     let time = match clock[..] {
         [] => 0,
         [clock] => civil::wall(
             jiff::civil::date(1970, 1, 1).to_datetime(
-                format!("{}{clock}", if clock.find(':') == Some(1) { "0" } else { "" })
-                    .parse()
-                    .ok()
-                    .filter(|_| !clock.contains('-'))?,
+                format!(
+                    "{}{clock}",
+                    if clock.find(':') == Some(1) { "0" } else { "" }
+                )
+                .parse()
+                .ok()
+                .filter(|_| !clock.contains('-'))?,
             ),
         ),
         _ => return None,
     };
-    let on = |base: i64, days: i64| zone.instant((zone.wall(base).div_euclid(civil::DAY) + days) * civil::DAY + time);
+    let on = |base: i64, days: i64| {
+        zone.instant((zone.wall(base).div_euclid(civil::DAY) + days) * civil::DAY + time)
+    };
     let is_on = |at: &i64, name: &str| {
-        name.len() >= 3 && civil::datetime(zone.wall(*at)).strftime("%A").to_string().to_lowercase().starts_with(name)
+        name.len() >= 3
+            && civil::datetime(zone.wall(*at))
+                .strftime("%A")
+                .to_string()
+                .to_lowercase()
+                .starts_with(name)
     };
     match words[..] {
         ["now"] => Some(now),
@@ -93,7 +116,9 @@ fn spoken(text: &str, zone: &Zone, now: i64, after: i64) -> Option<i64> {
         ["tomorrow"] => Some(on(now, 1)),
         [] if !clock.is_empty() => (0..2).map(|days| on(after, days)).find(|at| *at >= after),
         ["last", name] => (1..8).map(|days| on(now, -days)).find(|at| is_on(at, name)),
-        [name] | ["next", name] => (0..8).map(|days| on(after, days)).find(|at| *at >= after && is_on(at, name)),
+        [name] | ["next", name] => (0..8)
+            .map(|days| on(after, days))
+            .find(|at| *at >= after && is_on(at, name)),
         _ => None,
     }
 }

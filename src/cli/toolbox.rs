@@ -26,9 +26,15 @@ struct Outage {
 }
 
 impl Outage {
-    fn missed(&self, expression: &Expression, back: i64, settings: &Settings) -> Result<Option<Missed>> {
+    fn missed(
+        &self,
+        expression: &Expression,
+        back: i64,
+        settings: &Settings,
+    ) -> Result<Option<Missed>> {
         let last = time::optional("--last-trigger", &self.last_trigger, &settings.zone())?;
-        last.map(|last| missed::since(&expression.timing, last, back, self.persistent, settings)).transpose()
+        last.map(|last| missed::since(&expression.timing, last, back, self.persistent, settings))
+            .transpose()
     }
 }
 
@@ -51,15 +57,22 @@ pub struct Explain {
 impl Explain {
     pub fn execute(&self) -> Result<()> {
         let (mut expression, settings) = self.given.read()?;
-        expression.assumptions.push(format!("The zone data is release {}.", settings.zones.version));
+        expression.assumptions.push(format!(
+            "The zone data is release {}.",
+            settings.zones.version
+        ));
         let explanation = Explanation {
-            comparison: self.compare.then(|| compare::side_by_side(&expression.text, &expression.timing, &settings)),
+            comparison: self
+                .compare
+                .then(|| compare::side_by_side(&expression.text, &expression.timing, &settings)),
             missed: self.outage.missed(&expression, settings.now, &settings)?,
             ..Explanation::of(&expression, &settings, self.count.into())
         };
         match self.given.format {
             DataFormat::Json => self.output.json(&explanation),
-            DataFormat::Pretty => self.output.styled(|out| explain::explanation(out, &explanation)),
+            DataFormat::Pretty => self
+                .output
+                .styled(|out| explain::explanation(out, &explanation)),
         }
     }
 }
@@ -102,13 +115,29 @@ impl Next {
             .map(|until| time::window(from, until))
             .transpose()?
             .map(|window| window.end);
-        let most = self.count.map_or(if until.is_some() { usize::MAX } else { RUNS_SHOWN }, |count| count as usize);
-        let starts = || timing.starts(from).take_while(|start| until.is_none_or(|until| start.at <= until)).take(most);
+        let most = self.count.map_or(
+            if until.is_some() {
+                usize::MAX
+            } else {
+                RUNS_SHOWN
+            },
+            |count| count as usize,
+        );
+        let starts = || {
+            timing
+                .starts(from)
+                .take_while(|start| until.is_none_or(|until| start.at <= until))
+                .take(most)
+        };
         let runs = || starts().map(|start| RunRow::of(timing, start));
         // The list is streamed, so whether the schedule ends is told from a bounded first pass.
-        let (listed, last) = starts().take(100_000).fold((0, from), |(listed, _), start| (listed + 1, start.at));
-        let (ends, missed) =
-            (why_it_ends(timing, last).filter(|_| listed < most), self.outage.missed(&expression, from, &settings)?);
+        let (listed, last) = starts()
+            .take(100_000)
+            .fold((0, from), |(listed, _), start| (listed + 1, start.at));
+        let (ends, missed) = (
+            why_it_ends(timing, last).filter(|_| listed < most),
+            self.outage.missed(&expression, from, &settings)?,
+        );
         if self.given.format == DataFormat::Json {
             return self.output.json(&NextRuns {
                 runs: Streamed(runs),
@@ -120,7 +149,11 @@ impl Next {
         self.output.styled(|out| {
             terminal::lines(out, "", missed.map(|missed| missed.description))?;
             runs().try_for_each(|run| explain::run(out, "", &run))?;
-            terminal::lines(out, "", ends.or((listed == 0 && most > 0).then(|| "No start lies in this window.".into())))
+            terminal::lines(
+                out,
+                "",
+                ends.or((listed == 0 && most > 0).then(|| "No start lies in this window.".into())),
+            )
         })?;
         self.given.remark_assumptions(&expression, &self.output);
         Ok(())
@@ -150,8 +183,15 @@ impl Count {
         let (expression, settings) = self.given.read()?;
         let (timing, zone) = (&expression.timing, settings.zone());
         let window = match time::optional("--until", &self.until, &zone)? {
-            Some(until) => time::window(time::optional("--from", &self.from, &zone)?.unwrap_or(settings.now), until)?,
-            None => count::year(timing, self.year.unwrap_or_else(|| civil::year_of(timing.zone.wall(settings.now)))),
+            Some(until) => time::window(
+                time::optional("--from", &self.from, &zone)?.unwrap_or(settings.now),
+                until,
+            )?,
+            None => count::year(
+                timing,
+                self.year
+                    .unwrap_or_else(|| civil::year_of(timing.zone.wall(settings.now))),
+            ),
         };
         let tally = Tally::of(&expression, window)?;
         match self.given.format {
@@ -182,7 +222,8 @@ impl Convert {
             document["assumptions"] = expression.assumptions.into();
             return self.output.json(&document);
         }
-        self.output.styled(|out| explain::conversion(out, &conversion))?;
+        self.output
+            .styled(|out| explain::conversion(out, &conversion))?;
         self.given.remark_assumptions(&expression, &self.output);
         Ok(())
     }

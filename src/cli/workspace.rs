@@ -49,24 +49,41 @@ impl Workspace {
 
     /// Refuses a report that would replace a file of the project that the run uses.
     pub fn spare_inputs(&self, output: &Output) -> Result<()> {
-        let Some(replaced) = output.replaced() else { return Ok(()) };
+        let Some(replaced) = output.replaced() else {
+            return Ok(());
+        };
         self.analyze(&mut Arenas::default(), Depth::JobsOnly, Keep::Nothing);
         replaced.must_not_be_used_from(&self.project.tree)
     }
 
     pub fn configure(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
-        let directory = std::env::current_dir().map_err(|cause| Error::file("read", Path::new("."), cause))?;
-        let is_own = || files.paths.iter().any(|path| places::is_own_scheduler_path(&absolute(&directory, path)));
-        let root = files.root.as_deref().or_else(|| (files.host || is_own()).then_some(Path::new("/")));
+        let directory =
+            std::env::current_dir().map_err(|cause| Error::file("read", Path::new("."), cause))?;
+        let is_own = || {
+            files
+                .paths
+                .iter()
+                .any(|path| places::is_own_scheduler_path(&absolute(&directory, path)))
+        };
+        let root = files
+            .root
+            .as_deref()
+            .or_else(|| (files.host || is_own()).then_some(Path::new("/")));
         let machine = root
-            .map(|root| Machine::open(root).map(Arc::new).map_err(|cause| Error::file("read", root, cause)))
+            .map(|root| {
+                Machine::open(root)
+                    .map(Arc::new)
+                    .map_err(|cause| Error::file("read", root, cause))
+            })
             .transpose()?;
         let (mut settings, mut remarks) = (Settings::new(0), Vec::new());
         if let Some(zones) = machine.as_ref().and_then(detect::zones) {
             settings.zones = zones;
         }
-        let mut excluded =
-            vec![Patterns::new(&directory, files.exclude.iter().map(String::as_str)).map_err(Error::usage)?];
+        let mut excluded = vec![
+            Patterns::new(&directory, files.exclude.iter().map(String::as_str))
+                .map_err(Error::usage)?,
+        ];
         let (mut fail_on, mut baseline) = (FailOn::default(), selection.baseline.clone());
         if let Some(file) = config_file(files, &directory) {
             output.admit_input(&file)?;
@@ -82,8 +99,19 @@ impl Workspace {
             settings.values.push(key(&absolute(&directory, file)));
         }
         settings.threads = files.threads.map(Into::into);
-        let zone = files.tz.as_ref().map(|name| settings.zones.require(name).map_err(Error::usage)).transpose()?;
-        (settings.flags, settings.kind) = (HostFacts { dialect: files.dialect, zone, hosts: files.hosts }, files.kind);
+        let zone = files
+            .tz
+            .as_ref()
+            .map(|name| settings.zones.require(name).map_err(Error::usage))
+            .transpose()?;
+        (settings.flags, settings.kind) = (
+            HostFacts {
+                dialect: files.dialect,
+                zone,
+                hosts: files.hosts,
+            },
+            files.kind,
+        );
         if let Some(machine) = &machine {
             remarks.push(learn_host(machine, files.is_rooted(), &mut settings));
         }
@@ -92,12 +120,21 @@ impl Workspace {
         if let Some(journal) = &files.journal {
             let damaged;
             (settings.runtimes, damaged) = crate::run::journal::longest_runs(journal)?;
-            remarks.extend(
-                (damaged > 0)
-                    .then(|| format!("Passed over {} of {}.", counted(damaged, "damaged line"), journal.display())),
-            );
+            remarks.extend((damaged > 0).then(|| {
+                format!(
+                    "Passed over {} of {}.",
+                    counted(damaged, "damaged line"),
+                    journal.display()
+                )
+            }));
         }
-        let (project, filter) = (Project::in_memory(&[], &settings), Filter { directory, excluded });
+        let (project, filter) = (
+            Project::in_memory(&[], &settings),
+            Filter {
+                directory,
+                excluded,
+            },
+        );
         Ok(Workspace {
             settings,
             project,
@@ -121,19 +158,35 @@ impl Workspace {
             stdin_name: files.stdin_filename.as_deref(),
             threads: self.settings.threads,
         };
-        search.scope(&files.paths).map_err(|error| match misplaced_command(&files.paths) {
-            Some(name) => error.with_help(format!("a command comes before its options: `cronlint {name} ...`")),
-            None => error,
-        })
+        search
+            .scope(&files.paths)
+            .map_err(|error| match misplaced_command(&files.paths) {
+                Some(name) => error.with_help(format!(
+                    "a command comes before its options: `cronlint {name} ...`"
+                )),
+                None => error,
+            })
     }
 
     pub fn load(&mut self, scope: Scope) -> Result<()> {
-        let _progress = Progress::after_a_while(self.shows_progress, "Reading", scope.listing.entries.len(), "file");
-        self.project = Project::load(scope.listing, &scope.forced, self.machine.clone(), &self.settings);
+        let _progress = Progress::after_a_while(
+            self.shows_progress,
+            "Reading",
+            scope.listing.entries.len(),
+            "file",
+        );
+        self.project = Project::load(
+            scope.listing,
+            &scope.forced,
+            self.machine.clone(),
+            &self.settings,
+        );
         self.project.left_out = scope.skipped;
         self.project
             .named_but_unreadable()
-            .map_or(Ok(()), |(path, cause)| Err(Error::file("read", Path::new(&path), cause)))
+            .map_or(Ok(()), |(path, cause)| {
+                Err(Error::file("read", Path::new(&path), cause))
+            })
     }
 
     pub fn context(&self) -> Context<'_> {
@@ -141,11 +194,19 @@ impl Workspace {
     }
 
     pub fn baseline_in<'a>(&'a self, file: &'a Path) -> Baseline<'a> {
-        Baseline { file, context: self.context() }
+        Baseline {
+            file,
+            context: self.context(),
+        }
     }
 
     pub fn analyze<'a>(&'a self, arenas: &'a mut Arenas, depth: Depth, keep: Keep) -> Analysis<'a> {
-        let _progress = Progress::after_a_while(self.shows_progress, "Checking", self.project.inputs.all.len(), "file");
+        let _progress = Progress::after_a_while(
+            self.shows_progress,
+            "Checking",
+            self.project.inputs.all.len(),
+            "file",
+        );
         let mut analysis = analysis::analyze(&self.project, &self.settings, arenas, depth, keep);
         if let Some(verified) = &self.verified {
             verified.keep_in(&mut analysis.findings);
@@ -155,22 +216,38 @@ impl Workspace {
 
     /// For a report from which a program may apply a fix: findings then carry only those that were tried and held.
     pub fn verify_fixes(&mut self) {
-        self.verified = Some(Verified::all(&mut self.project, &self.settings, Wanted::Unsafe));
+        self.verified = Some(Verified::all(
+            &mut self.project,
+            &self.settings,
+            Wanted::Unsafe,
+        ));
     }
 
     /// Applies every fix in memory to see what the lines become, and takes them back.
     pub fn draft_changes(&mut self) {
         self.draft = fixes::apply(&mut self.project, &self.settings, Wanted::WithAdvice);
-        self.draft.take_back(&mut self.project, &self.settings, self.draft.files.keys().copied());
+        self.draft.take_back(
+            &mut self.project,
+            &self.settings,
+            self.draft.files.keys().copied(),
+        );
     }
 
     /// Drops the findings that the baseline accepts, and returns what to say about that.
     pub fn apply_baseline(&self, analysis: &mut Analysis, verbose: bool) -> Result<Vec<String>> {
-        let Some(file) = &self.baseline else { return Ok(Vec::new()) };
+        let Some(file) = &self.baseline else {
+            return Ok(Vec::new());
+        };
         let applied = self.baseline_in(file).apply(&mut analysis.findings)?;
-        let mut remarks = vec![format!("The baseline accepts {}.", counted(applied.accepted, "finding"))];
+        let mut remarks = vec![format!(
+            "The baseline accepts {}.",
+            counted(applied.accepted, "finding")
+        )];
         if !applied.stale.is_empty() && self.settings.min_severity == Severity::Note {
-            let named = applied.stale.iter().take(if verbose { usize::MAX } else { STALE_SHOWN });
+            let named = applied
+                .stale
+                .iter()
+                .take(if verbose { usize::MAX } else { STALE_SHOWN });
             remarks.push(format!(
                 "It is stale for {} that no longer show, such as {}. `--write-baseline` drops them.",
                 counted(applied.stale.len(), "finding"),
@@ -181,7 +258,10 @@ impl Workspace {
     }
 
     pub fn outcome<'a>(&'a self, analysis: &'a Analysis<'a>) -> Outcome<'a> {
-        Outcome { remarks: self.remarks.clone(), ..Outcome::new(self.context(), analysis) }
+        Outcome {
+            remarks: self.remarks.clone(),
+            ..Outcome::new(self.context(), analysis)
+        }
     }
 }
 
@@ -191,40 +271,72 @@ fn config_file(files: &Files, directory: &Path) -> Option<PathBuf> {
         return files.config.clone();
     }
     let named = |path: &PathBuf| {
-        if path.as_os_str() == "-" { files.stdin_filename.as_deref().unwrap_or(".").into() } else { path.clone() }
+        if path.as_os_str() == "-" {
+            files.stdin_filename.as_deref().unwrap_or(".").into()
+        } else {
+            path.clone()
+        }
     };
-    let paths = files.paths.iter().map(|path| absolute(directory, &named(path)));
-    let common = paths
-        .reduce(|a, b| a.components().zip(b.components()).take_while(|(a, b)| a == b).map(|(part, _)| part).collect());
-    common.and_then(|common| config::nearest(&common)).or_else(|| config::nearest(directory))
+    let paths = files
+        .paths
+        .iter()
+        .map(|path| absolute(directory, &named(path)));
+    let common = paths.reduce(|a, b| {
+        a.components()
+            .zip(b.components())
+            .take_while(|(a, b)| a == b)
+            .map(|(part, _)| part)
+            .collect()
+    });
+    common
+        .and_then(|common| config::nearest(&common))
+        .or_else(|| config::nearest(directory))
 }
 
 /// Takes what the host's files show, and says what that was.
 fn learn_host(machine: &Machine, is_rooted: bool, settings: &mut Settings) -> String {
-    settings.detected =
-        HostFacts { dialect: detect::daemon(machine), zone: detect::zone(machine, &settings.zones), hosts: None };
+    settings.detected = HostFacts {
+        dialect: detect::daemon(machine),
+        zone: detect::zone(machine, &settings.zones),
+        hosts: None,
+    };
     if is_rooted {
         settings.defaults = settings.detected.clone().or(&settings.defaults);
     }
     let version = detect::systemd_version(machine);
     settings.systemd_version = version.unwrap_or(settings.systemd_version);
-    let (facts, shell) = (settings.flags.clone().or(&settings.detected), machine.final_name("/bin/sh"));
-    let facts =
-        [
-            Some(facts.dialect.map_or("no known cron daemon", |dialect| dialect.title).to_owned()),
-            Some(facts.zone.map_or("no known zone".into(), |zone| {
-                format!("zone {} with data {}", zone.name, settings.zones.version)
-            })),
-            version.map(|version| format!("systemd {version}")),
-            shell.filter(|name| name != "sh").map(|name| format!("{name} as /bin/sh")),
-        ];
-    format!("Host {}: {}.", machine.shown.display(), prose::and_list(facts.into_iter().flatten()))
+    let (facts, shell) = (
+        settings.flags.clone().or(&settings.detected),
+        machine.final_name("/bin/sh"),
+    );
+    let facts = [
+        Some(
+            facts
+                .dialect
+                .map_or("no known cron daemon", |dialect| dialect.title)
+                .to_owned(),
+        ),
+        Some(facts.zone.map_or("no known zone".into(), |zone| {
+            format!("zone {} with data {}", zone.name, settings.zones.version)
+        })),
+        version.map(|version| format!("systemd {version}")),
+        shell
+            .filter(|name| name != "sh")
+            .map(|name| format!("{name} as /bin/sh")),
+    ];
+    format!(
+        "Host {}: {}.",
+        machine.shown.display(),
+        prose::and_list(facts.into_iter().flatten())
+    )
 }
 
 fn select(selection: &Selection, settings: &mut Settings) -> Result<()> {
     let ids = |names: &[String]| -> Result<Vec<_>> {
-        let groups: Vec<_> =
-            names.iter().map(|name| rules::matching(name.trim()).map_err(Error::usage)).collect::<Result<_>>()?;
+        let groups: Vec<_> = names
+            .iter()
+            .map(|name| rules::matching(name.trim()).map_err(Error::usage))
+            .collect::<Result<_>>()?;
         Ok(groups.concat().iter().map(|rule| rule.id).collect())
     };
     settings.profile = selection.profile.unwrap_or(settings.profile);
@@ -233,11 +345,14 @@ fn select(selection: &Selection, settings: &mut Settings) -> Result<()> {
     if !settings.selected.is_empty() {
         settings.levels.retain(|_, level| level.is_some());
         // A file that could not be read must not pass for want of a rule that says so.
-        let others =
-            rules::ALL.iter().filter(|rule| !settings.selected.contains(&rule.id) && rule.id != "unreadable-input");
+        let others = rules::ALL
+            .iter()
+            .filter(|rule| !settings.selected.contains(&rule.id) && rule.id != "unreadable-input");
         settings.levels.extend(others.map(|rule| (rule.id, None)));
     }
-    settings.levels.extend(ids(&selection.ignore)?.into_iter().map(|id| (id, None)));
+    settings
+        .levels
+        .extend(ids(&selection.ignore)?.into_iter().map(|id| (id, None)));
     Ok(())
 }
 

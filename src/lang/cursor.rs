@@ -25,7 +25,11 @@ impl<'s> Cursor<'s> {
         Cursor {
             source,
             text: source.as_str(),
-            at: if source.as_str().starts_with('\u{feff}') { 3 } else { 0 },
+            at: if source.as_str().starts_with('\u{feff}') {
+                3
+            } else {
+                0
+            },
             depth: 0,
         }
     }
@@ -43,7 +47,11 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn peek_at(&self, ahead: usize) -> u8 {
-        self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
+        self.text
+            .as_bytes()
+            .get(self.at + ahead)
+            .copied()
+            .unwrap_or(0)
     }
 
     /// Moves past one character.
@@ -71,7 +79,11 @@ impl<'s> Cursor<'s> {
 
     /// `goes_on` must treat all bytes beyond ASCII alike.
     pub fn take_while(&mut self, goes_on: impl Fn(u8) -> bool) -> &'s str {
-        let taken = &self.rest()[..self.rest().bytes().take_while(|byte| goes_on(*byte)).count()];
+        let taken = &self.rest()[..self
+            .rest()
+            .bytes()
+            .take_while(|byte| goes_on(*byte))
+            .count()];
         self.at += taken.len();
         taken
     }
@@ -86,12 +98,21 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn expect(&mut self, mark: &str) -> Parsed<()> {
-        if self.eat(mark) { Ok(()) } else { Err(self.error(format!("`{mark}` is missing"))) }
+        if self.eat(mark) {
+            Ok(())
+        } else {
+            Err(self.error(format!("`{mark}` is missing")))
+        }
     }
 
     pub fn error(&self, message: impl Into<String>) -> SyntaxError {
         let at = self.at.min(self.text.len());
-        SyntaxError { span: self.source.span_of(at..self.text.ceil_char_boundary(at + 1)), message: message.into() }
+        SyntaxError {
+            span: self
+                .source
+                .span_of(at..self.text.ceil_char_boundary(at + 1)),
+            message: message.into(),
+        }
     }
 
     pub fn span(&self, start: usize) -> Option<Span> {
@@ -105,7 +126,11 @@ impl<'s> Cursor<'s> {
     /// One level further in. Each link of a chain counts, since it makes the tree deeper.
     pub fn descend(&mut self) -> Parsed<usize> {
         self.depth += 1;
-        if self.depth > 4 * DEEPEST_SYNTAX { Err(self.error("it nests too deeply")) } else { Ok(self.depth - 1) }
+        if self.depth > 4 * DEEPEST_SYNTAX {
+            Err(self.error("it nests too deeply"))
+        } else {
+            Ok(self.depth - 1)
+        }
     }
 
     pub fn ascend_to(&mut self, depth: usize) {
@@ -153,10 +178,17 @@ impl<'s> Cursor<'s> {
     ) -> Parsed {
         let (whole, mut lines) = (self.text, Vec::new());
         while self.at < end {
-            let line = whole[self.at..end].split_inclusive('\n').next().unwrap_or_default();
+            let line = whole[self.at..end]
+                .split_inclusive('\n')
+                .next()
+                .unwrap_or_default();
             self.text = &whole[..self.at + line.len()];
             self.at += margin.min(line.len() - line.trim_start_matches([' ', '\t']).len());
-            let quoting = if escape(b'\\').is_some() { Quoting::Double } else { Quoting::Block };
+            let quoting = if escape(b'\\').is_some() {
+                Quoting::Double
+            } else {
+                Quoting::Block
+            };
             lines.push(self.string((0, quoting), escape, interpolation)?);
             self.at = self.text.len();
         }
@@ -174,8 +206,12 @@ impl<'s> Cursor<'s> {
         }
         let written = self.since(start, Quoting::Bare);
         let digits = written.as_str().replace('_', "");
-        let octal = digits.strip_prefix('0').and_then(|rest| u32::from_str_radix(rest.trim_start_matches('o'), 8).ok());
-        let hexadecimal = digits.strip_prefix("0x").and_then(|rest| u32::from_str_radix(rest, 16).ok());
+        let octal = digits
+            .strip_prefix('0')
+            .and_then(|rest| u32::from_str_radix(rest.trim_start_matches('o'), 8).ok());
+        let hexadecimal = digits
+            .strip_prefix("0x")
+            .and_then(|rest| u32::from_str_radix(rest, 16).ok());
         match octal.or(hexadecimal).map(f64::from).or(digits.parse().ok()) {
             Some(number) => Expr::constant(Value::literal_number(number, None, written)),
             None => Expr::constant(written),
@@ -190,7 +226,8 @@ impl<'s> Cursor<'s> {
         escape: &dyn Fn(u8) -> Option<&'static str>,
         interpolation: &mut dyn FnMut(&mut Cursor<'s>) -> Parsed<Option<Expr>>,
     ) -> Parsed {
-        let (opening, mut start, mut text, mut parts) = (*self, self.at, Traced::default(), Vec::new());
+        let (opening, mut start, mut text, mut parts) =
+            (*self, self.at, Traced::default(), Vec::new());
         while !self.is_done() && (self.peek() != closer || closer == 0) {
             let end = self.at;
             let plain = |from: usize| opening.source.slice(from..end).quoted_as(quoting);
@@ -217,12 +254,20 @@ impl<'s> Cursor<'s> {
         text.push(&self.since(start, quoting));
         self.at += usize::from(closer != 0);
         parts.push(Expr::constant(text));
-        Ok(if parts.len() == 1 { parts.remove(0) } else { Node::Concat(parts).at(self.span(opening.at)) })
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Node::Concat(parts).at(self.span(opening.at))
+        })
     }
 
     /// After the opening quote of a string in which only the quote and the backslash can be escaped.
     pub fn single_quoted(&mut self) -> Parsed {
-        self.string((b'\'', Quoting::Single), &|byte| (byte == b'\\').then_some("\\"), &mut |_| Ok(None))
+        self.string(
+            (b'\'', Quoting::Single),
+            &|byte| (byte == b'\\').then_some("\\"),
+            &mut |_| Ok(None),
+        )
     }
 }
 

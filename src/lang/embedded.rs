@@ -20,7 +20,11 @@ pub fn text(cursor: &mut Cursor) -> (Expr, bool) {
         let start = cursor.at;
         cursor.skip_to("<%");
         let part = &cursor.text[start..cursor.at];
-        let kept = if cursor.sees("<%-") { part.trim_end_matches([' ', '\t']) } else { part };
+        let kept = if cursor.sees("<%-") {
+            part.trim_end_matches([' ', '\t'])
+        } else {
+            part
+        };
         text.push(&cursor.source.slice(start..start + kept.len()));
         if cursor.eat("<%%") {
             text.push_glue("<%");

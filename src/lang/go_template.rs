@@ -13,9 +13,15 @@ pub struct Template {
 }
 
 pub fn parse(source: &Traced) -> Parsed<Template> {
-    let mut parser = Parser { cursor: Cursor::new(source), defined: Vec::new() };
+    let mut parser = Parser {
+        cursor: Cursor::new(source),
+        defined: Vec::new(),
+    };
     match parser.list()? {
-        (body, "") => Ok(Template { body, defined: parser.defined }),
+        (body, "") => Ok(Template {
+            body,
+            defined: parser.defined,
+        }),
         (_, word) => Err(parser.cursor.error(format!("`{word}` closes nothing"))),
     }
 }
@@ -49,13 +55,18 @@ impl<'s> Parser<'s> {
             let before = &self.cursor.text[start..self.cursor.at];
             let trims = self.cursor.sees("{{-") && self.cursor.peek_at(3).is_ascii_whitespace();
             let text = if trims { before.trim_end() } else { before };
-            parts.extend((!text.is_empty()).then(|| Expr::literal_text(self.cursor.source.part(text))));
+            parts.extend(
+                (!text.is_empty()).then(|| Expr::literal_text(self.cursor.source.part(text))),
+            );
             let opening = self.cursor.at;
             if !self.cursor.eat(if trims { "{{-" } else { "{{" }) {
                 break "";
             }
             self.blanks();
-            if let Some(word) = ["end", "else"].into_iter().find(|word| self.cursor.eat_word(word)) {
+            if let Some(word) = ["end", "else"]
+                .into_iter()
+                .find(|word| self.cursor.eat_word(word))
+            {
                 break word;
             }
             parts.push(self.action(opening, text.trim_end_matches(['"', '\'']).ends_with(": "))?);
@@ -70,32 +81,58 @@ impl<'s> Parser<'s> {
             self.cursor.expect("*/")?;
             return self.close().map(|()| Expr::default());
         }
-        let keywords = ["if", "with", "range", "define", "block", "template", "break", "continue"];
-        let written = match keywords.into_iter().find(|word| self.cursor.eat_word(word)).unwrap_or_default() {
+        let keywords = [
+            "if", "with", "range", "define", "block", "template", "break", "continue",
+        ];
+        let written = match keywords
+            .into_iter()
+            .find(|word| self.cursor.eat_word(word))
+            .unwrap_or_default()
+        {
             keyword @ ("if" | "with" | "range") => return self.control(keyword),
-            "break" => return self.close().map(|()| Node::Jump(Flow::Break, Box::default()).into()),
-            "continue" => return self.close().map(|()| Node::Jump(Flow::Continue, Box::default()).into()),
+            "break" => {
+                return self
+                    .close()
+                    .map(|()| Node::Jump(Flow::Break, Box::default()).into());
+            }
+            "continue" => {
+                return self
+                    .close()
+                    .map(|()| Node::Jump(Flow::Continue, Box::default()).into());
+            }
             keyword @ ("define" | "block") => return self.definition(keyword == "block"),
             "template" => Node::call("include", vec![self.operand()?, self.pipeline()?]).into(),
             _ => {
                 let (names, is_new) = self.declaration();
                 let value = self.pipeline()?;
                 if !names.is_empty() {
-                    return self.close().map(|()| Node::Assign { names, value: Box::new(value), is_new }.into());
+                    return self.close().map(|()| {
+                        Node::Assign {
+                            names,
+                            value: Box::new(value),
+                            is_new,
+                        }
+                        .into()
+                    });
                 }
                 value
             }
         };
         self.blanks();
-        let span = self.cursor.source.span_of(opening..(self.cursor.at + 2).min(self.cursor.text.len()));
-        let ends_line = self
+        let span = self
             .cursor
-            .rest()
-            .strip_prefix("}}")
-            .is_some_and(|rest| rest.trim_start_matches(['"', '\'', ' ']).starts_with(['\n', '\r']));
+            .source
+            .span_of(opening..(self.cursor.at + 2).min(self.cursor.text.len()));
+        let ends_line = self.cursor.rest().strip_prefix("}}").is_some_and(|rest| {
+            rest.trim_start_matches(['"', '\'', ' '])
+                .starts_with(['\n', '\r'])
+        });
         self.close()?;
-        let written =
-            if follows_key && ends_line { Node::call("whole_scalar", vec![written]).at(span) } else { written };
+        let written = if follows_key && ends_line {
+            Node::call("whole_scalar", vec![written]).at(span)
+        } else {
+            written
+        };
         Ok(Node::Write(Box::new(written)).at(span))
     }
 
@@ -111,7 +148,8 @@ impl<'s> Parser<'s> {
         self.close()?;
         let body = self.body()?;
         if let Node::Constant(text) = &name.node {
-            self.defined.push((text.text().as_str().into(), Arc::new(body)));
+            self.defined
+                .push((text.text().as_str().into(), Arc::new(body)));
         }
         Ok(if is_used {
             Node::Write(Box::new(Node::call("include", vec![name, argument]).into())).into()
@@ -121,22 +159,34 @@ impl<'s> Parser<'s> {
     }
 
     fn control(&mut self, keyword: &str) -> Parsed {
-        let (depth, (names, _), subject) = (self.cursor.descend()?, self.declaration(), self.pipeline()?);
+        let (depth, (names, _), subject) =
+            (self.cursor.descend()?, self.declaration(), self.pipeline()?);
         self.close()?;
         let (body, ending) = self.list()?;
         self.blanks();
-        let otherwise =
-            match (ending, ["if", "with"].into_iter().find(|word| ending == "else" && self.cursor.eat_word(word))) {
-                (_, Some(next)) => Some(self.control(next)?),
-                ("else", _) => Some(self.close().and_then(|()| self.body())?),
-                ("end", _) => self.close().map(|()| None)?,
-                _ => return Err(self.cursor.error(format!("an `{keyword}` lacks its `end`"))),
-            };
+        let otherwise = match (
+            ending,
+            ["if", "with"]
+                .into_iter()
+                .find(|word| ending == "else" && self.cursor.eat_word(word)),
+        ) {
+            (_, Some(next)) => Some(self.control(next)?),
+            ("else", _) => Some(self.close().and_then(|()| self.body())?),
+            ("end", _) => self.close().map(|()| None)?,
+            _ => return Err(self.cursor.error(format!("an `{keyword}` lacks its `end`"))),
+        };
         self.cursor.ascend_to(depth);
-        let (name, span) = (names.last().map_or("%subject", String::as_str), subject.span);
+        let (name, span) = (
+            names.last().map_or("%subject", String::as_str),
+            subject.span,
+        );
         let with_dot = |body: Expr| {
             Node::Scope(Box::new(
-                Node::Sequence(vec![Node::assign(".", Expr::variable(name), true).into(), body]).into(),
+                Node::Sequence(vec![
+                    Node::assign(".", Expr::variable(name), true).into(),
+                    body,
+                ])
+                .into(),
             ))
             .into()
         };
@@ -146,13 +196,19 @@ impl<'s> Parser<'s> {
             "with" => Node::choice(tested, with_dot(body), otherwise.unwrap_or_default()),
             _ => {
                 let block = Lambda::new(
-                    names.iter().take(names.len().saturating_sub(1)).cloned().chain([name.into()]),
+                    names
+                        .iter()
+                        .take(names.len().saturating_sub(1))
+                        .cloned()
+                        .chain([name.into()]),
                     with_dot(body),
                 );
                 match otherwise {
-                    Some(otherwise) => {
-                        Node::choice(tested, Node::over("each", Expr::variable(name), block).at(span), otherwise)
-                    }
+                    Some(otherwise) => Node::choice(
+                        tested,
+                        Node::over("each", Expr::variable(name), block).at(span),
+                        otherwise,
+                    ),
                     None => return Ok(Node::over("each", subject, block).at(span)),
                 }
             }
@@ -166,7 +222,8 @@ impl<'s> Parser<'s> {
         self.blanks();
         while self.cursor.eat("$") {
             names.push(format!("${}", self.cursor.word()));
-            self.cursor.take_while(|byte| byte.is_ascii_whitespace() || byte == b',');
+            self.cursor
+                .take_while(|byte| byte.is_ascii_whitespace() || byte == b',');
         }
         let is_new = self.cursor.eat(":=");
         if !is_new && !self.cursor.eat("=") {
@@ -177,7 +234,9 @@ impl<'s> Parser<'s> {
 
     fn ends_command(&mut self) -> bool {
         self.blanks();
-        self.cursor.is_done() || self.cursor.sees("-}}") || matches!(self.cursor.peek(), b'|' | b')' | b'}')
+        self.cursor.is_done()
+            || self.cursor.sees("-}}")
+            || matches!(self.cursor.peek(), b'|' | b')' | b'}')
     }
 
     fn pipeline(&mut self) -> Parsed {
@@ -190,7 +249,9 @@ impl<'s> Parser<'s> {
             arguments.extend(piped);
             piped = Some(match head.node {
                 _ if arguments.is_empty() => head,
-                Node::Call(call) if call.name != "field" => function(&call.name, arguments).at(self.cursor.span(start)),
+                Node::Call(call) if call.name != "field" => {
+                    function(&call.name, arguments).at(self.cursor.span(start))
+                }
                 Node::Call(call) => method(call.arguments, arguments).at(self.cursor.span(start)),
                 _ => head,
             });
@@ -207,12 +268,17 @@ impl<'s> Parser<'s> {
         let subject = match self.cursor.peek() {
             quote @ (b'"' | b'\'') => {
                 self.cursor.at += 1;
-                return self.cursor.string((quote, Quoting::Double), &usual_escape, &mut |_| Ok(None));
+                return self
+                    .cursor
+                    .string((quote, Quoting::Double), &usual_escape, &mut |_| Ok(None));
             }
             b'`' => {
                 self.cursor.at += 1;
                 let text = self.cursor.take_while(|byte| byte != b'`');
-                return self.cursor.expect("`").map(|()| Expr::constant(self.cursor.source.part(text)));
+                return self
+                    .cursor
+                    .expect("`")
+                    .map(|()| Expr::constant(self.cursor.source.part(text)));
             }
             b'0'..=b'9' | b'-' => return Ok(self.cursor.number()),
             b'(' => {
@@ -223,9 +289,17 @@ impl<'s> Parser<'s> {
                 let value = if names.is_empty() {
                     Node::Sequence(vec![value])
                 } else {
-                    Node::Assign { names, value: Box::new(value), is_new }
+                    Node::Assign {
+                        names,
+                        value: Box::new(value),
+                        is_new,
+                    }
                 };
-                if self.cursor.sees(".") { Node::call("or_empty", vec![value.into()]) } else { value }
+                if self.cursor.sees(".") {
+                    Node::call("or_empty", vec![value.into()])
+                } else {
+                    value
+                }
             }
             b'$' => {
                 self.cursor.at += 1;
@@ -233,7 +307,11 @@ impl<'s> Parser<'s> {
             }
             b'.' => Node::Variable(".".into()),
             _ => match self.cursor.word() {
-                "" => return Err(self.cursor.error("this character cannot stand in an action")),
+                "" => {
+                    return Err(self
+                        .cursor
+                        .error("this character cannot stand in an action"));
+                }
                 "nil" => Node::default(),
                 truth @ ("true" | "false") => Node::Constant(Value::Bool(truth == "true")),
                 name @ ("dict" | "list") if self.ends_command() => function(name, Vec::new()),
@@ -242,9 +320,17 @@ impl<'s> Parser<'s> {
         };
         let mut path = vec![subject.at(self.cursor.span(start))];
         while self.cursor.eat(".") {
-            path.extend(Some(self.cursor.word()).filter(|name| !name.is_empty()).map(Expr::constant));
+            path.extend(
+                Some(self.cursor.word())
+                    .filter(|name| !name.is_empty())
+                    .map(Expr::constant),
+            );
         }
-        Ok(if path.len() == 1 { path.remove(0) } else { Node::call("field", path).at(self.cursor.span(start)) })
+        Ok(if path.len() == 1 {
+            path.remove(0)
+        } else {
+            Node::call("field", path).at(self.cursor.span(start))
+        })
     }
 }
 
@@ -252,7 +338,13 @@ impl<'s> Parser<'s> {
 fn method(mut path: Vec<Expr>, mut arguments: Vec<Expr>) -> Node {
     let name = path
         .pop()
-        .map(|name| if let Node::Constant(name) = name.node { name.text() } else { Traced::default() })
+        .map(|name| {
+            if let Node::Constant(name) = name.node {
+                name.text()
+            } else {
+                Traced::default()
+            }
+        })
         .unwrap_or_default();
     arguments.insert(0, Node::call("field", path).into());
     Node::call(&format!(".{}", name.as_str()), arguments)
@@ -260,13 +352,21 @@ fn method(mut path: Vec<Expr>, mut arguments: Vec<Expr>) -> Node {
 
 fn function(name: &str, mut arguments: Vec<Expr>) -> Node {
     let name = name.strip_prefix("must").map_or(name.to_owned(), |rest| {
-        rest.chars().take(1).flat_map(char::to_lowercase).chain(rest.chars().skip(1)).collect()
+        rest.chars()
+            .take(1)
+            .flat_map(char::to_lowercase)
+            .chain(rest.chars().skip(1))
+            .collect()
     });
     if arguments.len() > 200 && matches!(name.as_str(), "and" | "or") {
         return Node::Constant(Value::unknown_from([]));
     }
     let joined = |arguments: Vec<Expr>, node: fn(Box<[Expr; 2]>) -> Node| {
-        arguments.into_iter().reduce(|all, next| node(Box::new([all, next])).into()).unwrap_or_default().node
+        arguments
+            .into_iter()
+            .reduce(|all, next| node(Box::new([all, next])).into())
+            .unwrap_or_default()
+            .node
     };
     let subject_last = match name.as_str() {
         "trimAll" => "trim",
@@ -282,8 +382,8 @@ fn function(name: &str, mut arguments: Vec<Expr>) -> Node {
         "dig" => "dig_or",
         "regexMatch" => "=~",
         "regexFind" => "regex_find",
-        same @ ("trunc" | "substr" | "replace" | "join" | "indent" | "nindent" | "contains" | "repeat" | "ternary"
-        | "required") => same,
+        same @ ("trunc" | "substr" | "replace" | "join" | "indent" | "nindent" | "contains"
+        | "repeat" | "ternary" | "required") => same,
         _ => "",
     };
     if !subject_last.is_empty() && !arguments.is_empty() {
@@ -295,24 +395,56 @@ fn function(name: &str, mut arguments: Vec<Expr>) -> Node {
         "or" => return joined(arguments, Node::Or),
         "list" | "tuple" => return Node::List(arguments),
         "print" => return Node::Concat(arguments),
-        "println" => return Node::Concat(vec![function("cat", arguments).into(), Expr::constant("\n")]),
-        "cat" => return Node::call("join", vec![Node::List(arguments).into(), Expr::constant(" ")]),
+        "println" => {
+            return Node::Concat(vec![
+                function("cat", arguments).into(),
+                Expr::constant("\n"),
+            ]);
+        }
+        "cat" => {
+            return Node::call(
+                "join",
+                vec![Node::List(arguments).into(), Expr::constant(" ")],
+            );
+        }
         "dict" => {
             let mut items = arguments.into_iter();
-            return Node::Map(std::iter::from_fn(|| Some((items.next()?, items.next().unwrap_or_default()))).collect());
+            return Node::Map(
+                std::iter::from_fn(|| Some((items.next()?, items.next().unwrap_or_default())))
+                    .collect(),
+            );
         }
-        "add1" => return Node::call("add", arguments.into_iter().chain([Expr::constant(Value::count(1))]).collect()),
+        "add1" => {
+            return Node::call(
+                "add",
+                arguments
+                    .into_iter()
+                    .chain([Expr::constant(Value::count(1))])
+                    .collect(),
+            );
+        }
         "regexReplaceAll" | "regexReplaceAllLiteral" if arguments.len() == 3 => {
             arguments.swap(0, 1);
             if name.ends_with("Literal") {
                 let new = arguments.remove(2);
-                arguments.push(Node::call("replace", vec![new, Expr::constant("$"), Expr::constant("$$")]).into());
+                arguments.push(
+                    Node::call(
+                        "replace",
+                        vec![new, Expr::constant("$"), Expr::constant("$$")],
+                    )
+                    .into(),
+                );
             }
             "regex_replace"
         }
         // A value that is not set is left to whoever installs the chart, so it must not become "<nil>" first.
         "quote"
-            if let [Expr { node: Node::Call(inner), .. }] = &arguments[..]
+            if let [
+                Expr {
+                    node: Node::Call(inner),
+                    ..
+                },
+            ] = &arguments[..]
                 && inner.name == "string" =>
         {
             return Node::call("quote", inner.arguments.clone());

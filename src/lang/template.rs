@@ -9,8 +9,15 @@ use std::sync::Arc;
 pub fn push_branches(out: &mut Traced, first: &Traced, other: &Traced, condition: Arc<Hole>) {
     if first.as_str() == other.as_str() {
         out.push(first);
-    } else if [first, other].iter().any(|branch| branch.as_str().contains('\n')) {
-        let replaces = if first.as_str().trim().is_empty() { Branch::First } else { Branch::Other };
+    } else if [first, other]
+        .iter()
+        .any(|branch| branch.as_str().contains('\n'))
+    {
+        let replaces = if first.as_str().trim().is_empty() {
+            Branch::First
+        } else {
+            Branch::Other
+        };
         out.push_all(first, None, Branch::First);
         out.push_all(other, None, replaces);
     } else {
@@ -19,8 +26,22 @@ pub fn push_branches(out: &mut Traced, first: &Traced, other: &Traced, condition
 }
 
 pub fn without_suffix(name: &str) -> &str {
-    let suffixes = [".j2", ".jinja", ".jinja2", ".erb", ".epp", ".tpl", ".tmpl", ".gotmpl", ".template", ".in"];
-    suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+    let suffixes = [
+        ".j2",
+        ".jinja",
+        ".jinja2",
+        ".erb",
+        ".epp",
+        ".tpl",
+        ".tmpl",
+        ".gotmpl",
+        ".template",
+        ".in",
+    ];
+    suffixes
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(name)
 }
 
 enum Tag {
@@ -56,7 +77,10 @@ struct Open {
 impl Open {
     fn close(mut self, inner: &Traced) -> Traced {
         let nothing = Traced::default();
-        let (first, other) = self.first.as_ref().map_or((inner, &nothing), |first| (first, inner));
+        let (first, other) = self
+            .first
+            .as_ref()
+            .map_or((inner, &nothing), |first| (first, inner));
         push_branches(&mut self.outer, first, other, self.condition);
         self.outer
     }
@@ -65,41 +89,73 @@ impl Open {
 /// Jinja, ERB or Go template text with each expression as a hole and every branch kept.
 pub fn mask(template: &Traced) -> Traced {
     let text = template.as_str();
-    let (mut out, mut open, mut unclosed, mut done) = (Traced::default(), Vec::<Open>::new(), Vec::new(), 0);
+    let (mut out, mut open, mut unclosed, mut done) =
+        (Traced::default(), Vec::<Open>::new(), Vec::new(), 0);
     for at in memchr::memchr2_iter(b'{', b'<', text.as_bytes()) {
-        let Some(close) = closer(text, at).filter(|close| at >= done && !unclosed.contains(close)) else { continue };
+        let Some(close) = closer(text, at).filter(|close| at >= done && !unclosed.contains(close))
+        else {
+            continue;
+        };
         let Some(length) = inner_length(&text[at + 2..], close) else {
             unclosed.push(close);
             continue;
         };
         let (inner, end) = (&text[at + 2..at + 2 + length], at + length + 4);
         let at = at - usize::from(text[done..at].ends_with('$'));
-        let (tag, line_start) = (classify(inner, close), done + text[done..at].trim_end_matches([' ', '\t']).len());
+        let (tag, line_start) = (
+            classify(inner, close),
+            done + text[done..at].trim_end_matches([' ', '\t']).len(),
+        );
         let after = text[end..].trim_start_matches([' ', '\t', '\r']);
-        let is_alone =
-            (line_start == 0 || text[..line_start].ends_with('\n')) && after.chars().next().is_none_or(|c| c == '\n');
-        let hole = || Hole::new(inner, "no tool in the project renders this template", template.span_of(at..end));
-        out.push_part(template, done..if is_alone { line_start } else { at }, None, Branch::Always);
-        done = if is_alone { (text.len() - after.len() + 1).min(text.len()) } else { end };
+        let is_alone = (line_start == 0 || text[..line_start].ends_with('\n'))
+            && after.chars().next().is_none_or(|c| c == '\n');
+        let hole = || {
+            Hole::new(
+                inner,
+                "no tool in the project renders this template",
+                template.span_of(at..end),
+            )
+        };
+        out.push_part(
+            template,
+            done..if is_alone { line_start } else { at },
+            None,
+            Branch::Always,
+        );
+        done = if is_alone {
+            (text.len() - after.len() + 1).min(text.len())
+        } else {
+            end
+        };
         match tag {
-            Tag::Value | Tag::Include if is_alone => {
-                out.push(&Traced::hole(hole()).between(&" ".repeat(column(inner, at - line_start)), "\n"))
-            }
+            Tag::Value | Tag::Include if is_alone => out.push(
+                &Traced::hole(hole()).between(&" ".repeat(column(inner, at - line_start)), "\n"),
+            ),
             Tag::Value => out.push(&Traced::hole(hole())),
-            Tag::Open if open.len() < DEEPEST_SYNTAX => {
-                open.push(Open { outer: std::mem::take(&mut out), first: None, condition: hole() })
-            }
+            Tag::Open if open.len() < DEEPEST_SYNTAX => open.push(Open {
+                outer: std::mem::take(&mut out),
+                first: None,
+                condition: hole(),
+            }),
             Tag::Else => {
                 if let Some(last) = open.last_mut().filter(|last| last.first.is_none()) {
                     last.first = Some(std::mem::take(&mut out));
                 }
             }
-            Tag::Close => out = open.pop().into_iter().fold(out, |inner, last| last.close(&inner)),
+            Tag::Close => {
+                out = open
+                    .pop()
+                    .into_iter()
+                    .fold(out, |inner, last| last.close(&inner))
+            }
             _ => {}
         }
     }
     out.push_part(template, done..text.len(), None, Branch::Always);
-    open.into_iter().rev().fold(out, |inner, last| last.close(&inner)).with_lone_holes_as_lines()
+    open.into_iter()
+        .rev()
+        .fold(out, |inner, last| last.close(&inner))
+        .with_lone_holes_as_lines()
 }
 
 fn inner_length(rest: &str, close: &str) -> Option<usize> {
@@ -110,7 +166,10 @@ fn inner_length(rest: &str, close: &str) -> Option<usize> {
 
 fn classify(inner: &str, close: &str) -> Tag {
     let code = inner.trim_matches(['-', '+', '~']).trim();
-    let word = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.').next().unwrap_or_default();
+    let word = code
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.')
+        .next()
+        .unwrap_or_default();
     match (close, word) {
         ("#}", _) => Tag::Silent,
         ("%>", _) if inner.starts_with('=') => Tag::Value,
@@ -128,7 +187,8 @@ fn classify(inner: &str, close: &str) -> Tag {
         ("%}", "include" | "block") => Tag::Include,
         ("}}", _)
             if code.starts_with("/*")
-                || (code.starts_with('$') && matches!(code.split(' ').nth(1), Some(":=" | "="))) =>
+                || (code.starts_with('$')
+                    && matches!(code.split(' ').nth(1), Some(":=" | "="))) =>
         {
             Tag::Silent
         }
@@ -139,6 +199,8 @@ fn classify(inner: &str, close: &str) -> Tag {
 
 /// The column of `... | nindent 4`, or else the tag's own.
 fn column(inner: &str, indent: usize) -> usize {
-    let asked = inner.rsplit_once("indent ").and_then(|(_, rest)| rest.split([' ', '-', '|']).next()?.parse().ok());
+    let asked = inner
+        .rsplit_once("indent ")
+        .and_then(|(_, rest)| rest.split([' ', '-', '|']).next()?.parse().ok());
     asked.unwrap_or(indent).min(200)
 }

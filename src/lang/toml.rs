@@ -12,6 +12,10 @@ pub fn parse<T: DeserializeOwned>(name: &str, text: &str) -> Result<T> {
             .filter(|_| error.message().starts_with("unknown"))
             .and_then(|word| crate::text::prose::nearest(word, quoted));
         let help = meant.map(|meant| format!("did you mean `{meant}`?"));
-        Error::new("config", error.message()).with_help(help).at(name, text, error.span().unwrap_or(0..0))
+        Error::new("config", error.message()).with_help(help).at(
+            name,
+            text,
+            error.span().unwrap_or(0..0),
+        )
     })
 }

@@ -38,7 +38,11 @@ pub fn parse<'a>(text: Text<'a>, arena: &'a Bump) -> UnitFile<'a> {
             file.sections.push(line.part(name));
         } else if let Some((key, value)) = line.value.split_once('=') {
             let section = file.sections.last().map_or("", |name| name.value);
-            file.entries.push(Entry { section, key: line.part(key).trim(), value: line.part(value).trim() });
+            file.entries.push(Entry {
+                section,
+                key: line.part(key).trim(),
+                value: line.part(value).trim(),
+            });
         } else if !line.value.is_empty() {
             file.stray.push(line);
         }
@@ -49,8 +53,10 @@ pub fn parse<'a>(text: Text<'a>, arena: &'a Bump) -> UnitFile<'a> {
 /// Lines without comments, with continuations joined.
 fn logical_lines<'a>(text: Text<'a>, arena: &'a Bump) -> Vec<Text<'a>> {
     let body = text.value.strip_prefix('\u{feff}').unwrap_or(text.value);
-    let physical =
-        body.lines().flat_map(|line| line.split('\r')).filter(|line| !line.trim_ascii_start().starts_with(['#', ';']));
+    let physical = body
+        .lines()
+        .flat_map(|line| line.split('\r'))
+        .filter(|line| !line.trim_ascii_start().starts_with(['#', ';']));
     let (mut lines, mut pending) = (Vec::new(), None::<(String, Span)>);
     for line in physical.map(|line| text.part(line)) {
         let continues = (line.value.len() - line.value.trim_end_matches('\\').len()) % 2 == 1;
@@ -59,17 +65,22 @@ fn logical_lines<'a>(text: Text<'a>, arena: &'a Bump) -> Vec<Text<'a>> {
             continue;
         }
         let (joined, span) = pending.get_or_insert_with(|| (String::new(), line.trim().span));
-        joined.extend([&line.value[..line.value.len() - usize::from(continues)], " "]);
+        joined.extend([
+            &line.value[..line.value.len() - usize::from(continues)],
+            " ",
+        ]);
         *span = span.to(line.span);
         if !continues {
-            lines.extend(
-                pending
-                    .take()
-                    .map(|(joined, span)| Text { span, ..text.decoded_as(arena.alloc_str(joined.trim_ascii())) }),
-            );
+            lines.extend(pending.take().map(|(joined, span)| Text {
+                span,
+                ..text.decoded_as(arena.alloc_str(joined.trim_ascii()))
+            }));
         }
     }
-    lines.extend(pending.map(|(joined, span)| Text { span, ..text.decoded_as(arena.alloc_str(joined.trim_ascii())) }));
+    lines.extend(pending.map(|(joined, span)| Text {
+        span,
+        ..text.decoded_as(arena.alloc_str(joined.trim_ascii()))
+    }));
     lines
 }
 

@@ -40,11 +40,19 @@ pub struct Document<'a> {
 
 impl<'a> Node<'a> {
     pub fn pairs(self) -> &'a [Pair<'a>] {
-        if let Content::Map(pairs) = self.content { pairs } else { &[] }
+        if let Content::Map(pairs) = self.content {
+            pairs
+        } else {
+            &[]
+        }
     }
 
     pub fn items(self) -> &'a [Node<'a>] {
-        if let Content::List(items) = self.content { items } else { &[] }
+        if let Content::List(items) = self.content {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// The last pair with this key, as kubectl and Ansible take it.
@@ -54,12 +62,16 @@ impl<'a> Node<'a> {
 
     /// A null counts as absent.
     pub fn get(self, key: &str) -> Option<Node<'a>> {
-        self.pair(key).map(|pair| pair.node).filter(|node| !node.is_null())
+        self.pair(key)
+            .map(|pair| pair.node)
+            .filter(|node| !node.is_null())
     }
 
     /// Follows keys joined by dots.
     pub fn at(self, path: &str) -> Option<Node<'a>> {
-        path.split('.').filter(|key| !key.is_empty()).try_fold(self, Node::get)
+        path.split('.')
+            .filter(|key| !key.is_empty())
+            .try_fold(self, Node::get)
     }
 
     pub fn text(self) -> Option<Text<'a>> {
@@ -74,7 +86,11 @@ impl<'a> Node<'a> {
     }
 
     pub fn plain(self) -> Option<&'a str> {
-        if let Content::Plain(text) = self.content { Some(text.value) } else { None }
+        if let Content::Plain(text) = self.content {
+            Some(text.value)
+        } else {
+            None
+        }
     }
 
     pub fn is_null(self) -> bool {
@@ -97,8 +113,17 @@ impl<'a> Node<'a> {
     pub fn integer(self) -> Option<i64> {
         let digits = self.plain()?.replace('_', "");
         let radix = |prefix, radix| i64::from_str_radix(digits.strip_prefix(prefix)?, radix).ok();
-        let whole = || digits.parse::<f64>().ok().filter(|number| number.fract() == 0.0).map(|number| number as i64);
-        radix("0x", 16).or(radix("0o", 8)).or(radix("0", 8)).or_else(whole)
+        let whole = || {
+            digits
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.fract() == 0.0)
+                .map(|number| number as i64)
+        };
+        radix("0x", 16)
+            .or(radix("0o", 8))
+            .or(radix("0", 8))
+            .or_else(whole)
     }
 }
 
@@ -109,10 +134,22 @@ pub fn documents<'a>(text: Text<'a>, arena: &'a Bump) -> Vec<Document<'a>> {
 
 /// The text of each document.
 pub fn split(text: Text) -> impl Iterator<Item = Text> {
-    let is_marker = |at: &usize| text.value[at + 3..].chars().next().is_none_or(|c| c.is_ascii_whitespace());
-    let marked = |marker| memchr::memmem::find_iter(text.value.as_bytes(), marker).map(|at| at + 1).filter(is_marker);
+    let is_marker = |at: &usize| {
+        text.value[at + 3..]
+            .chars()
+            .next()
+            .is_none_or(|c| c.is_ascii_whitespace())
+    };
+    let marked = |marker| {
+        memchr::memmem::find_iter(text.value.as_bytes(), marker)
+            .map(|at| at + 1)
+            .filter(is_marker)
+    };
     // `...` ends a document, and the next may follow it without `---`.
-    let mut bounds: Vec<usize> = [0, text.value.len()].into_iter().chain(marked("\n---")).collect();
+    let mut bounds: Vec<usize> = [0, text.value.len()]
+        .into_iter()
+        .chain(marked("\n---"))
+        .collect();
     bounds.extend(marked("\n...").map(|at| at + 3));
     bounds.sort_unstable();
     (1..bounds.len()).map(move |index| text.range(bounds[index - 1]..bounds[index]))
@@ -126,24 +163,48 @@ struct Open<'a> {
 }
 
 pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
-    let mut document = Document { text, root: None, error: None };
-    let (mut parser, mut stack, mut anchors) =
-        (Parser::new_from_str(text.value), Vec::<Open>::new(), HashMap::default());
+    let mut document = Document {
+        text,
+        root: None,
+        error: None,
+    };
+    let (mut parser, mut stack, mut anchors) = (
+        Parser::new_from_str(text.value),
+        Vec::<Open>::new(),
+        HashMap::default(),
+    );
     while let Some(event) = parser.next_event() {
         let (event, place) = match event {
             Ok(event) => event,
             Err(error) => {
-                let at = error.marker().byte_offset().unwrap_or(0).min(text.value.len());
+                let at = error
+                    .marker()
+                    .byte_offset()
+                    .unwrap_or(0)
+                    .min(text.value.len());
                 document.error = Some((text.range(at..at).span.before(), error.info().to_string()));
                 break;
             }
         };
         let written = text.range(place.byte_range().unwrap_or_default());
-        let open = |anchor, is_map| Open { span: written.span, anchor, is_map, children: Vec::new() };
+        let open = |anchor, is_map| Open {
+            span: written.span,
+            anchor,
+            is_map,
+            children: Vec::new(),
+        };
         let (node, anchor) = match event {
-            Event::Scalar { value, style, anchor_id, .. } => (scalar(written, &value, style, arena), anchor_id),
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                ..
+            } => (scalar(written, &value, style, arena), anchor_id),
             Event::Alias { anchor_id, .. } => (
-                anchors.get(&anchor_id).copied().unwrap_or(Node { span: written.span, content: Content::List(&[]) }),
+                anchors.get(&anchor_id).copied().unwrap_or(Node {
+                    span: written.span,
+                    content: Content::List(&[]),
+                }),
                 0,
             ),
             Event::SequenceStart { anchor_id, .. } => {
@@ -177,33 +238,64 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
 }
 
 fn scalar<'a>(written: Text<'a>, value: &str, style: ScalarStyle, arena: &'a Bump) -> Node<'a> {
-    let text = written.find(value).unwrap_or_else(|| written.decoded_as(arena.alloc_str(value)));
+    let text = written
+        .find(value)
+        .unwrap_or_else(|| written.decoded_as(arena.alloc_str(value)));
     Node {
         span: written.span,
-        content: if matches!(style, ScalarStyle::Plain { .. }) { Content::Plain(text) } else { Content::Quoted(text) },
+        content: if matches!(style, ScalarStyle::Plain { .. }) {
+            Content::Plain(text)
+        } else {
+            Content::Quoted(text)
+        },
     }
 }
 
 fn close<'a>(open: &Open<'a>, arena: &'a Bump) -> Node<'a> {
-    let span = open.children.iter().fold(open.span, |span, child| span.to(child.span));
+    let span = open
+        .children
+        .iter()
+        .fold(open.span, |span, child| span.to(child.span));
     if !open.is_map {
-        return Node { span, content: Content::List(arena.alloc_slice_copy(&open.children)) };
+        return Node {
+            span,
+            content: Content::List(arena.alloc_slice_copy(&open.children)),
+        };
     }
     let mut pairs = Vec::new();
-    for (key, node) in open.children.chunks_exact(2).filter_map(|pair| Some((pair[0].text()?, pair[1]))) {
+    for (key, node) in open
+        .children
+        .chunks_exact(2)
+        .filter_map(|pair| Some((pair[0].text()?, pair[1])))
+    {
         if key.value != "<<" {
-            pairs.push(Pair { key, node, merged_by: None });
+            pairs.push(Pair {
+                key,
+                node,
+                merged_by: None,
+            });
             continue;
         }
         let mut seen = HashSet::default();
-        let merged = node.items().iter().chain([&node]).flat_map(|map| map.pairs().iter().rev()).take(MOST_MERGED);
+        let merged = node
+            .items()
+            .iter()
+            .chain([&node])
+            .flat_map(|map| map.pairs().iter().rev())
+            .take(MOST_MERGED);
         let room = MOST_MERGED.saturating_sub(pairs.len());
         pairs.extend(
             merged
                 .filter(|pair| seen.insert(pair.key.value))
                 .take(room)
-                .map(|pair| Pair { merged_by: Some(key.span), ..*pair }),
+                .map(|pair| Pair {
+                    merged_by: Some(key.span),
+                    ..*pair
+                }),
         );
     }
-    Node { span, content: Content::Map(arena.alloc_slice_copy(&pairs)) }
+    Node {
+        span,
+        content: Content::Map(arena.alloc_slice_copy(&pairs)),
+    }
 }

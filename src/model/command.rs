@@ -52,9 +52,11 @@ impl<'a> CalledScript<'a> {
     /// The calls that run whenever the script does.
     pub fn calls(&self) -> impl Iterator<Item = &Call<'a>> + Clone {
         let call = |at: &usize| {
-            self.command
-                .as_deref()
-                .and_then(|all| all.calls.get(*at).or_else(|| all.substituted.get(at - all.calls.len())))
+            self.command.as_deref().and_then(|all| {
+                all.calls
+                    .get(*at)
+                    .or_else(|| all.substituted.get(at - all.calls.len()))
+            })
         };
         self.reached.iter().filter_map(call)
     }
@@ -115,12 +117,18 @@ impl<'a> Work<'a> {
     }
 
     pub fn variable(&self, name: &str) -> Option<Text<'a>> {
-        self.environment().find(|variable| variable.name == name).map(|variable| variable.value)
+        self.environment()
+            .find(|variable| variable.name == name)
+            .map(|variable| variable.value)
     }
 
     /// The job's own commands, and then those of its scripts.
     pub fn all_commands(&self) -> impl Iterator<Item = &Command<'a>> + Clone {
-        self.commands.iter().chain(self.scripts.iter().filter_map(|script| script.command.as_deref()))
+        self.commands.iter().chain(
+            self.scripts
+                .iter()
+                .filter_map(|script| script.command.as_deref()),
+        )
     }
 }
 
@@ -131,15 +139,21 @@ impl<'a> Command<'a> {
 
     /// Whether `set`, or the options of its shell, switch a long option such as `pipefail` on.
     pub fn sets_option(&self, option: &str) -> bool {
-        let setters = self.calls.iter().filter(|call| call.name == "set" || call.is(Trait::Shell));
+        let setters = self
+            .calls
+            .iter()
+            .filter(|call| call.name == "set" || call.is(Trait::Shell));
         { setters }.any(|call| {
-            call.arguments().windows(2).any(|pair| pair[0].raw().starts_with('-') && pair[1].raw() == option)
+            call.arguments()
+                .windows(2)
+                .any(|pair| pair[0].raw().starts_with('-') && pair[1].raw() == option)
         })
     }
 
     /// Whether a condition or a loop tests this call, rather than runs it for its effect.
     pub fn is_condition(&self, call: &Call) -> bool {
-        call.within.is_some_and(|block| self.syntax.blocks[block].kind == BlockKind::Condition)
+        call.within
+            .is_some_and(|block| self.syntax.blocks[block].kind == BlockKind::Condition)
     }
 
     /// Whether it gives the variable a value anywhere.
@@ -149,7 +163,9 @@ impl<'a> Command<'a> {
 
     /// It reads a file or a text that may set anything.
     pub fn has_unknown_setup(&self) -> bool {
-        self.calls.iter().any(|call| matches!(call.name, "." | "source" | "eval"))
+        self.calls
+            .iter()
+            .any(|call| matches!(call.name, "." | "source" | "eval"))
     }
 }
 
@@ -159,14 +175,18 @@ impl<'w, 'a> Wrapper<'w, 'a> {
     }
 
     pub fn span(&self) -> Span {
-        self.words[0].span().to(self.words[self.words.len() - 1].span())
+        self.words[0]
+            .span()
+            .to(self.words[self.words.len() - 1].span())
     }
 
     /// The last option with one of these letters or long names.
     pub fn option(&self, names: &[&str]) -> Option<Flag<'a>> {
         let mut found = None;
         self.usage.read_options(&self.words[1..], |flag| {
-            found = Some(flag).filter(|flag| names.contains(&flag.name)).or(found)
+            found = Some(flag)
+                .filter(|flag| names.contains(&flag.name))
+                .or(found)
         });
         found
     }
@@ -194,7 +214,9 @@ impl<'a> Call<'a> {
     }
 
     pub fn has_argument(&self, wanted: &[&str]) -> bool {
-        self.arguments().iter().any(|word| wanted.contains(&word.raw()))
+        self.arguments()
+            .iter()
+            .any(|word| wanted.contains(&word.raw()))
     }
 
     pub fn operator(&self) -> &'a str {
@@ -202,7 +224,10 @@ impl<'a> Call<'a> {
     }
 
     pub fn wrapped_by(&self) -> impl Iterator<Item = Wrapper<'_, 'a>> {
-        self.wrappers.iter().map(|(usage, words)| Wrapper { usage: *usage, words: &self.words[words.clone()] })
+        self.wrappers.iter().map(|(usage, words)| Wrapper {
+            usage: *usage,
+            words: &self.words[words.clone()],
+        })
     }
 
     pub fn has_wrapper(&self, role: Role) -> bool {
@@ -211,15 +236,27 @@ impl<'a> Call<'a> {
 
     /// The wrappers' names and the program, as far as they run among the job's own files.
     pub fn started(&self) -> impl Iterator<Item = &Word<'a>> {
-        let container = self.wrappers.iter().position(|(usage, _)| usage.role == Role::Container);
-        let names = self.wrappers.iter().map(|(_, words)| &self.words[words.start]);
-        names.chain(self.program()).take(container.map_or(usize::MAX, |index| index + 1))
+        let container = self
+            .wrappers
+            .iter()
+            .position(|(usage, _)| usage.role == Role::Container);
+        let names = self
+            .wrappers
+            .iter()
+            .map(|(_, words)| &self.words[words.start]);
+        names
+            .chain(self.program())
+            .take(container.map_or(usize::MAX, |index| index + 1))
     }
 
     /// The file that an interpreter is given to run.
     pub fn script(&self) -> Option<&Word<'a>> {
         let is_inline = |word: &Word| {
-            let letters = word.raw().strip_prefix('-').filter(|letters| !letters.starts_with('-')).unwrap_or_default();
+            let letters = word
+                .raw()
+                .strip_prefix('-')
+                .filter(|letters| !letters.starts_with('-'))
+                .unwrap_or_default();
             if self.is(Trait::Shell) {
                 letters.contains(['c', 's'])
             } else {
@@ -227,28 +264,47 @@ impl<'a> Call<'a> {
             }
         };
         let arguments = Some(self.arguments()).filter(|_| self.is(Trait::Interpreter))?;
-        let takes_value =
-            |at: usize| at > 0 && matches!(arguments[at - 1].raw(), "-o" | "-d" | "-W" | "-X" | "-I" | "-eo" | "-euo");
-        let at = (0..arguments.len()).find(|at| !arguments[*at].raw().starts_with('-') && !takes_value(*at))?;
+        let takes_value = |at: usize| {
+            at > 0
+                && matches!(
+                    arguments[at - 1].raw(),
+                    "-o" | "-d" | "-W" | "-X" | "-I" | "-eo" | "-euo"
+                )
+        };
+        let at = (0..arguments.len())
+            .find(|at| !arguments[*at].raw().starts_with('-') && !takes_value(*at))?;
         (!arguments[..at].iter().any(is_inline)).then(|| &arguments[at])
     }
 
     /// The text that it gives a shell to run, as `sh -c`, `su -c` and `flock -c` do.
     pub fn inline_script(&self) -> Option<&Word<'a>> {
-        let takes_script = self.is(Trait::Shell) || matches!(self.name, "su" | "runuser" | "-c" | "--command");
-        let is_option =
-            |raw: &str| raw == "--command" || (raw.starts_with('-') && !raw.starts_with("--") && raw.contains('c'));
-        let words = self.words.get(self.program..).filter(|_| takes_script)?;
-        let options = words.iter().position(|word| is_option(word.raw())).filter(|_| self.script().is_none())?;
-        let is_operand = |pair: &&[Word]| {
-            !pair[1].raw().starts_with('-') && !pair[0].raw().ends_with('o') || pair[1].raw().contains(' ')
+        let takes_script =
+            self.is(Trait::Shell) || matches!(self.name, "su" | "runuser" | "-c" | "--command");
+        let is_option = |raw: &str| {
+            raw == "--command"
+                || (raw.starts_with('-') && !raw.starts_with("--") && raw.contains('c'))
         };
-        words[options..].windows(2).find(is_operand).map(|pair| &pair[1])
+        let words = self.words.get(self.program..).filter(|_| takes_script)?;
+        let options = words
+            .iter()
+            .position(|word| is_option(word.raw()))
+            .filter(|_| self.script().is_none())?;
+        let is_operand = |pair: &&[Word]| {
+            !pair[1].raw().starts_with('-') && !pair[0].raw().ends_with('o')
+                || pair[1].raw().contains(' ')
+        };
+        words[options..]
+            .windows(2)
+            .find(is_operand)
+            .map(|pair| &pair[1])
     }
 
     /// The targets of its output redirections.
     pub fn written_files(&self) -> impl Iterator<Item = &Word<'a>> {
-        self.redirects.iter().filter(|redirect| redirect.operator.value.ends_with('>')).map(|redirect| &redirect.target)
+        self.redirects
+            .iter()
+            .filter(|redirect| redirect.operator.value.ends_with('>'))
+            .map(|redirect| &redirect.target)
     }
 
     /// The redirections, if they send both output and errors to `/dev/null`.
@@ -264,16 +320,30 @@ impl<'a> Call<'a> {
                 _ => {}
             }
         }
-        Some(self.redirects.first()?.operator.span.to(self.redirects.last()?.target.span()))
-            .filter(|_| output && errors)
+        Some(
+            self.redirects
+                .first()?
+                .operator
+                .span
+                .to(self.redirects.last()?.target.span()),
+        )
+        .filter(|_| output && errors)
     }
 
     pub fn sets(&self, name: &str) -> bool {
-        let binds = matches!(self.name, "read" | "getopts" | "mapfile" | "readarray" | "printf" | "local" | "declare");
+        let binds = matches!(
+            self.name,
+            "read" | "getopts" | "mapfile" | "readarray" | "printf" | "local" | "declare"
+        );
         let assigns = |word: &Word| {
-            word.raw().trim_start_matches('"').strip_prefix(name).is_some_and(|rest| rest.starts_with(['=', '+', '[']))
+            word.raw()
+                .trim_start_matches('"')
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with(['=', '+', '[']))
         };
-        self.words.iter().any(|word| assigns(word) || (binds && word.raw() == name))
+        self.words
+            .iter()
+            .any(|word| assigns(word) || (binds && word.raw() == name))
     }
 
     /// It only decides whether the rest of the command runs.
@@ -283,6 +353,8 @@ impl<'a> Call<'a> {
 
     /// It does the job's work, rather than prepare for it or report on it.
     pub fn is_work(&self) -> bool {
-        !self.is_test() && !self.is(Trait::Chore) && (!self.name.is_empty() || self.has_wrapper(Role::Container))
+        !self.is_test()
+            && !self.is(Trait::Chore)
+            && (!self.name.is_empty() || self.has_wrapper(Role::Container))
     }
 }

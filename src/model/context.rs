@@ -16,7 +16,9 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// `file` must be one that a scheduler reads.
     pub fn input(&self, file: FileId) -> &'a Input {
-        self.inputs.of(file).expect("only readers ask, for files that they were given")
+        self.inputs
+            .of(file)
+            .expect("only readers ask, for files that they were given")
     }
 
     pub fn source(&self, file: FileId) -> &'a Source {
@@ -33,7 +35,11 @@ impl<'a> Context<'a> {
 
     /// Whether the value stands in quotes in its file.
     pub fn is_quoted(&self, text: Text) -> bool {
-        self.slice(Span { start: 0, ..text.span.before() }).ends_with(['"', '\''])
+        self.slice(Span {
+            start: 0,
+            ..text.span.before()
+        })
+        .ends_with(['"', '\''])
     }
 
     /// The host, if this file is installed on it.

@@ -90,7 +90,9 @@ impl Applied {
     pub fn value(&self) -> &Value {
         match self {
             Applied::Built(value) => value,
-            Applied::Rendered(text, parsed) => parsed.get_or_init(|| value::parse(text, Flavor::Go)),
+            Applied::Rendered(text, parsed) => {
+                parsed.get_or_init(|| value::parse(text, Flavor::Go))
+            }
         }
     }
 }

@@ -3,7 +3,9 @@
 use super::{Span, Text};
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Note,
@@ -17,7 +19,11 @@ impl Severity {
     }
 
     pub fn lower(self) -> Severity {
-        if self == Severity::Error { Severity::Warning } else { Severity::Note }
+        if self == Severity::Error {
+            Severity::Warning
+        } else {
+            Severity::Note
+        }
     }
 }
 
@@ -53,12 +59,18 @@ pub struct Detail {
 }
 
 pub fn say(message: impl Into<String>) -> Detail {
-    Detail { message: message.into(), ..Detail::default() }
+    Detail {
+        message: message.into(),
+        ..Detail::default()
+    }
 }
 
 impl Detail {
     pub fn help(self, help: impl Into<String>) -> Detail {
-        Detail { help: Some(help.into()), ..self }
+        Detail {
+            help: Some(help.into()),
+            ..self
+        }
     }
 
     pub fn related(mut self, span: Span, message: impl Into<String>) -> Detail {
@@ -67,7 +79,10 @@ impl Detail {
     }
 
     pub fn fix(self, fix: impl Into<Option<Fix>>) -> Detail {
-        Detail { fix: fix.into(), ..self }
+        Detail {
+            fix: fix.into(),
+            ..self
+        }
     }
 }
 
@@ -98,7 +113,13 @@ pub struct Fix {
 
 impl Fix {
     pub fn edit(span: Span, text: impl Into<String>) -> Fix {
-        Fix { edits: vec![Edit { span, text: text.into() }], ..Fix::default() }
+        Fix {
+            edits: vec![Edit {
+                span,
+                text: text.into(),
+            }],
+            ..Fix::default()
+        }
     }
 
     /// `None` where the value is not spelled out in the file.
@@ -111,7 +132,10 @@ impl Fix {
         let parts: Vec<Fix> = parts.into_iter().collect::<Option<_>>()?;
         let mut edits: Vec<Edit> = parts.into_iter().flat_map(|part| part.edits).collect();
         edits.sort_by_key(|edit| edit.span);
-        (edits.first()?.span.file == edits.last()?.span.file).then_some(Fix { edits, ..Fix::default() })
+        (edits.first()?.span.file == edits.last()?.span.file).then_some(Fix {
+            edits,
+            ..Fix::default()
+        })
     }
 
     pub fn safe_if(self, safe: bool) -> Fix {

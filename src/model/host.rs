@@ -54,7 +54,13 @@ pub trait Host: Sync {
     fn refuses_account(&self, name: &str, now: i64) -> Option<String>;
 
     fn has_mailer(&self) -> bool {
-        ["/usr/sbin/sendmail", "/usr/lib/sendmail", "/usr/bin/sendmail"].iter().any(|path| !self.lacks(path))
+        [
+            "/usr/sbin/sendmail",
+            "/usr/lib/sendmail",
+            "/usr/bin/sendmail",
+        ]
+        .iter()
+        .any(|path| !self.lacks(path))
     }
 
     fn account(&self, name: &str) -> Option<&Account> {
@@ -63,7 +69,10 @@ pub trait Host: Sync {
 
     /// Whether it is certain that there is no such user.
     fn lacks_account(&self, name: &str) -> bool {
-        self.accounts().is_some() && name != "root" && self.account(name).is_none() && !self.has_directory_service()
+        self.accounts().is_some()
+            && name != "root"
+            && self.account(name).is_none()
+            && !self.has_directory_service()
     }
 
     fn lacks(&self, path: &str) -> bool {

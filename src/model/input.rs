@@ -36,7 +36,14 @@ pub struct Inputs {
 
 impl Inputs {
     pub fn new(all: Vec<Input>) -> Inputs {
-        Inputs { by_file: all.iter().enumerate().map(|(index, input)| (input.file, index)).collect(), all }
+        Inputs {
+            by_file: all
+                .iter()
+                .enumerate()
+                .map(|(index, input)| (input.file, index))
+                .collect(),
+            all,
+        }
     }
 
     pub fn of(&self, file: FileId) -> Option<&Input> {
@@ -131,8 +138,14 @@ impl Input {
     pub fn system_root(&self) -> Option<&str> {
         let trees = ["/etc/", "/var/spool/", "/usr/lib/systemd/", "/lib/systemd/"];
         let slashes = memchr::memrchr_iter(b'/', self.path.as_bytes());
-        let rank = |at: usize| trees.iter().position(|tree| self.path[at..].starts_with(tree));
-        let (_, at) = slashes.filter_map(|at| Some((rank(at)?, at))).min_by_key(|(rank, _)| *rank)?;
+        let rank = |at: usize| {
+            trees
+                .iter()
+                .position(|tree| self.path[at..].starts_with(tree))
+        };
+        let (_, at) = slashes
+            .filter_map(|at| Some((rank(at)?, at)))
+            .min_by_key(|(rank, _)| *rank)?;
         Some(&self.path[..at])
     }
 }

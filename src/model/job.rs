@@ -21,7 +21,8 @@ pub enum Fate {
 
 impl Fate {
     /// Other values would deploy it, so it is still judged.
-    pub const SWITCHED_OFF: Fate = Fate::Absent(Cow::Borrowed("the values in the project switch it off"));
+    pub const SWITCHED_OFF: Fate =
+        Fate::Absent(Cow::Borrowed("the values in the project switch it off"));
 
     pub fn name(&self) -> &'static str {
         match self {
@@ -41,8 +42,11 @@ impl Fate {
 
     /// The first obstacle on the way from the files to a run is the one that counts.
     pub fn meet(&mut self, other: Fate) {
-        let stage =
-            |fate: &Fate| ["absent", "rejected", "inactive", "active"].iter().position(|name| *name == fate.name());
+        let stage = |fate: &Fate| {
+            ["absent", "rejected", "inactive", "active"]
+                .iter()
+                .position(|name| *name == fate.name())
+        };
         if stage(&other) < stage(self) {
             *self = other;
         }
@@ -64,7 +68,11 @@ pub enum Condition {
 
 impl From<crate::text::Branch> for Condition {
     fn from(branch: crate::text::Branch) -> Condition {
-        [Condition::None, Condition::Deployment, Condition::Alternative][branch as usize]
+        [
+            Condition::None,
+            Condition::Deployment,
+            Condition::Alternative,
+        ][branch as usize]
     }
 }
 
@@ -92,7 +100,13 @@ pub struct Trigger<'a> {
 
 impl<'a> Trigger<'a> {
     pub fn new(text: Text<'a>, when: When) -> Trigger<'a> {
-        Trigger { text, key: "", prefix: "", when, guarded: None }
+        Trigger {
+            text,
+            key: "",
+            prefix: "",
+            when,
+            guarded: None,
+        }
     }
 
     /// When the job's work is done.
@@ -122,7 +136,14 @@ pub struct Slot {
 impl Slot {
     pub fn insert(self, line: &str) -> Fix {
         let gap = format!("{}{}", self.newline, " ".repeat(self.indent));
-        Fix::edit(self.at, if self.appends { format!("{gap}{line}") } else { format!("{line}{gap}") })
+        Fix::edit(
+            self.at,
+            if self.appends {
+                format!("{gap}{line}")
+            } else {
+                format!("{line}{gap}")
+            },
+        )
     }
 }
 
@@ -186,7 +207,12 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(input: &'a Input, scheduler: &'static Scheduler, dialect: &'static Dialect, span: Span) -> Job<'a> {
+    pub fn new(
+        input: &'a Input,
+        scheduler: &'static Scheduler,
+        dialect: &'static Dialect,
+        span: Span,
+    ) -> Job<'a> {
         let policy = Policy {
             overlap: Setting::Default(Overlap::Allow),
             lock: None,
@@ -257,20 +283,28 @@ impl<'a> Job<'a> {
     }
 
     pub fn form(&self) -> Form {
-        self.deployment().map_or(self.scheduler.form, |deployment| deployment.form)
+        self.deployment()
+            .map_or(self.scheduler.form, |deployment| deployment.form)
     }
 
     /// The outermost call site, or else the job's own place.
     pub fn declared(&self) -> Span {
-        self.deployment().and_then(|deployment| deployment.calls.first().copied()).unwrap_or(self.span)
+        self.deployment()
+            .and_then(|deployment| deployment.calls.first().copied())
+            .unwrap_or(self.span)
     }
 
     /// The line that somebody wrote for it: its template or its resource.
     pub fn place(&self, tree: &crate::text::FileTree) -> Span {
-        let is_assembled =
-            matches!(self.input.kind, super::FileKind::Schedule(_) | super::FileKind::Crontab(super::Place::Entry));
-        let call = self.deployment().and_then(|deployment| deployment.calls.last().copied());
-        call.filter(|_| is_assembled).unwrap_or_else(|| tree.outer(self.span))
+        let is_assembled = matches!(
+            self.input.kind,
+            super::FileKind::Schedule(_) | super::FileKind::Crontab(super::Place::Entry)
+        );
+        let call = self
+            .deployment()
+            .and_then(|deployment| deployment.calls.last().copied());
+        call.filter(|_| is_assembled)
+            .unwrap_or_else(|| tree.outer(self.span))
     }
 
     pub fn targets(&self) -> impl Iterator<Item = &'a str> + '_ {
@@ -288,10 +322,12 @@ impl<'a> Job<'a> {
 
     /// The accepted triggers that follow the wall clock.
     pub fn patterns(&self) -> impl Iterator<Item = (&Trigger<'a>, &Timing, &Pattern)> {
-        self.triggers.iter().filter_map(|trigger| match &trigger.when {
-            When::Valid(timing) => Some((trigger, &**timing, timing.pattern()?)),
-            _ => None,
-        })
+        self.triggers
+            .iter()
+            .filter_map(|trigger| match &trigger.when {
+                When::Valid(timing) => Some((trigger, &**timing, timing.pattern()?)),
+                _ => None,
+            })
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &Call<'a>> {
@@ -299,7 +335,10 @@ impl<'a> Job<'a> {
     }
 
     pub fn shell_commands(&self) -> impl Iterator<Item = &Command<'a>> {
-        self.work.commands.iter().filter(|command| command.launch != super::Launch::Direct)
+        self.work
+            .commands
+            .iter()
+            .filter(|command| command.launch != super::Launch::Direct)
     }
 
     /// The daemon ends the command early, at a `%`.
@@ -314,19 +353,30 @@ impl<'a> Job<'a> {
 
     /// The call to put a wrapper in front of, if that is beyond doubt.
     pub fn sole_work(&self) -> Option<&Call<'a>> {
-        let command = self.work.commands.first().filter(|command| command.syntax.error.is_none() && !self.is_cut())?;
+        let command = self
+            .work
+            .commands
+            .first()
+            .filter(|command| command.syntax.error.is_none() && !self.is_cut())?;
         let mut work = command.calls.iter().filter(|call| call.is_work());
         let is_program = |call: &&Call| {
             !call.is(super::Trait::Builtin)
                 && call.name != "-c"
-                && call.wrapped_by().all(|wrapper| !matches!(wrapper.name(), "exec" | "time"))
+                && call
+                    .wrapped_by()
+                    .all(|wrapper| !matches!(wrapper.name(), "exec" | "time"))
         };
-        work.next().filter(is_program).filter(|_| work.next().is_none())
+        work.next()
+            .filter(is_program)
+            .filter(|_| work.next().is_none())
     }
 
     /// The command sets `PATH` or reads a file that may.
     pub fn may_change_path(&self) -> bool {
-        self.work.commands.iter().any(|command| command.has_unknown_setup() || command.sets("PATH"))
+        self.work
+            .commands
+            .iter()
+            .any(|command| command.has_unknown_setup() || command.sets("PATH"))
     }
 
     /// The shortest distance between two starts of one trigger.
@@ -335,7 +385,9 @@ impl<'a> Job<'a> {
     }
 
     pub fn period_within_a_day(&self) -> Option<i64> {
-        self.timings().filter_map(|timing| timing.period_within_a_day()).min()
+        self.timings()
+            .filter_map(|timing| timing.period_within_a_day())
+            .min()
     }
 
     /// The next start of its work by the wall clock, and the timing that makes it. Only an active job has one.
@@ -350,37 +402,57 @@ impl<'a> Job<'a> {
     pub fn expected_starts(&self, instants: std::ops::Range<i64>) -> i64 {
         /// More starts than this are added up rather than compared.
         const MOST_COMPARED: i64 = 100_000;
-        let sum =
-            self.working_timings().map(|timing| crate::schedule::count::expected_in(timing, instants.clone())).sum();
-        if self.triggers.len() < 2 || sum > MOST_COMPARED || self.patterns().count() < self.triggers.len() {
+        let sum = self
+            .working_timings()
+            .map(|timing| crate::schedule::count::expected_in(timing, instants.clone()))
+            .sum();
+        if self.triggers.len() < 2
+            || sum > MOST_COMPARED
+            || self.patterns().count() < self.triggers.len()
+        {
             return sum;
         }
         let starts = self.working_timings().flat_map(|timing| {
-            timing.starts(instants.start - 1).map(|start| start.at).take_while(|at| *at < instants.end)
+            timing
+                .starts(instants.start - 1)
+                .map(|start| start.at)
+                .take_while(|at| *at < instants.end)
         });
         std::collections::BTreeSet::from_iter(starts).len() as i64
     }
 
     /// The triggers as written.
     pub fn schedule(&self) -> Cow<'a, str> {
-        let written = |trigger: &Trigger<'a>| match (trigger.key, trigger.prefix, trigger.text.value) {
-            ("" | "OnCalendar", "", text) => Cow::from(text),
-            ("", prefix, text) => format!("{prefix}{text}").into(),
-            (key, _, text) => format!("{key}={text}").into(),
-        };
+        let written =
+            |trigger: &Trigger<'a>| match (trigger.key, trigger.prefix, trigger.text.value) {
+                ("" | "OnCalendar", "", text) => Cow::from(text),
+                ("", prefix, text) => format!("{prefix}{text}").into(),
+                (key, _, text) => format!("{key}={text}").into(),
+            };
         match &self.triggers[..] {
             [only] => written(only),
-            all => all.iter().map(written).collect::<Vec<_>>().join("; ").into(),
+            all => all
+                .iter()
+                .map(written)
+                .collect::<Vec<_>>()
+                .join("; ")
+                .into(),
         }
     }
 
     pub fn in_words(&self) -> String {
         let words = |trigger: &Trigger| match (trigger.working(), &trigger.when) {
             (Some(timing), _) if trigger.key == "OnUnitInactiveSec" => {
-                format!("{} after the last run ends", crate::text::prose::duration(timing.period().unwrap_or(0)))
+                format!(
+                    "{} after the last run ends",
+                    crate::text::prose::duration(timing.period().unwrap_or(0))
+                )
             }
             (Some(timing), _) if trigger.key == "OnUnitActiveSec" => {
-                format!("{} after the last start", crate::text::prose::duration(timing.period().unwrap_or(0)))
+                format!(
+                    "{} after the last start",
+                    crate::text::prose::duration(timing.period().unwrap_or(0))
+                )
             }
             (Some(timing), _) => crate::schedule::words::describe(&timing.schedule),
             (None, When::Partly | When::Unknown) => "not known from the files".into(),
@@ -389,7 +461,11 @@ impl<'a> Job<'a> {
         if self.triggers.is_empty() {
             "no schedule".into()
         } else {
-            self.triggers.iter().map(words).collect::<Vec<_>>().join("; ")
+            self.triggers
+                .iter()
+                .map(words)
+                .collect::<Vec<_>>()
+                .join("; ")
         }
     }
 
@@ -397,15 +473,25 @@ impl<'a> Job<'a> {
     pub fn tests_date(&self) -> bool {
         let is_calendar = |call: &Call| matches!(call.name, "date" | "cal");
         self.work.commands.iter().any(|command| {
-            let is_tested = command.calls.iter().any(|call| call.is_test() || call.name == "expr");
+            let is_tested = command
+                .calls
+                .iter()
+                .any(|call| call.is_test() || call.name == "expr");
             (is_tested && command.substituted.iter().any(is_calendar))
-                || command.calls.iter().any(|call| is_calendar(call) && call.operator() == "|")
+                || command
+                    .calls
+                    .iter()
+                    .any(|call| is_calendar(call) && call.operator() == "|")
         })
     }
 
     /// The name as reports show it.
     pub fn label(&self) -> &'a str {
-        if self.name.is_empty() { "(unnamed)" } else { self.name }
+        if self.name.is_empty() {
+            "(unnamed)"
+        } else {
+            self.name
+        }
     }
 
     pub fn scheduler_name(&self) -> &'static str {
@@ -414,17 +500,27 @@ impl<'a> Job<'a> {
 
     pub fn zone_name(&self) -> Option<&str> {
         let known = |timing: &&Arc<Timing>| timing.zone_known || self.scheduler.assumes_utc;
-        self.timings().find(known).map(|timing| timing.zone.name.as_str())
+        self.timings()
+            .find(known)
+            .map(|timing| timing.zone.name.as_str())
     }
 
     pub fn declares(&self, span: Span) -> bool {
         self.extent.holds(span)
             || self.other_files.contains(&span.file)
-            || self.triggers.iter().any(|trigger| trigger.text.span.holds(span))
+            || self
+                .triggers
+                .iter()
+                .any(|trigger| trigger.text.span.holds(span))
     }
 
     /// The seconds over which one start may fall; at least 1. Accuracy spreads within a minute only.
     pub fn spread(&self) -> i64 {
-        self.policy.jitter.value().unwrap_or(0).max(self.policy.accuracy.value().unwrap_or(0).min(60)).max(1)
+        self.policy
+            .jitter
+            .value()
+            .unwrap_or(0)
+            .max(self.policy.accuracy.value().unwrap_or(0).min(60))
+            .max(1)
     }
 }

@@ -18,7 +18,11 @@ impl Limit {
 
 impl Setting<Limit> {
     pub fn seconds(&self) -> Option<i64> {
-        if let Some(Limit::Seconds(seconds)) = self.value() { Some(seconds) } else { None }
+        if let Some(Limit::Seconds(seconds)) = self.value() {
+            Some(seconds)
+        } else {
+            None
+        }
     }
 }
 
@@ -38,7 +42,11 @@ impl<T: Copy> Setting<T> {
     }
 
     pub fn explicit(&self) -> Option<(T, Span)> {
-        if let Setting::Explicit(value, span) = *self { Some((value, span)) } else { None }
+        if let Setting::Explicit(value, span) = *self {
+            Some((value, span))
+        } else {
+            None
+        }
     }
 
     pub fn is_default(&self) -> bool {
@@ -90,7 +98,8 @@ pub struct Policy<'a> {
 
 impl Policy<'_> {
     pub fn forget(&mut self) {
-        (self.overlap, self.timeout, self.deadline) = (Setting::Unknown, Setting::Unknown, Setting::Unknown);
+        (self.overlap, self.timeout, self.deadline) =
+            (Setting::Unknown, Setting::Unknown, Setting::Unknown);
         (self.catch_up, self.alert) = (Setting::Unknown, Setting::Unknown);
     }
 }

@@ -55,8 +55,11 @@ macro_rules! table {
 pub fn traits(name: &str) -> Traits {
     // `python3.11` and `php8.2` are their plain names.
     let family = ["python", "php", "ruby"].into_iter().find(|family| {
-        name.strip_prefix(family)
-            .is_some_and(|version| version.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
+        name.strip_prefix(family).is_some_and(|version| {
+            version
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.')
+        })
     });
     table! { family.unwrap_or(name);
         "sh" "bash" "dash" "ash" "zsh" "ksh" "mksh" => Common Shell Interpreter HandsOver;
@@ -132,8 +135,19 @@ pub struct Usage {
     pub operands: usize,
 }
 
-const fn usage(role: Role, letters: &'static str, long: &'static [&'static str], operands: usize) -> Usage {
-    Usage { role, subcommands: 0, valued: (letters, long), flags: None, operands }
+const fn usage(
+    role: Role,
+    letters: &'static str,
+    long: &'static [&'static str],
+    operands: usize,
+) -> Usage {
+    Usage {
+        role,
+        subcommands: 0,
+        valued: (letters, long),
+        flags: None,
+        operands,
+    }
 }
 
 const CONTAINER_OPTIONS: &[&str] = &[
@@ -183,65 +197,134 @@ pub fn wrapper(name: &str, rest: &[Word], custom: &Wrappers) -> Option<Usage> {
     use Role::*;
     let next = rest.first().map_or("", Word::raw);
     // A site's own wrapper may or may not take a lock file or a duration first.
-    let is_lock_file =
-        || [".lock", ".pid"].iter().any(|end| next.ends_with(end)) || next.contains("/lock/") || next.contains("/run/");
+    let is_lock_file = || {
+        [".lock", ".pid"].iter().any(|end| next.ends_with(end))
+            || next.contains("/lock/")
+            || next.contains("/run/")
+    };
     let is_duration = || next.starts_with(|c: char| c.is_ascii_digit());
-    let listed = |names: &[String]| names.iter().any(|known| crate::text::path::name(known) == name);
+    let listed = |names: &[String]| {
+        names
+            .iter()
+            .any(|known| crate::text::path::name(known) == name)
+    };
     Some(match name {
-        "flock" => {
-            Usage { flags: Some("sexnoFuhV"), ..usage(Lock, "wE", &["wait", "timeout", "conflict-exit-code"], 1) }
-        }
+        "flock" => Usage {
+            flags: Some("sexnoFuhV"),
+            ..usage(Lock, "wE", &["wait", "timeout", "conflict-exit-code"], 1)
+        },
         "lockf" => usage(Lock, "t", &[], 1),
-        "setlock" | "withlock" | "lock-wrapper" | "run-with-lockfile" | "with-lock-ex" | "lckdo" => {
-            usage(Lock, "", &[], 1)
+        "setlock" | "withlock" | "lock-wrapper" | "run-with-lockfile" | "with-lock-ex"
+        | "lckdo" => usage(Lock, "", &[], 1),
+        "run-one" | "run-this-one" | "lockrun" | "solo" | "cronlock" => {
+            usage(Lock, "L", &["lockfile"], 0)
         }
-        "run-one" | "run-this-one" | "lockrun" | "solo" | "cronlock" => usage(Lock, "L", &["lockfile"], 0),
         "timeout" if next == "-t" => usage(Timeout, "ts", &[], 0),
-        "timeout" | "gtimeout" => Usage { flags: Some("vfp"), ..usage(Timeout, "ks", &["kill-after", "signal"], 1) },
+        "timeout" | "gtimeout" => Usage {
+            flags: Some("vfp"),
+            ..usage(Timeout, "ks", &["kill-after", "signal"], 1)
+        },
         "timelimit" => usage(Timeout, "tTsS", &[], 0),
-        "chronic" => Usage { flags: Some("ev"), ..usage(Monitor, "", &[], 0) },
+        "chronic" => Usage {
+            flags: Some("ev"),
+            ..usage(Monitor, "", &[], 0)
+        },
         "cronic" | "sentry-cli" => usage(Monitor, "", &[], 0),
         "runitor" => usage(Monitor, "", &["uuid", "slug", "api-url", "ping-key"], 0),
-        "cronitor" if next == "exec" => Usage { subcommands: 1, ..usage(Monitor, "", &[], 1) },
+        "cronitor" if next == "exec" => Usage {
+            subcommands: 1,
+            ..usage(Monitor, "", &[], 1)
+        },
         "nag-once" => usage(Monitor, "", &[], 0),
         "cronlint" if next == "run" => Usage {
             subcommands: 1,
             ..usage(
                 Runner,
                 "",
-                &["name", "lock", "pidfile", "stale-after", "timeout", "kill-after", "jitter", "journal"],
+                &[
+                    "name",
+                    "lock",
+                    "pidfile",
+                    "stale-after",
+                    "timeout",
+                    "kill-after",
+                    "jitter",
+                    "journal",
+                ],
                 0,
             )
         },
         "nice" => usage(Other, "n", &["adjustment"], 0),
-        "ionice" => {
-            Usage { flags: Some("thV"), ..usage(Other, "cnpPu", &["class", "classdata", "pid", "pgid", "uid"], 0) }
-        }
-        "chrt" => usage(Other, "TPD", &["sched-runtime", "sched-period", "sched-deadline"], 1),
+        "ionice" => Usage {
+            flags: Some("thV"),
+            ..usage(
+                Other,
+                "cnpPu",
+                &["class", "classdata", "pid", "pgid", "uid"],
+                0,
+            )
+        },
+        "chrt" => usage(
+            Other,
+            "TPD",
+            &["sched-runtime", "sched-period", "sched-deadline"],
+            1,
+        ),
         "taskset" => usage(Other, "", &[], 1),
-        "setsid" => Usage { flags: Some("cfwhV"), ..usage(Other, "", &[], 0) },
-        "nohup" => Usage { flags: Some(""), ..usage(Other, "", &[], 0) },
+        "setsid" => Usage {
+            flags: Some("cfwhV"),
+            ..usage(Other, "", &[], 0)
+        },
+        "nohup" => Usage {
+            flags: Some(""),
+            ..usage(Other, "", &[], 0)
+        },
         "nocache" | "eatmydata" | "unbuffer" => usage(Other, "", &[], 0),
         "exec" if !rest.is_empty() => usage(Other, "a", &[], 0),
         "time" => usage(Other, "fo", &["format", "output"], 0),
         "stdbuf" => usage(Other, "ioe", &["input", "output", "error"], 0),
-        "systemd-cat" => usage(Other, "tp", &["identifier", "priority", "stderr-priority", "namespace"], 0),
+        "systemd-cat" => usage(
+            Other,
+            "tp",
+            &["identifier", "priority", "stderr-priority", "namespace"],
+            0,
+        ),
         "systemd-inhibit" => usage(Other, "", &["what", "who", "why", "mode"], 0),
         "env" if !rest.is_empty() => usage(Switch, "uCS", &["unset", "chdir", "split-string"], 0),
         "sudo" => usage(
             Switch,
             "ugChpDRTUrt",
-            &["user", "group", "chdir", "host", "prompt", "chroot", "close-from", "role", "type"],
+            &[
+                "user",
+                "group",
+                "chdir",
+                "host",
+                "prompt",
+                "chroot",
+                "close-from",
+                "role",
+                "type",
+            ],
             0,
         ),
         "doas" => usage(Switch, "uC", &[], 0),
         "runuser"
-            if rest.iter().take(4).any(|word| word.raw().starts_with("-u") || word.raw().starts_with("--user")) =>
+            if rest
+                .iter()
+                .take(4)
+                .any(|word| word.raw().starts_with("-u") || word.raw().starts_with("--user")) =>
         {
-            usage(Switch, "ugGw", &["user", "group", "supp-group", "whitelist-environment"], 0)
+            usage(
+                Switch,
+                "ugGw",
+                &["user", "group", "supp-group", "whitelist-environment"],
+                0,
+            )
         }
         "gosu" | "su-exec" | "setuidgid" | "s6-setuidgid" => usage(Switch, "", &[], 1),
-        "xvfb-run" | "dbus-launch" | "dbus-run-session" => usage(Switch, "nsef", &["server-args", "server-num"], 0),
+        "xvfb-run" | "dbus-launch" | "dbus-run-session" => {
+            usage(Switch, "nsef", &["server-args", "server-num"], 0)
+        }
         "systemd-run" => usage(
             Switch,
             "upEMH",
@@ -262,8 +345,14 @@ pub fn wrapper(name: &str, rest: &[Word], custom: &Wrappers) -> Option<Usage> {
             0,
         ),
         "docker" | "podman" | "docker-compose" | "podman-compose" => {
-            let subcommand = rest.iter().take(12).position(|word| matches!(word.raw(), "run" | "exec"))?;
-            Usage { subcommands: subcommand + 1, ..usage(Container, "euwvplhma", CONTAINER_OPTIONS, 1) }
+            let subcommand = rest
+                .iter()
+                .take(12)
+                .position(|word| matches!(word.raw(), "run" | "exec"))?;
+            Usage {
+                subcommands: subcommand + 1,
+                ..usage(Container, "euwvplhma", CONTAINER_OPTIONS, 1)
+            }
         }
         _ if listed(&custom.lock) => usage(Lock, "", &[], is_lock_file().into()),
         _ if listed(&custom.timeout) => usage(Timeout, "", &[], is_duration().into()),
@@ -287,27 +376,48 @@ impl Usage {
     /// Hands over each option in `words`, which follow the name, and says where the operands begin.
     pub fn read_options<'a>(&self, words: &[Word<'a>], mut each: impl FnMut(Flag<'a>)) -> usize {
         let mut at = self.subcommands;
-        while let Some(word) = words.get(at).filter(|word| word.raw().starts_with('-') && word.raw().is_ascii()) {
+        while let Some(word) = words
+            .get(at)
+            .filter(|word| word.raw().starts_with('-') && word.raw().is_ascii())
+        {
             at += 1;
             let mut next_word = || words.get(at).map(|word| word.text).inspect(|_| at += 1);
             let (letters, long) = self.valued;
             let bare = &word.raw()[1..];
             // Programs written in Go take long names after one dash.
-            match bare.strip_prefix('-').or(long.contains(&bare).then_some(bare)) {
+            match bare
+                .strip_prefix('-')
+                .or(long.contains(&bare).then_some(bare))
+            {
                 Some("") => break,
                 Some(option) => {
                     let (name, attached) = option
                         .split_once('=')
-                        .map_or((option, None), |(name, value)| (name, Some(word.text.part(value))));
+                        .map_or((option, None), |(name, value)| {
+                            (name, Some(word.text.part(value)))
+                        });
                     let value = attached.or_else(|| long.contains(&name).then(&mut next_word)?);
-                    each(Flag { name, is_long: true, word: *word, value });
+                    each(Flag {
+                        name,
+                        is_long: true,
+                        word: *word,
+                        value,
+                    });
                 }
                 None => {
                     for (index, letter) in bare.char_indices() {
-                        let attached =
-                            Some(&bare[index + 1..]).filter(|rest| !rest.is_empty()).map(|rest| word.text.part(rest));
-                        let value = letters.contains(letter).then(|| attached.or_else(&mut next_word));
-                        each(Flag { name: &bare[index..=index], is_long: false, word: *word, value: value.flatten() });
+                        let attached = Some(&bare[index + 1..])
+                            .filter(|rest| !rest.is_empty())
+                            .map(|rest| word.text.part(rest));
+                        let value = letters
+                            .contains(letter)
+                            .then(|| attached.or_else(&mut next_word));
+                        each(Flag {
+                            name: &bare[index..=index],
+                            is_long: false,
+                            word: *word,
+                            value: value.flatten(),
+                        });
                         if value.is_some() {
                             break;
                         }
@@ -322,10 +432,16 @@ impl Usage {
 /// The seconds of a duration as `timeout` and `sleep` take it. Infinity is 0, as no limit is for `timeout`.
 pub fn duration(text: &str) -> Option<f64> {
     let units = [('s', 1.0), ('m', 60.0), ('h', 3_600.0), ('d', 86_400.0)];
-    let (number, unit) =
-        units.iter().find_map(|(letter, unit)| Some((text.strip_suffix(*letter)?, *unit))).unwrap_or((text, 1.0));
+    let (number, unit) = units
+        .iter()
+        .find_map(|(letter, unit)| Some((text.strip_suffix(*letter)?, *unit)))
+        .unwrap_or((text, 1.0));
     let number: f64 = number.parse().ok().filter(|number| *number >= 0.0)?;
-    Some(if number.is_finite() { number * unit } else { 0.0 })
+    Some(if number.is_finite() {
+        number * unit
+    } else {
+        0.0
+    })
 }
 
 /// An option that takes a password although its name does not say so. Names such as `--token` count for any program.
@@ -339,30 +455,60 @@ pub struct PasswordOption {
 }
 
 const fn password(name: &'static str) -> PasswordOption {
-    PasswordOption { name, takes_next_word: true, after: None }
+    PasswordOption {
+        name,
+        takes_next_word: true,
+        after: None,
+    }
 }
 
 const fn account(name: &'static str, separator: char) -> PasswordOption {
-    PasswordOption { after: Some(separator), ..password(name) }
+    PasswordOption {
+        after: Some(separator),
+        ..password(name)
+    }
 }
 
 pub fn password_options(program: &str) -> &'static [PasswordOption] {
     match program {
         _ if program.starts_with("mysql") || program.starts_with("mariadb") => {
-            const { &[PasswordOption { takes_next_word: false, ..password("-p") }] }
+            const {
+                &[PasswordOption {
+                    takes_next_word: false,
+                    ..password("-p")
+                }]
+            }
         }
         "7z" | "7za" | "rar" | "unrar" | "mariabackup" | "xtrabackup" => {
-            const { &[PasswordOption { takes_next_word: false, ..password("-p") }] }
+            const {
+                &[PasswordOption {
+                    takes_next_word: false,
+                    ..password("-p")
+                }]
+            }
         }
-        "sshpass" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "mongoexport" | "mongoimport" | "cqlsh"
-        | "mydumper" | "rabbitmqadmin" | "ncftpput" | "ncftpget" | "login" => const { &[password("-p")] },
+        "sshpass" | "mongo" | "mongosh" | "mongodump" | "mongorestore" | "mongoexport"
+        | "mongoimport" | "cqlsh" | "mydumper" | "rabbitmqadmin" | "ncftpput" | "ncftpget"
+        | "login" => const { &[password("-p")] },
         "ldapsearch" | "ldapmodify" | "ldapadd" | "ldapdelete" | "ldappasswd" | "ldapwhoami" => {
             const { &[password("-w")] }
         }
         "redis-cli" | "valkey-cli" => const { &[password("-a")] },
-        "ipmitool" | "sqlcmd" | "bcp" | "zip" | "unzip" | "mosquitto_pub" => const { &[password("-P")] },
-        "snmpget" | "snmpwalk" | "snmpset" => const { &[password("-c"), password("-A"), password("-X")] },
-        "curl" => const { &[account("-u", ':'), account("--user", ':'), account("--proxy-user", ':')] },
+        "ipmitool" | "sqlcmd" | "bcp" | "zip" | "unzip" | "mosquitto_pub" => {
+            const { &[password("-P")] }
+        }
+        "snmpget" | "snmpwalk" | "snmpset" => {
+            const { &[password("-c"), password("-A"), password("-X")] }
+        }
+        "curl" => {
+            const {
+                &[
+                    account("-u", ':'),
+                    account("--user", ':'),
+                    account("--proxy-user", ':'),
+                ]
+            }
+        }
         "lftp" => const { &[account("-u", ',')] },
         "smbclient" | "rpcclient" => const { &[account("-U", '%'), account("--user", '%')] },
         _ => &[],
@@ -372,5 +518,8 @@ pub fn password_options(program: &str) -> &'static [PasswordOption] {
 /// Whether a script or subcommand of this name starts the tasks that are due in an application's own scheduler.
 pub fn dispatches(name: &str) -> bool {
     // Laravel, Magento, django-cron, WordPress and WP-CLI.
-    matches!(name, "schedule:run" | "cron:run" | "runcrons" | "wp-cron.php" | "--due-now")
+    matches!(
+        name,
+        "schedule:run" | "cron:run" | "runcrons" | "wp-cron.php" | "--due-now"
+    )
 }

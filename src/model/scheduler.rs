@@ -79,7 +79,10 @@ const FACTS: Facts = Facts {
     default_user: "as the service is set up",
     default_zone: Some("the service's default"),
     record: "not known from the files",
-    outage: ["missed starts are forgotten", "anacron starts one run on return"],
+    outage: [
+        "missed starts are forgotten",
+        "anacron starts one run on return",
+    ],
 };
 
 const BASE: Scheduler = Scheduler {
@@ -157,14 +160,20 @@ pub static SYSTEMD: Scheduler = Scheduler {
         jitter: "add `RandomizedDelaySec=` to `[Timer]`",
         utc: ", or end the expression with `UTC`",
         last_day: "for the last day of each month, write the date as `*-*~01`",
-        alert: ("nothing reports a failed run", "add `OnFailure=` to the service's `[Unit]`, or ping a monitor"),
+        alert: (
+            "nothing reports a failed run",
+            "add `OnFailure=` to the service's `[Unit]`, or ping a monitor",
+        ),
         ..ADVICE
     },
     facts: Facts {
         default_user: "the service manager's own, since no `User=` is set",
         default_zone: None,
         record: "the journal has each start, its output and its result",
-        outage: ["missed starts are forgotten", "one run starts on return, because of `Persistent=true`"],
+        outage: [
+            "missed starts are forgotten",
+            "one run starts on return, because of `Persistent=true`",
+        ],
     },
     ..BASE
 };
@@ -204,7 +213,8 @@ pub static GITHUB: Scheduler = Scheduler {
         default_user: "the runner's",
         default_zone: Some("GitHub's default"),
         record: "the workflow's run history",
-        outage: ["missed starts are not made up, and GitHub may delay or drop a start under load"; 2],
+        outage: ["missed starts are not made up, and GitHub may delay or drop a start under load";
+            2],
     },
     ..BASE
 };
@@ -219,5 +229,9 @@ const SOME_SERVICE: Scheduler = Scheduler {
 /// An operator or a cloud service, of which only the schedule is known.
 pub static SERVICE: Scheduler = SOME_SERVICE;
 
-pub static UNKNOWN: Scheduler =
-    Scheduler { is_guessed: true, assumes_utc: false, refusal: Some("no cron dialect accepts this"), ..SOME_SERVICE };
+pub static UNKNOWN: Scheduler = Scheduler {
+    is_guessed: true,
+    assumes_utc: false,
+    refusal: Some("no cron dialect accepts this"),
+    ..SOME_SERVICE
+};

@@ -115,16 +115,32 @@ impl Settings {
 
     /// Flags win over `[[hosts]]`, those over what the path suggests, and that over the defaults.
     pub fn facts(&self, path: &str, suggested: &HostFacts) -> HostFacts {
-        let groups = self.groups.iter().rev().filter(|group| (group.matches)(path));
-        groups.fold(self.flags.clone(), |facts, group| facts.or(&group.facts)).or(suggested).or(&self.defaults)
+        let groups = self
+            .groups
+            .iter()
+            .rev()
+            .filter(|group| (group.matches)(path));
+        groups
+            .fold(self.flags.clone(), |facts, group| facts.or(&group.facts))
+            .or(suggested)
+            .or(&self.defaults)
     }
 
     /// The hosts' zone as far as it is known for the whole run, else UTC.
     pub fn zone(&self) -> Zone {
-        self.flags.clone().or(&self.detected).or(&self.defaults).zone.unwrap_or_else(|| self.zones.utc())
+        self.flags
+            .clone()
+            .or(&self.detected)
+            .or(&self.defaults)
+            .zone
+            .unwrap_or_else(|| self.zones.utc())
     }
 
     pub fn suffixes<'a>(&'a self, host: Option<&'a Zone>) -> Suffixes<'a> {
-        Suffixes { zones: &self.zones, host, now: self.now }
+        Suffixes {
+            zones: &self.zones,
+            host,
+            now: self.now,
+        }
     }
 }

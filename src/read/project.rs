@@ -6,7 +6,9 @@ use super::discover::{Survey, Verdict};
 use super::host::Machine;
 use super::remembered::Remembered;
 use crate::model::secrets::Secrets;
-use crate::model::{Context, Deployment, FileId, FileKind, Host, Input, Inputs, Problem, Settings, Skipped, Source};
+use crate::model::{
+    Context, Deployment, FileId, FileKind, Host, Input, Inputs, Problem, Settings, Skipped, Source,
+};
 use crate::text::{Entry, FileTree, Listing, Store, path};
 use foldhash::HashSet;
 use std::sync::Arc;
@@ -28,7 +30,12 @@ pub struct Project {
 
 impl Project {
     /// `forced` holds the paths that are crontabs unless they show otherwise.
-    pub fn load(listing: Listing, forced: &[String], machine: Option<Arc<Machine>>, settings: &Settings) -> Project {
+    pub fn load(
+        listing: Listing,
+        forced: &[String],
+        machine: Option<Arc<Machine>>,
+        settings: &Settings,
+    ) -> Project {
         let tree = FileTree::new(listing);
         let survey = Survey::of(&tree, forced, settings);
         let mut project = Project {
@@ -56,10 +63,18 @@ impl Project {
             store: Store::Memory((*bytes).into(), None),
             link: None,
         };
-        let mut listing = Listing { entries: files.iter().map(entry).collect(), ..Listing::default() };
+        let mut listing = Listing {
+            entries: files.iter().map(entry).collect(),
+            ..Listing::default()
+        };
         listing.named.insert(String::new(), String::new());
-        let forced =
-            Vec::from_iter(listing.entries.iter().filter(|_| files.len() == 1).map(|entry| entry.path.clone()));
+        let forced = Vec::from_iter(
+            listing
+                .entries
+                .iter()
+                .filter(|_| files.len() == 1)
+                .map(|entry| entry.path.clone()),
+        );
         Project::load(listing, &forced, None, settings)
     }
 
@@ -76,17 +91,32 @@ impl Project {
     /// Puts new bytes in the place of files, works out again what depends on them, and returns their former texts.
     pub fn edit(&mut self, edits: Vec<(FileId, Vec<u8>)>, settings: &Settings) -> Vec<Source> {
         let changed: Vec<FileId> = edits.iter().map(|(file, _)| *file).collect();
-        let former = edits.into_iter().map(|(file, bytes)| self.tree.replace(file, bytes)).collect();
-        changed.iter().for_each(|file| self.survey.look_again(&self.tree, *file));
+        let former = edits
+            .into_iter()
+            .map(|(file, bytes)| self.tree.replace(file, bytes))
+            .collect();
+        changed
+            .iter()
+            .for_each(|file| self.survey.look_again(&self.tree, *file));
         self.deploy(&changed, settings);
         former
     }
 
     fn deploy(&mut self, changed: &[FileId], settings: &Settings) {
         let (tree, survey) = (&self.tree, &self.survey);
-        self.deployed.update(deploy::Scene { tree, survey, settings }, changed);
+        self.deployed.update(
+            deploy::Scene {
+                tree,
+                survey,
+                settings,
+            },
+            changed,
+        );
         let outputs = || self.deployed.outputs();
-        let consumed: HashSet<FileId> = outputs().flat_map(|output| &output.consumed).copied().collect();
+        let consumed: HashSet<FileId> = outputs()
+            .flat_map(|output| &output.consumed)
+            .copied()
+            .collect();
         let left = || tree.listed().filter(|file| !consumed.contains(file));
         let host = self.machine.as_deref().map(|machine| machine as &dyn Host);
         let mut inputs = Vec::from_iter(left().filter_map(|file| survey.input(tree, file, host)));
@@ -100,7 +130,11 @@ impl Project {
             (input.file, input.is_masked) = (masked.unwrap_or(input.file), masked.is_some());
         }
         inputs.extend(self.deployed.inputs().cloned());
-        let manifests = Vec::from_iter(inputs.iter().filter(|input| matches!(input.kind, FileKind::Yaml)));
+        let manifests = Vec::from_iter(
+            inputs
+                .iter()
+                .filter(|input| matches!(input.kind, FileKind::Yaml)),
+        );
         let embedded = self.embedded.of_each(
             &manifests,
             changed,
@@ -110,14 +144,21 @@ impl Project {
         inputs.extend(embedded.into_iter().flatten());
         self.inputs = Inputs::new(inputs);
         self.secrets = Secrets::default();
-        self.problems = outputs().flat_map(|output| output.problems.iter().cloned()).collect();
+        self.problems = outputs()
+            .flat_map(|output| output.problems.iter().cloned())
+            .collect();
         let passed_over = left().filter_map(|file| match survey.verdict(file) {
-            Verdict::Skip(reason) if tree.is_selected(file) => {
-                Some(Skipped { path: tree.shown(file), reason: reason.clone() })
-            }
+            Verdict::Skip(reason) if tree.is_selected(file) => Some(Skipped {
+                path: tree.shown(file),
+                reason: reason.clone(),
+            }),
             _ => None,
         });
-        let unlisted = tree.listing.unlisted.iter().filter(|(path, _)| tree.selects(false, path));
+        let unlisted = tree
+            .listing
+            .unlisted
+            .iter()
+            .filter(|(path, _)| tree.selects(false, path));
         let unlisted = unlisted.map(|(path, cause)| Skipped {
             path: tree.show(false, path),
             reason: format!("the directory cannot be read: {cause}"),
@@ -125,18 +166,29 @@ impl Project {
         let asked = outputs().flat_map(|output| output.asked.iter().copied());
         let unread = asked
             .filter(|file| tree.problem(*file).is_some() && tree.is_selected(*file))
-            .filter_map(|file| Some(Skipped { reason: tree.problem(file)?.into(), path: tree.shown(file) }));
-        self.skipped = passed_over.chain(unlisted).chain(unread).chain(outward_links(tree)).collect();
+            .filter_map(|file| {
+                Some(Skipped {
+                    reason: tree.problem(file)?.into(),
+                    path: tree.shown(file),
+                })
+            });
+        self.skipped = passed_over
+            .chain(unlisted)
+            .chain(unread)
+            .chain(outward_links(tree))
+            .collect();
         self.skipped.sort_by(|a, b| a.path.cmp(&b.path));
         self.skipped.dedup_by(|a, b| a.path == b.path);
     }
 
     /// A file that the user named and that cannot be read, with the cause.
     pub fn named_but_unreadable(&self) -> Option<(String, &str)> {
-        self.tree.listed().find_map(|file| match self.survey.verdict(file) {
-            Verdict::Fail(cause) => Some((self.tree.shown(file), cause.as_str())),
-            _ => None,
-        })
+        self.tree
+            .listed()
+            .find_map(|file| match self.survey.verdict(file) {
+                Verdict::Fail(cause) => Some((self.tree.shown(file), cause.as_str())),
+                _ => None,
+            })
     }
 }
 
@@ -145,9 +197,18 @@ fn outward_links(tree: &FileTree) -> impl Iterator<Item = Skipped> {
     let may_matter = |path: &str| !matches!(classify::by_path(path, false), Guess::Nothing);
     // A named path may lie behind the link.
     let is_selected = |link: &str| {
-        tree.selects(false, link) || tree.listing.named.keys().any(|named| path::below(link, named).is_some())
+        tree.selects(false, link)
+            || tree
+                .listing
+                .named
+                .keys()
+                .any(|named| path::below(link, named).is_some())
     };
-    let links = tree.listing.outward_links.iter().filter(move |link| may_matter(link) && is_selected(link));
+    let links = tree
+        .listing
+        .outward_links
+        .iter()
+        .filter(move |link| may_matter(link) && is_selected(link));
     links.map(|link| Skipped {
         path: tree.show(false, link),
         reason: "it is a link that leads out of the project".into(),

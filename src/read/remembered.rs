@@ -18,9 +18,21 @@ impl<T: Clone + Send> Remembered<T> {
     ) -> Vec<T> {
         let mut known = std::mem::take(&mut self.0);
         known.retain(|file, _| !changed.contains(file));
-        let due = Vec::from_iter(inputs.iter().filter(|input| !known.contains_key(&input.file)));
-        known.extend(parallel::map(threads_for(due.len()), &due, |input| (input.file, make(input))));
-        self.0 = inputs.iter().filter_map(|input| known.remove_entry(&input.file)).collect();
-        inputs.iter().map(|input| self.0[&input.file].clone()).collect()
+        let due = Vec::from_iter(
+            inputs
+                .iter()
+                .filter(|input| !known.contains_key(&input.file)),
+        );
+        known.extend(parallel::map(threads_for(due.len()), &due, |input| {
+            (input.file, make(input))
+        }));
+        self.0 = inputs
+            .iter()
+            .filter_map(|input| known.remove_entry(&input.file))
+            .collect();
+        inputs
+            .iter()
+            .map(|input| self.0[&input.file].clone())
+            .collect()
     }
 }

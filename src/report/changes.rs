@@ -20,21 +20,40 @@ pub struct Comparison<'c, 'a> {
 
 impl<'a> Comparison<'_, 'a> {
     fn entry(&self, change: &Change<'a>) -> JobEntry<'a> {
-        JobEntry::of(if change.after.is_some() { self.new } else { self.old }, change.job())
+        JobEntry::of(
+            if change.after.is_some() {
+                self.new
+            } else {
+                self.old
+            },
+            change.job(),
+        )
     }
 
     /// Sentences in which backticks mark code.
     fn story(&self, change: &Change<'a>) -> Vec<String> {
         let (entry, now) = (self.entry(change), self.new.context.settings.now);
-        let [before, after] = [change.before, change.after].map(|job| job.map_or(0, |job| starts_per_year(job, now)));
+        let [before, after] =
+            [change.before, change.after].map(|job| job.map_or(0, |job| starts_per_year(job, now)));
         let mut lines = Vec::from_iter(change.differences.iter().map(|it| match it.what {
             "schedule" => format!("{} becomes {}", it.before, it.after),
-            "command" | "environment" => format!("{}: `{}` becomes `{}`", it.what, it.before, it.after),
+            "command" | "environment" => {
+                format!("{}: `{}` becomes `{}`", it.what, it.before, it.after)
+            }
             _ => format!("{}: {} becomes {}", it.what, it.before, it.after),
         }));
         if lines.is_empty() {
-            lines.push(format!("{}; {} a year", change.job().in_words(), counted(before.max(after), "run")));
-            lines.extend(entry.command.as_ref().map(|command| format!("`{}`", prose::excerpt(command))));
+            lines.push(format!(
+                "{}; {} a year",
+                change.job().in_words(),
+                counted(before.max(after), "run")
+            ));
+            lines.extend(
+                entry
+                    .command
+                    .as_ref()
+                    .map(|command| format!("`{}`", prose::excerpt(command))),
+            );
         } else if before != after {
             lines[0] += &format!(
                 "; {} a year {} {}",
@@ -43,34 +62,54 @@ impl<'a> Comparison<'_, 'a> {
                 number(after)
             );
         }
-        lines
-            .extend(entry.reason.filter(|_| change.after.is_some()).map(|reason| format!("it does not run: {reason}")));
         lines.extend(
-            change
-                .job()
-                .deployment()
-                .map(|_| format!("in {}", prose::shortened(&prose::and_list(&entry.targets), 300))),
+            entry
+                .reason
+                .filter(|_| change.after.is_some())
+                .map(|reason| format!("it does not run: {reason}")),
         );
+        lines.extend(change.job().deployment().map(|_| {
+            format!(
+                "in {}",
+                prose::shortened(&prose::and_list(&entry.targets), 300)
+            )
+        }));
         lines
     }
 
     fn summary(&self) -> String {
-        let count = |kind: &str| self.changes.iter().filter(|change| change.kind() == kind).count();
+        let count = |kind: &str| {
+            self.changes
+                .iter()
+                .filter(|change| change.kind() == kind)
+                .count()
+        };
         let jobs = Vec::from_iter(
             ["added", "changed", "removed"]
                 .into_iter()
                 .filter(|kind| count(kind) > 0)
                 .map(|kind| format!("{} {kind}", counted(count(kind), "job"))),
         );
-        let faults = self.findings.iter().filter(|finding| finding.severity > Severity::Note).count();
+        let faults = self
+            .findings
+            .iter()
+            .filter(|finding| finding.severity > Severity::Note)
+            .count();
         let jobs = if jobs.is_empty() {
-            format!("No change to {}", counted(self.new.analysis.job_count, "job"))
+            format!(
+                "No change to {}",
+                counted(self.new.analysis.job_count, "job")
+            )
         } else {
             jobs.join(", ")
         };
         format!(
             "{jobs}. {}.",
-            if faults == 0 { "No new error or warning".into() } else { format!("New errors and warnings: {faults}") }
+            if faults == 0 {
+                "No new error or warning".into()
+            } else {
+                format!("New errors and warnings: {faults}")
+            }
         )
     }
 
@@ -105,9 +144,16 @@ impl<'a> Comparison<'_, 'a> {
                 code(entry.name),
                 code(&entry.declared.to_string())
             )?;
-            self.story(change).iter().try_for_each(|line| writeln!(out, "  - {}", sentence(line)))?;
+            self.story(change)
+                .iter()
+                .try_for_each(|line| writeln!(out, "  - {}", sentence(line)))?;
         }
-        let faults = Vec::from_iter(self.findings.iter().copied().filter(|finding| finding.severity > Severity::Note));
+        let faults = Vec::from_iter(
+            self.findings
+                .iter()
+                .copied()
+                .filter(|finding| finding.severity > Severity::Note),
+        );
         if !faults.is_empty() {
             writeln!(out, "\n### New findings\n")?;
         }
@@ -118,13 +164,19 @@ impl<'a> Comparison<'_, 'a> {
         let side = |outcome: &Outcome<'a>, job: Option<&'a Job<'a>>| {
             job.map(|job| {
                 let mut entry = json!(JobEntry::of(outcome, job));
-                (entry["starts_per_year"], entry["description"]) =
-                    (starts_per_year(job, outcome.context.settings.now).into(), job.in_words().into());
+                (entry["starts_per_year"], entry["description"]) = (
+                    starts_per_year(job, outcome.context.settings.now).into(),
+                    job.in_words().into(),
+                );
                 entry
             })
         };
         let change = |it: &Change<'a>| json!({ "kind": it.kind(), "before": side(self.old, it.before), "after": side(self.new, it.after), "differences": it.differences });
-        let findings = Vec::from_iter(self.findings.iter().map(|finding| FindingEntry::of(self.new, finding)));
+        let findings = Vec::from_iter(
+            self.findings
+                .iter()
+                .map(|finding| FindingEntry::of(self.new, finding)),
+        );
         json!({ "version": VERSION, "changes": Vec::from_iter(self.changes.iter().map(change)), "findings": findings, "skipped": self.new.analysis.skipped })
     }
 }

@@ -24,15 +24,23 @@ pub fn marked_lines<'t>(before: &'t str, after: &'t str) -> Vec<(char, &'t str)>
 
 fn unified(path: &str, old: &[u8], new: &[u8]) -> io::Result<Vec<u8>> {
     let path = header_path(path);
-    let diff = similar::TextDiff::configure().timeout(Duration::from_secs(5)).diff_lines(old, new);
+    let diff = similar::TextDiff::configure()
+        .timeout(Duration::from_secs(5))
+        .diff_lines(old, new);
     let mut bytes = Vec::new();
-    diff.unified_diff().header(&path, &path).to_writer(&mut bytes)?;
+    diff.unified_diff()
+        .header(&path, &path)
+        .to_writer(&mut bytes)?;
     Ok(bytes)
 }
 
 /// Every byte is kept, for `patch`.
 pub fn exact(out: &mut dyn Write, before: &Source, after: &Source) -> io::Result<()> {
-    out.write_all(&unified(&after.path, before.stored_text(), after.stored_text())?)
+    out.write_all(&unified(
+        &after.path,
+        before.stored_text(),
+        after.stored_text(),
+    )?)
 }
 
 #[derive(Clone, Copy)]
@@ -58,24 +66,44 @@ pub fn shown(out: &mut dyn Write, before: Side, after: Side) -> io::Result<bool>
     let path = &after.source.path;
     let bytes = unified(path, &before.blanked(), &after.blanked())?;
     for chunk in bytes.utf8_chunks() {
-        let lines =
-            chunk.valid().split_inclusive('\n').map(|line| line.split_at(line.trim_end_matches(['\r', '\n']).len()));
+        let lines = chunk
+            .valid()
+            .split_inclusive('\n')
+            .map(|line| line.split_at(line.trim_end_matches(['\r', '\n']).len()));
         for (text, ending) in lines {
-            write!(out, "{}{ending}", text.replace(|c| is_unprintable(c) && c != '\u{feff}', "\u{fffd}"))?;
+            write!(
+                out,
+                "{}{ending}",
+                text.replace(|c| is_unprintable(c) && c != '\u{feff}', "\u{fffd}")
+            )?;
         }
         out.write_all(chunk.invalid())?;
     }
-    Ok(!before.secrets.is_empty() && bytes != unified(path, before.source.stored_text(), after.source.stored_text())?)
+    Ok(!before.secrets.is_empty()
+        && bytes
+            != unified(
+                path,
+                before.source.stored_text(),
+                after.source.stored_text(),
+            )?)
 }
 
 /// `patch` takes a name with blanks only up to a tab, and anything stranger only in quotes.
 fn header_path(path: &str) -> String {
     let path = path.trim_start_matches("./");
-    let octal = |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("\\{byte:03o}")));
+    let octal =
+        |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("\\{byte:03o}")));
     let is_strange = |c: char| is_unprintable(c) || matches!(c, '\t' | '"' | '\\');
     match path.contains(is_strange) {
         true => {
-            format!("\"{}\"", String::from_iter(path.chars().map(|c| if is_strange(c) { octal(c) } else { c.into() })))
+            format!(
+                "\"{}\"",
+                String::from_iter(path.chars().map(|c| if is_strange(c) {
+                    octal(c)
+                } else {
+                    c.into()
+                }))
+            )
         }
         false => format!("{path}{}", if path.contains(' ') { "\t" } else { "" }),
     }

@@ -18,8 +18,16 @@ fn section(out: &mut dyn Write, title: &str, lines: &[String]) -> io::Result<()>
 }
 
 pub fn run(out: &mut dyn Write, indent: &str, run: &RunRow) -> io::Result<()> {
-    let note = run.note.as_ref().map_or(String::new(), |note| format!("  {note}"));
-    writeln!(out, "{indent}{:25}  {DIM}{}{DIM:#}{note}", clean(&run.moment), run.utc)
+    let note = run
+        .note
+        .as_ref()
+        .map_or(String::new(), |note| format!("  {note}"));
+    writeln!(
+        out,
+        "{indent}{:25}  {DIM}{}{DIM:#}{note}",
+        clean(&run.moment),
+        run.utc
+    )
 }
 
 pub fn explanation(out: &mut dyn Write, it: &Explanation) -> io::Result<()> {
@@ -41,7 +49,9 @@ pub fn explanation(out: &mut dyn Write, it: &Explanation) -> io::Result<()> {
             "  ",
             &[],
             &Vec::from_iter(
-                it.fields.iter().map(|row| vec![row.field.into(), row.written.clone(), row.meaning.clone()]),
+                it.fields
+                    .iter()
+                    .map(|row| vec![row.field.into(), row.written.clone(), row.meaning.clone()]),
             ),
         )?;
     }
@@ -49,19 +59,38 @@ pub fn explanation(out: &mut dyn Write, it: &Explanation) -> io::Result<()> {
     heading(out, "Next runs")?;
     it.runs.iter().try_for_each(|each| run(out, "  ", each))?;
     terminal::lines(out, "  ", &it.ends)?;
-    section(out, "Since the last trigger", &Vec::from_iter(it.missed.iter().map(|missed| missed.description.clone())))?;
+    section(
+        out,
+        "Since the last trigger",
+        &Vec::from_iter(it.missed.iter().map(|missed| missed.description.clone())),
+    )?;
     section(out, "Clock changes", &it.clock_changes)?;
     if !it.traps.is_empty() {
         heading(out, "Traps")?;
     }
     for trap in &it.traps {
         let style = style_of(trap.severity);
-        writeln!(out, "  {style}{}[{}]{style:#}: {}", trap.severity.name(), trap.rule, clean(&trap.message))?;
+        writeln!(
+            out,
+            "  {style}{}[{}]{style:#}: {}",
+            trap.severity.name(),
+            trap.rule,
+            clean(&trap.message)
+        )?;
         terminal::lines(out, "    help: ", &trap.help)?;
     }
-    it.comparison.as_deref().map_or(Ok(()), |readings| comparison(out, &it.expression, readings))?;
+    it.comparison
+        .as_deref()
+        .map_or(Ok(()), |readings| comparison(out, &it.expression, readings))?;
     for form in &it.equivalents {
-        heading(out, &format!("As {}{}", form.form, if form.exact { "" } else { " (not exact)" }))?;
+        heading(
+            out,
+            &format!(
+                "As {}{}",
+                form.form,
+                if form.exact { "" } else { " (not exact)" }
+            ),
+        )?;
         terminal::lines(out, "  ", &form.lines)?;
         terminal::lines(out, "  # note: ", &form.caveats)?;
     }
@@ -95,11 +124,22 @@ fn comparison(out: &mut dyn Write, expression: &str, readings: &[Reading]) -> io
                 .map(|effect| vec![String::new(), String::new(), String::new(), effect.clone()]),
         )
     });
-    terminal::table(out, "  ", &["SCHEDULER", "THIS YEAR", "NEXT RUN", "READING"], &Vec::from_iter(rows))
+    terminal::table(
+        out,
+        "  ",
+        &["SCHEDULER", "THIS YEAR", "NEXT RUN", "READING"],
+        &Vec::from_iter(rows),
+    )
 }
 
 pub fn tally(out: &mut dyn Write, it: &Tally) -> io::Result<()> {
-    writeln!(out, "{BOLD}{}{BOLD:#} from {} until {}", prose::counted(it.total, "start"), it.from, it.until)?;
+    writeln!(
+        out,
+        "{BOLD}{}{BOLD:#} from {} until {}",
+        prose::counted(it.total, "start"),
+        it.from,
+        it.until
+    )?;
     terminal::lines(out, "", &it.ends)?;
     writeln!(
         out,
@@ -109,17 +149,33 @@ pub fn tally(out: &mut dyn Write, it: &Tally) -> io::Result<()> {
         decimal(it.per_month)
     )?;
     if let Some((shortest, longest)) = it.shortest_gap_seconds.zip(it.longest_gap_seconds) {
-        writeln!(out, "Shortest gap {}, longest gap {}", prose::duration(shortest), prose::duration(longest))?;
+        writeln!(
+            out,
+            "Shortest gap {}, longest gap {}",
+            prose::duration(shortest),
+            prose::duration(longest)
+        )?;
     }
-    let most = it.by_month.iter().map(|month| month.starts).max().unwrap_or(0).max(1);
+    let most = it
+        .by_month
+        .iter()
+        .map(|month| month.starts)
+        .max()
+        .unwrap_or(0)
+        .max(1);
     writeln!(out)?;
     for month in &it.by_month {
         let bar = "█".repeat(((month.starts * BAR_WIDTH + most - 1) / most) as usize);
         writeln!(
             out,
             "{}",
-            format!("  {}  {:>width$}  {bar}", month.month, number(month.starts), width = number(most).len())
-                .trim_end()
+            format!(
+                "  {}  {:>width$}  {bar}",
+                month.month,
+                number(month.starts),
+                width = number(most).len()
+            )
+            .trim_end()
         )?;
     }
     section(out, "For the line above the job", it.comment.as_slice())?;
@@ -129,6 +185,14 @@ pub fn tally(out: &mut dyn Write, it: &Tally) -> io::Result<()> {
 /// Everything but the expressions is a comment, so that the output can be pasted.
 pub fn conversion(out: &mut dyn Write, it: &Conversion) -> io::Result<()> {
     terminal::lines(out, "", &it.expressions)?;
-    writeln!(out, "{DIM}# {}{DIM:#}", if it.exact { "exact: the same wall-clock times" } else { "not exact" })?;
+    writeln!(
+        out,
+        "{DIM}# {}{DIM:#}",
+        if it.exact {
+            "exact: the same wall-clock times"
+        } else {
+            "not exact"
+        }
+    )?;
     terminal::lines(out, "# note: ", &it.caveats)
 }

@@ -26,7 +26,9 @@ pub fn json(outcome: &Outcome, overview: &Overview, names: &Names) -> Value {
         json!({ "at": civil::utc(crowd.at), "starts": crowd.starts, "jobs": jobs })
     });
     let (peak, peak_at) = overview.peak.unzip();
-    let concurrency = overview.concurrency.map(|(running, at)| json!({ "running": running, "at": civil::utc(at) }));
+    let concurrency = overview
+        .concurrency
+        .map(|(running, at)| json!({ "running": running, "at": civil::utc(at) }));
     json!({
         "version": super::json::VERSION,
         "jobs": outcome.analysis.job_count,
@@ -39,20 +41,42 @@ pub fn json(outcome: &Outcome, overview: &Overview, names: &Names) -> Value {
     })
 }
 
-pub fn write(out: &mut dyn Write, outcome: &Outcome, overview: &Overview, names: &Names) -> io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    overview: &Overview,
+    names: &Names,
+) -> io::Result<()> {
     let (zone, members) = (&overview.zone, &outcome.analysis.members);
     let mut figures = vec![
         vec!["Jobs".into(), number(outcome.analysis.job_count)],
-        vec!["Starts per day".into(), prose::decimal(overview.starts_per_day)],
-        vec!["Mean per second".into(), prose::decimal(overview.starts_per_day / DAY as f64)],
+        vec![
+            "Starts per day".into(),
+            prose::decimal(overview.starts_per_day),
+        ],
+        vec![
+            "Mean per second".into(),
+            prose::decimal(overview.starts_per_day / DAY as f64),
+        ],
     ];
     figures.extend(overview.peak.map(|(starts, at)| {
-        vec!["Peak".into(), format!("{} in one second, first on {}", counted(starts, "start"), zone.moment(at))]
+        vec![
+            "Peak".into(),
+            format!(
+                "{} in one second, first on {}",
+                counted(starts, "start"),
+                zone.moment(at)
+            ),
+        ]
     }));
     figures.extend(overview.concurrency.map(|(running, at)| {
         vec![
             "Running at once".into(),
-            format!("{} of the jobs with a known run time, first on {}", number(running), zone.moment(at)),
+            format!(
+                "{} of the jobs with a known run time, first on {}",
+                number(running),
+                zone.moment(at)
+            ),
         ]
     }));
     terminal::table(out, "", &[], &figures)?;
@@ -60,29 +84,56 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, overview: &Overview, names:
         heading(out, "Worst seconds")?;
     }
     for crowd in &overview.hot_spots {
-        writeln!(out, "  {}: {}", terminal::clean(&zone.moment(crowd.at)), counted(crowd.starts, "start"))?;
+        writeln!(
+            out,
+            "  {}: {}",
+            terminal::clean(&zone.moment(crowd.at)),
+            counted(crowd.starts, "start")
+        )?;
         let row = |member: &usize| {
             let member = &members[*member];
-            let hosts = if member.hosts > 1 { format!("on {}", counted(member.hosts, "host")) } else { String::new() };
+            let hosts = if member.hosts > 1 {
+                format!("on {}", counted(member.hosts, "host"))
+            } else {
+                String::new()
+            };
             vec![
                 outcome.positions.locate(member.span).to_string(),
-                names.get(&member.span).map(|name| prose::excerpt(name).into()).unwrap_or_default(),
+                names
+                    .get(&member.span)
+                    .map(|name| prose::excerpt(name).into())
+                    .unwrap_or_default(),
                 hosts,
             ]
         };
-        terminal::table(out, "      ", &[], &Vec::from_iter(crowd.members.iter().take(JOBS_SHOWN).map(row)))?;
+        terminal::table(
+            out,
+            "      ",
+            &[],
+            &Vec::from_iter(crowd.members.iter().take(JOBS_SHOWN).map(row)),
+        )?;
         if crowd.members.len() > JOBS_SHOWN {
-            writeln!(out, "      {DIM}and {} more{DIM:#}", number(crowd.members.len() - JOBS_SHOWN))?;
+            writeln!(
+                out,
+                "      {DIM}and {} more{DIM:#}",
+                number(crowd.members.len() - JOBS_SHOWN)
+            )?;
         }
     }
-    if overview.peak.is_some() { heat_map(out, overview) } else { Ok(()) }
+    if overview.peak.is_some() {
+        heat_map(out, overview)
+    } else {
+        Ok(())
+    }
 }
 
 /// What moving minutes cannot mend: the copies of one job on many hosts start together wherever it moves.
 pub fn spread_advice(outcome: &Outcome, jobs: &[Job]) -> Vec<String> {
     let crowded: Vec<_> = jobs
         .iter()
-        .filter(|job| job.notes.hosts > 1 && job.policy.jitter.value() == Some(0) && job.is_active())
+        .filter(|job| {
+            job.notes.hosts > 1 && job.policy.jitter.value() == Some(0) && job.is_active()
+        })
         .collect();
     let advice = crowded.chunk_by(|a, b| a.span.file == b.span.file).map(|jobs| {
         let width = prose::short_duration(
@@ -104,10 +155,22 @@ pub fn spread_advice(outcome: &Outcome, jobs: &[Job]) -> Vec<String> {
 }
 
 fn heat_map(out: &mut dyn Write, overview: &Overview) -> io::Result<()> {
-    heading(out, &format!("Starts by hour and minute in {}, each minute on its busiest day", overview.zone.name))?;
-    let (shade, minutes) =
-        (overview.shade(SHADES.len() - 1), (0..12).map(|step| format!("{:<5}", format!(":{:02}", step * 5))));
-    writeln!(out, "{DIM}     {}{DIM:#}", minutes.collect::<String>().trim_end())?;
+    heading(
+        out,
+        &format!(
+            "Starts by hour and minute in {}, each minute on its busiest day",
+            overview.zone.name
+        ),
+    )?;
+    let (shade, minutes) = (
+        overview.shade(SHADES.len() - 1),
+        (0..12).map(|step| format!("{:<5}", format!(":{:02}", step * 5))),
+    );
+    writeln!(
+        out,
+        "{DIM}     {}{DIM:#}",
+        minutes.collect::<String>().trim_end()
+    )?;
     for (hour, minutes) in overview.heat.chunks(60).enumerate() {
         writeln!(
             out,
@@ -115,9 +178,21 @@ fn heat_map(out: &mut dyn Write, overview: &Overview) -> io::Result<()> {
             String::from_iter(minutes.iter().map(|starts| SHADES[shade(*starts)]))
         )?;
     }
-    let most = |step: usize| overview.heat.iter().copied().filter(|starts| shade(*starts) == step).reduce(f64::max);
-    let legend = (1..SHADES.len())
-        .filter_map(|step| Some(format!("   {} up to {}", SHADES[step], number(most(step)?.round().max(1.0) as i64))));
+    let most = |step: usize| {
+        overview
+            .heat
+            .iter()
+            .copied()
+            .filter(|starts| shade(*starts) == step)
+            .reduce(f64::max)
+    };
+    let legend = (1..SHADES.len()).filter_map(|step| {
+        Some(format!(
+            "   {} up to {}",
+            SHADES[step],
+            number(most(step)?.round().max(1.0) as i64)
+        ))
+    });
     writeln!(out, "      · none{}", legend.collect::<String>())
 }
 
@@ -126,8 +201,22 @@ pub fn placements(
     places: &[crate::answer::fleet::place::Placement],
     overview: &Overview,
 ) -> io::Result<()> {
-    let rows =
-        places.iter().map(|place| vec![place.schedule.clone(), place.others.to_string(), place.description.clone()]);
-    terminal::table(out, "", &["SCHEDULE", "OTHERS IN ITS MINUTE", "RUNS"], &Vec::from_iter(rows))?;
-    writeln!(out, "Quietest first, by each minute's busiest day in {}.", overview.zone.name)
+    let rows = places.iter().map(|place| {
+        vec![
+            place.schedule.clone(),
+            place.others.to_string(),
+            place.description.clone(),
+        ]
+    });
+    terminal::table(
+        out,
+        "",
+        &["SCHEDULE", "OTHERS IN ITS MINUTE", "RUNS"],
+        &Vec::from_iter(rows),
+    )?;
+    writeln!(
+        out,
+        "Quietest first, by each minute's busiest day in {}.",
+        overview.zone.name
+    )
 }

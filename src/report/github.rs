@@ -5,12 +5,18 @@ use super::{Outcome, message_with_help};
 use std::io::{self, Write};
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, with_notes: bool) -> io::Result<()> {
-    for finding in
-        outcome.findings().iter().filter(|finding| with_notes || finding.severity > crate::model::Severity::Note)
+    for finding in outcome
+        .findings()
+        .iter()
+        .filter(|finding| with_notes || finding.severity > crate::model::Severity::Note)
     {
-        let (at, command) =
-            (outcome.positions.locate(finding.span), ["notice", "warning", "error"][finding.severity as usize]);
-        let file = data(&clean(outcome.repository_path(finding.span))).replace(':', "%3A").replace(',', "%2C");
+        let (at, command) = (
+            outcome.positions.locate(finding.span),
+            ["notice", "warning", "error"][finding.severity as usize],
+        );
+        let file = data(&clean(outcome.repository_path(finding.span)))
+            .replace(':', "%3A")
+            .replace(',', "%2C");
         // GitHub drops an annotation that has columns and spans several lines.
         let columns = if at.line == at.end_line {
             format!(",col={},endColumn={}", at.column, at.end_column)
@@ -28,5 +34,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, with_notes: bool) -> io::Re
 }
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }

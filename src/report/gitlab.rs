@@ -15,7 +15,10 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             path,
             &crate::check::baseline::fingerprint(outcome.context, finding.rule, finding.span),
         ]);
-        let repeat = seen.entry(digest).and_modify(|count| *count += 1).or_default();
+        let repeat = seen
+            .entry(digest)
+            .and_modify(|count| *count += 1)
+            .or_default();
         let severity = ["info", "major", "critical"][finding.severity as usize];
         json!({
             "description": message_with_help(finding).replace('\n', "; "),

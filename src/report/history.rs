@@ -21,12 +21,22 @@ const TROUBLES: [(Event, char, &str, &str); 5] = [
     (Event::Down, '_', "due while the host was down", "down"),
 ];
 
-pub fn json(outcome: &Outcome, history: &History, window: &Range<i64>, lines: (usize, usize)) -> Value {
+pub fn json(
+    outcome: &Outcome,
+    history: &History,
+    window: &Range<i64>,
+    lines: (usize, usize),
+) -> Value {
     let job = |record: &Record| {
         let mut entry = json!(JobEntry::of(outcome, record.job));
-        (entry["expected"], entry["started"], entry["recorded"]) =
-            (record.expected.into(), record.started.into(), (!record.is_unseen).into());
-        TROUBLES.iter().for_each(|(event, .., key)| entry[key] = record.times(*event).map(civil::utc).collect());
+        (entry["expected"], entry["started"], entry["recorded"]) = (
+            record.expected.into(),
+            record.started.into(),
+            (!record.is_unseen).into(),
+        );
+        TROUBLES.iter().for_each(|(event, .., key)| {
+            entry[key] = record.times(*event).map(civil::utc).collect()
+        });
         entry
     };
     let stranger = |(user, command, starts): &(String, String, usize)| json!({ "user": user, "command": command, "starts": starts });
@@ -42,11 +52,22 @@ pub fn json(outcome: &Outcome, history: &History, window: &Range<i64>, lines: (u
 fn strip(record: &Record, days: &Range<i64>, zone: &Zone) -> String {
     let mut worst = vec![None; days.clone().count()];
     for (at, event) in &record.events {
-        let day = usize::try_from(zone.wall(*at).div_euclid(DAY) - days.start).ok().and_then(|day| worst.get_mut(day));
-        day.into_iter().for_each(|worst| *worst = Some(*event).max(*worst));
+        let day = usize::try_from(zone.wall(*at).div_euclid(DAY) - days.start)
+            .ok()
+            .and_then(|day| worst.get_mut(day));
+        day.into_iter()
+            .for_each(|worst| *worst = Some(*event).max(*worst));
     }
-    let mark = |event: Event| TROUBLES.iter().find(|(own, ..)| *own == event).map_or('■', |(_, mark, ..)| *mark);
-    worst.into_iter().map(|event| event.map_or('·', mark)).collect()
+    let mark = |event: Event| {
+        TROUBLES
+            .iter()
+            .find(|(own, ..)| *own == event)
+            .map_or('■', |(_, mark, ..)| *mark)
+    };
+    worst
+        .into_iter()
+        .map(|event| event.map_or('·', mark))
+        .collect()
 }
 
 pub fn write(
@@ -77,37 +98,79 @@ pub fn write(
             place,
         ]
     };
-    let header = ["JOB", "DUE", "STARTED", &format!("DAYS FROM {}", &civil::day(days.start * DAY)[4..]), "WHERE"];
-    terminal::table_with(out, "", &header, &Vec::from_iter(seen.iter().map(row)), |out, index| {
-        let trouble = |(event, _, word, _): &(Event, char, &str, &str)| {
-            let times = Vec::from_iter(seen[index].times(*event));
-            let latest = &times[if verbose { 0 } else { times.len().saturating_sub(TIMES_SHOWN) }..];
-            let lead = if latest.len() < times.len() { ", last" } else { ":" };
-            (!times.is_empty()).then(|| {
-                format!(
-                    "{} {word}{lead} {}",
-                    prose::number(times.len()),
-                    prose::and_list(latest.iter().map(|at| zone.moment(*at)))
-                )
-            })
-        };
-        terminal::lines(out, "    ", TROUBLES.iter().filter_map(trouble))
-    })?;
-    writeln!(out, "\n■ ran  · not due  {}", TROUBLES.map(|(_, mark, _, key)| format!("{mark} {key}")).join("  "))?;
+    let header = [
+        "JOB",
+        "DUE",
+        "STARTED",
+        &format!("DAYS FROM {}", &civil::day(days.start * DAY)[4..]),
+        "WHERE",
+    ];
+    terminal::table_with(
+        out,
+        "",
+        &header,
+        &Vec::from_iter(seen.iter().map(row)),
+        |out, index| {
+            let trouble = |(event, _, word, _): &(Event, char, &str, &str)| {
+                let times = Vec::from_iter(seen[index].times(*event));
+                let latest = &times[if verbose {
+                    0
+                } else {
+                    times.len().saturating_sub(TIMES_SHOWN)
+                }..];
+                let lead = if latest.len() < times.len() {
+                    ", last"
+                } else {
+                    ":"
+                };
+                (!times.is_empty()).then(|| {
+                    format!(
+                        "{} {word}{lead} {}",
+                        prose::number(times.len()),
+                        prose::and_list(latest.iter().map(|at| zone.moment(*at)))
+                    )
+                })
+            };
+            terminal::lines(out, "    ", TROUBLES.iter().filter_map(trouble))
+        },
+    )?;
+    writeln!(
+        out,
+        "\n■ ran  · not due  {}",
+        TROUBLES
+            .map(|(_, mark, _, key)| format!("{mark} {key}"))
+            .join("  ")
+    )?;
     if !history.unmatched.is_empty() {
         terminal::heading(out, "In the log, and in no file")?;
         let rows = history.unmatched.iter().map(|(user, command, starts)| {
-            vec![prose::counted(*starts, "start"), user.clone(), prose::excerpt(command).into()]
+            vec![
+                prose::counted(*starts, "start"),
+                user.clone(),
+                prose::excerpt(command).into(),
+            ]
         });
         terminal::table(out, "  ", &[], &Vec::from_iter(rows))?;
     }
-    let (troubled, unseen) =
-        (seen.iter().filter(|record| record.has_failed()).count(), history.records.len() - seen.len());
-    writeln!(out, "\n{} of {} missed or failed a run.", prose::number(troubled), prose::counted(seen.len(), "job"))?;
+    let (troubled, unseen) = (
+        seen.iter().filter(|record| record.has_failed()).count(),
+        history.records.len() - seen.len(),
+    );
+    writeln!(
+        out,
+        "\n{} of {} missed or failed a run.",
+        prose::number(troubled),
+        prose::counted(seen.len(), "job")
+    )?;
     terminal::lines(
         out,
         "",
-        (unseen > 0).then(|| format!("These logs would not show {}.", prose::counted(unseen, "other job"))),
+        (unseen > 0).then(|| {
+            format!(
+                "These logs would not show {}.",
+                prose::counted(unseen, "other job")
+            )
+        }),
     )?;
     terminal::lines(out, "", &outcome.remarks)
 }

@@ -39,10 +39,17 @@ impl<'a> JobEntry<'a> {
     pub fn of(outcome: &Outcome<'a>, job: &'a Job<'a>) -> JobEntry<'a> {
         let line = |span: Span| {
             let at = outcome.positions.locate(span.before());
-            Line { path: at.path, line: at.line }
+            Line {
+                path: at.path,
+                line: at.line,
+            }
         };
         let mut written = Vec::new();
-        for place in job.triggers.iter().flat_map(|trigger| outcome.context.tree.all_written(trigger.text.span)) {
+        for place in job
+            .triggers
+            .iter()
+            .flat_map(|trigger| outcome.context.tree.all_written(trigger.text.span))
+        {
             let place = line(place.span);
             written.extend((!written.contains(&place)).then_some(place));
         }
@@ -53,7 +60,10 @@ impl<'a> JobEntry<'a> {
             schedule: outcome.context.masked_schedule(job),
             zone: job.zone_name(),
             user: job.work.user.map(|user| outcome.context.masked(user)),
-            command: job.work.written.map(|command| outcome.context.masked(command)),
+            command: job
+                .work
+                .written
+                .map(|command| outcome.context.masked(command)),
             form: job.form(),
             targets: job.targets().collect(),
             state: job.fate.name(),

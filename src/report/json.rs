@@ -80,14 +80,20 @@ impl<'a> FindingEntry<'a> {
             related: detail
                 .related
                 .iter()
-                .map(|(span, text)| Related { message: text, location: locate(*span) })
+                .map(|(span, text)| Related {
+                    message: text,
+                    location: locate(*span),
+                })
                 .collect(),
             fix: outcome.shown_fix(finding).map(|fix| FixEntry {
                 safe: fix.safe,
                 edits: fix
                     .edits
                     .iter()
-                    .map(|edit| EditEntry { text: &edit.text, location: locate(edit.span) })
+                    .map(|edit| EditEntry {
+                        text: &edit.text,
+                        location: locate(edit.span),
+                    })
                     .collect(),
             }),
         }
@@ -95,10 +101,27 @@ impl<'a> FindingEntry<'a> {
 }
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    let findings = Streamed(|| outcome.findings().iter().map(|finding| FindingEntry::of(outcome, finding)));
-    let jobs = Streamed(|| outcome.analysis.jobs.iter().map(|job| JobEntry::of(outcome, job)));
+    let findings = Streamed(|| {
+        outcome
+            .findings()
+            .iter()
+            .map(|finding| FindingEntry::of(outcome, finding))
+    });
+    let jobs = Streamed(|| {
+        outcome
+            .analysis
+            .jobs
+            .iter()
+            .map(|job| JobEntry::of(outcome, job))
+    });
     document(
         out,
-        &Report { version: VERSION, findings, jobs, skipped: &outcome.analysis.skipped, remarks: &outcome.remarks },
+        &Report {
+            version: VERSION,
+            findings,
+            jobs,
+            skipped: &outcome.analysis.skipped,
+            remarks: &outcome.remarks,
+        },
     )
 }

@@ -29,14 +29,20 @@ pub struct Row<'a> {
 }
 
 /// With a window, only the jobs that run in it.
-pub fn rows<'a>(outcome: &Outcome<'a>, jobs: &'a [Job<'a>], window: Option<&Window>) -> Vec<Row<'a>> {
+pub fn rows<'a>(
+    outcome: &Outcome<'a>,
+    jobs: &'a [Job<'a>],
+    window: Option<&Window>,
+) -> Vec<Row<'a>> {
     let row = |job: &'a Job<'a>| {
         let activity = match window {
             Some(window) => Some(window.activity(job)?),
             None => None,
         };
         let after = window.map_or(outcome.context.settings.now, |window| window.0.start - 1);
-        let next = job.next(after).filter(|_| activity.is_none_or(|activity| activity.starts > 0));
+        let next = job
+            .next(after)
+            .filter(|_| activity.is_none_or(|activity| activity.starts > 0));
         let running_since = activity.and_then(|activity| activity.running_since);
         let local = |at: i64| {
             job.timings()
@@ -63,18 +69,33 @@ pub fn rows<'a>(outcome: &Outcome<'a>, jobs: &'a [Job<'a>], window: Option<&Wind
         })
     };
     let mut rows: Vec<_> = jobs.iter().filter_map(row).collect();
-    rows.sort_by(|a, b| (a.next.is_none(), &a.next, a.entry.state).cmp(&(b.next.is_none(), &b.next, b.entry.state)));
+    rows.sort_by(|a, b| {
+        (a.next.is_none(), &a.next, a.entry.state).cmp(&(b.next.is_none(), &b.next, b.entry.state))
+    });
     rows
 }
 
 impl Row<'_> {
     /// `wanted` is in lower case.
     pub fn mentions(&self, wanted: &str) -> bool {
-        let JobEntry { name, place, declared, user, command, .. } = &self.entry;
-        [Some(*name), Some(place.path), Some(declared.path), user.as_deref(), command.as_deref()]
-            .into_iter()
-            .flatten()
-            .any(|text| text.to_lowercase().contains(wanted))
+        let JobEntry {
+            name,
+            place,
+            declared,
+            user,
+            command,
+            ..
+        } = &self.entry;
+        [
+            Some(*name),
+            Some(place.path),
+            Some(declared.path),
+            user.as_deref(),
+            command.as_deref(),
+        ]
+        .into_iter()
+        .flatten()
+        .any(|text| text.to_lowercase().contains(wanted))
     }
 
     fn cells(&self) -> Vec<String> {
@@ -83,9 +104,15 @@ impl Row<'_> {
             Some(zone) => format!("{}, {zone}", self.description),
             None => self.description.clone(),
         };
-        let command =
-            entry.command.as_deref().map(|command| Vec::from_iter(command.split_whitespace().take(40)).join(" "));
-        let last = entry.reason.map(|reason| format!("({reason})")).or(command).unwrap_or_default();
+        let command = entry
+            .command
+            .as_deref()
+            .map(|command| Vec::from_iter(command.split_whitespace().take(40)).join(" "));
+        let last = entry
+            .reason
+            .map(|reason| format!("({reason})"))
+            .or(command)
+            .unwrap_or_default();
         let rest = [
             prose::shortened(entry.name, 32).into(),
             entry.declared.to_string(),
@@ -93,28 +120,56 @@ impl Row<'_> {
             prose::shortened(&schedule, 59).into(),
             prose::excerpt(&last).into(),
         ];
-        [self.when.clone()].into_iter().chain(self.starts.map(prose::number)).chain(rest).collect()
+        [self.when.clone()]
+            .into_iter()
+            .chain(self.starts.map(prose::number))
+            .chain(rest)
+            .collect()
     }
 
     /// How its schedule came about, and why a part is unknown.
     fn history(&self, outcome: &Outcome) -> Vec<String> {
         let (context, entry) = (outcome.context, &self.entry);
-        let mut lines = vec![format!("`{}` for {}, as {}", entry.schedule, self.scheduler, entry.form.name())];
-        lines.extend(self.job.deployment().map(|_| format!("lands in {}", prose::and_list(&entry.targets))));
+        let mut lines = vec![format!(
+            "`{}` for {}, as {}",
+            entry.schedule,
+            self.scheduler,
+            entry.form.name()
+        )];
+        lines.extend(
+            self.job
+                .deployment()
+                .map(|_| format!("lands in {}", prose::and_list(&entry.targets))),
+        );
         for span in self.job.triggers.iter().map(|trigger| trigger.text.span) {
-            for place in context.tree.all_written(span).into_iter().filter(|_| self.job.deployment().is_some()) {
-                let via = place.via.map_or(String::new(), |via| format!(", used at {}", outcome.positions.locate(via)));
+            for place in context
+                .tree
+                .all_written(span)
+                .into_iter()
+                .filter(|_| self.job.deployment().is_some())
+            {
+                let via = place.via.map_or(String::new(), |via| {
+                    format!(", used at {}", outcome.positions.locate(via))
+                });
                 lines.push(format!(
                     "`{}` from {}{via}",
                     prose::shortened(&context.masked_slice(place.span), 40),
                     outcome.positions.locate(place.span)
                 ));
             }
-            let holes = context.source(span.file).map.iter().flat_map(|map| map.holes_in(span.range()));
-            lines.extend(holes.map(|hole| format!("{} is not known because {}", hole.label(), hole.reason)));
+            let holes = context
+                .source(span.file)
+                .map
+                .iter()
+                .flat_map(|map| map.holes_in(span.range()));
+            lines.extend(
+                holes.map(|hole| format!("{} is not known because {}", hole.label(), hole.reason)),
+            );
         }
         lines.extend(
-            self.job.work.written.map(|command| format!("runs {}", prose::shortened(&context.masked(command), 2_000))),
+            self.job.work.written.map(|command| {
+                format!("runs {}", prose::shortened(&context.masked(command), 2_000))
+            }),
         );
         lines.extend(
             self.job
@@ -127,13 +182,30 @@ impl Row<'_> {
     }
 }
 
-pub fn write(out: &mut dyn Write, outcome: &Outcome, rows: &[Row], verbose: bool) -> io::Result<()> {
-    let Some(first) = rows.first() else { return Ok(()) };
-    let lead: &[&str] = if first.starts.is_some() { &["FIRST START", "STARTS"] } else { &["NEXT RUN"] };
+pub fn write(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    rows: &[Row],
+    verbose: bool,
+) -> io::Result<()> {
+    let Some(first) = rows.first() else {
+        return Ok(());
+    };
+    let lead: &[&str] = if first.starts.is_some() {
+        &["FIRST START", "STARTS"]
+    } else {
+        &["NEXT RUN"]
+    };
     let header = [lead, &["JOB", "WHERE", "USER", "SCHEDULE", "COMMAND"]].concat();
     let cells = Vec::from_iter(rows.iter().map(Row::cells));
     terminal::table_with(out, "", &header, &cells, |out, index| {
-        let lines = if verbose { rows[index].history(outcome) } else { Vec::new() };
-        lines.iter().try_for_each(|line| writeln!(out, "    {DIM}{}{DIM:#}", terminal::clean(line)))
+        let lines = if verbose {
+            rows[index].history(outcome)
+        } else {
+            Vec::new()
+        };
+        lines
+            .iter()
+            .try_for_each(|line| writeln!(out, "    {DIM}{}{DIM:#}", terminal::clean(line)))
     })
 }

@@ -13,46 +13,93 @@ const RUNBOOKS_SHOWN: usize = 10;
 
 /// One more backtick than the longest run of them in `text`.
 fn fence(text: &str, at_least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
+    "`".repeat(
+        text.split(|c| c != '`')
+            .map(|run| run.len() + 1)
+            .fold(at_least, usize::max),
+    )
 }
 
 pub fn code(text: &str) -> String {
     let text = clean(text);
-    let (fence, pad) = (fence(&text, 1), if text.contains('`') || text.is_empty() { " " } else { "" });
+    let (fence, pad) = (
+        fence(&text, 1),
+        if text.contains('`') || text.is_empty() {
+            " "
+        } else {
+            ""
+        },
+    );
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
 /// A sentence in which backticks mark code. Nothing else in it is markup.
 pub fn sentence(text: &str) -> String {
     let escaped = |text: &str| {
-        text.chars().flat_map(|c| "\\`*_[]<>&|~$".contains(c).then_some('\\').into_iter().chain([c])).collect()
+        text.chars()
+            .flat_map(|c| {
+                "\\`*_[]<>&|~$"
+                    .contains(c)
+                    .then_some('\\')
+                    .into_iter()
+                    .chain([c])
+            })
+            .collect()
     };
-    code_and_prose(&clean(text)).map(|(is_code, text)| if is_code { code(text) } else { escaped(text) }).collect()
+    code_and_prose(&clean(text))
+        .map(|(is_code, text)| if is_code { code(text) } else { escaped(text) })
+        .collect()
 }
 
-fn block(out: &mut dyn Write, language: &str, lines: impl Iterator<Item = String>) -> io::Result<()> {
+fn block(
+    out: &mut dyn Write,
+    language: &str,
+    lines: impl Iterator<Item = String>,
+) -> io::Result<()> {
     let text: String = lines.map(|line| format!("{}\n", clean(&line))).collect();
     writeln!(out, "\n{0}{language}\n{text}{0}", fence(&text, 3))
 }
 
 fn verdict(verdict: Verdict) -> String {
-    if verdict > Verdict::Finding(Severity::Note) { format!("**{}**", verdict.name()) } else { verdict.name().into() }
+    if verdict > Verdict::Finding(Severity::Note) {
+        format!("**{}**", verdict.name())
+    } else {
+        verdict.name().into()
+    }
 }
 
 /// Without `in_full`, only a job with a fault gets its runbook, and that without what all jobs share.
-pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review, in_full: bool) -> io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    review: &Review,
+    in_full: bool,
+) -> io::Result<()> {
     writeln!(out, "# Scheduled-job review\n\n{}", outcome.summary())?;
     tasks(out, outcome, review)?;
     table(out, outcome, review)?;
-    let shared = if in_full { Vec::new() } else { review.shared_facts() };
+    let shared = if in_full {
+        Vec::new()
+    } else {
+        review.shared_facts()
+    };
     if !in_full {
         advice(out, outcome)?;
     }
     writeln!(out, "\n## Assumptions\n")?;
-    outcome.remarks.iter().chain(&review.assumptions).try_for_each(|line| writeln!(out, "- {}", sentence(line)))?;
     outcome
-        .skipped()
-        .try_for_each(|skipped| writeln!(out, "- Skipped {}: {}.", code(&skipped.path), sentence(&skipped.reason)))?;
+        .remarks
+        .iter()
+        .chain(&review.assumptions)
+        .try_for_each(|line| writeln!(out, "- {}", sentence(line)))?;
+    outcome.skipped().try_for_each(|skipped| {
+        writeln!(
+            out,
+            "- Skipped {}: {}.",
+            code(&skipped.path),
+            sentence(&skipped.reason)
+        )
+    })?;
     if !shared.is_empty() {
         writeln!(out, "\n## True of every job\n")?;
         shared.iter().try_for_each(|shared| fact(out, shared))?;
@@ -62,31 +109,58 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review, in_full: b
         findings(out, outcome, &review.other_findings)?;
         changes(out, outcome, &review.other_changes)?;
     }
-    let shown = review.jobs.iter().filter(|each| in_full || each.is_faulty()).take(if in_full {
-        usize::MAX
-    } else {
-        RUNBOOKS_SHOWN
-    });
+    let shown = review
+        .jobs
+        .iter()
+        .filter(|each| in_full || each.is_faulty())
+        .take(if in_full { usize::MAX } else { RUNBOOKS_SHOWN });
     let count = shown.clone().count();
     { shown }.try_for_each(|each| job(out, outcome, each, &shared, in_full))?;
     if count < review.jobs.len() {
-        writeln!(out, "\n`--job NAME` gives the runbook of any other job, and `-v` those of all.")?;
+        writeln!(
+            out,
+            "\n`--job NAME` gives the runbook of any other job, and `-v` those of all."
+        )?;
     }
     Ok(())
 }
 
 fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
     let tasks = review.tasks(outcome.findings());
-    writeln!(out, "\n## Fix first\n{}", if tasks.is_empty() { "\nNothing is broken." } else { "" })?;
-    for (number, Task { finding, jobs, dead }) in (1..).zip(&tasks) {
+    writeln!(
+        out,
+        "\n## Fix first\n{}",
+        if tasks.is_empty() {
+            "\nNothing is broken."
+        } else {
+            ""
+        }
+    )?;
+    for (
+        number,
+        Task {
+            finding,
+            jobs,
+            dead,
+        },
+    ) in (1..).zip(&tasks)
+    {
         let subject = match jobs[..] {
             [] => String::new(),
             [only] => format!("{} ", code(&title(review.jobs[only].job))),
             _ => format!("{} ", counted(jobs.len(), "job")),
         };
-        let help = finding.detail.help.as_ref().map_or(String::new(), |help| format!(" Help: {}.", sentence(help)));
+        let help = finding
+            .detail
+            .help
+            .as_ref()
+            .map_or(String::new(), |help| format!(" Help: {}.", sentence(help)));
         let (weight, place) = (
-            if *dead > 0 { "Does not run".into() } else { capitalized(finding.severity.name()) },
+            if *dead > 0 {
+                "Does not run".into()
+            } else {
+                capitalized(finding.severity.name())
+            },
             outcome.positions.locate(finding.span),
         );
         writeln!(
@@ -108,31 +182,60 @@ fn table(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<
             "---|".repeat(Heading::ALL.len())
         )?;
     }
-    review.jobs.iter().try_for_each(|JobReview { job, checks, .. }| {
-        let runs = if job.is_active() { sentence(&job.in_words()) } else { format!("**{}**", job.fate.name()) };
-        let [name, place] = [title(job), outcome.positions.locate(job.declared()).to_string()]
+    review
+        .jobs
+        .iter()
+        .try_for_each(|JobReview { job, checks, .. }| {
+            let runs = if job.is_active() {
+                sentence(&job.in_words())
+            } else {
+                format!("**{}**", job.fate.name())
+            };
+            let [name, place] = [
+                title(job),
+                outcome.positions.locate(job.declared()).to_string(),
+            ]
             .map(|text| code(&text).replace('|', r"\|"));
-        writeln!(
-            out,
-            "| {name} | {place} | {runs} | {} |",
-            Vec::from_iter(checks.iter().map(|check| verdict(check.verdict))).join(" | ")
-        )
-    })
+            writeln!(
+                out,
+                "| {name} | {place} | {runs} | {} |",
+                Vec::from_iter(checks.iter().map(|check| verdict(check.verdict))).join(" | ")
+            )
+        })
 }
 
 fn advice(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     for (index, (rule, notes)) in notes_by_rule(outcome.findings()).into_iter().enumerate() {
-        let (heading, place) =
-            (if index == 0 { "\n## Advice\n\n" } else { "" }, outcome.positions.locate(notes[0].span).to_string());
-        let others =
-            if notes.len() > 1 { format!(" and {}", counted(notes.len() - 1, "other place")) } else { String::new() };
-        writeln!(out, "{heading}- `{rule}` at {}{others}: {}", code(&place), sentence(&notes[0].detail.message))?;
+        let (heading, place) = (
+            if index == 0 { "\n## Advice\n\n" } else { "" },
+            outcome.positions.locate(notes[0].span).to_string(),
+        );
+        let others = if notes.len() > 1 {
+            format!(" and {}", counted(notes.len() - 1, "other place"))
+        } else {
+            String::new()
+        };
+        writeln!(
+            out,
+            "{heading}- `{rule}` at {}{others}: {}",
+            code(&place),
+            sentence(&notes[0].detail.message)
+        )?;
     }
     Ok(())
 }
 
 fn fact(out: &mut dyn Write, fact: &Fact) -> io::Result<()> {
-    writeln!(out, "- {}: {}", fact.label, if fact.verbatim { code(&fact.text) } else { sentence(&fact.text) })
+    writeln!(
+        out,
+        "- {}: {}",
+        fact.label,
+        if fact.verbatim {
+            code(&fact.text)
+        } else {
+            sentence(&fact.text)
+        }
+    )
 }
 
 fn job(
@@ -158,18 +261,38 @@ fn job(
             out,
             "\n### {}\n\nVerdict: {found}{}\n",
             check.heading.titles().0,
-            if check.verdict == Verdict::NotKnown { " from the files" } else { "" }
+            if check.verdict == Verdict::NotKnown {
+                " from the files"
+            } else {
+                ""
+            }
         )?;
-        check.facts.iter().filter(|own| !shared.contains(own)).try_for_each(|own| fact(out, own))?;
+        check
+            .facts
+            .iter()
+            .filter(|own| !shared.contains(own))
+            .try_for_each(|own| fact(out, own))?;
         findings(
             out,
             outcome,
             &Vec::from_iter(
-                check.findings.iter().copied().filter(|finding| with_crowds || finding.detail.crowd.is_none()),
+                check
+                    .findings
+                    .iter()
+                    .copied()
+                    .filter(|finding| with_crowds || finding.detail.crowd.is_none()),
             ),
         )?;
     }
-    writeln!(out, "\n### Changes{}", if review.changes.is_empty() { "\n\nNone proposed." } else { "" })?;
+    writeln!(
+        out,
+        "\n### Changes{}",
+        if review.changes.is_empty() {
+            "\n\nNone proposed."
+        } else {
+            ""
+        }
+    )?;
     changes(out, outcome, &review.changes)?;
     writeln!(out, "\n### Verify")?;
     block(out, "sh", review.verify.iter().cloned())
@@ -185,7 +308,11 @@ pub fn findings(out: &mut dyn Write, outcome: &Outcome, findings: &[&Finding]) -
             finding.rule,
             sentence(&finding.detail.message)
         )?;
-        finding.detail.help.iter().try_for_each(|help| writeln!(out, "  - Help: {}", sentence(help)))
+        finding
+            .detail
+            .help
+            .iter()
+            .try_for_each(|help| writeln!(out, "  - Help: {}", sentence(help)))
     })
 }
 

@@ -40,7 +40,12 @@ pub struct Outcome<'a> {
 
 impl<'a> Outcome<'a> {
     pub fn new(context: Context<'a>, analysis: &'a Analysis<'a>) -> Outcome<'a> {
-        Outcome { context, analysis, positions: Positions::new(context.tree), remarks: Vec::new() }
+        Outcome {
+            context,
+            analysis,
+            positions: Positions::new(context.tree),
+            remarks: Vec::new(),
+        }
     }
 
     pub fn findings(&self) -> &'a [Finding] {
@@ -50,8 +55,13 @@ impl<'a> Outcome<'a> {
     /// An edit whose text holds a secret can neither be shown nor be masked.
     pub fn shown_fix<'f>(&self, finding: &'f Finding) -> Option<&'f Fix> {
         let fix = finding.detail.fix.as_ref()?;
-        let redaction = self.context.redaction(fix.edits.iter().chain(&fix.intended).map(|edit| edit.span));
-        fix.edits.iter().all(|edit| redaction.in_code(&edit.text) == edit.text).then_some(fix)
+        let redaction = self
+            .context
+            .redaction(fix.edits.iter().chain(&fix.intended).map(|edit| edit.span));
+        fix.edits
+            .iter()
+            .all(|edit| redaction.in_code(&edit.text) == edit.text)
+            .then_some(fix)
     }
 
     /// The files that may hold jobs which were not judged.
@@ -62,9 +72,20 @@ impl<'a> Outcome<'a> {
     /// A path as code hosts name it: from the top of its repository, however it was given.
     fn repository_path(&self, span: crate::model::Span) -> &'a str {
         let (tree, file) = (self.context.tree, self.context.tree.outer(span).file);
-        let (entry, shown) = (tree.entry(file), tree.source(file).path.trim_start_matches("./"));
-        let encloses = crate::text::path::below(entry.project(), &tree.listing.working_directory).is_some();
-        if entry.project > 0 && (encloses || tree.listing.repositories.iter().any(|top| top == entry.project())) {
+        let (entry, shown) = (
+            tree.entry(file),
+            tree.source(file).path.trim_start_matches("./"),
+        );
+        let encloses =
+            crate::text::path::below(entry.project(), &tree.listing.working_directory).is_some();
+        if entry.project > 0
+            && (encloses
+                || tree
+                    .listing
+                    .repositories
+                    .iter()
+                    .any(|top| top == entry.project()))
+        {
             entry.in_project()
         } else {
             shown
@@ -72,23 +93,39 @@ impl<'a> Outcome<'a> {
     }
 
     fn count(&self, severity: Severity) -> usize {
-        let unworded = self.analysis.unworded.iter().map(|(_, notes)| notes).filter(|_| severity == Severity::Note);
-        self.findings().iter().filter(|finding| finding.severity == severity).count() + unworded.sum::<usize>()
+        let unworded = self
+            .analysis
+            .unworded
+            .iter()
+            .map(|(_, notes)| notes)
+            .filter(|_| severity == Severity::Note);
+        self.findings()
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count()
+            + unworded.sum::<usize>()
     }
 
     /// `Checked 3 jobs in 2 files: 1 error, 2 notes.`
     pub fn summary(&self) -> String {
         let severities = [Severity::Error, Severity::Warning, Severity::Note];
         let counts = severities.map(|severity| (self.count(severity), severity.name()));
-        let counts: Vec<_> =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| counted(*count, name)).collect();
+        let counts: Vec<_> = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, name)| counted(*count, name))
+            .collect();
         let skipped = match self.skipped().count() {
             0 => String::new(),
             count => format!(" Skipped {}.", counted(count, "file")),
         };
         if self.analysis.job_count == 0 && counts.is_empty() {
             let tree = self.context.tree;
-            let names_a_file = tree.listing.named.keys().any(|path| tree.below(path).is_empty());
+            let names_a_file = tree
+                .listing
+                .named
+                .keys()
+                .any(|path| tree.below(path).is_empty());
             let hint = if names_a_file && skipped.is_empty() {
                 " `--kind user` or `--kind system` reads a file as a crontab."
             } else {
@@ -96,7 +133,11 @@ impl<'a> Outcome<'a> {
             };
             return format!("No scheduled job was found, so nothing was checked.{skipped}{hint}");
         }
-        let found = if counts.is_empty() { "no findings".into() } else { counts.join(", ") };
+        let found = if counts.is_empty() {
+            "no findings".into()
+        } else {
+            counts.join(", ")
+        };
         let dead = match self.analysis.dead {
             0 => String::new(),
             1 => "1 job does not run at all. ".into(),
@@ -130,5 +171,9 @@ fn code_and_prose(text: &str) -> impl Iterator<Item = (bool, &str)> {
 }
 
 fn safety(safe: bool) -> &'static str {
-    if safe { "a safe fix" } else { "it changes what runs or when" }
+    if safe {
+        "a safe fix"
+    } else {
+        "it changes what runs or when"
+    }
 }

@@ -31,20 +31,37 @@ pub struct Positions<'a> {
 
 impl<'a> Positions<'a> {
     pub fn new(tree: &'a FileTree) -> Positions<'a> {
-        Positions { tree, line_starts: RefCell::default(), last: Cell::default() }
+        Positions {
+            tree,
+            line_starts: RefCell::default(),
+            last: Cell::default(),
+        }
     }
 
     fn line_and_column(&self, file: FileId, offset: u32) -> (usize, usize) {
         let bytes = self.tree.source(file).text.as_bytes();
-        let find_starts =
-            || std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1)).collect();
+        let find_starts = || {
+            std::iter::once(0)
+                .chain(memchr::memchr_iter(b'\n', bytes).map(|at| at as u32 + 1))
+                .collect()
+        };
         let mut known = self.line_starts.borrow_mut();
         let starts = known.entry(file).or_insert_with(find_starts);
         let line = starts.partition_point(|start| *start <= offset);
-        let (start, offset) = (starts[line - 1] as usize, (offset as usize).min(bytes.len()));
-        let characters = |from: usize, to: usize| bytes[from..to].iter().filter(|byte| **byte & 0xc0 != 0x80).count();
+        let (start, offset) = (
+            starts[line - 1] as usize,
+            (offset as usize).min(bytes.len()),
+        );
+        let characters = |from: usize, to: usize| {
+            bytes[from..to]
+                .iter()
+                .filter(|byte| **byte & 0xc0 != 0x80)
+                .count()
+        };
         let before = match self.last.get() {
-            (place, at, before) if place == (file, line) && at <= offset => before + characters(at, offset),
+            (place, at, before) if place == (file, line) && at <= offset => {
+                before + characters(at, offset)
+            }
             (place, at, before) if place == (file, line) => before - characters(offset, at),
             _ => characters(start, offset),
         };
@@ -56,6 +73,12 @@ impl<'a> Positions<'a> {
         let span = self.tree.outer(span);
         let (line, column) = self.line_and_column(span.file, span.start);
         let (end_line, end_column) = self.line_and_column(span.file, span.end.max(span.start));
-        Location { path: &self.tree.source(span.file).path, line, column, end_line, end_column }
+        Location {
+            path: &self.tree.source(span.file).path,
+            line,
+            column,
+            end_line,
+            end_column,
+        }
     }
 }

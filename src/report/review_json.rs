@@ -10,7 +10,11 @@ use std::io::{self, Write};
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
     let findings = |findings: &[&Finding]| {
-        Value::from_iter(findings.iter().map(|finding| json!(FindingEntry::of(outcome, finding))))
+        Value::from_iter(
+            findings
+                .iter()
+                .map(|finding| json!(FindingEntry::of(outcome, finding))),
+        )
     };
     let change = |change: &Change| {
         let at = outcome.positions.locate(change.span);

@@ -5,20 +5,35 @@ use crate::check::rules::{Documentation, Rule};
 use std::io::{self, Write};
 
 fn level(page: &Documentation) -> &'static str {
-    if page.strict { "strict" } else { page.severity.name() }
+    if page.strict {
+        "strict"
+    } else {
+        page.severity.name()
+    }
 }
 
 /// An example's lines, with what cannot be seen spelled out.
 fn example(text: &str) -> impl Iterator<Item = String> {
-    text.split_terminator('\n').map(|line| terminal::clean(&crate::text::prose::shortened(line, 120)).into_owned())
+    text.split_terminator('\n')
+        .map(|line| terminal::clean(&crate::text::prose::shortened(line, 120)).into_owned())
 }
 
 pub fn index(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
     let row = |rule: &&Rule| {
         let page = rule.documentation();
-        vec![rule.id.into(), rule.group.into(), level(&page).into(), page.summary]
+        vec![
+            rule.id.into(),
+            rule.group.into(),
+            level(&page).into(),
+            page.summary,
+        ]
     };
-    terminal::table(out, "", &["RULE", "GROUP", "LEVEL", "FINDS"], &Vec::from_iter(rules.iter().map(row)))
+    terminal::table(
+        out,
+        "",
+        &["RULE", "GROUP", "LEVEL", "FINDS"],
+        &Vec::from_iter(rules.iter().map(row)),
+    )
 }
 
 pub fn page(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
@@ -33,7 +48,10 @@ pub fn page(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
         page.why.trim_end()
     )?;
     let accepted = page.renamed.as_ref().unwrap_or(&page.file);
-    for (title, file, text) in [("Reported", &page.file, &page.bad), ("Accepted", accepted, &page.good)] {
+    for (title, file, text) in [
+        ("Reported", &page.file, &page.bad),
+        ("Accepted", accepted, &page.good),
+    ] {
         heading(out, &format!("{title}, in {file}"))?;
         terminal::lines(out, "    ", example(text))?;
     }
@@ -55,7 +73,10 @@ pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
         "default; [usage.md](usage.md#severities-and-profiles) explains the levels.\n\n| Rule | Group | Level | Finds \
          |\n|---|---|---|---|"
     )?;
-    let pages: Vec<_> = rules.iter().map(|rule| (rule, rule.documentation())).collect();
+    let pages: Vec<_> = rules
+        .iter()
+        .map(|rule| (rule, rule.documentation()))
+        .collect();
     for (rule, page) in &pages {
         writeln!(
             out,
@@ -75,16 +96,25 @@ pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
             page.why.trim_end(),
             page.file
         )?;
-        let [bad, good] = [&page.bad, &page.good].map(|text| Vec::from_iter(example(text)).join("\n"));
+        let [bad, good] =
+            [&page.bad, &page.good].map(|text| Vec::from_iter(example(text)).join("\n"));
         for (mark, line) in super::diff::marked_lines(&bad, &good) {
             writeln!(out, "{}", format!("{mark}{line}").trim_end())?;
         }
         writeln!(out, "```")?;
         for (file, text) in &page.beside {
-            writeln!(out, "\nBeside it, in `{file}`:\n\n```\n{}\n```", Vec::from_iter(example(text)).join("\n"))?;
+            writeln!(
+                out,
+                "\nBeside it, in `{file}`:\n\n```\n{}\n```",
+                Vec::from_iter(example(text)).join("\n")
+            )?;
         }
-        page.renamed.as_ref().map_or(Ok(()), |name| writeln!(out, "\nRename it to `{name}`."))?;
-        page.fix.as_ref().map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))?;
+        page.renamed
+            .as_ref()
+            .map_or(Ok(()), |name| writeln!(out, "\nRename it to `{name}`."))?;
+        page.fix
+            .as_ref()
+            .map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))?;
     }
     Ok(())
 }

@@ -19,8 +19,9 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         })
     });
     let skipped = outcome.skipped().map(ToString::to_string);
-    let notifications =
-        skipped.chain([outcome.summary()]).map(|text| json!({ "level": "note", "message": message(&text) }));
+    let notifications = skipped
+        .chain([outcome.summary()])
+        .map(|text| json!({ "level": "note", "message": message(&text) }));
     let run = json!({
         "tool": {
             "driver": { "name": "cronlint", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules) },
@@ -37,7 +38,13 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
 
 fn result(outcome: &Outcome, finding: &Finding) -> Value {
     let physical = |span: Span| {
-        let Location { line, column, end_line, end_column, .. } = outcome.positions.locate(span);
+        let Location {
+            line,
+            column,
+            end_line,
+            end_column,
+            ..
+        } = outcome.positions.locate(span);
         let region = json!({ "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column });
         json!({ "artifactLocation": { "uri": uri(outcome.repository_path(span)) }, "region": region })
     };
@@ -62,7 +69,19 @@ fn message(text: &str) -> Value {
 
 fn uri(path: &str) -> String {
     let keeps = |byte: u8| byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte);
-    let encoded: String =
-        path.bytes().map(|byte| if keeps(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect();
-    if path.starts_with('/') { format!("file://{encoded}") } else { encoded }
+    let encoded: String = path
+        .bytes()
+        .map(|byte| {
+            if keeps(byte) {
+                char::from(byte).into()
+            } else {
+                format!("%{byte:02X}")
+            }
+        })
+        .collect();
+    if path.starts_with('/') {
+        format!("file://{encoded}")
+    } else {
+        encoded
+    }
 }

@@ -6,11 +6,27 @@ use crate::model::Finding;
 use std::io::{self, Write};
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    outcome.findings().iter().try_for_each(|each| finding(out, outcome, each))
+    outcome
+        .findings()
+        .iter()
+        .try_for_each(|each| finding(out, outcome, each))
 }
 
 pub fn finding(out: &mut dyn Write, outcome: &Outcome, finding: &Finding) -> io::Result<()> {
-    let (at, style) = (outcome.positions.locate(finding.span), style_of(finding.severity));
-    let (severity, rule, message) = (finding.severity.name(), finding.rule, clean(&finding.detail.message));
-    writeln!(out, "{}:{}:{}: {style}{severity}[{rule}]{style:#}: {message}", clean(at.path), at.line, at.column)
+    let (at, style) = (
+        outcome.positions.locate(finding.span),
+        style_of(finding.severity),
+    );
+    let (severity, rule, message) = (
+        finding.severity.name(),
+        finding.rule,
+        clean(&finding.detail.message),
+    );
+    writeln!(
+        out,
+        "{}:{}:{}: {style}{severity}[{rule}]{style:#}: {message}",
+        clean(at.path),
+        at.line,
+        at.column
+    )
 }

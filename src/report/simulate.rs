@@ -43,7 +43,11 @@ impl Simulation<'_> {
         most: usize,
         mut each: impl FnMut(usize, &Event) -> io::Result<()>,
     ) -> io::Result<(Vec<Summary>, usize)> {
-        let mut summaries: Vec<_> = self.plans.iter().map(|plan| Summary::of(&plan.name)).collect();
+        let mut summaries: Vec<_> = self
+            .plans
+            .iter()
+            .map(|plan| Summary::of(&plan.name))
+            .collect();
         let (mut count, mut written) = (0, Ok(()));
         play(self.plans, self.scenario, &mut |event| {
             summaries[event.job].count(&event, self.scenario);
@@ -52,21 +56,40 @@ impl Simulation<'_> {
             }
             count += 1;
         });
-        summaries.iter_mut().for_each(|summary| summary.extend_to(TIMELINE_CELLS));
+        summaries
+            .iter_mut()
+            .for_each(|summary| summary.extend_to(TIMELINE_CELLS));
         written.map(|()| (summaries, count))
     }
 
     pub fn json(&self, out: &mut dyn Write) -> io::Result<()> {
-        write!(out, "{{\"version\": {},\n\"events\": [", super::json::VERSION)?;
-        let (summaries, _) = self.play(if self.events == Events::None { 0 } else { usize::MAX }, |index, event| {
-            let plan = &self.plans[event.job];
-            let (time, scheduled) = (civil::utc(event.time), civil::utc(event.scheduled));
-            out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
-            Ok(serde_json::to_writer(
-                &mut *out,
-                &Entry { time, event: event.happening(), job: &plan.name, scheduled, reason: event.explanation(plan) },
-            )?)
-        })?;
+        write!(
+            out,
+            "{{\"version\": {},\n\"events\": [",
+            super::json::VERSION
+        )?;
+        let (summaries, _) = self.play(
+            if self.events == Events::None {
+                0
+            } else {
+                usize::MAX
+            },
+            |index, event| {
+                let plan = &self.plans[event.job];
+                let (time, scheduled) = (civil::utc(event.time), civil::utc(event.scheduled));
+                out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+                Ok(serde_json::to_writer(
+                    &mut *out,
+                    &Entry {
+                        time,
+                        event: event.happening(),
+                        job: &plan.name,
+                        scheduled,
+                        reason: event.explanation(plan),
+                    },
+                )?)
+            },
+        )?;
         writeln!(
             out,
             "\n],\n\"summary\": {},\n\"assumptions\": {}}}",
@@ -76,9 +99,17 @@ impl Simulation<'_> {
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (zone, most) = (self.zone, [0, EVENTS_SHOWN, usize::MAX][self.events as usize]);
+        let (zone, most) = (
+            self.zone,
+            [0, EVENTS_SHOWN, usize::MAX][self.events as usize],
+        );
         let name = |plan: &Plan| clean(&prose::shortened(&plan.name, 40)).into_owned();
-        let width = self.plans.iter().map(|plan| name(plan).chars().count()).max().unwrap_or(0);
+        let width = self
+            .plans
+            .iter()
+            .map(|plan| name(plan).chars().count())
+            .max()
+            .unwrap_or(0);
         writeln!(
             out,
             "From {} to {}",
@@ -89,10 +120,17 @@ impl Simulation<'_> {
             if index == 0 {
                 heading(out, "Journal")?;
             }
-            let (plan, time) = (&self.plans[event.job], civil::datetime(zone.wall(event.time)).strftime("%a %F %T"));
-            let is_other_time = event.scheduled != event.time && event.happening() != Happening::Finish;
+            let (plan, time) = (
+                &self.plans[event.job],
+                civil::datetime(zone.wall(event.time)).strftime("%a %F %T"),
+            );
+            let is_other_time =
+                event.scheduled != event.time && event.happening() != Happening::Finish;
             let scheduled = if is_other_time {
-                format!(" {DIM}[the run of {}]{DIM:#}", civil::moment(zone.wall(event.scheduled)))
+                format!(
+                    " {DIM}[the run of {}]{DIM:#}",
+                    civil::moment(zone.wall(event.scheduled))
+                )
             } else {
                 String::new()
             };
@@ -105,7 +143,11 @@ impl Simulation<'_> {
             )
         })?;
         if count > most && self.events == Events::First {
-            writeln!(out, "  {DIM}{} not shown; -v shows all.{DIM:#}", prose::counted(count - most, "more event"))?;
+            writeln!(
+                out,
+                "  {DIM}{} not shown; -v shows all.{DIM:#}",
+                prose::counted(count - most, "more event")
+            )?;
         }
         self.timeline(out, &summaries)?;
         heading(out, "Summary")?;
@@ -113,14 +155,30 @@ impl Simulation<'_> {
             [job.job.clone()]
                 .into_iter()
                 .chain(
-                    [job.starts, job.skips, job.postponed, job.misses, job.kills, job.most_copies as u64].map(number),
+                    [
+                        job.starts,
+                        job.skips,
+                        job.postponed,
+                        job.misses,
+                        job.kills,
+                        job.most_copies as u64,
+                    ]
+                    .map(number),
                 )
                 .collect()
         };
         terminal::table(
             out,
             "  ",
-            &["JOB", "STARTS", "SKIPS", "POSTPONED", "MISSES", "KILLS", "MOST AT ONCE"],
+            &[
+                "JOB",
+                "STARTS",
+                "SKIPS",
+                "POSTPONED",
+                "MISSES",
+                "KILLS",
+                "MOST AT ONCE",
+            ],
             &Vec::from_iter(summaries.iter().map(row)),
         )?;
         if !self.assumptions.is_empty() {
@@ -144,7 +202,11 @@ impl Simulation<'_> {
             (None, 1) => '█',
             (None, copies) => char::from_digit(*copies as u32, 10).unwrap_or('+'),
         };
-        let shown = if self.events == Events::All { summaries.len() } else { LANES_SHOWN.min(summaries.len()) };
+        let shown = if self.events == Events::All {
+            summaries.len()
+        } else {
+            LANES_SHOWN.min(summaries.len())
+        };
         let mut lanes: Vec<_> = summaries[..shown]
             .iter()
             .map(|job| vec![job.job.clone(), job.timeline.iter().map(mark).collect()])
@@ -156,17 +218,27 @@ impl Simulation<'_> {
             .collect();
         if !outages.is_empty() {
             let is_down = |cell| {
-                outages
-                    .iter()
-                    .any(|outage| (scenario.cell_of(outage.start)..=scenario.cell_of(outage.end - 1)).contains(&cell))
+                outages.iter().any(|outage| {
+                    (scenario.cell_of(outage.start)..=scenario.cell_of(outage.end - 1))
+                        .contains(&cell)
+                })
             };
             lanes.push(vec![
                 "(outage)".into(),
-                (0..TIMELINE_CELLS).map(|cell| if is_down(cell) { '▁' } else { ' ' }).collect(),
+                (0..TIMELINE_CELLS)
+                    .map(|cell| if is_down(cell) { '▁' } else { ' ' })
+                    .collect(),
             ]);
         }
         terminal::table(out, "  ", &[], &lanes)?;
-        let more = if shown < summaries.len() { "; -v shows every job" } else { "" };
-        writeln!(out, "  {DIM}█ running, 2-9 copies at once, s skipped, p postponed, k killed, m missed{more}{DIM:#}")
+        let more = if shown < summaries.len() {
+            "; -v shows every job"
+        } else {
+            ""
+        };
+        writeln!(
+            out,
+            "  {DIM}█ running, 2-9 copies at once, s skipped, p postponed, k killed, m missed{more}{DIM:#}"
+        )
     }
 }

@@ -37,11 +37,14 @@ impl<'a> Excerpt<'a> {
         spans: impl Iterator<Item = Span>,
         blanked: impl Fn(Span) -> Cow<'a, str>,
     ) -> Excerpt<'a> {
-        let wanted =
-            spans.map(|span| source.lines_around(span.before())).filter(|line| line.range().len() <= LONGEST_LINE);
+        let wanted = spans
+            .map(|span| source.lines_around(span.before()))
+            .filter(|line| line.range().len() <= LONGEST_LINE);
         let (mut copy, mut lines, mut done) = (String::new(), BTreeMap::new(), 0);
         for line in std::collections::BTreeSet::from_iter(wanted) {
-            let breaks = memchr::memchr_iter(b'\n', &source.text.as_bytes()[done..line.start as usize]).count();
+            let breaks =
+                memchr::memchr_iter(b'\n', &source.text.as_bytes()[done..line.start as usize])
+                    .count();
             copy.extend(std::iter::repeat_n('\n', breaks));
             lines.insert(line.start, (copy.len(), line.range().len()));
             let text = blanked(line);
@@ -54,14 +57,19 @@ impl<'a> Excerpt<'a> {
             copy.push(' ');
             done = line.end as usize;
         }
-        Excerpt { source, copy: copy.into(), lines }
+        Excerpt {
+            source,
+            copy: copy.into(),
+            lines,
+        }
     }
 
     /// The span's part of its first line, at least one character long.
     fn range(&self, span: Span) -> Option<Range<usize>> {
         let line = self.source.lines_around(span.before());
         let (origin, length) = *self.lines.get(&line.start)?;
-        let within = |offset: u32| origin + (offset.saturating_sub(line.start) as usize).min(length);
+        let within =
+            |offset: u32| origin + (offset.saturating_sub(line.start) as usize).min(length);
         let (start, end) = (within(span.start), within(span.end));
         let end = end.max(start + self.copy.text().get(start..)?.chars().next()?.len_utf8());
         self.copy.text().get(start..end).map(|_| start..end)
@@ -69,25 +77,38 @@ impl<'a> Excerpt<'a> {
 
     /// False if the line cannot be drawn.
     pub fn draw(&self, out: &mut dyn Write, card: &Card, colored: bool) -> io::Result<bool> {
-        let Some(range) = self.range(card.span) else { return Ok(false) };
-        let (path, title) = (clean(&self.source.path), format!("{}[{}]", card.severity.name(), card.code));
+        let Some(range) = self.range(card.span) else {
+            return Ok(false);
+        };
+        let (path, title) = (
+            clean(&self.source.path),
+            format!("{}[{}]", card.severity.name(), card.code),
+        );
         let color = [Color::Cyan, Color::Yellow, Color::Red][card.severity as usize];
         let mut report = Report::build(ReportKind::Custom(&title, color), (&*path, range.clone()))
-            .with_config(Config::new().with_index_type(IndexType::Byte).with_color(colored))
+            .with_config(
+                Config::new()
+                    .with_index_type(IndexType::Byte)
+                    .with_color(colored),
+            )
             .with_message(clean(card.message))
             .with_label(
                 Label::new((&*path, range.clone()))
                     .with_message(card.help.map_or("here".into(), clean))
                     .with_color(color),
             );
-        let related = card
-            .related
-            .iter()
-            .filter_map(|(span, text)| Some((self.range(*span).filter(|other| *other != range)?, text)));
-        report.add_labels(
-            related.map(|(range, text)| Label::new((&*path, range)).with_message(clean(text)).with_color(Color::Blue)),
-        );
+        let related = card.related.iter().filter_map(|(span, text)| {
+            Some((self.range(*span).filter(|other| *other != range)?, text))
+        });
+        report.add_labels(related.map(|(range, text)| {
+            Label::new((&*path, range))
+                .with_message(clean(text))
+                .with_color(Color::Blue)
+        }));
         report.with_notes(card.notes.iter().map(|note| clean(note)));
-        report.finish().write((&*path, &self.copy), out).map(|()| true)
+        report
+            .finish()
+            .write((&*path, &self.copy), out)
+            .map(|()| true)
     }
 }

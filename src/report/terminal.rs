@@ -9,13 +9,18 @@ pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 
 pub fn style_of(severity: Severity) -> Style {
-    [AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Red][severity as usize].on_default().bold()
+    [AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Red][severity as usize]
+        .on_default()
+        .bold()
 }
 
 /// Characters that steer a terminal, break a line, reorder text or cannot be seen.
 pub fn is_unprintable(c: char) -> bool {
     let reorders = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let is_invisible = matches!(c, '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    let is_invisible = matches!(
+        c,
+        '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+    );
     (c.is_control() && c != '\t') || reorders || is_invisible
 }
 
@@ -25,7 +30,13 @@ pub fn clean(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars()
-        .map(|c| if is_unprintable(c) { c.escape_default().collect() } else { String::from(c) })
+        .map(|c| {
+            if is_unprintable(c) {
+                c.escape_default().collect()
+            } else {
+                String::from(c)
+            }
+        })
         .collect::<String>()
         .into()
 }
@@ -35,7 +46,12 @@ pub fn heading(out: &mut dyn Write, title: &str) -> io::Result<()> {
 }
 
 /// Aligned columns. An empty `header` is left out.
-pub fn table(out: &mut dyn Write, indent: &str, header: &[&str], rows: &[Vec<String>]) -> io::Result<()> {
+pub fn table(
+    out: &mut dyn Write,
+    indent: &str,
+    header: &[&str],
+    rows: &[Vec<String>],
+) -> io::Result<()> {
     table_with(out, indent, header, rows, |_, _| Ok(()))
 }
 
@@ -57,11 +73,17 @@ pub fn table_with(
             .for_each(|(width, cell)| *width = clean(cell).chars().count().min(WIDEST).max(*width));
     }
     let line = |cells: &mut dyn Iterator<Item = &str>| {
-        let padded = cells.zip(&widths).map(|(cell, width)| format!("{:width$}  ", clean(cell).replace('\t', " ")));
+        let padded = cells
+            .zip(&widths)
+            .map(|(cell, width)| format!("{:width$}  ", clean(cell).replace('\t', " ")));
         padded.collect::<String>().trim_end().to_owned()
     };
     if !header.is_empty() {
-        writeln!(out, "{indent}{DIM}{}{DIM:#}", line(&mut header.iter().copied()))?;
+        writeln!(
+            out,
+            "{indent}{DIM}{}{DIM:#}",
+            line(&mut header.iter().copied())
+        )?;
     }
     rows.iter().enumerate().try_for_each(|(index, row)| {
         writeln!(out, "{indent}{}", line(&mut row.iter().map(String::as_str)))?;
@@ -69,14 +91,23 @@ pub fn table_with(
     })
 }
 
-pub fn lines(out: &mut dyn Write, indent: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> io::Result<()> {
-    lines.into_iter().try_for_each(|line| writeln!(out, "{indent}{}", clean(line.as_ref())))
+pub fn lines(
+    out: &mut dyn Write,
+    indent: &str,
+    lines: impl IntoIterator<Item = impl AsRef<str>>,
+) -> io::Result<()> {
+    lines
+        .into_iter()
+        .try_for_each(|line| writeln!(out, "{indent}{}", clean(line.as_ref())))
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn escapes_and_overrides_are_spelled_out() {
-        assert_eq!(super::clean("a\x1b]0;x\x07\u{202e}\tb\n"), "a\\u{1b}]0;x\\u{7}\\u{202e}\tb\\n");
+        assert_eq!(
+            super::clean("a\x1b]0;x\x07\u{202e}\tb\n"),
+            "a\\u{1b}]0;x\\u{7}\\u{202e}\tb\\n"
+        );
     }
 }

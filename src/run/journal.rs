@@ -32,10 +32,25 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    pub fn new(name: &str, started: jiff::Timestamp, duration: Duration, outcome: Outcome, exit_code: u8) -> Entry<'_> {
-        let (started, duration) =
-            (crate::schedule::civil::utc(started.as_second()), duration.as_millis() as f64 / 1000.0);
-        Entry { version: 1, name, started, duration, outcome, exit_code }
+    pub fn new(
+        name: &str,
+        started: jiff::Timestamp,
+        duration: Duration,
+        outcome: Outcome,
+        exit_code: u8,
+    ) -> Entry<'_> {
+        let (started, duration) = (
+            crate::schedule::civil::utc(started.as_second()),
+            duration.as_millis() as f64 / 1000.0,
+        );
+        Entry {
+            version: 1,
+            name,
+            started,
+            duration,
+            outcome,
+            exit_code,
+        }
     }
 }
 
@@ -43,15 +58,34 @@ pub struct Journal(File);
 
 impl Journal {
     pub fn open(path: &Path) -> io::Result<Journal> {
-        File::options().read(true).append(true).create(true).open(path).map(Journal)
+        File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)
+            .map(Journal)
     }
 
     /// One appending write, so that lines of concurrent runs never mix.
     pub fn append(mut self, entry: &Entry) -> io::Result<()> {
-        let (length, mut last) = (self.0.lock().and_then(|()| self.0.metadata()).map_or(0, |file| file.len()), [b'\n']);
+        let (length, mut last) = (
+            self.0
+                .lock()
+                .and_then(|()| self.0.metadata())
+                .map_or(0, |file| file.len()),
+            [b'\n'],
+        );
         // A full disk may have cut the line before this one short.
-        let is_torn = length > 0 && self.0.read_exact_at(&mut last, length - 1).is_ok() && last != *b"\n";
-        self.0.write_all(format!("{}{}\n", if is_torn { "\n" } else { "" }, serde_json::to_string(entry)?).as_bytes())
+        let is_torn =
+            length > 0 && self.0.read_exact_at(&mut last, length - 1).is_ok() && last != *b"\n";
+        self.0.write_all(
+            format!(
+                "{}{}\n",
+                if is_torn { "\n" } else { "" },
+                serde_json::to_string(entry)?
+            )
+            .as_bytes(),
+        )
     }
 }
 
@@ -65,9 +99,13 @@ pub fn longest_runs(path: &Path) -> Result<(BTreeMap<String, i64>, usize)> {
     let unreadable = |cause: io::Error| Error::file("read", path, cause);
     let size = path
         .metadata()
-        .and_then(
-            |file| if file.is_file() { Ok(file.len()) } else { Err(io::Error::other("it is not a regular file")) },
-        )
+        .and_then(|file| {
+            if file.is_file() {
+                Ok(file.len())
+            } else {
+                Err(io::Error::other("it is not a regular file"))
+            }
+        })
         .map_err(unreadable)?;
     let (mut longest, mut damaged) = (BTreeMap::<String, i64>::new(), 0);
     for line in BufReader::new(File::open(path).map_err(unreadable)?.take(size)).split(b'\n') {

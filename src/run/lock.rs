@@ -14,7 +14,11 @@ pub fn take(path: &Path) -> io::Result<Option<File>> {
         | rustix::fs::OFlags::CREATE
         | rustix::fs::OFlags::NONBLOCK
         | rustix::fs::OFlags::NOCTTY;
-    let file = File::from(rustix::fs::open(path, flags, rustix::fs::Mode::from_raw_mode(0o666))?);
+    let file = File::from(rustix::fs::open(
+        path,
+        flags,
+        rustix::fs::Mode::from_raw_mode(0o666),
+    )?);
     match file.try_lock() {
         Ok(()) => Ok(Some(file)),
         Err(TryLockError::WouldBlock) => Ok(None),
@@ -31,7 +35,12 @@ pub struct PidFile {
 /// The file with its owner, locked for as long as it takes to read and rewrite it.
 fn open(path: &Path) -> io::Result<(File, Option<u32>)> {
     loop {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)?;
         if !file.metadata()?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
@@ -40,9 +49,14 @@ fn open(path: &Path) -> io::Result<(File, Option<u32>)> {
         if file.metadata()?.nlink() > 0 {
             let mut bytes = Vec::new();
             (&file).take(64).read_to_end(&mut bytes)?;
-            let owner = String::from_utf8_lossy(&bytes).split_whitespace().next().and_then(|pid| pid.parse().ok());
+            let owner = String::from_utf8_lossy(&bytes)
+                .split_whitespace()
+                .next()
+                .and_then(|pid| pid.parse().ok());
             if owner.is_none() && !bytes.trim_ascii().is_empty() || bytes.len() == 64 {
-                return Err(io::Error::other("it holds something else than a process number"));
+                return Err(io::Error::other(
+                    "it holds something else than a process number",
+                ));
             }
             return Ok((file, owner));
         }
@@ -63,22 +77,36 @@ fn is_alive(pid: u32) -> bool {
 
 impl PidFile {
     /// `None` if it names a living process and is younger than `stale_after`.
-    pub fn claim(path: &Path, stale_after: Option<Duration>, say: &dyn Fn(String)) -> io::Result<Option<PidFile>> {
+    pub fn claim(
+        path: &Path,
+        stale_after: Option<Duration>,
+        say: &dyn Fn(String),
+    ) -> io::Result<Option<PidFile>> {
         let (file, previous) = open(path)?;
         let age = file.metadata()?.modified()?.elapsed().unwrap_or_default();
         let owner = std::process::id();
         match previous.filter(|pid| *pid != owner) {
-            Some(pid) if is_alive(pid) && stale_after.is_none_or(|limit| age < limit) => return Ok(None),
-            Some(pid) => say(format!("taking over the stale {} of process {pid}", path.display())),
+            Some(pid) if is_alive(pid) && stale_after.is_none_or(|limit| age < limit) => {
+                return Ok(None);
+            }
+            Some(pid) => say(format!(
+                "taking over the stale {} of process {pid}",
+                path.display()
+            )),
             None => {}
         }
         write(&file, owner)?;
-        Ok(Some(PidFile { path: path.into(), owner }))
+        Ok(Some(PidFile {
+            path: path.into(),
+            owner,
+        }))
     }
 
     /// Names the job rather than the wrapper, which may be killed before it.
     pub fn hand_to(&mut self, job: u32) {
-        if open(&self.path).is_ok_and(|(file, owner)| owner == Some(self.owner) && write(&file, job).is_ok()) {
+        if open(&self.path)
+            .is_ok_and(|(file, owner)| owner == Some(self.owner) && write(&file, job).is_ok())
+        {
             self.owner = job;
         }
     }

@@ -30,10 +30,15 @@ pub struct Plan {
 impl Plan {
     /// The same for every run of this name on this host, so that the job keeps its period.
     pub fn delay(&self) -> Duration {
-        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let host = rustix::system::uname()
+            .nodename()
+            .to_string_lossy()
+            .into_owned();
         let width = u64::try_from(self.jitter.as_millis()).unwrap_or(u64::MAX);
         Duration::from_millis(
-            crate::text::digest::of_parts([host.as_str(), &self.name]).checked_rem(width).unwrap_or(0),
+            crate::text::digest::of_parts([host.as_str(), &self.name])
+                .checked_rem(width)
+                .unwrap_or(0),
         )
     }
 
@@ -41,7 +46,9 @@ impl Plan {
     pub fn execute(&self, say: &dyn Fn(String)) -> Result<u8> {
         // A journal that cannot be kept is worth a complaint, but not a lost run.
         let journal = self.journal.as_ref().and_then(|path| {
-            Journal::open(path).map_err(|cause| say(Error::file("open", path, cause).to_string())).ok()
+            Journal::open(path)
+                .map_err(|cause| say(Error::file("open", path, cause).to_string()))
+                .ok()
         });
         std::thread::sleep(self.delay());
         let (started, clock) = (jiff::Timestamp::now(), Instant::now());
@@ -62,12 +69,18 @@ impl Plan {
         if matches!(lock, Some(None)) {
             return Ok((Outcome::Locked, LOCK_HELD));
         }
-        let identity = |path: &Option<PathBuf>| path.as_ref()?.metadata().ok().map(|file| (file.dev(), file.ino()));
+        let identity = |path: &Option<PathBuf>| {
+            path.as_ref()?
+                .metadata()
+                .ok()
+                .map(|file| (file.dev(), file.ino()))
+        };
         if identity(&self.lock).is_some() && identity(&self.lock) == identity(&self.pidfile) {
             return Err(Error::usage("`--lock` and `--pidfile` name the same file"));
         }
         let claim = |path: &PathBuf| {
-            lock::PidFile::claim(path, self.stale_after, say).map_err(|cause| Error::file("lock", path, cause))
+            lock::PidFile::claim(path, self.stale_after, say)
+                .map_err(|cause| Error::file("lock", path, cause))
         };
         let pidfile = match self.pidfile.as_ref().map(claim).transpose()? {
             Some(None) => return Ok((Outcome::Locked, LOCK_HELD)),
@@ -77,13 +90,26 @@ impl Plan {
         let note_job = |job| pidfile.iter_mut().for_each(|pidfile| pidfile.hand_to(job));
         Ok(match supervise::run(self, note_job) {
             Ok(ended @ (Outcome::Timeout, _)) => {
-                say(format!("`{}` ran into its timeout and was stopped", self.name));
+                say(format!(
+                    "`{}` ran into its timeout and was stopped",
+                    self.name
+                ));
                 ended
             }
             Ok(ended) => ended,
             Err(cause) => {
-                say(format!("cannot start {}: {cause}", self.command[0].display()));
-                (Outcome::NotStarted, if cause.kind() == ErrorKind::NotFound { 127 } else { 126 })
+                say(format!(
+                    "cannot start {}: {cause}",
+                    self.command[0].display()
+                ));
+                (
+                    Outcome::NotStarted,
+                    if cause.kind() == ErrorKind::NotFound {
+                        127
+                    } else {
+                        126
+                    },
+                )
             }
         })
     }

@@ -2,7 +2,9 @@
 
 use super::Plan;
 use super::journal::Outcome;
-use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid};
+use rustix::process::{
+    Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid,
+};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -16,19 +18,30 @@ const TIMED_OUT: u8 = 124;
 const POLL: Duration = Duration::from_millis(20);
 
 pub fn run(plan: &Plan, note_job: impl FnOnce(u32)) -> io::Result<(Outcome, u8)> {
-    let mut signals =
-        signal_hook::iterator::Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])?;
+    let mut signals = signal_hook::iterator::Signals::new([
+        SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
+    ])?;
     let (sender, received) = mpsc::channel();
     std::thread::spawn(move || signals.forever().try_for_each(|signal| sender.send(signal)));
-    let mut job = match Command::new(&plan.command[0]).args(&plan.command[1..]).process_group(0).spawn() {
+    let mut job = match Command::new(&plan.command[0])
+        .args(&plan.command[1..])
+        .process_group(0)
+        .spawn()
+    {
         // A shell, and so cron, runs a file without `#!` as a script.
         Err(cause) if cause.raw_os_error() == Some(rustix::io::Errno::NOEXEC.raw_os_error()) => {
-            Command::new("/bin/sh").args(["-c", "exec \"$@\"", "sh"]).args(&plan.command).process_group(0).spawn()?
+            Command::new("/bin/sh")
+                .args(["-c", "exec \"$@\"", "sh"])
+                .args(&plan.command)
+                .process_group(0)
+                .spawn()?
         }
         started => started?,
     };
     note_job(job.id());
-    let deadline = plan.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let deadline = plan
+        .timeout
+        .and_then(|timeout| Instant::now().checked_add(timeout));
     loop {
         if let Some(status) = job.try_wait()? {
             return Ok(match status.code() {
@@ -37,8 +50,13 @@ pub fn run(plan: &Plan, note_job: impl FnOnce(u32)) -> io::Result<(Outcome, u8)>
                 None => (Outcome::Signal, 128 + status.signal().unwrap_or(0) as u8),
             });
         }
-        match deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now())) {
-            Duration::ZERO => return stop(job, plan.kill_after, &received).map(|()| (Outcome::Timeout, TIMED_OUT)),
+        match deadline.map_or(Duration::MAX, |deadline| {
+            deadline.saturating_duration_since(Instant::now())
+        }) {
+            Duration::ZERO => {
+                return stop(job, plan.kill_after, &received)
+                    .map(|()| (Outcome::Timeout, TIMED_OUT));
+            }
             left => pass_on(&received, &job, left),
         }
     }
@@ -50,8 +68,11 @@ fn signal(job: &Child, signal: Signal) {
 }
 
 fn pass_on(received: &Receiver<i32>, job: &Child, patience: Duration) {
-    if let Some(number) =
-        received.recv_timeout(patience).ok().filter(|number| *number != SIGCHLD).and_then(Signal::from_named_raw)
+    if let Some(number) = received
+        .recv_timeout(patience)
+        .ok()
+        .filter(|number| *number != SIGCHLD)
+        .and_then(Signal::from_named_raw)
     {
         signal(job, number);
     }

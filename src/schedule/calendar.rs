@@ -51,35 +51,83 @@ pub struct Spec {
 pub fn parse(text: &str, dialect: &'static Dialect, suffixes: &Suffixes) -> Parsed {
     let (body, suffix) = split_suffix(text, suffixes);
     let longhand = shorthand(body);
-    let tree = calendar::parse(longhand.unwrap_or(body)).map_err(|at| match body[at..].split(' ').next() {
-        Some(word) if !word.is_empty() => {
-            Rejection::new(at..at + word.len(), format!("`{word}` is not understood here"))
+    let tree = calendar::parse(longhand.unwrap_or(body)).map_err(|at| {
+        match body[at..].split(' ').next() {
+            Some(word) if !word.is_empty() => Rejection::new(
+                at..at + word.len(),
+                format!("`{word}` is not understood here"),
+            ),
+            _ => Rejection::new(
+                0..text.len(),
+                "the expression is incomplete or has a stray space",
+            ),
         }
-        _ => Rejection::new(0..text.len(), "the expression is incomplete or has a stray space"),
     })?;
     if body.is_empty() {
         return Err(Rejection::new(0..text.len(), "the expression is empty"));
     }
-    let weekdays = weekdays(&tree.weekdays).map_err(|message| Rejection::new(tree.weekday_range.clone(), message))?;
-    let only = |start| vec![Part { start, stop: None, repeat: 0 }];
-    let mut spec = Spec { weekdays, suffix, hour: only(0), minute: only(0), micros: only(0), ..Spec::default() };
+    let weekdays = weekdays(&tree.weekdays)
+        .map_err(|message| Rejection::new(tree.weekday_range.clone(), message))?;
+    let only = |start| {
+        vec![Part {
+            start,
+            stop: None,
+            repeat: 0,
+        }]
+    };
+    let mut spec = Spec {
+        weekdays,
+        suffix,
+        hour: only(0),
+        minute: only(0),
+        micros: only(0),
+        ..Spec::default()
+    };
     if let Some(epoch) = tree.epoch {
-        let at = epoch.parse().ok().map(civil::datetime).filter(|at| at.year() <= 2199);
+        let at = epoch
+            .parse()
+            .ok()
+            .map(civil::datetime)
+            .filter(|at| at.year() <= 2199);
         let at = at.ok_or_else(|| Rejection::new(0..body.len(), "the instant lies after 2199"))?;
-        (spec.year, spec.month, spec.day) = (only(at.year().into()), only(at.month().into()), only(at.day().into()));
+        (spec.year, spec.month, spec.day) = (
+            only(at.year().into()),
+            only(at.month().into()),
+            only(at.day().into()),
+        );
         (spec.hour, spec.minute) = (only(at.hour().into()), only(at.minute().into()));
-        (spec.micros, spec.suffix) = (only(i64::from(at.second()) * MICROS), Suffix::Zone(suffixes.zones.utc()));
+        (spec.micros, spec.suffix) = (
+            only(i64::from(at.second()) * MICROS),
+            Suffix::Zone(suffixes.zones.utc()),
+        );
     }
     let mut fields = Vec::new();
     if !tree.weekdays.is_empty() {
-        fields.push(Field { unit: Unit::Weekday, range: tree.weekday_range.clone(), step: None });
+        fields.push(Field {
+            unit: Unit::Weekday,
+            range: tree.weekday_range.clone(),
+            step: None,
+        });
     }
-    let date = tree.date.iter().zip(&[Unit::Year, Unit::Month, Unit::Date][3 - tree.date.len()..]);
-    for (chain, &unit) in date.chain(tree.time.iter().zip(&[Unit::Hour, Unit::Minute, Unit::Second])) {
+    let date = tree
+        .date
+        .iter()
+        .zip(&[Unit::Year, Unit::Month, Unit::Date][3 - tree.date.len()..]);
+    for (chain, &unit) in
+        date.chain(
+            tree.time
+                .iter()
+                .zip(&[Unit::Hour, Unit::Minute, Unit::Second]),
+        )
+    {
         let from_end = tree.from_end && unit == Unit::Date && !chain.parts.is_empty();
-        let parts =
-            read_chain(chain, unit, from_end).map_err(|message| Rejection::new(chain.range.clone(), message))?;
-        fields.push(Field { unit, range: chain.range.clone(), step: step_of(&parts, unit).filter(|_| !from_end) });
+        let parts = read_chain(chain, unit, from_end)
+            .map_err(|message| Rejection::new(chain.range.clone(), message))?;
+        fields.push(Field {
+            unit,
+            range: chain.range.clone(),
+            step: step_of(&parts, unit).filter(|_| !from_end),
+        });
         spec.from_end |= from_end;
         match unit {
             Unit::Year => spec.year = parts,
@@ -92,11 +140,16 @@ pub fn parse(text: &str, dialect: &'static Dialect, suffixes: &Suffixes) -> Pars
     }
     let kind = Kind::Wall(spec.pattern());
     fields.retain(|_| longhand.is_none());
-    Ok(Schedule { fields, calendar: Some(Box::new(spec)), ..Schedule::of(dialect, kind) })
+    Ok(Schedule {
+        fields,
+        calendar: Some(Box::new(spec)),
+        ..Schedule::of(dialect, kind)
+    })
 }
 
 fn split_suffix<'t>(text: &'t str, suffixes: &Suffixes) -> (&'t str, Suffix) {
-    let may_be_zone = |name: &str| name.starts_with(|c: char| c.is_alphabetic() || c == '+' || c == '-');
+    let may_be_zone =
+        |name: &str| name.starts_with(|c: char| c.is_alphabetic() || c == '+' || c == '-');
     let Some((body, name)) = text.rsplit_once(' ').filter(|(_, name)| may_be_zone(name)) else {
         return (text, Suffix::None);
     };
@@ -104,13 +157,22 @@ fn split_suffix<'t>(text: &'t str, suffixes: &Suffixes) -> (&'t str, Suffix) {
         return (body, Suffix::Zone(suffixes.zones.utc()));
     }
     if let Some(host) = suffixes.host {
-        for instant in [suffixes.now].into_iter().chain(host.coming_changes(suffixes.now).map(|change| change.at)) {
+        for instant in [suffixes.now]
+            .into_iter()
+            .chain(host.coming_changes(suffixes.now).map(|change| change.at))
+        {
             if host.abbreviation(instant).eq_ignore_ascii_case(name) {
-                return (body, Suffix::HostAbbreviation(host.abbreviation(instant), host.is_dst(instant)));
+                return (
+                    body,
+                    Suffix::HostAbbreviation(host.abbreviation(instant), host.is_dst(instant)),
+                );
             }
         }
     }
-    suffixes.zones.get(name).map_or((text, Suffix::None), |zone| (body, Suffix::Zone(zone)))
+    suffixes
+        .zones
+        .get(name)
+        .map_or((text, Suffix::None), |zone| (body, Suffix::Zone(zone)))
 }
 
 fn shorthand(text: &str) -> Option<&'static str> {
@@ -129,15 +191,20 @@ fn shorthand(text: &str) -> Option<&'static str> {
 
 fn weekdays(ranges: &[(&str, &str)]) -> Result<u64, String> {
     let from_monday = |text: &str| {
-        let day =
-            WEEKDAYS.iter().position(|name| name.eq_ignore_ascii_case(text) || name[..3].eq_ignore_ascii_case(text));
-        day.map(|day| (day as u32 + 6) % 7).ok_or(format!("`{text}` is not a weekday or a shorthand that stands alone"))
+        let day = WEEKDAYS.iter().position(|name| {
+            name.eq_ignore_ascii_case(text) || name[..3].eq_ignore_ascii_case(text)
+        });
+        day.map(|day| (day as u32 + 6) % 7).ok_or(format!(
+            "`{text}` is not a weekday or a shorthand that stands alone"
+        ))
     };
     let mut set = if ranges.is_empty() { ALL_WEEKDAYS } else { 0 };
     for (first, last) in ranges {
         let (first, last) = (from_monday(first)?, from_monday(last)?);
         if first > last {
-            return Err("a weekday range cannot wrap around; the week runs from Monday to Sunday".into());
+            return Err(
+                "a weekday range cannot wrap around; the week runs from Monday to Sunday".into(),
+            );
         }
         set |= pattern::set_of((first..=last).map(|day| (day + 1) % 7));
     }
@@ -149,9 +216,18 @@ fn amount(text: &str, unit: Unit) -> Result<i64, String> {
     if unit != Unit::Second && !fraction.is_empty() {
         return Err("only seconds can have a fraction".into());
     }
-    let seven_places: i64 = if fraction.is_empty() { 0 } else { format!("{fraction:0<7}")[..7].parse().unwrap_or(0) };
-    let value = whole.parse::<i32>().map(|whole| i64::from(whole) * scale(unit) + (seven_places + 5) / 10);
-    value.ok().filter(|value| *value <= i32::MAX.into()).ok_or_else(|| format!("{} {text} is too large", unit.name()))
+    let seven_places: i64 = if fraction.is_empty() {
+        0
+    } else {
+        format!("{fraction:0<7}")[..7].parse().unwrap_or(0)
+    };
+    let value = whole
+        .parse::<i32>()
+        .map(|whole| i64::from(whole) * scale(unit) + (seven_places + 5) / 10);
+    value
+        .ok()
+        .filter(|value| *value <= i32::MAX.into())
+        .ok_or_else(|| format!("{} {text} is too large", unit.name()))
 }
 
 fn scale(unit: Unit) -> i64 {
@@ -164,7 +240,11 @@ fn read_chain(chain: &Chain, unit: Unit, from_end: bool) -> Result<Vec<Part>, St
     }
     let one = scale(unit);
     if chain.parts.is_empty() && unit == Unit::Second {
-        return Ok(vec![Part { start: 0, stop: None, repeat: one }]);
+        return Ok(vec![Part {
+            start: 0,
+            stop: None,
+            repeat: one,
+        }]);
     }
     let value = |text: &str| {
         amount(text, unit).map(|value| match value {
@@ -183,32 +263,62 @@ fn read_chain(chain: &Chain, unit: Unit, from_end: bool) -> Result<Vec<Part>, St
             }
             repeat => repeat.unwrap_or(if stop.is_some() { one } else { 0 }),
         };
-        let stop = stop.map(|stop| if stop > start { stop - (stop - start) % repeat } else { stop });
+        let stop = stop.map(|stop| {
+            if stop > start {
+                stop - (stop - start) % repeat
+            } else {
+                stop
+            }
+        });
         parts.push(if stop == Some(start) {
-            Part { start, stop: None, repeat: 0 }
+            Part {
+                start,
+                stop: None,
+                repeat: 0,
+            }
         } else {
-            Part { start, stop, repeat }
+            Part {
+                start,
+                stop,
+                repeat,
+            }
         });
     }
     parts.sort_unstable();
     parts.dedup();
-    let (low, mut high) = (i64::from(unit.bounds().0), (i64::from(unit.bounds().1) + 1) * one - 1);
+    let (low, mut high) = (
+        i64::from(unit.bounds().0),
+        (i64::from(unit.bounds().1) + 1) * one - 1,
+    );
     for part in &parts {
         // systemd lowers the limit for each further item of a list counted from the month's end.
         high -= if from_end { 3 } else { 0 };
-        if let Some(bad) =
-            [Some(part.start), part.stop].into_iter().flatten().find(|value| !(low..=high).contains(value))
+        if let Some(bad) = [Some(part.start), part.stop]
+            .into_iter()
+            .flatten()
+            .find(|value| !(low..=high).contains(value))
         {
-            return Err(format!("{} {} is outside {low}-{}", unit.name(), bad / one, high / one));
+            return Err(format!(
+                "{} {} is outside {low}-{}",
+                unit.name(),
+                bad / one,
+                high / one
+            ));
         }
         let fits = match part.stop {
-            Some(stop) if stop < part.start => return Err(format!("the {} range runs backwards", unit.name())),
+            Some(stop) if stop < part.start => {
+                return Err(format!("the {} range runs backwards", unit.name()));
+            }
             Some(_) => true,
             None if from_end => part.start - part.repeat >= low,
             None => part.start + part.repeat <= high,
         };
         if !fits {
-            return Err(format!("a step of {} never repeats within the {} field", part.repeat / one, unit.name()));
+            return Err(format!(
+                "a step of {} never repeats within the {} field",
+                part.repeat / one,
+                unit.name()
+            ));
         }
     }
     Ok(parts)
@@ -217,7 +327,10 @@ fn read_chain(chain: &Chain, unit: Unit, from_end: bool) -> Result<Vec<Part>, St
 fn step_of(parts: &[Part], unit: Unit) -> Option<Step> {
     let [part] = parts else { return None };
     let open = part.stop.is_none() && part.start - i64::from(unit.bounds().0) < part.repeat;
-    (part.repeat > scale(unit)).then_some(Step { size: (part.repeat / scale(unit)) as u32, open })
+    (part.repeat > scale(unit)).then_some(Step {
+        size: (part.repeat / scale(unit)) as u32,
+        open,
+    })
 }
 
 fn values(parts: &[Part], unit: Unit) -> Vec<u32> {
@@ -226,8 +339,12 @@ fn values(parts: &[Part], unit: Unit) -> Vec<u32> {
         return (low..=high).collect();
     }
     let one = scale(unit);
-    let has = |part: &Part, value: i64| next_in(part, value * one).is_some_and(|found| found < (value + 1) * one);
-    (low..=high).filter(|value| parts.iter().any(|part| has(part, (*value).into()))).collect()
+    let has = |part: &Part, value: i64| {
+        next_in(part, value * one).is_some_and(|found| found < (value + 1) * one)
+    };
+    (low..=high)
+        .filter(|value| parts.iter().any(|part| has(part, (*value).into())))
+        .collect()
 }
 
 /// The first value of `part` at or after `from`. An open step may overshoot the field.
@@ -236,51 +353,91 @@ pub fn next_in(part: &Part, from: i64) -> Option<i64> {
         return Some(part.start);
     }
     let rounds = (from - part.start + part.repeat - 1).checked_div(part.repeat)?;
-    Some(part.start + rounds * part.repeat).filter(|value| part.stop.is_none_or(|stop| *value <= stop))
+    Some(part.start + rounds * part.repeat)
+        .filter(|value| part.stop.is_none_or(|stop| *value <= stop))
 }
 
 impl Spec {
     fn pattern(&self) -> Pattern {
         let set = |parts: &[Part], unit| pattern::set_of(values(parts, unit));
-        let mut days = Days { months: set(&self.month, Unit::Month), weekdays: self.weekdays, ..Days::default() };
+        let mut days = Days {
+            months: set(&self.month, Unit::Month),
+            weekdays: self.weekdays,
+            ..Days::default()
+        };
         if self.from_end {
             let counted_back = |part: &Part| {
-                let (nearest, furthest) = part.stop.map_or((1, part.start), |stop| (part.start, stop));
-                (nearest..=furthest).rev().step_by(if part.repeat == 0 { 64 } else { part.repeat as usize })
+                let (nearest, furthest) =
+                    part.stop.map_or((1, part.start), |stop| (part.start, stop));
+                (nearest..=furthest).rev().step_by(if part.repeat == 0 {
+                    64
+                } else {
+                    part.repeat as usize
+                })
             };
-            days.specials.from_end = pattern::set_of(self.day.iter().flat_map(counted_back).map(|back| back as u32));
+            days.specials.from_end = pattern::set_of(
+                self.day
+                    .iter()
+                    .flat_map(counted_back)
+                    .map(|back| back as u32),
+            );
             days.dates = 0;
         } else {
             days.dates = set(&self.day, Unit::Date);
         }
         if !self.year.is_empty() {
-            days.years = Some(values(&self.year, Unit::Year).into_iter().map(|year| year as i32).collect());
+            days.years = Some(
+                values(&self.year, Unit::Year)
+                    .into_iter()
+                    .map(|year| year as i32)
+                    .collect(),
+            );
         }
         let (hours, minutes) = (set(&self.hour, Unit::Hour), set(&self.minute, Unit::Minute));
-        Pattern { seconds: set(&self.micros, Unit::Second), minutes, hours, days }
+        Pattern {
+            seconds: set(&self.micros, Unit::Second),
+            minutes,
+            hours,
+            days,
+        }
     }
 
     /// Whether systemd's search may give other starts than the set of times, even far from a clock change.
     pub fn is_irregular(&self) -> bool {
         let overshoots = |parts: &[Part], size: i64| {
             parts.iter().any(|part| {
-                part.stop.is_none() && part.repeat > 0 && (size % part.repeat != 0 || part.start >= part.repeat)
+                part.stop.is_none()
+                    && part.repeat > 0
+                    && (size % part.repeat != 0 || part.start >= part.repeat)
             })
         };
         matches!(self.suffix, Suffix::HostAbbreviation(..))
-            || self.micros.iter().any(|part| part.start % MICROS != 0 || part.repeat % MICROS != 0)
+            || self
+                .micros
+                .iter()
+                .any(|part| part.start % MICROS != 0 || part.repeat % MICROS != 0)
             || overshoots(&self.micros, 60 * MICROS)
             || overshoots(&self.minute, 60)
             || overshoots(&self.hour, 24)
     }
 
     pub fn has_open_hour_step(&self) -> bool {
-        self.hour.iter().any(|part| part.stop.is_none() && part.repeat > 0)
+        self.hour
+            .iter()
+            .any(|part| part.stop.is_none() && part.repeat > 0)
     }
 }
 
 fn write_chain(out: &mut fmt::Formatter, parts: &[Part], width: usize, one: i64) -> fmt::Result {
-    if parts.is_empty() || (one == MICROS && parts == [Part { start: 0, stop: None, repeat: one }]) {
+    if parts.is_empty()
+        || (one == MICROS
+            && parts
+                == [Part {
+                    start: 0,
+                    stop: None,
+                    repeat: one,
+                }])
+    {
         return out.write_str("*");
     }
     let number = |value: i64, width: usize| match value % one {
@@ -288,7 +445,12 @@ fn write_chain(out: &mut fmt::Formatter, parts: &[Part], width: usize, one: i64)
         fraction => format!("{:0width$}.{fraction:06}", value / one),
     };
     for (index, part) in parts.iter().enumerate() {
-        write!(out, "{}{}", if index > 0 { "," } else { "" }, number(part.start, width))?;
+        write!(
+            out,
+            "{}{}",
+            if index > 0 { "," } else { "" },
+            number(part.start, width)
+        )?;
         if let Some(stop) = part.stop {
             write!(out, "..{}", number(stop, width))?;
         }
@@ -303,11 +465,20 @@ impl fmt::Display for Spec {
     /// As `systemd-analyze calendar` prints it.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         if self.weekdays != ALL_WEEKDAYS {
-            write!(out, "{} ", super::spelling::calendar_weekdays(self.weekdays))?;
+            write!(
+                out,
+                "{} ",
+                super::spelling::calendar_weekdays(self.weekdays)
+            )?;
         }
         let before_day = if self.from_end { "~" } else { "-" };
         write_chain(out, &self.year, 4, 1)?;
-        for (mark, parts) in [("-", &self.month), (before_day, &self.day), (" ", &self.hour), (":", &self.minute)] {
+        for (mark, parts) in [
+            ("-", &self.month),
+            (before_day, &self.day),
+            (" ", &self.hour),
+            (":", &self.minute),
+        ] {
             out.write_str(mark)?;
             write_chain(out, parts, 2, 1)?;
         }

@@ -9,7 +9,15 @@ pub const DAY: i64 = 86_400;
 /// The last second of 9998. No search goes further.
 pub const END_OF_TIME: i64 = 253_370_764_799;
 
-pub const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+pub const WEEKDAYS: [&str; 7] = [
+    "Sunday",
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+];
 pub const MONTHS: [&str; 12] = [
     "January",
     "February",
@@ -26,7 +34,11 @@ pub const MONTHS: [&str; 12] = [
 ];
 
 pub fn timestamp(seconds: i64) -> Timestamp {
-    Timestamp::from_second(seconds).unwrap_or(if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX })
+    Timestamp::from_second(seconds).unwrap_or(if seconds < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    })
 }
 
 pub fn datetime(wall: i64) -> DateTime {
@@ -34,7 +46,9 @@ pub fn datetime(wall: i64) -> DateTime {
 }
 
 pub fn wall(datetime: DateTime) -> i64 {
-    Offset::UTC.to_timestamp(datetime).map_or(END_OF_TIME, |at| at.as_second())
+    Offset::UTC
+        .to_timestamp(datetime)
+        .map_or(END_OF_TIME, |at| at.as_second())
 }
 
 pub fn year_of(wall: i64) -> i32 {
@@ -70,7 +84,11 @@ pub fn day(wall: i64) -> String {
 pub fn clock(wall: i64) -> String {
     let second = wall.rem_euclid(DAY);
     let minutes = format!("{:02}:{:02}", second / HOUR, second % HOUR / MINUTE);
-    if second % MINUTE == 0 { minutes } else { format!("{minutes}:{:02}", second % MINUTE) }
+    if second % MINUTE == 0 {
+        minutes
+    } else {
+        format!("{minutes}:{:02}", second % MINUTE)
+    }
 }
 
 /// `Sun 2026-03-29 02:30`

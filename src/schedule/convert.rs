@@ -26,34 +26,53 @@ pub fn convert(timing: &Timing, target: &'static Dialect, now: i64) -> Conversio
     let caveats = &mut conversion.caveats;
     if let Some((unit, _)) = timing.schedule.random {
         conversion.exact = false;
-        caveats.push(format!("the original draws its {} at random; this form takes the lowest value", unit.name()));
+        caveats.push(format!(
+            "the original draws its {} at random; this form takes the lowest value",
+            unit.name()
+        ));
     }
     if timing.is_irregular() {
-        caveats.push("systemd may lose some matches of the original; this form fires at all of them".into());
+        caveats.push(
+            "systemd may lose some matches of the original; this form fires at all of them".into(),
+        );
     }
     if let Some(spec) = &timing.schedule.calendar {
-        if spec.micros.iter().any(|part| part.start % 1_000_000 != 0 || part.repeat % 1_000_000 != 0) {
+        if spec
+            .micros
+            .iter()
+            .any(|part| part.start % 1_000_000 != 0 || part.repeat % 1_000_000 != 0)
+        {
             conversion.exact = false;
             caveats.push("fractions of a second are dropped".into());
         }
         if !matches!(spec.suffix, super::calendar::Suffix::None) {
             match target.grammar {
-                None => {
-                    conversion.expressions.iter_mut().for_each(|line| *line = format!("{line} {}", timing.zone.name))
-                }
-                Some(_) => {
-                    caveats.push(format!("the times are in {}; set that zone on the new scheduler", timing.zone.name))
-                }
+                None => conversion
+                    .expressions
+                    .iter_mut()
+                    .for_each(|line| *line = format!("{line} {}", timing.zone.name)),
+                Some(_) => caveats.push(format!(
+                    "the times are in {}; set that zone on the new scheduler",
+                    timing.zone.name
+                )),
             }
         }
     }
-    caveats
-        .extend(conversion.expressions.first().and_then(|line| clock_change_caveat(timing, &read(line, target)?, now)));
+    caveats.extend(
+        conversion
+            .expressions
+            .first()
+            .and_then(|line| clock_change_caveat(timing, &read(line, target)?, now)),
+    );
     if target.name == "github-actions" && timing.period().is_some_and(|period| period < 300) {
         caveats.push("GitHub Actions starts a workflow at most every five minutes".into());
     }
     if !target.observed {
-        caveats.push(format!("the behaviour of {} was {}", target.title, target.evidence()));
+        caveats.push(format!(
+            "the behaviour of {} was {}",
+            target.title,
+            target.evidence()
+        ));
     }
     conversion
 }
@@ -61,21 +80,31 @@ pub fn convert(timing: &Timing, target: &'static Dialect, now: i64) -> Conversio
 impl Conversion {
     /// An expression alone does not carry its zone to a scheduler that works in UTC.
     pub fn mind_zone(&mut self, timing: &Timing, target: &Dialect, now: i64) {
-        let Some(pattern) = timing.pattern() else { return };
+        let Some(pattern) = timing.pattern() else {
+            return;
+        };
         let zone = &timing.zone.name;
-        let offsets = Vec::from_iter((0..12).map(|month| timing.zone.offset(now + month * 30 * DAY)));
+        let offsets =
+            Vec::from_iter((0..12).map(|month| timing.zone.offset(now + month * 30 * DAY)));
         let runs_every_hour = pattern.hours == ALL_HOURS && pattern.days.is_daily();
-        if offsets.iter().all(|offset| *offset == 0 || (runs_every_hour && offset % HOUR == 0)) {
+        if offsets
+            .iter()
+            .all(|offset| *offset == 0 || (runs_every_hour && offset % HOUR == 0))
+        {
             return;
         }
         match target.default_zone {
             DefaultZone::OfMachine => {}
             DefaultZone::UtcUnless(setting) => {
-                self.caveats.push(format!("{} reads this in UTC, unless `{setting}` is set to {zone}", target.title));
+                self.caveats.push(format!(
+                    "{} reads this in UTC, unless `{setting}` is set to {zone}",
+                    target.title
+                ));
             }
             DefaultZone::AlwaysUtc => {
                 let hours = offsets.iter().map(|offset| prose::duration(offset.abs()));
-                let hours = Vec::from_iter(std::collections::BTreeSet::from_iter(hours)).join(" or ");
+                let hours =
+                    Vec::from_iter(std::collections::BTreeSet::from_iter(hours)).join(" or ");
                 self.exact = false;
                 self.caveats.push(format!(
                     "{} rules always run in UTC, {hours} off from {zone}; `--to eventbridge-scheduler` can keep the zone",
@@ -89,32 +118,61 @@ impl Conversion {
 /// One line that gives exactly these times, if the target has one.
 pub fn exact_line(pattern: &Pattern, target: &'static Dialect) -> Option<String> {
     let mut conversion = of_pattern(pattern, target);
-    (conversion.exact && conversion.expressions.len() == 1).then(|| conversion.expressions.remove(0))
+    (conversion.exact && conversion.expressions.len() == 1)
+        .then(|| conversion.expressions.remove(0))
 }
 
 fn read(line: &str, dialect: &'static Dialect) -> Option<Schedule> {
-    Schedule::parse_plainly(line, dialect, &Suffixes { zones: &Zones::bundled(), host: None, now: 0 }).ok()
+    Schedule::parse_plainly(
+        line,
+        dialect,
+        &Suffixes {
+            zones: &Zones::bundled(),
+            host: None,
+            now: 0,
+        },
+    )
+    .ok()
 }
 
 fn of_pattern(pattern: &Pattern, target: &'static Dialect) -> Conversion {
     if pattern.next(0).is_none() {
-        return Conversion { caveats: vec!["the schedule never fires".into()], ..Conversion::default() };
+        return Conversion {
+            caveats: vec!["the schedule never fires".into()],
+            ..Conversion::default()
+        };
     }
     let spell = |days: &Days| {
-        let part = Pattern { days: days.clone(), ..pattern.clone() };
-        target.grammar.as_ref().map_or_else(|| calendar_line(&part), |grammar| cron_line(&part, grammar))
+        let part = Pattern {
+            days: days.clone(),
+            ..pattern.clone()
+        };
+        target
+            .grammar
+            .as_ref()
+            .map_or_else(|| calendar_line(&part), |grammar| cron_line(&part, grammar))
     };
     let lines = |parts: &[Days]| parts.iter().map(spell).collect::<Option<Vec<_>>>();
     let simple = simplified(&pattern.days);
-    let forms = [vec![simple.clone()], vec![as_plain_dates(&simple)], separate_lines(&simple)];
+    let forms = [
+        vec![simple.clone()],
+        vec![as_plain_dates(&simple)],
+        separate_lines(&simple),
+    ];
     let mut candidates = forms.iter().filter_map(|parts| lines(parts));
-    if let Some(expressions) = candidates.find(|lines| compare(pattern, lines, target) == Some((true, true))) {
+    if let Some(expressions) =
+        candidates.find(|lines| compare(pattern, lines, target) == Some((true, true)))
+    {
         let mut caveats = Vec::new();
         if expressions.len() > 1 && target.grammar.is_some() {
             caveats
                 .push("each line is a schedule of its own; a day that matches two of them starts the job twice".into());
         }
-        return Conversion { expressions, exact: true, caveats };
+        return Conversion {
+            expressions,
+            exact: true,
+            caveats,
+        };
     }
     let mut caveats = Vec::new();
     let same_days = forms
@@ -128,39 +186,78 @@ fn of_pattern(pattern: &Pattern, target: &'static Dialect) -> Conversion {
             target.title,
             words::days(&simple)
         ));
-        caveats.push(format!("start the command with `{test} &&` (in a crontab, write each `%` as `\\%`)"));
+        caveats.push(format!(
+            "start the command with `{test} &&` (in a crontab, write each `%` as `\\%`)"
+        ));
         lines(&[wider]).unwrap_or_default()
     });
     if compare(pattern, &expressions, target).is_some_and(|same| !same.0) {
         caveats.push(match members(pattern.seconds).collect::<Vec<_>>()[..] {
-            [second] => format!("{} has no seconds: start the command with `sleep {second};`", target.title),
-            _ => format!("{} has no seconds and starts once a minute; the command must loop by itself", target.title),
+            [second] => format!(
+                "{} has no seconds: start the command with `sleep {second};`",
+                target.title
+            ),
+            _ => format!(
+                "{} has no seconds and starts once a minute; the command must loop by itself",
+                target.title
+            ),
         });
     }
-    Conversion { expressions, exact: false, caveats }
+    Conversion {
+        expressions,
+        exact: false,
+        caveats,
+    }
 }
 
 /// Whether the lines have the pattern's times of day, and whether together they have its days.
 fn compare(pattern: &Pattern, lines: &[String], target: &'static Dialect) -> Option<(bool, bool)> {
-    let read: Vec<Pattern> = lines.iter().map(|line| read(line, target)?.pattern().cloned()).collect::<Option<_>>()?;
+    let read: Vec<Pattern> = lines
+        .iter()
+        .map(|line| read(line, target)?.pattern().cloned())
+        .collect::<Option<_>>()?;
     let times = |pattern: &Pattern| (pattern.seconds, pattern.minutes, pattern.hours);
     // 28 years hold every calendar there is; only a year field needs the whole range.
-    let years = if pattern.days.years.is_some() { 1970..2200 } else { 2024..2052 };
+    let years = if pattern.days.years.is_some() {
+        1970..2200
+    } else {
+        2024..2052
+    };
     let same_days = matches!(&read[..], [only] if only.days == pattern.days)
-        || years.flat_map(|year| (1..=12).map(move |month| (year, month))).all(|(year, month)| {
-            read.iter().fold(0, |all, line| all | line.days.in_month(year, month)) == pattern.days.in_month(year, month)
-        });
-    Some((read.iter().all(|line| times(line) == times(pattern)), same_days))
+        || years
+            .flat_map(|year| (1..=12).map(move |month| (year, month)))
+            .all(|(year, month)| {
+                read.iter()
+                    .fold(0, |all, line| all | line.days.in_month(year, month))
+                    == pattern.days.in_month(year, month)
+            });
+    Some((
+        read.iter().all(|line| times(line) == times(pattern)),
+        same_days,
+    ))
 }
 
 fn simplified(days: &Days) -> Days {
-    let no_dates = days.dates == 0 && days.specials.from_end == 0 && days.specials.nearest_workday == 0;
+    let no_dates =
+        days.dates == 0 && days.specials.from_end == 0 && days.specials.nearest_workday == 0;
     let no_weekdays = days.weekdays == 0 && days.specials.nth == [0; 7];
-    let every_day = Days { months: days.months, years: days.years.clone(), ..Days::default() };
+    let every_day = Days {
+        months: days.months,
+        years: days.years.clone(),
+        ..Days::default()
+    };
     match days.either {
         true if days.dates == ALL_DATES || days.weekdays == ALL_WEEKDAYS => every_day,
-        true if no_dates => Days { dates: ALL_DATES, either: false, ..days.clone() },
-        true if no_weekdays => Days { weekdays: ALL_WEEKDAYS, either: false, ..days.clone() },
+        true if no_dates => Days {
+            dates: ALL_DATES,
+            either: false,
+            ..days.clone()
+        },
+        true if no_weekdays => Days {
+            weekdays: ALL_WEEKDAYS,
+            either: false,
+            ..days.clone()
+        },
         _ => days.clone(),
     }
 }
@@ -172,16 +269,32 @@ fn week_of_month(nth: u32) -> u64 {
 /// Swaps between "the second Monday" and "a Monday among the 8th to 14th", which schedulers spell differently.
 fn as_plain_dates(days: &Days) -> Days {
     let mut other = days.clone();
-    let weeks = days.specials.nth.iter().fold(0, |all, nth| all | u64::from(*nth));
+    let weeks = days
+        .specials
+        .nth
+        .iter()
+        .fold(0, |all, nth| all | u64::from(*nth));
     if weeks != 0 {
         other.weekdays = set_of((0..7).filter(|day| days.specials.nth[*day as usize] != 0));
-        other.dates = members(weeks & !(1 << LAST)).map(week_of_month).fold(0, |all, week| all | week);
-        other.specials =
-            pattern::Specials { from_end: if weeks & 1 << LAST != 0 { 0xFE } else { 0 }, ..Default::default() };
+        other.dates = members(weeks & !(1 << LAST))
+            .map(week_of_month)
+            .fold(0, |all, week| all | week);
+        other.specials = pattern::Specials {
+            from_end: if weeks & 1 << LAST != 0 { 0xFE } else { 0 },
+            ..Default::default()
+        };
     } else if days.weekdays.count_ones() == 1 && !days.either {
         let last = (days.specials.from_end == 0xFE).then_some(LAST.into());
-        if let Some(nth) = (1..=5).find(|nth| week_of_month(*nth) == days.dates).or(last) {
-            other = Days { dates: ALL_DATES, weekdays: 0, specials: pattern::Specials::default(), ..other };
+        if let Some(nth) = (1..=5)
+            .find(|nth| week_of_month(*nth) == days.dates)
+            .or(last)
+        {
+            other = Days {
+                dates: ALL_DATES,
+                weekdays: 0,
+                specials: pattern::Specials::default(),
+                ..other
+            };
             other.specials.nth[days.weekdays.trailing_zeros() as usize] = 1 << nth;
         }
     }
@@ -190,41 +303,77 @@ fn as_plain_dates(days: &Days) -> Days {
 
 /// The days as several lines: one per side of an OR, and plain dates apart from those counted backwards.
 fn separate_lines(days: &Days) -> Vec<Days> {
-    let base = Days { months: days.months, years: days.years.clone(), ..Days::default() };
-    let weekdays = if days.either { ALL_WEEKDAYS } else { days.weekdays };
-    let from_end = pattern::Specials { nth: [0; 7], ..days.specials.clone() };
-    let nth = pattern::Specials { nth: days.specials.nth, ..Default::default() };
+    let base = Days {
+        months: days.months,
+        years: days.years.clone(),
+        ..Days::default()
+    };
+    let weekdays = if days.either {
+        ALL_WEEKDAYS
+    } else {
+        days.weekdays
+    };
+    let from_end = pattern::Specials {
+        nth: [0; 7],
+        ..days.specials.clone()
+    };
+    let nth = pattern::Specials {
+        nth: days.specials.nth,
+        ..Default::default()
+    };
     let parts = [
-        (days.dates != 0).then(|| Days { dates: days.dates, weekdays, ..base.clone() }),
+        (days.dates != 0).then(|| Days {
+            dates: days.dates,
+            weekdays,
+            ..base.clone()
+        }),
         (from_end != pattern::Specials::default()).then(|| Days {
             dates: 0,
             weekdays,
             specials: from_end,
             ..base.clone()
         }),
-        days.either.then(|| Days { weekdays: days.weekdays, specials: nth, ..base.clone() }),
+        days.either.then(|| Days {
+            weekdays: days.weekdays,
+            specials: nth,
+            ..base.clone()
+        }),
     ];
     parts.into_iter().flatten().collect()
 }
 
 /// Days that any cron can express and that include all of `days`, with the shell test that narrows them again.
 fn widened(days: &Days, target: &Dialect) -> (Days, String) {
-    let plain = if days.specials.nth == [0; 7] { days.clone() } else { as_plain_dates(days) };
-    let any_year = Days { years: None, ..days.clone() };
+    let plain = if days.specials.nth == [0; 7] {
+        days.clone()
+    } else {
+        as_plain_dates(days)
+    };
+    let any_year = Days {
+        years: None,
+        ..days.clone()
+    };
     let dates = (2024..2052)
         .flat_map(|year| (1..=12).map(move |month| (year, month)))
         .fold(0, |all, (y, m)| all | any_year.in_month(y, m));
-    let mut wider = Days { dates, months: days.months, ..Days::default() };
+    let mut wider = Days {
+        dates,
+        months: days.months,
+        ..Days::default()
+    };
     let mut date_tests = Vec::new();
     if plain.specials.from_end != 0 || plain.specials.nearest_workday != 0 {
         date_tests.extend((plain.dates != 0).then(|| one_of("date +%-d", members(plain.dates))));
-        date_tests
-            .extend(members(plain.specials.from_end).map(|back| format!("[ \"$(date -d '+{back} day' +%d)\" = 01 ]")));
+        date_tests.extend(
+            members(plain.specials.from_end)
+                .map(|back| format!("[ \"$(date -d '+{back} day' +%d)\" = 01 ]")),
+        );
         date_tests.extend(members(plain.specials.nearest_workday).map(nearest_workday_test));
     } else if plain.either {
         date_tests.push(one_of("date +%-d", members(plain.dates)));
     }
-    let weekday_test = (plain.weekdays != ALL_WEEKDAYS).then(|| one_of("date +%w", members(plain.weekdays)));
+    let weekday_test =
+        (plain.weekdays != ALL_WEEKDAYS).then(|| one_of("date +%w", members(plain.weekdays)));
     let mut tests = Vec::new();
     if plain.either {
         date_tests.extend(weekday_test);
@@ -240,7 +389,11 @@ fn widened(days: &Days, target: &Dialect) -> (Days, String) {
     }
     match target.grammar {
         Some(grammar) if grammar.layout == Layout::Five => {
-            tests.extend(days.years.as_ref().map(|years| one_of("date +%Y", years.iter().map(|year| *year as u32))));
+            tests.extend(
+                days.years
+                    .as_ref()
+                    .map(|years| one_of("date +%Y", years.iter().map(|year| *year as u32))),
+            );
         }
         _ => wider.years = days.years.clone(),
     }
@@ -272,8 +425,13 @@ fn numbers(set: u64) -> Vec<u32> {
 }
 
 fn years(days: &Days, joiner: &str) -> String {
-    let listed = days.years.as_ref().map(|years| years.iter().map(|year| *year as u32).collect::<Vec<_>>());
-    listed.map_or("*".into(), |years| spelling::list(&years, joiner, |year| year.to_string()))
+    let listed = days
+        .years
+        .as_ref()
+        .map(|years| years.iter().map(|year| *year as u32).collect::<Vec<_>>());
+    listed.map_or("*".into(), |years| {
+        spelling::list(&years, joiner, |year| year.to_string())
+    })
 }
 
 fn calendar_line(pattern: &Pattern) -> Option<String> {
@@ -281,26 +439,48 @@ fn calendar_line(pattern: &Pattern) -> Option<String> {
     if days.either || days.specials.nearest_workday != 0 || days.specials.nth != [0; 7] {
         return None;
     }
-    let field =
-        |set, unit: Unit| calendar_field(&numbers(set), unit.bounds(), matches!(unit, Unit::Minute | Unit::Second));
-    let weekdays =
-        if days.weekdays == ALL_WEEKDAYS { String::new() } else { spelling::calendar_weekdays(days.weekdays) + " " };
+    let field = |set, unit: Unit| {
+        calendar_field(
+            &numbers(set),
+            unit.bounds(),
+            matches!(unit, Unit::Minute | Unit::Second),
+        )
+    };
+    let weekdays = if days.weekdays == ALL_WEEKDAYS {
+        String::new()
+    } else {
+        spelling::calendar_weekdays(days.weekdays) + " "
+    };
     let date = match days.specials.from_end {
         0 => format!("-{}", field(days.dates, Unit::Date)),
         back => format!("~{}", field(back, Unit::Date)),
     };
-    let (hour, minute, second) =
-        (field(pattern.hours, Unit::Hour), field(pattern.minutes, Unit::Minute), field(pattern.seconds, Unit::Second));
-    Some(format!("{weekdays}{}-{}{date} {hour}:{minute}:{second}", years(days, ".."), field(days.months, Unit::Month)))
+    let (hour, minute, second) = (
+        field(pattern.hours, Unit::Hour),
+        field(pattern.minutes, Unit::Minute),
+        field(pattern.seconds, Unit::Second),
+    );
+    Some(format!(
+        "{weekdays}{}-{}{date} {hour}:{minute}:{second}",
+        years(days, ".."),
+        field(days.months, Unit::Month)
+    ))
 }
 
 fn cron_line(pattern: &Pattern, grammar: &Grammar) -> Option<String> {
     let days = &pattern.days;
-    let style = Style { steps: grammar.steps, star_steps: true };
+    let style = Style {
+        steps: grammar.steps,
+        star_steps: true,
+    };
     let field = |set, unit: Unit| cron_field(&numbers(set), unit.bounds(), style);
     let (mut date, mut weekday) = day_fields(days, grammar)?;
     if grammar.question == Question::Required {
-        *if weekday == "*" { &mut weekday } else { &mut date } = "?".into();
+        *if weekday == "*" {
+            &mut weekday
+        } else {
+            &mut date
+        } = "?".into();
     }
     let five = format!(
         "{} {} {date} {} {weekday}",
@@ -329,18 +509,38 @@ fn day_fields(days: &Days, grammar: &Grammar) -> Option<(String, String)> {
     }
     let both = !days.either && days.dates != ALL_DATES && days.weekdays != ALL_WEEKDAYS;
     // A leading `*` makes Vixie's daemons require both day fields, and BusyBox count from day 0.
-    let style = Style { steps: grammar.steps, star_steps: !days.either && !grammar.keeps_bad_fields };
+    let style = Style {
+        steps: grammar.steps,
+        star_steps: !days.either && !grammar.keeps_bad_fields,
+    };
     let sunday = grammar.weekdays.0;
-    let mut dates: Vec<_> =
-        (days.dates != 0).then(|| cron_field(&numbers(days.dates), (1, 31), style)).into_iter().collect();
-    dates.extend(
-        members(days.specials.from_end).map(|back| if back == 1 { "L".into() } else { format!("L-{}", back - 1) }),
-    );
-    dates.extend(
-        members(days.specials.nearest_workday).map(|date| if date == 0 { "LW".into() } else { format!("{date}W") }),
-    );
+    let mut dates: Vec<_> = (days.dates != 0)
+        .then(|| cron_field(&numbers(days.dates), (1, 31), style))
+        .into_iter()
+        .collect();
+    dates.extend(members(days.specials.from_end).map(|back| {
+        if back == 1 {
+            "L".into()
+        } else {
+            format!("L-{}", back - 1)
+        }
+    }));
+    dates.extend(members(days.specials.nearest_workday).map(|date| {
+        if date == 0 {
+            "LW".into()
+        } else {
+            format!("{date}W")
+        }
+    }));
     let numbered: Vec<_> = members(days.weekdays).map(|day| day + sunday).collect();
-    let plain = cron_field(&numbered, (sunday, sunday + 6), Style { steps: false, ..style });
+    let plain = cron_field(
+        &numbered,
+        (sunday, sunday + 6),
+        Style {
+            steps: false,
+            ..style
+        },
+    );
     let mut weekdays: Vec<_> = (days.weekdays != 0).then_some(plain).into_iter().collect();
     for (day, nth) in (sunday..).zip(days.specials.nth) {
         weekdays.extend(members(nth.into()).map(|nth| match grammar.specials {
@@ -350,44 +550,90 @@ fn day_fields(days: &Days, grammar: &Grammar) -> Option<(String, String)> {
         }));
     }
     let (date, weekday) = (dates.join(","), weekdays.join(","));
-    Some(if both && weekday == "0" && !date.starts_with('*') { (date, "*/7".into()) } else { (date, weekday) })
+    Some(if both && weekday == "0" && !date.starts_with('*') {
+        (date, "*/7".into())
+    } else {
+        (date, weekday)
+    })
 }
 
 fn of_interval(seconds: i64, target: &'static Dialect) -> Conversion {
-    let native = |line: String| Conversion { expressions: vec![line], exact: true, caveats: Vec::new() };
+    let native = |line: String| Conversion {
+        expressions: vec![line],
+        exact: true,
+        caveats: Vec::new(),
+    };
     let macros = target.grammar.map_or(&[][..], |grammar| grammar.macros);
     if macros.contains(&"@every") {
         return native(format!("@every {seconds}s"));
     }
-    if target.grammar.is_some_and(|grammar| grammar.layout.is_wrapped()) && seconds % 60 == 0 {
-        return native(format!("rate({})", prose::counted(seconds / 60, "minute").replace(',', "")));
+    if target
+        .grammar
+        .is_some_and(|grammar| grammar.layout.is_wrapped())
+        && seconds % 60 == 0
+    {
+        return native(format!(
+            "rate({})",
+            prose::counted(seconds / 60, "minute").replace(',', "")
+        ));
     }
-    let nearest_divisor =
-        |size: i64, wanted: i64| (1..=size).filter(|step| size % step == 0).min_by_key(|step| (step - wanted).abs());
-    let every =
-        |size: i64, wanted: i64| set_of((0..size as u32).step_by(nearest_divisor(size, wanted).unwrap_or(1) as usize));
-    let pattern = match seconds {
-        ..HOUR => Pattern { minutes: every(60, seconds / 60), hours: ALL_HOURS, ..Pattern::default() },
-        HOUR..345_600 => Pattern { hours: every(24, seconds.min(DAY) / HOUR), ..Pattern::default() },
-        _ => Pattern { days: Days { weekdays: 1, ..Days::default() }, ..Pattern::default() },
+    let nearest_divisor = |size: i64, wanted: i64| {
+        (1..=size)
+            .filter(|step| size % step == 0)
+            .min_by_key(|step| (step - wanted).abs())
     };
-    let mut caveats = vec![format!("an interval has no fixed times; this form runs {}", words::of_pattern(&pattern))];
+    let every = |size: i64, wanted: i64| {
+        set_of((0..size as u32).step_by(nearest_divisor(size, wanted).unwrap_or(1) as usize))
+    };
+    let pattern = match seconds {
+        ..HOUR => Pattern {
+            minutes: every(60, seconds / 60),
+            hours: ALL_HOURS,
+            ..Pattern::default()
+        },
+        HOUR..345_600 => Pattern {
+            hours: every(24, seconds.min(DAY) / HOUR),
+            ..Pattern::default()
+        },
+        _ => Pattern {
+            days: Days {
+                weekdays: 1,
+                ..Days::default()
+            },
+            ..Pattern::default()
+        },
+    };
+    let mut caveats = vec![format!(
+        "an interval has no fixed times; this form runs {}",
+        words::of_pattern(&pattern)
+    )];
     if target.grammar.is_none() {
         caveats
             .push(format!("for a true interval write `OnActiveSec={seconds}` and `OnUnitActiveSec={seconds}` instead"));
     }
-    Conversion { caveats, exact: false, ..of_pattern(&pattern, target) }
+    Conversion {
+        caveats,
+        exact: false,
+        ..of_pattern(&pattern, target)
+    }
 }
 
 fn at_boot(target: &Dialect) -> Conversion {
     let caveat = match target.grammar {
         Some(grammar) if grammar.macros.contains(&"@reboot") => {
-            return Conversion { expressions: vec!["@reboot".into()], exact: true, caveats: Vec::new() };
+            return Conversion {
+                expressions: vec!["@reboot".into()],
+                exact: true,
+                caveats: Vec::new(),
+            };
         }
         Some(_) => format!("{} has no trigger for a machine's start", target.title),
         None => "this is no calendar event: write `OnBootSec=0` instead of `OnCalendar=`".into(),
     };
-    Conversion { caveats: vec![caveat], ..Conversion::default() }
+    Conversion {
+        caveats: vec![caveat],
+        ..Conversion::default()
+    }
 }
 
 fn clock_change_caveat(from: &Timing, to: &Schedule, now: i64) -> Option<String> {
@@ -395,20 +641,42 @@ fn clock_change_caveat(from: &Timing, to: &Schedule, now: i64) -> Option<String>
     if from.policy == to.policy || from.pattern().is_none() {
         return None;
     }
-    let told = |timing: &Timing| prose::and_list(timing.effects(now).map(|effect| words::effect(&effect)));
+    let told =
+        |timing: &Timing| prose::and_list(timing.effects(now).map(|effect| words::effect(&effect)));
     let (old, new) = (from.schedule.dialect.title, to.schedule.dialect.title);
     if told(from) != told(&to) {
-        return Some(format!("clock changes in {}: on {old}, {}; on {new}, {}", from.zone.name, told(from), told(&to)));
+        return Some(format!(
+            "clock changes in {}: on {old}, {}; on {new}, {}",
+            from.zone.name,
+            told(from),
+            told(&to)
+        ));
     }
     let policy = |timing: &Timing| {
-        let gap = if timing.policy.gap == super::dialect::Gap::Skip { "drops" } else { "makes up" };
+        let gap = if timing.policy.gap == super::dialect::Gap::Skip {
+            "drops"
+        } else {
+            "makes up"
+        };
         format!(
             "{gap} a skipped time and runs a repeated one {}",
-            if timing.policy.fold == Fold::Both { "twice" } else { "once" }
+            if timing.policy.fold == Fold::Both {
+                "twice"
+            } else {
+                "once"
+            }
         )
     };
-    let at_night = from.pattern()?.times().any(|time| !(4 * HOUR..23 * HOUR).contains(&time));
+    let at_night = from
+        .pattern()?
+        .times()
+        .any(|time| !(4 * HOUR..23 * HOUR).contains(&time));
     let no_changes_known = from.zone.coming_changes(now).next().is_none();
-    (at_night && no_changes_known)
-        .then(|| format!("in a zone with daylight saving, {old} {}; {new} {}", policy(from), policy(&to)))
+    (at_night && no_changes_known).then(|| {
+        format!(
+            "in a zone with daylight saving, {old} {}; {new} {}",
+            policy(from),
+            policy(&to)
+        )
+    })
 }

@@ -19,10 +19,14 @@ impl Names {
         match self {
             Names::None => false,
             Names::Plain => name.chars().all(plain),
-            Names::PlainOrDotted => !name.starts_with('.') && name.chars().all(|c| plain(c) || c == '.'),
+            Names::PlainOrDotted => {
+                !name.starts_with('.') && name.chars().all(|c| plain(c) || c == '.')
+            }
             Names::AllButLeftovers => {
                 !name.starts_with(['.', '#'])
-                    && !["~", ".rpmsave", ".rpmorig", ".rpmnew"].iter().any(|suffix| name.ends_with(suffix))
+                    && !["~", ".rpmsave", ".rpmorig", ".rpmnew"]
+                        .iter()
+                        .any(|suffix| name.ends_with(suffix))
             }
         }
     }
@@ -36,9 +40,21 @@ pub fn is_switched_off(name: &str) -> bool {
         || name.ends_with(",v")
         || matches!(
             suffix,
-            "bak" | "backup" | "disabled" | "off" | "old" | "orig" | "save" | "swp" | "example" | "sample" | "dist"
+            "bak"
+                | "backup"
+                | "disabled"
+                | "off"
+                | "old"
+                | "orig"
+                | "save"
+                | "swp"
+                | "example"
+                | "sample"
+                | "dist"
         )
-        || ["rpm", "dpkg-", "ucf-"].iter().any(|start| suffix.starts_with(start))
+        || ["rpm", "dpkg-", "ucf-"]
+            .iter()
+            .any(|start| suffix.starts_with(start))
 }
 
 /// What `/bin/sh` is.
@@ -117,7 +133,8 @@ pub struct Daemon {
 impl Daemon {
     /// Whether it opens a table: `/etc/crontab`, one with this name in `cron.d`, or else a user's.
     pub fn reads(&self, is_etc_crontab: bool, in_cron_d: Option<&str>) -> bool {
-        (!is_etc_crontab || self.reads_etc_crontab) && in_cron_d.is_none_or(|name| self.cron_d.accept(name))
+        (!is_etc_crontab || self.reads_etc_crontab)
+            && in_cron_d.is_none_or(|name| self.cron_d.accept(name))
     }
 }
 
@@ -203,7 +220,10 @@ pub const BUSYBOX: Daemon = Daemon {
     ..POSIX
 };
 
-pub const FREEBSD: Daemon = Daemon { options: "nq", ..POSIX };
+pub const FREEBSD: Daemon = Daemon {
+    options: "nq",
+    ..POSIX
+};
 
 pub const MACOS: Daemon = Daemon {
     halves_backslashes: true,
@@ -215,8 +235,12 @@ pub const MACOS: Daemon = Daemon {
     ..POSIX
 };
 
-pub const OPENBSD: Daemon =
-    Daemon { options: "nqs", fixed_variables: &["LOGNAME", "USER"], cron_d: Names::None, ..POSIX };
+pub const OPENBSD: Daemon = Daemon {
+    options: "nqs",
+    fixed_variables: &["LOGNAME", "USER"],
+    cron_d: Names::None,
+    ..POSIX
+};
 
 pub const SUPERCRONIC: Daemon = Daemon {
     bad_line_drops_file: true,

@@ -30,8 +30,14 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub const FOLLOW_CLOCK: Policy = Policy { gap: Gap::Skip, fold: Fold::Both };
-    const ONCE_OR_NEVER: Policy = Policy { gap: Gap::Skip, fold: Fold::First };
+    pub const FOLLOW_CLOCK: Policy = Policy {
+        gap: Gap::Skip,
+        fold: Fold::Both,
+    };
+    const ONCE_OR_NEVER: Policy = Policy {
+        gap: Gap::Skip,
+        fold: Fold::First,
+    };
 }
 
 /// Which jobs get the dialect's `policy`. The others follow the wall clock.
@@ -79,13 +85,21 @@ const VIXIE_FAMILY: Dialect = Dialect {
     title: "cron",
     observed: true,
     grammar: Some(grammar::CRONIE),
-    policy: Policy { gap: Gap::EachAtEnd, fold: Fold::First },
+    policy: Policy {
+        gap: Gap::EachAtEnd,
+        fold: Fold::First,
+    },
     protects: Protects::FixedTimes,
     default_zone: DefaultZone::OfMachine,
     daemon: Some(daemon::CRONIE),
 };
 
-const fn library(name: &'static str, title: &'static str, grammar: Grammar, policy: Policy) -> Dialect {
+const fn library(
+    name: &'static str,
+    title: &'static str,
+    grammar: Grammar,
+    policy: Policy,
+) -> Dialect {
     Dialect {
         name,
         title,
@@ -99,7 +113,11 @@ const fn library(name: &'static str, title: &'static str, grammar: Grammar, poli
 }
 
 pub static VIXIE: Dialect = VIXIE_FAMILY;
-pub static CRONIE: Dialect = Dialect { name: "cronie", title: "cronie", ..VIXIE_FAMILY };
+pub static CRONIE: Dialect = Dialect {
+    name: "cronie",
+    title: "cronie",
+    ..VIXIE_FAMILY
+};
 pub static DEBIAN: Dialect = Dialect {
     name: "debian",
     title: "Debian cron",
@@ -110,29 +128,62 @@ pub static DEBIAN: Dialect = Dialect {
 pub static BUSYBOX: Dialect = Dialect {
     observed: true,
     daemon: Some(daemon::BUSYBOX),
-    ..library("busybox", "BusyBox crond", grammar::BUSYBOX, Policy::FOLLOW_CLOCK)
+    ..library(
+        "busybox",
+        "BusyBox crond",
+        grammar::BUSYBOX,
+        Policy::FOLLOW_CLOCK,
+    )
 };
-pub static SYSTEMD: Dialect =
-    Dialect { observed: true, grammar: None, ..library("systemd", "systemd", grammar::CRONIE, Policy::ONCE_OR_NEVER) };
+pub static SYSTEMD: Dialect = Dialect {
+    observed: true,
+    grammar: None,
+    ..library("systemd", "systemd", grammar::CRONIE, Policy::ONCE_OR_NEVER)
+};
 pub static KUBERNETES: Dialect = Dialect {
     observed: true,
     default_zone: DefaultZone::UtcUnless("timeZone"),
-    ..library("kubernetes", "Kubernetes", grammar::KUBERNETES, Policy::FOLLOW_CLOCK)
+    ..library(
+        "kubernetes",
+        "Kubernetes",
+        grammar::KUBERNETES,
+        Policy::FOLLOW_CLOCK,
+    )
 };
 pub static CRONITER: Dialect = Dialect {
     observed: true,
     protects: Protects::LessThanHourly,
-    ..library("croniter", "croniter", grammar::CRONITER, Policy { gap: Gap::OnceAtEnd, fold: Fold::Both })
+    ..library(
+        "croniter",
+        "croniter",
+        grammar::CRONITER,
+        Policy {
+            gap: Gap::OnceAtEnd,
+            fold: Fold::Both,
+        },
+    )
 };
-pub static POSIX: Dialect =
-    Dialect { daemon: Some(daemon::POSIX), ..library("posix", "POSIX cron", grammar::POSIX, Policy::FOLLOW_CLOCK) };
+pub static POSIX: Dialect = Dialect {
+    daemon: Some(daemon::POSIX),
+    ..library("posix", "POSIX cron", grammar::POSIX, Policy::FOLLOW_CLOCK)
+};
 pub static FREEBSD: Dialect = Dialect {
     protects: Protects::LessThanHourly,
     daemon: Some(daemon::FREEBSD),
-    ..library("freebsd", "FreeBSD cron", grammar::FREEBSD, Policy { gap: Gap::OldOffset, fold: Fold::First })
+    ..library(
+        "freebsd",
+        "FreeBSD cron",
+        grammar::FREEBSD,
+        Policy {
+            gap: Gap::OldOffset,
+            fold: Fold::First,
+        },
+    )
 };
-pub static MACOS: Dialect =
-    Dialect { daemon: Some(daemon::MACOS), ..library("macos", "macOS cron", grammar::MACOS, Policy::FOLLOW_CLOCK) };
+pub static MACOS: Dialect = Dialect {
+    daemon: Some(daemon::MACOS),
+    ..library("macos", "macOS cron", grammar::MACOS, Policy::FOLLOW_CLOCK)
+};
 pub static OPENBSD: Dialect = Dialect {
     name: "openbsd",
     title: "OpenBSD cron",
@@ -143,11 +194,24 @@ pub static OPENBSD: Dialect = Dialect {
 };
 pub static EVENTBRIDGE: Dialect = Dialect {
     default_zone: DefaultZone::AlwaysUtc,
-    ..library("eventbridge", "EventBridge", grammar::EVENTBRIDGE, Policy::ONCE_OR_NEVER)
+    ..library(
+        "eventbridge",
+        "EventBridge",
+        grammar::EVENTBRIDGE,
+        Policy::ONCE_OR_NEVER,
+    )
 };
 pub static QUARTZ: Dialect = Dialect {
     observed: true,
-    ..library("quartz", "Quartz", grammar::QUARTZ, Policy { gap: Gap::Skip, fold: Fold::Second })
+    ..library(
+        "quartz",
+        "Quartz",
+        grammar::QUARTZ,
+        Policy {
+            gap: Gap::Skip,
+            fold: Fold::Second,
+        },
+    )
 };
 pub static GITHUB_ACTIONS: Dialect = Dialect {
     default_zone: DefaultZone::UtcUnless("timezone"),
@@ -155,35 +219,80 @@ pub static GITHUB_ACTIONS: Dialect = Dialect {
         "github-actions",
         "GitHub Actions",
         grammar::GITHUB_ACTIONS,
-        Policy { gap: Gap::OnceAtEnd, fold: Fold::First },
+        Policy {
+            gap: Gap::OnceAtEnd,
+            fold: Fold::First,
+        },
     )
 };
 
-pub static ROBFIG_3: Dialect = library("robfig-3", "robfig/cron 3", grammar::KUBERNETES, Policy::FOLLOW_CLOCK);
-pub static ROBFIG_PLAIN: Dialect =
-    library("robfig-plain", "robfig/cron 3 without macros", grammar::ROBFIG_PLAIN, Policy::FOLLOW_CLOCK);
-pub static ROBFIG_SECONDS: Dialect =
-    library("robfig-seconds", "robfig/cron 3 with seconds", grammar::ROBFIG_SECONDS, Policy::FOLLOW_CLOCK);
-pub static ROBFIG_1: Dialect = library("robfig-1", "robfig/cron 1", grammar::ROBFIG_1, Policy::FOLLOW_CLOCK);
+pub static ROBFIG_3: Dialect = library(
+    "robfig-3",
+    "robfig/cron 3",
+    grammar::KUBERNETES,
+    Policy::FOLLOW_CLOCK,
+);
+pub static ROBFIG_PLAIN: Dialect = library(
+    "robfig-plain",
+    "robfig/cron 3 without macros",
+    grammar::ROBFIG_PLAIN,
+    Policy::FOLLOW_CLOCK,
+);
+pub static ROBFIG_SECONDS: Dialect = library(
+    "robfig-seconds",
+    "robfig/cron 3 with seconds",
+    grammar::ROBFIG_SECONDS,
+    Policy::FOLLOW_CLOCK,
+);
+pub static ROBFIG_1: Dialect = library(
+    "robfig-1",
+    "robfig/cron 1",
+    grammar::ROBFIG_1,
+    Policy::FOLLOW_CLOCK,
+);
 pub static OFELIA: Dialect = library("ofelia", "Ofelia", grammar::ROBFIG_1, Policy::FOLLOW_CLOCK);
 pub static SUPERCRONIC: Dialect = Dialect {
     daemon: Some(daemon::SUPERCRONIC),
-    ..library("supercronic", "supercronic", grammar::SUPERCRONIC, Policy::FOLLOW_CLOCK)
+    ..library(
+        "supercronic",
+        "supercronic",
+        grammar::SUPERCRONIC,
+        Policy::FOLLOW_CLOCK,
+    )
 };
 pub static EVENTBRIDGE_SCHEDULER: Dialect = Dialect {
     default_zone: DefaultZone::UtcUnless("ScheduleExpressionTimezone"),
-    ..library("eventbridge-scheduler", "EventBridge Scheduler", grammar::AMAZON, Policy::ONCE_OR_NEVER)
+    ..library(
+        "eventbridge-scheduler",
+        "EventBridge Scheduler",
+        grammar::AMAZON,
+        Policy::ONCE_OR_NEVER,
+    )
 };
 pub static SYSTEMS_MANAGER: Dialect = Dialect {
     default_zone: DefaultZone::UtcUnless("ScheduleTimezone"),
-    ..library("aws-ssm", "AWS Systems Manager", grammar::SYSTEMS_MANAGER, Policy::ONCE_OR_NEVER)
+    ..library(
+        "aws-ssm",
+        "AWS Systems Manager",
+        grammar::SYSTEMS_MANAGER,
+        Policy::ONCE_OR_NEVER,
+    )
 };
 pub static UNIX_SERVICE: Dialect = Dialect {
     default_zone: DefaultZone::UtcUnless("time_zone"),
-    ..library("cloud-cron", "the cloud service", grammar::UNIX_SERVICE, Policy::FOLLOW_CLOCK)
+    ..library(
+        "cloud-cron",
+        "the cloud service",
+        grammar::UNIX_SERVICE,
+        Policy::FOLLOW_CLOCK,
+    )
 };
-pub static UNKNOWN: Dialect =
-    library("unknown", "a scheduler that is not known", grammar::LENIENT, Policy::FOLLOW_CLOCK);
+pub static UNKNOWN: Dialect = library(
+    "unknown",
+    "a scheduler that is not known",
+    grammar::LENIENT,
+    Policy::FOLLOW_CLOCK,
+);
 
 pub static ALL: [&Dialect; 24] = [
     &VIXIE,
@@ -215,18 +324,30 @@ pub static ALL: [&Dialect; 24] = [
 impl Dialect {
     pub fn named(name: &str) -> Result<&'static Dialect, String> {
         let name = if name == "robfig" { "kubernetes" } else { name };
-        ALL.into_iter().find(|dialect| dialect.name == name).ok_or_else(|| {
-            let names: Vec<_> = ALL.iter().map(|dialect| dialect.name).collect();
-            format!("unknown dialect `{name}`; the dialects are {}", names.join(", "))
-        })
+        ALL.into_iter()
+            .find(|dialect| dialect.name == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = ALL.iter().map(|dialect| dialect.name).collect();
+                format!(
+                    "unknown dialect `{name}`; the dialects are {}",
+                    names.join(", ")
+                )
+            })
     }
 
     /// A dialect that reads crontab files.
     pub fn daemon_named(name: &str) -> Result<&'static Dialect, String> {
         let dialect = Dialect::named(name)?;
         dialect.daemon.as_ref().map(|_| dialect).ok_or_else(|| {
-            let names: Vec<_> = ALL.iter().filter(|d| d.daemon.is_some()).map(|d| d.name).collect();
-            format!("`{name}` reads no crontabs; for files the dialect is one of {}", names.join(", "))
+            let names: Vec<_> = ALL
+                .iter()
+                .filter(|d| d.daemon.is_some())
+                .map(|d| d.name)
+                .collect();
+            format!(
+                "`{name}` reads no crontabs; for files the dialect is one of {}",
+                names.join(", ")
+            )
         })
     }
 
@@ -245,7 +366,9 @@ impl Dialect {
 
     /// The crontab behaviour of each candidate.
     pub fn daemons(&'static self) -> impl Iterator<Item = &'static Daemon> {
-        self.candidates().iter().filter_map(|dialect| dialect.daemon.as_ref())
+        self.candidates()
+            .iter()
+            .filter_map(|dialect| dialect.daemon.as_ref())
     }
 
     /// Whether a `CRON_TZ=` may stand in front of the fields.
@@ -254,6 +377,10 @@ impl Dialect {
     }
 
     pub fn evidence(&self) -> &'static str {
-        if self.observed { "observed on the real program" } else { "read in its documentation or source, not observed" }
+        if self.observed {
+            "observed on the real program"
+        } else {
+            "read in its documentation or source, not observed"
+        }
     }
 }

@@ -8,11 +8,16 @@ use crate::schedule::syntax::cron::{self, Item};
 /// The field as far as it was read, and the error that is logged, if any.
 pub fn read(text: &str, unit: Unit) -> (Reading, Option<String>) {
     // Dates are counted from a day 0 that no month has, so `*/2` is the even days.
-    let (base, size) =
-        if unit == Unit::Date { (0, 32) } else { (unit.bounds().0, unit.bounds().1 + 1 - unit.bounds().0) };
+    let (base, size) = if unit == Unit::Date {
+        (0, 32)
+    } else {
+        (unit.bounds().0, unit.bounds().1 + 1 - unit.bounds().0)
+    };
     let mut reading = Reading::default();
     let items = cron::items(text);
-    let error = items.iter().find_map(|item| add(item, unit, base, size, &mut reading).err());
+    let error = items
+        .iter()
+        .find_map(|item| add(item, unit, base, size, &mut reading).err());
     reading.step = reading.step.filter(|_| items.len() == 1);
     reading.star = reading.set.count_ones() == size;
     if unit == Unit::Date {
@@ -32,14 +37,22 @@ fn leading_value(text: &str, unit: Unit) -> Option<(u32, bool)> {
         Unit::Weekday => &WEEKDAYS,
         _ => &[],
     };
-    let index =
-        names.iter().position(|name| text.get(..3).is_some_and(|start| name[..3].eq_ignore_ascii_case(start)))?;
+    let index = names.iter().position(|name| {
+        text.get(..3)
+            .is_some_and(|start| name[..3].eq_ignore_ascii_case(start))
+    })?;
     Some((index as u32 + unit.bounds().0, text.len() == 3))
 }
 
 fn add(item: &Item, unit: Unit, base: u32, size: u32, reading: &mut Reading) -> Result<(), String> {
     let invalid = |text: &str| format!("`{text}` is not a valid {}", unit.name());
-    let mut quirk = |kind| reading.quirks.push(Quirk { unit, range: item.range.clone(), kind });
+    let mut quirk = |kind| {
+        reading.quirks.push(Quirk {
+            unit,
+            range: item.range.clone(),
+            kind,
+        })
+    };
     let top = base + size - 1;
     let mut error = None;
     let (mut first, mut last) = (base, top);
@@ -50,7 +63,9 @@ fn add(item: &Item, unit: Unit, base: u32, size: u32, reading: &mut Reading) -> 
     }
     match item.end.filter(|_| error.is_none()) {
         None => {}
-        Some((joiner, end)) if joiner == '~' || item.start == "*" => error = Some(invalid(&format!("{joiner}{end}"))),
+        Some((joiner, end)) if joiner == '~' || item.start == "*" => {
+            error = Some(invalid(&format!("{joiner}{end}")))
+        }
         Some((_, "*")) => {
             (first, last) = (base, top);
             quirk(QuirkKind::WholeField);
@@ -70,7 +85,10 @@ fn add(item: &Item, unit: Unit, base: u32, size: u32, reading: &mut Reading) -> 
         if stride == 0 || first == last {
             quirk(QuirkKind::StepIgnored);
         } else {
-            reading.step = Some(Step { size: stride, open: last == top && first < base.saturating_add(stride) });
+            reading.step = Some(Step {
+                size: stride,
+                open: last == top && first < base.saturating_add(stride),
+            });
         }
     }
     if last < unit.bounds().0 {
@@ -79,14 +97,29 @@ fn add(item: &Item, unit: Unit, base: u32, size: u32, reading: &mut Reading) -> 
     if last >= base {
         // The walk goes round until it meets the end, or gives up when the end is out of range.
         let start = (first - base) % size;
-        let length = if last > top { 1024 } else { (last - base + size - start) % size + 1 };
-        let offsets = (0..length).step_by(if stride == 0 { usize::MAX } else { stride as usize });
+        let length = if last > top {
+            1024
+        } else {
+            (last - base + size - start) % size + 1
+        };
+        let offsets = (0..length).step_by(if stride == 0 {
+            usize::MAX
+        } else {
+            stride as usize
+        });
         reading.set |= pattern::set_of(offsets.map(|offset| (start + offset) % size + base));
     }
     if last > top {
-        return Err(format!("{} {last} is outside {}-{top}", unit.name(), unit.bounds().0));
+        return Err(format!(
+            "{} {last} is outside {}-{top}",
+            unit.name(),
+            unit.bounds().0
+        ));
     }
     // A negative step is read as a number, which never counts down to a second match.
-    let is_negative_step = item.step == Some("") && item.rest.strip_prefix('-').and_then(cron::number).is_some();
-    error.or_else(|| (!item.rest.is_empty() && !is_negative_step).then(|| invalid(item.rest))).map_or(Ok(()), Err)
+    let is_negative_step =
+        item.step == Some("") && item.rest.strip_prefix('-').and_then(cron::number).is_some();
+    error
+        .or_else(|| (!item.rest.is_empty() && !is_negative_step).then(|| invalid(item.rest)))
+        .map_or(Ok(()), Err)
 }

@@ -145,14 +145,37 @@ const BASE: Grammar = Grammar {
     random: Random::Rejected,
 };
 
-pub const DEBIAN: Grammar = Grammar { skips_junk: true, ..BASE };
-pub const CRONIE: Grammar = Grammar { checks_reached_values_only: true, random: Random::Value, ..BASE };
-pub const BUSYBOX: Grammar =
-    Grammar { weekdays: (0, 6), backwards: Backwards::Wraps, keeps_bad_fields: true, star: Star::EveryValue, ..BASE };
-pub const MACOS: Grammar = Grammar { open_steps: true, checks_reached_values_only: true, ..DEBIAN };
-pub const FREEBSD: Grammar = Grammar { macros: macros(1, 11), ..MACOS };
-pub const OPENBSD: Grammar =
-    Grammar { oversized_steps: false, backwards: Backwards::Rejected, random: Random::ValueOrOffset, ..BASE };
+pub const DEBIAN: Grammar = Grammar {
+    skips_junk: true,
+    ..BASE
+};
+pub const CRONIE: Grammar = Grammar {
+    checks_reached_values_only: true,
+    random: Random::Value,
+    ..BASE
+};
+pub const BUSYBOX: Grammar = Grammar {
+    weekdays: (0, 6),
+    backwards: Backwards::Wraps,
+    keeps_bad_fields: true,
+    star: Star::EveryValue,
+    ..BASE
+};
+pub const MACOS: Grammar = Grammar {
+    open_steps: true,
+    checks_reached_values_only: true,
+    ..DEBIAN
+};
+pub const FREEBSD: Grammar = Grammar {
+    macros: macros(1, 11),
+    ..MACOS
+};
+pub const OPENBSD: Grammar = Grammar {
+    oversized_steps: false,
+    backwards: Backwards::Rejected,
+    random: Random::ValueOrOffset,
+    ..BASE
+};
 pub const GITHUB_ACTIONS: Grammar = Grammar {
     macros: &[],
     weekdays: (0, 6),
@@ -161,7 +184,12 @@ pub const GITHUB_ACTIONS: Grammar = Grammar {
     star: Star::PlainItem,
     ..BASE
 };
-pub const POSIX: Grammar = Grammar { names: false, steps: false, open_steps: false, ..GITHUB_ACTIONS };
+pub const POSIX: Grammar = Grammar {
+    names: false,
+    steps: false,
+    open_steps: false,
+    ..GITHUB_ACTIONS
+};
 pub const KUBERNETES: Grammar = Grammar {
     macros: macros(0, 8),
     go_syntax: true,
@@ -181,7 +209,10 @@ pub const CRONITER: Grammar = Grammar {
     specials: Specials::Croniter,
     ..BASE
 };
-pub const EVENTBRIDGE: Grammar = Grammar { strict_plurals: true, ..AMAZON };
+pub const EVENTBRIDGE: Grammar = Grammar {
+    strict_plurals: true,
+    ..AMAZON
+};
 pub const AMAZON: Grammar = Grammar {
     layout: Layout::Wrapped,
     weekdays: (1, 7),
@@ -191,18 +222,44 @@ pub const AMAZON: Grammar = Grammar {
     specials: Specials::Quartz,
     ..GITHUB_ACTIONS
 };
-pub const QUARTZ: Grammar =
-    Grammar { layout: Layout::LeadingSeconds, quartz_syntax: true, oversized_steps: true, ..AMAZON };
+pub const QUARTZ: Grammar = Grammar {
+    layout: Layout::LeadingSeconds,
+    quartz_syntax: true,
+    oversized_steps: true,
+    ..AMAZON
+};
 
-pub const SYSTEMS_MANAGER: Grammar =
-    Grammar { layout: Layout::WrappedWithSeconds, question: Question::DayFields, ..AMAZON };
-pub const ROBFIG_PLAIN: Grammar = Grammar { macros: &[], ..KUBERNETES };
-pub const ROBFIG_SECONDS: Grammar = Grammar { layout: Layout::OptionalSeconds, ..KUBERNETES };
-pub const ROBFIG_1: Grammar = Grammar { layout: Layout::AlwaysSeconds, ..KUBERNETES };
-pub const UNIX_SERVICE: Grammar = Grammar { weekdays: (0, 7), ..GITHUB_ACTIONS };
+pub const SYSTEMS_MANAGER: Grammar = Grammar {
+    layout: Layout::WrappedWithSeconds,
+    question: Question::DayFields,
+    ..AMAZON
+};
+pub const ROBFIG_PLAIN: Grammar = Grammar {
+    macros: &[],
+    ..KUBERNETES
+};
+pub const ROBFIG_SECONDS: Grammar = Grammar {
+    layout: Layout::OptionalSeconds,
+    ..KUBERNETES
+};
+pub const ROBFIG_1: Grammar = Grammar {
+    layout: Layout::AlwaysSeconds,
+    ..KUBERNETES
+};
+pub const UNIX_SERVICE: Grammar = Grammar {
+    weekdays: (0, 7),
+    ..GITHUB_ACTIONS
+};
 pub const SUPERCRONIC: Grammar = Grammar {
     layout: Layout::YearThenSeconds,
-    macros: &["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@hourly"],
+    macros: &[
+        "@yearly",
+        "@annually",
+        "@monthly",
+        "@weekly",
+        "@daily",
+        "@hourly",
+    ],
     weekdays: (0, 7),
     question: Question::DayFields,
     specials: Specials::Quartz,

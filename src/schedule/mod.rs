@@ -70,12 +70,28 @@ pub enum Unit {
 
 impl Unit {
     pub fn name(self) -> &'static str {
-        ["second", "minute", "hour", "day of month", "month", "weekday", "year"][self as usize]
+        [
+            "second",
+            "minute",
+            "hour",
+            "day of month",
+            "month",
+            "weekday",
+            "year",
+        ][self as usize]
     }
 
     /// The lowest and the highest value. Dialects renumber weekdays.
     pub fn bounds(self) -> (u32, u32) {
-        [(0, 59), (0, 59), (0, 23), (1, 31), (1, 12), (0, 6), (1970, 2199)][self as usize]
+        [
+            (0, 59),
+            (0, 59),
+            (0, 23),
+            (1, 31),
+            (1, 12),
+            (0, 6),
+            (1970, 2199),
+        ][self as usize]
     }
 }
 
@@ -127,7 +143,11 @@ pub struct Rejection {
 
 impl Rejection {
     fn new(range: Range<usize>, message: impl Into<String>) -> Box<Rejection> {
-        Box::new(Rejection { range, message: message.into(), ..Rejection::default() })
+        Box::new(Rejection {
+            range,
+            message: message.into(),
+            ..Rejection::default()
+        })
     }
 }
 

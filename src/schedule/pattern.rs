@@ -22,7 +22,10 @@ pub fn members(mut set: u64) -> impl Iterator<Item = u32> + Clone {
 }
 
 pub fn set_of(values: impl IntoIterator<Item = u32>) -> u64 {
-    values.into_iter().filter(|value| *value < 64).fold(0, |set, value| set | 1 << value)
+    values
+        .into_iter()
+        .filter(|value| *value < 64)
+        .fold(0, |set, value| set | 1 << value)
 }
 
 fn at_least(set: u64, value: i64) -> Option<i64> {
@@ -61,7 +64,14 @@ pub struct Days {
 impl Default for Days {
     fn default() -> Days {
         let specials = Specials::default();
-        Days { dates: ALL_DATES, months: ALL_MONTHS, weekdays: ALL_WEEKDAYS, either: false, specials, years: None }
+        Days {
+            dates: ALL_DATES,
+            months: ALL_MONTHS,
+            weekdays: ALL_WEEKDAYS,
+            either: false,
+            specials,
+            years: None,
+        }
     }
 }
 
@@ -70,13 +80,20 @@ impl Days {
         let (dates, weekdays) = (self.dates == ALL_DATES, self.weekdays == ALL_WEEKDAYS);
         self.months == ALL_MONTHS
             && self.years.is_none()
-            && if self.either { dates || weekdays } else { dates && weekdays }
+            && if self.either {
+                dates || weekdays
+            } else {
+                dates && weekdays
+            }
     }
 
     /// True only if matching days never run out. Each of the first 28 dates falls on every weekday in some year.
     pub fn surely_recur(&self) -> bool {
         const IN_EVERY_MONTH: u64 = (1 << 29) - 2;
-        self.years.is_none() && self.months != 0 && self.dates & IN_EVERY_MONTH != 0 && self.weekdays != 0
+        self.years.is_none()
+            && self.months != 0
+            && self.dates & IN_EVERY_MONTH != 0
+            && self.weekdays != 0
     }
 
     pub fn has_specials(&self) -> bool {
@@ -85,32 +102,51 @@ impl Days {
 
     /// The matching dates of one month; bit 1 is the first.
     pub fn in_month(&self, year: i32, month: u32) -> u64 {
-        if self.months & 1 << month == 0 || self.years.as_ref().is_some_and(|years| years.binary_search(&year).is_err())
+        if self.months & 1 << month == 0
+            || self
+                .years
+                .as_ref()
+                .is_some_and(|years| years.binary_search(&year).is_err())
         {
             return 0;
         }
         let first = civil::first_of(year, month);
-        let (length, first_weekday) = (first.days_in_month() as u32, first.weekday().to_sunday_zero_offset() as u32);
+        let (length, first_weekday) = (
+            first.days_in_month() as u32,
+            first.weekday().to_sunday_zero_offset() as u32,
+        );
         let week = (self.weekdays | self.weekdays << 7) >> first_weekday & ALL_WEEKDAYS;
         let mut by_weekday = (week * 0x1020_4081) << 1;
         let mut by_date = self.dates;
         if self.has_specials() {
             let weekday = |date: u32| (first_weekday + date - 1) % 7;
-            by_date |= set_of(members(self.specials.from_end).filter_map(|back| (length + 1).checked_sub(back)));
-            let wanted = members(self.specials.nearest_workday).map(|date| if date == 0 { length } else { date });
-            by_date |= set_of(wanted.filter(|date| *date <= length).map(|date| match weekday(date) {
-                6 if date == 1 => 3,
-                6 => date - 1,
-                0 if date == length => date - 2,
-                0 => date + 1,
-                _ => date,
-            }));
+            by_date |= set_of(
+                members(self.specials.from_end).filter_map(|back| (length + 1).checked_sub(back)),
+            );
+            let wanted = members(self.specials.nearest_workday)
+                .map(|date| if date == 0 { length } else { date });
+            by_date |=
+                set_of(
+                    wanted
+                        .filter(|date| *date <= length)
+                        .map(|date| match weekday(date) {
+                            6 if date == 1 => 3,
+                            6 => date - 1,
+                            0 if date == length => date - 2,
+                            0 => date + 1,
+                            _ => date,
+                        }),
+                );
             by_weekday |= set_of((1..=length).filter(|date| {
                 let nth = self.specials.nth[weekday(*date) as usize];
                 nth & 1 << date.div_ceil(7) != 0 || (nth & 1 << LAST != 0 && date + 7 > length)
             }));
         }
-        let matching = if self.either { by_date | by_weekday } else { by_date & by_weekday };
+        let matching = if self.either {
+            by_date | by_weekday
+        } else {
+            by_date & by_weekday
+        };
         matching & ((2 << length) - 2)
     }
 
@@ -128,12 +164,25 @@ impl Days {
         }
         let today = civil::datetime(wall);
         let (this_year, this_month) = (i32::from(today.year()), today.month() as u32);
-        let last_year = self.years.as_ref().map_or(Some(this_year + CYCLE_YEARS), |years| years.last().copied())?;
-        let months = (this_year..=last_year.min(9998)).flat_map(|year| (1..=12).map(move |month| (year, month)));
-        months.skip(this_month as usize - 1).find_map(|(year, month)| {
-            let earliest = if (year, month) == (this_year, this_month) { today.day().into() } else { 1 };
-            Some(civil::month_start(year, month) + (at_least(self.in_month(year, month), earliest)? - 1) * DAY)
-        })
+        let last_year = self
+            .years
+            .as_ref()
+            .map_or(Some(this_year + CYCLE_YEARS), |years| years.last().copied())?;
+        let months = (this_year..=last_year.min(9998))
+            .flat_map(|year| (1..=12).map(move |month| (year, month)));
+        months
+            .skip(this_month as usize - 1)
+            .find_map(|(year, month)| {
+                let earliest = if (year, month) == (this_year, this_month) {
+                    today.day().into()
+                } else {
+                    1
+                };
+                Some(
+                    civil::month_start(year, month)
+                        + (at_least(self.in_month(year, month), earliest)? - 1) * DAY,
+                )
+            })
     }
 
     pub fn contains(&self, wall: i64) -> bool {
@@ -144,7 +193,9 @@ impl Days {
     }
 
     pub fn in_year(&self, year: i32) -> i64 {
-        (1..=12).map(|month| i64::from(self.in_month(year, month).count_ones())).sum()
+        (1..=12)
+            .map(|month| i64::from(self.in_month(year, month).count_ones()))
+            .sum()
     }
 
     /// The least and the greatest number of days between two matching days.
@@ -152,13 +203,22 @@ impl Days {
         if self.is_daily() {
             return Some((1, 1));
         }
-        let by_weekday_alone = *self == Days { weekdays: self.weekdays, ..Days::default() };
+        let by_weekday_alone = *self
+            == Days {
+                weekdays: self.weekdays,
+                ..Days::default()
+            };
         if by_weekday_alone {
             return extremes(steps(self.weekdays | self.weekdays << 7));
         }
-        let start = self.years.as_ref().and_then(|years| years.first().copied()).unwrap_or(2024);
-        let days =
-            (start..start + 9).flat_map(|year| (1..=12).map(move |month| (year, month))).flat_map(|(year, month)| {
+        let start = self
+            .years
+            .as_ref()
+            .and_then(|years| years.first().copied())
+            .unwrap_or(2024);
+        let days = (start..start + 9)
+            .flat_map(|year| (1..=12).map(move |month| (year, month)))
+            .flat_map(|(year, month)| {
                 let midnight = civil::month_start(year, month) / DAY;
                 members(self.in_month(year, month)).map(move |date| midnight + i64::from(date))
             });
@@ -167,11 +227,15 @@ impl Days {
 }
 
 fn steps(set: u64) -> impl Iterator<Item = i64> {
-    members(set).zip(members(set).skip(1)).map(|(value, next)| i64::from(next - value))
+    members(set)
+        .zip(members(set).skip(1))
+        .map(|(value, next)| i64::from(next - value))
 }
 
 fn extremes(values: impl Iterator<Item = i64>) -> Option<(i64, i64)> {
-    values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    values
+        .map(|value| (value, value))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -185,21 +249,35 @@ pub struct Pattern {
 impl Default for Pattern {
     /// Every day at midnight.
     fn default() -> Pattern {
-        Pattern { seconds: 1, minutes: 1, hours: 1, days: Days::default() }
+        Pattern {
+            seconds: 1,
+            minutes: 1,
+            hours: 1,
+            days: Days::default(),
+        }
     }
 }
 
 impl Pattern {
     /// The values of one field. Years are not a bit set.
     pub fn set(&self, unit: super::Unit) -> u64 {
-        [self.seconds, self.minutes, self.hours, self.days.dates, self.days.months, self.days.weekdays, 0]
-            [unit as usize]
+        [
+            self.seconds,
+            self.minutes,
+            self.hours,
+            self.days.dates,
+            self.days.months,
+            self.days.weekdays,
+            0,
+        ][unit as usize]
     }
 
     /// Whether both are the same set of wall-clock times, however their day fields are put.
     pub fn has_same_times_as(&self, other: &Pattern) -> bool {
-        let mut months = (2000..2000 + CYCLE_YEARS).flat_map(|year| (1..=12).map(move |month| (year, month)));
-        let same_days = |(year, month)| self.days.in_month(year, month) == other.days.in_month(year, month);
+        let mut months =
+            (2000..2000 + CYCLE_YEARS).flat_map(|year| (1..=12).map(move |month| (year, month)));
+        let same_days =
+            |(year, month)| self.days.in_month(year, month) == other.days.in_month(year, month);
         (self.seconds, self.minutes, self.hours) == (other.seconds, other.minutes, other.hours)
             && (self.days == other.days || months.all(same_days))
     }
@@ -217,8 +295,9 @@ impl Pattern {
     pub fn times(&self) -> impl Iterator<Item = i64> + use<> {
         let (minutes, seconds) = (self.minutes, self.seconds);
         members(self.hours).flat_map(move |hour| {
-            members(minutes)
-                .flat_map(move |minute| members(seconds).map(move |s| i64::from(hour * 3600 + minute * 60 + s)))
+            members(minutes).flat_map(move |minute| {
+                members(seconds).map(move |s| i64::from(hour * 3600 + minute * 60 + s))
+            })
         })
     }
 
@@ -227,7 +306,9 @@ impl Pattern {
         let (hour, minute) = (second / HOUR, second % HOUR / MINUTE);
         let (first_minute, first_second) = (at_least(self.minutes, 0)?, at_least(self.seconds, 0)?);
         if self.hours & 1 << hour != 0 {
-            if let Some(next) = at_least(self.seconds, second % MINUTE).filter(|_| self.minutes & 1 << minute != 0) {
+            if let Some(next) =
+                at_least(self.seconds, second % MINUTE).filter(|_| self.minutes & 1 << minute != 0)
+            {
                 return Some(hour * HOUR + minute * MINUTE + next);
             }
             if let Some(next) = at_least(self.minutes, minute + 1) {
@@ -263,10 +344,12 @@ impl Pattern {
         let before = |second: i64| {
             let (hour, minute) = (second / HOUR, second % HOUR / MINUTE);
             let per_minute = i64::from(self.seconds.count_ones());
-            let this_minute = (self.minutes >> minute & 1) as i64 * count_below(self.seconds, second % MINUTE);
-            let this_hour =
-                (self.hours >> hour & 1) as i64 * (count_below(self.minutes, minute) * per_minute + this_minute);
-            count_below(self.hours, hour) * i64::from(self.minutes.count_ones()) * per_minute + this_hour
+            let this_minute =
+                (self.minutes >> minute & 1) as i64 * count_below(self.seconds, second % MINUTE);
+            let this_hour = (self.hours >> hour & 1) as i64
+                * (count_below(self.minutes, minute) * per_minute + this_minute);
+            count_below(self.hours, hour) * i64::from(self.minutes.count_ones()) * per_minute
+                + this_hour
         };
         before(seconds.end) - before(seconds.start)
     }
@@ -276,9 +359,14 @@ impl Pattern {
         if walls.is_empty() {
             return 0;
         }
-        let days = self.days.from(walls.start).take_while(|midnight| *midnight < walls.end);
-        days.map(|midnight| self.count_within_day((walls.start - midnight).max(0)..(walls.end - midnight).min(DAY)))
-            .sum()
+        let days = self
+            .days
+            .from(walls.start)
+            .take_while(|midnight| *midnight < walls.end);
+        days.map(|midnight| {
+            self.count_within_day((walls.start - midnight).max(0)..(walls.end - midnight).min(DAY))
+        })
+        .sum()
     }
 
     /// The shortest and the longest wall-clock distance between two matches, if there are two.
@@ -286,7 +374,11 @@ impl Pattern {
         let mut found = None;
         // The distance from the first to the last match within one unit of the level below.
         let mut inner = 0;
-        for (set, unit) in [(self.seconds, 1), (self.minutes, MINUTE), (self.hours, HOUR)] {
+        for (set, unit) in [
+            (self.seconds, 1),
+            (self.minutes, MINUTE),
+            (self.hours, HOUR),
+        ] {
             found = merge(found, extremes(steps(set)), unit, inner);
             inner += i64::from(set.checked_ilog2()? - set.trailing_zeros()) * unit;
         }
@@ -294,7 +386,17 @@ impl Pattern {
     }
 }
 
-fn merge(found: Option<(i64, i64)>, steps: Option<(i64, i64)>, unit: i64, inner: i64) -> Option<(i64, i64)> {
+fn merge(
+    found: Option<(i64, i64)>,
+    steps: Option<(i64, i64)>,
+    unit: i64,
+    inner: i64,
+) -> Option<(i64, i64)> {
     let scaled = steps.map(|(least, most)| (least * unit - inner, most * unit - inner));
-    extremes(found.into_iter().chain(scaled).flat_map(|(least, most)| [least, most]))
+    extremes(
+        found
+            .into_iter()
+            .chain(scaled)
+            .flat_map(|(least, most)| [least, most]),
+    )
 }

@@ -8,7 +8,12 @@ use super::pattern::LAST;
 pub fn understood(item: &str, unit: Unit) -> Result<&str, String> {
     let bytes = item.as_bytes();
     let at = |index: usize| bytes.get(index).map(u8::to_ascii_uppercase);
-    let digits_end = |from: usize| from + bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits_end = |from: usize| {
+        from + bytes[from..]
+            .iter()
+            .take_while(|byte| byte.is_ascii_digit())
+            .count()
+    };
     let mixed = || Err("a range needs two numbers or two names".to_owned());
     let length = match (at(0), unit) {
         (Some(b'*'), _) if at(1) != Some(b'/') => 1,
@@ -39,7 +44,9 @@ pub fn understood(item: &str, unit: Unit) -> Result<&str, String> {
 /// Whether cutting `item` to `part` loses more than the end of a long name, as in `MON-FRIDAY`.
 pub fn loses_meaning(item: &str, part: &str) -> bool {
     let in_name = part.ends_with(|c: char| c.is_ascii_alphabetic());
-    !item[part.len()..].chars().all(|c| in_name && c.is_ascii_alphabetic())
+    !item[part.len()..]
+        .chars()
+        .all(|c| in_name && c.is_ascii_alphabetic())
 }
 
 /// In a list, a `W` or `#` applies to the lowest value, and the others are dropped. Says whether any was.

@@ -16,14 +16,23 @@ pub fn read(item: &str, alone: bool, reader: &mut Reader) -> Result<bool, String
         _ => false,
     };
     if found && !alone && (quartz || reader.reading.specials.nearest_workday != 0) {
-        return Err(format!("`{}` cannot be part of a list", item.to_ascii_uppercase()));
+        return Err(format!(
+            "`{}` cannot be part of a list",
+            item.to_ascii_uppercase()
+        ));
     }
     Ok(found)
 }
 
 fn date(item: &str, quartz: bool, reader: &mut Reader) -> Result<bool, String> {
-    let nearest = item.strip_suffix('w').or(item.strip_prefix('w').filter(|_| !quartz)).and_then(number);
-    let before_last = item.strip_prefix("l-").and_then(number).filter(|days| quartz && *days <= 30);
+    let nearest = item
+        .strip_suffix('w')
+        .or(item.strip_prefix('w').filter(|_| !quartz))
+        .and_then(number);
+    let before_last = item
+        .strip_prefix("l-")
+        .and_then(number)
+        .filter(|days| quartz && *days <= 30);
     if let Some(date) = nearest {
         reader.reading.specials.nearest_workday |= 1 << reader.check(date)?;
     } else if item == "lw" && quartz {
@@ -41,15 +50,25 @@ fn weekday(item: &str, quartz: bool, reader: &mut Reader) -> Result<bool, String
         reader.reading.set |= 1 << 6;
         return Ok(true);
     }
-    let last = if quartz { item.strip_suffix('l') } else { item.strip_prefix('l').filter(|day| number(day).is_some()) };
+    let last = if quartz {
+        item.strip_suffix('l')
+    } else {
+        item.strip_prefix('l').filter(|day| number(day).is_some())
+    };
     let (days, nth) = match (item.split_once('#'), last) {
-        (Some((days, nth)), _) => {
-            (days, number(nth).filter(|nth| (1..=5).contains(nth)).ok_or("the number after `#` must be 1 to 5")? as u8)
-        }
+        (Some((days, nth)), _) => (
+            days,
+            number(nth)
+                .filter(|nth| (1..=5).contains(nth))
+                .ok_or("the number after `#` must be 1 to 5")? as u8,
+        ),
         (None, Some(days)) => (days, LAST),
         (None, None) => return Ok(false),
     };
-    let (first, last) = days.split_once('-').filter(|_| !quartz).unwrap_or((days, days));
+    let (first, last) = days
+        .split_once('-')
+        .filter(|_| !quartz)
+        .unwrap_or((days, days));
     for day in reader.check(reader.value(first)?)?..=reader.check(reader.value(last)?)? {
         reader.reading.specials.nth[reader.weekday(day) as usize] |= 1 << nth;
     }

@@ -5,22 +5,30 @@ use super::pattern::members;
 
 /// Consecutive values as first and last.
 pub fn runs(values: &[u32]) -> Vec<(u32, u32)> {
-    values.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
+    values
+        .chunk_by(|a, b| a + 1 == *b)
+        .map(|run| (run[0], run[run.len() - 1]))
+        .collect()
 }
 
 /// The distance between the values, if there are several and it is always the same.
 pub fn stride(values: &[u32]) -> Option<u32> {
     let step = values.get(1)? - values[0];
-    values.windows(2).all(|pair| pair[1] - pair[0] == step).then_some(step)
+    values
+        .windows(2)
+        .all(|pair| pair[1] - pair[0] == step)
+        .then_some(step)
 }
 
 /// A list in which three or more consecutive values are joined by `joiner`.
 pub fn list(values: &[u32], joiner: &str, show: impl Fn(u32) -> String) -> String {
-    let items = runs(values).into_iter().map(|(first, last)| match last - first {
-        0 => show(first),
-        1 => format!("{},{}", show(first), show(last)),
-        _ => format!("{}{joiner}{}", show(first), show(last)),
-    });
+    let items = runs(values)
+        .into_iter()
+        .map(|(first, last)| match last - first {
+            0 => show(first),
+            1 => format!("{},{}", show(first), show(last)),
+            _ => format!("{}{joiner}{}", show(first), show(last)),
+        });
     items.collect::<Vec<_>>().join(",")
 }
 
@@ -35,7 +43,10 @@ pub struct Style {
 pub fn cron_field(values: &[u32], (low, high): (u32, u32), style: Style) -> String {
     match stride(values).filter(|_| style.steps) {
         _ if values.len() as u32 == high - low + 1 => "*".into(),
-        Some(step) if step > 1 && (values.len() > 2 || (high - low + 1) == 2 * step && values[0] == low) => {
+        Some(step)
+            if step > 1
+                && (values.len() > 2 || (high - low + 1) == 2 * step && values[0] == low) =>
+        {
             let (first, last) = (values[0], values[values.len() - 1]);
             match (first == low && style.star_steps, last + step > high) {
                 (true, true) => format!("*/{step}"),
@@ -52,10 +63,12 @@ pub fn calendar_field(values: &[u32], (low, high): (u32, u32), open_steps: bool)
     let size = high - low + 1;
     match stride(values) {
         _ if values.len() as u32 == size => "*".into(),
-        Some(step) if step > 1 && values.len() > 3 => match open_steps && values.len() as u32 * step == size {
-            true => format!("{:02}/{step}", values[0]),
-            false => format!("{:02}..{:02}/{step}", values[0], values[values.len() - 1]),
-        },
+        Some(step) if step > 1 && values.len() > 3 => {
+            match open_steps && values.len() as u32 * step == size {
+                true => format!("{:02}/{step}", values[0]),
+                false => format!("{:02}..{:02}/{step}", values[0], values[values.len() - 1]),
+            }
+        }
         _ => list(values, "..", |value| format!("{value:02}")),
     }
 }
@@ -66,5 +79,7 @@ pub fn from_monday(weekdays: u64) -> Vec<u32> {
 }
 
 pub fn calendar_weekdays(weekdays: u64) -> String {
-    list(&from_monday(weekdays), "..", |day| WEEKDAYS[(day as usize + 1) % 7][..3].to_owned())
+    list(&from_monday(weekdays), "..", |day| {
+        WEEKDAYS[(day as usize + 1) % 7][..3].to_owned()
+    })
 }

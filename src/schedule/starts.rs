@@ -37,13 +37,28 @@ pub struct WallStarts<'a> {
 
 impl<'a> WallStarts<'a> {
     /// The starts strictly after `after`.
-    pub fn new(pattern: &'a Pattern, zone: &'a ZoneRules, policy: Policy, after: i64) -> WallStarts<'a> {
+    pub fn new(
+        pattern: &'a Pattern,
+        zone: &'a ZoneRules,
+        policy: Policy,
+        after: i64,
+    ) -> WallStarts<'a> {
         // A change shortly before `after` still has effects, so the walk begins in front of it.
         let change = zone.changes(after - DAY).next();
         let begin = change.map_or(after, |change| after.min(change.at - 1));
         let offset = zone.offset(begin);
         let (wall, made_up) = (begin + offset + 1, VecDeque::new());
-        WallStarts { pattern, zone, policy, offset, wall, repeated_until: i64::MIN, change, made_up, after }
+        WallStarts {
+            pattern,
+            zone,
+            policy,
+            offset,
+            wall,
+            repeated_until: i64::MIN,
+            change,
+            made_up,
+            after,
+        }
     }
 
     fn cross(&mut self, change: Change) {
@@ -58,16 +73,26 @@ impl<'a> WallStarts<'a> {
             return;
         }
         let pattern = self.pattern;
-        let skipped = std::iter::successors(pattern.next(window.start), |wall| pattern.next(wall + 1));
+        let skipped =
+            std::iter::successors(pattern.next(window.start), |wall| pattern.next(wall + 1));
         let skipped = skipped.take_while(|wall| *wall < window.end);
-        let moved = |at, wall| Start { at, mark: Mark::Moved(wall) };
+        let moved = |at, wall| Start {
+            at,
+            mark: Mark::Moved(wall),
+        };
         match self.policy.gap {
             Gap::Skip => {}
             Gap::OnceAtEnd if pattern.contains(window.end) => {}
-            Gap::OnceAtEnd => self.made_up.extend(skipped.take(1).map(|wall| moved(change.at, wall))),
-            Gap::OldOffset => self.made_up.extend(skipped.map(|wall| moved(wall - change.before, wall))),
+            Gap::OnceAtEnd => self
+                .made_up
+                .extend(skipped.take(1).map(|wall| moved(change.at, wall))),
+            Gap::OldOffset => self
+                .made_up
+                .extend(skipped.map(|wall| moved(wall - change.before, wall))),
             Gap::EachAtEnd if pattern.seconds == 1 => self.catch_up(change),
-            Gap::EachAtEnd => self.made_up.extend(skipped.map(|wall| moved(change.at, wall))),
+            Gap::EachAtEnd => self
+                .made_up
+                .extend(skipped.map(|wall| moved(change.at, wall))),
         }
     }
 
@@ -85,8 +110,15 @@ impl<'a> WallStarts<'a> {
             let watches_clock = target - done > SHORT_LAG;
             let mut queued = None;
             let mut start = |wall: i64, elapsed: i64| {
-                let mark = if wall == end + minute(elapsed) { Mark::Plain } else { Mark::Moved(wall) };
-                self.made_up.push_back(Start { at: change.at + minute(elapsed), mark });
+                let mark = if wall == end + minute(elapsed) {
+                    Mark::Plain
+                } else {
+                    Mark::Moved(wall)
+                };
+                self.made_up.push_back(Start {
+                    at: change.at + minute(elapsed),
+                    mark,
+                });
             };
             loop {
                 if let Some(wall) = queued {
@@ -116,13 +148,17 @@ impl<'a> WallStarts<'a> {
             // The last match may still come a second time, in a fold that follows at once.
             let folds_back = |change: &Change| self.pattern.next(change.window().start).is_some();
             match self.change {
-                Some(change) if at >= change.at && (wall.is_some() || folds_back(&change)) => self.cross(change),
+                Some(change) if at >= change.at && (wall.is_some() || folds_back(&change)) => {
+                    self.cross(change)
+                }
                 change => {
                     let wall = wall?;
                     self.wall = wall + 1;
                     let mark = match change {
                         _ if wall < self.repeated_until => Mark::SecondPass,
-                        Some(change) if !change.is_gap() && change.window().contains(&wall) => Mark::FirstPass,
+                        Some(change) if !change.is_gap() && change.window().contains(&wall) => {
+                            Mark::FirstPass
+                        }
                         _ => Mark::Plain,
                     };
                     if mark != Mark::FirstPass || self.policy.fold != Fold::Second {

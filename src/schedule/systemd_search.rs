@@ -31,10 +31,23 @@ struct Cursor {
 impl Cursor {
     fn at(instant: i64, micros: i64, zone: &ZoneRules) -> Cursor {
         let time = civil::datetime(zone.wall(instant));
-        let [month, date, hour, minute, second] =
-            [time.month(), time.day(), time.hour(), time.minute(), time.second()].map(i64::from);
+        let [month, date, hour, minute, second] = [
+            time.month(),
+            time.day(),
+            time.hour(),
+            time.minute(),
+            time.second(),
+        ]
+        .map(i64::from);
         Cursor {
-            fields: [time.year().into(), month, date, hour, minute, second * MICROS + micros],
+            fields: [
+                time.year().into(),
+                month,
+                date,
+                hour,
+                minute,
+                second * MICROS + micros,
+            ],
             summer: Some(zone.is_dst(instant)),
         }
     }
@@ -73,8 +86,15 @@ enum Check {
 
 /// The first elapse after `after`. Both are in microseconds.
 pub fn next(spec: &Spec, zone: &ZoneRules, after: i64) -> Result<i64, End> {
-    let (instant, micros) = ((after + 1).div_euclid(MICROS), (after + 1).rem_euclid(MICROS));
-    let mut search = Search { spec, zone, last_offset: zone.offset(instant) };
+    let (instant, micros) = (
+        (after + 1).div_euclid(MICROS),
+        (after + 1).rem_euclid(MICROS),
+    );
+    let mut search = Search {
+        spec,
+        zone,
+        last_offset: zone.offset(instant),
+    };
     let mut cursor = Cursor::at(instant, micros, zone);
     for _ in 0..MOST_ROUNDS {
         cursor = search.normalised(&cursor).1;
@@ -98,15 +118,27 @@ impl Search<'_> {
     /// Matches each field in turn. Returns false when the cursor was moved and needs another round.
     fn round(&mut self, cursor: &mut Cursor) -> Result<bool, End> {
         let spec = self.spec;
-        for (level, parts) in
-            [&spec.year, &spec.month, &spec.day, &spec.hour, &spec.minute, &spec.micros].iter().enumerate()
+        for (level, parts) in [
+            &spec.year,
+            &spec.month,
+            &spec.day,
+            &spec.hour,
+            &spec.minute,
+            &spec.micros,
+        ]
+        .iter()
+        .enumerate()
         {
             let found = self.next_value(parts, level, cursor);
             if let Some(value) = found.filter(|value| *value != cursor.fields[level]) {
                 cursor.fields[level] = value;
                 cursor.reset_below(level);
             }
-            match if found.is_some() { self.check(cursor) } else { Check::Failed } {
+            match if found.is_some() {
+                self.check(cursor)
+            } else {
+                Check::Failed
+            } {
                 Check::Valid => {}
                 _ if level == YEAR => return Err(End::Never),
                 Check::Moved => return Ok(false),
@@ -131,10 +163,19 @@ impl Search<'_> {
         if level != DATE || !self.spec.from_end {
             return parts.iter().filter_map(|part| next_in(part, from)).min();
         }
-        let beyond = i64::from(civil::first_of(cursor.fields[0] as i32, cursor.fields[1] as u32).days_in_month()) + 1;
+        let beyond = i64::from(
+            civil::first_of(cursor.fields[0] as i32, cursor.fields[1] as u32).days_in_month(),
+        ) + 1;
         let as_dates = parts.iter().map(|part| match part.stop {
-            Some(stop) => Part { start: beyond - stop, stop: Some(beyond - part.start), ..*part },
-            None => Part { start: beyond - part.start, ..*part },
+            Some(stop) => Part {
+                start: beyond - stop,
+                stop: Some(beyond - part.start),
+                ..*part
+            },
+            None => Part {
+                start: beyond - part.start,
+                ..*part
+            },
         });
         as_dates.filter_map(|part| next_in(&part, from)).min()
     }
@@ -173,14 +214,21 @@ impl Search<'_> {
             (true, Some(true)) => first.min(second),
             (true, _) => first.max(second),
         };
-        if let Some(summer) = cursor.summer.filter(|summer| !is_skipped && *summer != zone.is_dst(instant)) {
+        if let Some(summer) = cursor
+            .summer
+            .filter(|summer| !is_skipped && *summer != zone.is_dst(instant))
+        {
             // A time with the wrong summer flag is read with the offset of the nearest season that has it.
-            let weeks = (1..=53).flat_map(|week| [instant - week * 7 * DAY, instant + week * 7 * DAY]);
+            let weeks =
+                (1..=53).flat_map(|week| [instant - week * 7 * DAY, instant + week * 7 * DAY]);
             if let Some(season) = { weeks }.find(|other| zone.is_dst(*other) == summer) {
                 instant = wall - zone.offset(season);
             }
         }
         self.last_offset = wall - instant;
-        (instant, Cursor::at(instant, cursor.fields[SECOND] % MICROS, zone))
+        (
+            instant,
+            Cursor::at(instant, cursor.fields[SECOND] % MICROS, zone),
+        )
     }
 }

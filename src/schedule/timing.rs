@@ -24,7 +24,13 @@ pub struct Clock {
 
 impl Clock {
     pub fn of(host: Zone) -> Clock {
-        Clock { host, host_known: true, cron_tz: None, gap: None, fold: None }
+        Clock {
+            host,
+            host_known: true,
+            cron_tz: None,
+            gap: None,
+            fold: None,
+        }
     }
 }
 
@@ -66,19 +72,31 @@ impl Timing {
     pub fn new(schedule: Schedule, clock: Clock) -> Timing {
         let dialect = schedule.dialect;
         let own_zone = match schedule.calendar.as_deref() {
-            Some(Spec { suffix: Suffix::Zone(zone), .. }) => Some(zone.clone()),
+            Some(Spec {
+                suffix: Suffix::Zone(zone),
+                ..
+            }) => Some(zone.clone()),
             _ => clock.cron_tz.clone(),
         };
         let protected = match dialect.protects {
             Protects::All => true,
             Protects::FixedTimes => !schedule.wildcard,
-            Protects::LessThanHourly => schedule.pattern().is_some_and(|pattern| pattern.hours != ALL_HOURS),
+            Protects::LessThanHourly => schedule
+                .pattern()
+                .is_some_and(|pattern| pattern.hours != ALL_HOURS),
         };
-        let policy = if protected && clock.cron_tz.is_none() { dialect.policy } else { Policy::FOLLOW_CLOCK };
+        let policy = if protected && clock.cron_tz.is_none() {
+            dialect.policy
+        } else {
+            Policy::FOLLOW_CLOCK
+        };
         Timing {
             zone_known: own_zone.is_some() || clock.host_known,
             zone: own_zone.unwrap_or_else(|| clock.host.clone()),
-            policy: Policy { gap: clock.gap.unwrap_or(policy.gap), fold: clock.fold.unwrap_or(policy.fold) },
+            policy: Policy {
+                gap: clock.gap.unwrap_or(policy.gap),
+                fold: clock.fold.unwrap_or(policy.fold),
+            },
             pauses_in_host_fold: protected && clock.cron_tz.is_some() && clock.fold.is_none(),
             schedule,
             clock,
@@ -92,39 +110,57 @@ impl Timing {
     }
 
     fn own_search(&self) -> Option<&Spec> {
-        self.schedule.calendar.as_deref().filter(|_| self.clock.gap.is_none() && self.clock.fold.is_none())
+        self.schedule
+            .calendar
+            .as_deref()
+            .filter(|_| self.clock.gap.is_none() && self.clock.fold.is_none())
     }
 
     /// The starts strictly after `after`. An interval is counted from `after`.
     pub fn starts(&self, after: i64) -> Box<dyn Iterator<Item = Start> + '_> {
-        let plain = |at| Start { at, mark: Mark::Plain };
+        let plain = |at| Start {
+            at,
+            mark: Mark::Plain,
+        };
         match (&self.schedule.kind, self.own_search()) {
             (Kind::Boot(_), _) => Box::new(std::iter::empty()),
             (&Kind::Every(seconds), _) => {
-                let instants = (1..).map(move |round: i64| after.saturating_add(round.saturating_mul(seconds)));
-                Box::new(instants.take_while(|at| *at <= civil::END_OF_TIME).map(plain))
+                let instants = (1..)
+                    .map(move |round: i64| after.saturating_add(round.saturating_mul(seconds)));
+                Box::new(
+                    instants
+                        .take_while(|at| *at <= civil::END_OF_TIME)
+                        .map(plain),
+                )
             }
             (Kind::Wall(_), Some(spec)) => {
                 let next = move |micros: &i64| systemd_search::next(spec, &self.zone, *micros).ok();
                 // A timer can ask for a million starts a second, which nothing could follow.
                 let later = move |micros: &i64| next(&(micros + MICROS / 10 - 1));
-                let instants =
-                    std::iter::successors(next(&(after * MICROS)), later).map(|micros| micros.div_euclid(MICROS));
-                Box::new(instants.map(|at| Start { at, mark: self.pass_of(at) }))
+                let instants = std::iter::successors(next(&(after * MICROS)), later)
+                    .map(|micros| micros.div_euclid(MICROS));
+                Box::new(instants.map(|at| Start {
+                    at,
+                    mark: self.pass_of(at),
+                }))
             }
             (Kind::Wall(pattern), None) => {
                 let starts = WallStarts::new(pattern, &self.zone, self.policy, after);
                 // A yearly job can fall into the host's fold every year, so the search needs an end.
-                let starts =
-                    starts.take_while(move |start| !self.pauses_in_host_fold || start.at < after + 36_525 * DAY);
+                let starts = starts.take_while(move |start| {
+                    !self.pauses_in_host_fold || start.at < after + 36_525 * DAY
+                });
                 Box::new(starts.filter(|start| !self.is_paused(start.at)))
             }
         }
     }
 
     fn pass_of(&self, at: i64) -> Mark {
-        let (before, now, after) =
-            (self.zone.offset(at - 3 * HOUR), self.zone.offset(at), self.zone.offset(at + 3 * HOUR));
+        let (before, now, after) = (
+            self.zone.offset(at - 3 * HOUR),
+            self.zone.offset(at),
+            self.zone.offset(at + 3 * HOUR),
+        );
         if after < now && self.zone.offset(at + now - after) == after {
             Mark::FirstPass
         } else if before > now && self.zone.offset(at + now - before) == before {
@@ -144,14 +180,21 @@ impl Timing {
 
     /// Whether any start lies ahead. The answer is kept, so `now` must not change between calls.
     pub fn ever_fires(&self, now: i64) -> bool {
-        let searched = |pattern: &Pattern| *self.fires.get_or_init(|| pattern.next(self.zone.wall(now) + 1).is_some());
-        self.pattern().is_none_or(|pattern| (pattern.per_day() > 0 && pattern.days.surely_recur()) || searched(pattern))
+        let searched = |pattern: &Pattern| {
+            *self
+                .fires
+                .get_or_init(|| pattern.next(self.zone.wall(now) + 1).is_some())
+        };
+        self.pattern().is_none_or(|pattern| {
+            (pattern.per_day() > 0 && pattern.days.surely_recur()) || searched(pattern)
+        })
     }
 
     /// How systemd's search ends when counted from `after`: true if it fails rather than finds nothing.
     pub fn stalls_after(&self, after: i64) -> bool {
-        self.own_search()
-            .is_some_and(|spec| systemd_search::next(spec, &self.zone, after * MICROS) == Err(End::Stalled))
+        self.own_search().is_some_and(|spec| {
+            systemd_search::next(spec, &self.zone, after * MICROS) == Err(End::Stalled)
+        })
     }
 
     /// Whether the starts can differ from the set of wall-clock times far from any clock change.
@@ -176,31 +219,49 @@ impl Timing {
     /// The period if it is under a day, without looking at the calendar where the times of day decide.
     pub fn period_within_a_day(&self) -> Option<i64> {
         let once_a_day = self.pattern().is_some_and(|pattern| pattern.per_day() <= 1);
-        if once_a_day { None } else { self.period().filter(|period| *period < DAY) }
+        if once_a_day {
+            None
+        } else {
+            self.period().filter(|period| *period < DAY)
+        }
     }
 
     /// What the next two clock changes do to this schedule. Changes that touch no match are left out.
     pub fn effects(&self, now: i64) -> impl Iterator<Item = Effect> + '_ {
-        let own = self.zone.coming_changes(now).filter_map(|change| self.effect(change));
-        let host_folds = self.pauses_in_host_fold.then(|| self.clock.host.coming_changes(now)).into_iter().flatten();
-        own.chain(host_folds.filter(|change| !change.is_gap()).filter_map(|change| self.host_fold_effect(change)))
+        let own = self
+            .zone
+            .coming_changes(now)
+            .filter_map(|change| self.effect(change));
+        let host_folds = self
+            .pauses_in_host_fold
+            .then(|| self.clock.host.coming_changes(now))
+            .into_iter()
+            .flatten();
+        own.chain(
+            host_folds
+                .filter(|change| !change.is_gap())
+                .filter_map(|change| self.host_fold_effect(change)),
+        )
     }
 
     fn matches_in(&self, walls: std::ops::Range<i64>) -> Option<(i64, i64)> {
         let pattern = self.pattern()?;
-        let mut hours =
-            (walls.start.div_euclid(HOUR)..=(walls.end - 1).div_euclid(HOUR)).map(|hour| hour.rem_euclid(24));
+        let mut hours = (walls.start.div_euclid(HOUR)..=(walls.end - 1).div_euclid(HOUR))
+            .map(|hour| hour.rem_euclid(24));
         if !hours.any(|hour| pattern.hours & 1 << hour != 0) {
             return None;
         }
-        let first = pattern.next(walls.start).filter(|first| *first < walls.end)?;
+        let first = pattern
+            .next(walls.start)
+            .filter(|first| *first < walls.end)?;
         Some((first, pattern.count(walls)))
     }
 
     pub fn effect(&self, change: Change) -> Option<Effect> {
         let window = change.window();
         let (first, matches) = self.matches_in(window.clone())?;
-        let also_due = |wall| i64::from(self.pattern().is_some_and(|pattern| pattern.contains(wall)));
+        let also_due =
+            |wall| i64::from(self.pattern().is_some_and(|pattern| pattern.contains(wall)));
         let outcome = match (change.is_gap(), self.policy.gap) {
             (true, Gap::Skip) => Outcome::Lost,
             (true, Gap::EachAtEnd) => Outcome::Moved(window.end, matches + also_due(window.end)),
@@ -209,10 +270,19 @@ impl Timing {
                 let wall = first + change.after - change.before;
                 Outcome::Moved(wall, 1 + also_due(wall))
             }
-            (false, _) if self.policy.fold == Fold::Both && !self.is_paused(first - change.after) => Outcome::Twice,
+            (false, _)
+                if self.policy.fold == Fold::Both && !self.is_paused(first - change.after) =>
+            {
+                Outcome::Twice
+            }
             (false, _) => Outcome::Once(self.policy.fold),
         };
-        Some(Effect { change, matches, first, outcome })
+        Some(Effect {
+            change,
+            matches,
+            first,
+            outcome,
+        })
     }
 
     fn host_fold_effect(&self, change: Change) -> Option<Effect> {
@@ -222,6 +292,11 @@ impl Timing {
             return None;
         }
         let (first, matches) = self.matches_in(start..start + change.before - change.after)?;
-        Some(Effect { change, matches, first, outcome: Outcome::LostInHostFold })
+        Some(Effect {
+            change,
+            matches,
+            first,
+            outcome: Outcome::LostInHostFold,
+        })
     }
 }

@@ -16,10 +16,19 @@ static PROJECTS: LazyLock<Vec<Files>> = LazyLock::new(|| {
         .lines()
         .chain(include_str!("../../tests/corpus/recorded/reports.jsonl").lines());
     let files = |case: serde_json::Value| {
-        let files = case.get("files").unwrap_or(&case["broken"]).as_object().unwrap();
-        files.iter().map(|(path, text)| (path.clone(), text.as_str().unwrap().to_owned())).collect()
+        let files = case
+            .get("files")
+            .unwrap_or(&case["broken"])
+            .as_object()
+            .unwrap();
+        files
+            .iter()
+            .map(|(path, text)| (path.clone(), text.as_str().unwrap().to_owned()))
+            .collect()
     };
-    lines.map(|line| files(serde_json::from_str(line).unwrap())).collect()
+    lines
+        .map(|line| files(serde_json::from_str(line).unwrap()))
+        .collect()
 });
 
 const MARKS: &[&str] = &[
@@ -49,7 +58,10 @@ const MARKS: &[&str] = &[
 ];
 
 /// Every piece that claims to be written somewhere is the very text of that place.
-fn leads_back<'t>(traced: (&str, &crate::text::SourceMap), written: impl Fn(Span) -> &'t str) -> bool {
+fn leads_back<'t>(
+    traced: (&str, &crate::text::SourceMap),
+    written: impl Fn(Span) -> &'t str,
+) -> bool {
     let (text, map) = traced;
     map.origins(0..text.len())
         .all(|(range, origin)| !matches!(origin, Origin::Written(span, _) if written(span) != &text[range.clone()]))

@@ -19,16 +19,38 @@ const COMMANDS: &[&str] = &[
     "flock -n /run/e /bin/e 'caf\u{e9}'",
     "docker exec -it app f",
 ];
-const VARIABLES: &[&str] = &["", "MAILTO=", "export A=1", "MAILTO=a@example.org, b@example.org", "\u{feff}# note"];
-const FIELDS: &[&str] = &["backoffLimit: 2", "timezone: Asia/Tokyo", "concurrencyPolicy: Forbid", "suspend: true"];
-const KEYS: &[&str] =
-    &["Persistant=true", "OnCalendar=*:0/7", "OnUnitActiveSec=5M", "OnCalendar=*:*:0/10", "OnCalendar=weekly"];
+const VARIABLES: &[&str] = &[
+    "",
+    "MAILTO=",
+    "export A=1",
+    "MAILTO=a@example.org, b@example.org",
+    "\u{feff}# note",
+];
+const FIELDS: &[&str] = &[
+    "backoffLimit: 2",
+    "timezone: Asia/Tokyo",
+    "concurrencyPolicy: Forbid",
+    "suspend: true",
+];
+const KEYS: &[&str] = &[
+    "Persistant=true",
+    "OnCalendar=*:0/7",
+    "OnUnitActiveSec=5M",
+    "OnCalendar=*:*:0/10",
+    "OnCalendar=weekly",
+];
 
 fn crontab() -> impl Strategy<Value = (&'static str, String)> {
     let line = (select(VARIABLES), expression(), select(COMMANDS))
         .prop_map(|(above, when, what)| format!("{above}\n{when} {what}"));
-    (prop::collection::vec(line, 1..4), select(&["\n", "\r\n"][..]), select(&["", "\n"][..]))
-        .prop_map(|(lines, ending, last)| ("crontab", (lines.join("\n") + last).replace('\n', ending)))
+    (
+        prop::collection::vec(line, 1..4),
+        select(&["\n", "\r\n"][..]),
+        select(&["", "\n"][..]),
+    )
+        .prop_map(|(lines, ending, last)| {
+            ("crontab", (lines.join("\n") + last).replace('\n', ending))
+        })
 }
 
 fn manifest() -> impl Strategy<Value = (&'static str, String)> {
@@ -48,8 +70,15 @@ fn manifest() -> impl Strategy<Value = (&'static str, String)> {
 }
 
 fn timer() -> impl Strategy<Value = (&'static str, String)> {
-    subsequence(KEYS, 1..4)
-        .prop_map(|keys| ("job.timer", format!("[Timer]\n{}\n[Install]\nWantedBy=timer.target\n", keys.join("\n"))))
+    subsequence(KEYS, 1..4).prop_map(|keys| {
+        (
+            "job.timer",
+            format!(
+                "[Timer]\n{}\n[Install]\nWantedBy=timer.target\n",
+                keys.join("\n")
+            ),
+        )
+    })
 }
 
 /// The number of errors, and each job's fate, command and first starts.
@@ -57,11 +86,25 @@ fn judge(project: &Project, settings: &Settings) -> (usize, Vec<String>) {
     let mut arenas = Arenas::default();
     let analysis = analyze(project, settings, &mut arenas, Depth::Full, Keep::Outline);
     let behaviour = |job: &crate::model::Job| {
-        let starts = Vec::from_iter(job.timings().flat_map(|timing| timing.starts(NOW).take(20).map(|start| start.at)));
-        format!("{} {:?} {starts:?}", job.fate.name(), job.work.written.map(|command| command.value))
+        let starts = Vec::from_iter(
+            job.timings()
+                .flat_map(|timing| timing.starts(NOW).take(20).map(|start| start.at)),
+        );
+        format!(
+            "{} {:?} {starts:?}",
+            job.fate.name(),
+            job.work.written.map(|command| command.value)
+        )
     };
     let starts = analysis.jobs.iter().map(behaviour).collect();
-    (analysis.findings.iter().filter(|finding| finding.severity == Severity::Error).count(), starts)
+    (
+        analysis
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error)
+            .count(),
+        starts,
+    )
 }
 
 proptest! {

@@ -14,13 +14,23 @@ use proptest::test_runner::{Config, RngSeed};
 const NOW: i64 = 1_790_848_800;
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(13), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(13),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// `None` if the scheduler rejects the expression.
 fn timing(text: &str, dialect: &str, zone: &str, now: i64) -> Option<Timing> {
     let settings = Settings::new(now);
     let zone = settings.zones.require(zone).unwrap();
-    let schedule = Schedule::parse(text, Dialect::named(dialect).unwrap(), &settings.suffixes(Some(&zone))).ok()?;
+    let schedule = Schedule::parse(
+        text,
+        Dialect::named(dialect).unwrap(),
+        &settings.suffixes(Some(&zone)),
+    )
+    .ok()?;
     Some(Timing::new(schedule, Clock::of(zone)))
 }

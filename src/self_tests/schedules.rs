@@ -7,8 +7,21 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use std::collections::BTreeSet;
 
-const ZONES: &[&str] = &["UTC", "Europe/Berlin", "America/Santiago", "Australia/Lord_Howe", "Asia/Kolkata"];
-const CRON_DIALECTS: &[&str] = &["debian", "cronie", "busybox", "kubernetes", "croniter", "freebsd"];
+const ZONES: &[&str] = &[
+    "UTC",
+    "Europe/Berlin",
+    "America/Santiago",
+    "Australia/Lord_Howe",
+    "Asia/Kolkata",
+];
+const CRON_DIALECTS: &[&str] = &[
+    "debian",
+    "cronie",
+    "busybox",
+    "kubernetes",
+    "croniter",
+    "freebsd",
+];
 
 fn field(low: u32, high: u32) -> impl Strategy<Value = String> {
     (0..7, low..=high, low..=high, 2..=high / 2).prop_map(|(shape, a, b, step)| match shape {
@@ -23,7 +36,8 @@ fn field(low: u32, high: u32) -> impl Strategy<Value = String> {
 
 pub fn expression() -> impl Strategy<Value = String> {
     let month = prop_oneof![3 => Just("*".to_owned()), 1 => field(1, 12)];
-    (field(0, 59), field(0, 23), field(1, 31), month, field(0, 6)).prop_map(|fields| <[_; 5]>::from(fields).join(" "))
+    (field(0, 59), field(0, 23), field(1, 31), month, field(0, 6))
+        .prop_map(|fields| <[_; 5]>::from(fields).join(" "))
 }
 
 /// Two days before one of the zone's next clock changes, if it has any.
@@ -37,7 +51,11 @@ fn near_a_change(zone: &str, which: usize) -> i64 {
 }
 
 fn starts(timing: &Timing, after: i64, until: i64) -> Vec<i64> {
-    timing.starts(after).map(|start| start.at).take_while(|at| *at <= until).collect()
+    timing
+        .starts(after)
+        .map(|start| start.at)
+        .take_while(|at| *at <= until)
+        .collect()
 }
 
 proptest! {

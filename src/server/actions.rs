@@ -38,12 +38,24 @@ pub fn actions(project: &mut Project, settings: &Settings, asked: &Asked) -> Vec
                 "edit": workspace_edit(&project.tree, asked, edits),
             })
         };
-        if let Some(fix) = fixable.iter().find(|other| is_same(other, finding)).and_then(|it| it.detail.fix.as_ref()) {
+        if let Some(fix) = fixable
+            .iter()
+            .find(|other| is_same(other, finding))
+            .and_then(|it| it.detail.fix.as_ref())
+        {
             let help = finding.detail.help.as_deref().unwrap_or(finding.rule);
-            actions.push(action(prose::capitalized(&prose::excerpt(help)), &fix.edits, fix.safe));
+            actions.push(action(
+                prose::capitalized(&prose::excerpt(help)),
+                &fix.edits,
+                fix.safe,
+            ));
         }
         if let Some(edits) = comment {
-            actions.push(action(format!("Ignore {} here", finding.rule), &edits, false));
+            actions.push(action(
+                format!("Ignore {} here", finding.rule),
+                &edits,
+                false,
+            ));
         }
     }
     actions
@@ -56,13 +68,29 @@ fn is_same(one: &Finding, other: &Finding) -> bool {
 /// Each trial deploys the jobs anew, and a keystroke is judged among only some of them. So earlier findings name the
 /// wrong jobs.
 fn present_findings(project: &Project, settings: &Settings, asked: &Asked) -> Vec<Finding> {
-    let mut findings = analyze(project, settings, &mut Arenas::default(), Depth::Full, Keep::Nothing).findings;
-    findings.retain(|finding| asked.findings.iter().any(|(shown, _)| is_same(shown, finding)));
+    let mut findings = analyze(
+        project,
+        settings,
+        &mut Arenas::default(),
+        Depth::Full,
+        Keep::Nothing,
+    )
+    .findings;
+    findings.retain(|finding| {
+        asked
+            .findings
+            .iter()
+            .any(|(shown, _)| is_same(shown, finding))
+    });
     findings
 }
 
 /// For each finding, the nearest comment that silences it and changes nothing else.
-fn ignore_comments(project: &mut Project, settings: &Settings, asked: &Asked) -> Vec<Option<Vec<Edit>>> {
+fn ignore_comments(
+    project: &mut Project,
+    settings: &Settings,
+    asked: &Asked,
+) -> Vec<Option<Vec<Edit>>> {
     let present = present_findings(project, settings, asked);
     let mut proposals = Vec::new();
     let mut owners = Vec::new();
@@ -80,9 +108,16 @@ fn ignore_comments(project: &mut Project, settings: &Settings, asked: &Asked) ->
 }
 
 fn workspace_edit(tree: &FileTree, asked: &Asked, edits: &[Edit]) -> Value {
-    let changes =
-        Vec::from_iter(edits.iter().map(|edit| json!({ "range": range(tree, edit.span), "newText": edit.text })));
+    let changes = Vec::from_iter(
+        edits
+            .iter()
+            .map(|edit| json!({ "range": range(tree, edit.span), "newText": edit.text })),
+    );
     let file = edits.first().map_or(asked.file, |edit| edit.span.file);
-    let uri = if file == asked.file { asked.uri.into() } else { uri_of(tree.path(file)) };
+    let uri = if file == asked.file {
+        asked.uri.into()
+    } else {
+        uri_of(tree.path(file))
+    };
     json!({ "changes": { uri: changes } })
 }

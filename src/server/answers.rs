@@ -41,12 +41,20 @@ fn description(job: &Job, now: i64) -> String {
         sentence(&job.in_words()),
         sentence(job.zone_name().unwrap_or("the host's zone"))
     )];
-    lines.extend(job.fate.reason().map(|reason| format!("It does not run: {}", sentence(reason))));
+    lines.extend(
+        job.fate
+            .reason()
+            .map(|reason| format!("It does not run: {}", sentence(reason))),
+    );
     let runs = std::iter::successors(job.next(now), |(at, _)| job.next(*at)).take(RUNS_SHOWN);
     lines.extend(runs.map(|(at, timing)| {
         format!(
             "- {}",
-            if job.zone_name().is_some() { timing.zone.moment(at) } else { crate::schedule::civil::moment(at) }
+            if job.zone_name().is_some() {
+                timing.zone.moment(at)
+            } else {
+                crate::schedule::civil::moment(at)
+            }
         )
     }));
     lines.join("\n")
@@ -54,23 +62,46 @@ fn description(job: &Job, now: i64) -> String {
 
 impl Insight {
     pub fn of(context: Context, analysis: Analysis) -> Insight {
-        let (tree, mut insight) = (context.tree, Insight { findings: analysis.findings, ..Insight::default() });
+        let (tree, mut insight) = (
+            context.tree,
+            Insight {
+                findings: analysis.findings,
+                ..Insight::default()
+            },
+        );
         for job in &analysis.jobs {
-            let written = Vec::from_iter(job.triggers.iter().flat_map(|trigger| tree.all_written(trigger.text.span)));
-            let places = written.iter().flat_map(|place| [Some(place.span), place.via]).flatten().collect();
+            let written = Vec::from_iter(
+                job.triggers
+                    .iter()
+                    .flat_map(|trigger| tree.all_written(trigger.text.span)),
+            );
+            let places = written
+                .iter()
+                .flat_map(|place| [Some(place.span), place.via])
+                .flatten()
+                .collect();
             insight.schedules.push(Schedule {
                 places,
                 words: job.in_words(),
                 description: description(job, context.settings.now),
             });
-            let of_command = job.work.written.into_iter().flat_map(|command| tree.all_written(command.span));
-            insight
-                .links
-                .extend(written.into_iter().chain(of_command).filter_map(|place| Some((place.via?, place.span))));
-            let calls =
-                job.work.scripts.iter().filter_map(|script| {
-                    Some((tree.written(*script.chain.last()?).span, Span::new(script.written, 0..0)))
-                });
+            let of_command = job
+                .work
+                .written
+                .into_iter()
+                .flat_map(|command| tree.all_written(command.span));
+            insight.links.extend(
+                written
+                    .into_iter()
+                    .chain(of_command)
+                    .filter_map(|place| Some((place.via?, place.span))),
+            );
+            let calls = job.work.scripts.iter().filter_map(|script| {
+                Some((
+                    tree.written(*script.chain.last()?).span,
+                    Span::new(script.written, 0..0),
+                ))
+            });
             insight.links.extend(calls);
         }
         insight
@@ -83,15 +114,26 @@ impl Open<'_> {
     }
 
     fn point(&self, position: &Value) -> Option<Span> {
-        offset(self.text(), position).map(|at| Span { file: self.file, start: at, end: at })
+        offset(self.text(), position).map(|at| Span {
+            file: self.file,
+            start: at,
+            end: at,
+        })
     }
 
     /// The findings here. One whose value lies elsewhere shows at the template that uses it too.
     fn findings(&self) -> impl Iterator<Item = (&Finding, Span)> {
         let place = |finding: &Finding| {
-            [Some(finding.span), finding.via].into_iter().flatten().find(|span| span.file == self.file)
+            [Some(finding.span), finding.via]
+                .into_iter()
+                .flatten()
+                .find(|span| span.file == self.file)
         };
-        self.insight.findings.iter().filter_map(move |finding| Some((finding, place(finding)?))).take(MOST_DIAGNOSTICS)
+        self.insight
+            .findings
+            .iter()
+            .filter_map(move |finding| Some((finding, place(finding)?)))
+            .take(MOST_DIAGNOSTICS)
     }
 }
 
@@ -114,23 +156,45 @@ pub fn diagnostic(tree: &FileTree, finding: &Finding, span: Span) -> Value {
 }
 
 pub fn diagnostics(open: &Open) -> Vec<Value> {
-    open.findings().map(|(finding, span)| diagnostic(open.tree, finding, span)).collect()
+    open.findings()
+        .map(|(finding, span)| diagnostic(open.tree, finding, span))
+        .collect()
 }
 
 pub fn hover(open: &Open, params: &Value) -> Option<Value> {
     let point = open.point(&params["position"])?;
-    let here = open.insight.schedules.iter().filter(|schedule| schedule.places.iter().any(|place| place.holds(point)));
-    let texts = Vec::from_iter(here.take(JOBS_SHOWN).map(|schedule| schedule.description.as_str()));
-    (!texts.is_empty()).then(|| json!({ "contents": { "kind": "markdown", "value": texts.join("\n\n") } }))
+    let here = open
+        .insight
+        .schedules
+        .iter()
+        .filter(|schedule| schedule.places.iter().any(|place| place.holds(point)));
+    let texts = Vec::from_iter(
+        here.take(JOBS_SHOWN)
+            .map(|schedule| schedule.description.as_str()),
+    );
+    (!texts.is_empty())
+        .then(|| json!({ "contents": { "kind": "markdown", "value": texts.join("\n\n") } }))
 }
 
 pub fn inlay_hints(open: &Open, params: &Value) -> Option<Value> {
-    let shown = open.point(&params["range"]["start"])?.to(open.point(&params["range"]["end"])?);
+    let shown = open
+        .point(&params["range"]["start"])?
+        .to(open.point(&params["range"]["end"])?);
     let line_end = |place: &Span| open.tree.source(open.file).lines_around(place.before()).end;
-    let last_line =
-        |schedule: &Schedule| schedule.places.iter().filter(|place| shown.holds(**place)).map(line_end).max();
+    let last_line = |schedule: &Schedule| {
+        schedule
+            .places
+            .iter()
+            .filter(|place| shown.holds(**place))
+            .map(line_end)
+            .max()
+    };
     let by_line = std::collections::BTreeMap::from_iter(
-        open.insight.schedules.iter().rev().filter_map(|schedule| Some((last_line(schedule)?, schedule))),
+        open.insight
+            .schedules
+            .iter()
+            .rev()
+            .filter_map(|schedule| Some((last_line(schedule)?, schedule))),
     );
     let end = |at: u32| at - u32::from(open.text()[..at as usize].ends_with('\r'));
     let hints = by_line.into_iter().take(MOST_DIAGNOSTICS).map(|(at, schedule)| json!({ "position": position(open.text(), end(at)), "label": prose::excerpt(&schedule.words), "paddingLeft": true }));
@@ -140,15 +204,32 @@ pub fn inlay_hints(open: &Open, params: &Value) -> Option<Value> {
 pub fn definition(open: &Open, params: &Value) -> Option<Value> {
     let point = open.point(&params["position"])?;
     let targets = std::collections::BTreeSet::from_iter(
-        open.insight.links.iter().filter(|(from, _)| from.holds(point)).map(|(_, to)| *to),
+        open.insight
+            .links
+            .iter()
+            .filter(|(from, _)| from.holds(point))
+            .map(|(_, to)| *to),
     );
-    Some(targets.into_iter().map(|span| location(open.tree, span)).collect())
+    Some(
+        targets
+            .into_iter()
+            .map(|span| location(open.tree, span))
+            .collect(),
+    )
 }
 
 /// The findings that a range of the document touches, each with where it shows.
 pub fn findings_in_range(open: &Open, params: &Value) -> Option<Vec<(Finding, Span)>> {
-    let asked = open.point(&params["range"]["start"])?.to(open.point(&params["range"]["end"])?);
+    let asked = open
+        .point(&params["range"]["start"])?
+        .to(open.point(&params["range"]["end"])?);
     let lines = open.tree.source(open.file).lines_around(asked);
-    let touched = open.findings().filter(|(_, span)| lines.holds(*span) || span.holds(asked));
-    Some(touched.map(|(finding, span)| (finding.clone(), span)).collect())
+    let touched = open
+        .findings()
+        .filter(|(_, span)| lines.holds(*span) || span.holds(asked));
+    Some(
+        touched
+            .map(|(finding, span)| (finding.clone(), span))
+            .collect(),
+    )
 }

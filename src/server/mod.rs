@@ -15,7 +15,10 @@ use session::Session;
 use transport::Incoming;
 
 fn broken(cause: impl std::fmt::Display) -> Error {
-    Error::new("server", format!("the connection to the editor broke: {cause}"))
+    Error::new(
+        "server",
+        format!("the connection to the editor broke: {cause}"),
+    )
 }
 
 pub fn serve(load: &Loader) -> Result<()> {
@@ -28,14 +31,20 @@ pub fn serve(load: &Loader) -> Result<()> {
             Incoming::Malformed(cause) => transport::refuse(&cause).map_err(broken)?,
             Incoming::Message(Message::Request(asked)) => request = Some(asked),
             Incoming::Message(Message::Notification(notice)) if notice.method == "exit" => break,
-            Incoming::Message(Message::Notification(notice)) => session.take_note(&notice.method, &notice.params),
+            Incoming::Message(Message::Notification(notice)) => {
+                session.take_note(&notice.method, &notice.params)
+            }
             Incoming::Message(Message::Response(_)) => {}
         }
         let waiting = messages.try_recv().ok();
         // While more keystrokes wait, the text in hand is already out of date.
         if request.is_some() || waiting.is_none() {
             for (method, params) in session.refresh() {
-                transport::send(Notification { method: method.into(), params }).map_err(broken)?;
+                transport::send(Notification {
+                    method: method.into(),
+                    params,
+                })
+                .map_err(broken)?;
             }
         }
         if let Some(request) = request {
@@ -75,5 +84,10 @@ fn reply(session: &mut Session, Request { id, method, params }: Request) -> Resp
             );
         }
     };
-    Response::new_ok(id, session.open(&params).and_then(|open| answer(&open, &params)))
+    Response::new_ok(
+        id,
+        session
+            .open(&params)
+            .and_then(|open| answer(&open, &params)),
+    )
 }

@@ -5,7 +5,10 @@ use crate::text::FileTree;
 use serde_json::{Value, json};
 
 pub fn path_of(uri: &str) -> Option<String> {
-    let mut parts = uri.strip_prefix("file://")?.trim_start_matches("localhost").split('%');
+    let mut parts = uri
+        .strip_prefix("file://")?
+        .trim_start_matches("localhost")
+        .split('%');
     let mut bytes = Vec::from(parts.next()?);
     for part in parts {
         bytes.push(u8::from_str_radix(part.get(..2)?, 16).ok()?);
@@ -37,13 +40,19 @@ pub fn range(tree: &FileTree, span: Span) -> Value {
 }
 
 pub fn location(tree: &FileTree, span: Span) -> Value {
-    let path = tree.on_disk(span.file).map_or(tree.path(span.file).into(), |disk| disk.to_string_lossy().into_owned());
+    let path = tree
+        .on_disk(span.file)
+        .map_or(tree.path(span.file).into(), |disk| {
+            disk.to_string_lossy().into_owned()
+        });
     json!({ "uri": uri_of(&path), "range": range(tree, span) })
 }
 
 /// A position past the end of its line or of the text is that end.
 pub fn offset(text: &str, position: &Value) -> Option<u32> {
-    let Some(line) = text.split('\n').nth(position["line"].as_u64()? as usize) else { return Some(text.len() as u32) };
+    let Some(line) = text.split('\n').nth(position["line"].as_u64()? as usize) else {
+        return Some(text.len() as u32);
+    };
     let (wanted, mut units) = (position["character"].as_u64()? as usize, 0);
     let column = line.char_indices().find(|(_, c)| {
         units += c.len_utf16();

@@ -31,11 +31,16 @@ pub fn listen() -> Receiver<Incoming> {
 
 /// `None` at the end of the input.
 fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
-    let Some(length) = content_length(input)? else { return Ok(None) };
+    let Some(length) = content_length(input)? else {
+        return Ok(None);
+    };
     let mut body = input.take(length);
     if length > LONGEST_MESSAGE {
         io::copy(&mut body, &mut io::sink())?;
-        return Ok(Some(Incoming::Malformed(format!("it is larger than {} MiB", LONGEST_MESSAGE >> 20))));
+        return Ok(Some(Incoming::Malformed(format!(
+            "it is larger than {} MiB",
+            LONGEST_MESSAGE >> 20
+        ))));
     }
     let mut bytes = Vec::new();
     body.read_to_end(&mut bytes)?;
@@ -82,7 +87,12 @@ mod tests {
     #[test]
     fn the_message_after_a_broken_one_is_read() {
         let good = "Content-Length: 17\r\n\r\n{\"method\":\"exit\"}";
-        for broken in ["Content-Length: 5\r\n\r\n{nope", "Content-Length: x\r\n\r\n{}", "noise\r\n\r\n", "{}"] {
+        for broken in [
+            "Content-Length: 5\r\n\r\n{nope",
+            "Content-Length: x\r\n\r\n{}",
+            "noise\r\n\r\n",
+            "{}",
+        ] {
             let text = format!("{broken}{good}");
             let mut input = text.as_bytes();
             let last = std::iter::from_fn(|| read(&mut input).unwrap()).last();

@@ -16,7 +16,10 @@ pub struct Boundary<'p> {
 impl<'p> Boundary<'p> {
     pub fn of(project: &'p str) -> Boundary<'p> {
         let real = destination(Path::new(&format!("{project}/")));
-        Boundary { project, real: real.to_string_lossy().trim_end_matches('/').into() }
+        Boundary {
+            project,
+            real: real.to_string_lossy().trim_end_matches('/').into(),
+        }
     }
 
     /// The path by which the project knows a place. `None` if that lies outside.
@@ -41,9 +44,15 @@ pub fn destination(place: &Path) -> PathBuf {
         if let Ok(real) = place.canonicalize() {
             return real;
         }
-        let Some((directory, name)) = place.parent().zip(place.file_name()) else { break };
-        let directory = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
-        let Ok(target) = place.read_link() else { return directory.join(name) };
+        let Some((directory, name)) = place.parent().zip(place.file_name()) else {
+            break;
+        };
+        let directory = directory
+            .canonicalize()
+            .unwrap_or_else(|_| directory.to_owned());
+        let Ok(target) = place.read_link() else {
+            return directory.join(name);
+        };
         place = super::filter::absolute(&directory, &target);
     }
     place
@@ -51,13 +60,20 @@ pub fn destination(place: &Path) -> PathBuf {
 
 /// The nearest directory that holds a `.git`.
 pub fn repository_of(place: &Path) -> Option<&Path> {
-    place.ancestors().find(|directory| directory.join(".git").exists())
+    place
+        .ancestors()
+        .find(|directory| directory.join(".git").exists())
 }
 
 /// Whether an absolute path lies in a repository by its name, while a link takes it out of that repository.
 pub fn leaves_its_repository(place: &Path) -> bool {
-    let Some(top) = place.parent().and_then(repository_of) else { return false };
-    let has_link = place.ancestors().take_while(|above| *above != top).any(Path::is_symlink);
+    let Some(top) = place.parent().and_then(repository_of) else {
+        return false;
+    };
+    let has_link = place
+        .ancestors()
+        .take_while(|above| *above != top)
+        .any(Path::is_symlink);
     has_link && !Boundary::of(&top.to_string_lossy()).holds(place)
 }
 
@@ -68,7 +84,10 @@ mod tests {
     #[test]
     fn neighbours_and_the_data_of_tools_lie_outside() {
         let boundary = Boundary::of("/no/such/project");
-        assert_eq!(boundary.inside("/no/such/project/a/b").as_deref(), Some("/no/such/project/a/b"));
+        assert_eq!(
+            boundary.inside("/no/such/project/a/b").as_deref(),
+            Some("/no/such/project/a/b")
+        );
         assert_eq!(boundary.inside("/no/such/project-two/a"), None);
         assert_eq!(boundary.inside("/no/such/project/.git/config"), None);
     }

@@ -25,7 +25,10 @@ pub struct Budget {
 impl Budget {
     /// For one of a few evaluations that run inside another one, on its stack.
     pub fn nested() -> Budget {
-        Budget { depth: DEPTH - DEPTH / 5, ..Budget::default() }
+        Budget {
+            depth: DEPTH - DEPTH / 5,
+            ..Budget::default()
+        }
     }
 
     /// False once anything is spent. Evaluation then unwinds, giving holes.
@@ -63,12 +66,16 @@ impl Budget {
     }
 
     pub fn list(&mut self, length: usize) -> bool {
-        self.require(length <= LONGEST_LIST, "makes a list of more than 100,000 items") && self.steps(length / 8)
+        self.require(
+            length <= LONGEST_LIST,
+            "makes a list of more than 100,000 items",
+        ) && self.steps(length / 8)
     }
 
     /// If this is true, `leave` must follow.
     pub fn enter(&mut self) -> bool {
-        let may = self.require(self.depth < DEPTH, "nests more than 150 levels deep") && self.step();
+        let may =
+            self.require(self.depth < DEPTH, "nests more than 150 levels deep") && self.step();
         self.depth += usize::from(may);
         may
     }

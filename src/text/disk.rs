@@ -11,21 +11,34 @@ pub const LARGEST: u64 = 32 << 20;
 const HEAD: u64 = 32 << 10;
 
 fn too_large() -> io::Error {
-    io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than {} MiB", LARGEST >> 20))
+    io::Error::new(
+        ErrorKind::FileTooLarge,
+        format!("it is larger than {} MiB", LARGEST >> 20),
+    )
 }
 
 /// Appends the rest of `reader` to `bytes`.
 pub fn limited(reader: impl Read, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
     reader.take(LARGEST + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LARGEST { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() as u64 > LARGEST {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// The file and its size. Opening a device can have effects, so a type that is not yet known is looked at first.
 fn open(path: &Path, is_regular: bool) -> io::Result<(File, u64)> {
     if !is_regular && !path.metadata()?.is_file() {
-        return Err(io::Error::new(ErrorKind::Unsupported, "it is not a regular file"));
+        return Err(io::Error::new(
+            ErrorKind::Unsupported,
+            "it is not a regular file",
+        ));
     }
-    let file = File::options().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32).open(path)?;
+    let file = File::options()
+        .read(true)
+        .custom_flags(OFlags::NONBLOCK.bits() as i32)
+        .open(path)?;
     let size = file.metadata()?.len();
     Ok((file, size))
 }
@@ -45,10 +58,15 @@ pub fn text(path: &Path) -> io::Result<String> {
 }
 
 /// `None` if its beginning shows that the rest is not worth reading.
-pub fn job_file(path: &Path, is_regular: bool, is_plausible: impl Fn(&[u8]) -> bool) -> io::Result<Option<Vec<u8>>> {
+pub fn job_file(
+    path: &Path,
+    is_regular: bool,
+    is_plausible: impl Fn(&[u8]) -> bool,
+) -> io::Result<Option<Vec<u8>>> {
     // `cronlint <(crontab -l)` hands over a pipe that already has its writer.
-    let is_inherited =
-        path.starts_with("/dev/fd") || path.starts_with("/proc/self/fd") || path == Path::new("/dev/stdin");
+    let is_inherited = path.starts_with("/dev/fd")
+        || path.starts_with("/proc/self/fd")
+        || path == Path::new("/dev/stdin");
     if !is_regular && is_inherited && path.metadata()?.file_type().is_fifo() {
         return limited(File::open(path)?, Vec::new()).map(Some);
     }

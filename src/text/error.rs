@@ -24,7 +24,12 @@ pub struct Place {
 
 impl Error {
     pub fn new(code: &'static str, message: impl Into<String>) -> Error {
-        Error { code, message: message.into(), help: None, place: None }
+        Error {
+            code,
+            message: message.into(),
+            help: None,
+            place: None,
+        }
     }
 
     pub fn usage(message: impl Into<String>) -> Error {
@@ -37,11 +42,21 @@ impl Error {
     }
 
     pub fn with_help(self, help: impl Into<Option<String>>) -> Error {
-        Error { help: help.into(), ..self }
+        Error {
+            help: help.into(),
+            ..self
+        }
     }
 
     pub fn at(self, name: &str, text: &str, range: Range<usize>) -> Error {
-        Error { place: Some(Box::new(Place { name: name.into(), text: text.into(), range })), ..self }
+        Error {
+            place: Some(Box::new(Place {
+                name: name.into(),
+                text: text.into(),
+                range,
+            })),
+            ..self
+        }
     }
 }
 
@@ -69,6 +84,8 @@ impl Diagnostic for Error {
     }
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(std::iter::once(LabeledSpan::underline(self.place.as_ref()?.range.clone()))))
+        Some(Box::new(std::iter::once(LabeledSpan::underline(
+            self.place.as_ref()?.range.clone(),
+        ))))
     }
 }

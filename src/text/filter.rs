@@ -8,7 +8,10 @@ use std::sync::Arc;
 pub struct Patterns(Gitignore);
 
 impl Patterns {
-    pub fn new<'p>(base: &Path, patterns: impl IntoIterator<Item = &'p str>) -> Result<Patterns, String> {
+    pub fn new<'p>(
+        base: &Path,
+        patterns: impl IntoIterator<Item = &'p str>,
+    ) -> Result<Patterns, String> {
         let mut patterns = patterns.into_iter().peekable();
         if patterns.peek().is_none() {
             return Ok(Patterns(Gitignore::empty()));
@@ -16,10 +19,18 @@ impl Patterns {
         let mut builder = GitignoreBuilder::new(base);
         builder.allow_unclosed_class(false);
         for pattern in patterns {
-            let anchored = pattern.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(pattern);
-            builder.add_line(None, anchored).map_err(|error| error.to_string())?;
+            let anchored = pattern
+                .strip_prefix('.')
+                .filter(|rest| rest.starts_with('/'))
+                .unwrap_or(pattern);
+            builder
+                .add_line(None, anchored)
+                .map_err(|error| error.to_string())?;
         }
-        builder.build().map(Patterns).map_err(|error| error.to_string())
+        builder
+            .build()
+            .map(Patterns)
+            .map_err(|error| error.to_string())
     }
 
     /// `path` is absolute. Outside the base directory only patterns for plain names can match.
@@ -27,8 +38,15 @@ impl Patterns {
         if self.0.is_empty() {
             return false;
         }
-        let relative = path.strip_prefix(self.0.path()).or(path.strip_prefix("/")).unwrap_or(path);
-        !relative.as_os_str().is_empty() && self.0.matched_path_or_any_parents(relative, is_dir).is_ignore()
+        let relative = path
+            .strip_prefix(self.0.path())
+            .or(path.strip_prefix("/"))
+            .unwrap_or(path);
+        !relative.as_os_str().is_empty()
+            && self
+                .0
+                .matched_path_or_any_parents(relative, is_dir)
+                .is_ignore()
     }
 }
 
@@ -40,7 +58,9 @@ pub struct Filter {
 
 impl Filter {
     pub fn excludes(&self, path: &Path, is_dir: bool) -> bool {
-        self.excluded.iter().any(|patterns| patterns.matches(path, is_dir))
+        self.excluded
+            .iter()
+            .any(|patterns| patterns.matches(path, is_dir))
     }
 }
 
@@ -64,12 +84,20 @@ pub struct Ignores(Vec<Arc<Gitignore>>);
 impl Ignores {
     /// Those of the directories above `path`, up to the top of its repository or else to `fallback`.
     pub fn above(path: &Path, fallback: &Path) -> Ignores {
-        let top = path.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(fallback);
-        let mut directories: Vec<_> =
-            path.ancestors().skip(1).take_while(|directory| directory.starts_with(top)).collect();
+        let top = path
+            .ancestors()
+            .find(|directory| directory.join(".git").exists())
+            .unwrap_or(fallback);
+        let mut directories: Vec<_> = path
+            .ancestors()
+            .skip(1)
+            .take_while(|directory| directory.starts_with(top))
+            .collect();
         directories.reverse();
         let mut ignores = Ignores::default();
-        directories.into_iter().for_each(|directory| ignores.enter(directory));
+        directories
+            .into_iter()
+            .for_each(|directory| ignores.enter(directory));
         ignores
     }
 
@@ -85,8 +113,14 @@ impl Ignores {
     /// `path` lies below the entered directories. With `parents`, a file is also ignored if a directory above it is.
     pub fn cover(&self, path: &Path, is_dir: bool, parents: bool) -> bool {
         let mut verdicts = self.0.iter().rev().map(|file| {
-            if parents { file.matched_path_or_any_parents(path, is_dir) } else { file.matched(path, is_dir) }
+            if parents {
+                file.matched_path_or_any_parents(path, is_dir)
+            } else {
+                file.matched(path, is_dir)
+            }
         });
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        verdicts
+            .find(|verdict| !verdict.is_none())
+            .is_some_and(|verdict| verdict.is_ignore())
     }
 }

@@ -91,7 +91,9 @@ impl Listing {
     }
 
     fn admits(&mut self, entry: &mut Entry) -> bool {
-        let Some(target) = entry.link.as_deref() else { return true };
+        let Some(target) = entry.link.as_deref() else {
+            return true;
+        };
         // Nothing can be read from `/dev/null`, and a link to it masks a unit.
         if entry.is_on_host() || target == "/dev/null" {
             return true;

@@ -12,9 +12,14 @@ const STACK: usize = 8 << 20;
 /// The threads for this much work, in units that each outweigh the start of a thread. `allowed` is the user's choice.
 pub fn threads_for(allowed: Option<usize>, work: usize) -> usize {
     const MOST: usize = 8;
-    static AVAILABLE: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST)));
-    if work < 2 { 1 } else { allowed.unwrap_or_else(|| *AVAILABLE).min(work) }
+    static AVAILABLE: LazyLock<usize> = LazyLock::new(|| {
+        std::thread::available_parallelism().map_or(1, |count| count.get().min(MOST))
+    });
+    if work < 2 {
+        1
+    } else {
+        allowed.unwrap_or_else(|| *AVAILABLE).min(work)
+    }
 }
 
 /// Each thread gets one of `seeds`, and makes its own state from it. The calling thread is one of them.
@@ -33,7 +38,13 @@ pub fn fold_with<S: Send, W, T: Sync, R: Send>(
 
 pub fn map<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let mut results = Vec::with_capacity(items.len());
-    fold_with(vec![(); threads.max(1)], items, drop, |(), item| work(item), |result| results.push(result));
+    fold_with(
+        vec![(); threads.max(1)],
+        items,
+        drop,
+        |(), item| work(item),
+        |result| results.push(result),
+    );
     results
 }
 
@@ -45,10 +56,16 @@ pub fn in_shares<T: Send>(threads: usize, items: &mut [T], work: impl Fn(&mut [T
 }
 
 /// Like `map`, for work that needs a deep stack.
-pub fn map_deep<T: Sync, R: Send>(threads: usize, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn map_deep<T: Sync, R: Send>(
+    threads: usize,
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     let mut results = Vec::with_capacity(items.len());
     let turns = Turns::new(items, |result| results.push(result));
-    on_threads(None, vec![(); threads.max(1).min(items.len())], |()| turns.take((), |(), item| work(item)));
+    on_threads(None, vec![(); threads.max(1).min(items.len())], |()| {
+        turns.take((), |(), item| work(item))
+    });
     drop(turns);
     results
 }
@@ -69,8 +86,16 @@ struct InOrder<R, C> {
 
 impl<'t, T, R, C: FnMut(R)> Turns<'t, T, R, C> {
     fn new(items: &'t [T], consume: C) -> Self {
-        let results = Mutex::new(InOrder { consume, consumed: 0, early: BTreeMap::new() });
-        Turns { items, taken: AtomicUsize::new(0), results }
+        let results = Mutex::new(InOrder {
+            consume,
+            consumed: 0,
+            early: BTreeMap::new(),
+        });
+        Turns {
+            items,
+            taken: AtomicUsize::new(0),
+            results,
+        }
     }
 
     fn take<W>(&self, mut worker: W, work: impl Fn(&mut W, &T) -> R) {
@@ -78,7 +103,10 @@ impl<'t, T, R, C: FnMut(R)> Turns<'t, T, R, C> {
             && let Some(item) = self.items.get(index)
         {
             let result = work(&mut worker, item);
-            let results = &mut *self.results.lock().unwrap_or_else(|poison| poison.into_inner());
+            let results = &mut *self
+                .results
+                .lock()
+                .unwrap_or_else(|poison| poison.into_inner());
             results.early.insert(index, result);
             while let Some(next) = results.early.remove(&results.consumed) {
                 (results.consume)(next);
@@ -103,13 +131,17 @@ fn on_threads<P: Send>(own: Option<P>, others: Vec<P>, work: impl Fn(P) + Sync) 
     std::thread::scope(|scope| {
         let spawn = |part| {
             let thread = std::thread::Builder::new().stack_size(stack);
-            thread.spawn_scoped(scope, || run(part)).expect("the system refused to start a thread")
+            thread
+                .spawn_scoped(scope, || run(part))
+                .expect("the system refused to start a thread")
         };
         let threads = Vec::from_iter(others.into_iter().map(spawn));
         own.into_iter().for_each(run);
         // The scope alone would not wait until their stacks and heaps can be used again.
         for thread in threads {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
     });
 }

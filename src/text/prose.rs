@@ -5,7 +5,12 @@ use std::borrow::Cow;
 /// `1,234,567`
 pub fn number(value: impl TryInto<i64>) -> String {
     let digits = value.try_into().unwrap_or(i64::MAX).to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
@@ -15,13 +20,20 @@ pub fn decimal(value: f64) -> String {
         return number(value.round() as i64);
     }
     let places = (2.0 - value.log10().floor()).min(9.0) as usize;
-    format!("{value:.places$}").trim_end_matches('0').trim_end_matches('.').into()
+    format!("{value:.places$}")
+        .trim_end_matches('0')
+        .trim_end_matches('.')
+        .into()
 }
 
 /// `1 job`, `2 jobs`
 pub fn counted(count: impl TryInto<i64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(i64::MAX);
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        number(count),
+        if count == 1 { "" } else { "s" }
+    )
 }
 
 /// `once`, `twice`, `61 times`
@@ -45,7 +57,10 @@ pub fn ordinal(value: u32) -> String {
 
 /// `a, b and c`
 pub fn and_list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+    let items: Vec<String> = items
+        .into_iter()
+        .map(|item| item.as_ref().to_owned())
+        .collect();
     match items.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => items.concat(),
@@ -59,12 +74,17 @@ fn parts(seconds: i64) -> impl Iterator<Item = (i64, &'static str)> {
         (seconds / 60 % 60, "minute"),
         (seconds % 60, "second"),
     ];
-    parts.into_iter().filter(move |(count, unit)| *count > 0 || (seconds == 0 && *unit == "second"))
+    parts
+        .into_iter()
+        .filter(move |(count, unit)| *count > 0 || (seconds == 0 && *unit == "second"))
 }
 
 /// `1 hour 30 minutes`
 pub fn duration(seconds: i64) -> String {
-    parts(seconds).map(|(count, unit)| counted(count, unit)).collect::<Vec<_>>().join(" ")
+    parts(seconds)
+        .map(|(count, unit)| counted(count, unit))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// A duration after "every": `hour`, `5 minutes`.
@@ -86,7 +106,10 @@ pub fn short_duration(seconds: i64) -> String {
 
 pub fn capitalized(text: &str) -> String {
     let mut characters = text.chars();
-    characters.next().map(|first| first.to_uppercase().chain(characters).collect()).unwrap_or_default()
+    characters
+        .next()
+        .map(|first| first.to_uppercase().chain(characters).collect())
+        .unwrap_or_default()
 }
 
 /// Users' text, cut to a length that suits a message.
@@ -112,12 +135,27 @@ pub fn tail(text: &str, characters: usize) -> Cow<'_, str> {
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) -> Option<&'c str> {
     let word = shortened(word, 64).to_lowercase();
-    let scored = candidates.into_iter().map(|known| (strsim::damerau_levenshtein(&word, &known.to_lowercase()), known));
-    scored.min().filter(|(distance, _)| *distance <= (word.len() / 4).clamp(1, 3)).map(|(_, known)| known)
+    let scored = candidates.into_iter().map(|known| {
+        (
+            strsim::damerau_levenshtein(&word, &known.to_lowercase()),
+            known,
+        )
+    });
+    scored
+        .min()
+        .filter(|(distance, _)| *distance <= (word.len() / 4).clamp(1, 3))
+        .map(|(_, known)| known)
 }
 
 /// One shell word that means exactly `text`.
 pub fn shell_quoted(text: &str) -> Cow<'_, str> {
-    let plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./@:,+=".contains(c));
-    if plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")).into() }
+    let plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_-./@:,+=".contains(c));
+    if plain {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''")).into()
+    }
 }

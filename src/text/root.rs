@@ -18,7 +18,11 @@ pub struct Root {
 impl Root {
     pub fn open(directory: &Path) -> io::Result<Root> {
         directory.read_dir()?;
-        Ok(Root { shown: directory.into(), directory: directory.canonicalize()?, read: Arc::default() })
+        Ok(Root {
+            shown: directory.into(),
+            directory: directory.canonicalize()?,
+            read: Arc::default(),
+        })
     }
 
     /// Where a path of the host lies on this disk.
@@ -26,7 +30,9 @@ impl Root {
         let (mut disk, mut rest, mut links) = (self.directory.clone(), path.to_owned(), 0);
         loop {
             let mut parts = rest.components();
-            let Some(part) = parts.next() else { return Ok(disk) };
+            let Some(part) = parts.next() else {
+                return Ok(disk);
+            };
             let mut after = parts.as_path().to_owned();
             match part {
                 Component::RootDir => disk.clone_from(&self.directory),
@@ -59,13 +65,19 @@ impl Root {
 
     pub fn bytes(&self, path: &str) -> Option<Vec<u8>> {
         let place = self.resolve(Path::new(path)).ok()?;
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).insert(place.clone());
+        self.read
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(place.clone());
         disk::whole(&place).ok()
     }
 
     /// Where the files that `bytes` was asked for lie on this disk.
     pub fn files_read(&self) -> BTreeSet<PathBuf> {
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.read
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
@@ -75,13 +87,22 @@ impl Root {
     /// The entries of a directory as paths of the host, sorted.
     pub fn list(&self, directory: impl AsRef<Path>) -> io::Result<Vec<PathBuf>> {
         let entries = self.resolve(directory.as_ref())?.read_dir()?;
-        let mut paths: Vec<_> = entries.flatten().map(|entry| directory.as_ref().join(entry.file_name())).collect();
+        let mut paths: Vec<_> = entries
+            .flatten()
+            .map(|entry| directory.as_ref().join(entry.file_name()))
+            .collect();
         paths.sort();
         Ok(paths)
     }
 
     /// The name of the file that a path finally leads to.
     pub fn final_name(&self, path: &str) -> Option<String> {
-        Some(self.resolve(Path::new(path)).ok()?.file_name()?.to_string_lossy().into_owned())
+        Some(
+            self.resolve(Path::new(path))
+                .ok()?
+                .file_name()?
+                .to_string_lossy()
+                .into_owned(),
+        )
     }
 }

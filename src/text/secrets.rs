@@ -29,22 +29,46 @@ pub fn is_secret_name(name: &str) -> bool {
     // `bypass` and the shell's `PWD` are no secrets.
     const WHOLE_WORDS: [&str; 3] = ["pass", "pw", "pwd"];
     // These name a Kubernetes Secret, or switch a prompt on or off.
-    const REFERENCES: [&str; 5] = ["existingsecret", "pullsecret", "nopassword", "askpass", "usepassword"];
+    const REFERENCES: [&str; 5] = [
+        "existingsecret",
+        "pullsecret",
+        "nopassword",
+        "askpass",
+        "usepassword",
+    ];
     let name = name.trim_matches(|c: char| !c.is_ascii_alphanumeric());
     let is_secret = ENDINGS.iter().any(|ending| ends_with_letters(name, ending))
-        || (name != "PWD" && WHOLE_WORDS.iter().any(|word| last_word(name).eq_ignore_ascii_case(word)));
-    is_secret && !REFERENCES.iter().any(|ending| ends_with_letters(name, ending))
+        || (name != "PWD"
+            && WHOLE_WORDS
+                .iter()
+                .any(|word| last_word(name).eq_ignore_ascii_case(word)));
+    is_secret
+        && !REFERENCES
+            .iter()
+            .any(|ending| ends_with_letters(name, ending))
 }
 
 fn ends_with_letters(name: &str, ending: &str) -> bool {
-    let mut letters = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-'));
-    ending.bytes().rev().all(|wanted| letters.next().is_some_and(|own| own.eq_ignore_ascii_case(&wanted)))
+    let mut letters = name
+        .bytes()
+        .rev()
+        .filter(|byte| !matches!(byte, b'_' | b'-'));
+    ending.bytes().rev().all(|wanted| {
+        letters
+            .next()
+            .is_some_and(|own| own.eq_ignore_ascii_case(&wanted))
+    })
 }
 
 fn last_word(name: &str) -> &str {
-    let word = name.rsplit(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-    let hump =
-        word.as_bytes().windows(2).rposition(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let word = name
+        .rsplit(|c: char| !c.is_ascii_alphanumeric())
+        .next()
+        .unwrap_or_default();
+    let hump = word
+        .as_bytes()
+        .windows(2)
+        .rposition(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     &word[hump.map_or(0, |at| at + 1)..]
 }
 
@@ -69,10 +93,19 @@ pub fn masked<'t>(text: &'t str, ranges: &[Range<usize>]) -> Cow<'t, str> {
 
 /// Like `masked`, with every offset and line break kept.
 pub fn blanked<'t>(text: &'t str, ranges: &[Range<usize>]) -> Cow<'t, str> {
-    replaced(text, ranges, |secret| secret.bytes().map(|byte| if byte == b'\n' { '\n' } else { '*' }).collect())
+    replaced(text, ranges, |secret| {
+        secret
+            .bytes()
+            .map(|byte| if byte == b'\n' { '\n' } else { '*' })
+            .collect()
+    })
 }
 
-fn replaced<'t>(text: &'t str, ranges: &[Range<usize>], stand_in: impl Fn(&str) -> String) -> Cow<'t, str> {
+fn replaced<'t>(
+    text: &'t str,
+    ranges: &[Range<usize>],
+    stand_in: impl Fn(&str) -> String,
+) -> Cow<'t, str> {
     if ranges.is_empty() {
         return text.into();
     }
@@ -109,9 +142,14 @@ const CUT_MARK: char = '…';
 impl Redaction {
     /// `range` is that of a secret in `text`.
     pub fn add(&mut self, text: &str, range: Range<usize>) {
-        let Some(value) = text.get(range.clone()) else { return };
+        let Some(value) = text.get(range.clone()) else {
+            return;
+        };
         let lead = &text[text.floor_char_boundary(range.start.saturating_sub(2))..range.start];
-        let secret = Secret { lead: lead.into(), value: value.into() };
+        let secret = Secret {
+            lead: lead.into(),
+            value: value.into(),
+        };
         if !self.0.contains(&secret) {
             self.0.push(secret);
         }
@@ -124,11 +162,17 @@ impl Redaction {
 
     /// For a sentence, which sets the user's text in backticks.
     pub fn in_message<'t>(&self, message: &'t str) -> Cow<'t, str> {
-        self.applied(message, message.find('`').unwrap_or(0)..message.rfind('`').unwrap_or(0))
+        self.applied(
+            message,
+            message.find('`').unwrap_or(0)..message.rfind('`').unwrap_or(0),
+        )
     }
 
     fn applied<'t>(&self, text: &'t str, quoted: Range<usize>) -> Cow<'t, str> {
-        let pieces = self.0.iter().flat_map(|secret| secret.pieces_in(text, &quoted));
+        let pieces = self
+            .0
+            .iter()
+            .flat_map(|secret| secret.pieces_in(text, &quoted));
         masked(text, &joined(pieces.collect()))
     }
 }
@@ -137,7 +181,8 @@ impl Secret {
     fn pieces_in(&self, text: &str, quoted: &Range<usize>) -> Vec<Range<usize>> {
         let is_cut_at = |offset: usize| {
             let is_in_word = |part: Option<char>| part.is_some_and(char::is_alphanumeric);
-            !is_in_word(self.value[..offset].chars().next_back()) || !is_in_word(self.value[offset..].chars().next())
+            !is_in_word(self.value[..offset].chars().next_back())
+                || !is_in_word(self.value[offset..].chars().next())
         };
         let mut pieces = Vec::<Range<usize>>::new();
         for (start, first) in text.char_indices() {
@@ -146,9 +191,17 @@ impl Secret {
             }
             let follows_cut = text[..start].ends_with(CUT_MARK);
             let follows_lead = !self.lead.is_empty() && text[..start].ends_with(&self.lead);
-            for (from, _) in self.value.match_indices(first).filter(|(from, _)| follows_cut || is_cut_at(*from)) {
+            for (from, _) in self
+                .value
+                .match_indices(first)
+                .filter(|(from, _)| follows_cut || is_cut_at(*from))
+            {
                 let rest = &self.value[from..];
-                let same = text[start..].bytes().zip(rest.bytes()).take_while(|(one, other)| one == other).count();
+                let same = text[start..]
+                    .bytes()
+                    .zip(rest.bytes())
+                    .take_while(|(one, other)| one == other)
+                    .count();
                 let piece = &rest[..rest.floor_char_boundary(same)];
                 let end = start + piece.len();
                 if !is_cut_at(from + piece.len()) && !text[end..].starts_with(CUT_MARK) {
@@ -179,10 +232,25 @@ mod tests {
 
     #[test]
     fn names_are_known_in_every_style() {
-        for name in ["DB_PASSWORD", "dbPass", "--api-key", "MYSQL_PWD", "profile::db::token", "$secretAccessKey"] {
+        for name in [
+            "DB_PASSWORD",
+            "dbPass",
+            "--api-key",
+            "MYSQL_PWD",
+            "profile::db::token",
+            "$secretAccessKey",
+        ] {
             assert!(is_secret_name(name), "{name}");
         }
-        for name in ["bypass", "PWD", "password_file", "existingSecret", "secretName", "--no-password", ""] {
+        for name in [
+            "bypass",
+            "PWD",
+            "password_file",
+            "existingSecret",
+            "secretName",
+            "--no-password",
+            "",
+        ] {
             assert!(!is_secret_name(name), "{name}");
         }
     }

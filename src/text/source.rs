@@ -27,7 +27,13 @@ enum Saved {
 impl Source {
     fn new(path: String, text: String, saved: Saved) -> Source {
         let has_comments = memchr::memmem::find(text.as_bytes(), b"cronlint:").is_some();
-        Source { path, text, map: None, has_comments, saved }
+        Source {
+            path,
+            text,
+            map: None,
+            has_comments,
+            saved,
+        }
     }
 
     pub fn of_file(path: String, bytes: Vec<u8>) -> Source {
@@ -40,18 +46,27 @@ impl Source {
 
     pub fn made_from(path: String, traced: Traced) -> Source {
         let (text, map) = traced.into_parts();
-        Source { map: Some(map), ..Source::new(path, text, Saved::AsText) }
+        Source {
+            map: Some(map),
+            ..Source::new(path, text, Saved::AsText)
+        }
     }
 
     pub fn whole(&self, file: FileId) -> Text<'_> {
-        Text { holes: self.map.as_ref().filter(|map| map.has_holes()), ..Text::whole(file, &self.text) }
+        Text {
+            holes: self.map.as_ref().filter(|map| map.has_holes()),
+            ..Text::whole(file, &self.text)
+        }
     }
 
     /// A copy of part of the text that knows where it was written.
     pub fn traced(&self, span: Span) -> Traced {
         let text = self.slice(span);
         match &self.map {
-            Some(map) => Traced::from_parts(text, map.slice(span.range().start..span.range().start + text.len())),
+            Some(map) => Traced::from_parts(
+                text,
+                map.slice(span.range().start..span.range().start + text.len()),
+            ),
             None => Traced::written(text, span, super::Quoting::None),
         }
     }
@@ -62,8 +77,10 @@ impl Source {
             Ok(text) => Source::new(path, text, Saved::AsText),
             Err(error) => {
                 let bytes = error.into_bytes();
-                let text =
-                    bytes.utf8_chunks().flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]]).collect();
+                let text = bytes
+                    .utf8_chunks()
+                    .flat_map(|chunk| [chunk.valid(), &"???"[..chunk.invalid().len()]])
+                    .collect();
                 Source::new(path, text, Saved::Bytes(bytes))
             }
         }
@@ -82,7 +99,11 @@ impl Source {
 
     /// The text with its own bytes in the place of stand-ins.
     pub fn stored_text(&self) -> &[u8] {
-        if let Saved::Bytes(bytes) = &self.saved { bytes } else { self.text.as_bytes() }
+        if let Saved::Bytes(bytes) = &self.saved {
+            bytes
+        } else {
+            self.text.as_bytes()
+        }
     }
 
     /// The file's bytes after replacements that are ascending and apart. `None` if other bytes would change too.
@@ -94,7 +115,9 @@ impl Source {
             from = range.end;
         }
         new.extend(old.get(from..)?);
-        let Saved::Unicode(encoding) = self.saved else { return (!matches!(self.saved, Saved::Lossy)).then_some(new) };
+        let Saved::Unicode(encoding) = self.saved else {
+            return (!matches!(self.saved, Saved::Lossy)).then_some(new);
+        };
         let marked = format!("\u{feff}{}", String::from_utf8(new).ok()?);
         Some(match encoding.name() {
             "UTF-16LE" => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -134,10 +157,15 @@ impl Source {
         const REACH: usize = 4_096;
         let (bytes, start, end) = (self.text.as_bytes(), span.start as usize, span.end as usize);
         let (start, end) = (start.min(bytes.len()), end.min(bytes.len()));
-        let (from, to) =
-            (self.text.floor_char_boundary(start.saturating_sub(REACH)), self.text.ceil_char_boundary(end + REACH));
+        let (from, to) = (
+            self.text.floor_char_boundary(start.saturating_sub(REACH)),
+            self.text.ceil_char_boundary(end + REACH),
+        );
         let first = memchr::memrchr(b'\n', &bytes[from..start]).map_or(from, |at| from + at + 1);
-        Span::new(span.file, first..memchr::memchr(b'\n', &bytes[end..to]).map_or(to, |at| end + at))
+        Span::new(
+            span.file,
+            first..memchr::memchr(b'\n', &bytes[end..to]).map_or(to, |at| end + at),
+        )
     }
 
     /// Like `lines_around`, with the line break and with the lines above that a backslash joins to them.
@@ -153,6 +181,13 @@ impl Source {
     }
 
     pub fn newline(&self) -> &'static str {
-        if self.slice(self.lines_around(Span::default())).ends_with('\r') { "\r\n" } else { "\n" }
+        if self
+            .slice(self.lines_around(Span::default()))
+            .ends_with('\r')
+        {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 }

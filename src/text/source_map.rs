@@ -26,8 +26,9 @@ impl Quoting {
             _ if has_markup => None,
             Quoting::None => Some(text.into()),
             _ if text.contains('\n') => None,
-            Quoting::Bare => (!text.starts_with(['*', '@', '[', '"', '\'']) && !text.contains(['#', ':', ',', '{']))
-                .then(|| text.into()),
+            Quoting::Bare => (!text.starts_with(['*', '@', '[', '"', '\''])
+                && !text.contains(['#', ':', ',', '{']))
+            .then(|| text.into()),
             Quoting::Block => (!text.contains('$')).then(|| text.into()),
             Quoting::Single => (!text.contains('\'') && !text.contains(r"\\")).then(|| text.into()),
             Quoting::Double => (!text.contains(['$', '`']) && !text.contains("#{"))
@@ -48,7 +49,9 @@ pub struct Hole {
 
 impl Hole {
     pub fn new(name: &str, reason: &'static str, span: Option<Span>) -> Arc<Hole> {
-        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let words = name
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+            .filter(|word| !word.is_empty());
         let mut name = Vec::from_iter(words.take(6)).join(".");
         name.truncate(32);
         Arc::new(Hole { name, reason, span })
@@ -56,7 +59,14 @@ impl Hole {
 
     /// One word that people see in the hole's place. Only the map says that it is a hole.
     pub fn label(&self) -> String {
-        format!("‹{}›", if self.name.is_empty() { "…" } else { &self.name })
+        format!(
+            "‹{}›",
+            if self.name.is_empty() {
+                "…"
+            } else {
+                &self.name
+            }
+        )
     }
 }
 
@@ -123,10 +133,19 @@ impl SourceMap {
     }
 
     /// Each piece that overlaps `range`, cut to it. An empty piece counts if it lies within.
-    pub(super) fn cut(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Piece)> + '_ {
+    pub(super) fn cut(
+        &self,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, Piece)> + '_ {
         let (low, high) = (range.start, range.end);
-        let (before, rest) = self.pieces.split_at(self.pieces.partition_point(|piece| (piece.end as usize) < low));
-        let (mut next_start, mut rest) = (before.last().map_or(0, |last| last.end as usize), rest.iter());
+        let (before, rest) = self.pieces.split_at(
+            self.pieces
+                .partition_point(|piece| (piece.end as usize) < low),
+        );
+        let (mut next_start, mut rest) = (
+            before.last().map_or(0, |last| last.end as usize),
+            rest.iter(),
+        );
         std::iter::from_fn(move || {
             while next_start <= high {
                 let piece = rest.next()?;
@@ -136,11 +155,21 @@ impl SourceMap {
                     _ if from >= to && start != next_start => continue,
                     Origin::Written(span, quoting) => {
                         let offset = span.start as usize;
-                        Origin::Written(Span::new(span.file, offset + from - start..offset + to - start), *quoting)
+                        Origin::Written(
+                            Span::new(span.file, offset + from - start..offset + to - start),
+                            *quoting,
+                        )
                     }
                     other => other.clone(),
                 };
-                return Some((from..to, Piece { end: (to - low) as u32, origin, ..*piece }));
+                return Some((
+                    from..to,
+                    Piece {
+                        end: (to - low) as u32,
+                        origin,
+                        ..*piece
+                    },
+                ));
             }
             None
         })
@@ -148,12 +177,17 @@ impl SourceMap {
 
     pub fn slice(&self, range: Range<usize>) -> SourceMap {
         let pieces: SmallVec<[Piece; 1]> = self.cut(range).map(|(_, piece)| piece).collect();
-        let has_holes =
-            self.has_holes && pieces.iter().any(|piece| matches!(piece.origin, Origin::Hole(_) | Origin::Lines(..)));
+        let has_holes = self.has_holes
+            && pieces
+                .iter()
+                .any(|piece| matches!(piece.origin, Origin::Hole(_) | Origin::Lines(..)));
         SourceMap { pieces, has_holes }
     }
 
-    pub fn origins(&self, range: Range<usize>) -> impl Iterator<Item = (Range<usize>, Origin)> + '_ {
+    pub fn origins(
+        &self,
+        range: Range<usize>,
+    ) -> impl Iterator<Item = (Range<usize>, Origin)> + '_ {
         self.cut(range).map(|(range, piece)| (range, piece.origin))
     }
 
@@ -167,7 +201,13 @@ impl SourceMap {
     }
 
     pub fn holes_in(&self, range: Range<usize>) -> impl Iterator<Item = Arc<Hole>> + '_ {
-        self.origins(range).filter_map(|(_, origin)| if let Origin::Hole(hole) = origin { Some(hole) } else { None })
+        self.origins(range).filter_map(|(_, origin)| {
+            if let Origin::Hole(hole) = origin {
+                Some(hole)
+            } else {
+                None
+            }
+        })
     }
 
     /// Whether unknown lines within `range` may add a setting at this column.
@@ -179,20 +219,28 @@ impl SourceMap {
     }
 
     pub fn branch(&self, range: Range<usize>) -> Branch {
-        self.cut(range).map(|(_, piece)| piece.branch).max().unwrap_or_default()
+        self.cut(range)
+            .map(|(_, piece)| piece.branch)
+            .max()
+            .unwrap_or_default()
     }
 
     /// The written places that only one outcome of an unknown condition supplies.
     pub fn conditional_places(&self) -> impl Iterator<Item = (Span, Branch)> + '_ {
-        self.pieces.iter().filter(|piece| piece.branch != Branch::Always).filter_map(|piece| match piece.origin {
-            Origin::Written(span, _) => Some((span, piece.branch)),
-            _ => None,
-        })
+        self.pieces
+            .iter()
+            .filter(|piece| piece.branch != Branch::Always)
+            .filter_map(|piece| match piece.origin {
+                Origin::Written(span, _) => Some((span, piece.branch)),
+                _ => None,
+            })
     }
 
     /// Whether the text is the same however the unknown parts turn out.
     pub fn is_certain(&self, range: Range<usize>) -> bool {
-        self.cut(range).all(|(_, piece)| piece.branch == Branch::Always && !matches!(piece.origin, Origin::Lines(..)))
+        self.cut(range).all(|(_, piece)| {
+            piece.branch == Branch::Always && !matches!(piece.origin, Origin::Lines(..))
+        })
     }
 
     /// The places that supply the text of `range`, in its order. Blanks between them do not count.
@@ -210,11 +258,15 @@ impl SourceMap {
                 match places.last_mut() {
                     // An escape splits one literal into pieces.
                     Some(last)
-                        if last.span.file == span.file && (last.span.end..last.span.end + 3).contains(&span.start) =>
+                        if last.span.file == span.file
+                            && (last.span.end..last.span.end + 3).contains(&span.start) =>
                     {
                         last.span = last.span.to(*span)
                     }
-                    _ => places.push(WrittenPlace { span: *span, via: piece.via }),
+                    _ => places.push(WrittenPlace {
+                        span: *span,
+                        via: piece.via,
+                    }),
                 }
             }
         }
@@ -225,12 +277,19 @@ impl SourceMap {
     pub fn place(&self, text: &str, range: Range<usize>) -> Option<WrittenPlace> {
         let implied = |range: Range<usize>| {
             self.origins(range).find_map(|(_, origin)| match origin {
-                Origin::Implied(span) | Origin::Written(span, _) => Some(WrittenPlace { span, via: None }),
+                Origin::Implied(span) | Origin::Written(span, _) => {
+                    Some(WrittenPlace { span, via: None })
+                }
                 _ => None,
             })
         };
         let before = range.start.saturating_sub(400)..range.start;
-        let point = || self.editable(range.clone()).map(|literal| WrittenPlace { span: literal.span, via: None });
+        let point = || {
+            self.editable(range.clone()).map(|literal| WrittenPlace {
+                span: literal.span,
+                via: None,
+            })
+        };
         (self.places(text, range.clone()).first().copied())
             .or_else(point)
             .or_else(|| implied(range.clone()))
@@ -241,21 +300,36 @@ impl SourceMap {
 
     /// Where an edit of `range` must be made, if that lies within one literal.
     pub fn editable(&self, range: Range<usize>) -> Option<Literal> {
-        let first = self.pieces.partition_point(|piece| (piece.end as usize) < range.end);
+        let first = self
+            .pieces
+            .partition_point(|piece| (piece.end as usize) < range.end);
         // An insertion between two pieces belongs to the one that follows, or else to the one before.
         [first + 1, first].into_iter().find_map(|index| {
             let piece = self.pieces.get(index)?;
-            let start = index.checked_sub(1).map_or(0, |last| self.pieces[last].end as usize);
-            let Origin::Written(span, quoting) = piece.origin else { return None };
+            let start = index
+                .checked_sub(1)
+                .map_or(0, |last| self.pieces[last].end as usize);
+            let Origin::Written(span, quoting) = piece.origin else {
+                return None;
+            };
             let offset = span.start as usize + range.start.checked_sub(start)?;
             let span = Span::new(span.file, offset..offset + range.len());
-            Some(Literal { span, quoting, via: piece.via, deployed: start..piece.end as usize })
+            Some(Literal {
+                span,
+                quoting,
+                via: piece.via,
+                deployed: start..piece.end as usize,
+            })
         })
     }
 
     pub fn files(&self) -> impl Iterator<Item = super::FileId> + '_ {
-        self.pieces
-            .iter()
-            .filter_map(|piece| if let Origin::Written(span, _) = piece.origin { Some(span.file) } else { None })
+        self.pieces.iter().filter_map(|piece| {
+            if let Origin::Written(span, _) = piece.origin {
+                Some(span.file)
+            } else {
+                None
+            }
+        })
     }
 }

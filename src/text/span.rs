@@ -8,7 +8,11 @@ pub type FileId = u32;
 /// Where `part`, a slice of `whole`, lies in it. An empty default that stands in for a slice lies at the start.
 pub fn range_in(whole: &str, part: &str) -> Range<usize> {
     let start = (part.as_ptr() as usize).wrapping_sub(whole.as_ptr() as usize);
-    if start <= whole.len() && part.len() <= whole.len() - start { start..start + part.len() } else { 0..0 }
+    if start <= whole.len() && part.len() <= whole.len() - start {
+        start..start + part.len()
+    } else {
+        0..0
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -20,7 +24,11 @@ pub struct Span {
 
 impl Span {
     pub fn new(file: FileId, range: Range<usize>) -> Span {
-        Span { file, start: range.start as u32, end: range.end as u32 }
+        Span {
+            file,
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 
     pub fn range(self) -> Range<usize> {
@@ -28,19 +36,32 @@ impl Span {
     }
 
     pub fn to(self, last: Span) -> Span {
-        Span { end: last.end.max(self.end), ..self }
+        Span {
+            end: last.end.max(self.end),
+            ..self
+        }
     }
 
     pub fn before(self) -> Span {
-        Span { end: self.start, ..self }
+        Span {
+            end: self.start,
+            ..self
+        }
     }
 
     pub fn after(self) -> Span {
-        Span { start: self.end, ..self }
+        Span {
+            start: self.end,
+            ..self
+        }
     }
 
     pub fn whole_file(file: FileId) -> Span {
-        Span { file, start: 0, end: u32::MAX }
+        Span {
+            file,
+            start: 0,
+            end: u32::MAX,
+        }
     }
 
     pub fn holds(self, other: Span) -> bool {
@@ -61,24 +82,40 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn whole(file: FileId, value: &'a str) -> Text<'a> {
-        Text { value, span: Span::new(file, 0..value.len()), verbatim: true, holes: None }
+        Text {
+            value,
+            span: Span::new(file, 0..value.len()),
+            verbatim: true,
+            holes: None,
+        }
     }
 
     pub fn derived(value: &'a str, span: Span) -> Text<'a> {
-        Text { value, span, verbatim: false, holes: None }
+        Text {
+            value,
+            span,
+            verbatim: false,
+            holes: None,
+        }
     }
 
     /// What the text means, where that differs from how it is written.
     pub fn decoded_as(self, value: &'a str) -> Text<'a> {
-        Text { value, verbatim: false, ..self }
+        Text {
+            value,
+            verbatim: false,
+            ..self
+        }
     }
 
     pub fn range(self, range: Range<usize>) -> Text<'a> {
         let start = self.span.start as usize;
         match self.value.get(range.clone()) {
-            Some(value) if self.verbatim => {
-                Text { value, span: Span::new(self.span.file, start + range.start..start + range.end), ..self }
-            }
+            Some(value) if self.verbatim => Text {
+                value,
+                span: Span::new(self.span.file, start + range.start..start + range.end),
+                ..self
+            },
             Some(value) => Text { value, ..self },
             None => self,
         }
@@ -100,31 +137,47 @@ impl<'a> Text<'a> {
     /// Without the pair of quotes that encloses it, if one does.
     pub fn unquoted(self) -> Text<'a> {
         let inside = |quote| self.value.strip_prefix(quote)?.strip_suffix(quote);
-        inside('"').or(inside('\'')).map_or(self, |inside| self.part(inside))
+        inside('"')
+            .or(inside('\''))
+            .map_or(self, |inside| self.part(inside))
     }
 
     pub fn find(self, needle: &str) -> Option<Text<'a>> {
-        super::traced::find_near_start(self.value, needle).map(|at| self.range(at..at + needle.len()))
+        super::traced::find_near_start(self.value, needle)
+            .map(|at| self.range(at..at + needle.len()))
     }
 
     /// The first blank-separated column, and what follows it.
     pub fn column(self) -> (Text<'a>, Text<'a>) {
-        let (bytes, blank) = (self.value.as_bytes(), |byte: &u8| matches!(byte, b' ' | b'\t'));
+        let (bytes, blank) = (self.value.as_bytes(), |byte: &u8| {
+            matches!(byte, b' ' | b'\t')
+        });
         let end = bytes.iter().position(blank).unwrap_or(bytes.len());
-        (self.range(0..end), self.from(end + bytes[end..].iter().take_while(|byte| blank(byte)).count()))
+        (
+            self.range(0..end),
+            self.from(end + bytes[end..].iter().take_while(|byte| blank(byte)).count()),
+        )
     }
 
     pub fn has_hole(self) -> bool {
         self.holes.is_some_and(|map| {
-            map.holes_in(self.span.range()).any(|hole| self.verbatim || self.value.contains(&hole.label()))
+            map.holes_in(self.span.range())
+                .any(|hole| self.verbatim || self.value.contains(&hole.label()))
         })
     }
 
     /// Whether a template engine or a substitution will put something else here.
     pub fn is_placeholder(self) -> bool {
-        let is_name = |name: &str| name.starts_with(|c: char| c.is_ascii_uppercase() || c == '{' || c == '(');
-        let between =
-            |mark| self.value.strip_prefix(mark).is_some_and(|rest: &str| rest.len() > 2 && rest.ends_with(mark));
-        self.has_hole() || self.value.split('$').skip(1).any(is_name) || between("@") || between("__")
+        let is_name =
+            |name: &str| name.starts_with(|c: char| c.is_ascii_uppercase() || c == '{' || c == '(');
+        let between = |mark| {
+            self.value
+                .strip_prefix(mark)
+                .is_some_and(|rest: &str| rest.len() > 2 && rest.ends_with(mark))
+        };
+        self.has_hole()
+            || self.value.split('$').skip(1).any(is_name)
+            || between("@")
+            || between("__")
     }
 }

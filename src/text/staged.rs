@@ -32,12 +32,26 @@ impl Staged {
         }
         let mode = if old.is_some() { PRIVATE } else { mode };
         if let Ok(file) = unnamed::create(&target, mode) {
-            return Ok(Staged { file, target, old, temporary: None });
+            return Ok(Staged {
+                file,
+                target,
+                old,
+                temporary: None,
+            });
         }
         let guard = Uninterrupted::begin();
         let name = temporary_name(&target);
-        let file = File::options().write(true).create_new(true).mode(mode).open(&name)?;
-        Ok(Staged { file, target, old, temporary: Some((name, guard)) })
+        let file = File::options()
+            .write(true)
+            .create_new(true)
+            .mode(mode)
+            .open(&name)?;
+        Ok(Staged {
+            file,
+            target,
+            old,
+            temporary: Some((name, guard)),
+        })
     }
 
     pub fn file(&mut self) -> &mut File {
@@ -99,14 +113,24 @@ mod unnamed {
     pub fn create(target: &Path, mode: u32) -> io::Result<File> {
         let directory = target.parent().unwrap_or(target);
         let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let file = File::from(rustix::fs::open(directory, flags, Mode::from_raw_mode(mode))?);
+        let file = File::from(rustix::fs::open(
+            directory,
+            flags,
+            Mode::from_raw_mode(mode),
+        )?);
         // Without `/proc` it could never be given a name.
         handle(&file).metadata()?;
         Ok(file)
     }
 
     pub fn link(file: &File, name: &Path) -> io::Result<()> {
-        Ok(rustix::fs::linkat(CWD, handle(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+        Ok(rustix::fs::linkat(
+            CWD,
+            handle(file),
+            CWD,
+            name,
+            AtFlags::SYMLINK_FOLLOW,
+        )?)
     }
 }
 
@@ -136,7 +160,10 @@ struct Signals {
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals { may_end: Arc::new(AtomicBool::new(true)), waiting: Arc::default() };
+    let signals = Signals {
+        may_end: Arc::new(AtomicBool::new(true)),
+        waiting: Arc::default(),
+    };
     // Registering fails only for signals that cannot be caught.
     for signal in [SIGHUP, SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register_conditional_default(signal, signals.may_end.clone());
@@ -149,7 +176,9 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
 
 impl Uninterrupted {
     pub fn begin() -> Uninterrupted {
-        Uninterrupted { is_outermost: SIGNALS.may_end.swap(false, Ordering::SeqCst) }
+        Uninterrupted {
+            is_outermost: SIGNALS.may_end.swap(false, Ordering::SeqCst),
+        }
     }
 }
 

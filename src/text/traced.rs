@@ -24,7 +24,16 @@ impl Traced {
     }
 
     pub fn written(text: &str, start: Span, quoting: Quoting) -> Traced {
-        Traced::of(text, Origin::Written(Span { end: start.start + text.len() as u32, ..start }, quoting))
+        Traced::of(
+            text,
+            Origin::Written(
+                Span {
+                    end: start.start + text.len() as u32,
+                    ..start
+                },
+                quoting,
+            ),
+        )
     }
 
     pub fn glue(text: &str) -> Traced {
@@ -43,11 +52,21 @@ impl Traced {
                 spans.push(span);
             }
         }
-        Traced::of(text, if spans.is_empty() { Origin::Glue } else { Origin::Computed(spans.into()) })
+        Traced::of(
+            text,
+            if spans.is_empty() {
+                Origin::Glue
+            } else {
+                Origin::Computed(spans.into())
+            },
+        )
     }
 
     pub fn from_parts(text: &str, map: SourceMap) -> Traced {
-        Traced { text: text.into(), map }
+        Traced {
+            text: text.into(),
+            map,
+        }
     }
 
     pub fn into_parts(self) -> (String, SourceMap) {
@@ -79,16 +98,25 @@ impl Traced {
     }
 
     pub fn first_hole(&self) -> Option<Arc<Hole>> {
-        self.map.has_holes.then(|| self.map.holes_in(0..self.len()).next()).flatten()
+        self.map
+            .has_holes
+            .then(|| self.map.holes_in(0..self.len()).next())
+            .flatten()
     }
 
     fn spans(&self) -> impl Iterator<Item = Span> {
-        self.map.places(&self.text, 0..self.len()).into_iter().map(|place| place.span)
+        self.map
+            .places(&self.text, 0..self.len())
+            .into_iter()
+            .map(|place| place.span)
     }
 
     /// The parts that a template's expressions put into it.
     pub fn filled_in(&self) -> impl Iterator<Item = Traced> + '_ {
-        let pieces = self.map.cut(0..self.len()).filter(|(_, piece)| piece.via.is_some());
+        let pieces = self
+            .map
+            .cut(0..self.len())
+            .filter(|(_, piece)| piece.via.is_some());
         pieces.map(|(range, _)| self.slice(range))
     }
 
@@ -106,8 +134,11 @@ impl Traced {
 
     fn push_piece(&mut self, piece: Piece) {
         self.map.has_holes |= matches!(piece.origin, Origin::Hole(_) | Origin::Lines(..));
-        if let Some(last) =
-            self.map.pieces.last_mut().filter(|last| (last.via, last.branch) == (piece.via, piece.branch))
+        if let Some(last) = self
+            .map
+            .pieces
+            .last_mut()
+            .filter(|last| (last.via, last.branch) == (piece.via, piece.branch))
         {
             match (&mut last.origin, &piece.origin) {
                 (Origin::Glue, Origin::Glue) => return last.end = piece.end,
@@ -125,7 +156,12 @@ impl Traced {
     pub fn push_as(&mut self, text: &str, origin: Origin) {
         if !text.is_empty() || matches!(origin, Origin::Lines(..) | Origin::Written(..)) {
             self.text.push_str(text);
-            self.push_piece(Piece { end: self.text.len() as u32, origin, via: None, branch: Branch::Always });
+            self.push_piece(Piece {
+                end: self.text.len() as u32,
+                origin,
+                via: None,
+                branch: Branch::Always,
+            });
         }
     }
 
@@ -143,25 +179,50 @@ impl Traced {
     }
 
     /// Appends part of `other`, as the template expression at `via` or a branch of a condition does.
-    pub fn push_part(&mut self, other: &Traced, range: Range<usize>, via: Option<Span>, branch: Branch) {
+    pub fn push_part(
+        &mut self,
+        other: &Traced,
+        range: Range<usize>,
+        via: Option<Span>,
+        branch: Branch,
+    ) {
         if let Some(text) = other.text.get(range.clone()) {
-            self.append(text, other.map.cut(range).map(|(_, piece)| piece), via, branch);
+            self.append(
+                text,
+                other.map.cut(range).map(|(_, piece)| piece),
+                via,
+                branch,
+            );
         }
     }
 
-    fn append(&mut self, text: &str, pieces: impl Iterator<Item = Piece>, via: Option<Span>, branch: Branch) {
+    fn append(
+        &mut self,
+        text: &str,
+        pieces: impl Iterator<Item = Piece>,
+        via: Option<Span>,
+        branch: Branch,
+    ) {
         let offset = self.text.len() as u32;
         self.text.push_str(text);
         for piece in pieces {
             let is_template_text = matches!(piece.origin, Origin::Written(_, Quoting::None));
             let via = piece.via.or(via.filter(|_| !is_template_text));
-            self.push_piece(Piece { end: offset + piece.end, via, branch: piece.branch.max(branch), ..piece });
+            self.push_piece(Piece {
+                end: offset + piece.end,
+                via,
+                branch: piece.branch.max(branch),
+                ..piece
+            });
         }
     }
 
     pub fn slice(&self, range: Range<usize>) -> Traced {
         match self.text.get(range.clone()) {
-            Some(text) => Traced { text: text.into(), map: self.map.slice(range) },
+            Some(text) => Traced {
+                text: text.into(),
+                map: self.map.slice(range),
+            },
             None => Traced::default(),
         }
     }
@@ -176,7 +237,9 @@ impl Traced {
         let count = self.as_str().chars().count() as f64;
         let offset = |at: f64| {
             let mut offsets = self.as_str().char_indices().map(|(offset, _)| offset);
-            offsets.nth(if at < 0.0 { at + count } else { at } as usize).unwrap_or(self.len())
+            offsets
+                .nth(if at < 0.0 { at + count } else { at } as usize)
+                .unwrap_or(self.len())
         };
         self.slice(offset(from)..offset(to))
     }
@@ -206,7 +269,10 @@ impl Traced {
     }
 
     pub fn between(&self, before: &str, after: &str) -> Traced {
-        Traced::join([&Traced::glue(before), self, &Traced::glue(after)], &Traced::default())
+        Traced::join(
+            [&Traced::glue(before), self, &Traced::glue(after)],
+            &Traced::default(),
+        )
     }
 
     /// A hole's label is no part of the text, so nothing in it is replaced.
@@ -228,8 +294,16 @@ impl Traced {
         let mut changed = Traced::default();
         for (range, origin) in self.map.origins(0..self.len()) {
             let (old, part) = (&self.text[range.clone()], self.slice(range));
-            let new = if matches!(origin, Origin::Hole(_)) { old.into() } else { change(old) };
-            changed.push(&if new == old { part } else { Traced::computed(&new, [&part]) });
+            let new = if matches!(origin, Origin::Hole(_)) {
+                old.into()
+            } else {
+                change(old)
+            };
+            changed.push(&if new == old {
+                part
+            } else {
+                Traced::computed(&new, [&part])
+            });
         }
         changed
     }
@@ -245,12 +319,19 @@ impl Traced {
         while let Some(first) = rest.chars().next() {
             let line = rest.split_inclusive('\n').next().unwrap_or(rest);
             let ahead = &self.text[at..self.text.floor_char_boundary(at + line.len() + REACH)];
-            let found = find_near_start(ahead, line)
-                .or_else(|| ahead.find(first).filter(|skip| !first.is_whitespace() || *skip == 0));
+            let found = find_near_start(ahead, line).or_else(|| {
+                ahead
+                    .find(first)
+                    .filter(|skip| !first.is_whitespace() || *skip == 0)
+            });
             let length = match found {
                 Some(skip) => {
                     at += skip;
-                    let same = self.text[at..].bytes().zip(line.bytes()).take_while(|(a, b)| a == b).count();
+                    let same = self.text[at..]
+                        .bytes()
+                        .zip(line.bytes())
+                        .take_while(|(a, b)| a == b)
+                        .count();
                     let same = line.floor_char_boundary(same);
                     decoded.push_part(self, at..at + same, None, Branch::Always);
                     at += same;
@@ -276,9 +357,13 @@ impl Traced {
             let Origin::Hole(hole) = origin else { continue };
             let before = self.text[..range.start].trim_end_matches([' ', '\t']);
             let after = self.text[range.end..].trim_start_matches([' ', '\t', '\r']);
-            if (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with('\n')) {
+            if (before.is_empty() || before.ends_with('\n'))
+                && (after.is_empty() || after.starts_with('\n'))
+            {
                 settled.push_part(&self, from..range.start, None, Branch::Always);
-                let column = u16::try_from(range.start - before.len()).ok().filter(|column| *column > 0);
+                let column = u16::try_from(range.start - before.len())
+                    .ok()
+                    .filter(|column| *column > 0);
                 settled.push_as("", Origin::Lines(hole, column));
                 from = range.end;
             }
@@ -296,8 +381,10 @@ pub(super) fn find_near_start(text: &str, wanted: &str) -> Option<usize> {
         return Some(at);
     }
     // An indented block differs from its value at the first line break, and a search for a few bytes is quick.
-    let around =
-        |at: usize| &wanted[wanted.floor_char_boundary(at.saturating_sub(8))..wanted.ceil_char_boundary(at + 8)];
-    let may_match = memchr::memchr(b'\n', wanted.as_bytes()).is_none_or(|at| text.contains(around(at)));
+    let around = |at: usize| {
+        &wanted[wanted.floor_char_boundary(at.saturating_sub(8))..wanted.ceil_char_boundary(at + 8)]
+    };
+    let may_match =
+        memchr::memchr(b'\n', wanted.as_bytes()).is_none_or(|at| text.contains(around(at)));
     if may_match { text.find(wanted) } else { None }
 }

@@ -60,8 +60,14 @@ impl FileTree {
 
     /// Adds text that was made from other files. `like` is the file under whose name it is shown.
     pub fn derive(&self, like: FileId, text: Traced) -> FileId {
-        let file = self.add(Entry { store: Store::Derived, link: None, ..self.entry(like).clone() });
-        self.files[file as usize].source.get_or_init(|| Source::made_from(self.shown(like), text));
+        let file = self.add(Entry {
+            store: Store::Derived,
+            link: None,
+            ..self.entry(like).clone()
+        });
+        self.files[file as usize]
+            .source
+            .get_or_init(|| Source::made_from(self.shown(like), text));
         file
     }
 
@@ -102,7 +108,11 @@ impl FileTree {
         while low < high {
             let middle = low.midpoint(high);
             let entry = self.entry(middle);
-            if (entry.is_on_host(), entry.path.as_str()) < (on_host, path) { low = middle + 1 } else { high = middle }
+            if (entry.is_on_host(), entry.path.as_str()) < (on_host, path) {
+                low = middle + 1
+            } else {
+                high = middle
+            }
         }
         low
     }
@@ -112,18 +122,33 @@ impl FileTree {
             let mut links = self.listing.directory_links.iter();
             links.find_map(|link| Some(path::join(&link.target, path::below(&link.path, path)?)))
         };
-        std::iter::successors(Some(path.to_owned()), follow).take(8).last().unwrap_or_default()
+        std::iter::successors(Some(path.to_owned()), follow)
+            .take(8)
+            .last()
+            .unwrap_or_default()
     }
 
     fn exactly(&self, on_host: bool, path: &str) -> Option<FileId> {
         let file = self.position(on_host, path);
-        (self.listed().contains(&file) && self.path(file) == path && self.entry(file).is_on_host() == on_host)
+        (self.listed().contains(&file)
+            && self.path(file) == path
+            && self.entry(file).is_on_host() == on_host)
             .then_some(file)
     }
 
-    fn remembered(&self, on_host: bool, path: &str, look: impl FnOnce() -> Option<Entry>) -> Option<FileId> {
-        let mut asked = self.asked_later.lock().unwrap_or_else(PoisonError::into_inner);
-        *asked.entry((on_host, path.into())).or_insert_with(|| look().map(|entry| self.add(entry)))
+    fn remembered(
+        &self,
+        on_host: bool,
+        path: &str,
+        look: impl FnOnce() -> Option<Entry>,
+    ) -> Option<FileId> {
+        let mut asked = self
+            .asked_later
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        *asked
+            .entry((on_host, path.into()))
+            .or_insert_with(|| look().map(|entry| self.add(entry)))
     }
 
     /// A file of a project. A link that leads out of it counts as absent.
@@ -134,43 +159,94 @@ impl FileTree {
     }
 
     fn find_unlisted(&self, path: &str) -> Option<FileId> {
-        let project = self.listing.partial.iter().find(|project| path::below(project, path).is_some())?;
+        let project = self
+            .listing
+            .partial
+            .iter()
+            .find(|project| path::below(project, path).is_some())?;
         self.remembered(false, path, || {
             let target = boundary::destination(Path::new(path));
             let link = Some(Boundary::of(project).inside(&target.to_string_lossy())?);
-            target.is_file().then(|| Entry { path: path.into(), project: project.len(), store: Store::Regular, link })
+            target.is_file().then(|| Entry {
+                path: path.into(),
+                project: project.len(),
+                store: Store::Regular,
+                link,
+            })
         })
     }
 
     /// A file that the user named as an option, wherever it lies.
     pub fn find_anywhere(&self, path: &str) -> FileId {
-        let entry = || Entry { path: path.into(), project: 0, store: Store::Other(path.into()), link: None };
-        self.exactly(false, path).unwrap_or_else(|| self.add(entry()))
+        let entry = || Entry {
+            path: path.into(),
+            project: 0,
+            store: Store::Other(path.into()),
+            link: None,
+        };
+        self.exactly(false, path)
+            .unwrap_or_else(|| self.add(entry()))
     }
 
     pub fn find_on_host(&self, path: &str) -> Option<FileId> {
-        let is_file = || self.listing.root.as_ref()?.resolve(Path::new(path)).ok().filter(|disk| disk.is_file());
-        let entry = || is_file().map(|_| Entry { path: path.into(), project: 0, store: Store::Host, link: None });
-        self.exactly(true, path).or_else(|| self.remembered(true, path, entry))
+        let is_file = || {
+            self.listing
+                .root
+                .as_ref()?
+                .resolve(Path::new(path))
+                .ok()
+                .filter(|disk| disk.is_file())
+        };
+        let entry = || {
+            is_file().map(|_| Entry {
+                path: path.into(),
+                project: 0,
+                store: Store::Host,
+                link: None,
+            })
+        };
+        self.exactly(true, path)
+            .or_else(|| self.remembered(true, path, entry))
     }
 
     /// Every file of a project below a directory, in the order of their paths.
     pub fn below(&self, directory: &str) -> Vec<FileId> {
         let prefix = self.through_links(directory) + "/";
-        let is_within = |file: &FileId| !self.entry(*file).is_on_host() && self.path(*file).starts_with(&prefix);
-        let listed: Vec<_> = (self.position(false, &prefix)..self.listed as FileId).take_while(is_within).collect();
-        if !listed.is_empty() || !self.listing.partial.iter().any(|project| path::below(project, directory).is_some()) {
+        let is_within = |file: &FileId| {
+            !self.entry(*file).is_on_host() && self.path(*file).starts_with(&prefix)
+        };
+        let listed: Vec<_> = (self.position(false, &prefix)..self.listed as FileId)
+            .take_while(is_within)
+            .collect();
+        if !listed.is_empty()
+            || !self
+                .listing
+                .partial
+                .iter()
+                .any(|project| path::below(project, directory).is_some())
+        {
             return listed;
         }
-        let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter().flatten().take(10_000);
-        entries.filter_map(|entry| self.find(entry.path().to_str()?)).collect()
+        let entries = walkdir::WalkDir::new(directory)
+            .sort_by_file_name()
+            .into_iter()
+            .flatten()
+            .take(10_000);
+        entries
+            .filter_map(|entry| self.find(entry.path().to_str()?))
+            .collect()
     }
 
     /// The listed files of this name, wherever they lie.
     pub fn named(&self, name: &str) -> &[FileId] {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, SmallVec<_>>::default();
-            self.listed().for_each(|file| by_name.entry(path::name(self.path(file)).into()).or_default().push(file));
+            self.listed().for_each(|file| {
+                by_name
+                    .entry(path::name(self.path(file)).into())
+                    .or_default()
+                    .push(file)
+            });
             by_name
         });
         by_name.get(name).map_or(&[], SmallVec::as_slice)
@@ -197,7 +273,12 @@ impl FileTree {
         match &entry.store {
             Store::Regular => Some(entry.path.as_str().into()),
             Store::Other(place) => Some(place.clone()),
-            Store::Host => self.listing.root.as_ref()?.resolve(Path::new(&entry.path)).ok(),
+            Store::Host => self
+                .listing
+                .root
+                .as_ref()?
+                .resolve(Path::new(&entry.path))
+                .ok(),
             Store::Memory(..) | Store::Derived => None,
         }
     }
@@ -210,15 +291,25 @@ impl FileTree {
     }
 
     /// Reads a file without keeping it. `None` if its beginning shows that the rest is not worth reading.
-    pub fn bytes(&self, file: FileId, is_plausible: impl Fn(&[u8]) -> bool) -> io::Result<Option<Vec<u8>>> {
+    pub fn bytes(
+        &self,
+        file: FileId,
+        is_plausible: impl Fn(&[u8]) -> bool,
+    ) -> io::Result<Option<Vec<u8>>> {
         let entry = self.entry(file);
-        if let Some(bytes) = self.files[file as usize].source.get().and_then(|source| source.edited(&[])) {
+        if let Some(bytes) = self.files[file as usize]
+            .source
+            .get()
+            .and_then(|source| source.edited(&[]))
+        {
             return Ok(Some(bytes));
         }
         match (&entry.store, &self.listing.root) {
             (Store::Regular, _) => disk::job_file(Path::new(&entry.path), true, is_plausible),
             (Store::Other(place), _) => disk::job_file(place, false, is_plausible),
-            (Store::Host, Some(root)) => disk::job_file(&root.resolve(Path::new(&entry.path))?, false, is_plausible),
+            (Store::Host, Some(root)) => {
+                disk::job_file(&root.resolve(Path::new(&entry.path))?, false, is_plausible)
+            }
             (Store::Memory(bytes, _), _) => Ok(Some(bytes.to_vec())),
             _ => Err(ErrorKind::NotFound.into()),
         }
@@ -226,7 +317,9 @@ impl FileTree {
 
     /// Keeps bytes that were just read.
     pub fn keep(&self, file: FileId, bytes: Vec<u8>) -> &Source {
-        self.files[file as usize].source.get_or_init(|| Source::of_file(self.shown(file), bytes))
+        self.files[file as usize]
+            .source
+            .get_or_init(|| Source::of_file(self.shown(file), bytes))
     }
 
     /// The file's text, which is empty if it cannot be read.
@@ -249,11 +342,17 @@ impl FileTree {
 
     /// Puts other bytes in a file's place, as a fix or an editor does. Returns its former text.
     pub fn replace(&mut self, file: FileId, bytes: Vec<u8>) -> Source {
-        let (old, new) = (self.source(file).clone(), Source::of_file(self.shown(file), bytes));
+        let (old, new) = (
+            self.source(file).clone(),
+            Source::of_file(self.shown(file), bytes),
+        );
         if let Some(slot) = self.files.get_mut(file as usize) {
             slot.source = new.into();
         }
-        self.secrets.get_mut().unwrap_or_else(PoisonError::into_inner).retain(|span| span.file != file);
+        self.secrets
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .retain(|span| span.file != file);
         old
     }
 
@@ -271,7 +370,9 @@ impl FileTree {
         }
         // The program of a command tells the reader which job is meant.
         match whole.split_once(' ') {
-            Some((program, arguments)) if program.starts_with('/') => self.mark_secret(&text.part(arguments)),
+            Some((program, arguments)) if program.starts_with('/') => {
+                self.mark_secret(&text.part(arguments))
+            }
             _ => self.mark_secret(text),
         }
     }
@@ -279,12 +380,19 @@ impl FileTree {
     /// The marked ranges of a file that begin before the end of a span.
     pub fn marked_secrets(&self, span: Span) -> Vec<std::ops::Range<usize>> {
         let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
-        secrets.range(Span::new(span.file, 0..0)..=span.after()).map(|secret| secret.range()).collect()
+        secrets
+            .range(Span::new(span.file, 0..0)..=span.after())
+            .map(|secret| secret.range())
+            .collect()
     }
 
     /// The named path that a path lies under, as it was written, and the rest.
     fn naming<'p>(&self, on_host: bool, path: &'p str) -> Option<(&str, &'p str)> {
-        let named = if on_host { &self.listing.named_on_host } else { &self.listing.named };
+        let named = if on_host {
+            &self.listing.named_on_host
+        } else {
+            &self.listing.named
+        };
         let mut candidates = std::iter::once(path).chain(path::ancestors(path));
         candidates.find_map(|place| Some((named.get(place)?.as_str(), path::below(place, path)?)))
     }
@@ -301,7 +409,8 @@ impl FileTree {
 
     pub fn is_named(&self, file: FileId) -> bool {
         let entry = self.entry(file);
-        self.naming(entry.is_on_host(), &entry.path).is_some_and(|(_, rest)| rest.is_empty())
+        self.naming(entry.is_on_host(), &entry.path)
+            .is_some_and(|(_, rest)| rest.is_empty())
     }
 
     pub fn shown(&self, file: FileId) -> String {
@@ -316,9 +425,17 @@ impl FileTree {
             (Some((given, "")), _) => given.into(),
             (Some(("", rest)), _) => rest.into(),
             (Some((given, rest)), _) => [given.trim_end_matches('/'), rest].join("/"),
-            (None, Some(root)) if on_host => root.shown.join(path.trim_start_matches('/')).to_string_lossy().into(),
+            (None, Some(root)) if on_host => root
+                .shown
+                .join(path.trim_start_matches('/'))
+                .to_string_lossy()
+                .into(),
             _ if self.listing.named.values().next().is_some()
-                && self.listing.named.values().all(|given| given.starts_with('/')) =>
+                && self
+                    .listing
+                    .named
+                    .values()
+                    .all(|given| given.starts_with('/')) =>
             {
                 path.into()
             }
@@ -329,7 +446,10 @@ impl FileTree {
     /// The place that somebody wrote for a span of any file.
     pub fn written(&self, span: Span) -> WrittenPlace {
         let source = self.source(span.file);
-        let place = source.map.as_ref().and_then(|map| map.place(&source.text, span.range()));
+        let place = source
+            .map
+            .as_ref()
+            .and_then(|map| map.place(&source.text, span.range()));
         place.unwrap_or(WrittenPlace { span, via: None })
     }
 
@@ -342,8 +462,13 @@ impl FileTree {
     /// Every place that supplies part of a span.
     pub fn all_written(&self, span: Span) -> Vec<WrittenPlace> {
         let source = self.source(span.file);
-        let places = source.map.as_ref().map(|map| map.places(&source.text, span.range()));
-        places.filter(|places| !places.is_empty()).unwrap_or_else(|| vec![self.written(span)])
+        let places = source
+            .map
+            .as_ref()
+            .map(|map| map.places(&source.text, span.range()));
+        places
+            .filter(|places| !places.is_empty())
+            .unwrap_or_else(|| vec![self.written(span)])
     }
 }
 
@@ -355,15 +480,24 @@ pub struct Requests<'t> {
 
 impl<'t> Requests<'t> {
     pub fn new(tree: &'t FileTree) -> Requests<'t> {
-        Requests { tree, asked: Mutex::default() }
+        Requests {
+            tree,
+            asked: Mutex::default(),
+        }
     }
 
     pub fn note(&self, file: FileId) {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
+        self.asked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(file);
     }
 
     pub fn note_all(&self, files: &[FileId]) {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner).extend(files);
+        self.asked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(files);
     }
 
     pub fn source(&self, file: FileId) -> &'t Source {
@@ -381,6 +515,11 @@ impl<'t> Requests<'t> {
     }
 
     pub fn asked(&self) -> Vec<FileId> {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner).iter().copied().collect()
+        self.asked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .copied()
+            .collect()
     }
 }

@@ -13,9 +13,17 @@ const DIRECTORIES_PER_THREAD: usize = 32;
 type Waiting = (PathBuf, Ignores);
 
 /// `project` is the directory above `top` that bounds it. Links to directories are noted, not followed.
-pub fn directory(top: &Path, project: &str, filter: &Filter, threads: Option<usize>, listing: &mut Listing) {
+pub fn directory(
+    top: &Path,
+    project: &str,
+    filter: &Filter,
+    threads: Option<usize>,
+    listing: &mut Listing,
+) {
     if !Boundary::of(project).holds(top) {
-        listing.outward_links.push(top.to_string_lossy().into_owned());
+        listing
+            .outward_links
+            .push(top.to_string_lossy().into_owned());
         return;
     }
     let mut level = vec![(top.to_owned(), Ignores::above(top, &filter.directory))];
@@ -33,19 +41,30 @@ pub fn directory(top: &Path, project: &str, filter: &Filter, threads: Option<usi
 }
 
 /// The files and the directories in one directory.
-fn content((directory, above): &Waiting, project: &str, filter: &Filter) -> (Listing, Vec<Waiting>) {
+fn content(
+    (directory, above): &Waiting,
+    project: &str,
+    filter: &Filter,
+) -> (Listing, Vec<Waiting>) {
     let mut listing = Listing::default();
     let mut children = Vec::new();
     if let Err(cause) = read_children(directory, &mut children) {
-        listing.unlisted.push((directory.to_string_lossy().into_owned(), cause.kind()));
+        listing
+            .unlisted
+            .push((directory.to_string_lossy().into_owned(), cause.kind()));
     }
     let mut ignores = above.clone();
-    if children.iter().any(|(place, _)| place.ends_with(".gitignore")) {
+    if children
+        .iter()
+        .any(|(place, _)| place.ends_with(".gitignore"))
+    {
         ignores.enter(directory);
     }
     let mut inner = Vec::new();
     for (place, kind) in children {
-        let is_left_out = place.file_name().is_some_and(|own| NEVER_ENTERED.iter().any(|name| own == *name))
+        let is_left_out = place
+            .file_name()
+            .is_some_and(|own| NEVER_ENTERED.iter().any(|name| own == *name))
             || ignores.cover(&place, kind.is_dir(), false)
             || filter.excludes(&place, kind.is_dir());
         if is_left_out {
@@ -84,9 +103,16 @@ pub fn add(place: &Path, project: &str, listing: &mut Listing) {
     let target = destination(place);
     let link = (target != place).then(|| target.to_string_lossy().into_owned());
     match link {
-        Some(link) if target.is_dir() => {
-            listing.directory_links.push(DirectoryLink { path, project: project.len(), target: link })
-        }
-        _ => listing.entries.push(Entry { path, project: project.len(), store: Store::Other(place.into()), link }),
+        Some(link) if target.is_dir() => listing.directory_links.push(DirectoryLink {
+            path,
+            project: project.len(),
+            target: link,
+        }),
+        _ => listing.entries.push(Entry {
+            path,
+            project: project.len(),
+            store: Store::Other(place.into()),
+            link,
+        }),
     }
 }

@@ -8,52 +8,96 @@ const JOB: &str = "17 4 * * * root /bin/report\n";
 fn beside_secrets(files: &[(&str, String)]) -> Tree {
     let tree = Tree::of([
         ("outside/key", "CANARY\n"),
-        ("outside/values.yaml", "when: CANARY\njob::command: CANARY\n"),
-        ("outside/cron.d/job", "MAILTO=a@example.org, b@example.org\n17 4 * * * root /bin/CANARY\n"),
+        (
+            "outside/values.yaml",
+            "when: CANARY\njob::command: CANARY\n",
+        ),
+        (
+            "outside/cron.d/job",
+            "MAILTO=a@example.org, b@example.org\n17 4 * * * root /bin/CANARY\n",
+        ),
         ("project/.git/config", "token = CANARY\n"),
     ]);
-    files.iter().for_each(|(path, text)| tree.write(format!("project/{path}"), text));
+    files
+        .iter()
+        .for_each(|(path, text)| tree.write(format!("project/{path}"), text));
     tree
 }
 
 fn link(tree: &Tree, path: &str, target: &str) {
-    tree.link(&format!("project/{path}"), tree.path(target).to_str().unwrap());
+    tree.link(
+        &format!("project/{path}"),
+        tree.path(target).to_str().unwrap(),
+    );
 }
 
 #[test]
 fn a_link_that_leads_out_is_skipped_by_every_reader() {
-    let hiera = "version: 5\ndefaults: {datadir: data}\nhierarchy: [{name: all, path: common.yaml}]\n";
+    let hiera =
+        "version: 5\ndefaults: {datadir: data}\nhierarchy: [{name: all, path: common.yaml}]\n";
     let cases = [
         (vec![], "cron.d/job", "outside/key"),
         (vec![], "cron.d/job", "project/.git/config"),
         (vec![], "cron.d", "outside/cron.d"),
         (vec![], "job.timer", "outside/key"),
-        (chart("", &cronjob("schedule: {{ .Values.when | quote }}")), "values-live.yaml", "outside/values.yaml"),
-        (chart("", &cronjob("schedule: {{ .Files.Get \"when\" | quote }}")), "when", "outside/key"),
-        (vec![("Dockerfile", dockerfile("COPY jobs/ /etc/cron.d/"))], "jobs/job", "outside/key"),
         (
-            vec![("site.yml", playbook("", "- cron: {name: a, minute: '1', job: '{{ when }}'}"))],
+            chart("", &cronjob("schedule: {{ .Values.when | quote }}")),
+            "values-live.yaml",
+            "outside/values.yaml",
+        ),
+        (
+            chart("", &cronjob("schedule: {{ .Files.Get \"when\" | quote }}")),
+            "when",
+            "outside/key",
+        ),
+        (
+            vec![("Dockerfile", dockerfile("COPY jobs/ /etc/cron.d/"))],
+            "jobs/job",
+            "outside/key",
+        ),
+        (
+            vec![(
+                "site.yml",
+                playbook("", "- cron: {name: a, minute: '1', job: '{{ when }}'}"),
+            )],
             "group_vars/all.yml",
             "outside/values.yaml",
         ),
         (
             vec![
-                ("manifests/site.pp", "cron { a: minute => 1, command => lookup('job::command') }".into()),
+                (
+                    "manifests/site.pp",
+                    "cron { a: minute => 1, command => lookup('job::command') }".into(),
+                ),
                 ("hiera.yaml", hiera.into()),
             ],
             "data/common.yaml",
             "outside/values.yaml",
         ),
-        (vec![("kustomization.yaml", "resources: [cron.yaml]\n".into())], "cron.yaml", "outside/values.yaml"),
+        (
+            vec![("kustomization.yaml", "resources: [cron.yaml]\n".into())],
+            "cron.yaml",
+            "outside/values.yaml",
+        ),
     ];
     for (files, path, target) in cases {
         let tree = beside_secrets(&files);
         link(&tree, path, target);
-        for line in ["check project -v", "list project -v", &format!("check project/{path}")] {
+        for line in [
+            "check project -v",
+            "list project -v",
+            &format!("check project/{path}"),
+        ] {
             let answer = tree.run(line);
-            assert!(!answer.out.contains("CANARY") && !answer.err.contains("CANARY"), "{path}: {answer:?}");
+            assert!(
+                !answer.out.contains("CANARY") && !answer.err.contains("CANARY"),
+                "{path}: {answer:?}"
+            );
         }
-        assert_eq!(column(&tree.json("project")["skipped"], "path"), [format!("project/{path}")]);
+        assert_eq!(
+            column(&tree.json("project")["skipped"], "path"),
+            [format!("project/{path}")]
+        );
     }
 }
 
@@ -65,16 +109,30 @@ fn no_fix_or_report_is_written_through_a_link_that_leads_out() {
     link(&tree, "report.txt", "outside/key");
     tree.run("project project/cron.d/job --fix --unsafe-fixes");
     assert_eq!(tree.run("project -o project/report.txt").status, 2);
-    assert_eq!((tree.read("outside/cron.d/job"), tree.read("outside/key").as_str()), (before, "CANARY\n"));
+    assert_eq!(
+        (
+            tree.read("outside/cron.d/job"),
+            tree.read("outside/key").as_str()
+        ),
+        (before, "CANARY\n")
+    );
 }
 
 #[test]
 fn a_configuration_or_values_file_that_leads_out_is_refused() {
-    for (path, option) in [("cronlint.toml", ""), ("live.yaml", "--values project/live.yaml")] {
+    for (path, option) in [
+        ("cronlint.toml", ""),
+        ("live.yaml", "--values project/live.yaml"),
+    ] {
         let tree = beside_secrets(&[("cron.d/job", JOB.into())]);
         link(&tree, path, "outside/key");
         let answer = tree.run(&format!("project {option}"));
-        assert!(answer.status == 2 && answer.err.contains("leads out") && !answer.err.contains("CANARY"), "{answer:?}");
+        assert!(
+            answer.status == 2
+                && answer.err.contains("leads out")
+                && !answer.err.contains("CANARY"),
+            "{answer:?}"
+        );
     }
 }
 
@@ -93,9 +151,18 @@ fn a_report_is_not_written_over_anything_that_the_run_reads() {
         ("srv/bin/report.sh", "#!/bin/sh\nreport\n"),
         ("cronlint.toml", "baseline = \"baseline.json\"\n"),
         ("baseline.json", "{\"version\": 1, \"findings\": []}"),
-        ("syslog", "Sep 30 04:17:01 web CRON[1]: (root) CMD (/srv/bin/report.sh)\n"),
-        ("jobs.toml", "[[jobs]]\nname = \"a\"\ncron = \"* * * * *\"\n"),
-        ("main.tf", "variable \"when\" {}\nresource \"google_cloud_scheduler_job\" \"a\" { schedule = var.when }\n"),
+        (
+            "syslog",
+            "Sep 30 04:17:01 web CRON[1]: (root) CMD (/srv/bin/report.sh)\n",
+        ),
+        (
+            "jobs.toml",
+            "[[jobs]]\nname = \"a\"\ncron = \"* * * * *\"\n",
+        ),
+        (
+            "main.tf",
+            "variable \"when\" {}\nresource \"google_cloud_scheduler_job\" \"a\" { schedule = var.when }\n",
+        ),
         ("terraform.tfvars.json", "{\"when\": \"17 4 * * *\"}"),
     ]);
     let runs = [
@@ -110,7 +177,10 @@ fn a_report_is_not_written_over_anything_that_the_run_reads() {
     for (command, input) in runs {
         let before = tree.read(input);
         let answer = tree.run(&format!("{command} -o {input}"));
-        assert!(answer.status == 2 && answer.err.contains("is an input"), "{input}: {answer:?}");
+        assert!(
+            answer.status == 2 && answer.err.contains("is an input"),
+            "{input}: {answer:?}"
+        );
         assert_eq!(tree.read(input), before);
     }
 }
@@ -120,20 +190,38 @@ fn a_report_takes_the_place_of_an_earlier_one() {
     let tree = Tree::of([("cron.d/job", JOB)]);
     for format in ["json", "sarif", "gitlab", "pretty"] {
         for _ in 0..2 {
-            assert_eq!(tree.run(&format!("--format {format} -o {format}.json")).status, 0, "{format}");
+            assert_eq!(
+                tree.run(&format!("--format {format} -o {format}.json"))
+                    .status,
+                0,
+                "{format}"
+            );
         }
     }
 }
 
 #[test]
 fn a_write_that_is_cut_short_leaves_no_file() {
-    for arguments in
-        ["-o report.txt", "--write-baseline accepted.json", "init", "migrate cron.d --to systemd --out-dir new"]
-    {
+    for arguments in [
+        "-o report.txt",
+        "--write-baseline accepted.json",
+        "init",
+        "migrate cron.d --to systemd --out-dir new",
+    ] {
         let tree = Tree::of([("cron.d/job", JOB)]);
         let mut shell = std::process::Command::new("sh");
-        shell.current_dir(tree.root()).args(["-c", &format!("ulimit -c 0; ulimit -f 0; \"$0\" {arguments}")]);
-        assert_ne!(answer(shell.arg(env!("CARGO_BIN_EXE_cronlint")), "").status, 0);
-        assert_eq!(std::fs::read_dir(tree.root()).unwrap().count(), 1, "{arguments}");
+        shell.current_dir(tree.root()).args([
+            "-c",
+            &format!("ulimit -c 0; ulimit -f 0; \"$0\" {arguments}"),
+        ]);
+        assert_ne!(
+            answer(shell.arg(env!("CARGO_BIN_EXE_cronlint")), "").status,
+            0
+        );
+        assert_eq!(
+            std::fs::read_dir(tree.root()).unwrap().count(),
+            1,
+            "{arguments}"
+        );
     }
 }

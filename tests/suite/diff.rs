@@ -3,7 +3,14 @@
 use crate::support::*;
 
 fn git(tree: &Tree, line: &str) {
-    let identity = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"];
+    let identity = [
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.org",
+        "-c",
+        "commit.gpgsign=false",
+    ];
     assert!(
         std::process::Command::new("git")
             .args(identity)
@@ -28,7 +35,9 @@ fn moves_and_respellings_are_no_change_and_the_rest_is_told() {
             "5 5 * * * web /bin/report --all\n@weekly root  /bin/one\n0 3 1 * * root /bin/backup\n9 9 * * * root /bin/fresh\n",
         ),
     ]);
-    insta::assert_snapshot!(tree.run("diff old new").out + &tree.run("diff old new --format markdown").out);
+    insta::assert_snapshot!(
+        tree.run("diff old new").out + &tree.run("diff old new --format markdown").out
+    );
 }
 
 #[test]
@@ -40,17 +49,33 @@ fn a_revision_is_compared_through_its_values_and_only_new_findings_fail() {
         ("c/templates/job.yaml", &template),
         ("crontab", FRIDAY_13TH),
     ]);
-    ["init -q", "add .", "commit -qm first"].iter().for_each(|line| git(&tree, line));
+    ["init -q", "add .", "commit -qm first"]
+        .iter()
+        .for_each(|line| git(&tree, line));
     let index = std::fs::read(tree.path(".git/index")).unwrap();
     tree.write("c/values.yaml", "at: 0 3 1 1 *\n");
     let answer = tree.run("diff --base HEAD --format json");
     let change = &answer.json()["changes"][0];
     assert_eq!(
-        (answer.status, &change["before"]["starts_per_year"], &change["after"]["starts_per_year"]),
+        (
+            answer.status,
+            &change["before"]["starts_per_year"],
+            &change["after"]["starts_per_year"]
+        ),
         (0, &52.into(), &1.into())
     );
     tree.write("crontab", format!("* 5 * * * /bin/b\n{FRIDAY_13TH}"));
-    assert_eq!([tree.run("diff --base HEAD").status, tree.run("diff --base HEAD c").status], [1, 0]);
-    assert!(tree.run("diff --base absent").err.contains("does not know the revision"));
+    assert_eq!(
+        [
+            tree.run("diff --base HEAD").status,
+            tree.run("diff --base HEAD c").status
+        ],
+        [1, 0]
+    );
+    assert!(
+        tree.run("diff --base absent")
+            .err
+            .contains("does not know the revision")
+    );
     assert_eq!(std::fs::read(tree.path(".git/index")).unwrap(), index);
 }

@@ -21,8 +21,16 @@ enum Tool {
     Docker,
 }
 
-const TOOLS: [Tool; 8] =
-    [Tool::Helm, Tool::Kustomize, Tool::Ansible, Tool::Puppet, Tool::Chef, Tool::Salt, Tool::Terraform, Tool::Docker];
+const TOOLS: [Tool; 8] = [
+    Tool::Helm,
+    Tool::Kustomize,
+    Tool::Ansible,
+    Tool::Puppet,
+    Tool::Chef,
+    Tool::Salt,
+    Tool::Terraform,
+    Tool::Docker,
+];
 
 /// Where the `*` of the faulty job `first` is written, and what else reads it there.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,26 +46,53 @@ enum Star {
 /// The job `first` runs in every minute of one hour, and `second` at minute 7 of every hour.
 fn project(tool: Tool, star: Star, hour: u32) -> Files {
     let choose = |inline: &str, variable: &str| {
-        let minute = if star == Star::Inline { inline } else { variable };
-        let every_hour = if star == Star::SharedWithJob { variable } else { inline };
+        let minute = if star == Star::Inline {
+            inline
+        } else {
+            variable
+        };
+        let every_hour = if star == Star::SharedWithJob {
+            variable
+        } else {
+            inline
+        };
         (minute.to_owned(), every_hour.to_owned())
     };
-    let other_code = |code: &str| if star == Star::SharedWithCode { code.to_owned() } else { String::new() };
+    let other_code = |code: &str| {
+        if star == Star::SharedWithCode {
+            code.to_owned()
+        } else {
+            String::new()
+        }
+    };
     let cronjobs = |(minute, every_hour): (String, String)| {
         let first = cronjob_named("first", &format!("schedule: \"{minute} {hour} * * *\""), "");
-        format!("{first}---\n{}", cronjob_named("second", &format!("schedule: \"7 {every_hour} * * *\""), ""))
+        format!(
+            "{first}---\n{}",
+            cronjob_named("second", &format!("schedule: \"7 {every_hour} * * *\""), "")
+        )
     };
     match tool {
         Tool::Helm => {
             let other = other_code("{{- if false }}\nhosts: {{ .Values.every }}\n{{- end }}\n");
-            chart("every: \"*\"\n", &(cronjobs(choose("*", "{{ .Values.every }}")) + &other))
+            chart(
+                "every: \"*\"\n",
+                &(cronjobs(choose("*", "{{ .Values.every }}")) + &other),
+            )
         }
         Tool::Kustomize => {
             let copy = "replacements:\n  - source: {kind: CronJob, name: first, fieldPath: spec.schedule}\n    \
                         targets: [{select: {kind: ConfigMap}, fieldPaths: [data.when]}]\n";
-            let copy = if matches!(star, Star::SharedWithJob | Star::SharedWithCode) { copy } else { "" };
+            let copy = if matches!(star, Star::SharedWithJob | Star::SharedWithCode) {
+                copy
+            } else {
+                ""
+            };
             let kustomization = format!("resources: [jobs.yaml]\nnamespace: app\n{copy}");
-            vec![("jobs.yaml", cronjobs(choose("*", "*"))), ("kustomization.yaml", kustomization)]
+            vec![
+                ("jobs.yaml", cronjobs(choose("*", "*"))),
+                ("kustomization.yaml", kustomization),
+            ]
         }
         Tool::Ansible => {
             let (minute, every_hour) = choose("*", "{{ every }}");
@@ -66,7 +101,10 @@ fn project(tool: Tool, star: Star, hour: u32) -> Files {
                  - cron: {{name: second, minute: '7', hour: '{every_hour}', job: /bin/second}}\n"
             );
             let template = other_code("allow {{ every }}\n");
-            vec![("site.yml", playbook("every: '*'", &tasks)), ("templates/allow.j2", template)]
+            vec![
+                ("site.yml", playbook("every: '*'", &tasks)),
+                ("templates/allow.j2", template),
+            ]
         }
         Tool::Puppet => {
             let (minute, every_hour) = choose("'*'", "$every");
@@ -74,7 +112,10 @@ fn project(tool: Tool, star: Star, hour: u32) -> Files {
                 "$every = '*'\ncron {{ first: minute => {minute}, hour => {hour}, command => '/bin/first' }}\n\
                  cron {{ second: minute => 7, hour => {every_hour}, command => '/bin/second' }}\n"
             );
-            vec![("manifests/site.pp", code + &other_code("if false { notify { $every: } }\n"))]
+            vec![(
+                "manifests/site.pp",
+                code + &other_code("if false { notify { $every: } }\n"),
+            )]
         }
         Tool::Chef => {
             let (minute, every_hour) = choose("'*'", "node['app']['every']");
@@ -84,9 +125,15 @@ fn project(tool: Tool, star: Star, hour: u32) -> Files {
             );
             vec![
                 ("app/metadata.rb", "name 'app'\n".into()),
-                ("app/attributes/default.rb", "default['app']['every'] = '*'\n".into()),
+                (
+                    "app/attributes/default.rb",
+                    "default['app']['every'] = '*'\n".into(),
+                ),
                 ("app/recipes/default.rb", code),
-                ("app/templates/allow.erb", other_code("allow <%= node['app']['every'] %>\n")),
+                (
+                    "app/templates/allow.erb",
+                    other_code("allow <%= node['app']['every'] %>\n"),
+                ),
             ]
         }
         Tool::Salt => {
@@ -95,7 +142,10 @@ fn project(tool: Tool, star: Star, hour: u32) -> Files {
                 "{{% set every = '*' %}}\n/bin/first:\n  cron.present:\n    - minute: '{minute}'\n    - hour: {hour}\n\
                  /bin/second:\n  cron.present:\n    - minute: 7\n    - hour: '{every_hour}'\n"
             );
-            vec![("salt/jobs.sls", states + &other_code("{% if false %}# {{ every }}{% endif %}\n"))]
+            vec![(
+                "salt/jobs.sls",
+                states + &other_code("{% if false %}# {{ every }}{% endif %}\n"),
+            )]
         }
         Tool::Terraform => {
             let (minute, every_hour) = choose("*", "${local.every}");
@@ -104,9 +154,13 @@ fn project(tool: Tool, star: Star, hour: u32) -> Files {
                     "resource \"google_cloud_scheduler_job\" \"{name}\" {{\n  name = \"{name}\"\n  schedule = \"{schedule}\"\n}}\n"
                 )
             };
-            let jobs = job("first", format!("{minute} {hour} * * *")) + &job("second", format!("7 {every_hour} * * *"));
+            let jobs = job("first", format!("{minute} {hour} * * *"))
+                + &job("second", format!("7 {every_hour} * * *"));
             let other = other_code("output \"allowed\" {\n  value = local.every\n}\n");
-            vec![("main.tf", format!("locals {{\n  every = \"*\"\n}}\n{jobs}")), ("outputs.tf", other)]
+            vec![
+                ("main.tf", format!("locals {{\n  every = \"*\"\n}}\n{jobs}")),
+                ("outputs.tf", other),
+            ]
         }
         Tool::Docker => {
             let (minute, every_hour) = choose("*", "$EVERY");
@@ -123,9 +177,16 @@ fn project(tool: Tool, star: Star, hour: u32) -> Files {
 fn schedules(tree: &Tree) -> BTreeMap<String, String> {
     let report = tree.json("");
     let name = |job: &serde_json::Value| {
-        if job.to_string().contains("\"second\"") || job.to_string().contains("/second") { "second" } else { "first" }
+        if job.to_string().contains("\"second\"") || job.to_string().contains("/second") {
+            "second"
+        } else {
+            "first"
+        }
     };
-    items(&report["jobs"]).iter().map(|job| (name(job).into(), text(&job["schedule"]).into())).collect()
+    items(&report["jobs"])
+        .iter()
+        .map(|job| (name(job).into(), text(&job["schedule"]).into()))
+        .collect()
 }
 
 fn texts(tree: &Tree, files: &Files) -> Vec<String> {
@@ -135,18 +196,35 @@ fn texts(tree: &Tree, files: &Files) -> Vec<String> {
 #[test]
 fn a_literal_is_edited_if_and_only_if_its_job_owns_it() {
     for tool in TOOLS {
-        for star in [Star::Inline, Star::OwnVariable, Star::SharedWithJob, Star::SharedWithCode] {
+        for star in [
+            Star::Inline,
+            Star::OwnVariable,
+            Star::SharedWithJob,
+            Star::SharedWithCode,
+        ] {
             let files = project(tool, star, 5);
             let tree = Tree::of(files.clone());
-            assert!(tree.faults("").contains(&"wildcard-minute".into()), "{tool:?} {star:?}");
-            let is_offered = tree.findings("--select wildcard-minute").iter().any(|finding| !finding["fix"].is_null());
+            assert!(
+                tree.faults("").contains(&"wildcard-minute".into()),
+                "{tool:?} {star:?}"
+            );
+            let is_offered = tree
+                .findings("--select wildcard-minute")
+                .iter()
+                .any(|finding| !finding["fix"].is_null());
             tree.run(FIX);
             // Every program in an image gets its `ENV`.
-            let is_owned = star == Star::Inline || (star == Star::OwnVariable && tool != Tool::Docker);
-            let expected = [("first", if is_owned { "0 5 * * *" } else { "* 5 * * *" }), ("second", "7 * * * *")];
+            let is_owned =
+                star == Star::Inline || (star == Star::OwnVariable && tool != Tool::Docker);
+            let expected = [
+                ("first", if is_owned { "0 5 * * *" } else { "* 5 * * *" }),
+                ("second", "7 * * * *"),
+            ];
             assert_eq!(
                 schedules(&tree),
-                expected.map(|(name, when)| (name.into(), when.into())).into(),
+                expected
+                    .map(|(name, when)| (name.into(), when.into()))
+                    .into(),
                 "{tool:?} {star:?}"
             );
             assert_eq!(is_offered, is_owned, "{tool:?} {star:?}");
@@ -195,18 +273,38 @@ fn fixed(files: Files, options: &str) -> String {
 #[test]
 fn a_fix_that_its_language_would_read_otherwise_is_not_made() {
     let cases = [
-        ("site.yml", playbook("", "- cron: name=a minute=*/5 job=/usr/bin/dump")),
         (
             "site.yml",
-            playbook("", "- cron:\n    name: a\n    minute: '1'\n    job: \"{{ 'curl http://x/a?b=1&c=2' }}\""),
+            playbook("", "- cron: name=a minute=*/5 job=/usr/bin/dump"),
         ),
         (
             "site.yml",
-            playbook("", "- cron: {name: '{{ item }}', minute: '*/5', job: '/bin/a {{ item }}'}\n  loop: [a, b]"),
+            playbook(
+                "",
+                "- cron:\n    name: a\n    minute: '1'\n    job: \"{{ 'curl http://x/a?b=1&c=2' }}\"",
+            ),
         ),
-        ("Dockerfile", dockerfile("ENV C=/bin/a\nRUN echo \"*/5 * * * * root $C\" > /etc/cron.d/a")),
-        ("Dockerfile", dockerfile("RUN printf '1 5 * * * root /bin/a > /x/$(date +%%F)\\n' > /etc/cron.d/a")),
-        ("Dockerfile", dockerfile(r#"RUN ["sh", "-c", "echo '1 5 * * * root date +%F > /x/a' > /etc/cron.d/a"]"#)),
+        (
+            "site.yml",
+            playbook(
+                "",
+                "- cron: {name: '{{ item }}', minute: '*/5', job: '/bin/a {{ item }}'}\n  loop: [a, b]",
+            ),
+        ),
+        (
+            "Dockerfile",
+            dockerfile("ENV C=/bin/a\nRUN echo \"*/5 * * * * root $C\" > /etc/cron.d/a"),
+        ),
+        (
+            "Dockerfile",
+            dockerfile("RUN printf '1 5 * * * root /bin/a > /x/$(date +%%F)\\n' > /etc/cron.d/a"),
+        ),
+        (
+            "Dockerfile",
+            dockerfile(
+                r#"RUN ["sh", "-c", "echo '1 5 * * * root date +%F > /x/a' > /etc/cron.d/a"]"#,
+            ),
+        ),
     ];
     for (path, text) in cases {
         let options = "--select missing-lock,unescaped-percent,unquoted-metacharacter";
@@ -216,13 +314,21 @@ fn a_fix_that_its_language_would_read_otherwise_is_not_made() {
 
 #[test]
 fn a_fix_is_spelt_for_the_language_that_it_lies_in() {
-    let recipe = "cron 'a' do\n  minute '1'\n  command <<~TEXT.strip\n    date +%F > /x/a\n  TEXT\nend\n";
-    let cookbook = vec![("app/recipes/default.rb", recipe.into()), ("app/metadata.rb", "name 'app'\n".into())];
+    let recipe =
+        "cron 'a' do\n  minute '1'\n  command <<~TEXT.strip\n    date +%F > /x/a\n  TEXT\nend\n";
+    let cookbook = vec![
+        ("app/recipes/default.rb", recipe.into()),
+        ("app/metadata.rb", "name 'app'\n".into()),
+    ];
     assert!(fixed(cookbook, "").contains(r"date +\\%F"));
-    let tasks = playbook("directory: /srv/app", "- cron: {name: a, minute: '*/5', job: '{{ directory }}/bin/poll'}");
+    let tasks = playbook(
+        "directory: /srv/app",
+        "- cron: {name: a, minute: '*/5', job: '{{ directory }}/bin/poll'}",
+    );
     let after = fixed(vec![("site.yml", tasks)], "--select missing-timeout");
     assert!(
-        after.contains("directory: /srv/app\n") && after.contains("'timeout 1h {{ directory }}/bin/poll'"),
+        after.contains("directory: /srv/app\n")
+            && after.contains("'timeout 1h {{ directory }}/bin/poll'"),
         "{after}"
     );
 }
@@ -238,16 +344,36 @@ fn no_key_is_added_that_the_template_may_write_itself() {
 #[test]
 fn advice_is_applied_only_on_request_and_never_stops_a_working_job() {
     let cases = [
-        ("", "*/5 * * * * root /opt/poll\n", "*/5 * * * * root /opt/poll\n"),
-        ("--select missing-timeout", "*/5 * * * * root /opt/poll\n", "*/5 * * * * root timeout 1h /opt/poll\n"),
-        ("--select missing-timeout", "*/5 * * * * mon sudo /opt/poll\n", "*/5 * * * * mon sudo /opt/poll\n"),
+        (
+            "",
+            "*/5 * * * * root /opt/poll\n",
+            "*/5 * * * * root /opt/poll\n",
+        ),
+        (
+            "--select missing-timeout",
+            "*/5 * * * * root /opt/poll\n",
+            "*/5 * * * * root timeout 1h /opt/poll\n",
+        ),
+        (
+            "--select missing-timeout",
+            "*/5 * * * * mon sudo /opt/poll\n",
+            "*/5 * * * * mon sudo /opt/poll\n",
+        ),
         (
             "--select missing-timeout",
             "PATH=/opt/bin\n*/5 * * * * root poll\n",
             "PATH=/opt/bin\n*/5 * * * * root /usr/bin/timeout 1h poll\n",
         ),
-        ("--profile strict --dialect macos", "*/5 * * * * root /opt/poll\n", "*/5 * * * * root /opt/poll\n"),
-        ("--profile strict", "* * * * * web /opt/dispatch\n", "* * * * * web /opt/dispatch\n"),
+        (
+            "--profile strict --dialect macos",
+            "*/5 * * * * root /opt/poll\n",
+            "*/5 * * * * root /opt/poll\n",
+        ),
+        (
+            "--profile strict",
+            "* * * * * web /opt/dispatch\n",
+            "* * * * * web /opt/dispatch\n",
+        ),
         (
             "--profile strict",
             "*/5 * * * * web php artisan schedule:run\n",
@@ -255,9 +381,16 @@ fn advice_is_applied_only_on_request_and_never_stops_a_working_job() {
         ),
     ];
     for (options, before, after) in cases {
-        assert_eq!(fixed(vec![("cron.d/a", before.into())], options), after, "{options}");
+        assert_eq!(
+            fixed(vec![("cron.d/a", before.into())], options),
+            after,
+            "{options}"
+        );
     }
-    let locked = fixed(vec![("cron.d/a", "*/5 * * * * root /opt/poll\n".into())], "--select missing-lock");
+    let locked = fixed(
+        vec![("cron.d/a", "*/5 * * * * root /opt/poll\n".into())],
+        "--select missing-lock",
+    );
     assert!(locked.contains(" flock -n -o /run/lock/poll-"), "{locked}");
 }
 
@@ -266,7 +399,13 @@ fn spreading_moves_only_what_each_job_owns() {
     let job = |name: &str, minute: &str, hour: &str| {
         format!("cron {{ {name}: minute => {minute}, hour => {hour}, command => '/bin/{name}' }}\n")
     };
-    let code = ["$m = 0\n".into(), job("a", "0", "3"), job("b", "0", "3"), job("c", "$m", "3"), job("d", "30", "$m")];
+    let code = [
+        "$m = 0\n".into(),
+        job("a", "0", "3"),
+        job("b", "0", "3"),
+        job("c", "$m", "3"),
+        job("d", "30", "$m"),
+    ];
     let tree = Tree::of([("manifests/site.pp", code.concat())]);
     assert_eq!(tree.json("fleet --spread --write")["peak_after"], 1);
     assert!(tree.read("manifests/site.pp").starts_with("$m = 0\n"));

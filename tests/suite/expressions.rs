@@ -11,14 +11,23 @@ fn expressions_give_the_recorded_values() {
         let tree = Tree::of(pairs(&frame["files"]));
         for (number, case) in cases.iter().enumerate() {
             let filled = |key: &str| text(&frame[key]).replace("NUMBER", &number.to_string());
-            tree.write(filled("path"), filled("text").replace("EXPRESSION", text(&case["expression"])));
+            tree.write(
+                filled("path"),
+                filled("text").replace("EXPRESSION", text(&case["expression"])),
+            );
         }
         let report = tree.json("");
-        let texts = Vec::from_iter(items(&report["jobs"]).iter().flat_map(|job| [&job["schedule"], &job["command"]]));
+        let texts = Vec::from_iter(
+            items(&report["jobs"])
+                .iter()
+                .flat_map(|job| [&job["schedule"], &job["command"]]),
+        );
         let (mut unknown, mut different) = (Vec::new(), Vec::new());
         for (number, case) in cases.iter().enumerate() {
             let start = format!("r{number}<<");
-            let got = texts.iter().find_map(|text| text.as_str()?.strip_prefix(&start)?.strip_suffix(">>"));
+            let got = texts
+                .iter()
+                .find_map(|text| text.as_str()?.strip_prefix(&start)?.strip_suffix(">>"));
             let (expression, value) = (text(&case["expression"]), text(&case["value"]));
             match got.unwrap_or("no job") {
                 got if got == value => {}
@@ -26,15 +35,24 @@ fn expressions_give_the_recorded_values() {
                 got => different.push(format!("{expression} is {value}, not {got}\n")),
             }
         }
-        let counts = format!("{} expressions, {} unknown, {} different", cases.len(), unknown.len(), different.len());
-        insta::assert_snapshot!(language, format!("{counts}\n\n{}\n{}", unknown.concat(), different.concat()));
+        let counts = format!(
+            "{} expressions, {} unknown, {} different",
+            cases.len(),
+            unknown.len(),
+            different.len()
+        );
+        insta::assert_snapshot!(
+            language,
+            format!("{counts}\n\n{}\n{}", unknown.concat(), different.concat())
+        );
     }
 }
 
 #[test]
 fn a_division_in_jinja_leaves_a_point_in_the_schedule() {
     let faults = |step: &str| {
-        let task = format!("- cron:\n    name: a\n    job: /bin/a\n    minute: \"*/{{{{ {step} }}}}\"\n");
+        let task =
+            format!("- cron:\n    name: a\n    job: /bin/a\n    minute: \"*/{{{{ {step} }}}}\"\n");
         Tree::of([("roles/a/tasks/main.yml", task)]).faults("")
     };
     assert_eq!(faults("60 / 4"), ["invalid-schedule"]);
@@ -45,8 +63,14 @@ fn a_division_in_jinja_leaves_a_point_in_the_schedule() {
 #[test]
 fn a_number_from_helm_values_is_no_integer_to_printf() {
     let faults = |minute: &str| {
-        let template = cronjob(&format!("schedule: {{{{ printf \"%d 4 * * *\" {minute} | quote }}}}"));
-        let files = [("Chart.yaml", "name: a\n"), ("values.yaml", "minute: 7\n"), ("templates/job.yaml", &template)];
+        let template = cronjob(&format!(
+            "schedule: {{{{ printf \"%d 4 * * *\" {minute} | quote }}}}"
+        ));
+        let files = [
+            ("Chart.yaml", "name: a\n"),
+            ("values.yaml", "minute: 7\n"),
+            ("templates/job.yaml", &template),
+        ];
         Tree::of(files).faults("")
     };
     assert_eq!(faults(".Values.minute"), ["invalid-schedule"]);
@@ -57,8 +81,15 @@ fn a_number_from_helm_values_is_no_integer_to_printf() {
 fn a_schedule_that_a_chart_leaves_to_its_installer_draws_nothing() {
     for value in [".Values.at", ".Values.at | toString", "get .Values \"at\""] {
         let template = cronjob(&format!("schedule: {{{{ {value} | quote }}}}"));
-        let tree = Tree::of([("Chart.yaml", "name: a\n"), ("templates/job.yaml", &template)]);
-        assert_eq!((tree.faults(""), items(&tree.json("")["jobs"]).len()), (vec![], 1), "{value}");
+        let tree = Tree::of([
+            ("Chart.yaml", "name: a\n"),
+            ("templates/job.yaml", &template),
+        ]);
+        assert_eq!(
+            (tree.faults(""), items(&tree.json("")["jobs"]).len()),
+            (vec![], 1),
+            "{value}"
+        );
     }
 }
 
@@ -70,7 +101,8 @@ fn a_value_that_a_condition_rules_out_does_not_reach_the_job() {
                 "class a {{\n  $hour = {hour}\n  if {test} {{\n    cron {{ 'a': command => '/bin/a', minute => 7, hour => $hour }}\n  }}\n}}\n"
             )
         };
-        let faults = |test: &str| Tree::of([("modules/a/manifests/init.pp", manifest(test))]).faults("");
+        let faults =
+            |test: &str| Tree::of([("modules/a/manifests/init.pp", manifest(test))]).faults("");
         assert!(faults("$hour and $facts['b']").is_empty(), "{hour}");
         assert!(faults("$hour != false").is_empty(), "{hour}");
         assert!(!faults("$facts['b']").is_empty(), "{hour}");
@@ -81,16 +113,42 @@ fn a_value_that_a_condition_rules_out_does_not_reach_the_job() {
 fn ruby_that_is_not_read_inside_brackets_hides_no_later_resource() {
     for line in ["a = (1 <> 2)", "[1].each { |b| b <> 2 }"] {
         let recipe = format!("{line}\ncron 'a' do\n  minute 7\n  command '/bin/a'\nend\n");
-        let files = [("app/metadata.rb", "name 'app'\n"), ("app/recipes/default.rb", &recipe)];
-        assert_eq!(jobs(&files), ["app/recipes/default.rb:2 active 7 * * * * /bin/a"], "{line}");
+        let files = [
+            ("app/metadata.rb", "name 'app'\n"),
+            ("app/recipes/default.rb", &recipe),
+        ];
+        assert_eq!(
+            jobs(&files),
+            ["app/recipes/default.rb:2 active 7 * * * * /bin/a"],
+            "{line}"
+        );
     }
 }
 
 #[test]
 fn a_helm_function_without_its_arguments_is_no_crash() {
-    for function in ["merge", "mergeOverwrite", "field", "dig", "pluck", "substr", "add"] {
-        let template = format!("{{{{ $_ := {function} }}}}\n{}", cronjob("schedule: 7 4 * * *"));
-        assert_eq!(jobs(&[("Chart.yaml", "name: a\n"), ("templates/job.yaml", &template)]).len(), 1, "{function}");
+    for function in [
+        "merge",
+        "mergeOverwrite",
+        "field",
+        "dig",
+        "pluck",
+        "substr",
+        "add",
+    ] {
+        let template = format!(
+            "{{{{ $_ := {function} }}}}\n{}",
+            cronjob("schedule: 7 4 * * *")
+        );
+        assert_eq!(
+            jobs(&[
+                ("Chart.yaml", "name: a\n"),
+                ("templates/job.yaml", &template)
+            ])
+            .len(),
+            1,
+            "{function}"
+        );
     }
 }
 
@@ -99,11 +157,31 @@ fn a_helm_function_without_its_arguments_is_no_crash() {
 fn each_kind_of_ansible_loop_gives_its_items() {
     let owners = "[{n: a, at: [1, 2]}, {n: b, at: [3]}]";
     for (head, job, expected) in [
-        ("with_nested: [[a, b], [1, 2]]".into(), "{{ item.0 }}{{ item.1 }}", "a1 a2 b1 b2"),
-        ("with_together: [[a, b], [1]]".into(), "{{ item.0 }}{{ item.1 }}", "a1 b"),
-        ("with_indexed_items: [a, b]".into(), "{{ item.1 }}{{ item.0 }}", "a0 b1"),
-        ("with_dict: [{a: 1}, {b: 2}]".into(), "{{ item.key }}{{ item.value }}", "a1 b2"),
-        (format!("with_subelements: [{owners}, at]"), "{{ item.0.n }}{{ item.1 }}", "a1 a2 b3"),
+        (
+            "with_nested: [[a, b], [1, 2]]".into(),
+            "{{ item.0 }}{{ item.1 }}",
+            "a1 a2 b1 b2",
+        ),
+        (
+            "with_together: [[a, b], [1]]".into(),
+            "{{ item.0 }}{{ item.1 }}",
+            "a1 b",
+        ),
+        (
+            "with_indexed_items: [a, b]".into(),
+            "{{ item.1 }}{{ item.0 }}",
+            "a0 b1",
+        ),
+        (
+            "with_dict: [{a: 1}, {b: 2}]".into(),
+            "{{ item.key }}{{ item.value }}",
+            "a1 b2",
+        ),
+        (
+            format!("with_subelements: [{owners}, at]"),
+            "{{ item.0.n }}{{ item.1 }}",
+            "a1 a2 b3",
+        ),
         (
             format!("loop: \"{{{{ all | subelements('at') }}}}\"\n  vars: {{all: {owners}}}"),
             "{{ item.0.n }}{{ item.1 }}",
@@ -112,7 +190,11 @@ fn each_kind_of_ansible_loop_gives_its_items() {
     ] {
         let task = format!("- cron: {{name: '{job}', minute: '7', job: '/bin/{job}'}}\n  {head}\n");
         let report = Tree::of([("roles/a/tasks/main.yml", task)]).json("");
-        assert_eq!(column(&report["jobs"], "name").join(" "), expected, "{head}");
+        assert_eq!(
+            column(&report["jobs"], "name").join(" "),
+            expected,
+            "{head}"
+        );
     }
 }
 
@@ -123,6 +205,9 @@ fn the_innermost_module_defaults_fill_in_arguments() {
                 - cron: {name: b, job: /bin/b, hour: '4'}\n";
     assert_eq!(
         jobs(&[("site.yml", play)]),
-        ["site.yml:5 active 7 * * * * /bin/a", "site.yml:9 active 9 4 * * * /bin/b"]
+        [
+            "site.yml:5 active 7 * * * * /bin/a",
+            "site.yml:9 active 9 4 * * * /bin/b"
+        ]
     );
 }

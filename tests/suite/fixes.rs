@@ -10,7 +10,10 @@ fn a_fix_keeps_every_other_byte_and_the_mode() {
     assert_eq!(tree.run("--fix --unsafe-fixes").status, 0);
     let fixed = std::fs::read(tree.path("crontab")).unwrap();
     assert_eq!(fixed, b"# caf\xe9\r\n17 4 * * *\t/bin/report\n");
-    assert_eq!(tree.path("crontab").metadata().unwrap().mode() & 0o777, 0o640);
+    assert_eq!(
+        tree.path("crontab").metadata().unwrap().mode() & 0o777,
+        0o640
+    );
     assert_eq!(std::fs::read_dir(tree.root()).unwrap().count(), 1);
 }
 
@@ -19,14 +22,31 @@ fn a_diff_writes_nothing() {
     let tree = Tree::of([("crontab", FRIDAY_13TH)]);
     assert_eq!(tree.run("--diff").status, 0);
     let answer = tree.run("--diff --unsafe-fixes");
-    assert!(answer.out.contains("+0 0 13 * * [ \"$(date +\\%u)\" = 5 ] && /usr/local/bin/audit\n"), "{answer:?}");
-    assert_eq!((answer.status, tree.read("crontab").as_str()), (1, FRIDAY_13TH));
+    assert!(
+        answer
+            .out
+            .contains("+0 0 13 * * [ \"$(date +\\%u)\" = 5 ] && /usr/local/bin/audit\n"),
+        "{answer:?}"
+    );
+    assert_eq!(
+        (answer.status, tree.read("crontab").as_str()),
+        (1, FRIDAY_13TH)
+    );
 }
 
 #[test]
 fn unsafe_fixes_leave_a_manifest_without_findings() {
-    let tree = Tree::of([("job.yaml", cronjob("schedule: \"CRON_TZ=Asia/Tokyo */5 4 * * 7\"\nbackoffLimit: 2"))]);
-    assert_eq!(tree.run("--fix --unsafe-fixes --profile strict --ignore fleet,missing-alert --fail-on note").status, 0);
+    let tree = Tree::of([(
+        "job.yaml",
+        cronjob("schedule: \"CRON_TZ=Asia/Tokyo */5 4 * * 7\"\nbackoffLimit: 2"),
+    )]);
+    assert_eq!(
+        tree.run(
+            "--fix --unsafe-fixes --profile strict --ignore fleet,missing-alert --fail-on note"
+        )
+        .status,
+        0
+    );
     insta::assert_snapshot!(tree.read("job.yaml"));
 }
 
@@ -51,15 +71,30 @@ fn a_link_stays_a_link() {
 fn a_failed_write_loses_nothing_and_leaves_nothing() {
     let (line, mut shell) = ("17 4 * * * /bin/report", std::process::Command::new("sh"));
     let tree = Tree::of([("crontab", line)]);
-    shell.current_dir(tree.root()).args(["-c", "trap '' XFSZ; ulimit -f 0; exec \"$0\" --fix --unsafe-fixes"]);
+    shell.current_dir(tree.root()).args([
+        "-c",
+        "trap '' XFSZ; ulimit -f 0; exec \"$0\" --fix --unsafe-fixes",
+    ]);
     let answer = answer(shell.arg(env!("CARGO_BIN_EXE_cronlint")), "");
-    assert!(answer.status == 2 && answer.err.contains("cannot write crontab"), "{answer:?}");
-    assert_eq!((tree.read("crontab").as_str(), std::fs::read_dir(tree.root()).unwrap().count()), (line, 1));
+    assert!(
+        answer.status == 2 && answer.err.contains("cannot write crontab"),
+        "{answer:?}"
+    );
+    assert_eq!(
+        (
+            tree.read("crontab").as_str(),
+            std::fs::read_dir(tree.root()).unwrap().count()
+        ),
+        (line, 1)
+    );
 }
 
 #[test]
 fn a_safe_fix_does_not_wake_a_file_that_cron_ignores() {
     let line = "17 4 * * * /bin/report";
     let tree = Tree::of([("crontab", line)]);
-    assert_eq!((tree.run("--fix").status, tree.read("crontab").as_str()), (1, line));
+    assert_eq!(
+        (tree.run("--fix").status, tree.read("crontab").as_str()),
+        (1, line)
+    );
 }

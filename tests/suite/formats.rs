@@ -8,7 +8,13 @@ fn awkward() -> Tree {
 
 #[test]
 fn each_format_escapes_in_its_own_way() {
-    insta::assert_snapshot!("sarif", format!("{:#}", awkward().run("--format sarif").json()["runs"][0]["results"]));
+    insta::assert_snapshot!(
+        "sarif",
+        format!(
+            "{:#}",
+            awkward().run("--format sarif").json()["runs"][0]["results"]
+        )
+    );
     for format in ["short", "json", "github", "gitlab", "junit"] {
         let answer = awkward().run(&format!("--format {format}"));
         assert_eq!(answer.status, 1);
@@ -19,7 +25,10 @@ fn each_format_escapes_in_its_own_way() {
 #[test]
 fn a_clean_run_still_gives_whole_documents() {
     let tree = Tree::of([("crontab", "17 4 * * * /bin/report\n")]);
-    assert_eq!(tree.run("--format sarif").json()["runs"][0]["results"], serde_json::json!([]));
+    assert_eq!(
+        tree.run("--format sarif").json()["runs"][0]["results"],
+        serde_json::json!([])
+    );
     assert_eq!(tree.run("--format gitlab").json(), serde_json::json!([]));
     assert!(tree.run("--format junit").out.contains("failures=\"0\""));
 }

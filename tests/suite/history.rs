@@ -24,11 +24,26 @@ Sep 29 03:17:01 db1 CRON[14]: (root) CMD (/opt/save $(date +%F))
 
 #[test]
 fn syslog_shows_failed_missed_doubled_and_down_days() {
-    let (tree, report) = history(&[("cron.d/a", "17 3 * * * root /opt/save $(date +\\%F)\n")], SYSLOG);
-    let days = |key: &str| Vec::from_iter(items(&report["jobs"][0][key]).iter().map(|at| text(at)[8..10].to_owned()));
-    assert_eq!(["failed", "missed", "doubled", "down"].map(days), [["25"], ["26"], ["27"], ["28"]]);
+    let (tree, report) = history(
+        &[("cron.d/a", "17 3 * * * root /opt/save $(date +\\%F)\n")],
+        SYSLOG,
+    );
+    let days = |key: &str| {
+        Vec::from_iter(
+            items(&report["jobs"][0][key])
+                .iter()
+                .map(|at| text(at)[8..10].to_owned()),
+        )
+    };
     assert_eq!(
-        (&report["lines"]["not_understood"], &report["unmatched"][0]["command"]),
+        ["failed", "missed", "doubled", "down"].map(days),
+        [["25"], ["26"], ["27"], ["28"]]
+    );
+    assert_eq!(
+        (
+            &report["lines"]["not_understood"],
+            &report["unmatched"][0]["command"]
+        ),
         (&json!(1), &json!("/srv/stranger"))
     );
     let answer = tree.run("history --tz UTC --log runs.log");
@@ -62,7 +77,13 @@ fn the_journal_shows_a_timers_runs_within_its_jitter() {
         line(86_910, "job.service: Failed with result 'exit-code'."),
     ];
     let (_, report) = history(
-        &[("job.timer", &TIMER.replace("daily", "daily\nRandomizedDelaySec=1h")), ("job.service", SERVICE)],
+        &[
+            (
+                "job.timer",
+                &TIMER.replace("daily", "daily\nRandomizedDelaySec=1h"),
+            ),
+            ("job.service", SERVICE),
+        ],
         log.concat(),
     );
     let job = &report["jobs"][0];
@@ -80,6 +101,17 @@ fn a_cronjobs_status_shows_the_runs_since_its_last_success() {
             cronjob("schedule: 17 5 * * *")
         )
     };
-    assert_eq!(Tree::of([("live.yaml", status("2026-10-01"))]).run("history").status, 0);
-    assert_eq!(items(&Tree::of([("live.yaml", status("2026-09-28"))]).json("history")["jobs"][0]["failed"]).len(), 3);
+    assert_eq!(
+        Tree::of([("live.yaml", status("2026-10-01"))])
+            .run("history")
+            .status,
+        0
+    );
+    assert_eq!(
+        items(
+            &Tree::of([("live.yaml", status("2026-09-28"))]).json("history")["jobs"][0]["failed"]
+        )
+        .len(),
+        3
+    );
 }

@@ -9,12 +9,15 @@ const ON_A_BARE_HOST: &str = "--ignore missing-program,missing-directory,timer-n
 /// Each case where the verdict differs from the recorded outcome. The snapshots hold the known ones.
 fn disagreements(family: &str, lint: impl Fn(&Value) -> Option<Vec<String>>) -> String {
     let cases = cases(&format!("files/{family}"));
-    let comparable = cases.iter().filter(|case| case["link"].is_null() && case["outcome_by_version"].is_null());
+    let comparable = cases
+        .iter()
+        .filter(|case| case["link"].is_null() && case["outcome_by_version"].is_null());
     let differing = comparable.filter_map(|case| {
         let mut faults = lint(case)?;
         faults.dedup();
         let (id, outcome) = (text(&case["id"]), text(&case["outcome"]));
-        (faults.is_empty() != (outcome == "ok")).then(|| format!("{id}: {outcome}, but {faults:?}\n"))
+        (faults.is_empty() != (outcome == "ok"))
+            .then(|| format!("{id}: {outcome}, but {faults:?}\n"))
     });
     differing.collect()
 }
@@ -37,26 +40,39 @@ fn crontabs_get_the_verdict_of_their_daemon() {
             _ => format!("etc/{kind}/{name}"),
         };
         let content = text(&case["text"]);
-        let bytes =
-            if case["encoding"].is_null() { content.into() } else { Vec::from_iter(content.chars().map(|c| c as u8)) };
+        let bytes = if case["encoding"].is_null() {
+            content.into()
+        } else {
+            Vec::from_iter(content.chars().map(|c| c as u8))
+        };
         let tree = Tree::of([(place.as_str(), bytes), ("etc/passwd", passwd.into())]);
         tree.chmod(&place, octal(text(&case["mode"])));
-        Some(tree.faults(&format!("--root . --dialect {dialect} --tz UTC {ON_A_BARE_HOST}")))
+        Some(tree.faults(&format!(
+            "--root . --dialect {dialect} --tz UTC {ON_A_BARE_HOST}"
+        )))
     }));
 }
 
 #[test]
 fn units_get_the_verdict_of_systemd() {
-    let place = |name: &str| match ["etc/", "run/", "usr/"].iter().any(|top| name.starts_with(top)) {
+    let place = |name: &str| match ["etc/", "run/", "usr/"]
+        .iter()
+        .any(|top| name.starts_with(top))
+    {
         true => name.to_owned(),
         false => format!("etc/systemd/system/{name}"),
     };
     insta::assert_snapshot!(disagreements("systemd", |case| {
-        let (tree, unit) =
-            (Tree::of(pairs(&case["files"]).map(|(name, text)| (place(name), text))), text(&case["unit"]));
+        let (tree, unit) = (
+            Tree::of(pairs(&case["files"]).map(|(name, text)| (place(name), text))),
+            text(&case["unit"]),
+        );
         pairs(&case["symlinks"]).for_each(|(name, target)| tree.link(&place(name), target));
         if let Some((template, _)) = unit.split_once('@').filter(|_| !unit.contains("@.")) {
-            tree.link(&place(&format!("timers.target.wants/{unit}")), &format!("../{template}@.timer"));
+            tree.link(
+                &place(&format!("timers.target.wants/{unit}")),
+                &format!("../{template}@.timer"),
+            );
         }
         Some(tree.faults(&format!("--root . --tz UTC {ON_A_BARE_HOST}")))
     }));
@@ -66,8 +82,14 @@ fn units_get_the_verdict_of_systemd() {
 fn manifests_get_the_verdict_of_the_api_server() {
     insta::assert_snapshot!(disagreements("kubernetes", |case| {
         let content = text(&case["text"]);
-        let name =
-            if content.trim_start_matches(['\u{feff}', ' ', '\n']).starts_with('{') { "job.json" } else { "job.yaml" };
+        let name = if content
+            .trim_start_matches(['\u{feff}', ' ', '\n'])
+            .starts_with('{')
+        {
+            "job.json"
+        } else {
+            "job.yaml"
+        };
         Some(Tree::of([(name, content)]).faults(name))
     }));
 }
@@ -75,21 +97,48 @@ fn manifests_get_the_verdict_of_the_api_server() {
 #[test]
 fn incidents_are_caught_and_their_repairs_pass() {
     let verdict = |case: &Value| {
-        let daemon = Some(text(&case["scheduler"])).filter(|name| matches!(*name, "cronie" | "busybox"));
-        let (zone, root) =
-            (case["zone"].as_str().unwrap_or("UTC"), if case["modes"].is_null() { "" } else { "--root ." });
-        let flags = format!("--dialect {} --tz {zone} {root} {ON_A_BARE_HOST}", daemon.unwrap_or("debian"));
-        let [broken, fixed] = [("broken", "modes"), ("fixed", "fixed_modes")].map(|(side, modes)| {
-            let tree = Tree::of(pairs(&case[side]));
-            pairs(&case[modes]).for_each(|(path, mode)| tree.chmod(path, octal(mode)));
-            tree.json(&flags)["findings"].take()
-        });
-        assert!(column(&fixed, "severity").iter().all(|severity| severity == "note"), "{}: {fixed}", case["id"]);
+        let daemon =
+            Some(text(&case["scheduler"])).filter(|name| matches!(*name, "cronie" | "busybox"));
+        let (zone, root) = (
+            case["zone"].as_str().unwrap_or("UTC"),
+            if case["modes"].is_null() {
+                ""
+            } else {
+                "--root ."
+            },
+        );
+        let flags = format!(
+            "--dialect {} --tz {zone} {root} {ON_A_BARE_HOST}",
+            daemon.unwrap_or("debian")
+        );
+        let [broken, fixed] =
+            [("broken", "modes"), ("fixed", "fixed_modes")].map(|(side, modes)| {
+                let tree = Tree::of(pairs(&case[side]));
+                pairs(&case[modes]).for_each(|(path, mode)| tree.chmod(path, octal(mode)));
+                tree.json(&flags)["findings"].take()
+            });
+        assert!(
+            column(&fixed, "severity")
+                .iter()
+                .all(|severity| severity == "note"),
+            "{}: {fixed}",
+            case["id"]
+        );
         let mut new = column(&broken, "rule");
         for rule in column(&fixed, "rule") {
-            new.iter().position(|other| *other == rule).map(|at| new.remove(at));
+            new.iter()
+                .position(|other| *other == rule)
+                .map(|at| new.remove(at));
         }
-        format!("{}: {}\n", text(&case["id"]), if new.is_empty() { "NOT CAUGHT".into() } else { new.join(", ") })
+        format!(
+            "{}: {}\n",
+            text(&case["id"]),
+            if new.is_empty() {
+                "NOT CAUGHT".into()
+            } else {
+                new.join(", ")
+            }
+        )
     };
     insta::assert_snapshot!(cases("incidents").iter().map(verdict).collect::<String>());
 }

@@ -13,20 +13,29 @@ fn has_key(value: &Value, path: &[&str]) -> bool {
 
 #[test]
 fn the_flags_rules_keys_and_stored_files_of_c608b64_work() {
-    let release: Value = serde_json::from_str(include_str!("../corpus/stored/release-c608b64.json")).unwrap();
+    let release: Value =
+        serde_json::from_str(include_str!("../corpus/stored/release-c608b64.json")).unwrap();
     let tree = Tree::of(pairs(&release["files"]));
     let call = |arguments: Vec<&str>| answer(program(tree.root()).args(arguments), "");
     for (command, flags) in release["flags"].as_object().unwrap() {
         let help = call(vec![command, "--help"]).out;
-        assert!(items(flags).iter().all(|flag| help.contains(text(flag))), "{command}");
+        assert!(
+            items(flags).iter().all(|flag| help.contains(text(flag))),
+            "{command}"
+        );
     }
-    items(&release["rules"]).iter().for_each(|rule| assert_eq!(call(vec!["rule", text(rule)]).status, 0, "{rule}"));
+    items(&release["rules"])
+        .iter()
+        .for_each(|rule| assert_eq!(call(vec!["rule", text(rule)]).status, 0, "{rule}"));
     for recorded in items(&release["calls"]) {
         let answer = call(items(&recorded["args"]).iter().map(text).collect());
         assert_eq!(recorded["status"], answer.status, "{}", recorded["args"]);
-        let lost = items(&recorded["keys"])
-            .iter()
-            .find(|key| !has_key(&answer.json(), &Vec::from_iter(text(key).split('.').skip(1))));
+        let lost = items(&recorded["keys"]).iter().find(|key| {
+            !has_key(
+                &answer.json(),
+                &Vec::from_iter(text(key).split('.').skip(1)),
+            )
+        });
         assert_eq!(lost, None, "{}", recorded["args"]);
     }
 }

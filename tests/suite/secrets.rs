@@ -44,7 +44,10 @@ fn puppet(code: &str) -> Files {
 }
 
 fn helm(values: &str, container: &str) -> Files {
-    chart(values, &cronjob_named("a", "schedule: '* 3 * * *'", container))
+    chart(
+        values,
+        &cronjob_named("a", "schedule: '* 3 * * *'", container),
+    )
 }
 
 fn projects() -> Vec<Files> {
@@ -56,33 +59,80 @@ fn projects() -> Vec<Files> {
                      resource \"google_cloud_scheduler_job\" \"a\" {\n  schedule = \"1 3 * * ${var.login}\"\n}\n";
     vec![
         crontab("* 3 * * * root mysqldump -uroot -pSECRET db > /srv/dump"),
-        crontab("DB_PASSWORD=SECRET\n* 3 * * * root curl -H 'Authorization: token SECRET' https://example.org"),
+        crontab(
+            "DB_PASSWORD=SECRET\n* 3 * * * root curl -H 'Authorization: token SECRET' https://example.org",
+        ),
         crontab("* 3 * * * root curl https://example.org/run?token=SECRET&all=1"),
-        vec![("a.timer", TIMER.into()), ("a.service", "[Service]\nExecStart=/usr/bin/mysql \\\n  -pSECRET\n".into())],
-        vec![("job.yaml", cronjob_named("a", "schedule: '* 3 * * *'", "args:\n  - --password\n  - SECRET"))],
-        helm("db:\n  password: SECRET\n", "command: [sync, '{{ .Values.db.password }}']"),
-        helm("secrets:\n  db: SECRET\n", "command: [sh, -c, 'sync {{ .Values.secrets.db }} \"']"),
-        helm("login: SECRET\n", "command: [mysqldump, '-p{{ .Values.login }}']"),
+        vec![
+            ("a.timer", TIMER.into()),
+            (
+                "a.service",
+                "[Service]\nExecStart=/usr/bin/mysql \\\n  -pSECRET\n".into(),
+            ),
+        ],
+        vec![(
+            "job.yaml",
+            cronjob_named(
+                "a",
+                "schedule: '* 3 * * *'",
+                "args:\n  - --password\n  - SECRET",
+            ),
+        )],
+        helm(
+            "db:\n  password: SECRET\n",
+            "command: [sync, '{{ .Values.db.password }}']",
+        ),
+        helm(
+            "secrets:\n  db: SECRET\n",
+            "command: [sh, -c, 'sync {{ .Values.secrets.db }} \"']",
+        ),
+        helm(
+            "login: SECRET\n",
+            "command: [mysqldump, '-p{{ .Values.login }}']",
+        ),
         ansible("login: SECRET", &format!("{task}\n  no_log: true")),
-        ansible("kept: SECRET\nldap_password: '{{ kept }}'\nlogin: '{{ ldap_password | trim }}'", task),
+        ansible(
+            "kept: SECRET\nldap_password: '{{ kept }}'\nlogin: '{{ ldap_password | trim }}'",
+            task,
+        ),
         ansible("login: \"{{ api_token | default('SECRET') }}\"", task),
-        ansible("login: SECRET", "- cron: {name: a, hour: '3', job: 'mysqldump -p{{ login }}'}"),
+        ansible(
+            "login: SECRET",
+            "- cron: {name: a, hour: '3', job: 'mysqldump -p{{ login }}'}",
+        ),
         puppet(&format!("$login = Sensitive('SECRET').unwrap\n{resource}")),
-        puppet(&format!("class job(Sensitive[String] $login = 'SECRET') {{\n{resource}\n}}")),
-        vec![("app/metadata.rb", "name 'app'\n".into()), ("app/recipes/default.rb", recipe.into())],
-        vec![("salt/job.sls", state.into()), ("pillar/db.sls", "db:\n  password: SECRET\n".into())],
+        puppet(&format!(
+            "class job(Sensitive[String] $login = 'SECRET') {{\n{resource}\n}}"
+        )),
+        vec![
+            ("app/metadata.rb", "name 'app'\n".into()),
+            ("app/recipes/default.rb", recipe.into()),
+        ],
+        vec![
+            ("salt/job.sls", state.into()),
+            ("pillar/db.sls", "db:\n  password: SECRET\n".into()),
+        ],
         vec![("main.tf", terraform.into())],
         vec![(
             "Dockerfile",
-            dockerfile("ENV API_TOKEN SECRET\nRUN echo \"* 3 * * * root /a $API_TOKEN\" > /etc/cron.d/a"),
+            dockerfile(
+                "ENV API_TOKEN SECRET\nRUN echo \"* 3 * * * root /a $API_TOKEN\" > /etc/cron.d/a",
+            ),
         )],
     ]
 }
 
 fn with_canary(files: &Files) -> Tree {
-    let tree = Tree::of(files.iter().map(|(path, text)| (path, text.replace("SECRET", CANARY))));
+    let tree = Tree::of(
+        files
+            .iter()
+            .map(|(path, text)| (path, text.replace("SECRET", CANARY))),
+    );
     tree.write("empty/.keep", "");
-    tree.write("syslog", "Sep 30 03:00:01 web CRON[1]: (root) CMD (mysql -pTango7Bravo)\n");
+    tree.write(
+        "syslog",
+        "Sep 30 03:00:01 web CRON[1]: (root) CMD (mysql -pTango7Bravo)\n",
+    );
     tree
 }
 
@@ -91,7 +141,10 @@ fn no_command_shows_a_secret() {
     let mut leaks = Vec::new();
     for files in projects() {
         let tree = with_canary(&files);
-        assert!(!items(&tree.json("")["jobs"]).is_empty(), "no job in {files:?}");
+        assert!(
+            !items(&tree.json("")["jobs"]).is_empty(),
+            "no job in {files:?}"
+        );
         for command in COMMANDS {
             let answer = tree.run(command);
             assert!(answer.status < 2, "{command}: {answer:?}");
@@ -116,9 +169,16 @@ fn what_is_worked_out_from_a_secret_is_one_too() {
 #[test]
 fn a_changed_secret_is_a_change_that_does_not_show() {
     let line = |password: &str| format!("17 4 * * * root mysqldump -p{password} db\n");
-    let tree = Tree::of([("old/cron.d/a", line("first1")), ("new/cron.d/a", line("second2"))]);
+    let tree = Tree::of([
+        ("old/cron.d/a", line("first1")),
+        ("new/cron.d/a", line("second2")),
+    ]);
     let answer = tree.run("diff old new");
-    assert!(answer.out.contains("Changed") && !answer.out.contains("first1") && !answer.out.contains("second2"));
+    assert!(
+        answer.out.contains("Changed")
+            && !answer.out.contains("first1")
+            && !answer.out.contains("second2")
+    );
 }
 
 #[test]

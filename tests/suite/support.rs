@@ -34,21 +34,48 @@ impl Answer {
 
 pub fn program(directory: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cronlint"));
-    command.current_dir(directory).env("TZ", "UTC").env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+    command
+        .current_dir(directory)
+        .env("TZ", "UTC")
+        .env_remove("NO_COLOR")
+        .env_remove("CLICOLOR_FORCE");
     command
 }
 
 pub fn answer(command: &mut Command, input: &str) -> Answer {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(input.as_bytes())
+        .unwrap();
     let done = child.wait_with_output().unwrap();
-    let [out, err] = [done.stdout, done.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Answer { status: done.status.code().unwrap_or_else(|| panic!("killed: {err}")), out, err }
+    let [out, err] =
+        [done.stdout, done.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    Answer {
+        status: done
+            .status
+            .code()
+            .unwrap_or_else(|| panic!("killed: {err}")),
+        out,
+        err,
+    }
 }
 
 /// A command on one expression. `line` is split at blanks.
 pub fn ask(line: &str, expression: &str) -> Answer {
-    answer(program(Path::new(PROJECT)).args(line.split_whitespace()).args(["--now", NOW, "--", expression]), "")
+    answer(
+        program(Path::new(PROJECT))
+            .args(line.split_whitespace())
+            .args(["--now", NOW, "--", expression]),
+        "",
+    )
 }
 
 pub struct Tree(tempfile::TempDir);
@@ -56,7 +83,9 @@ pub struct Tree(tempfile::TempDir);
 impl Tree {
     pub fn of<P: AsRef<Path>, T: AsRef<[u8]>>(files: impl IntoIterator<Item = (P, T)>) -> Tree {
         let tree = Tree(tempfile::tempdir().unwrap());
-        files.into_iter().for_each(|(path, bytes)| tree.write(path, bytes));
+        files
+            .into_iter()
+            .for_each(|(path, bytes)| tree.write(path, bytes));
         tree
     }
 
@@ -94,7 +123,12 @@ impl Tree {
     }
 
     pub fn pipe(&self, line: &str, input: &str) -> Answer {
-        answer(program(self.root()).args(line.split_whitespace()).args(["--now", NOW]), input)
+        answer(
+            program(self.root())
+                .args(line.split_whitespace())
+                .args(["--now", NOW]),
+            input,
+        )
     }
 
     pub fn json(&self, line: &str) -> Value {
@@ -107,7 +141,10 @@ impl Tree {
 
     /// The rules of the errors and warnings.
     pub fn faults(&self, line: &str) -> Vec<String> {
-        column(&self.json(&format!("{line} --min-severity warning"))["findings"], "rule")
+        column(
+            &self.json(&format!("{line} --min-severity warning"))["findings"],
+            "rule",
+        )
     }
 }
 
@@ -121,17 +158,32 @@ pub fn text(value: &Value) -> &str {
 
 /// One key of each object in a list.
 pub fn column(list: &Value, key: &str) -> Vec<String> {
-    items(list).iter().map(|item| item[key].as_str().map_or_else(|| item[key].to_string(), Into::into)).collect()
+    items(list)
+        .iter()
+        .map(|item| {
+            item[key]
+                .as_str()
+                .map_or_else(|| item[key].to_string(), Into::into)
+        })
+        .collect()
 }
 
 /// The lines of a file in `tests/corpus/recorded`.
 pub fn cases(name: &str) -> Vec<Value> {
-    let lines = std::fs::read_to_string(format!("{PROJECT}/tests/corpus/recorded/{name}.jsonl")).unwrap();
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let lines =
+        std::fs::read_to_string(format!("{PROJECT}/tests/corpus/recorded/{name}.jsonl")).unwrap();
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 pub fn pairs(object: &Value) -> impl Iterator<Item = (&String, &str)> {
-    object.as_object().into_iter().flatten().map(|(key, value)| (key, text(value)))
+    object
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(key, value)| (key, text(value)))
 }
 
 pub fn octal(mode: &str) -> u32 {
@@ -157,7 +209,10 @@ pub fn jobs(files: &[(&str, &str)]) -> Vec<String> {
 /// A chart named `app` with these values and one template.
 pub fn chart(values: &str, template: &str) -> Vec<(&'static str, String)> {
     vec![
-        ("Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.0.0\n".into()),
+        (
+            "Chart.yaml",
+            "apiVersion: v2\nname: app\nversion: 1.0.0\n".into(),
+        ),
         ("values.yaml", values.into()),
         ("templates/job.yaml", template.into()),
     ]
@@ -165,11 +220,17 @@ pub fn chart(values: &str, template: &str) -> Vec<(&'static str, String)> {
 
 /// A CronJob in block style. `container` holds further lines for its only container.
 pub fn cronjob_named(name: &str, spec: &str, container: &str) -> String {
-    let indented = |text: &str, margin: &str| String::from_iter(text.lines().map(|line| format!("{margin}{line}\n")));
+    let indented = |text: &str, margin: &str| {
+        String::from_iter(text.lines().map(|line| format!("{margin}{line}\n")))
+    };
     let head = format!("apiVersion: batch/v1\nkind: CronJob\nmetadata:\n  name: {name}\nspec:\n");
     let pod = "  jobTemplate:\n    spec:\n      template:\n        spec:\n          restartPolicy: Never\n";
     let first = "          containers:\n            - name: main\n              image: app:1\n";
-    format!("{head}{}{pod}{first}{}", indented(spec, "  "), indented(container, "              "))
+    format!(
+        "{head}{}{pod}{first}{}",
+        indented(spec, "  "),
+        indented(container, "              ")
+    )
 }
 
 /// An image that runs Debian's cron, with these instructions in the middle.
@@ -180,6 +241,10 @@ pub fn dockerfile(instructions: &str) -> String {
 /// One play with these tasks, and perhaps variables.
 pub fn playbook(variables: &str, tasks: &str) -> String {
     let indented = |text: &str| String::from_iter(text.lines().map(|line| format!("    {line}\n")));
-    let variables = if variables.is_empty() { String::new() } else { format!("  vars:\n{}", indented(variables)) };
+    let variables = if variables.is_empty() {
+        String::new()
+    } else {
+        format!("  vars:\n{}", indented(variables))
+    };
     format!("- hosts: all\n{variables}  tasks:\n{}", indented(tasks))
 }

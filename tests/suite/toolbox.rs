@@ -5,13 +5,22 @@ use serde_json::json;
 
 #[test]
 fn an_explanation_reads_as_a_whole() {
-    insta::assert_snapshot!(ask("explain --dialect debian --tz Europe/Berlin --compare", "30 2 */2 * 0").out);
+    insta::assert_snapshot!(
+        ask(
+            "explain --dialect debian --tz Europe/Berlin --compare",
+            "30 2 */2 * 0"
+        )
+        .out
+    );
 }
 
 #[test]
 fn a_bad_expression_exits_2_with_its_span_and_a_hint() {
     let answer = ask("next --dialect kubernetes", "0 4 * * 7");
-    assert!(answer.status == 2 && answer.err.contains("EXPR:1:9") && answer.err.contains('0'), "{answer:?}");
+    assert!(
+        answer.status == 2 && answer.err.contains("EXPR:1:9") && answer.err.contains('0'),
+        "{answer:?}"
+    );
 }
 
 #[test]
@@ -24,26 +33,52 @@ fn a_schedule_that_never_fires_is_answered() {
 #[test]
 fn the_gap_and_fold_policies_can_be_overridden() {
     let count = |flags: &str| {
-        ask(&format!("count --tz Europe/Berlin --format json {flags}"), "30 2 * * *").json()["total"].take()
+        ask(
+            &format!("count --tz Europe/Berlin --format json {flags}"),
+            "30 2 * * *",
+        )
+        .json()["total"]
+            .take()
     };
-    assert_eq!(["", "--gap skip", "--fold both"].map(count), [365, 364, 366].map(|total| json!(total)));
+    assert_eq!(
+        ["", "--gap skip", "--fold both"].map(count),
+        [365, 364, 366].map(|total| json!(total))
+    );
 }
 
 #[test]
 fn the_printed_count_is_what_the_linter_checks() {
     let comment = ask("count --format json", "0 0 13 * *").json()["comment"].take();
-    let table = |schedule| Tree::of([("crontab", format!("{}\n{schedule} /bin/audit\n", text(&comment)))]);
+    let table = |schedule| {
+        Tree::of([(
+            "crontab",
+            format!("{}\n{schedule} /bin/audit\n", text(&comment)),
+        )])
+    };
     assert!(table("0 0 13 * *").findings("").is_empty());
-    assert_eq!(table("0 0 13,27 * *").findings("")[0]["rule"], "comment-mismatch");
+    assert_eq!(
+        table("0 0 13,27 * *").findings("")[0]["rule"],
+        "comment-mismatch"
+    );
 }
 
 #[test]
 fn conversion_renumbers_splits_and_admits_what_it_cannot_say() {
-    let convert = |flags: &str, expression| ask(&format!("convert --format json {flags}"), expression).json();
-    assert_eq!(convert("--dialect quartz --to debian", "0 0 9 ? * 2-6")["expressions"], json!(["0 9 * * 1-5"]));
-    assert_eq!(items(&convert("--to systemd", "0 0 13 * 5")["expressions"]).len(), 2);
+    let convert =
+        |flags: &str, expression| ask(&format!("convert --format json {flags}"), expression).json();
+    assert_eq!(
+        convert("--dialect quartz --to debian", "0 0 9 ? * 2-6")["expressions"],
+        json!(["0 9 * * 1-5"])
+    );
+    assert_eq!(
+        items(&convert("--to systemd", "0 0 13 * 5")["expressions"]).len(),
+        2
+    );
     let last_day = convert("--to kubernetes", "*-*~01 04:00");
-    assert!(last_day["exact"] == false && last_day["caveats"].to_string().contains("date"), "{last_day}");
+    assert!(
+        last_day["exact"] == false && last_day["caveats"].to_string().contains("date"),
+        "{last_day}"
+    );
 }
 
 #[test]
@@ -54,17 +89,32 @@ fn quartz_and_its_kin_know_their_special_days() {
         ("eventbridge", "cron(0 9 3W * ? *)", "2026-10-02T09:00:00Z"),
         ("eventbridge", "0 9 ? * 2L *", "2026-10-26T09:00:00Z"),
     ] {
-        let answer = ask(&format!("next --format json --dialect {dialect}"), expression).json();
+        let answer = ask(
+            &format!("next --format json --dialect {dialect}"),
+            expression,
+        )
+        .json();
         assert_eq!(answer["runs"][0]["utc"], first, "{expression}");
-        assert_eq!(answer["assumptions"].to_string().contains("not observed"), dialect != "quartz");
+        assert_eq!(
+            answer["assumptions"].to_string().contains("not observed"),
+            dialect != "quartz"
+        );
     }
 }
 
 #[test]
 fn only_a_persistent_timer_starts_on_return() {
     let missed = |flags: &str| {
-        ask(&format!("next --format json --last-trigger 2026-09-28 {flags}"), "daily").json()["missed"].take()
+        ask(
+            &format!("next --format json --last-trigger 2026-09-28 {flags}"),
+            "daily",
+        )
+        .json()["missed"]
+            .take()
     };
-    assert_eq!((&missed("")["count"], &missed("")["starts_on_return"]), (&json!(3), &json!([])));
+    assert_eq!(
+        (&missed("")["count"], &missed("")["starts_on_return"]),
+        (&json!(3), &json!([]))
+    );
     assert_eq!(items(&missed("--persistent")["starts_on_return"]).len(), 1);
 }

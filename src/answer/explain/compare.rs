@@ -29,7 +29,12 @@ pub struct Reading {
 }
 
 /// `text` as `other` reads it on the same clock, or why it refuses.
-pub fn reread(text: &str, timing: &Timing, other: &'static Dialect, settings: &Settings) -> Result<Timing, String> {
+pub fn reread(
+    text: &str,
+    timing: &Timing,
+    other: &'static Dialect,
+    settings: &Settings,
+) -> Result<Timing, String> {
     let schedule = Schedule::parse(text, other, &settings.suffixes(Some(&timing.clock.host)))
         .map_err(|rejection| rejection.message)?;
     let clock = if other == timing.schedule.dialect {
@@ -49,21 +54,28 @@ pub fn same_times(ours: &Timing, theirs: &Timing) -> bool {
 
 pub fn side_by_side(text: &str, timing: &Timing, settings: &Settings) -> Vec<Reading> {
     let (own, now) = (timing.schedule.dialect, settings.now);
-    let dialects = [own].into_iter().filter(|own| !RECORDED.contains(own) && **own != dialect::VIXIE).chain(RECORDED);
+    let dialects = [own]
+        .into_iter()
+        .filter(|own| !RECORDED.contains(own) && **own != dialect::VIXIE)
+        .chain(RECORDED);
     let reading = |other: &'static Dialect| {
         let converted = || convert::convert(timing, other, now).expressions;
         let expression = match other.grammar.is_some() == own.grammar.is_some() {
             true => text.to_owned(),
-            false => <[String; 1]>::try_from(converted()).ok().map(|[line]| line).filter(|line| !line.contains('='))?,
+            false => <[String; 1]>::try_from(converted())
+                .ok()
+                .map(|[line]| line)
+                .filter(|line| !line.contains('='))?,
         };
         let read = reread(&expression, timing, other, settings);
         let theirs = read.as_ref().ok();
         Some(Reading {
             dialect: other.name,
             accepted: theirs.is_some(),
-            description: read
-                .as_ref()
-                .map_or_else(|why| format!("rejected: {why}"), |theirs| words::describe(&theirs.schedule)),
+            description: read.as_ref().map_or_else(
+                |why| format!("rejected: {why}"),
+                |theirs| words::describe(&theirs.schedule),
+            ),
             same_times: theirs.is_some_and(|theirs| same_times(timing, theirs)),
             starts_in_year: theirs.map(|theirs| count::in_year(theirs, civil::year_of(now))),
             next: theirs.and_then(|theirs| Some(theirs.zone.iso(theirs.next(now)?))),

@@ -16,14 +16,32 @@ pub struct Equivalent {
 
 pub fn of(timing: &Timing, now: i64) -> Vec<Equivalent> {
     let period = timing.period().unwrap_or(HOUR).max(1);
-    let (limit, jitter) = ((period * 4 / 5).clamp(1, 12 * HOUR), (period / 10).clamp(1, 10 * MINUTE));
-    let (timeout, delay, zone) = (short_duration(limit), short_duration(jitter), &timing.zone.name);
+    let (limit, jitter) = (
+        (period * 4 / 5).clamp(1, 12 * HOUR),
+        (period / 10).clamp(1, 10 * MINUTE),
+    );
+    let (timeout, delay, zone) = (
+        short_duration(limit),
+        short_duration(jitter),
+        &timing.zone.name,
+    );
     let form = |form, target: &'static Dialect, lines: &dyn Fn(&[String]) -> Vec<String>| {
         let conversion = convert(timing, target, now);
-        let lines = if conversion.expressions.is_empty() { Vec::new() } else { lines(&conversion.expressions) };
-        Equivalent { form, lines, exact: conversion.exact, caveats: conversion.caveats }
+        let lines = if conversion.expressions.is_empty() {
+            Vec::new()
+        } else {
+            lines(&conversion.expressions)
+        };
+        Equivalent {
+            form,
+            lines,
+            exact: conversion.exact,
+            caveats: conversion.caveats,
+        }
     };
-    let daemon = Some(timing.schedule.dialect).filter(|own| own.daemon.is_some()).unwrap_or(&dialect::VIXIE);
+    let daemon = Some(timing.schedule.dialect)
+        .filter(|own| own.daemon.is_some())
+        .unwrap_or(&dialect::VIXIE);
     let crontab = form("crontab", daemon, &|expressions| {
         let line = |expression| {
             format!(
@@ -34,14 +52,30 @@ pub fn of(timing: &Timing, now: i64) -> Vec<Equivalent> {
         expressions.iter().map(line).collect()
     });
     let timer = form("systemd", &dialect::SYSTEMD, &|expressions| {
-        let is_calendar = expressions.iter().all(|expression| !expression.contains('='));
-        let suffix = if timing.clock.cron_tz.is_some() { format!(" {zone}") } else { String::new() };
+        let is_calendar = expressions
+            .iter()
+            .all(|expression| !expression.contains('='));
+        let suffix = if timing.clock.cron_tz.is_some() {
+            format!(" {zone}")
+        } else {
+            String::new()
+        };
         let triggers = expressions.iter().map(|expression| {
-            if is_calendar { format!("OnCalendar={expression}{suffix}") } else { expression.clone() }
+            if is_calendar {
+                format!("OnCalendar={expression}{suffix}")
+            } else {
+                expression.clone()
+            }
         });
-        let settings =
-            [format!("RandomizedDelaySec={delay}")].into_iter().chain(is_calendar.then(|| "Persistent=true".into()));
-        let service = ["# in the service, which never overlaps itself:", "[Service]", "Type=oneshot"].map(String::from);
+        let settings = [format!("RandomizedDelaySec={delay}")]
+            .into_iter()
+            .chain(is_calendar.then(|| "Persistent=true".into()));
+        let service = [
+            "# in the service, which never overlaps itself:",
+            "[Service]",
+            "Type=oneshot",
+        ]
+        .map(String::from);
         ["[Timer]".into()]
             .into_iter()
             .chain(triggers)
@@ -51,7 +85,9 @@ pub fn of(timing: &Timing, now: i64) -> Vec<Equivalent> {
             .collect()
     });
     let cronjob = form("CronJob", &dialect::KUBERNETES, &|expressions| {
-        let others = expressions[1..].iter().map(|other| format!("# a second CronJob needs schedule: \"{other}\""));
+        let others = expressions[1..]
+            .iter()
+            .map(|other| format!("# a second CronJob needs schedule: \"{other}\""));
         let fields = [
             format!("timeZone: {zone}"),
             "concurrencyPolicy: Forbid".into(),
@@ -59,9 +95,15 @@ pub fn of(timing: &Timing, now: i64) -> Vec<Equivalent> {
             "jobTemplate:".into(),
             "  spec:".into(),
             format!("    activeDeadlineSeconds: {limit}"),
-            format!("# there is no jitter field; start the command with `cronlint run --jitter {delay} --`"),
+            format!(
+                "# there is no jitter field; start the command with `cronlint run --jitter {delay} --`"
+            ),
         ];
-        [format!("schedule: \"{}\"", expressions[0])].into_iter().chain(others).chain(fields).collect()
+        [format!("schedule: \"{}\"", expressions[0])]
+            .into_iter()
+            .chain(others)
+            .chain(fields)
+            .collect()
     });
     vec![crontab, timer, cronjob]
 }

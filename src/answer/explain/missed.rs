@@ -33,16 +33,28 @@ pub fn since(
     let own = timing.schedule.dialect;
     let (scheduler, catches_up) = match own {
         _ if own == &dialect::SYSTEMD => (Scheduler::Systemd, persistent),
-        _ if own == &dialect::KUBERNETES => (Scheduler::Kubernetes(settings.kubernetes_version), true),
+        _ if own == &dialect::KUBERNETES => {
+            (Scheduler::Kubernetes(settings.kubernetes_version), true)
+        }
         _ => (Scheduler::Cron, false),
     };
     let mut plan = Plan {
-        missed: if catches_up { plan::Missed::Once } else { plan::Missed::Skip },
+        missed: if catches_up {
+            plan::Missed::Once
+        } else {
+            plan::Missed::Skip
+        },
         ..Plan::new(String::new(), scheduler)
     };
     plan.add(timing);
     let (plans, outage) = ([plan], last_trigger..back);
-    let scenario = Scenario { boots: false, from: last_trigger, until: back, outages: vec![outage], seed: 0 };
+    let scenario = Scenario {
+        boots: false,
+        from: last_trigger,
+        until: back,
+        outages: vec![outage],
+        seed: 0,
+    };
     scenario.check_size(&plans)?;
     let (mut count, mut range, mut made_up) = (0, None::<(i64, i64)>, Vec::new());
     play(&plans, &scenario, &mut |event| {
@@ -51,18 +63,27 @@ pub fn since(
             && matches!(event.happening(), Happening::Miss | Happening::Start)
         {
             count += 1;
-            range = Some(range.map_or((event.scheduled, event.scheduled), |(first, last)| {
-                (first.min(event.scheduled), last.max(event.scheduled))
-            }));
+            range = Some(
+                range.map_or((event.scheduled, event.scheduled), |(first, last)| {
+                    (first.min(event.scheduled), last.max(event.scheduled))
+                }),
+            );
             made_up.extend((event.happening() == Happening::Start).then_some(event));
         }
     });
     let moment = |at| timing.zone.moment(at);
     let what = match range {
         None => format!("No start was due since {}.", moment(last_trigger)),
-        Some((first, last)) if first == last => format!("The start of {} was missed.", moment(first)),
+        Some((first, last)) if first == last => {
+            format!("The start of {} was missed.", moment(first))
+        }
         Some((first, last)) => {
-            format!("{} were missed, from {} to {}.", counted(count, "start"), moment(first), moment(last))
+            format!(
+                "{} were missed, from {} to {}.",
+                counted(count, "start"),
+                moment(first),
+                moment(last)
+            )
         }
     };
     let then = match made_up.first() {
@@ -74,14 +95,18 @@ pub fn since(
             event.explanation(&plans[0])
         ),
         None if scheduler == Scheduler::Systemd && !persistent => {
-            " Nothing starts on return; with `Persistent=true` (`--persistent`) one run would.".into()
+            " Nothing starts on return; with `Persistent=true` (`--persistent`) one run would."
+                .into()
         }
         None if own.daemon.is_none() && !catches_up => {
             " What starts on return depends on settings outside the expression.".into()
         }
         None => format!(" On return {} makes none of them up.", own.title),
     };
-    let starts_on_return = made_up.iter().map(|event| civil::utc(event.scheduled)).collect();
+    let starts_on_return = made_up
+        .iter()
+        .map(|event| civil::utc(event.scheduled))
+        .collect();
     Ok(Missed {
         count,
         first: range.map(|(first, _)| civil::utc(first)),

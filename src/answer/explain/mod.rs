@@ -83,10 +83,20 @@ impl Explanation {
             normalized: timing.schedule.normalized(text),
             description: words::describe(&timing.schedule),
             fields: fields(text, timing),
-            day_rule: if timing.pattern().is_some_and(|pattern| pattern.days.either) { "or" } else { "and" },
-            day_rule_description: timing.pattern().map(|pattern| words::day_rule(&pattern.days)),
-            ends: why_it_ends(timing, starts.last().map_or(now, |start| start.at)).filter(|_| starts.len() < count),
-            runs: starts.into_iter().map(|start| RunRow::of(timing, start)).collect(),
+            day_rule: if timing.pattern().is_some_and(|pattern| pattern.days.either) {
+                "or"
+            } else {
+                "and"
+            },
+            day_rule_description: timing
+                .pattern()
+                .map(|pattern| words::day_rule(&pattern.days)),
+            ends: why_it_ends(timing, starts.last().map_or(now, |start| start.at))
+                .filter(|_| starts.len() < count),
+            runs: starts
+                .into_iter()
+                .map(|start| RunRow::of(timing, start))
+                .collect(),
             clock_changes: words::clock_changes(timing, now),
             traps: traps::of(expression, settings),
             equivalents: equivalents::of(timing, now),
@@ -102,38 +112,57 @@ impl Explanation {
 pub fn why_it_ends(timing: &Timing, after: i64) -> Option<String> {
     Some(match timing.pattern() {
         _ if timing.next(after).is_some() => return None,
-        None => format!("It runs {}, so no time can be given.", words::describe(&timing.schedule)),
-        Some(pattern) if timing.stalls_after(after) || pattern.next(timing.zone.wall(after) + 1).is_some() => {
+        None => format!(
+            "It runs {}, so no time can be given.",
+            words::describe(&timing.schedule)
+        ),
+        Some(pattern)
+            if timing.stalls_after(after)
+                || pattern.next(timing.zone.wall(after) + 1).is_some() =>
+        {
             format!(
                 "After {} {} finds no further start, although times still match.",
                 timing.zone.moment(after),
                 timing.schedule.dialect.title
             )
         }
-        Some(pattern) if pattern.next(0).is_some() => "It never fires again: its last date has passed.".into(),
+        Some(pattern) if pattern.next(0).is_some() => {
+            "It never fires again: its last date has passed.".into()
+        }
         Some(_) => "It never fires: no date in the calendar matches its fields.".into(),
     })
 }
 
 fn fields(text: &str, timing: &Timing) -> Vec<FieldRow> {
-    let Some(pattern) = timing.pattern() else { return Vec::new() };
-    let units = [Unit::Second, Unit::Minute, Unit::Hour, Unit::Date, Unit::Month, Unit::Weekday, Unit::Year];
+    let Some(pattern) = timing.pattern() else {
+        return Vec::new();
+    };
+    let units = [
+        Unit::Second,
+        Unit::Minute,
+        Unit::Hour,
+        Unit::Date,
+        Unit::Month,
+        Unit::Weekday,
+        Unit::Year,
+    ];
     let row = |unit: Unit| {
-        let written = timing.schedule.field(unit).and_then(|field| text.get(field.range.clone()));
+        let written = timing
+            .schedule
+            .field(unit)
+            .and_then(|field| text.get(field.range.clone()));
         let (low, high) = unit.bounds();
         let meaning = match unit {
             Unit::Second if written.is_none() && pattern.seconds == 1 => return None,
             Unit::Year if written.is_none() => return None,
-            Unit::Year => pattern
-                .days
-                .years
-                .as_ref()
-                .map(|years| prose::excerpt(&prose::and_list(years.iter().map(i32::to_string))).into()),
+            Unit::Year => pattern.days.years.as_ref().map(|years| {
+                prose::excerpt(&prose::and_list(years.iter().map(i32::to_string))).into()
+            }),
             Unit::Date => words::dates(&pattern.days),
             Unit::Weekday => words::weekdays(&pattern.days),
-            _ => {
-                Some(pattern.set(unit)).filter(|set| set.count_ones() <= high - low).map(|set| words::values(set, unit))
-            }
+            _ => Some(pattern.set(unit))
+                .filter(|set| set.count_ones() <= high - low)
+                .map(|set| words::values(set, unit)),
         };
         Some(FieldRow {
             field: unit.name(),
@@ -145,17 +174,47 @@ fn fields(text: &str, timing: &Timing) -> Vec<FieldRow> {
 }
 
 fn verify(text: &str, timing: &Timing, now: i64) -> Vec<String> {
-    let (scheduler, zone) = (timing.schedule.dialect, shell_quoted(&timing.clock.host.name));
+    let (scheduler, zone) = (
+        timing.schedule.dialect,
+        shell_quoted(&timing.clock.host.name),
+    );
     let own = if scheduler == &dialect::SYSTEMD {
-        format!("TZ={zone} systemd-analyze calendar --iterations={RUNS_SHOWN} -- {}", shell_quoted(text))
+        format!(
+            "TZ={zone} systemd-analyze calendar --iterations={RUNS_SHOWN} -- {}",
+            shell_quoted(text)
+        )
     } else if scheduler == &dialect::KUBERNETES {
-        format!("kubectl create cronjob probe --image=busybox --schedule={} --dry-run=server", shell_quoted(text))
-    } else if scheduler == &dialect::DEBIAN || scheduler == &dialect::VIXIE || scheduler == &dialect::CRONIE {
-        let check = if scheduler == &dialect::CRONIE { "-T" } else { "-n" };
-        format!("echo {} | crontab {check} -", shell_quoted(&format!("{text} true")))
+        format!(
+            "kubectl create cronjob probe --image=busybox --schedule={} --dry-run=server",
+            shell_quoted(text)
+        )
+    } else if scheduler == &dialect::DEBIAN
+        || scheduler == &dialect::VIXIE
+        || scheduler == &dialect::CRONIE
+    {
+        let check = if scheduler == &dialect::CRONIE {
+            "-T"
+        } else {
+            "-n"
+        };
+        format!(
+            "echo {} | crontab {check} -",
+            shell_quoted(&format!("{text} true"))
+        )
     } else {
-        format!("cronlint next --dialect {} --tz {zone} -n 20 -- {}", scheduler.name, shell_quoted(text))
+        format!(
+            "cronlint next --dialect {} --tz {zone} -n 20 -- {}",
+            scheduler.name,
+            shell_quoted(text)
+        )
     };
     let year = civil::year_of(now);
-    vec![own, format!("zdump -V -c {year},{} {}", year + 2, shell_quoted(&timing.zone.name))]
+    vec![
+        own,
+        format!(
+            "zdump -V -c {year},{} {}",
+            year + 2,
+            shell_quoted(&timing.zone.name)
+        ),
+    ]
 }

@@ -41,28 +41,45 @@ impl Tally {
         let days = (window.end - window.start) as f64 / DAY as f64;
         let per_day = timing.pattern().map_or(0, |pattern| pattern.per_day());
         // Only the days around clock changes are visited, unless systemd's search is irregular, which is slow too.
-        if per_day as f64 * days / if timing.is_irregular() { 0.2 } else { 90.0 } > MOST_VISITED as f64 {
-            return Err(Error::usage("this schedule is too dense to count exactly over so long a window")
-                .with_help("shorten the window".to_owned()));
+        if per_day as f64 * days / if timing.is_irregular() { 0.2 } else { 90.0 }
+            > MOST_VISITED as f64
+        {
+            return Err(Error::usage(
+                "this schedule is too dense to count exactly over so long a window",
+            )
+            .with_help("shorten the window".to_owned()));
         }
-        let (origin, stall) =
-            (window.start - i64::from(timing.pattern().is_none()), count::stall(timing, window.clone()));
+        let (origin, stall) = (
+            window.start - i64::from(timing.pattern().is_none()),
+            count::stall(timing, window.clone()),
+        );
         let alive = window.start..stall.map_or(window.end, |last| last + 1);
         let first = civil::datetime(zone.wall(window.start));
-        let month_start = |offset: u32| civil::month_start(first.year().into(), first.month() as u32 + offset);
-        let months = (0..).take_while(|offset| zone.instant(month_start(*offset)) < window.end).map(|offset| {
-            let [from, until] =
-                [offset, offset + 1].map(|offset| zone.instant(month_start(offset)).clamp(alive.start, alive.end));
-            Month {
-                month: civil::datetime(month_start(offset)).strftime("%Y-%m").to_string(),
-                starts: count::starts_in(timing, from..until, origin),
-            }
-        });
+        let month_start =
+            |offset: u32| civil::month_start(first.year().into(), first.month() as u32 + offset);
+        let months = (0..)
+            .take_while(|offset| zone.instant(month_start(*offset)) < window.end)
+            .map(|offset| {
+                let [from, until] = [offset, offset + 1].map(|offset| {
+                    zone.instant(month_start(offset))
+                        .clamp(alive.start, alive.end)
+                });
+                Month {
+                    month: civil::datetime(month_start(offset))
+                        .strftime("%Y-%m")
+                        .to_string(),
+                    starts: count::starts_in(timing, from..until, origin),
+                }
+            });
         let by_month: Vec<_> = months.collect();
         let total = by_month.iter().map(|month| month.starts).sum();
         let (gaps, year) = (gaps(timing, alive, total), i32::from(first.year()));
         let mean = |hours: i64| {
-            if days > 0.0 { total as f64 * (hours * HOUR) as f64 / (window.end - window.start) as f64 } else { 0.0 }
+            if days > 0.0 {
+                total as f64 * (hours * HOUR) as f64 / (window.end - window.start) as f64
+            } else {
+                0.0
+            }
         };
         Ok(Tally {
             from: zone.iso(window.start),
@@ -76,7 +93,9 @@ impl Tally {
             longest_gap_seconds: gaps.map(|(_, longest)| longest),
             comment: (window == count::year(timing, year) && stall.is_none())
                 .then(|| format!("# runs {} in {year}", prose::counted(total, "time"))),
-            ends: stall.or((total == 0).then_some(window.start)).and_then(|after| super::why_it_ends(timing, after)),
+            ends: stall
+                .or((total == 0).then_some(window.start))
+                .and_then(|after| super::why_it_ends(timing, after)),
             assumptions: expression.assumptions.clone(),
         })
     }
@@ -87,9 +106,17 @@ fn gaps(timing: &Timing, window: Range<i64>, total: i64) -> Option<(i64, i64)> {
         return count::gaps_in(timing, window).filter(|_| total > 1);
     }
     // Away from clock changes the wall clock's gaps are the real ones.
-    let changes = timing.zone.changes(window.start).take_while(|change| change.at < window.end).take(2);
+    let changes = timing
+        .zone
+        .changes(window.start)
+        .take_while(|change| change.at < window.end)
+        .take(2);
     let near = changes.filter_map(|change| {
-        count::gaps_in(timing, (change.at - DAY).max(window.start)..(change.at + DAY).min(window.end))
+        count::gaps_in(
+            timing,
+            (change.at - DAY).max(window.start)..(change.at + DAY).min(window.end),
+        )
     });
-    near.chain(timing.gaps()).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    near.chain(timing.gaps())
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }

@@ -21,11 +21,20 @@ pub struct Trap {
 
 pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
     let (timing, arena) = (&expression.timing, bumpalo::Bump::new());
-    let project = Project::in_memory(&[("cron.d/expression", expression.text.as_bytes())], settings);
-    let (context, Some(input)) = (project.context(settings), project.inputs.all.first()) else { return Vec::new() };
+    let project = Project::in_memory(
+        &[("cron.d/expression", expression.text.as_bytes())],
+        settings,
+    );
+    let (context, Some(input)) = (project.context(settings), project.inputs.all.first()) else {
+        return Vec::new();
+    };
     let (text, scheduler) = (context.text(input.file), timing.schedule.dialect);
-    let mut trigger =
-        Reader::new(context, &arena).trigger(text, scheduler, Some(&timing.clock.host), timing.clock.cron_tz.as_ref());
+    let mut trigger = Reader::new(context, &arena).trigger(
+        text,
+        scheduler,
+        Some(&timing.clock.host),
+        timing.clock.cron_tz.as_ref(),
+    );
     if !matches!(trigger.when, When::Rejected(..)) {
         trigger.when = When::Valid(Arc::clone(timing));
     }
@@ -34,16 +43,33 @@ pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
         (&dialect::KUBERNETES, &scheduler::KUBERNETES),
         (&dialect::GITHUB_ACTIONS, &scheduler::GITHUB),
     ];
-    let row = rows.iter().find(|(known, _)| *known == scheduler).map_or(&scheduler::CRON, |(_, row)| *row);
-    trigger.key = if scheduler.grammar.is_none() { "OnCalendar" } else { "" };
-    let job = Job { triggers: vec![trigger], ..Job::new(input, row, scheduler, text.span) };
+    let row = rows
+        .iter()
+        .find(|(known, _)| *known == scheduler)
+        .map_or(&scheduler::CRON, |(_, row)| *row);
+    trigger.key = if scheduler.grammar.is_none() {
+        "OnCalendar"
+    } else {
+        ""
+    };
+    let job = Job {
+        triggers: vec![trigger],
+        ..Job::new(input, row, scheduler, text.span)
+    };
     let mut out = Reporter::new(context, Depth::Full);
-    rules::check_document(&mut Document { input, jobs: vec![job], body: Body::Plain }, &|_| true, true, &mut out);
-    let findings = out
-        .finish()
-        .0
-        .into_iter()
-        .filter(|finding| Rule::named(finding.rule).is_some_and(|rule| matches!(rule.group, "schedule" | "time")));
+    rules::check_document(
+        &mut Document {
+            input,
+            jobs: vec![job],
+            body: Body::Plain,
+        },
+        &|_| true,
+        true,
+        &mut out,
+    );
+    let findings = out.finish().0.into_iter().filter(|finding| {
+        Rule::named(finding.rule).is_some_and(|rule| matches!(rule.group, "schedule" | "time"))
+    });
     findings
         .map(|finding| Trap {
             rule: finding.rule,

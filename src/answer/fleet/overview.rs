@@ -22,36 +22,61 @@ pub struct Overview {
 impl Overview {
     pub fn of(members: &[Member], now: i64, utc: Zone) -> Overview {
         let mut zones = members.iter().map(|member| &member.timing.zone);
-        let zone = zones.next().filter(|first| zones.all(|zone| zone.name == first.name)).cloned().unwrap_or(utc);
+        let zone = zones
+            .next()
+            .filter(|first| zones.all(|zone| zone.name == first.name))
+            .cloned()
+            .unwrap_or(utc);
         let mut heat = vec![0.0_f64; (DAY / MINUTE) as usize];
-        Load::new(members, now, Measure::StartsPerMinute, Some(&zone)).sweep(&|_| true, &mut |day, loads| {
-            for (minute, load) in (0..).zip(loads).filter(|(_, load)| **load > 0.0) {
-                let cell = &mut heat[(zone.wall(day.start + minute * MINUTE).rem_euclid(DAY) / MINUTE) as usize];
-                *cell = cell.max(*load);
-            }
-        });
+        Load::new(members, now, Measure::StartsPerMinute, Some(&zone)).sweep(
+            &|_| true,
+            &mut |day, loads| {
+                for (minute, load) in (0..).zip(loads).filter(|(_, load)| **load > 0.0) {
+                    let cell = &mut heat[(zone.wall(day.start + minute * MINUTE).rem_euclid(DAY)
+                        / MINUTE) as usize];
+                    *cell = cell.max(*load);
+                }
+            },
+        );
         let mut per_year = HashMap::default();
         let starts = members.iter().map(|member| {
             let count = per_year
                 .entry(Arc::as_ptr(&member.timing))
-                .or_insert_with(|| count::expected_in(&member.timing, now + 1..now + 1 + 365 * DAY));
+                .or_insert_with(|| {
+                    count::expected_in(&member.timing, now + 1..now + 1 + 365 * DAY)
+                });
             f64::from(member.hosts) * *count as f64
         });
-        let (starts_per_day, load) =
-            (starts.fold(0.0, |sum, starts| sum + starts) / 365.0, Load::of_starts(members, now));
+        let (starts_per_day, load) = (
+            starts.fold(0.0, |sum, starts| sum + starts) / 365.0,
+            Load::of_starts(members, now),
+        );
         let concurrency = Load::new(members, now, Measure::Running, None).peak();
-        Overview { starts_per_day, peak: load.peak(), hot_spots: load.crowds(2.0), concurrency, heat, zone }
+        Overview {
+            starts_per_day,
+            peak: load.peak(),
+            hot_spots: load.crowds(2.0),
+            concurrency,
+            heat,
+            zone,
+        }
     }
 
     /// A cell's shade: 0 for no start, then on a logarithmic scale from the quietest minute to the busiest.
     pub fn shade(&self, steps: usize) -> impl Fn(f64) -> usize {
         let level = |starts: f64| starts.round().max(1.0).ln();
-        let levels = || self.heat.iter().filter(|starts| **starts > 0.0).map(|starts| level(*starts));
+        let levels = || {
+            self.heat
+                .iter()
+                .filter(|starts| **starts > 0.0)
+                .map(|starts| level(*starts))
+        };
         let low = levels().fold(f64::MAX, f64::min);
         // Small differences stay pale.
         let range = (levels().fold(0.0, f64::max) - low).max(4.0_f64.ln());
         move |starts| match starts > 0.0 {
-            true => (1 + ((level(starts) - low) / range * (steps - 1) as f64).ceil() as usize).min(steps),
+            true => (1 + ((level(starts) - low) / range * (steps - 1) as f64).ceil() as usize)
+                .min(steps),
             false => 0,
         }
     }

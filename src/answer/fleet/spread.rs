@@ -31,27 +31,49 @@ pub fn spread(project: &mut Project, settings: &Settings) -> Spread {
     let mut draft = Draft::default();
     for _ in 0..MOST_ATTEMPTS {
         let mut arenas = Arenas::default();
-        let analysis = analyze(project, settings, &mut arenas, Depth::JobsOnly, Keep::Everything);
+        let analysis = analyze(
+            project,
+            settings,
+            &mut arenas,
+            Depth::JobsOnly,
+            Keep::Everything,
+        );
         let moves = propose(project.context(settings), &analysis.jobs, &pinned);
         let round = edit::apply(project, settings, &moves, &mut draft);
         if round.applied.len() == moves.len() {
             break;
         }
         let applied = HashSet::from_iter(round.applied);
-        let others = moves.iter().enumerate().filter(|(position, _)| !applied.contains(position));
+        let others = moves
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| !applied.contains(position));
         pinned.extend(others.map(|(_, proposal)| proposal.edits[0].span));
         draft.take_back(project, settings, draft.files.keys().copied());
         draft = Draft::default();
     }
-    Spread { draft, peak_before, peak_after: present_peak(project, settings) }
+    Spread {
+        draft,
+        peak_before,
+        peak_after: present_peak(project, settings),
+    }
 }
 
 fn peak(members: &[Member], now: i64) -> u64 {
-    Load::of_starts(members, now).peak().map_or(0, |(starts, _)| starts)
+    Load::of_starts(members, now)
+        .peak()
+        .map_or(0, |(starts, _)| starts)
 }
 
 fn present_peak(project: &Project, settings: &Settings) -> u64 {
-    let mut members = analyze(project, settings, &mut Arenas::default(), Depth::JobsOnly, Keep::Nothing).members;
+    let mut members = analyze(
+        project,
+        settings,
+        &mut Arenas::default(),
+        Depth::JobsOnly,
+        Keep::Nothing,
+    )
+    .members;
     members.retain(|member| member.is_selected);
     peak(&members, settings.now)
 }
@@ -63,10 +85,16 @@ fn propose(context: Context, jobs: &[Job], pinned: &HashSet<Span>) -> Vec<Propos
     let mut uses = HashMap::<_, usize>::default();
     for job in jobs {
         for trigger in &job.triggers {
-            *uses.entry(real_place(context, trigger.text.span)).or_default() += 1;
+            *uses
+                .entry(real_place(context, trigger.text.span))
+                .or_default() += 1;
         }
         for member in Member::all_of(context, job) {
-            movable.push(job.triggers.first().filter(|trigger| may_move(context, job, trigger, pinned)));
+            movable.push(
+                job.triggers
+                    .first()
+                    .filter(|trigger| may_move(context, job, trigger, pinned)),
+            );
             members.push(member);
         }
     }
@@ -89,7 +117,9 @@ fn propose(context: Context, jobs: &[Job], pinned: &HashSet<Span>) -> Vec<Propos
 }
 
 fn moved(context: Context, trigger: &Trigger, pattern: &Pattern) -> Option<Proposal> {
-    let old = trigger.timing().filter(|old| old.pattern() != Some(pattern))?;
+    let old = trigger
+        .timing()
+        .filter(|old| old.pattern() != Some(pattern))?;
     let intended = respelled(trigger.text, &old.schedule, pattern)?;
     Some(Proposal {
         edits: vec![edit::in_written_files(context.tree, &intended)?],
@@ -108,18 +138,24 @@ fn real_place(context: Context<'_>, span: Span) -> (&str, u32) {
 }
 
 fn may_move(context: Context, job: &Job, trigger: &Trigger, pinned: &HashSet<Span>) -> bool {
-    let Some((_, timing, pattern)) = job.patterns().next().filter(|_| job.triggers.len() == 1) else { return false };
+    let Some((_, timing, pattern)) = job.patterns().next().filter(|_| job.triggers.len() == 1)
+    else {
+        return false;
+    };
     let schedule = &timing.schedule;
     // Cron treats a job whose minute begins with `*` differently when the clock changes.
-    let hour_is_starred =
-        schedule.field(Unit::Hour).is_none_or(|hour| trigger.text.value[hour.range.clone()].starts_with('*'));
+    let hour_is_starred = schedule
+        .field(Unit::Hour)
+        .is_none_or(|hour| trigger.text.value[hour.range.clone()].starts_with('*'));
     let changes_policy = schedule.dialect.daemon.is_some()
         && schedule.wildcard
         && !hour_is_starred
         && pattern.hours & 0b1111 != 0
         && !(timing.zone_known && timing.zone.name == "UTC");
-    let is_free =
-        !job.notes.pinned && job.notes.hosts == 1 && job.policy.jitter.value() == Some(0) && trigger.guarded.is_none();
+    let is_free = !job.notes.pinned
+        && job.notes.hosts == 1
+        && job.policy.jitter.value() == Some(0)
+        && trigger.guarded.is_none();
     is_free
         && !changes_policy
         && schedule.quirks.is_empty()
@@ -136,18 +172,32 @@ fn respelled(text: Text, old: &Schedule, new: &Pattern) -> Option<Edit> {
             let keeps_star = text.value[field.range.clone()].starts_with('*');
             (
                 text.range(field.range.clone()),
-                cron_field(&minutes, (0, 59), Style { steps: grammar.steps, star_steps: keeps_star }),
+                cron_field(
+                    &minutes,
+                    (0, 59),
+                    Style {
+                        steps: grammar.steps,
+                        star_steps: keeps_star,
+                    },
+                ),
             )
         }
-        (Some(field), None) => (text.range(field.range.clone()), calendar_field(&minutes, (0, 59), true)),
+        (Some(field), None) => (
+            text.range(field.range.clone()),
+            calendar_field(&minutes, (0, 59), true),
+        ),
         // A shorthand is written out, which would lose a zone that follows it.
         (None, _) => (
             text,
-            convert::exact_line(new, old.dialect)
-                .filter(|_| !text.value.contains(char::is_alphabetic) || !text.value.contains(' '))?,
+            convert::exact_line(new, old.dialect).filter(|_| {
+                !text.value.contains(char::is_alphabetic) || !text.value.contains(' ')
+            })?,
         ),
     };
-    target.verbatim.then_some(Edit { span: target.span, text })
+    target.verbatim.then_some(Edit {
+        span: target.span,
+        text,
+    })
 }
 
 /// The moves that keep every minute in its hour, nearest first and beginning with none.
@@ -168,8 +218,11 @@ struct Board<'l> {
 
 impl Board<'_> {
     fn cells_of(&self, group: &Group, shift: i64) -> Vec<usize> {
-        let starts: Vec<_> =
-            group.times.times().map(|start| self.load.slots_of(start + shift * 60, group.width)).collect();
+        let starts: Vec<_> = group
+            .times
+            .times()
+            .map(|start| self.load.slots_of(start + shift * 60, group.width))
+            .collect();
         let in_part = |(first, part): &(usize, crate::check::crowd::calendar::Part)| {
             let ((slots, onto), first) = (self.load.slots_in(part), *first);
             starts.iter().flat_map(move |start| {
@@ -177,34 +230,66 @@ impl Board<'_> {
                     .map(move |slot| first + onto + slot - slots.start)
             })
         };
-        self.parts[group.class].iter().flat_map(in_part).filter(|cell| *cell < self.cells.len()).collect()
+        self.parts[group.class]
+            .iter()
+            .flat_map(in_part)
+            .filter(|cell| *cell < self.cells.len())
+            .collect()
     }
 
     /// Places as many of `wanted` members as fit under `target`, and says how many.
-    fn place(&self, loads: &mut [f64], group: &Group, shift: i64, wanted: usize, target: f64) -> usize {
-        let (cells, share) = (self.cells_of(group, shift), group.weight / group.members.len() as f64);
+    fn place(
+        &self,
+        loads: &mut [f64],
+        group: &Group,
+        shift: i64,
+        wanted: usize,
+        target: f64,
+    ) -> usize {
+        let (cells, share) = (
+            self.cells_of(group, shift),
+            group.weight / group.members.len() as f64,
+        );
         let highest = cells.iter().map(|cell| loads[*cell]).fold(0.0, f64::max);
         let count = if cells.is_empty() {
             wanted
         } else {
             wanted.min(((target - highest) / share + ROUNDING).max(0.0) as usize)
         };
-        cells.into_iter().for_each(|cell| loads[cell] += share * count as f64);
+        cells
+            .into_iter()
+            .for_each(|cell| loads[cell] += share * count as f64);
         count
     }
 
     /// The members that must move, and how far, if all fit under `target`. With `stay_first`, none moves to make room.
-    fn arrange(&self, groups: &[&Group], target: f64, stay_first: bool) -> Option<Vec<(usize, i64)>> {
+    fn arrange(
+        &self,
+        groups: &[&Group],
+        target: f64,
+        stay_first: bool,
+    ) -> Option<Vec<(usize, i64)>> {
         let (mut loads, mut moves) = (self.cells.clone(), Vec::new());
-        let stay =
-            |group: &&Group| if stay_first { self.place(&mut loads, group, 0, group.members.len(), target) } else { 0 };
+        let stay = |group: &&Group| {
+            if stay_first {
+                self.place(&mut loads, group, 0, group.members.len(), target)
+            } else {
+                0
+            }
+        };
         let staying: Vec<usize> = groups.iter().map(stay).collect();
         for (group, placed) in groups.iter().zip(staying) {
             let (mut waiting, mut shifts) = (&group.members[placed..], shifts(group.times.minutes));
             while !waiting.is_empty() {
                 let shift = shifts.next()?;
-                let (placed, rest) = waiting.split_at(self.place(&mut loads, group, shift, waiting.len(), target));
-                moves.extend(placed.iter().filter(|_| shift != 0).map(|member| (*member, shift)));
+                let (placed, rest) =
+                    waiting.split_at(self.place(&mut loads, group, shift, waiting.len(), target));
+                moves.extend(
+                    placed
+                        .iter()
+                        .filter(|_| shift != 0)
+                        .map(|member| (*member, shift)),
+                );
                 waiting = rest;
             }
         }
@@ -214,7 +299,9 @@ impl Board<'_> {
     /// The moves that give the lowest peak under `enough`, if there is one.
     fn moves_to_lowest_peak(&self, groups: &[&Group], mut enough: u64) -> Vec<(usize, i64)> {
         let arranged = |target: u64| {
-            [true, false].into_iter().find_map(|stay_first| self.arrange(groups, target as f64, stay_first))
+            [true, false]
+                .into_iter()
+                .find_map(|stay_first| self.arrange(groups, target as f64, stay_first))
         };
         let (mut too_low, highest, mut best) = (0, enough, Vec::new());
         while too_low + 1 < enough {
@@ -235,7 +322,10 @@ impl Board<'_> {
             return best;
         }
         (enough + 1..highest)
-            .find_map(|target| self.arrange(groups, target as f64, true).filter(|moves| is_worth_it(moves, target)))
+            .find_map(|target| {
+                self.arrange(groups, target as f64, true)
+                    .filter(|moves| is_worth_it(moves, target))
+            })
             .unwrap_or_default()
     }
 }
@@ -247,19 +337,35 @@ fn flatten(members: &mut [Member], now: i64) -> bool {
         load = Load::new(members, now, Measure::StartsPerMinute, None);
     }
     let is_movable = |group: &Group| members[group.members[0]].movable;
-    let mut board = Board { load: &load, parts: vec![Vec::new(); load.groups_of.len()], cells: Vec::new() };
-    load.sweep(&|group| !is_movable(&load.groups[group]), &mut |day, loads| {
-        day.parts.iter().for_each(|part| board.parts[part.class as usize].push((board.cells.len(), *part)));
-        board.cells.extend(loads);
-    });
-    let mut groups: Vec<_> = load.groups.iter().filter(|group| is_movable(group)).collect();
+    let mut board = Board {
+        load: &load,
+        parts: vec![Vec::new(); load.groups_of.len()],
+        cells: Vec::new(),
+    };
+    load.sweep(
+        &|group| !is_movable(&load.groups[group]),
+        &mut |day, loads| {
+            day.parts
+                .iter()
+                .for_each(|part| board.parts[part.class as usize].push((board.cells.len(), *part)));
+            board.cells.extend(loads);
+        },
+    );
+    let mut groups: Vec<_> = load
+        .groups
+        .iter()
+        .filter(|group| is_movable(group))
+        .collect();
     groups.sort_by_key(|group| (std::cmp::Reverse(group.times.per_day()), group.members[0]));
     let mut present = board.cells.clone();
     for group in &groups {
         board.place(&mut present, group, 0, group.members.len(), f64::MAX);
     }
-    let highest =
-        groups.iter().flat_map(|group| board.cells_of(group, 0)).map(|cell| present[cell]).fold(0.0, f64::max);
+    let highest = groups
+        .iter()
+        .flat_map(|group| board.cells_of(group, 0))
+        .map(|cell| present[cell])
+        .fold(0.0, f64::max);
     // Nobody wants to review a long diff for a gain of less than a twentieth.
     let highest = (highest - ROUNDING).ceil() as u64;
     let best = board.moves_to_lowest_peak(&groups, highest - highest / 20);

@@ -9,8 +9,15 @@ use crate::text::range_in;
 use std::collections::BTreeMap;
 
 /// Cron acts on these itself.
-const CRONS_OWN: [&str; 7] =
-    ["MAILTO", "MAILFROM", "SHELL", "CRON_TZ", "RANDOM_DELAY", "CONTENT_TYPE", "CONTENT_TRANSFER_ENCODING"];
+const CRONS_OWN: [&str; 7] = [
+    "MAILTO",
+    "MAILFROM",
+    "SHELL",
+    "CRON_TZ",
+    "RANDOM_DELAY",
+    "CONTENT_TYPE",
+    "CONTENT_TRANSFER_ENCODING",
+];
 /// These hold no secret, even in a crontab that only its owner can read.
 const PUBLIC: [&str; 5] = ["PATH", "HOME", "TZ", "LANG", "LC_ALL"];
 /// The variable that carries a command with a secret in it.
@@ -43,39 +50,73 @@ pub enum Locks {
 
 impl<'a> Plan<'a> {
     /// `written` is the job's command, which is known in full.
-    pub fn of(context: Context, job: &'a Job<'a>, written: Text, name: String, locks: Locks) -> Plan<'a> {
-        let mode = job.input.stat.map(|stat| stat.mode).or_else(|| context.tree.mode(job.input.written));
+    pub fn of(
+        context: Context,
+        job: &'a Job<'a>,
+        written: Text,
+        name: String,
+        locks: Locks,
+    ) -> Plan<'a> {
+        let mode = job
+            .input
+            .stat
+            .map(|stat| stat.mode)
+            .or_else(|| context.tree.mode(job.input.written));
         let (command, timeout) = without_replaced_wrappers(job, locks);
         let mut plan = Plan {
             job,
             name,
-            shell: job.work.variable("SHELL").map_or("/bin/sh", |shell| shell.value),
+            shell: job
+                .work
+                .variable("SHELL")
+                .map_or("/bin/sh", |shell| shell.value),
             command: as_the_shell_gets(job, &command).trim().into(),
             input: standard_input(job, written.value),
             is_secret: !context.secrets_in(written.span).is_empty(),
             variables: BTreeMap::new(),
             secret_variables: BTreeMap::new(),
             timeout,
-            is_exclusive: job.policy.overlap.value().is_some_and(|overlap| overlap != Overlap::Allow),
+            is_exclusive: job
+                .policy
+                .overlap
+                .value()
+                .is_some_and(|overlap| overlap != Overlap::Allow),
             // A file without a mode comes from a pipe, such as `crontab -l`.
             is_private: mode.is_none_or(|mode| mode & 0o004 == 0),
         };
-        for variable in job.work.environment().filter(|variable| !CRONS_OWN.contains(&variable.name)) {
+        for variable in job
+            .work
+            .environment()
+            .filter(|variable| !CRONS_OWN.contains(&variable.name))
+        {
             // The latest comes first.
-            if plan.variables.contains_key(variable.name) || plan.secret_variables.contains_key(variable.name) {
+            if plan.variables.contains_key(variable.name)
+                || plan.secret_variables.contains_key(variable.name)
+            {
                 continue;
             }
             let is_secret = (plan.is_private && !PUBLIC.contains(&variable.name))
                 || !context.secrets_in(variable.value.span).is_empty();
-            let variables = if is_secret { &mut plan.secret_variables } else { &mut plan.variables };
+            let variables = if is_secret {
+                &mut plan.secret_variables
+            } else {
+                &mut plan.variables
+            };
             variables.insert(variable.name, variable.value.value);
         }
         plan
     }
 
     /// The schedule in another dialect. What differs is added to the caveats.
-    pub fn expressions(&self, dialect: &'static Dialect, now: i64, caveats: &mut Vec<String>) -> Vec<String> {
-        let Some(timing) = self.job.timings().next() else { return Vec::new() };
+    pub fn expressions(
+        &self,
+        dialect: &'static Dialect,
+        now: i64,
+        caveats: &mut Vec<String>,
+    ) -> Vec<String> {
+        let Some(timing) = self.job.timings().next() else {
+            return Vec::new();
+        };
         let conversion = convert(timing, dialect, now);
         caveats.extend(conversion.caveats);
         conversion.expressions
@@ -91,18 +132,39 @@ impl<'a> Plan<'a> {
 
     /// What must be kept out of a unit or a manifest, by the name of its variable.
     pub fn secrets(&self) -> Vec<(&str, String)> {
-        let variables = self.secret_variables.iter().map(|(name, value)| (*name, value.to_string()));
-        variables.chain(self.is_secret.then(|| (COMMAND_VARIABLE, self.script()))).collect()
+        let variables = self
+            .secret_variables
+            .iter()
+            .map(|(name, value)| (*name, value.to_string()));
+        variables
+            .chain(self.is_secret.then(|| (COMMAND_VARIABLE, self.script())))
+            .collect()
     }
 }
 
 fn without_escaped_percents(job: &Job, text: &str) -> String {
-    if job.dialect.daemons().any(|daemon| daemon.percent_ends_command) { text.replace(r"\%", "%") } else { text.into() }
+    if job
+        .dialect
+        .daemons()
+        .any(|daemon| daemon.percent_ends_command)
+    {
+        text.replace(r"\%", "%")
+    } else {
+        text.into()
+    }
 }
 
 fn as_the_shell_gets(job: &Job, command: &str) -> String {
     let command = without_escaped_percents(job, command);
-    if job.dialect.daemons().all(|daemon| daemon.halves_backslashes) { command.replace(r"\\", r"\") } else { command }
+    if job
+        .dialect
+        .daemons()
+        .all(|daemon| daemon.halves_backslashes)
+    {
+        command.replace(r"\\", r"\")
+    } else {
+        command
+    }
 }
 
 /// What follows the first bare `%`, in which each further one is a line break.
@@ -122,16 +184,24 @@ fn standard_input(job: &Job, written: &str) -> Option<String> {
 
 /// A wrapper around the whole command gives way to the scheduler's own setting. Also returns the time limit.
 fn without_replaced_wrappers(job: &Job, locks: Locks) -> (String, Option<i64>) {
-    let Some(own) = job.work.commands.first() else { return Default::default() };
+    let Some(own) = job.work.commands.first() else {
+        return Default::default();
+    };
     let mut command = own.text.value.to_owned();
     let mut timeout = None;
-    let Some(call) = job.sole_work() else { return (command, timeout) };
+    let Some(call) = job.sole_work() else {
+        return (command, timeout);
+    };
     if call.name.is_empty() || call.inline_script().is_some() || own.calls.len() > 1 {
         return (command, timeout);
     }
     // What follows `sudo` must stay as sudoers has it.
-    let is_outermost = |wrapper: &Wrapper| !matches!(wrapper.usage.role, Role::Switch | Role::Container);
-    for wrapper in Vec::from_iter(call.wrapped_by().take_while(is_outermost)).iter().rev() {
+    let is_outermost =
+        |wrapper: &Wrapper| !matches!(wrapper.usage.role, Role::Switch | Role::Container);
+    for wrapper in Vec::from_iter(call.wrapped_by().take_while(is_outermost))
+        .iter()
+        .rev()
+    {
         let is_replaced = match (wrapper.usage.role, job.policy.timeout.value()) {
             (Role::Timeout, Some(Limit::Seconds(seconds))) if wrapper.words.len() == 2 => {
                 timeout.replace(seconds).is_none()

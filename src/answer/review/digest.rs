@@ -16,12 +16,15 @@ pub struct Task<'a> {
 
 impl<'a> JobReview<'a> {
     pub fn findings(&self) -> impl Iterator<Item = &'a Finding> + '_ {
-        self.checks.iter().flat_map(|check| check.findings.iter().copied())
+        self.checks
+            .iter()
+            .flat_map(|check| check.findings.iter().copied())
     }
 
     /// It has an error or a warning of its own. A crowd is no fault of any one member.
     pub fn is_faulty(&self) -> bool {
-        self.findings().any(|finding| finding.severity > Severity::Note && finding.detail.crowd.is_none())
+        self.findings()
+            .any(|finding| finding.severity > Severity::Note && finding.detail.crowd.is_none())
     }
 }
 
@@ -30,36 +33,52 @@ impl<'a> Review<'a> {
     pub fn tasks(&self, findings: &'a [Finding]) -> Vec<Task<'a>> {
         let mut jobs = HashMap::<_, Vec<_>>::default();
         for (index, review) in self.jobs.iter().enumerate() {
-            review.findings().for_each(|finding| jobs.entry(std::ptr::from_ref(finding)).or_default().push(index));
+            review.findings().for_each(|finding| {
+                jobs.entry(std::ptr::from_ref(finding))
+                    .or_default()
+                    .push(index)
+            });
         }
-        self.other_findings.iter().for_each(|finding| _ = jobs.entry(std::ptr::from_ref(*finding)).or_default());
+        self.other_findings
+            .iter()
+            .for_each(|finding| _ = jobs.entry(std::ptr::from_ref(*finding)).or_default());
         let task = |finding: &'a Finding| {
             let jobs = jobs.remove(&std::ptr::from_ref(finding))?;
             Some(Task {
                 finding,
                 dead: jobs
                     .iter()
-                    .filter(|job| finding.severity == Severity::Error && self.jobs[**job].job.is_rejected())
+                    .filter(|job| {
+                        finding.severity == Severity::Error && self.jobs[**job].job.is_rejected()
+                    })
                     .count(),
                 jobs,
             })
         };
-        let mut tasks =
-            Vec::from_iter(findings.iter().filter(|finding| finding.severity > Severity::Note).filter_map(task));
+        let mut tasks = Vec::from_iter(
+            findings
+                .iter()
+                .filter(|finding| finding.severity > Severity::Note)
+                .filter_map(task),
+        );
         tasks.sort_by_key(|task| Reverse((task.dead, task.finding.severity)));
         tasks
     }
 
     /// The facts that hold for every one of several jobs.
     pub fn shared_facts(&self) -> Vec<&Fact> {
-        let holds_for = |review: &JobReview, fact: &Fact| review.checks.iter().any(|check| check.facts.contains(fact));
+        let holds_for = |review: &JobReview, fact: &Fact| {
+            review.checks.iter().any(|check| check.facts.contains(fact))
+        };
         let first = self
             .jobs
             .iter()
             .take(usize::from(self.jobs.len() > 1))
             .flat_map(|review| &review.checks)
             .flat_map(|check| &check.facts);
-        first.filter(|fact| self.jobs.iter().all(|review| holds_for(review, fact))).collect()
+        first
+            .filter(|fact| self.jobs.iter().all(|review| holds_for(review, fact)))
+            .collect()
     }
 }
 
@@ -74,12 +93,20 @@ pub fn notes_by_rule(findings: &[Finding]) -> BTreeMap<&'static str, Vec<&Findin
 
 /// The job's name and, where a program like `rsync` serves many jobs, what it works on.
 pub fn title(job: &Job) -> String {
-    let call = job.calls().find(|call| call.name == job.name && call.is(Trait::Generic));
+    let call = job
+        .calls()
+        .find(|call| call.name == job.name && call.is(Trait::Generic));
     let is_operand = |word: &&Word| {
-        !word.raw().starts_with('-') && !word.raw().contains(['@', '=', '?']) && word.raw().contains('/')
+        !word.raw().starts_with('-')
+            && !word.raw().contains(['@', '=', '?'])
+            && word.raw().contains('/')
     };
     match call.and_then(|call| call.arguments().iter().find(is_operand)) {
-        Some(operand) => format!("{} {}", job.name, crate::text::prose::tail(&operand.value(), 32)),
+        Some(operand) => format!(
+            "{} {}",
+            job.name,
+            crate::text::prose::tail(&operand.value(), 32)
+        ),
         None => crate::text::prose::excerpt(job.label()).into(),
     }
 }

@@ -15,11 +15,19 @@ pub struct Answer {
 
 impl Answer {
     fn state(&mut self, label: &'static str, text: impl Into<String>) {
-        self.facts.push(Fact { label, text: text.into(), verbatim: false });
+        self.facts.push(Fact {
+            label,
+            text: text.into(),
+            verbatim: false,
+        });
     }
 
     fn quote(&mut self, label: &'static str, text: &str) {
-        self.facts.push(Fact { label, text: prose::shortened(text, 2_000).into(), verbatim: true });
+        self.facts.push(Fact {
+            label,
+            text: prose::shortened(text, 2_000).into(),
+            verbatim: true,
+        });
     }
 
     fn open(&mut self, label: &'static str, text: impl Into<String>) {
@@ -60,10 +68,16 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
     let (title, source) = match job.scheduler.title {
         Some(title) => (title, "by the kind of file"),
         _ if job.dialect.daemon.is_none() => (job.dialect.title, "by the kind of file"),
-        _ if job.dialect == &dialect::VIXIE => ("Debian cron or cronie", "assumed for a crontab in a repository"),
+        _ if job.dialect == &dialect::VIXIE => (
+            "Debian cron or cronie",
+            "assumed for a crontab in a repository",
+        ),
         _ if flags.dialect == Some(job.dialect) => (job.dialect.title, "from `--dialect`"),
         _ if detected.dialect == Some(job.dialect) => (job.dialect.title, "detected on the host"),
-        _ => (job.dialect.title, "from the path, the configuration or a comment"),
+        _ => (
+            job.dialect.title,
+            "from the path, the configuration or a comment",
+        ),
     };
     answer.state("Scheduler", format!("{title}, {source}"));
     match job.work.user {
@@ -71,11 +85,25 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
         None => answer.state("User", job.scheduler.facts.default_user),
     }
     if job.deployment().is_some() {
-        answer.state("Deployed", format!("by {} to {}", job.form().name(), prose::and_list(job.targets())));
+        answer.state(
+            "Deployed",
+            format!(
+                "by {} to {}",
+                job.form().name(),
+                prose::and_list(job.targets())
+            ),
+        );
     }
-    let is = |zone: &Option<crate::schedule::Zone>| zone.as_ref().map(|zone| zone.name.as_str()) == job.zone_name();
-    let has_own_zone = job.timings().any(|timing| timing.zone.name != timing.clock.host.name)
-        || job.zone.explicit().is_some_and(|(zone, _)| Some(zone.value) == job.zone_name());
+    let is = |zone: &Option<crate::schedule::Zone>| {
+        zone.as_ref().map(|zone| zone.name.as_str()) == job.zone_name()
+    };
+    let has_own_zone = job
+        .timings()
+        .any(|timing| timing.zone.name != timing.clock.host.name)
+        || job
+            .zone
+            .explicit()
+            .is_some_and(|(zone, _)| Some(zone.value) == job.zone_name());
     let source = match job.scheduler.facts.default_zone {
         _ if has_own_zone => "named in the file",
         Some(default) => default,
@@ -83,8 +111,15 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
         _ if is(&detected.zone) => "detected on the host",
         _ => "from the configuration or a comment",
     };
-    answer.tell("Zone", job.zone_name().map(|zone| format!("{zone}, {source}")));
-    match job.work.written.or(job.work.commands.first().map(|command| command.text)) {
+    answer.tell(
+        "Zone",
+        job.zone_name().map(|zone| format!("{zone}, {source}")),
+    );
+    match job
+        .work
+        .written
+        .or(job.work.commands.first().map(|command| command.text))
+    {
         Some(command) => answer.quote("Command", &context.masked(command)),
         None => answer.state("Command", "not shown in the files"),
     }
@@ -100,32 +135,56 @@ fn expression(context: Context, job: &Job, answer: &mut Answer) {
     if !job.triggers.is_empty() {
         answer.quote("As written", &context.masked_schedule(job));
     }
-    job.patterns()
-        .for_each(|(trigger, timing, _)| answer.quote("Normalised", &timing.schedule.normalized(trigger.text.value)));
+    job.patterns().for_each(|(trigger, timing, _)| {
+        answer.quote(
+            "Normalised",
+            &timing.schedule.normalized(trigger.text.value),
+        )
+    });
     answer.state("In words", job.in_words());
     if job.timings().next().is_none() {
         return answer.tell("Starts", None::<String>);
     }
-    if job.timings().any(|timing| timing.pattern().is_some() || timing.period().is_some()) {
+    if job
+        .timings()
+        .any(|timing| timing.pattern().is_some() || timing.period().is_some())
+    {
         answer.state(
             "Starts per year",
             format!(
                 "{} in {year}",
-                prose::number(job.working_timings().map(|timing| count::in_year(timing, year)).sum::<i64>())
+                prose::number(
+                    job.working_timings()
+                        .map(|timing| count::in_year(timing, year))
+                        .sum::<i64>()
+                )
             ),
         );
     }
     let mut starts: Vec<_> = job
         .working_timings()
         .filter(|timing| job.is_active() && timing.pattern().is_some())
-        .flat_map(|timing| timing.starts(now).take(RUNS_SHOWN).map(move |start| (start, timing)))
+        .flat_map(|timing| {
+            timing
+                .starts(now)
+                .take(RUNS_SHOWN)
+                .map(move |start| (start, timing))
+        })
         .collect();
     starts.sort_by_key(|(start, _)| start.at);
-    for (label, (start, timing)) in
-        std::iter::once("Next run").chain(std::iter::repeat("Then")).zip(starts.iter().take(RUNS_SHOWN))
+    for (label, (start, timing)) in std::iter::once("Next run")
+        .chain(std::iter::repeat("Then"))
+        .zip(starts.iter().take(RUNS_SHOWN))
     {
         let note = words::mark(start.mark).map_or(String::new(), |note| format!(", {note}"));
-        answer.state(label, format!("{} ({}){note}", timing.zone.moment(start.at), civil::utc(start.at)));
+        answer.state(
+            label,
+            format!(
+                "{} ({}){note}",
+                timing.zone.moment(start.at),
+                civil::utc(start.at)
+            ),
+        );
     }
 }
 
@@ -142,18 +201,26 @@ fn dialect(context: Context, job: &Job, answer: &mut Answer) {
             continue;
         }
         let (mut alike, mut refusing) = (Vec::new(), Vec::new());
-        for other in compare::RECORDED.into_iter().filter(|other| other.grammar.is_some() && *other != job.dialect) {
+        for other in compare::RECORDED
+            .into_iter()
+            .filter(|other| other.grammar.is_some() && *other != job.dialect)
+        {
             match compare::reread(trigger.text.value, timing, other, context.settings) {
                 Ok(theirs) if compare::same_times(timing, &theirs) => alike.push(other.title),
                 Ok(theirs) => answer.state(
                     "Read differently",
-                    format!("{} runs it {}", other.title, words::describe(&theirs.schedule)),
+                    format!(
+                        "{} runs it {}",
+                        other.title,
+                        words::describe(&theirs.schedule)
+                    ),
                 ),
                 Err(_) => refusing.push(other.title),
             }
         }
-        for (label, titles) in
-            [("Read alike by", alike), ("Rejected by", refusing)].into_iter().filter(|(_, titles)| !titles.is_empty())
+        for (label, titles) in [("Read alike by", alike), ("Rejected by", refusing)]
+            .into_iter()
+            .filter(|(_, titles)| !titles.is_empty())
         {
             answer.state(label, prose::and_list(titles));
         }
@@ -165,7 +232,10 @@ fn daylight_saving(context: Context, job: &Job, answer: &mut Answer) {
         return answer.tell("Clock changes", None::<String>);
     }
     if job.patterns().next().is_none() {
-        return answer.state("Clock changes", "no effect, since it does not follow the wall clock");
+        return answer.state(
+            "Clock changes",
+            "no effect, since it does not follow the wall clock",
+        );
     }
     if job.zone_name().is_none() {
         return answer.open("Clock changes", "not known, because the hosts' zone is not");
@@ -173,9 +243,14 @@ fn daylight_saving(context: Context, job: &Job, answer: &mut Answer) {
     for (_, timing, _) in job.patterns() {
         let changes = words::clock_changes(timing, context.settings.now);
         if changes.is_empty() {
-            answer.state("Clock changes", format!("none in {} within a year", timing.zone.name));
+            answer.state(
+                "Clock changes",
+                format!("none in {} within a year", timing.zone.name),
+            );
         }
-        changes.into_iter().for_each(|change| answer.state("Clock change", change));
+        changes
+            .into_iter()
+            .for_each(|change| answer.state("Clock change", change));
     }
 }
 
@@ -190,7 +265,12 @@ fn overlap(job: &Job, answer: &mut Answer) {
     answer.tell("Policy", policy);
     match job.policy.lock {
         Some(lock) => answer.quote("Lock", lock.mechanism),
-        None if job.policy.overlap.value().is_some_and(|overlap| overlap != Overlap::Allow) => {
+        None if job
+            .policy
+            .overlap
+            .value()
+            .is_some_and(|overlap| overlap != Overlap::Allow) =>
+        {
             answer.state("Lock", "the scheduler's own")
         }
         None => answer.state("Lock", "none in the files"),
@@ -199,16 +279,26 @@ fn overlap(job: &Job, answer: &mut Answer) {
         answer.quote("Lock file", file.value);
         answer.state(
             "Lock file deleted",
-            if lock.deleted.is_some() { "yes, by this command" } else { "not by this command" },
+            if lock.deleted.is_some() {
+                "yes, by this command"
+            } else {
+                "not by this command"
+            },
         );
     }
     let Some(period) = job.period() else { return };
     let can_pile_up = job.policy.overlap.value() == Some(Overlap::Allow)
-        && job.policy.timeout.seconds().is_none_or(|limit| limit > period);
+        && job
+            .policy
+            .timeout
+            .seconds()
+            .is_none_or(|limit| limit > period);
     let against = format!("against {} between the closest starts", duration(period));
     match job.notes.runtime {
         Some(runtime) => answer.state("Run time", format!("{}, {against}", duration(runtime))),
-        None if can_pile_up => answer.open("Run time", format!("not declared or measured, {against}")),
+        None if can_pile_up => {
+            answer.open("Run time", format!("not declared or measured, {against}"))
+        }
         None => answer.state("Run time", format!("not declared or measured, {against}")),
     }
 }
@@ -220,14 +310,23 @@ fn missed_runs(job: &Job, answer: &mut Answer) {
         }
         // Whether a lost run matters is the owner's to say, so it is no pass.
         Some(false) => answer.open("After an outage", job.scheduler.facts.outage[0]),
-        known => answer.tell("After an outage", known.map(|_| job.scheduler.facts.outage[1])),
+        known => answer.tell(
+            "After an outage",
+            known.map(|_| job.scheduler.facts.outage[1]),
+        ),
     }
     let none = if job.scheduler.advice.deadline.is_some() {
         "none, so a missed start is made up however late"
     } else {
         "this scheduler has none"
     };
-    answer.tell("Deadline", job.policy.deadline.value().map(|deadline| limit_in_words(deadline, none)));
+    answer.tell(
+        "Deadline",
+        job.policy
+            .deadline
+            .value()
+            .map(|deadline| limit_in_words(deadline, none)),
+    );
 }
 
 fn limit_in_words(limit: Limit, none: &str) -> String {
@@ -239,44 +338,88 @@ fn limit_in_words(limit: Limit, none: &str) -> String {
 }
 
 fn limits(job: &Job, answer: &mut Answer) {
-    let manner =
-        if job.policy.jitter_is_stable { "the same for every run on a host" } else { "drawn anew for each run" };
+    let manner = if job.policy.jitter_is_stable {
+        "the same for every run on a host"
+    } else {
+        "drawn anew for each run"
+    };
     answer.tell(
         "Jitter",
-        job.policy
-            .jitter
-            .value()
-            .map(|width| if width > 0 { format!("up to {}, {manner}", duration(width)) } else { "none".into() }),
+        job.policy.jitter.value().map(|width| {
+            if width > 0 {
+                format!("up to {}, {manner}", duration(width))
+            } else {
+                "none".into()
+            }
+        }),
     );
     if let Some(accuracy) = job.policy.accuracy.value().filter(|accuracy| *accuracy > 1) {
-        answer.state("Accuracy", format!("a start may come up to {} late", duration(accuracy)));
+        answer.state(
+            "Accuracy",
+            format!("a start may come up to {} late", duration(accuracy)),
+        );
     }
-    answer.tell("Timeout", job.policy.timeout.value().map(|limit| limit_in_words(limit, "none")));
+    answer.tell(
+        "Timeout",
+        job.policy
+            .timeout
+            .value()
+            .map(|limit| limit_in_words(limit, "none")),
+    );
     match job.notes.idempotent {
-        Some(true) => answer.state("Idempotence", "declared: a second run for the same period does no harm"),
-        Some(false) => answer.state("Idempotence", "declared: it must not run twice for the same period"),
-        None => answer.open("Idempotence", "a question for the owner: does a second run for the same period do harm?"),
+        Some(true) => answer.state(
+            "Idempotence",
+            "declared: a second run for the same period does no harm",
+        ),
+        Some(false) => answer.state(
+            "Idempotence",
+            "declared: it must not run twice for the same period",
+        ),
+        None => answer.open(
+            "Idempotence",
+            "a question for the owner: does a second run for the same period do harm?",
+        ),
     }
 }
 
 fn visibility(context: Context, job: &Job, answer: &mut Answer) {
     answer.state("Runs are recorded", job.scheduler.facts.record);
     if job.scheduler.has_cron_lines
-        && context.host_of(job.span.file).is_some_and(|host| host.is_complete() && !host.has_mailer())
+        && context
+            .host_of(job.span.file)
+            .is_some_and(|host| host.is_complete() && !host.has_mailer())
     {
-        answer.open("Mail", "this host has no mailer, so cron throws the job's output away");
+        answer.open(
+            "Mail",
+            "this host has no mailer, so cron throws the job's output away",
+        );
     }
-    let mut files: Vec<_> = job.calls().flat_map(|call| call.written_files()).map(|word| word.raw()).collect();
+    let mut files: Vec<_> = job
+        .calls()
+        .flat_map(|call| call.written_files())
+        .map(|word| word.raw())
+        .collect();
     files.dedup();
-    files.iter().take(3).for_each(|file| answer.quote("Output goes to", file));
+    files
+        .iter()
+        .take(3)
+        .for_each(|file| answer.quote("Output goes to", file));
     match job.policy.alert.value().flatten() {
         Some(alert) => answer.state("A failure is reported by", alert),
         None => answer.state("A failure is reported by", "nothing in the files"),
     }
-    let has_monitor = job.calls().any(|call| call.has_wrapper(crate::model::Role::Monitor));
+    let has_monitor = job
+        .calls()
+        .any(|call| call.has_wrapper(crate::model::Role::Monitor));
     if has_monitor {
-        answer.state("If it stops running", "its monitor can alert on the missing report");
+        answer.state(
+            "If it stops running",
+            "its monitor can alert on the missing report",
+        );
     } else {
-        answer.open("If it stops running", "only a check outside these files, such as a heartbeat, would notice");
+        answer.open(
+            "If it stops running",
+            "only a check outside these files, such as a heartbeat, would notice",
+        );
     }
 }

@@ -33,7 +33,16 @@ pub enum Heading {
 impl Heading {
     pub const ALL: [Heading; 8] = {
         use Heading::*;
-        [Scheduler, Expression, Dialect, DaylightSaving, Overlap, MissedRuns, Limits, Visibility]
+        [
+            Scheduler,
+            Expression,
+            Dialect,
+            DaylightSaving,
+            Overlap,
+            MissedRuns,
+            Limits,
+            Visibility,
+        ]
     };
 
     /// The title, and its short form for a table's column.
@@ -52,7 +61,10 @@ impl Heading {
 
     fn of_rule(id: &str) -> Heading {
         let heading = Rule::named(id).map(|rule| rule.traits.heading);
-        Heading::ALL.into_iter().find(|known| Some(known.titles().1) == heading).unwrap_or(Heading::Scheduler)
+        Heading::ALL
+            .into_iter()
+            .find(|known| Some(known.titles().1) == heading)
+            .unwrap_or(Heading::Scheduler)
     }
 }
 
@@ -97,7 +109,11 @@ pub struct JobReview<'a> {
 
 impl JobReview<'_> {
     pub fn worst(&self) -> Option<Severity> {
-        self.checks.iter().flat_map(|check| &check.findings).map(|finding| finding.severity).max()
+        self.checks
+            .iter()
+            .flat_map(|check| &check.findings)
+            .map(|finding| finding.severity)
+            .max()
     }
 }
 
@@ -111,27 +127,51 @@ pub struct Review<'a> {
 }
 
 impl<'a> Review<'a> {
-    pub fn of(context: Context<'a>, jobs: &'a [Job<'a>], findings: &'a [Finding], draft: &Draft) -> Review<'a> {
+    pub fn of(
+        context: Context<'a>,
+        jobs: &'a [Job<'a>],
+        findings: &'a [Finding],
+        draft: &Draft,
+    ) -> Review<'a> {
         let (own, other_findings) = share_out(jobs, findings);
         let mut of_file = HashMap::<_, Vec<_>>::default();
-        for finding in other_findings
-            .iter()
-            .filter(|finding| finding.severity > Severity::Note && finding.rule != "unused-suppression")
-        {
-            of_file.entry(finding.subjects.first().unwrap_or(&finding.span).file).or_default().push(*finding);
+        for finding in other_findings.iter().filter(|finding| {
+            finding.severity > Severity::Note && finding.rule != "unused-suppression"
+        }) {
+            of_file
+                .entry(finding.subjects.first().unwrap_or(&finding.span).file)
+                .or_default()
+                .push(*finding);
         }
-        of_file.values_mut().for_each(|findings| findings.sort_by_key(|finding| Reverse(finding.severity)));
+        of_file
+            .values_mut()
+            .for_each(|findings| findings.sort_by_key(|finding| Reverse(finding.severity)));
         let review = |(job, own): (&'a Job<'a>, Vec<&'a Finding>)| {
-            let inherited = of_file.get(&job.span.file).into_iter().flatten().take(FILE_FINDINGS_SHOWN);
+            let inherited = of_file
+                .get(&job.span.file)
+                .into_iter()
+                .flatten()
+                .take(FILE_FINDINGS_SHOWN);
             let check = |heading: Heading| {
                 let answer = evidence::answer(context, job, heading);
-                let own = own.iter().filter(|finding| Heading::of_rule(finding.rule) == heading);
-                let findings: Vec<_> =
-                    own.chain(inherited.clone().filter(|_| heading == Heading::Scheduler)).copied().collect();
-                let worst = findings.iter().map(|finding| Verdict::Finding(finding.severity)).max();
+                let own = own
+                    .iter()
+                    .filter(|finding| Heading::of_rule(finding.rule) == heading);
+                let findings: Vec<_> = own
+                    .chain(inherited.clone().filter(|_| heading == Heading::Scheduler))
+                    .copied()
+                    .collect();
+                let worst = findings
+                    .iter()
+                    .map(|finding| Verdict::Finding(finding.severity))
+                    .max();
                 Check {
                     heading,
-                    verdict: worst.unwrap_or(if answer.is_open { Verdict::NotKnown } else { Verdict::Pass }),
+                    verdict: worst.unwrap_or(if answer.is_open {
+                        Verdict::NotKnown
+                    } else {
+                        Verdict::Pass
+                    }),
                     facts: answer.facts,
                     findings,
                 }
@@ -155,39 +195,66 @@ impl<'a> Review<'a> {
 }
 
 /// Each job's findings, and those that belong to none. A finding about several jobs belongs to each.
-fn share_out<'a>(jobs: &[Job], findings: &'a [Finding]) -> (Vec<Vec<&'a Finding>>, Vec<&'a Finding>) {
+fn share_out<'a>(
+    jobs: &[Job],
+    findings: &'a [Finding],
+) -> (Vec<Vec<&'a Finding>>, Vec<&'a Finding>) {
     let places = |(index, finding): (usize, &'a Finding)| {
-        finding.subjects.iter().map(move |span| ((span.file, span.start), index))
+        finding
+            .subjects
+            .iter()
+            .map(move |span| ((span.file, span.start), index))
     };
     let mut places: Vec<_> = findings.iter().enumerate().flat_map(places).collect();
     places.sort_unstable();
     let within = |span: Span| {
         let rest = &places[places.partition_point(|(at, _)| *at < (span.file, span.start))..];
-        rest.iter().take_while(move |(at, _)| *at <= (span.file, span.end)).map(|(_, index)| *index)
+        rest.iter()
+            .take_while(move |(at, _)| *at <= (span.file, span.end))
+            .map(|(_, index)| *index)
     };
     let mut claimed = vec![false; findings.len()];
     let own = jobs.iter().map(|job| {
-        let files = job.other_files.iter().map(|file| Span { file: *file, start: 0, end: u32::MAX });
-        let spans = files.chain(job.triggers.iter().map(|trigger| trigger.text.span)).chain([job.extent]);
+        let files = job.other_files.iter().map(|file| Span {
+            file: *file,
+            start: 0,
+            end: u32::MAX,
+        });
+        let spans = files
+            .chain(job.triggers.iter().map(|trigger| trigger.text.span))
+            .chain([job.extent]);
         let indices = std::collections::BTreeSet::from_iter(spans.flat_map(within));
-        indices.into_iter().inspect(|index| claimed[*index] = true).map(|index| &findings[index]).collect()
+        indices
+            .into_iter()
+            .inspect(|index| claimed[*index] = true)
+            .map(|index| &findings[index])
+            .collect()
     });
     (
         own.collect(),
-        findings.iter().zip(&claimed).filter(|(_, claimed)| !**claimed).map(|(finding, _)| finding).collect(),
+        findings
+            .iter()
+            .zip(&claimed)
+            .filter(|(_, claimed)| !**claimed)
+            .map(|(finding, _)| finding)
+            .collect(),
     )
 }
 
 fn assumptions(context: Context, jobs: &[Job]) -> Vec<String> {
     use crate::model::Form::{CronJob, Timer};
-    let (settings, has) = (context.settings, |form| jobs.iter().any(|job| job.scheduler.form == form));
+    let (settings, has) = (context.settings, |form| {
+        jobs.iter().any(|job| job.scheduler.form == form)
+    });
     let mut lines = vec![format!(
         "The present is {}, and the zone data is release {}.",
         settings.zone().moment(settings.now),
         settings.zones.version
     )];
     let daemons = std::collections::BTreeMap::from_iter(
-        jobs.iter().filter(|job| job.dialect.daemon.is_some()).map(|job| (job.dialect.name, job.dialect)),
+        jobs.iter()
+            .filter(|job| job.dialect.daemon.is_some())
+            .map(|job| (job.dialect.name, job.dialect)),
     );
     for dialect in daemons.values() {
         lines.push(format!(
@@ -197,15 +264,23 @@ fn assumptions(context: Context, jobs: &[Job]) -> Vec<String> {
             dialect.evidence()
         ));
     }
-    lines.extend(has(Timer).then(|| format!("Timers are read by systemd {}.", settings.systemd_version)));
-    let controller = settings.controller_zone.as_ref().map_or("UTC", |zone| &zone.name);
+    lines.extend(
+        has(Timer).then(|| format!("Timers are read by systemd {}.", settings.systemd_version)),
+    );
+    let controller = settings
+        .controller_zone
+        .as_ref()
+        .map_or("UTC", |zone| &zone.name);
     lines.extend(has(CronJob).then(|| {
         format!(
             "CronJobs are read by Kubernetes 1.{}, whose controller runs in {controller}.",
             settings.kubernetes_version
         )
     }));
-    let zoneless = jobs.iter().filter(|job| job.zone_name().is_none() && job.timings().next().is_some()).count();
+    let zoneless = jobs
+        .iter()
+        .filter(|job| job.zone_name().is_none() && job.timings().next().is_some())
+        .count();
     lines.extend((zoneless > 0).then(|| {
         format!(
             "The hosts' zone is not known for {}, so UTC stands in; `--tz` supplies it.",

@@ -19,19 +19,33 @@ pub fn overdue(
 ) -> Result<(i64, bool), Reason> {
     // The controller wakes just after the second, so a deadline of 0 has always passed.
     let earliest = deadline.map_or(last, |deadline| last.max(now - deadline));
-    let due = |after: i64| timing.starts(after).map(|start| start.at).take_while(move |at| *at <= now);
+    let due = |after: i64| {
+        timing
+            .starts(after)
+            .map(|start| start.at)
+            .take_while(move |at| *at <= now)
+    };
     let first = due(earliest).next().ok_or(Reason::TooLate)?;
-    let Some(second) = due(first).next() else { return Ok((first, false)) };
+    let Some(second) = due(first).next() else {
+        return Ok((first, false));
+    };
     if version <= LAST_THAT_STICKS {
         return due(earliest)
             .nth(MOST_MISSES as usize)
-            .map_or(Ok((due(earliest).last().unwrap_or(first), false)), |_| Err(Reason::Stuck));
+            .map_or(Ok((due(earliest).last().unwrap_or(first), false)), |_| {
+                Err(Reason::Stuck)
+            });
     }
-    let (distance, is_interval) = (second - first, matches!(timing.schedule.kind, Kind::Every(_)));
+    let (distance, is_interval) = (
+        second - first,
+        matches!(timing.schedule.kind, Kind::Every(_)),
+    );
     let misses = (now - first) / distance + 1;
     let latest = match version < FIRST_THAT_SEARCHES || is_interval {
         true => first + (misses - 1) * distance,
-        false => due(first + (misses - 2) * distance).last().ok_or(Reason::Overlooked)?,
+        false => due(first + (misses - 2) * distance)
+            .last()
+            .ok_or(Reason::Overlooked)?,
     };
     Ok((latest, misses > MOST_MISSES))
 }

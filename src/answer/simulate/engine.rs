@@ -72,17 +72,28 @@ pub fn play(plans: &[Plan], scenario: &Scenario, tell: &mut dyn FnMut(Event)) {
         calendars: plan
             .timings
             .iter()
-            .map(|timing| timing.starts(scenario.from - i64::from(timing.pattern().is_some())).peekable())
+            .map(|timing| {
+                timing
+                    .starts(scenario.from - i64::from(timing.pattern().is_some()))
+                    .peekable()
+            })
             .collect(),
         running: VecDeque::new(),
         held: VecDeque::new(),
-        gate: plan.lock.map_or(job, |lock| *gate_of.entry(lock).or_insert(job)),
-        last_due: scenario.from - i64::from(plan.timings.iter().all(|timing| timing.pattern().is_some())),
+        gate: plan
+            .lock
+            .map_or(job, |lock| *gate_of.entry(lock).or_insert(job)),
+        last_due: scenario.from
+            - i64::from(plan.timings.iter().all(|timing| timing.pattern().is_some())),
         stamp: None,
         delayed: false,
         epoch: 0,
     });
-    let (states, gates, now) = (states.collect(), plans.iter().map(|_| Gate::default()).collect(), scenario.from);
+    let (states, gates, now) = (
+        states.collect(),
+        plans.iter().map(|_| Gate::default()).collect(),
+        scenario.from,
+    );
     let mut engine = Engine {
         plans,
         scenario,
@@ -101,9 +112,15 @@ pub fn play(plans: &[Plan], scenario: &Scenario, tell: &mut dyn FnMut(Event)) {
     } else {
         // A timer that counts from its last run has been running, and is taken to be due now.
         let counts_on = |job: &usize| {
-            !plans[*job].after_boot.is_empty() && plans[*job].after_start.or(plans[*job].after_finish).is_some()
+            !plans[*job].after_boot.is_empty()
+                && plans[*job]
+                    .after_start
+                    .or(plans[*job].after_finish)
+                    .is_some()
         };
-        (0..plans.len()).filter(counts_on).for_each(|job| engine.add(now, Step::Elapsed, job, 0));
+        (0..plans.len())
+            .filter(counts_on)
+            .for_each(|job| engine.add(now, Step::Elapsed, job, 0));
     }
     for outage in outages {
         engine.add(outage.start.max(now), Step::Down, 0, 0);
@@ -124,13 +141,23 @@ impl Engine<'_> {
     }
 
     fn say(&mut self, job: usize, scheduled: i64, reason: Reason) {
-        (self.tell)(Event { time: self.now, job, scheduled, reason, copies: self.states[job].running.len() });
+        (self.tell)(Event {
+            time: self.now,
+            job,
+            scheduled,
+            reason,
+            copies: self.states[job].running.len(),
+        });
     }
 
     /// Triggers of one timer that meet give one start; one crontab line that is due twice gives two.
     fn add_next_due(&mut self, job: usize) {
         let calendars = &mut self.states[job].calendars;
-        if let Some(next) = calendars.iter_mut().filter_map(|calendar| Some(calendar.peek()?.at)).min() {
+        if let Some(next) = calendars
+            .iter_mut()
+            .filter_map(|calendar| Some(calendar.peek()?.at))
+            .min()
+        {
             for calendar in calendars {
                 calendar.next_if(|start| start.at == next);
             }
@@ -152,14 +179,23 @@ impl Engine<'_> {
             }
             Step::Elapsed if self.down => {}
             Step::Elapsed if value == self.states[job].epoch => self.due(job, Reason::Due),
-            Step::Elapsed if value < 0 && self.plans[job].after_boot.contains(&(self.now - self.booted)) => {
+            Step::Elapsed
+                if value < 0
+                    && self.plans[job]
+                        .after_boot
+                        .contains(&(self.now - self.booted)) =>
+            {
                 self.due(job, Reason::Boot)
             }
             Step::Elapsed => {}
             Step::Launch => {
                 self.states[job].delayed = false;
                 let was_lost = self.down || (self.booted > value && self.runs_on_host(job));
-                if was_lost { self.fall_into_outage(job, value) } else { self.attempt(job, value, Reason::Delayed) }
+                if was_lost {
+                    self.fall_into_outage(job, value)
+                } else {
+                    self.attempt(job, value, Reason::Delayed)
+                }
             }
             Step::Release if !self.down => self.release(job),
             Step::Release => {}
@@ -174,7 +210,10 @@ impl Engine<'_> {
     }
 
     fn runs_on_host(&self, job: usize) -> bool {
-        !matches!(self.plans[job].scheduler, Scheduler::Described | Scheduler::Kubernetes(_))
+        !matches!(
+            self.plans[job].scheduler,
+            Scheduler::Described | Scheduler::Kubernetes(_)
+        )
     }
 
     fn due(&mut self, job: usize, reason: Reason) {
@@ -182,10 +221,20 @@ impl Engine<'_> {
         let mut delay = 0;
         if let Scheduler::Anacron(days, seconds) = plan.scheduler {
             let today = plan.timings[0].zone.wall(now).div_euclid(DAY);
-            if self.states[job].stamp.is_some_and(|stamp| today - stamp < days) {
+            if self.states[job]
+                .stamp
+                .is_some_and(|stamp| today - stamp < days)
+            {
                 return;
             }
-            (self.states[job].stamp, delay) = (if self.down { self.states[job].stamp } else { Some(today) }, seconds);
+            (self.states[job].stamp, delay) = (
+                if self.down {
+                    self.states[job].stamp
+                } else {
+                    Some(today)
+                },
+                seconds,
+            );
         }
         if plan.jitter > 0 {
             let draw = digest::of(&plan.name)
@@ -227,7 +276,8 @@ impl Engine<'_> {
     fn attempt(&mut self, job: usize, mut due: i64, mut reason: Reason) {
         let plan = &self.plans[job];
         let gate = &self.gates[self.states[job].gate];
-        let is_busy = gate.running > 0 || (plan.overlap == Overlap::Queue && !gate.queue.is_empty());
+        let is_busy =
+            gate.running > 0 || (plan.overlap == Overlap::Queue && !gate.queue.is_empty());
         if is_busy && plan.overlap == Overlap::Postpone {
             self.hold_only(job, due);
             if reason != Reason::Released {
@@ -235,21 +285,45 @@ impl Engine<'_> {
             }
             return;
         }
-        if let (Scheduler::Kubernetes(version), Some(timing)) = (plan.scheduler, plan.timings.first()) {
-            match controller::overdue(timing, version, self.states[job].last_due, plan.deadline, self.now) {
+        if let (Scheduler::Kubernetes(version), Some(timing)) =
+            (plan.scheduler, plan.timings.first())
+        {
+            match controller::overdue(
+                timing,
+                version,
+                self.states[job].last_due,
+                plan.deadline,
+                self.now,
+            ) {
                 Ok((latest, too_many)) => {
-                    (due, reason) = (latest, if too_many { Reason::CaughtUpAfterTooMany } else { reason })
+                    (due, reason) = (
+                        latest,
+                        if too_many {
+                            Reason::CaughtUpAfterTooMany
+                        } else {
+                            reason
+                        },
+                    )
                 }
                 Err(why) => return self.say(job, due, why),
             }
-        } else if plan.deadline.is_some_and(|deadline| self.now - due > deadline) {
+        } else if plan
+            .deadline
+            .is_some_and(|deadline| self.now - due > deadline)
+        {
             return self.say(job, due, Reason::TooLate);
         }
         match plan.overlap {
-            Overlap::Skip if is_busy && plan.patience.is_none() => return self.say(job, due, Reason::Busy),
+            Overlap::Skip if is_busy && plan.patience.is_none() => {
+                return self.say(job, due, Reason::Busy);
+            }
             Overlap::Skip | Overlap::Queue if is_busy => {
-                plan.patience.into_iter().for_each(|seconds| self.add(self.now + seconds, Step::GiveUp, job, due));
-                self.gates[self.states[job].gate].queue.push_back((job, due));
+                plan.patience
+                    .into_iter()
+                    .for_each(|seconds| self.add(self.now + seconds, Step::GiveUp, job, due));
+                self.gates[self.states[job].gate]
+                    .queue
+                    .push_back((job, due));
                 return self.say(job, due, Reason::Waits);
             }
             Overlap::Replace => self.end_all(job, Reason::Replaced),
@@ -265,10 +339,17 @@ impl Engine<'_> {
         state.running.push_back((self.runs, due));
         (state.last_due, state.epoch) = (due, state.epoch + 1);
         self.gates[state.gate].running += 1;
-        let (epoch, lasts) = (state.epoch, plan.runtime.unwrap_or(1).min(plan.timeout.unwrap_or(i64::MAX)));
+        let (epoch, lasts) = (
+            state.epoch,
+            plan.runtime
+                .unwrap_or(1)
+                .min(plan.timeout.unwrap_or(i64::MAX)),
+        );
         self.say(job, due, reason);
         self.add(self.now.saturating_add(lasts), Step::Finish, job, self.runs);
-        plan.after_start.iter().for_each(|period| self.add(self.now + period, Step::Elapsed, job, epoch));
+        plan.after_start
+            .iter()
+            .for_each(|period| self.add(self.now + period, Step::Elapsed, job, epoch));
     }
 
     fn end_oldest(&mut self, job: usize, reason: Reason) {
@@ -285,19 +366,31 @@ impl Engine<'_> {
     /// A job's runs are equally long, so a run that was not killed is the oldest when it ends.
     fn finish(&mut self, job: usize, run: i64) {
         let (plan, state) = (&self.plans[job], &self.states[job]);
-        if state.running.front().is_none_or(|(oldest, _)| *oldest != run) {
+        if state
+            .running
+            .front()
+            .is_none_or(|(oldest, _)| *oldest != run)
+        {
             return;
         }
-        let (epoch, is_awaited) = (state.epoch, !state.held.is_empty() || !self.gates[state.gate].queue.is_empty());
+        let (epoch, is_awaited) = (
+            state.epoch,
+            !state.held.is_empty() || !self.gates[state.gate].queue.is_empty(),
+        );
         self.end_oldest(
             job,
-            if plan.timeout.is_some_and(|limit| limit < plan.runtime.unwrap_or(1)) {
+            if plan
+                .timeout
+                .is_some_and(|limit| limit < plan.runtime.unwrap_or(1))
+            {
                 Reason::TimedOut
             } else {
                 Reason::Done
             },
         );
-        plan.after_finish.iter().for_each(|period| self.add(self.now + period, Step::Elapsed, job, epoch));
+        plan.after_finish
+            .iter()
+            .for_each(|period| self.add(self.now + period, Step::Elapsed, job, epoch));
         if is_awaited {
             self.add(self.now, Step::Release, job, 0);
         }
@@ -333,10 +426,14 @@ impl Engine<'_> {
 
     fn come_up(&mut self, job: usize) {
         let plan = &self.plans[job];
-        plan.after_boot.iter().for_each(|seconds| self.add(self.now.saturating_add(*seconds), Step::Elapsed, job, -1));
+        plan.after_boot.iter().for_each(|seconds| {
+            self.add(self.now.saturating_add(*seconds), Step::Elapsed, job, -1)
+        });
         // A scheduler that makes only the latest start has nothing to make up when one is due this very second.
         let is_due_now = || {
-            plan.timings.iter().any(|timing| timing.pattern().is_some() && timing.next(self.now - 1) == Some(self.now))
+            plan.timings.iter().any(|timing| {
+                timing.pattern().is_some() && timing.next(self.now - 1) == Some(self.now)
+            })
         };
         if plan.missed == Missed::Once && plan.scheduler != Scheduler::Described && is_due_now() {
             return self.drop_held(job, Reason::Superseded);

@@ -70,14 +70,20 @@ impl Event {
         let late = || prose::duration((self.time - self.scheduled).max(0));
         let text = match self.reason {
             Reason::Due if self.copies > 1 => {
-                format!("due; nothing prevents overlap, so {} copies now run", self.copies)
+                format!(
+                    "due; nothing prevents overlap, so {} copies now run",
+                    self.copies
+                )
             }
             Reason::Due => "due".into(),
             Reason::Boot => "due because the host started".into(),
             Reason::Delayed => format!("due, and delayed by {}", late()),
             Reason::CaughtUp => format!("made up after the outage, {} late", late()),
             Reason::CaughtUpAfterTooMany => {
-                format!("more than 100 starts were missed; the latest is made up {} late", late())
+                format!(
+                    "more than 100 starts were missed; the latest is made up {} late",
+                    late()
+                )
             }
             Reason::Released => format!("the run before it ended; {} late", late()),
             Reason::Done => format!("ran for {}", prose::duration(plan.runtime.unwrap_or(1))),
@@ -86,18 +92,31 @@ impl Event {
             Reason::Waits if plan.lock.is_some() => "it waits for the lock".into(),
             Reason::Waits => "it waits for the previous run to end".into(),
             Reason::Replaced => "replaced by the next run".into(),
-            Reason::TimedOut => format!("it reached its timeout of {}", prose::duration(plan.timeout.unwrap_or(0))),
+            Reason::TimedOut => format!(
+                "it reached its timeout of {}",
+                prose::duration(plan.timeout.unwrap_or(0))
+            ),
             Reason::HostDown => "the host went down".into(),
             Reason::Down => "the scheduler was down, and does not make this start up".into(),
             Reason::Superseded => "only the latest start that was held up is made".into(),
             Reason::TooLate => {
-                format!("it cannot start within the deadline of {}", prose::duration(plan.deadline.unwrap_or(0)))
+                format!(
+                    "it cannot start within the deadline of {}",
+                    prose::duration(plan.deadline.unwrap_or(0))
+                )
             }
             Reason::DuringDelay => "it fell into the random delay of the start before it".into(),
-            Reason::Overlooked => "the controller does not look back far enough in an unevenly spaced schedule".into(),
-            Reason::Stuck => "more than 100 starts were missed, after which this release starts nothing".into(),
+            Reason::Overlooked => {
+                "the controller does not look back far enough in an unevenly spaced schedule".into()
+            }
+            Reason::Stuck => {
+                "more than 100 starts were missed, after which this release starts nothing".into()
+            }
         };
-        match self.kubernetes_event().filter(|_| matches!(plan.scheduler, Scheduler::Kubernetes(_))) {
+        match self
+            .kubernetes_event()
+            .filter(|_| matches!(plan.scheduler, Scheduler::Kubernetes(_)))
+        {
             Some(name) => format!("{text} ({name})"),
             None => text,
         }

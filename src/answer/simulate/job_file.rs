@@ -25,7 +25,10 @@ struct Described {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a duration is a number of seconds or a span such as \"7m\"")]
+#[serde(
+    untagged,
+    expecting = "a duration is a number of seconds or a span such as \"7m\""
+)]
 enum Duration {
     Seconds(f64),
     Span(String),
@@ -48,9 +51,13 @@ struct Listed {
 
 pub fn read(path: &Path, settings: &Settings) -> Result<Vec<Plan>> {
     let text = crate::text::disk::text(path).map_err(|cause| Error::file("read", path, cause))?;
-    let invalid = |cause: serde_json::Error| Error::new("jobs", format!("{}: {cause}", path.display()));
+    let invalid =
+        |cause: serde_json::Error| Error::new("jobs", format!("{}: {cause}", path.display()));
     let jobs = match text.trim_start().chars().next() {
-        _ if path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")) => {
+        _ if path
+            .extension()
+            .is_some_and(|suffix| suffix.eq_ignore_ascii_case("toml")) =>
+        {
             crate::lang::toml::parse::<Listed>(&path.to_string_lossy(), &text)?.jobs
         }
         Some('{') => serde_json::from_str::<Listed>(&text).map_err(invalid)?.jobs,
@@ -58,8 +65,12 @@ pub fn read(path: &Path, settings: &Settings) -> Result<Vec<Plan>> {
     };
     jobs.iter()
         .map(|job| {
-            plan(job, settings)
-                .map_err(|why| Error::new("jobs", format!("{}: job `{}`: {why}", path.display(), job.name)))
+            plan(job, settings).map_err(|why| {
+                Error::new(
+                    "jobs",
+                    format!("{}: job `{}`: {why}", path.display(), job.name),
+                )
+            })
         })
         .collect()
 }
@@ -67,7 +78,9 @@ pub fn read(path: &Path, settings: &Settings) -> Result<Vec<Plan>> {
 fn plan(job: &Described, settings: &Settings) -> std::result::Result<Plan, String> {
     let seconds = |duration: &Option<Duration>| match duration {
         None => Ok(None),
-        Some(Duration::Seconds(seconds)) if (0.0..4e9).contains(seconds) => Ok(Some(seconds.ceil() as i64)),
+        Some(Duration::Seconds(seconds)) if (0.0..4e9).contains(seconds) => {
+            Ok(Some(seconds.ceil() as i64))
+        }
         Some(Duration::Seconds(seconds)) => Err(format!("{seconds} is not a duration")),
         Some(Duration::Span(span)) => crate::schedule::syntax::timespan::seconds(span)
             .map(Some)
@@ -77,7 +90,9 @@ fn plan(job: &Described, settings: &Settings) -> std::result::Result<Plan, Strin
         (Some(cron), None) => (
             cron,
             settings.flags.dialect.unwrap_or_else(|| {
-                Some(guess_dialect(cron)).filter(|guess| guess.grammar.is_some()).unwrap_or(&dialect::VIXIE)
+                Some(guess_dialect(cron))
+                    .filter(|guess| guess.grammar.is_some())
+                    .unwrap_or(&dialect::VIXIE)
             }),
         ),
         (None, Some(calendar)) => (calendar, &dialect::SYSTEMD),

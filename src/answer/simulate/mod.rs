@@ -35,25 +35,38 @@ impl Scenario {
         if self.until - self.from > LONGEST_WINDOW {
             return Err(Error::usage("the window is longer than ten years"));
         }
-        let starts: i64 = plans.iter().map(|plan| plan.most_starts(self.until - self.from)).sum();
+        let starts: i64 = plans
+            .iter()
+            .map(|plan| plan.most_starts(self.until - self.from))
+            .sum();
         if starts > MOST_STARTS {
             let message = format!(
                 "these jobs may start {} times in the window, and the limit is {}",
                 crate::text::prose::number(starts),
                 crate::text::prose::number(MOST_STARTS)
             );
-            return Err(Error::usage(message).with_help("shorten the window, or name fewer files".to_owned()));
+            return Err(Error::usage(message)
+                .with_help("shorten the window, or name fewer files".to_owned()));
         }
         Ok(())
     }
 
     /// The outages in order, with those that touch joined.
     fn joined_outages(&self) -> Vec<Range<i64>> {
-        let mut outages: Vec<_> = self.outages.iter().filter(|outage| outage.end > self.from).cloned().collect();
+        let mut outages: Vec<_> = self
+            .outages
+            .iter()
+            .filter(|outage| outage.end > self.from)
+            .cloned()
+            .collect();
         outages.sort_by_key(|outage| outage.start);
         outages.dedup_by(|later, earlier| {
             let touches = later.start <= earlier.end;
-            earlier.end = if touches { earlier.end.max(later.end) } else { earlier.end };
+            earlier.end = if touches {
+                earlier.end.max(later.end)
+            } else {
+                earlier.end
+            };
             touches
         });
         outages

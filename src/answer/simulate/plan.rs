@@ -73,14 +73,19 @@ impl Plan {
 
     /// The plan, or why the job takes no part.
     pub fn of_job<'j>(context: Context, job: &'j Job) -> Result<Plan, &'j str> {
-        if let Some(reason) =
-            job.fate.reason().or(job.timings().next().is_none().then_some("its schedule is not known"))
+        if let Some(reason) = job.fate.reason().or(job
+            .timings()
+            .next()
+            .is_none()
+            .then_some("its schedule is not known"))
         {
             return Err(reason);
         }
         let scheduler = match job.scheduler {
             own if own.blocks_while_running => Scheduler::Systemd,
-            own if own.advice.deadline.is_some() => Scheduler::Kubernetes(context.settings.kubernetes_version),
+            own if own.advice.deadline.is_some() => {
+                Scheduler::Kubernetes(context.settings.kubernetes_version)
+            }
             own if own.runs_outlive_it => Scheduler::Described,
             _ => Scheduler::Cron,
         };
@@ -89,20 +94,32 @@ impl Plan {
             timeout: job.policy.timeout.seconds(),
             overlap: job.policy.overlap.value().unwrap_or(Overlap::Allow),
             lock: crate::check::crowd::lock_of(job).map(Into::into),
-            missed: if job.policy.catch_up.value() == Some(true) { Missed::Once } else { Missed::Skip },
+            missed: if job.policy.catch_up.value() == Some(true) {
+                Missed::Once
+            } else {
+                Missed::Skip
+            },
             patience: job.policy.lock.and_then(|lock| lock.patience),
             deadline: job.policy.deadline.seconds(),
             jitter: job.policy.jitter.value().unwrap_or(0),
             jitter_is_stable: job.policy.jitter_is_stable,
             ..Plan::new(job.label().into(), scheduler)
         };
-        for (key, timing) in job.triggers.iter().filter_map(|trigger| Some((trigger.key, trigger.working()?))) {
+        for (key, timing) in job
+            .triggers
+            .iter()
+            .filter_map(|trigger| Some((trigger.key, trigger.working()?)))
+        {
             match timing.schedule.kind {
-                Kind::Every(period) if job.scheduler.counts_days || job.scheduler.borrows_schedule => {
+                Kind::Every(period)
+                    if job.scheduler.counts_days || job.scheduler.borrows_schedule =>
+                {
                     plan.run_by_anacron(timing, period, job.policy.delay)
                 }
                 Kind::Every(period) if key == "OnUnitActiveSec" => plan.after_start = Some(period),
-                Kind::Every(period) if key == "OnUnitInactiveSec" => plan.after_finish = Some(period),
+                Kind::Every(period) if key == "OnUnitInactiveSec" => {
+                    plan.after_finish = Some(period)
+                }
                 _ => plan.add(timing),
             }
         }
@@ -119,9 +136,20 @@ impl Plan {
     /// anacron looks at each boot and once a day: first at 07:30 on Debian, and at 03:01 beside cronie.
     fn run_by_anacron(&mut self, timing: &Timing, period: i64, delay: i64) {
         let dialect = timing.schedule.dialect;
-        let (hour, minute) = if dialect.daemons().all(|daemon| daemon.modern_anacron) { (3, 1) } else { (7, 30) };
-        let daily = Pattern { hours: 1 << hour, minutes: 1 << minute, ..Pattern::default() };
-        self.timings.push(Arc::new(Timing::new(Schedule::of(dialect, Kind::Wall(daily)), timing.clock.clone())));
+        let (hour, minute) = if dialect.daemons().all(|daemon| daemon.modern_anacron) {
+            (3, 1)
+        } else {
+            (7, 30)
+        };
+        let daily = Pattern {
+            hours: 1 << hour,
+            minutes: 1 << minute,
+            ..Pattern::default()
+        };
+        self.timings.push(Arc::new(Timing::new(
+            Schedule::of(dialect, Kind::Wall(daily)),
+            timing.clock.clone(),
+        )));
         self.after_boot.push(0);
         (self.scheduler, self.missed) = (Scheduler::Anacron(period / DAY, delay), Missed::Skip);
     }
@@ -134,7 +162,12 @@ impl Plan {
         self.timings
             .iter()
             .map(of_timing)
-            .chain(self.after_start.iter().chain(&self.after_finish).map(|period| seconds / period))
+            .chain(
+                self.after_start
+                    .iter()
+                    .chain(&self.after_finish)
+                    .map(|period| seconds / period),
+            )
             .sum()
     }
 }

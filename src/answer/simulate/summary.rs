@@ -24,14 +24,18 @@ pub struct Summary {
 
 impl Scenario {
     pub fn cell_of(&self, time: i64) -> usize {
-        (((time - self.from).max(0) * TIMELINE_CELLS as i64 / (self.until - self.from).max(1)) as usize)
+        (((time - self.from).max(0) * TIMELINE_CELLS as i64 / (self.until - self.from).max(1))
+            as usize)
             .min(TIMELINE_CELLS - 1)
     }
 }
 
 impl Summary {
     pub fn of(job: &str) -> Summary {
-        Summary { job: job.into(), ..Summary::default() }
+        Summary {
+            job: job.into(),
+            ..Summary::default()
+        }
     }
     pub fn count(&mut self, event: &Event, scenario: &Scenario) {
         let (happening, cell) = (event.happening(), scenario.cell_of(event.time));
@@ -47,13 +51,18 @@ impl Summary {
         (self.copies, self.most_copies) = (event.copies, self.most_copies.max(event.copies));
         self.timeline[cell].0 = self.timeline[cell].0.max(event.copies);
         if !matches!(happening, Happening::Start | Happening::Finish) {
-            let cell = if happening == Happening::Miss { scenario.cell_of(event.scheduled).min(cell) } else { cell };
+            let cell = if happening == Happening::Miss {
+                scenario.cell_of(event.scheduled).min(cell)
+            } else {
+                cell
+            };
             self.timeline[cell].1 = Some(happening);
         }
     }
 
     /// Carries the running copies on through cells in which nothing happened.
     pub fn extend_to(&mut self, cells: usize) {
-        self.timeline.resize(self.timeline.len().max(cells), (self.copies, None));
+        self.timeline
+            .resize(self.timeline.len().max(cells), (self.copies, None));
     }
 }

@@ -43,12 +43,26 @@ struct Stretch {
 
 /// Starts that cron makes up after a gap are left out: it makes them seconds apart, so they form no new crowd.
 fn stretches(class: &Class, changes: &[Change], origin: i64) -> Vec<Stretch> {
-    let mut all = vec![Stretch { instants: i64::MIN..i64::MAX, offset: class.zone.offset(origin - DAY) }];
+    let mut all = vec![Stretch {
+        instants: i64::MIN..i64::MAX,
+        offset: class.zone.offset(origin - DAY),
+    }];
     for change in changes {
         let repeated = (change.before - change.after).max(0);
-        let left_out = |other_pass: Fold| if class.fold == other_pass { repeated } else { 0 };
-        all.last_mut().into_iter().for_each(|last| last.instants.end = change.at - left_out(Fold::Second));
-        all.push(Stretch { instants: change.at + left_out(Fold::First)..i64::MAX, offset: change.after });
+        let left_out = |other_pass: Fold| {
+            if class.fold == other_pass {
+                repeated
+            } else {
+                0
+            }
+        };
+        all.last_mut()
+            .into_iter()
+            .for_each(|last| last.instants.end = change.at - left_out(Fold::Second));
+        all.push(Stretch {
+            instants: change.at + left_out(Fold::First)..i64::MAX,
+            offset: change.after,
+        });
     }
     all
 }
@@ -56,7 +70,10 @@ fn stretches(class: &Class, changes: &[Change], origin: i64) -> Vec<Stretch> {
 /// Days count as alike only if `view` has the same offset on them.
 pub fn distinct_days(classes: &[Class], now: i64, view: Option<&Zone>) -> Vec<Day> {
     let origin = now - now.rem_euclid(MINUTE) + MINUTE;
-    let (first, end) = (origin - LONGEST_REACH - 3 * DAY, origin + HORIZON_DAYS * DAY);
+    let (first, end) = (
+        origin - LONGEST_REACH - 3 * DAY,
+        origin + HORIZON_DAYS * DAY,
+    );
     let (year, month) = (civil::year_of(first), civil::datetime(first).month() as u32);
     let months: Vec<_> = (month - 1..month + 13)
         .map(|index| (year + index as i32 / 12, index % 12 + 1))
@@ -64,23 +81,33 @@ pub fn distinct_days(classes: &[Class], now: i64, view: Option<&Zone>) -> Vec<Da
         .collect();
     // A real day usually meets two wall-clock days of each class that is due.
     let room = 2 * classes.len().min(8);
-    let day = |day: i64| Day { start: origin + day * DAY, parts: Vec::with_capacity(room) };
+    let day = |day: i64| Day {
+        start: origin + day * DAY,
+        parts: Vec::with_capacity(room),
+    };
     let mut days: Vec<_> = (0..HORIZON_DAYS).map(day).collect();
     let mut changes = foldhash::HashMap::default();
     for (index, class) in (0..).zip(classes) {
         let changes = changes.entry(&class.zone.name).or_insert_with(|| {
-            class.zone.changes(origin - DAY).take_while(|change| change.at < end).collect::<Vec<_>>()
+            class
+                .zone
+                .changes(origin - DAY)
+                .take_while(|change| change.at < end)
+                .collect::<Vec<_>>()
         });
         let stretches = stretches(class, changes, origin);
         let midnights = months.iter().flat_map(|(year, month, start)| {
-            members(class.days.in_month(*year, *month)).map(move |date| start + i64::from(date - 1) * DAY)
+            members(class.days.in_month(*year, *month))
+                .map(move |date| start + i64::from(date - 1) * DAY)
         });
         for (midnight, stretch) in
             midnights.flat_map(|midnight| stretches.iter().map(move |stretch| (midnight, stretch)))
         {
             let zero = midnight - stretch.offset;
-            let (mut from, to) =
-                (zero.max(stretch.instants.start).max(origin), (zero + class.reach).min(stretch.instants.end).min(end));
+            let (mut from, to) = (
+                zero.max(stretch.instants.start).max(origin),
+                (zero + class.reach).min(stretch.instants.end).min(end),
+            );
             while from < to {
                 let day = &mut days[((from - origin) / DAY) as usize];
                 let minutes = |seconds: i64| ((seconds + MINUTE - 1) / MINUTE) as u16;
@@ -96,7 +123,14 @@ pub fn distinct_days(classes: &[Class], now: i64, view: Option<&Zone>) -> Vec<Da
         }
     }
     let mut seen = HashSet::with_capacity(days.len());
-    let offsets = |day: &Day| view.map(|zone| (zone.offset(day.start), zone.offset(day.start + DAY)));
-    let is_new: Vec<bool> = days.iter().map(|day| seen.insert((offsets(day), &day.parts[..]))).collect();
-    days.into_iter().zip(is_new).filter_map(|(day, is_new)| is_new.then_some(day)).collect()
+    let offsets =
+        |day: &Day| view.map(|zone| (zone.offset(day.start), zone.offset(day.start + DAY)));
+    let is_new: Vec<bool> = days
+        .iter()
+        .map(|day| seen.insert((offsets(day), &day.parts[..])))
+        .collect();
+    days.into_iter()
+        .zip(is_new)
+        .filter_map(|(day, is_new)| is_new.then_some(day))
+        .collect()
 }

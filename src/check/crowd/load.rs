@@ -53,14 +53,27 @@ pub struct Crowd {
 
 /// The seconds that one start loads, and by how much.
 fn footprint(member: &Member, measure: Measure) -> (i64, f64) {
-    let (hosts, spread, runtime) = (f64::from(member.hosts), i64::from(member.spread), i64::from(member.runtime));
+    let (hosts, spread, runtime) = (
+        f64::from(member.hosts),
+        i64::from(member.spread),
+        i64::from(member.runtime),
+    );
     match measure {
         Measure::StartsPerSecond => (spread, member.share()),
         Measure::StartsPerMinute => {
-            let per_minute = member.timing.pattern().map_or(1, |pattern| pattern.seconds.count_ones());
-            (spread, hosts * f64::from(per_minute) / ((spread + MINUTE - 1) / MINUTE) as f64)
+            let per_minute = member
+                .timing
+                .pattern()
+                .map_or(1, |pattern| pattern.seconds.count_ones());
+            (
+                spread,
+                hosts * f64::from(per_minute) / ((spread + MINUTE - 1) / MINUTE) as f64,
+            )
         }
-        Measure::Running => (spread.max(runtime), hosts * runtime as f64 / spread.max(runtime) as f64),
+        Measure::Running => (
+            spread.max(runtime),
+            hosts * runtime as f64 / spread.max(runtime) as f64,
+        ),
     }
 }
 
@@ -72,44 +85,81 @@ impl Load {
     /// `view` is the zone in which the caller will name moments.
     pub fn new(members: &[Member], now: i64, measure: Measure, view: Option<&Zone>) -> Load {
         let room = members.len().min(USUAL_GROUPS);
-        let (mut groups, mut classes, mut columns) = (Vec::<Group>::with_capacity(room), Vec::<Class>::new(), 0);
-        let (mut by_address, mut by_value) = (HashMap::with_capacity(room), HashMap::with_capacity(room));
+        let (mut groups, mut classes, mut columns) =
+            (Vec::<Group>::with_capacity(room), Vec::<Class>::new(), 0);
+        let (mut by_address, mut by_value) =
+            (HashMap::with_capacity(room), HashMap::with_capacity(room));
         let mut class_of = HashMap::default();
         for (index, member) in members.iter().enumerate() {
             let (timing, (width, weight)) = (&member.timing, footprint(member, measure));
-            let Some(pattern) = timing.pattern().filter(|pattern| weight > 0.0 && pattern.per_day() > 0) else {
+            let Some(pattern) = timing
+                .pattern()
+                .filter(|pattern| weight > 0.0 && pattern.per_day() > 0)
+            else {
                 continue;
             };
             let width = width.min(LONGEST_REACH);
-            let group = *by_address.entry((Arc::as_ptr(timing), width, member.movable)).or_insert_with(|| {
-                let class =
-                    *class_of.entry((&timing.zone.name, timing.policy.fold, &pattern.days)).or_insert_with(|| {
-                        classes.push(Class {
-                            zone: timing.zone.clone(),
-                            fold: timing.policy.fold,
-                            days: pattern.days.clone(),
-                            reach: DAY,
+            let group = *by_address
+                .entry((Arc::as_ptr(timing), width, member.movable))
+                .or_insert_with(|| {
+                    let class = *class_of
+                        .entry((&timing.zone.name, timing.policy.fold, &pattern.days))
+                        .or_insert_with(|| {
+                            classes.push(Class {
+                                zone: timing.zone.clone(),
+                                fold: timing.policy.fold,
+                                days: pattern.days.clone(),
+                                reach: DAY,
+                            });
+                            classes.len() - 1
                         });
-                        classes.len() - 1
-                    });
-                let seconds = if measure == Measure::StartsPerMinute { 1 } else { pattern.seconds };
-                *by_value.entry((class, seconds, pattern.minutes, pattern.hours, width, member.movable)).or_insert_with(
-                    || {
-                        columns |= seconds;
-                        classes[class].reach = classes[class].reach.max(DAY + width - 1);
-                        let times =
-                            Pattern { seconds, minutes: pattern.minutes, hours: pattern.hours, ..Pattern::default() };
-                        groups.push(Group { class, times, width, weight: 0.0, members: SmallVec::new() });
-                        groups.len() - 1
-                    },
-                )
-            });
+                    let seconds = if measure == Measure::StartsPerMinute {
+                        1
+                    } else {
+                        pattern.seconds
+                    };
+                    *by_value
+                        .entry((
+                            class,
+                            seconds,
+                            pattern.minutes,
+                            pattern.hours,
+                            width,
+                            member.movable,
+                        ))
+                        .or_insert_with(|| {
+                            columns |= seconds;
+                            classes[class].reach = classes[class].reach.max(DAY + width - 1);
+                            let times = Pattern {
+                                seconds,
+                                minutes: pattern.minutes,
+                                hours: pattern.hours,
+                                ..Pattern::default()
+                            };
+                            groups.push(Group {
+                                class,
+                                times,
+                                width,
+                                weight: 0.0,
+                                members: SmallVec::new(),
+                            });
+                            groups.len() - 1
+                        })
+                });
             groups[group].weight += weight;
             groups[group].members.push(index);
         }
         let mut groups_of = vec![Vec::new(); classes.len()];
-        groups.iter().enumerate().for_each(|(index, group)| groups_of[group.class].push(index));
-        Load { groups_of, groups, days: calendar::distinct_days(&classes, now, view), columns: columns.max(1) }
+        groups
+            .iter()
+            .enumerate()
+            .for_each(|(index, group)| groups_of[group.class].push(index));
+        Load {
+            groups_of,
+            groups,
+            days: calendar::distinct_days(&classes, now, view),
+            columns: columns.max(1),
+        }
     }
 
     pub fn slots_per_minute(&self) -> usize {
@@ -133,7 +183,9 @@ impl Load {
     }
 
     fn seconds_of(&self, slot: usize) -> i64 {
-        let column = bits(self.columns).nth(slot % self.slots_per_minute()).unwrap_or(0);
+        let column = bits(self.columns)
+            .nth(slot % self.slots_per_minute())
+            .unwrap_or(0);
         (slot / self.slots_per_minute()) as i64 * MINUTE + i64::from(column)
     }
 
@@ -142,7 +194,12 @@ impl Load {
         let groups = groups.into_iter().map(|group| &self.groups[group]);
         Profile::of(
             self.slot(DAY),
-            groups.flat_map(|group| group.times.times().map(|start| (self.slots_of(start, group.width), group.weight))),
+            groups.flat_map(|group| {
+                group
+                    .times
+                    .times()
+                    .map(|start| (self.slots_of(start, group.width), group.weight))
+            }),
         )
     }
 
@@ -164,7 +221,12 @@ impl Load {
     }
 
     /// Returns the highest load that a sparse part made.
-    fn add_parts<'p>(&self, profiles: &[Profile], parts: impl IntoIterator<Item = &'p Part>, loads: &mut [f64]) -> f64 {
+    fn add_parts<'p>(
+        &self,
+        profiles: &[Profile],
+        parts: impl IntoIterator<Item = &'p Part>,
+        loads: &mut [f64],
+    ) -> f64 {
         let add = |part: &Part| {
             let (slots, onto) = self.slots_in(part);
             profiles[part.class as usize].add(slots, &mut loads[onto..])
@@ -177,13 +239,23 @@ impl Load {
         let is_dense = |part: &&Part| profiles[part.class as usize].is_dense();
         let mut alike = HashMap::<Vec<&Part>, Vec<usize>>::default();
         for (index, day) in self.days.iter().enumerate() {
-            alike.entry(day.parts.iter().filter(is_dense).collect()).or_default().push(index);
+            alike
+                .entry(day.parts.iter().filter(is_dense).collect())
+                .or_default()
+                .push(index);
         }
-        let (mut peaks, mut base, mut loads) = (vec![0.0; self.days.len()], vec![0.0; self.slot(DAY)], Vec::new());
+        let (mut peaks, mut base, mut loads) = (
+            vec![0.0; self.days.len()],
+            vec![0.0; self.slot(DAY)],
+            Vec::new(),
+        );
         for (dense, days) in alike {
             base.fill(0.0);
             self.add_parts(profiles, dense, &mut base);
-            let highest = base.iter().fold(0.0, |highest, load| if *load > highest { *load } else { highest });
+            let highest = base.iter().fold(
+                0.0,
+                |highest, load| if *load > highest { *load } else { highest },
+            );
             for day in days {
                 loads.clone_from(&base);
                 let sparse = self.days[day].parts.iter().filter(|part| !is_dense(part));
@@ -196,20 +268,32 @@ impl Load {
     /// The highest load and the first instant that has it.
     fn peak_of(&self, profiles: &[Profile]) -> Option<(f64, i64)> {
         let (peaks, mut loads) = (self.daily_peaks(profiles), vec![0.0; self.slot(DAY)]);
-        let highest = peaks.iter().copied().reduce(f64::max).filter(|highest| *highest > ROUNDING)?;
+        let highest = peaks
+            .iter()
+            .copied()
+            .reduce(f64::max)
+            .filter(|highest| *highest > ROUNDING)?;
         let is_highest = |load: &f64| load + ROUNDING >= highest;
         let day = &self.days[peaks.iter().position(is_highest)?];
         self.add_parts(profiles, &day.parts, &mut loads);
-        Some((highest, day.start + self.seconds_of(loads.iter().position(is_highest)?)))
+        Some((
+            highest,
+            day.start + self.seconds_of(loads.iter().position(is_highest)?),
+        ))
     }
 
     pub fn peak(&self) -> Option<(u64, i64)> {
-        self.peak_of(&self.profiles(&|_| true)).map(|(load, at)| (whole(load), at))
+        self.peak_of(&self.profiles(&|_| true))
+            .map(|(load, at)| (whole(load), at))
     }
 
     /// Each group that loads an instant of a distinct day, with how much.
     fn groups_at(&self, at: i64) -> Vec<(usize, f64)> {
-        let Some(day) = self.days.iter().find(|day| (day.start..day.start + DAY).contains(&at)) else {
+        let Some(day) = self
+            .days
+            .iter()
+            .find(|day| (day.start..day.start + DAY).contains(&at))
+        else {
             return Vec::new();
         };
         let mut since_midnight = vec![Vec::new(); self.groups_of.len()];
@@ -222,7 +306,9 @@ impl Load {
         let loads = self.groups.iter().map(|group| {
             let starts = |&seconds: &i64| match group.width {
                 1 => i64::from(seconds < DAY && group.times.has_time(seconds)),
-                width => group.times.count_within_day((seconds - width + 1).clamp(0, DAY)..(seconds + 1).min(DAY)),
+                width => group
+                    .times
+                    .count_within_day((seconds - width + 1).clamp(0, DAY)..(seconds + 1).min(DAY)),
             };
             group.weight * since_midnight[group.class].iter().map(starts).sum::<i64>() as f64
         });
@@ -234,23 +320,39 @@ impl Load {
         let (mut told, mut crowds) = (vec![false; self.groups.len()], Vec::new());
         let mut profiles = self.profiles(&|_| true);
         for _ in 0..MOST_ROUNDS {
-            let Some((new, at)) = self.peak_of(&profiles).filter(|(load, _)| load + ROUNDING >= floor) else {
+            let Some((new, at)) = self
+                .peak_of(&profiles)
+                .filter(|(load, _)| load + ROUNDING >= floor)
+            else {
                 break;
             };
             let groups = self.groups_at(at);
             let mut newly_told = std::collections::BTreeMap::<usize, Vec<usize>>::new();
-            for (group, _) in groups.iter().filter(|(group, _)| !std::mem::replace(&mut told[*group], true)) {
-                newly_told.entry(self.groups[*group].class).or_default().push(*group);
+            for (group, _) in groups
+                .iter()
+                .filter(|(group, _)| !std::mem::replace(&mut told[*group], true))
+            {
+                newly_told
+                    .entry(self.groups[*group].class)
+                    .or_default()
+                    .push(*group);
             }
             for (class, groups) in newly_told {
                 profiles[class] = profiles[class].without(&self.profile(groups));
             }
             let load: f64 = groups.iter().map(|(_, load)| load).sum();
             if new * 2.0 + ROUNDING >= load {
-                let mut members: Vec<_> =
-                    groups.iter().flat_map(|(group, _)| &self.groups[*group].members).copied().collect();
+                let mut members: Vec<_> = groups
+                    .iter()
+                    .flat_map(|(group, _)| &self.groups[*group].members)
+                    .copied()
+                    .collect();
                 members.sort_unstable();
-                crowds.push(Crowd { members, starts: whole(load), at });
+                crowds.push(Crowd {
+                    members,
+                    starts: whole(load),
+                    at,
+                });
             }
             if crowds.len() == MOST_CROWDS {
                 break;

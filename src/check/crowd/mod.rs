@@ -44,34 +44,47 @@ impl Member {
             && !job.scheduler.borrows_schedule
             && !job.input.is_fixture;
         let seconds = |value: i64| u32::try_from(value).unwrap_or(u32::MAX);
-        job.triggers.iter().filter(move |_| runs).filter_map(move |trigger| {
-            let timing = trigger.working()?;
-            let piles_up = job.policy.overlap.value().is_none_or(|overlap| overlap == Overlap::Allow);
-            let runtime = job.notes.runtime.map_or(0, |runtime| {
-                let limits = [job.policy.timeout.seconds(), timing.period().filter(|_| !piles_up)];
-                limits.into_iter().flatten().fold(runtime, i64::min)
-            });
-            let machine = timing.pattern().and_then(|_| machine_of(job));
-            let gives_up = job.policy.overlap.value() == Some(Overlap::Skip)
-                && job.spread() == 1
-                && job.policy.lock.is_some_and(|lock| lock.patience.is_none());
-            Some(Member {
-                span: trigger.text.span,
-                timing: Arc::clone(timing),
-                hosts: job.notes.hosts,
-                spread: seconds(job.spread()),
-                runtime: seconds(runtime),
-                conditional: job.condition >= Condition::Deployment,
-                is_selected: true,
-                target: key_of(&job.input.target).map_or(0, |key| key.get() as u32),
-                declaration: job
-                    .deployment()
-                    .and_then(|_| key_of((super::analysis::declaration_key(context, job), trigger.text.value))),
-                movable: false,
-                identity: machine.and_then(|machine| identity(context, job, machine)),
-                lock: gives_up.then(|| lock_of(job)).flatten(),
+        job.triggers
+            .iter()
+            .filter(move |_| runs)
+            .filter_map(move |trigger| {
+                let timing = trigger.working()?;
+                let piles_up = job
+                    .policy
+                    .overlap
+                    .value()
+                    .is_none_or(|overlap| overlap == Overlap::Allow);
+                let runtime = job.notes.runtime.map_or(0, |runtime| {
+                    let limits = [
+                        job.policy.timeout.seconds(),
+                        timing.period().filter(|_| !piles_up),
+                    ];
+                    limits.into_iter().flatten().fold(runtime, i64::min)
+                });
+                let machine = timing.pattern().and_then(|_| machine_of(job));
+                let gives_up = job.policy.overlap.value() == Some(Overlap::Skip)
+                    && job.spread() == 1
+                    && job.policy.lock.is_some_and(|lock| lock.patience.is_none());
+                Some(Member {
+                    span: trigger.text.span,
+                    timing: Arc::clone(timing),
+                    hosts: job.notes.hosts,
+                    spread: seconds(job.spread()),
+                    runtime: seconds(runtime),
+                    conditional: job.condition >= Condition::Deployment,
+                    is_selected: true,
+                    target: key_of(&job.input.target).map_or(0, |key| key.get() as u32),
+                    declaration: job.deployment().and_then(|_| {
+                        key_of((
+                            super::analysis::declaration_key(context, job),
+                            trigger.text.value,
+                        ))
+                    }),
+                    movable: false,
+                    identity: machine.and_then(|machine| identity(context, job, machine)),
+                    lock: gives_up.then(|| lock_of(job)).flatten(),
+                })
             })
-        })
     }
 
     /// The starts to expect in one second of its spread.
@@ -83,9 +96,13 @@ impl Member {
 /// What stands for the machine: its tree, its `cron.d`, or else the file alone.
 fn machine_of<'a>(job: &Job<'a>) -> Option<(&'a str, Option<Span>)> {
     let input = job.input;
-    let is_shared = input.is_on_host || input.kind.is_in(Place::CronD) || input.system_root().is_some();
+    let is_shared =
+        input.is_on_host || input.kind.is_in(Place::CronD) || input.system_root().is_some();
     // A playbook or a module may well deploy to several machines, so only what one file declares is known to meet.
-    let (place, file) = match job.deployment().and_then(|deployment| deployment.calls.first()) {
+    let (place, file) = match job
+        .deployment()
+        .and_then(|deployment| deployment.calls.first())
+    {
         Some(call) => (&*input.target, Some(Span::whole_file(call.file))),
         None if job.deployment().is_some() && job.image().is_none() => {
             (&*input.target, Some(Span::whole_file(input.file)))
@@ -108,17 +125,26 @@ fn key_of(value: impl Hash) -> Option<NonZeroU64> {
 
 /// The same text may mean something else on another line.
 fn varies(text: Text) -> bool {
-    text.has_hole() || memchr::memchr_iter(b'$', text.value.as_bytes()).any(|at| !text.value[at + 1..].starts_with('('))
+    text.has_hole()
+        || memchr::memchr_iter(b'$', text.value.as_bytes())
+            .any(|at| !text.value[at + 1..].starts_with('('))
 }
 
 fn identity(context: Context, job: &Job, machine: impl Hash) -> Option<NonZeroU64> {
-    let command = job.work.written.filter(|command| !varies(*command) && !job.work.user.is_some_and(varies))?.value;
+    let command = job
+        .work
+        .written
+        .filter(|command| !varies(*command) && !job.work.user.is_some_and(varies))?
+        .value;
     let has_own_context = |file: &u32| {
         ["Environment", "WorkingDirectory", "Condition", "%"]
             .iter()
             .any(|mark| context.source(*file).text.contains(mark))
     };
-    let user = job.work.user.map_or(job.input.path.as_str(), |user| user.value);
+    let user = job
+        .work
+        .user
+        .map_or(job.input.path.as_str(), |user| user.value);
     let is_tidy = memchr::memchr(b'\t', command.as_bytes()).is_none() && !command.contains("  ");
     let tidy = if is_tidy {
         command.trim_end().into()
@@ -129,10 +155,20 @@ fn identity(context: Context, job: &Job, machine: impl Hash) -> Option<NonZeroU6
 }
 
 /// The groups of two or more members with equal keys, each in file order.
-pub fn sharing(members: &[Member], key: impl Fn(&Member) -> Option<NonZeroU64>) -> Vec<Vec<&Member>> {
-    let mut keyed: Vec<_> =
-        members.iter().enumerate().filter_map(|(index, member)| Some((key(member)?, index))).collect();
+pub fn sharing(
+    members: &[Member],
+    key: impl Fn(&Member) -> Option<NonZeroU64>,
+) -> Vec<Vec<&Member>> {
+    let mut keyed: Vec<_> = members
+        .iter()
+        .enumerate()
+        .filter_map(|(index, member)| Some((key(member)?, index)))
+        .collect();
     keyed.sort_unstable();
-    let groups = keyed.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1);
-    groups.map(|group| group.iter().map(|(_, index)| &members[*index]).collect()).collect()
+    let groups = keyed
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|group| group.len() > 1);
+    groups
+        .map(|group| group.iter().map(|(_, index)| &members[*index]).collect())
+        .collect()
 }

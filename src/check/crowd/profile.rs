@@ -30,11 +30,20 @@ impl Profile {
     }
 
     fn of_loads(mut loads: Vec<f64>) -> Profile {
-        loads.iter_mut().for_each(|load| *load = if *load > ROUNDING { *load } else { 0.0 });
+        loads
+            .iter_mut()
+            .for_each(|load| *load = if *load > ROUNDING { *load } else { 0.0 });
         if loads.iter().filter(|load| **load > 0.0).count() * 4 > loads.len() {
             return Profile::Dense(loads);
         }
-        Profile::Sparse(loads.iter().copied().enumerate().filter(|(_, load)| *load > 0.0).collect())
+        Profile::Sparse(
+            loads
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|(_, load)| *load > 0.0)
+                .collect(),
+        )
     }
 
     pub fn is_dense(&self) -> bool {
@@ -62,12 +71,19 @@ impl Profile {
         let mut highest = 0.0;
         match self {
             Profile::Dense(loads) => {
-                let loads = loads.get(slots.start..slots.end.min(loads.len())).unwrap_or_default();
-                totals.iter_mut().zip(loads).for_each(|(total, load)| *total += load);
+                let loads = loads
+                    .get(slots.start..slots.end.min(loads.len()))
+                    .unwrap_or_default();
+                totals
+                    .iter_mut()
+                    .zip(loads)
+                    .for_each(|(total, load)| *total += load);
             }
             Profile::Sparse(loads) => {
                 let index = |slot: usize| loads.partition_point(|(at, _)| *at < slot);
-                for (slot, load) in &loads[index(slots.start)..index(slots.end.min(slots.start + totals.len()))] {
+                for (slot, load) in
+                    &loads[index(slots.start)..index(slots.end.min(slots.start + totals.len()))]
+                {
                     let total = &mut totals[slot - slots.start];
                     *total += load;
                     highest = if *total > highest { *total } else { highest };

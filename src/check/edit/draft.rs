@@ -42,19 +42,27 @@ impl Draft {
         proposals: impl Iterator<Item = &'p Proposal> + Clone,
     ) {
         let edits = by_file(proposals.clone().flat_map(|proposal| &proposal.edits));
-        let Some(contents) = new_contents(&project.tree, &edits).filter(|contents| !contents.is_empty()) else {
+        let Some(contents) =
+            new_contents(&project.tree, &edits).filter(|contents| !contents.is_empty())
+        else {
             return;
         };
         let context = project.context(settings);
         let mut new_patches = BTreeMap::<_, Vec<_>>::new();
         for proposal in proposals {
             let file = proposal.edits[0].span.file;
-            self.files.entry(file).or_insert_with(|| FileChange::untouched(context, file)).count += 1;
-            new_patches.entry(file).or_default().extend(proposal.edits.iter().map(|edit| Patch {
-                edit: edit.clone(),
-                rules: Vec::from_iter(proposal.resolves.map(|finding| finding.rule)),
-                changes_behaviour: proposal.effect == Effect::NewBehaviour,
-            }));
+            self.files
+                .entry(file)
+                .or_insert_with(|| FileChange::untouched(context, file))
+                .count += 1;
+            new_patches
+                .entry(file)
+                .or_default()
+                .extend(proposal.edits.iter().map(|edit| Patch {
+                    edit: edit.clone(),
+                    rules: Vec::from_iter(proposal.resolves.map(|finding| finding.rule)),
+                    changes_behaviour: proposal.effect == Effect::NewBehaviour,
+                }));
         }
         for (file, patches) in new_patches {
             if let Some(change) = self.files.get_mut(&file) {
@@ -65,7 +73,12 @@ impl Draft {
     }
 
     /// Gives these files their former text again.
-    pub fn take_back(&self, project: &mut Project, settings: &Settings, files: impl IntoIterator<Item = FileId>) {
+    pub fn take_back(
+        &self,
+        project: &mut Project,
+        settings: &Settings,
+        files: impl IntoIterator<Item = FileId>,
+    ) {
         let former = |file: FileId| Some((file, self.files.get(&file)?.before.edited(&[])?));
         let contents = Vec::from_iter(files.into_iter().filter_map(former));
         if !contents.is_empty() {
@@ -78,7 +91,12 @@ impl FileChange {
     fn untouched(context: Context, file: FileId) -> FileChange {
         let before = context.source(file).clone();
         let secrets = context.secrets_in(Span::new(file, 0..before.text.len()));
-        FileChange { before, secrets, patches: Vec::new(), count: 0 }
+        FileChange {
+            before,
+            secrets,
+            patches: Vec::new(),
+            count: 0,
+        }
     }
 }
 
@@ -98,10 +116,18 @@ fn composed(present: &Source, earlier: &[Patch], later: Vec<Patch>) -> Vec<Patch
         let start = (i64::from(patch.edit.span.start) + shift) as usize;
         let growth = patch.edit.text.len() as i64 - patch.edit.span.range().len() as i64;
         let span = Span::new(patch.edit.span.file, start..start + patch.edit.text.len());
-        all.push(Placed { span, patch: patch.clone(), growth: Some(growth) });
+        all.push(Placed {
+            span,
+            patch: patch.clone(),
+            growth: Some(growth),
+        });
         shift += growth;
     }
-    all.extend(later.into_iter().map(|patch| Placed { span: patch.edit.span, patch, growth: None }));
+    all.extend(later.into_iter().map(|patch| Placed {
+        span: patch.edit.span,
+        patch,
+        growth: None,
+    }));
     all.sort_by_key(|placed| placed.span);
 
     let mut composed = Vec::new();
@@ -115,15 +141,26 @@ fn composed(present: &Source, earlier: &[Patch], later: Vec<Patch>) -> Vec<Patch
             count += 1;
         }
         let (touching, others) = rest.split_at(count);
-        let new_edits =
-            touching.iter().filter(|placed| placed.growth.is_none()).map(|placed| placed.patch.edit.replacement());
+        let new_edits = touching
+            .iter()
+            .filter(|placed| placed.growth.is_none())
+            .map(|placed| placed.patch.edit.replacement());
         let text = present.slice_edited(span, new_edits).unwrap_or_default();
         let start = i64::from(span.start) - shift;
-        shift += touching.iter().filter_map(|placed| placed.growth).sum::<i64>();
+        shift += touching
+            .iter()
+            .filter_map(|placed| placed.growth)
+            .sum::<i64>();
         let end = i64::from(span.end) - shift;
         composed.push(Patch {
-            edit: Edit { span: Span::new(span.file, start as usize..end as usize), text },
-            rules: touching.iter().flat_map(|placed| placed.patch.rules.clone()).collect(),
+            edit: Edit {
+                span: Span::new(span.file, start as usize..end as usize),
+                text,
+            },
+            rules: touching
+                .iter()
+                .flat_map(|placed| placed.patch.rules.clone())
+                .collect(),
             changes_behaviour: touching.iter().any(|placed| placed.patch.changes_behaviour),
         });
         rest = others;
@@ -138,7 +175,10 @@ mod tests {
 
     fn patch(range: std::ops::Range<usize>, text: &str) -> Patch {
         Patch {
-            edit: Edit { span: Span::new(0, range), text: text.into() },
+            edit: Edit {
+                span: Span::new(0, range),
+                text: text.into(),
+            },
             rules: Vec::new(),
             changes_behaviour: true,
         }

@@ -39,15 +39,33 @@ impl Wanted {
     }
 
     fn proposals(self, finding: &Finding) -> Vec<Proposal> {
-        let Some(fix) = &finding.detail.fix else { return Vec::new() };
-        self.effects(fix).iter().map(|effect| Proposal::of_fix(finding, fix, *effect)).collect()
+        let Some(fix) = &finding.detail.fix else {
+            return Vec::new();
+        };
+        self.effects(fix)
+            .iter()
+            .map(|effect| Proposal::of_fix(finding, fix, *effect))
+            .collect()
     }
 }
 
 /// The findings with a wanted fix, worst first.
 fn fixable(project: &Project, settings: &Settings, wanted: Wanted) -> Vec<Finding> {
-    let mut findings = analyze(project, settings, &mut Arenas::default(), Depth::Full, Keep::Nothing).findings;
-    findings.retain(|finding| finding.detail.fix.as_ref().is_some_and(|fix| wanted.includes(fix)));
+    let mut findings = analyze(
+        project,
+        settings,
+        &mut Arenas::default(),
+        Depth::Full,
+        Keep::Nothing,
+    )
+    .findings;
+    findings.retain(|finding| {
+        finding
+            .detail
+            .fix
+            .as_ref()
+            .is_some_and(|fix| wanted.includes(fix))
+    });
     findings.sort_by_key(|finding| Reverse(finding.severity));
     findings
 }
@@ -59,14 +77,23 @@ pub fn apply(project: &mut Project, settings: &Settings, wanted: Wanted) -> Draf
     let mut refused = HashSet::default();
     for _ in 0..MOST_ROUNDS {
         let findings = fixable(project, settings, wanted);
-        let mut proposals = Vec::from_iter(findings.iter().flat_map(|finding| wanted.proposals(finding)));
+        let mut proposals = Vec::from_iter(
+            findings
+                .iter()
+                .flat_map(|finding| wanted.proposals(finding)),
+        );
         proposals.retain(|proposal| !refused.contains(&(proposal.edits.clone(), proposal.effect)));
         if proposals.is_empty() {
             break;
         }
         let round = super::apply(project, settings, &proposals, &mut draft);
         if round.applied.is_empty() {
-            refused.extend(round.refused.iter().map(|at| (proposals[*at].edits.clone(), proposals[*at].effect)));
+            refused.extend(
+                round
+                    .refused
+                    .iter()
+                    .map(|at| (proposals[*at].edits.clone(), proposals[*at].effect)),
+            );
         } else {
             refused.clear();
         }
@@ -86,10 +113,22 @@ impl Verified {
 
     /// The findings must be those of the project as it is.
     pub fn among(project: &mut Project, settings: &Settings, findings: &[Finding]) -> Verified {
-        let proposals = Vec::from_iter(findings.iter().flat_map(|finding| Wanted::WithAdvice.proposals(finding)));
+        let proposals = Vec::from_iter(
+            findings
+                .iter()
+                .flat_map(|finding| Wanted::WithAdvice.proposals(finding)),
+        );
         // In reverse, so that of two effects that hold the lesser is kept.
-        let held = super::verify_each(project, settings, &proposals).into_iter().rev().map(|at| &proposals[at]);
-        let entry = |proposal: &Proposal| Some(((proposal.resolves?.rule, proposal.edits.clone()), proposal.effect));
+        let held = super::verify_each(project, settings, &proposals)
+            .into_iter()
+            .rev()
+            .map(|at| &proposals[at]);
+        let entry = |proposal: &Proposal| {
+            Some((
+                (proposal.resolves?.rule, proposal.edits.clone()),
+                proposal.effect,
+            ))
+        };
         Verified(held.filter_map(entry).collect())
     }
 

@@ -56,20 +56,34 @@ impl Proposal {
             edits: fix.edits.clone(),
             intended: fix.intended.clone(),
             subjects: finding.subjects.clone(),
-            resolves: Some(Resolved { rule: finding.rule, span: finding.span }),
+            resolves: Some(Resolved {
+                rule: finding.rule,
+                span: finding.span,
+            }),
             effect,
         }
     }
 }
 
 /// The positions of the proposals that each hold by themselves. The project is left as it was.
-pub fn verify_each(project: &mut Project, settings: &Settings, proposals: &[Proposal]) -> Vec<usize> {
-    let Some((before, plans)) = planned(project, settings, proposals) else { return Vec::new() };
+pub fn verify_each(
+    project: &mut Project,
+    settings: &Settings,
+    proposals: &[Proposal],
+) -> Vec<usize> {
+    let Some((before, plans)) = planned(project, settings, proposals) else {
+        return Vec::new();
+    };
     let mut waiting: Vec<&Plan> = plans.iter().collect();
     let mut verified = Vec::new();
     while !waiting.is_empty() {
         let batch = plan::take_independent(&mut waiting);
-        verified.extend(trial::sift(project, settings, &before, batch).into_iter().flatten().map(|plan| plan.position));
+        verified.extend(
+            trial::sift(project, settings, &before, batch)
+                .into_iter()
+                .flatten()
+                .map(|plan| plan.position),
+        );
     }
     verified.sort_unstable();
     verified
@@ -83,12 +97,25 @@ pub struct Round {
 }
 
 /// Applies the proposals that hold together. Of two that touch one job, the earlier is tried.
-pub fn apply(project: &mut Project, settings: &Settings, proposals: &[Proposal], draft: &mut Draft) -> Round {
+pub fn apply(
+    project: &mut Project,
+    settings: &Settings,
+    proposals: &[Proposal],
+    draft: &mut Draft,
+) -> Round {
     let Some((before, plans)) = planned(project, settings, proposals) else {
-        return Round { applied: Vec::new(), refused: (0..proposals.len()).collect() };
+        return Round {
+            applied: Vec::new(),
+            refused: (0..proposals.len()).collect(),
+        };
     };
     let mut later: Vec<&Plan> = plans.iter().collect();
-    let mut groups = trial::sift(project, settings, &before, plan::take_independent(&mut later));
+    let mut groups = trial::sift(
+        project,
+        settings,
+        &before,
+        plan::take_independent(&mut later),
+    );
     // Groups that hold apart are not yet known to hold together.
     if groups.len() > 1 {
         groups = trial::sift(project, settings, &before, groups.concat());
@@ -97,15 +124,22 @@ pub fn apply(project: &mut Project, settings: &Settings, proposals: &[Proposal],
     let applied = groups.next().unwrap_or_default();
     later.extend(groups.flatten());
     draft.apply(project, settings, applied.iter().map(|plan| plan.proposal));
-    let is_open = foldhash::HashSet::from_iter(applied.iter().chain(&later).map(|plan| plan.position));
+    let is_open =
+        foldhash::HashSet::from_iter(applied.iter().chain(&later).map(|plan| plan.position));
     Round {
         applied: applied.iter().map(|plan| plan.position).collect(),
-        refused: (0..proposals.len()).filter(|position| !is_open.contains(position)).collect(),
+        refused: (0..proposals.len())
+            .filter(|position| !is_open.contains(position))
+            .collect(),
     }
 }
 
 /// The project's present state, and a plan for each proposal that edits only what its jobs own.
-fn planned<'p>(project: &Project, settings: &Settings, proposals: &'p [Proposal]) -> Option<(State, Vec<Plan<'p>>)> {
+fn planned<'p>(
+    project: &Project,
+    settings: &Settings,
+    proposals: &'p [Proposal],
+) -> Option<(State, Vec<Plan<'p>>)> {
     if proposals.is_empty() {
         return None;
     }

@@ -35,9 +35,15 @@ struct Use<'c> {
 impl<'c> Ownership<'c> {
     pub fn new(context: Context<'c>) -> Ownership<'c> {
         let entries = context.tree.listed().map(|file| context.tree.entry(file));
-        let linked =
-            entries.filter_map(|entry| Some([entry.path.as_str(), entry.link.as_deref()?])).flatten().collect();
-        Ownership { context, uses: HashMap::default(), linked }
+        let linked = entries
+            .filter_map(|entry| Some([entry.path.as_str(), entry.link.as_deref()?]))
+            .flatten()
+            .collect();
+        Ownership {
+            context,
+            uses: HashMap::default(),
+            linked,
+        }
     }
 
     /// `deployment` is that of the jobs that the edit is for.
@@ -46,7 +52,9 @@ impl<'c> Ownership<'c> {
         if is_under_used_anchor(source, edit.span) || may_repeat_key(source, edit) {
             return false;
         }
-        let Some(deployment) = deployment else { return true };
+        let Some(deployment) = deployment else {
+            return true;
+        };
         // A link is a second use of the whole file, and an edit in memory would not show through it.
         if self.linked.contains(self.context.tree.path(edit.span.file)) {
             return false;
@@ -80,11 +88,20 @@ impl<'c> Ownership<'c> {
         let source = self.context.source(item.file);
         let task = task_around(source, item);
         let name = keys.last().map_or("", String::as_str);
-        self.all_uses(name).iter().filter(|it| task.holds(it.span) && !it.is_in_label()).copied().collect()
+        self.all_uses(name)
+            .iter()
+            .filter(|it| task.holds(it.span) && !it.is_in_label())
+            .copied()
+            .collect()
     }
 
     /// The uses of the innermost key, and those of a whole map around it.
-    fn uses_of(&mut self, keys: &[String], defined_in: FileId, deployment: &Deployment) -> Vec<Use<'c>> {
+    fn uses_of(
+        &mut self,
+        keys: &[String],
+        defined_in: FileId,
+        deployment: &Deployment,
+    ) -> Vec<Use<'c>> {
         let scope = Scope::of(self.context, defined_in, deployment);
         let mut uses = Vec::new();
         let mut files_with_outer_key = BTreeSet::new();
@@ -92,12 +109,20 @@ impl<'c> Ownership<'c> {
             let parent = depth.checked_sub(1).map(|above| keys[above].as_str());
             let all = self.all_uses(key);
             let candidates = all.iter().filter(|it| scope.holds(self.context, it));
-            let own = Vec::from_iter(candidates.filter(|it| it.may_be_under(parent, &files_with_outer_key)).copied());
+            let own = Vec::from_iter(
+                candidates
+                    .filter(|it| it.may_be_under(parent, &files_with_outer_key))
+                    .copied(),
+            );
             files_with_outer_key.extend(own.iter().map(|it| it.span.file));
             let is_innermost = depth + 1 == keys.len();
-            uses.extend(
-                own.into_iter().filter(|it| if is_innermost { !it.only_tests_presence() } else { it.takes_whole() }),
-            );
+            uses.extend(own.into_iter().filter(|it| {
+                if is_innermost {
+                    !it.only_tests_presence()
+                } else {
+                    it.takes_whole()
+                }
+            }));
         }
         uses
     }
@@ -105,18 +130,31 @@ impl<'c> Ownership<'c> {
     fn all_uses(&mut self, name: &str) -> Rc<Vec<Use<'c>>> {
         let tree = self.context.tree;
         let find = || {
-            let files = tree.listed().filter(|file| !classify::is_inert(tree.path(*file)));
-            Rc::new(files.filter_map(|file| Some(uses_in(tree.script(file)?, file, name))).flatten().collect())
+            let files = tree
+                .listed()
+                .filter(|file| !classify::is_inert(tree.path(*file)));
+            Rc::new(
+                files
+                    .filter_map(|file| Some(uses_in(tree.script(file)?, file, name)))
+                    .flatten()
+                    .collect(),
+            )
         };
         self.uses.entry(name.into()).or_insert_with(find).clone()
     }
 
     /// `replacements` and `vars` copy a field into other objects.
     fn is_copied_by_kustomize(&self, literal: Span, deployment: &Deployment) -> bool {
-        let keys = bindings::yaml_keys(self.context.source(literal.file), literal).unwrap_or_default();
+        let keys =
+            bindings::yaml_keys(self.context.source(literal.file), literal).unwrap_or_default();
         let Some(key) = keys.last() else { return false };
-        let mut lines = deployment.asked.iter().flat_map(|file| self.context.source(*file).text.lines());
-        lines.any(|line| line.to_ascii_lowercase().contains("fieldpath:") && line.contains(key.as_str()))
+        let mut lines = deployment
+            .asked
+            .iter()
+            .flat_map(|file| self.context.source(*file).text.lines());
+        lines.any(|line| {
+            line.to_ascii_lowercase().contains("fieldpath:") && line.contains(key.as_str())
+        })
     }
 }
 
@@ -139,8 +177,13 @@ impl Scope {
             Form::Ansible | Form::Salt | Form::Chef => Scope::Project,
             Form::Puppet => {
                 let modules = paths().filter_map(|path| Some(path.split_once("/manifests/")?.0));
-                let templates = modules.map(|module| format!("{module}/templates")).collect();
-                Scope::Class { manifests: files().collect(), templates }
+                let templates = modules
+                    .map(|module| format!("{module}/templates"))
+                    .collect();
+                Scope::Class {
+                    manifests: files().collect(),
+                    templates,
+                }
             }
             _ => Scope::Directories(paths().map(|path| path::parent(path).into()).collect()),
         }
@@ -151,9 +194,14 @@ impl Scope {
         match self {
             Scope::Project => true,
             Scope::Directories(directories) => directories.contains(path::parent(path)),
-            Scope::Class { manifests, templates } => {
+            Scope::Class {
+                manifests,
+                templates,
+            } => {
                 let is_near = manifests.contains(&mention.span.file)
-                    || templates.iter().any(|directory| path::below(directory, path).is_some());
+                    || templates
+                        .iter()
+                        .any(|directory| path::below(directory, path).is_some());
                 let is_variable = mention.before.ends_with(['$', '{', '@', '\'', '"']);
                 mention.before.ends_with("::") || (is_near && is_variable)
             }
@@ -171,35 +219,60 @@ fn uses_in<'c>(source: &'c Source, file: FileId, name: &str) -> Vec<Use<'c>> {
         let line = source.lines_around(span);
         Use {
             span,
-            before: source.slice(Span { end: span.start, ..line }),
-            after: source.slice(Span { start: span.end, ..line }),
+            before: source.slice(Span {
+                end: span.start,
+                ..line
+            }),
+            after: source.slice(Span {
+                start: span.end,
+                ..line
+            }),
         }
     };
     let text = source.text.as_str();
     let whole_words = memchr::memmem::find_iter(text.as_bytes(), name).filter(|at| {
-        !text[..*at].ends_with(|c| is_name(c) || c == '/') && !text[at + name.len()..].starts_with(is_name)
+        !text[..*at].ends_with(|c| is_name(c) || c == '/')
+            && !text[at + name.len()..].starts_with(is_name)
     });
-    whole_words.map(mention_at).filter(|it| it.is_evaluated(source) && !it.defines(source)).collect()
+    whole_words
+        .map(mention_at)
+        .filter(|it| it.is_evaluated(source) && !it.defines(source))
+        .collect()
 }
 
 impl Use<'_> {
     /// Whether it stands in code, rather than in a comment or in the text of a template or of YAML.
     fn is_evaluated(&self, source: &Source) -> bool {
-        const TAGS: [(&str, &str); 5] = [("{{", "}}"), ("{%", "%}"), ("<%", "%>"), ("${", "}"), ("%{", "}")];
+        const TAGS: [(&str, &str); 5] = [
+            ("{{", "}}"),
+            ("{%", "%}"),
+            ("<%", "%>"),
+            ("${", "}"),
+            ("%{", "}"),
+        ];
         // Ansible evaluates the values of these keys without any tag.
         const BARE: [&str; 5] = ["when:", "until:", "that:", "var:", "with_"];
         let above = &source.text[..self.span.range().start];
         let near = &above[above.floor_char_boundary(above.len().saturating_sub(LONGEST_TAG))..];
-        if TAGS.iter().any(|(opener, closer)| near.rfind(opener) > near.rfind(closer)) {
+        if TAGS
+            .iter()
+            .any(|(opener, closer)| near.rfind(opener) > near.rfind(closer))
+        {
             return true;
         }
-        if ["#", "//"].iter().any(|opener| self.before.trim_start().starts_with(opener)) {
+        if ["#", "//"]
+            .iter()
+            .any(|opener| self.before.trim_start().starts_with(opener))
+        {
             return false;
         }
         match path::suffix(&source.path) {
             "yml" | "yaml" => {
                 let lines = enclosing_lines(source, self.span);
-                lines.iter().take(2).any(|line| BARE.iter().any(|key| source.slice(*line).contains(key)))
+                lines
+                    .iter()
+                    .take(2)
+                    .any(|line| BARE.iter().any(|key| source.slice(*line).contains(key)))
             }
             "pp" | "rb" | "tf" | "tofu" | "py" => true,
             _ => self.before.ends_with('$'),
@@ -217,10 +290,17 @@ impl Use<'_> {
         }
         let rest = self.after.trim_start_matches(['"', '\'', ']']);
         let is_key = !self.before.ends_with(['$', '@'])
-            && rest.strip_prefix(':').is_some_and(|value| value.is_empty() || value.starts_with(char::is_whitespace));
+            && rest
+                .strip_prefix(':')
+                .is_some_and(|value| value.is_empty() || value.starts_with(char::is_whitespace));
         let assigned = rest.trim_start().trim_start_matches(':').strip_prefix('=');
-        let is_block = ["variable \"", "define \"", "macro "].iter().any(|word| self.before.ends_with(word));
-        is_key || is_block || assigned.is_some_and(|value| !value.starts_with(['=', '~'])) || self.is_parameter(source)
+        let is_block = ["variable \"", "define \"", "macro "]
+            .iter()
+            .any(|word| self.before.ends_with(word));
+        is_key
+            || is_block
+            || assigned.is_some_and(|value| !value.starts_with(['=', '~']))
+            || self.is_parameter(source)
     }
 
     /// A parameter of a Puppet class or defined type that has no default.
@@ -229,9 +309,13 @@ impl Use<'_> {
             return false;
         }
         let lines = enclosing_lines(source, self.span);
-        let mut heads = [self.before].into_iter().chain(lines.get(1).map(|line| source.slice(*line)));
+        let mut heads = [self.before]
+            .into_iter()
+            .chain(lines.get(1).map(|line| source.slice(*line)));
         heads.any(|head| {
-            (head.starts_with("class ") || head.starts_with("define ")) && head.contains('(') && !head.contains('{')
+            (head.starts_with("class ") || head.starts_with("define "))
+                && head.contains('(')
+                && !head.contains('{')
         })
     }
 
@@ -246,29 +330,44 @@ impl Use<'_> {
     fn may_be_under(&self, parent: Option<&str>, files_with_outer_key: &BTreeSet<FileId>) -> bool {
         let qualifier = self.qualifier();
         let is_fixed = |(name, lead): &(&str, &str)| {
-            !name.is_empty() && lead.ends_with(['.', '\'', '"']) && !matches!(*name, "value" | "Values" | "default")
+            !name.is_empty()
+                && lead.ends_with(['.', '\'', '"'])
+                && !matches!(*name, "value" | "Values" | "default")
         };
         match (parent, qualifier) {
             (None, _) => !qualifier.as_ref().is_some_and(is_fixed),
             (Some(parent), Some((name, _))) if name == parent => true,
             // `item.minute` or `.minute` may be anything that its file has taken hold of.
-            (Some(_), Some(other)) => !is_fixed(&other) && files_with_outer_key.contains(&self.span.file),
+            (Some(_), Some(other)) => {
+                !is_fixed(&other) && files_with_outer_key.contains(&self.span.file)
+            }
             (Some(_), None) => false,
         }
     }
 
     fn only_tests_presence(&self) -> bool {
-        let is_whole_condition = self.before.trim_start_matches([' ', '{', '-']).starts_with("if .")
+        let is_whole_condition = self
+            .before
+            .trim_start_matches([' ', '{', '-'])
+            .starts_with("if .")
             && self.after.trim_start_matches([' ', '-']).starts_with("}}");
-        is_whole_condition || self.after.trim_start_matches(['\'', '"', ']']).starts_with(" is defined")
+        is_whole_condition
+            || self
+                .after
+                .trim_start_matches(['\'', '"', ']'])
+                .starts_with(" is defined")
     }
 
     /// Whether a map is passed on or printed, rather than looked into.
     fn takes_whole(&self) -> bool {
-        const OPENERS: [&str; 10] =
-            ["if ", "with ", "range ", "for ", ":= ", "when:", "loop:", "with_", "for_each", "set "];
+        const OPENERS: [&str; 10] = [
+            "if ", "with ", "range ", "for ", ":= ", "when:", "loop:", "with_", "for_each", "set ",
+        ];
         let rest = self.after.trim_start_matches(['\'', '"', ']']);
-        let is_plain_string = self.before.strip_suffix(['\'', '"']).is_some_and(|lead| !lead.ends_with(['[', '(']));
+        let is_plain_string = self
+            .before
+            .strip_suffix(['\'', '"'])
+            .is_some_and(|lead| !lead.ends_with(['[', '(']));
         !is_plain_string
             && !rest.starts_with(['.', '[', ':', '-'])
             && !OPENERS.iter().any(|opener| self.before.contains(opener))
@@ -281,11 +380,19 @@ fn task_around(source: &Source, span: Span) -> Span {
     let lines = enclosing_lines(source, span);
     let is_item = |line: &&Span| source.slice(**line).trim_start().starts_with("- ");
     // The nearest item is the loop's own.
-    let Some(first) = lines.iter().filter(is_item).nth(1).or(lines.last()) else { return span };
+    let Some(first) = lines.iter().filter(is_item).nth(1).or(lines.last()) else {
+        return span;
+    };
     let depth = indent(source.slice(*first));
     let rest = source.text[first.range().end..].split_inclusive('\n');
-    let length: usize = rest.take_while(|line| line.trim().is_empty() || indent(line) > depth).map(str::len).sum();
-    Span { end: first.end + length as u32, ..*first }
+    let length: usize = rest
+        .take_while(|line| line.trim().is_empty() || indent(line) > depth)
+        .map(str::len)
+        .sum();
+    Span {
+        end: first.end + length as u32,
+        ..*first
+    }
 }
 
 /// A YAML alias repeats everything under its anchor.
@@ -293,11 +400,18 @@ fn is_under_used_anchor(source: &Source, span: Span) -> bool {
     if !matches!(path::suffix(&source.path), "yaml" | "yml" | "sls") {
         return false;
     }
-    let lines = enclosing_lines(source, span)
-        .into_iter()
-        .map(|line| source.slice(Span { end: line.end.min(span.start), ..line }));
-    let anchors = lines.flat_map(str::split_whitespace).filter_map(|word| word.strip_prefix('&'));
-    anchors.filter(|name| name.starts_with(is_name)).any(|name| source.text.contains(&format!("*{name}")))
+    let lines = enclosing_lines(source, span).into_iter().map(|line| {
+        source.slice(Span {
+            end: line.end.min(span.start),
+            ..line
+        })
+    });
+    let anchors = lines
+        .flat_map(str::split_whitespace)
+        .filter_map(|word| word.strip_prefix('&'));
+    anchors
+        .filter(|name| name.starts_with(is_name))
+        .any(|name| source.text.contains(&format!("*{name}")))
 }
 
 /// Whether the edit adds a key that its template may also write, under a condition or from a value.
@@ -306,18 +420,26 @@ fn may_repeat_key(source: &Source, edit: &Edit) -> bool {
     if !adds_line {
         return false;
     }
-    let Some((key, _)) = edit.text.trim().split_once([':', '=']) else { return false };
+    let Some((key, _)) = edit.text.trim().split_once([':', '=']) else {
+        return false;
+    };
     let (above, below) = source.text.split_at(edit.span.range().start);
-    let document = [above.rsplit("\n---").next(), below.split("\n---").next()].map(Option::unwrap_or_default).concat();
+    let document = [above.rsplit("\n---").next(), below.split("\n---").next()]
+        .map(Option::unwrap_or_default)
+        .concat();
     if !crate::lang::template::has_markup(&document) {
         return false;
     }
     let column = above.len() - above.rfind('\n').map_or(0, |at| at + 1);
     let fills_this_level = |line: &str| {
-        let mut indents =
-            line.split("indent ").skip(1).filter_map(|rest| rest.split([' ', '}', '-']).next()?.parse().ok());
+        let mut indents = line
+            .split("indent ")
+            .skip(1)
+            .filter_map(|rest| rest.split([' ', '}', '-']).next()?.parse().ok());
         indents.any(|width: usize| width == column)
     };
-    let mut lines = document.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let mut lines = document
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
     lines.any(|line| line.contains(key) || fills_this_level(line))
 }

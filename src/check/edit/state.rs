@@ -52,7 +52,13 @@ impl State {
     pub fn of(project: &Project, settings: &Settings, watched: &HashSet<InputKey>) -> State {
         let context = project.context(settings);
         let mut arenas = Arenas::default();
-        let analysis = analyze(project, settings, &mut arenas, Depth::Audit, Keep::Everything);
+        let analysis = analyze(
+            project,
+            settings,
+            &mut arenas,
+            Depth::Audit,
+            Keep::Everything,
+        );
         let mut faults = HashMap::default();
         for finding in &analysis.findings {
             let is_syntax = Rule::named(finding.rule).is_some_and(|rule| rule.traits.syntax);
@@ -64,7 +70,11 @@ impl State {
         State {
             lines: watched_lines(context, &jobs, watched),
             jobs,
-            findings: analysis.findings.iter().map(|finding| (finding.rule, finding.span.before())).collect(),
+            findings: analysis
+                .findings
+                .iter()
+                .map(|finding| (finding.rule, finding.span.before()))
+                .collect(),
             faults,
             skipped: analysis.skipped.len(),
         }
@@ -75,13 +85,33 @@ impl State {
     }
 }
 
-fn watched_lines(context: Context, jobs: &[JobState], watched: &HashSet<InputKey>) -> HashSet<(InputKey, u64)> {
-    let of_inputs = context.inputs.all.iter().map(|input| (InputKey::of(input), input.file));
-    let of_jobs = jobs.iter().flat_map(|job| job.texts.iter().map(|text| (job.input, text.file)));
-    let files = HashSet::from_iter(of_inputs.chain(of_jobs).filter(|(input, _)| watched.contains(input)));
+fn watched_lines(
+    context: Context,
+    jobs: &[JobState],
+    watched: &HashSet<InputKey>,
+) -> HashSet<(InputKey, u64)> {
+    let of_inputs = context
+        .inputs
+        .all
+        .iter()
+        .map(|input| (InputKey::of(input), input.file));
+    let of_jobs = jobs
+        .iter()
+        .flat_map(|job| job.texts.iter().map(|text| (job.input, text.file)));
+    let files = HashSet::from_iter(
+        of_inputs
+            .chain(of_jobs)
+            .filter(|(input, _)| watched.contains(input)),
+    );
     let mut lines = HashSet::default();
     for (input, file) in files {
-        lines.extend(context.source(file).text.lines().map(|line| (input, digest(line.trim()))));
+        lines.extend(
+            context
+                .source(file)
+                .text
+                .lines()
+                .map(|line| (input, digest(line.trim()))),
+        );
     }
     lines
 }
@@ -98,7 +128,12 @@ impl JobState {
             input: InputKey::of(job.input),
             declaration: declaration_key(context, job),
             deployment: job.input.deployment.clone(),
-            anchors: job.triggers.iter().map(|trigger| trigger.text.span).chain([job.span]).collect(),
+            anchors: job
+                .triggers
+                .iter()
+                .map(|trigger| trigger.text.span)
+                .chain([job.span])
+                .collect(),
             texts,
             fate: job.fate.clone(),
             behaviour,
@@ -108,21 +143,53 @@ impl JobState {
 }
 
 fn behaviour(job: &Job) -> u64 {
-    let starts =
-        Vec::from_iter(job.working_timings().map(|timing| (&timing.schedule.kind, &timing.zone.name, timing.policy)));
+    let starts = Vec::from_iter(
+        job.working_timings()
+            .map(|timing| (&timing.schedule.kind, &timing.zone.name, timing.policy)),
+    );
     let policy = &job.policy;
-    let limits = (policy.overlap.value(), policy.timeout.value(), policy.deadline.value());
-    let delays = (policy.jitter.value(), policy.accuracy.value(), policy.catch_up.value());
-    let variables = job.work.environment().filter(|variable| variable.name != "MAILTO");
+    let limits = (
+        policy.overlap.value(),
+        policy.timeout.value(),
+        policy.deadline.value(),
+    );
+    let delays = (
+        policy.jitter.value(),
+        policy.accuracy.value(),
+        policy.catch_up.value(),
+    );
+    let variables = job
+        .work
+        .environment()
+        .filter(|variable| variable.name != "MAILTO");
     let variables = Vec::from_iter(variables.map(|variable| (variable.name, variable.value.value)));
     let texts = [job.work.user, job.work.written].map(|text| text.map(|text| text.value));
     // A comment in a script changes nothing, unless it cuts a command.
-    let calls = Vec::from_iter(job.work.all_commands().flat_map(|command| command.all_calls()).map(words_of));
-    digest((format!("{starts:?} {limits:?} {delays:?}"), variables, texts, calls))
+    let calls = Vec::from_iter(
+        job.work
+            .all_commands()
+            .flat_map(|command| command.all_calls())
+            .map(words_of),
+    );
+    digest((
+        format!("{starts:?} {limits:?} {delays:?}"),
+        variables,
+        texts,
+        calls,
+    ))
 }
 
 fn words_of(call: &Call) -> u64 {
-    let redirects =
-        call.redirects.iter().flat_map(|redirect| [Some(redirect.target.text), redirect.document]).flatten();
-    digest(Vec::from_iter(call.words.iter().map(|word| word.text).chain(redirects).map(|text| text.value)))
+    let redirects = call
+        .redirects
+        .iter()
+        .flat_map(|redirect| [Some(redirect.target.text), redirect.document])
+        .flatten();
+    digest(Vec::from_iter(
+        call.words
+            .iter()
+            .map(|word| word.text)
+            .chain(redirects)
+            .map(|text| text.value),
+    ))
 }

@@ -7,16 +7,29 @@ use std::path::Path;
 
 /// Why a file must not be rewritten, and what to do instead.
 pub fn protection(tree: &FileTree, file: FileId) -> Option<&'static str> {
-    let (entry, disk) = (tree.entry(file), tree.on_disk(file).filter(|disk| disk.is_file()));
+    let (entry, disk) = (
+        tree.entry(file),
+        tree.on_disk(file).filter(|disk| disk.is_file()),
+    );
     let real = if entry.is_on_host() {
         Some(entry.path.as_str().into())
     } else {
         disk.as_ref().and_then(|disk| disk.canonicalize().ok())
     };
-    let on_host =
-        || Some(Path::new("/").join(disk.as_ref()?.strip_prefix(&tree.listing.root.as_ref()?.directory).ok()?));
-    let lies_in =
-        |places: &[&str]| real.iter().chain(&on_host()).any(|real| places.iter().any(|place| real.starts_with(place)));
+    let on_host = || {
+        Some(
+            Path::new("/").join(
+                disk.as_ref()?
+                    .strip_prefix(&tree.listing.root.as_ref()?.directory)
+                    .ok()?,
+            ),
+        )
+    };
+    let lies_in = |places: &[&str]| {
+        real.iter()
+            .chain(&on_host())
+            .any(|real| places.iter().any(|place| real.starts_with(place)))
+    };
     match () {
         _ if disk.is_none() => Some("is a stream, so it is left as it is. Apply this by hand:"),
         // `crontab` also tells the daemon of a change.
@@ -32,10 +45,14 @@ pub fn protection(tree: &FileTree, file: FileId) -> Option<&'static str> {
 
 /// Writes a file's present text, unless it is no longer what `before` was read from.
 pub fn save(tree: &FileTree, file: FileId, before: &Source) -> io::Result<()> {
-    let (Some(disk), Some(bytes)) = (&tree.on_disk(file), tree.source(file).edited(&[])) else { return Ok(()) };
+    let (Some(disk), Some(bytes)) = (&tree.on_disk(file), tree.source(file).edited(&[])) else {
+        return Ok(());
+    };
     match crate::text::disk::whole(disk)? {
         present if present == bytes => Ok(()),
-        present if Some(&present) == before.edited(&[]).as_ref() => staged::write(disk, &bytes, staged::PRIVATE),
+        present if Some(&present) == before.edited(&[]).as_ref() => {
+            staged::write(disk, &bytes, staged::PRIVATE)
+        }
         _ => Err(io::Error::other("it changed while it was being checked")),
     }
 }

@@ -2,7 +2,10 @@
 
 use super::{Hooks, Rule};
 
-#[allow(non_upper_case_globals, reason = "each is named after its rule's module")]
+#[allow(
+    non_upper_case_globals,
+    reason = "each is named after its rule's module"
+)]
 mod traits {
     use crate::check::rules::Traits;
     include!(concat!(env!("OUT_DIR"), "/rule_traits.rs"));

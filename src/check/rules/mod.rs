@@ -22,7 +22,9 @@ use super::Reporter;
 use super::crowd::Member;
 use crate::model::{Deployment, Fate, Job, Problem, Severity, Span};
 use crate::read::native::custom_resource::Resource;
-use crate::read::native::{Body, Document, crontab::Crontab, manifest::Manifest, timer::Timer, workflow::Workflow};
+use crate::read::native::{
+    Body, Document, crontab::Crontab, manifest::Manifest, timer::Timer, workflow::Workflow,
+};
 use serde::{Deserialize, Serialize};
 
 /// What nearly every rule needs.
@@ -37,7 +39,9 @@ mod prelude {
     pub use crate::read::native::manifest::{JOB, Manifest, POD};
     pub use crate::read::native::timer::Timer;
     pub use crate::schedule::civil::{self, DAY, HOUR, MINUTE};
-    pub use crate::schedule::pattern::{ALL_DATES, ALL_HOURS, ALL_MONTHS, ALL_SIXTY, ALL_WEEKDAYS, members};
+    pub use crate::schedule::pattern::{
+        ALL_DATES, ALL_HOURS, ALL_MONTHS, ALL_SIXTY, ALL_WEEKDAYS, members,
+    };
     pub use crate::schedule::{Unit, words};
     pub(crate) use crate::text::prose::{self, excerpt};
 }
@@ -138,10 +142,15 @@ impl Rule {
 
 /// The rules that an id or a group stands for.
 pub fn matching(name: &str) -> Result<Vec<&'static Rule>, String> {
-    let found: Vec<_> = ALL.iter().filter(|rule| rule.id == name || rule.group == name).collect();
+    let found: Vec<_> = ALL
+        .iter()
+        .filter(|rule| rule.id == name || rule.group == name)
+        .collect();
     match crate::text::prose::nearest(
         name,
-        ALL.iter().flat_map(|rule| [rule.id, rule.group]).filter(|_| found.is_empty()),
+        ALL.iter()
+            .flat_map(|rule| [rule.id, rule.group])
+            .filter(|_| found.is_empty()),
     ) {
         _ if !found.is_empty() => Ok(found),
         Some(nearest) => Err(format!("unknown rule `{name}`; did you mean `{nearest}`?")),
@@ -150,9 +159,15 @@ pub fn matching(name: &str) -> Result<Vec<&'static Rule>, String> {
 }
 
 /// Applies each rule that has the hook.
-fn each_rule<H>(out: &mut Reporter, hook: impl Fn(&Hooks) -> Option<H>, mut apply: impl FnMut(H, &mut Reporter)) {
+fn each_rule<H>(
+    out: &mut Reporter,
+    hook: impl Fn(&Hooks) -> Option<H>,
+    mut apply: impl FnMut(H, &mut Reporter),
+) {
     for (index, rule) in ALL.iter().enumerate() {
-        let Some(hook) = hook(&rule.hooks) else { continue };
+        let Some(hook) = hook(&rule.hooks) else {
+            continue;
+        };
         if out.start_rule(index) {
             apply(hook, out);
         }
@@ -167,8 +182,11 @@ pub fn check_document<'a>(
     out: &mut Reporter<'a>,
 ) {
     // What a tool removes is not judged, but a template that the values switch off still is.
-    let is_removed =
-        document.input.deployment.as_ref().is_some_and(|deployment| {
+    let is_removed = document
+        .input
+        .deployment
+        .as_ref()
+        .is_some_and(|deployment| {
             matches!(deployment.fate, Fate::Absent(_)) && deployment.fate != Fate::SWITCHED_OFF
         });
     out.enter(
@@ -181,20 +199,40 @@ pub fn check_document<'a>(
     }
     out.select(file_is_selected);
     match &document.body {
-        Body::Crontab(table) => each_rule(out, |hooks| hooks.crontab, |check, out| check(table, out)),
-        Body::Workflow(workflow) => each_rule(out, |hooks| hooks.workflow, |check, out| check(workflow, out)),
-        Body::Resource(resource) => {
-            each_rule(out, |hooks| hooks.resource, |check, out| check(resource, &document.jobs, out))
+        Body::Crontab(table) => {
+            each_rule(out, |hooks| hooks.crontab, |check, out| check(table, out))
         }
-        Body::Unreadable(span, why) => each_rule(out, |hooks| hooks.unreadable, |check, out| check(*span, why, out)),
+        Body::Workflow(workflow) => each_rule(
+            out,
+            |hooks| hooks.workflow,
+            |check, out| check(workflow, out),
+        ),
+        Body::Resource(resource) => each_rule(
+            out,
+            |hooks| hooks.resource,
+            |check, out| check(resource, &document.jobs, out),
+        ),
+        Body::Unreadable(span, why) => each_rule(
+            out,
+            |hooks| hooks.unreadable,
+            |check, out| check(*span, why, out),
+        ),
         _ => {}
     }
     for job in &mut document.jobs {
         out.select(is_selected(job));
         out.enter_job(job);
         match &document.body {
-            Body::Timer(timer) => each_rule(out, |hooks| hooks.timer, |check, out| check(timer, job, out)),
-            Body::Manifest(manifest) => each_rule(out, |hooks| hooks.manifest, |check, out| check(manifest, job, out)),
+            Body::Timer(timer) => each_rule(
+                out,
+                |hooks| hooks.timer,
+                |check, out| check(timer, job, out),
+            ),
+            Body::Manifest(manifest) => each_rule(
+                out,
+                |hooks| hooks.manifest,
+                |check, out| check(manifest, job, out),
+            ),
             Body::Script => each_rule(out, |hooks| hooks.script, |check, out| check(job, out)),
             _ => {}
         }
@@ -206,7 +244,9 @@ pub fn check_document<'a>(
         if let Body::Batch(_, fate) = &document.body {
             job.fate.meet(fate.clone());
         }
-        out.leave_job().into_iter().for_each(|reason| job.reject(reason));
+        out.leave_job()
+            .into_iter()
+            .for_each(|reason| job.reject(reason));
     }
 }
 

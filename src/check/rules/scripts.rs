@@ -5,13 +5,16 @@ use crate::model::{Call, CalledScript, Command, Detail, Job};
 /// Adds the way from the schedule to the script.
 pub fn with_chain(detail: Detail, job: &Job, script: &CalledScript) -> Detail {
     let start = script.chain.first().map_or(job.span, |word| *word);
-    script.chain.iter().skip(1).fold(detail.related(start, "the job runs the script here"), |detail, word| {
-        detail.related(*word, "which runs it here")
-    })
+    script.chain.iter().skip(1).fold(
+        detail.related(start, "the job runs the script here"),
+        |detail, word| detail.related(*word, "which runs it here"),
+    )
 }
 
 /// The scripts that a shell reads, of a job that its scheduler starts.
-pub fn shell_scripts<'j, 'a>(job: &'j Job<'a>) -> impl Iterator<Item = (&'j CalledScript<'a>, &'j Command<'a>)> {
+pub fn shell_scripts<'j, 'a>(
+    job: &'j Job<'a>,
+) -> impl Iterator<Item = (&'j CalledScript<'a>, &'j Command<'a>)> {
     job.work
         .scripts
         .iter()
@@ -20,13 +23,18 @@ pub fn shell_scripts<'j, 'a>(job: &'j Job<'a>) -> impl Iterator<Item = (&'j Call
 }
 
 /// The job's own calls, and then those that its scripts surely make.
-pub fn all_steps<'j, 'a>(job: &'j Job<'a>) -> impl Iterator<Item = (Option<&'j CalledScript<'a>>, &'j Call<'a>)> {
-    let in_scripts = shell_scripts(job).flat_map(|(script, _)| script.calls().map(move |call| (Some(script), call)));
+pub fn all_steps<'j, 'a>(
+    job: &'j Job<'a>,
+) -> impl Iterator<Item = (Option<&'j CalledScript<'a>>, &'j Call<'a>)> {
+    let in_scripts = shell_scripts(job)
+        .flat_map(|(script, _)| script.calls().map(move |call| (Some(script), call)));
     job.calls().map(|call| (None, call)).chain(in_scripts)
 }
 
 pub fn placed(detail: Detail, job: &Job, script: Option<&CalledScript>) -> Detail {
-    script.into_iter().fold(detail, |detail, script| with_chain(detail, job, script))
+    script
+        .into_iter()
+        .fold(detail, |detail, script| with_chain(detail, job, script))
 }
 
 /// Whether any of these words stands in the job's command, its variables or its scripts.
@@ -43,19 +51,23 @@ pub fn mentions(job: &Job, words: &[&str]) -> bool {
 pub fn has_unknown_environment(job: &Job) -> bool {
     let is_login = |call: &Call| {
         call.is(crate::model::Trait::Shell)
-            && call.arguments().iter().any(|word| word.raw().starts_with('-') && word.raw().contains(['l', 'i']))
+            && call
+                .arguments()
+                .iter()
+                .any(|word| word.raw().starts_with('-') && word.raw().contains(['l', 'i']))
     };
-    let has_login_shebang = |command: &Command| {
-        command
-            .text
-            .value
-            .lines()
-            .next()
-            .is_some_and(|line| line.starts_with("#!") && line.contains(" -") && line.contains('l'))
-    };
+    let has_login_shebang =
+        |command: &Command| {
+            command.text.value.lines().next().is_some_and(|line| {
+                line.starts_with("#!") && line.contains(" -") && line.contains('l')
+            })
+        };
     let exports_unknown = |call: &Call| {
         call.name == "export"
-            && call.arguments().iter().any(|word| word.raw().trim_start_matches('"').starts_with(['$', '`']))
+            && call
+                .arguments()
+                .iter()
+                .any(|word| word.raw().trim_start_matches('"').starts_with(['$', '`']))
     };
     job.work.variable("BASH_ENV").is_some()
         || job
@@ -65,6 +77,9 @@ pub fn has_unknown_environment(job: &Job) -> bool {
         || job.work.all_commands().any(|command| {
             command.has_unknown_setup()
                 || has_login_shebang(command)
-                || command.calls.iter().any(|call| is_login(call) || exports_unknown(call))
+                || command
+                    .calls
+                    .iter()
+                    .any(|call| is_login(call) || exports_unknown(call))
         })
 }

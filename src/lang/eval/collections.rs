@@ -18,23 +18,53 @@ fn pair(key: std::sync::Arc<crate::text::Traced>, value: Value) -> Value {
 }
 
 fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments) -> Option<Value> {
-    let entries = || if machine.language == Language::Hcl { map.sorted_entries() } else { map.entries() }.into_iter();
-    let is_listed = |key: &str| given.rest().iter().flat_map(Value::as_list).any(|name| name.as_str() == Some(key));
+    let entries = || {
+        if machine.language == Language::Hcl {
+            map.sorted_entries()
+        } else {
+            map.entries()
+        }
+        .into_iter()
+    };
+    let is_listed = |key: &str| {
+        given
+            .rest()
+            .iter()
+            .flat_map(Value::as_list)
+            .any(|name| name.as_str() == Some(key))
+    };
     Some(match call.name {
         "keys" | "list" => entries().map(|(key, _)| Value::Text(key)).collect(),
         "values" => entries().map(|(_, value)| value).collect(),
         "items" | "iteritems" | "to_a" => entries().map(|(key, value)| pair(key, value)).collect(),
-        "dictsort" | "sort" => map.sorted_entries().into_iter().map(|(key, value)| pair(key, value)).collect(),
+        "dictsort" | "sort" => map
+            .sorted_entries()
+            .into_iter()
+            .map(|(key, value)| pair(key, value))
+            .collect(),
         "dict2items" => {
             let [key_name, value_name] = entry_names(call, given)?;
-            let entry = |(key, value)| Value::Map(Map::of([(&*key_name, Value::Text(key)), (&*value_name, value)]));
+            let entry = |(key, value)| {
+                Value::Map(Map::of([
+                    (&*key_name, Value::Text(key)),
+                    (&*value_name, value),
+                ]))
+            };
             entries().map(entry).collect()
         }
-        "only" | "slice" => Value::Map(entries().filter(|(key, _)| is_listed(key.as_str())).collect()),
-        "omit" | "delete" | "except" | "-" => {
-            Value::Map(entries().filter(|(key, _)| !is_listed(key.as_str())).collect())
+        "only" | "slice" => Value::Map(
+            entries()
+                .filter(|(key, _)| is_listed(key.as_str()))
+                .collect(),
+        ),
+        "omit" | "delete" | "except" | "-" => Value::Map(
+            entries()
+                .filter(|(key, _)| !is_listed(key.as_str()))
+                .collect(),
+        ),
+        "compact" | "delete_undef_values" => {
+            Value::Map(entries().filter(|(_, value)| !value.is_null()).collect())
         }
-        "compact" | "delete_undef_values" => Value::Map(entries().filter(|(_, value)| !value.is_null()).collect()),
         "to_h" | "to_hash" => given.at(0).clone(),
         "+" => merged(given, false)?,
         "set" | "[]=" => {
@@ -43,14 +73,22 @@ fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments)
         }
         "store_at" => {
             let (value, keys) = given.rest().split_last()?;
-            let (last, above) = keys.split_last().filter(|_| keys.iter().all(|key| key.hole().is_none()))?;
-            let inner = above.iter().fold(map.clone(), |map, key| map.child(key.text().as_str()));
+            let (last, above) = keys
+                .split_last()
+                .filter(|_| keys.iter().all(|key| key.hole().is_none()))?;
+            let inner = above
+                .iter()
+                .fold(map.clone(), |map, key| map.child(key.text().as_str()));
             machine.store(&inner, last.text().as_str(), value.clone());
             value.clone()
         }
         "unset" | "pop" => {
             let removed = map.remove(given.str(1)?);
-            if call.name == "pop" { removed.unwrap_or_else(|| given.at(2).clone()) } else { given.at(0).clone() }
+            if call.name == "pop" {
+                removed.unwrap_or_else(|| given.at(2).clone())
+            } else {
+                given.at(0).clone()
+            }
         }
         "update" | "merge!" => {
             map.extend(given.at(1));
@@ -63,7 +101,10 @@ fn on_map(machine: &mut Machine, call: &Invocation, map: &Map, given: Arguments)
 /// What `dict2items` and `items2dict` call the two parts of an entry.
 fn entry_names(call: &Invocation, given: Arguments) -> Option<[String; 2]> {
     let name = |part: &str, index: usize| {
-        let name = call.named.get(&format!("{part}_name")).or(given.0.get(index).cloned());
+        let name = call
+            .named
+            .get(&format!("{part}_name"))
+            .or(given.0.get(index).cloned());
         name.map_or(Some(part.into()), |name| name.as_str().map(String::from))
     };
     Some([name("key", 1)?, name("value", 2)?])
@@ -72,15 +113,31 @@ fn entry_names(call: &Invocation, given: Arguments) -> Option<[String; 2]> {
 /// The items from one position up to another. A negative position counts from the end.
 pub fn between(items: &[Value], from: f64, to: f64) -> Value {
     let position = |at: f64| if at < 0.0 { at + items.len() as f64 } else { at } as usize;
-    items.iter().take(position(to)).skip(position(from)).cloned().collect()
+    items
+        .iter()
+        .take(position(to))
+        .skip(position(from))
+        .cloned()
+        .collect()
 }
 
 /// Each way to take one item from each list.
 pub fn product(machine: &mut Machine, lists: &[&[Value]]) -> Option<Vec<Value>> {
     let mut rows = vec![Vec::new()];
     for items in lists {
-        machine.budget.list(rows.len().saturating_mul(items.len()).saturating_mul(lists.len())).then_some(())?;
-        let extended = |row: Vec<Value>| items.iter().map(move |item| [&row[..], std::slice::from_ref(item)].concat());
+        machine
+            .budget
+            .list(
+                rows.len()
+                    .saturating_mul(items.len())
+                    .saturating_mul(lists.len()),
+            )
+            .then_some(())?;
+        let extended = |row: Vec<Value>| {
+            items
+                .iter()
+                .map(move |item| [&row[..], std::slice::from_ref(item)].concat())
+        };
         rows = rows.into_iter().flat_map(extended).collect();
     }
     Some(rows.into_iter().map(Value::from_iter).collect())
@@ -104,11 +161,20 @@ fn on_any(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<
     let subject = given.at(0);
     Some(match call.name {
         "length" | "size" | "count" if given.0.len() == 1 => Value::count(subject.length()?),
-        "get" | "fetch" => subject.index(given.at(1)).given().unwrap_or_else(|| call.option("default", 2)),
-        "dig" => given.rest().iter().fold(subject.clone(), |value, key| value.index(key)),
-        "merge" | "combine" => {
-            merged(given, call.named.get("recursive").is_some_and(|on| on.is_filled() == Some(true)))?
-        }
+        "get" | "fetch" => subject
+            .index(given.at(1))
+            .given()
+            .unwrap_or_else(|| call.option("default", 2)),
+        "dig" => given
+            .rest()
+            .iter()
+            .fold(subject.clone(), |value, key| value.index(key)),
+        "merge" | "combine" => merged(
+            given,
+            call.named
+                .get("recursive")
+                .is_some_and(|on| on.is_filled() == Some(true)),
+        )?,
         "deep_merge" => merged(given, true)?,
         "copy" | "dup" | "clone" => {
             let copy = subject.deep_copy();
@@ -120,12 +186,27 @@ fn on_any(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<
     })
 }
 
-fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arguments) -> Option<Value> {
+fn on_list(
+    machine: &mut Machine,
+    call: &Invocation,
+    items: &[Value],
+    given: Arguments,
+) -> Option<Value> {
     let all = || items.iter().cloned();
     let others = || given.rest().iter().flat_map(Value::as_list);
     let is_among_others = |item: &Value| others().any(|other| other.equals(item) == Some(true));
-    let is_quadratic = matches!(call.name, "without" | "difference" | "-" | "intersection" | "intersect");
-    machine.budget.steps(if is_quadratic { items.len().saturating_mul(others().count()) } else { 0 }).then_some(())?;
+    let is_quadratic = matches!(
+        call.name,
+        "without" | "difference" | "-" | "intersection" | "intersect"
+    );
+    machine
+        .budget
+        .steps(if is_quadratic {
+            items.len().saturating_mul(others().count())
+        } else {
+            0
+        })
+        .then_some(())?;
     Some(match call.name {
         "list" | "tolist" | "to_a" => all().collect(),
         "keys" | "values" | "items" | "dict2items" if items.is_empty() => Value::from_iter([]),
@@ -133,8 +214,14 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
         "last" if given.0.len() == 1 => items.last().cloned().unwrap_or_default(),
         "rest" => all().skip(1).collect(),
         "initial" => all().take(items.len().saturating_sub(1)).collect(),
-        "element" => items.get((given.number(1)? as usize).checked_rem(items.len())?)?.clone(),
-        "slice" => between(items, given.number(1).unwrap_or(0.0), given.number(2).unwrap_or(f64::MAX)),
+        "element" => items
+            .get((given.number(1)? as usize).checked_rem(items.len())?)?
+            .clone(),
+        "slice" => between(
+            items,
+            given.number(1).unwrap_or(0.0),
+            given.number(2).unwrap_or(f64::MAX),
+        ),
         "reverse" => all().rev().collect(),
         "compact" | "delete_undef_values" => {
             let is_kept = |item: &Value| match machine.language {
@@ -145,7 +232,9 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
         }
         "append" | "push" | "<<" => all().chain(given.rest().iter().cloned()).collect(),
         "prepend" => given.rest().iter().cloned().chain(all()).collect(),
-        "+" | "concat" | "extend" if matches!(given.at(0), Value::List(_)) || call.name == "concat" => {
+        "+" | "concat" | "extend"
+            if matches!(given.at(0), Value::List(_)) || call.name == "concat" =>
+        {
             all().chain(others().cloned()).collect()
         }
         "without" | "difference" | "delete" | "-" if matches!(given.at(0), Value::List(_)) => {
@@ -157,7 +246,10 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
             let others = others().filter(|_| call.name == "union").cloned();
             all()
                 .chain(others)
-                .filter(|item| machine.budget.steps(item.weight() / 4) && seen.insert(item.text().as_str().to_owned()))
+                .filter(|item| {
+                    machine.budget.steps(item.weight() / 4)
+                        && seen.insert(item.text().as_str().to_owned())
+                })
                 .collect()
         }
         "sort" => {
@@ -166,27 +258,53 @@ fn on_list(machine: &mut Machine, call: &Invocation, items: &[Value], given: Arg
             sorted.into_iter().collect()
         }
         "product" => {
-            let lists = (0..given.0.len()).map(|index| given.list(index)).collect::<Option<Vec<_>>>()?;
+            let lists = (0..given.0.len())
+                .map(|index| given.list(index))
+                .collect::<Option<Vec<_>>>()?;
             product(machine, &lists)?.into_iter().collect()
         }
-        "zip" => all().zip(given.list(1)?).map(|(item, other)| Value::from_iter([item, other.clone()])).collect(),
+        "zip" => all()
+            .zip(given.list(1)?)
+            .map(|(item, other)| Value::from_iter([item, other.clone()]))
+            .collect(),
         "zipmap" => Value::Map(
-            items.iter().zip(given.list(1)?).map(|(key, value)| (key.text().into(), value.clone())).collect(),
+            items
+                .iter()
+                .zip(given.list(1)?)
+                .map(|(key, value)| (key.text().into(), value.clone()))
+                .collect(),
         ),
-        "Hash" if !matches!(items.first(), Some(Value::List(_))) => {
-            Value::Map(items.chunks_exact(2).map(|pair| (pair[0].text().into(), pair[1].clone())).collect())
-        }
+        "Hash" if !matches!(items.first(), Some(Value::List(_))) => Value::Map(
+            items
+                .chunks_exact(2)
+                .map(|pair| (pair[0].text().into(), pair[1].clone()))
+                .collect(),
+        ),
         "to_h" | "Hash" => Value::Map(
             items
                 .iter()
-                .map(|pair| (pair.index(&Value::count(0)).text().into(), pair.index(&Value::count(1))))
+                .map(|pair| {
+                    (
+                        pair.index(&Value::count(0)).text().into(),
+                        pair.index(&Value::count(1)),
+                    )
+                })
                 .collect(),
         ),
         "items2dict" => {
             let [key, value] = entry_names(call, given)?;
-            Value::Map(items.iter().map(|item| (item.get(&key).text().into(), item.get(&value))).collect())
+            Value::Map(
+                items
+                    .iter()
+                    .map(|item| (item.get(&key).text().into(), item.get(&value)))
+                    .collect(),
+            )
         }
-        "index" => Value::count(items.iter().position(|item| item.equals(given.at(1)) == Some(true))?),
+        "index" => Value::count(
+            items
+                .iter()
+                .position(|item| item.equals(given.at(1)) == Some(true))?,
+        ),
         _ => return None,
     })
 }

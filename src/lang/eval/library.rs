@@ -1,6 +1,8 @@
 //! The functions that the languages share. The subject comes first, and each parser puts its arguments in that order.
 
-use super::{Invocation, Language, Machine, World, collections, iteration, namesakes, numbers, text};
+use super::{
+    Invocation, Language, Machine, World, collections, iteration, namesakes, numbers, text,
+};
 use crate::lang::Value;
 use crate::lang::value::Numeric;
 use std::cmp::Ordering;
@@ -14,7 +16,10 @@ pub fn call(world: &mut dyn World, call: &Invocation) -> Value {
     }
     let machine = world.machine();
     Value::lift(&call.arguments, &mut |arguments| {
-        let (groups, given) = ([logic, text::call, collections::call, numbers::call], Arguments(arguments));
+        let (groups, given) = (
+            [logic, text::call, collections::call, numbers::call],
+            Arguments(arguments),
+        );
         let result = match namesakes::function(machine.language, call, given) {
             Some(own) => own(machine, call, given),
             None => groups.iter().find_map(|group| group(machine, call, given)),
@@ -26,10 +31,10 @@ pub fn call(world: &mut dyn World, call: &Invocation) -> Value {
             _ => true,
         };
         let unknown = || {
-            arguments
-                .iter()
-                .find_map(Value::hole)
-                .map_or_else(|| call.unknown("cronlint does not evaluate this function"), Value::Unknown)
+            arguments.iter().find_map(Value::hole).map_or_else(
+                || call.unknown("cronlint does not evaluate this function"),
+                Value::Unknown,
+            )
         };
         result.filter(|_| fits).unwrap_or_else(unknown)
     })
@@ -69,38 +74,51 @@ fn logic(machine: &mut Machine, call: &Invocation, given: Arguments) -> Option<V
     let (subject, other) = (given.at(0), given.at(1));
     let order = |holds: fn(Ordering) -> bool| subject.compare(other).map(holds);
     let is_undefined = matches!(subject, Value::Unknown(hole) if hole.reason == super::UNDEFINED);
-    let first_of =
-        |takes: &dyn Fn(&Value) -> bool| given.0.iter().find(|value| takes(value)).cloned().unwrap_or_default();
+    let first_of = |takes: &dyn Fn(&Value) -> bool| {
+        given
+            .0
+            .iter()
+            .find(|value| takes(value))
+            .cloned()
+            .unwrap_or_default()
+    };
     let answer = match call.name {
         "not" => !machine.truth(subject)?,
-        "==" => {
-            given.rest().iter().try_fold(false, |any, other| Some(any || equals(machine.language, subject, other)?))?
-        }
+        "==" => given.rest().iter().try_fold(false, |any, other| {
+            Some(any || equals(machine.language, subject, other)?)
+        })?,
         "!=" => !equals(machine.language, subject, other)?,
         "<" => order(Ordering::is_lt)?,
         "<=" => order(Ordering::is_le)?,
         ">" => order(Ordering::is_gt)?,
         ">=" => order(Ordering::is_ge)?,
         "in" => other.contains(subject)?,
-        "contains" | "include?" | "member" | "has_key" | "key?" | "has_key?" => subject.contains(other)?,
+        "contains" | "include?" | "member" | "has_key" | "key?" | "has_key?" => {
+            subject.contains(other)?
+        }
         "empty" | "empty?" => !subject.is_filled()?,
         "any?" => subject.is_filled()?,
         "nil?" => given.known(0)?.is_null(),
         "defined" => !given.known(0)?.is_null(),
         "tobool" | "str2bool" => match subject {
-            Value::Text(_) => ["yes", "true", "on", "1", "y", "t"].contains(&subject.as_str()?.to_lowercase().as_str()),
+            Value::Text(_) => ["yes", "true", "on", "1", "y", "t"]
+                .contains(&subject.as_str()?.to_lowercase().as_str()),
             _ => subject.is_filled()?,
         },
         "is_a" | "is_a?" | "kind_of?" => is_of_kind(given.known(0)?, other.as_str()?)?,
         "default" => {
             let fills_empty = call.option("boolean", 2).is_filled() == Some(true);
-            let is_absent = is_undefined || subject.is_null() || (fills_empty && subject.is_filled() == Some(false));
+            let is_absent = is_undefined
+                || subject.is_null()
+                || (fills_empty && subject.is_filled() == Some(false));
             return Some(if is_absent { other } else { subject }.clone());
         }
         "first_filled" => return Some(first_of(&|value| value.is_filled() != Some(false))),
         "first_given" => return Some(first_of(&|value| !value.is_null())),
         "pick" | "pick_default" | "coalesce" => {
-            return Some(first_of(&|value| !value.is_null() && value.as_str() != Some("")));
+            return Some(first_of(&|value| {
+                !value.is_null() && value.as_str() != Some("")
+            }));
         }
         "ternary" => {
             return Some(match machine.truth(subject) {
@@ -143,7 +161,9 @@ pub fn is_of_kind(value: &Value, kind: &str) -> Option<bool> {
         "bool" | "boolean" => matches!(value, Value::Bool(_)),
         "number" | "numeric" => matches!(value, Value::Number(..)),
         "integer" | "int" | "int64" => matches!(value, Value::Number(.., Numeric::Integer)),
-        "float" | "float64" => matches!(value, Value::Number(.., Numeric::Float | Numeric::Float64)),
+        "float" | "float64" => {
+            matches!(value, Value::Number(.., Numeric::Float | Numeric::Float64))
+        }
         "invalid" | "undef" | "none" | "<nil>" => value.is_null(),
         _ => return None,
     })

@@ -128,13 +128,34 @@ pub struct Machine {
 impl Machine {
     pub fn new(language: Language) -> Machine {
         let (budget, reach, macros, patterns, out, journals) = Default::default();
-        let frames = vec![Frame { variables: Map::default(), is_closed: true }];
-        Machine { language, budget, reach, takes_explored: false, macros, patterns, frames, out, jump: None, journals }
+        let frames = vec![Frame {
+            variables: Map::default(),
+            is_closed: true,
+        }];
+        Machine {
+            language,
+            budget,
+            reach,
+            takes_explored: false,
+            macros,
+            patterns,
+            frames,
+            out,
+            jump: None,
+            journals,
+        }
     }
 
     fn holder(&self, name: &str) -> Option<(&Map, Value)> {
-        let first = self.frames.iter().rposition(|frame| frame.is_closed).unwrap_or(0);
-        self.frames[first..].iter().rev().find_map(|frame| Some((&frame.variables, frame.variables.get(name)?)))
+        let first = self
+            .frames
+            .iter()
+            .rposition(|frame| frame.is_closed)
+            .unwrap_or(0);
+        self.frames[first..]
+            .iter()
+            .rev()
+            .find_map(|frame| Some((&frame.variables, frame.variables.get(name)?)))
     }
 
     pub fn get(&self, name: &str) -> Option<Value> {
@@ -144,7 +165,11 @@ impl Machine {
     /// Unless `is_new`, a variable of an outer frame is changed there.
     pub fn assign(&mut self, name: &str, value: Value, is_new: bool) {
         let innermost = &self.frames[self.frames.len() - 1].variables;
-        let variables = self.holder(name).filter(|_| !is_new).map_or(innermost, |(variables, _)| variables).clone();
+        let variables = self
+            .holder(name)
+            .filter(|_| !is_new)
+            .map_or(innermost, |(variables, _)| variables)
+            .clone();
         self.store(&variables, name, value);
     }
 
@@ -158,22 +183,40 @@ impl Machine {
 
     /// Every variable that can be seen. Of two with one name, the later counts.
     pub fn visible(&self) -> Vec<(Arc<Traced>, Value)> {
-        let first = self.frames.iter().rposition(|frame| frame.is_closed).unwrap_or(0);
-        self.frames[first..].iter().flat_map(|frame| frame.variables.entries()).collect()
+        let first = self
+            .frames
+            .iter()
+            .rposition(|frame| frame.is_closed)
+            .unwrap_or(0);
+        self.frames[first..]
+            .iter()
+            .flat_map(|frame| frame.variables.entries())
+            .collect()
     }
 
     pub fn truth(&self, value: &Value) -> Option<bool> {
-        if matches!(self.language, Language::Puppet | Language::Ruby) { value.is_set() } else { value.is_filled() }
+        if matches!(self.language, Language::Puppet | Language::Ruby) {
+            value.is_set()
+        } else {
+            value.is_filled()
+        }
     }
 
     /// As the language prints it.
     pub fn text(&self, value: &Value) -> Traced {
         match (self.language, value) {
-            (Language::Jinja, Value::Bool(truth)) => Traced::glue(if *truth { "True" } else { "False" }),
-            (Language::GoTemplate, Value::List(items)) if items.iter().all(|item| item.scalar().is_some()) => {
-                Traced::join(items.iter().filter_map(Value::scalar), &Traced::glue(" ")).between("[", "]")
+            (Language::Jinja, Value::Bool(truth)) => {
+                Traced::glue(if *truth { "True" } else { "False" })
             }
-            (Language::Hcl, Value::Null) => Traced::hole(crate::text::Hole::new("null", UNDEFINED, None)),
+            (Language::GoTemplate, Value::List(items))
+                if items.iter().all(|item| item.scalar().is_some()) =>
+            {
+                Traced::join(items.iter().filter_map(Value::scalar), &Traced::glue(" "))
+                    .between("[", "]")
+            }
+            (Language::Hcl, Value::Null) => {
+                Traced::hole(crate::text::Hole::new("null", UNDEFINED, None))
+            }
             _ => value.text(),
         }
     }

@@ -9,9 +9,16 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
     let language = machine.language;
     let is_go = language == Language::GoTemplate;
     // Go's functions take anything that is no number as zero.
-    let number = |value: &Value| value.as_number().or((is_go && value.hole().is_none()).then_some(0.0));
+    let number = |value: &Value| {
+        value
+            .as_number()
+            .or((is_go && value.hole().is_none()).then_some(0.0))
+    };
     let fold = |values: &[Value], step: fn(f64, f64) -> f64| {
-        values.iter().map(number).reduce(|sum, next| Some(step(sum?, next?)))?
+        values
+            .iter()
+            .map(number)
+            .reduce(|sum, next| Some(step(sum?, next?)))?
     };
     let (left, right) = (number(given.at(0)), number(given.at(1)));
     let is_float = |value: &Value| matches!(value, Value::Number(.., Numeric::Float));
@@ -21,9 +28,11 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         "to_i" | "Integer" if given.0.len() == 1 && call.named.is_empty() => {
             return Some(integer(given.at(0), left?));
         }
-        "parseint" | "Integer" | "to_i" => {
-            i64::from_str_radix(given.str(0)?, right.filter(|base| (2.0..=36.0).contains(base))? as u32).ok()? as f64
-        }
+        "parseint" | "Integer" | "to_i" => i64::from_str_radix(
+            given.str(0)?,
+            right.filter(|base| (2.0..=36.0).contains(base))? as u32,
+        )
+        .ok()? as f64,
         "float" | "to_f" | "tonumber" | "Numeric" => left?,
         "+" => fold(given.0, |a, b| a + b)?,
         "-" if given.0.len() == 1 => 0.0 - left?,
@@ -44,7 +53,15 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         "even" | "even?" => return Some(Value::Bool(left? % 2.0 == 0.0)),
         "odd" | "odd?" => return Some(Value::Bool(left? % 2.0 != 0.0)),
         "range" if given.0.len() == 1 => return range(machine, 0.0, left?, 1.0, given),
-        "range" => return range(machine, left?, right?, given.number(2).unwrap_or(1.0), given),
+        "range" => {
+            return range(
+                machine,
+                left?,
+                right?,
+                given.number(2).unwrap_or(1.0),
+                given,
+            );
+        }
         ".." | "upto" | "step" => return up_to(machine, given),
         "random" | "rand" | "fqdn_rand" | "seeded_rand" | "shuffle" | "sample" => {
             return Some(call.unknown(super::RANDOM));
@@ -60,7 +77,9 @@ pub fn call(machine: &mut Machine, call: &Invocation, given: Arguments) -> Optio
         _ if has_float => Numeric::Float,
         _ => Numeric::Integer,
     };
-    result.is_finite().then(|| Value::number(result, kind, given.0))
+    result
+        .is_finite()
+        .then(|| Value::number(result, kind, given.0))
 }
 
 /// A whole number keeps its place in the file, so that a fix can edit it.
@@ -75,12 +94,31 @@ pub fn integer(value: &Value, number: f64) -> Value {
 
 /// From the first argument up to and including the second, in steps of the third.
 pub fn up_to(machine: &mut Machine, given: Arguments) -> Option<Value> {
-    let step = if given.0.len() > 2 { given.number(2)? } else { 1.0 };
-    range(machine, given.number(0)?, given.number(1)? + step.signum(), step, given)
+    let step = if given.0.len() > 2 {
+        given.number(2)?
+    } else {
+        1.0
+    };
+    range(
+        machine,
+        given.number(0)?,
+        given.number(1)? + step.signum(),
+        step,
+        given,
+    )
 }
 
-fn range(machine: &mut Machine, first: f64, end: f64, step: f64, given: Arguments) -> Option<Value> {
+fn range(
+    machine: &mut Machine,
+    first: f64,
+    end: f64,
+    step: f64,
+    given: Arguments,
+) -> Option<Value> {
     let count = ((end - first) / step).ceil().max(0.0) as usize;
     let item = |index: usize| Value::number(first + index as f64 * step, Numeric::Integer, given.0);
-    machine.budget.list(count).then(|| (0..count).map(item).collect())
+    machine
+        .budget
+        .list(count)
+        .then(|| (0..count).map(item).collect())
 }

@@ -15,7 +15,9 @@ impl Machine {
     /// Each evaluation pays for a pattern once, whoever built it, so that its budget does not depend on the others.
     pub fn regex(&mut self, pattern: &str) -> Option<Arc<Regex>> {
         let is_new = !self.patterns.contains(pattern) && self.patterns.insert(pattern.into());
-        self.budget.steps(if is_new { COST } else { 1 }).then_some(())?;
+        self.budget
+            .steps(if is_new { COST } else { 1 })
+            .then_some(())?;
         let built = || BUILT.lock().unwrap_or_else(|poison| poison.into_inner());
         if let Some(known) = built().get(pattern) {
             return known.clone();
@@ -28,11 +30,17 @@ impl Machine {
             (r"\s", "[[:space:]]"),
             (r"\Z", "$"),
         ];
-        let plain = pattern
-            .split(r"\\")
-            .map(|part| classes.iter().fold(part.to_owned(), |part, (old, new)| part.replace(old, new)));
+        let plain = pattern.split(r"\\").map(|part| {
+            classes
+                .iter()
+                .fold(part.to_owned(), |part, (old, new)| part.replace(old, new))
+        });
         let limits = Regex::config().nfa_size_limit(Some(100_000));
-        let regex = Regex::builder().configure(limits).build(&Vec::from_iter(plain).join(r"\\")).ok().map(Arc::new);
+        let regex = Regex::builder()
+            .configure(limits)
+            .build(&Vec::from_iter(plain).join(r"\\"))
+            .ok()
+            .map(Arc::new);
         let mut built = built();
         if built.len() < MOST_KEPT {
             built.insert(pattern.into(), regex.clone());

@@ -1,6 +1,9 @@
 //! Walks the tree. Where a condition is not known, both branches run and their effects are merged.
 
-use super::{Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, narrowing, secrets, spent};
+use super::{
+    Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, narrowing, secrets,
+    spent,
+};
 use crate::lang::{Map, Value, template};
 use crate::text::{Hole, Span, Traced};
 use indexmap::IndexMap;
@@ -20,7 +23,10 @@ pub fn eval(world: &mut dyn World, expr: &Expr) -> Value {
 fn value_of(world: &mut dyn World, expr: &Expr) -> Value {
     match &expr.node {
         Node::Constant(value) => value.clone(),
-        Node::Variable(name) => world.machine().get(name).unwrap_or_else(|| world.variable(name, expr.span)),
+        Node::Variable(name) => world
+            .machine()
+            .get(name)
+            .unwrap_or_else(|| world.variable(name, expr.span)),
         Node::Concat(parts) => concat(world, parts),
         Node::List(items) => items.iter().map(|item| eval(world, item)).collect(),
         Node::Map(pairs) => Value::Map(map(world, pairs)),
@@ -30,10 +36,18 @@ fn value_of(world: &mut dyn World, expr: &Expr) -> Value {
         Node::And(parts) => junction(world, parts, false),
         Node::Or(parts) => junction(world, parts, true),
         Node::If(parts) => choose(world, parts),
-        Node::Assign { names, value, is_new } => {
+        Node::Assign {
+            names,
+            value,
+            is_new,
+        } => {
             let value = eval(world, value);
             for (index, name) in names.iter().enumerate() {
-                let own = if names.len() == 1 { value.clone() } else { value.index(&Value::count(index)) };
+                let own = if names.len() == 1 {
+                    value.clone()
+                } else {
+                    value.index(&Value::count(index))
+                };
                 world.machine().assign(name, own, *is_new);
             }
             value
@@ -78,7 +92,10 @@ pub fn in_frame<W: World + ?Sized>(
     if is_closed && !world.machine().budget.enter() {
         return spent(None);
     }
-    world.machine().frames.push(Frame { variables, is_closed });
+    world.machine().frames.push(Frame {
+        variables,
+        is_closed,
+    });
     let (value, machine) = (work(world), world.machine());
     machine.frames.pop();
     if !is_closed {
@@ -89,9 +106,16 @@ pub fn in_frame<W: World + ?Sized>(
 }
 
 /// Runs `work` on a new machine with the same budget, so that no uncertain branch around it undoes what it does.
-pub fn isolated<W: World, T>(world: &mut W, language: super::Language, work: impl FnOnce(&mut W) -> T) -> T {
+pub fn isolated<W: World, T>(
+    world: &mut W,
+    language: super::Language,
+    work: impl FnOnce(&mut W) -> T,
+) -> T {
     let hand_over = |from: &mut super::Machine, to: &mut super::Machine| {
-        (to.budget, to.patterns) = (std::mem::take(&mut from.budget), std::mem::take(&mut from.patterns));
+        (to.budget, to.patterns) = (
+            std::mem::take(&mut from.budget),
+            std::mem::take(&mut from.patterns),
+        );
     };
     let mut outer = std::mem::replace(world.machine(), super::Machine::new(language));
     hand_over(&mut outer, world.machine());
@@ -102,7 +126,10 @@ pub fn isolated<W: World, T>(world: &mut W, language: super::Language, work: imp
 }
 
 /// What `work` writes, and its result.
-pub fn captured<W: World + ?Sized, T>(world: &mut W, work: impl FnOnce(&mut W) -> T) -> (Traced, T) {
+pub fn captured<W: World + ?Sized, T>(
+    world: &mut W,
+    work: impl FnOnce(&mut W) -> T,
+) -> (Traced, T) {
     let outer = std::mem::take(&mut world.machine().out);
     let result = work(world);
     (std::mem::replace(&mut world.machine().out, outer), result)
@@ -116,7 +143,9 @@ pub fn apply(world: &mut dyn World, lambda: &Lambda, arguments: &[Value], named:
     let value = in_frame(world, Map::default(), false, |world| {
         for (index, (name, default)) in lambda.parameters.iter().enumerate() {
             let given = named.get(name).or_else(|| arguments.get(index).cloned());
-            let value = given.or_else(|| Some(eval(world, default.as_ref()?))).unwrap_or_default();
+            let value = given
+                .or_else(|| Some(eval(world, default.as_ref()?)))
+                .unwrap_or_default();
             world.machine().assign(name, value, true);
         }
         eval(world, &lambda.body)
@@ -126,7 +155,10 @@ pub fn apply(world: &mut dyn World, lambda: &Lambda, arguments: &[Value], named:
 }
 
 fn concat(world: &mut dyn World, parts: &[Expr]) -> Value {
-    let (values, machine) = (Vec::from_iter(parts.iter().map(|part| eval(world, part))), world.machine());
+    let (values, machine) = (
+        Vec::from_iter(parts.iter().map(|part| eval(world, part))),
+        world.machine(),
+    );
     let mut join = |values: &[Value]| {
         let texts = Vec::from_iter(values.iter().map(|value| match value {
             Value::Text(text) => Cow::Borrowed(&**text),
@@ -150,9 +182,15 @@ fn map(world: &mut dyn World, pairs: &[(Expr, Expr)]) -> Map {
     for (key, value) in pairs {
         match (eval(world, key), eval(world, value)) {
             (key, spread)
-                if key.as_str() == Some("*") && spread.scalar().is_none() && !matches!(spread, Value::List(_)) =>
+                if key.as_str() == Some("*")
+                    && spread.scalar().is_none()
+                    && !matches!(spread, Value::List(_)) =>
             {
-                spread.alternatives().iter().rev().for_each(|one| map.extend(one));
+                spread
+                    .alternatives()
+                    .iter()
+                    .rev()
+                    .for_each(|one| map.extend(one));
                 spread
                     .hole()
                     .filter(|_| matches!(spread, Value::Unknown(_)))
@@ -169,20 +207,44 @@ fn map(world: &mut dyn World, pairs: &[(Expr, Expr)]) -> Map {
 fn invoke(world: &mut dyn World, call: &Call, span: Option<Span>) -> Value {
     let mut arguments = Vec::from_iter(call.arguments.iter().map(|argument| eval(world, argument)));
     match arguments.pop_if(|_| call.spreads_last) {
-        Some(last) => last.map_each(|rest| dispatch(world, call, [&arguments, rest.as_list()].concat(), span)),
+        Some(last) => {
+            last.map_each(|rest| dispatch(world, call, [&arguments, rest.as_list()].concat(), span))
+        }
         None => dispatch(world, call, arguments, span),
     }
 }
 
-fn dispatch(world: &mut dyn World, call: &Call, arguments: Vec<Value>, span: Option<Span>) -> Value {
+fn dispatch(
+    world: &mut dyn World,
+    call: &Call,
+    arguments: Vec<Value>,
+    span: Option<Span>,
+) -> Value {
     let named = map(world, &call.named);
-    let call =
-        Invocation { name: &call.name, arguments, named, block: call.block.as_ref(), is_method: call.is_method, span };
+    let call = Invocation {
+        name: &call.name,
+        arguments,
+        named,
+        block: call.block.as_ref(),
+        is_method: call.is_method,
+        span,
+    };
     if let Some(lambda) = world.machine().macros.get(call.name).cloned() {
-        let value = apply(world, &lambda, &call.arguments[usize::from(call.is_method)..], &call.named);
-        return world.machine().jump.take().map_or(value, |(_, returned)| returned);
+        let value = apply(
+            world,
+            &lambda,
+            &call.arguments[usize::from(call.is_method)..],
+            &call.named,
+        );
+        return world
+            .machine()
+            .jump
+            .take()
+            .map_or(value, |(_, returned)| returned);
     }
-    world.call(&call).unwrap_or_else(|| library::call(world, &call))
+    world
+        .call(&call)
+        .unwrap_or_else(|| library::call(world, &call))
 }
 
 /// `or` if `decisive` is true, and else `and`.
@@ -193,10 +255,15 @@ fn junction(world: &mut dyn World, [left, right]: &[Expr; 2], decisive: bool) ->
         Some(_) => eval(world, right),
         None => {
             let (right, machine) = (eval(world, right), world.machine());
-            let settles = machine.truth(&right) == Some(decisive) && (!decisive || matches!(right, Value::Bool(_)));
-            left.map_each(
-                |one| if settles || machine.truth(one) == Some(!decisive) { right.clone() } else { one.clone() },
-            )
+            let settles = machine.truth(&right) == Some(decisive)
+                && (!decisive || matches!(right, Value::Bool(_)));
+            left.map_each(|one| {
+                if settles || machine.truth(one) == Some(!decisive) {
+                    right.clone()
+                } else {
+                    one.clone()
+                }
+            })
         }
     }
 }
@@ -210,7 +277,11 @@ pub(super) struct Trial {
     assigned: IndexMap<(usize, String), (Map, Value), foldhash::fast::FixedState>,
 }
 
-pub(super) fn trial(world: &mut dyn World, reach: Reach, work: impl FnOnce(&mut dyn World) -> Value) -> Trial {
+pub(super) fn trial(
+    world: &mut dyn World,
+    reach: Reach,
+    work: impl FnOnce(&mut dyn World) -> Value,
+) -> Trial {
     let machine = world.machine();
     let outer = machine.reach;
     machine.reach = outer.max(reach);
@@ -227,28 +298,74 @@ pub(super) fn trial(world: &mut dyn World, reach: Reach, work: impl FnOnce(&mut 
         }
     }
     machine.reach = outer;
-    Trial { value, text, jump: machine.jump.take(), assigned }
+    Trial {
+        value,
+        text,
+        jump: machine.jump.take(),
+        assigned,
+    }
 }
 
 /// Applies what either of two branches did. A variable that only one of them knows has the value that it gives.
-pub(super) fn merge(world: &mut dyn World, first: Trial, other: Option<Trial>, condition: &Value) -> Value {
+pub(super) fn merge(
+    world: &mut dyn World,
+    first: Trial,
+    other: Option<Trial>,
+    condition: &Value,
+) -> Value {
     let (machine, nothing) = (
         world.machine(),
-        Trial { value: Value::Null, text: Traced::default(), jump: None, assigned: IndexMap::default() },
+        Trial {
+            value: Value::Null,
+            text: Traced::default(),
+            jump: None,
+            assigned: IndexMap::default(),
+        },
     );
     let other = other.unwrap_or(nothing);
     let mut merged = Vec::new();
-    let only_in_other = other.assigned.iter().filter(|(key, _)| !first.assigned.contains_key(*key));
-    for (key @ (_, name), (map, _)) in first.assigned.iter().chain(only_in_other).filter(|_| machine.budget.step()) {
-        let after = |branch: &Trial| branch.assigned.get(key).map(|(_, value)| value.clone()).or_else(|| map.get(name));
-        merged.push((map, name, Value::either(after(&first).into_iter().chain(after(&other)))));
+    let only_in_other = other
+        .assigned
+        .iter()
+        .filter(|(key, _)| !first.assigned.contains_key(*key));
+    for (key @ (_, name), (map, _)) in first
+        .assigned
+        .iter()
+        .chain(only_in_other)
+        .filter(|_| machine.budget.step())
+    {
+        let after = |branch: &Trial| {
+            branch
+                .assigned
+                .get(key)
+                .map(|(_, value)| value.clone())
+                .or_else(|| map.get(name))
+        };
+        merged.push((
+            map,
+            name,
+            Value::either(after(&first).into_iter().chain(after(&other))),
+        ));
     }
-    merged.into_iter().for_each(|(map, name, value)| machine.store(map, name, value));
-    let hole = condition.hole().unwrap_or_else(|| Hole::new("", super::UNDEFINED, None));
+    merged
+        .into_iter()
+        .for_each(|(map, name, value)| machine.store(map, name, value));
+    let hole = condition
+        .hole()
+        .unwrap_or_else(|| Hole::new("", super::UNDEFINED, None));
     template::push_branches(&mut machine.out, &first.text, &other.text, hole);
-    let result = |branch: &Trial| branch.jump.as_ref().map_or(&branch.value, |(_, returned)| returned).clone();
+    let result = |branch: &Trial| {
+        branch
+            .jump
+            .as_ref()
+            .map_or(&branch.value, |(_, returned)| returned)
+            .clone()
+    };
     let value = Value::either([result(&first), result(&other)]);
-    machine.jump = first.jump.zip(other.jump).map(|((flow, _), _)| (flow, value.clone()));
+    machine.jump = first
+        .jump
+        .zip(other.jump)
+        .map(|((flow, _), _)| (flow, value.clone()));
     value
 }
 
@@ -261,10 +378,17 @@ fn choose(world: &mut dyn World, [test, then, otherwise]: &[Expr; 3]) -> Value {
         })
     };
     let Some(truth) = world.machine().truth(&condition) else {
-        let (first, other) = (assuming(world, Reach::Maybe, true), assuming(world, Reach::Instead, false));
+        let (first, other) = (
+            assuming(world, Reach::Maybe, true),
+            assuming(world, Reach::Instead, false),
+        );
         return merge(world, first, Some(other), &condition);
     };
-    let (taken, skipped) = if truth { (then, otherwise) } else { (otherwise, then) };
+    let (taken, skipped) = if truth {
+        (then, otherwise)
+    } else {
+        (otherwise, then)
+    };
     if world.explores(skipped) {
         if !world.machine().takes_explored {
             assuming(world, Reach::Skipped, !truth);

@@ -37,9 +37,12 @@ fn asks_for_secret(expr: &Expr) -> bool {
     match &expr.node {
         Node::Variable(name) => is_secret_name(name),
         Node::Index(parts) => is_secret_key(&parts[1]),
-        Node::Call(call) if call.name == "field" => call.arguments.last().is_some_and(is_secret_key),
+        Node::Call(call) if call.name == "field" => {
+            call.arguments.last().is_some_and(is_secret_key)
+        }
         Node::Call(call) if GETTERS.contains(&call.name.as_str()) => {
-            call.arguments.first().is_some_and(asks_for_secret) || call.arguments.iter().take(2).any(is_secret_key)
+            call.arguments.first().is_some_and(asks_for_secret)
+                || call.arguments.iter().take(2).any(is_secret_key)
         }
         _ => false,
     }

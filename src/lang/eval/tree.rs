@@ -85,7 +85,10 @@ pub struct Lambda {
 
 impl Lambda {
     pub fn new(names: impl IntoIterator<Item = String>, body: Expr) -> Lambda {
-        Lambda { parameters: names.into_iter().map(|name| (name, None)).collect(), body }
+        Lambda {
+            parameters: names.into_iter().map(|name| (name, None)).collect(),
+            body,
+        }
     }
 }
 
@@ -95,7 +98,11 @@ impl Node {
     }
 
     pub fn call(name: &str, arguments: Vec<Expr>) -> Node {
-        Node::Call(Box::new(Call { name: name.into(), arguments, ..Call::default() }))
+        Node::Call(Box::new(Call {
+            name: name.into(),
+            arguments,
+            ..Call::default()
+        }))
     }
 
     /// A call of a function that takes a block, such as `each`.
@@ -114,8 +121,20 @@ impl Node {
         if !items.iter().any(is_splat) {
             return Node::List(items);
         }
-        let part = |item: Expr| if is_splat(&item) { item } else { Node::List(vec![item]).into() };
-        Node::call("concat", [Node::List(Vec::new()).into()].into_iter().chain(items.into_iter().map(part)).collect())
+        let part = |item: Expr| {
+            if is_splat(&item) {
+                item
+            } else {
+                Node::List(vec![item]).into()
+            }
+        };
+        Node::call(
+            "concat",
+            [Node::List(Vec::new()).into()]
+                .into_iter()
+                .chain(items.into_iter().map(part))
+                .collect(),
+        )
     }
 
     pub fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Node {
@@ -123,20 +142,41 @@ impl Node {
     }
 
     /// The body of the first option that `function` finds to match. `None` if that would make too deep a tree.
-    pub fn cases(function: &str, subject: Expr, options: Vec<(Vec<Expr>, Expr)>, otherwise: Expr) -> Option<Node> {
+    pub fn cases(
+        function: &str,
+        subject: Expr,
+        options: Vec<(Vec<Expr>, Expr)>,
+        otherwise: Expr,
+    ) -> Option<Node> {
         const MOST_TESTS: usize = 1_000;
-        (options.iter().map(|(tests, _)| tests.len() + 1).sum::<usize>() <= MOST_TESTS).then_some(())?;
-        let chain = options.into_iter().rev().fold(otherwise, |otherwise, (tests, body)| {
-            let tests =
-                tests.into_iter().map(|test| Node::call(function, vec![Expr::variable("%subject"), test]).into());
-            let any = tests.reduce(|any, next| Node::Or(Box::new([any, next])).into());
-            Node::choice(any.unwrap_or_default(), body, otherwise).into()
-        });
-        Some(Node::Sequence(vec![Node::assign("%subject", subject, true).into(), chain]))
+        (options
+            .iter()
+            .map(|(tests, _)| tests.len() + 1)
+            .sum::<usize>()
+            <= MOST_TESTS)
+            .then_some(())?;
+        let chain = options
+            .into_iter()
+            .rev()
+            .fold(otherwise, |otherwise, (tests, body)| {
+                let tests = tests.into_iter().map(|test| {
+                    Node::call(function, vec![Expr::variable("%subject"), test]).into()
+                });
+                let any = tests.reduce(|any, next| Node::Or(Box::new([any, next])).into());
+                Node::choice(any.unwrap_or_default(), body, otherwise).into()
+            });
+        Some(Node::Sequence(vec![
+            Node::assign("%subject", subject, true).into(),
+            chain,
+        ]))
     }
 
     pub fn assign(name: &str, value: Expr, is_new: bool) -> Node {
-        Node::Assign { names: vec![name.into()], value: Box::new(value), is_new }
+        Node::Assign {
+            names: vec![name.into()],
+            value: Box::new(value),
+            is_new,
+        }
     }
 }
 
@@ -177,8 +217,12 @@ impl Expr {
                 Node::Concat(parts) | Node::List(parts) | Node::Sequence(parts) => {
                     parts.iter().any(|part| part.any(test))
                 }
-                Node::Map(pairs) => pairs.iter().any(|(key, value)| key.any(test) || value.any(test)),
-                Node::Index(parts) | Node::And(parts) | Node::Or(parts) => parts.iter().any(|part| part.any(test)),
+                Node::Map(pairs) => pairs
+                    .iter()
+                    .any(|(key, value)| key.any(test) || value.any(test)),
+                Node::Index(parts) | Node::And(parts) | Node::Or(parts) => {
+                    parts.iter().any(|part| part.any(test))
+                }
                 Node::If(parts) => parts.iter().any(|part| part.any(test)),
                 Node::Call(call) => {
                     let named = call.named.iter().map(|(_, value)| value);

@@ -5,12 +5,22 @@ use crate::lang::eval::{Call, Expr, Lambda, Node};
 
 pub fn lowered(name: &str, mut arguments: Vec<Expr>, spreads_last: bool) -> Node {
     let call = |name: &str, arguments| {
-        Node::Call(Box::new(Call { name: name.into(), arguments, spreads_last, ..Call::default() }))
+        Node::Call(Box::new(Call {
+            name: name.into(),
+            arguments,
+            spreads_last,
+            ..Call::default()
+        }))
     };
     let set = |name, arguments| Node::call("toset", vec![call(name, arguments).into()]);
     match (name, arguments.len()) {
         ("try", 1..=20) => {
-            arguments.into_iter().rev().reduce(|rest, first| attempt(first, rest)).unwrap_or_default().node
+            arguments
+                .into_iter()
+                .rev()
+                .reduce(|rest, first| attempt(first, rest))
+                .unwrap_or_default()
+                .node
         }
         ("can", 1) => Node::call("defined", arguments),
         ("split" | "indent", 2) => {
@@ -28,9 +38,11 @@ pub fn lowered(name: &str, mut arguments: Vec<Expr>, spreads_last: bool) -> Node
             }
             None => call(name, arguments),
         },
-        ("alltrue" | "anytrue", 1) => {
-            Node::over(&name[..3], arguments.remove(0), Lambda::new(["%item".into()], Expr::variable("%item")))
-        }
+        ("alltrue" | "anytrue", 1) => Node::over(
+            &name[..3],
+            arguments.remove(0),
+            Lambda::new(["%item".into()], Expr::variable("%item")),
+        ),
         ("setunion", _) => set("union", arguments),
         ("setsubtract", 2) => set("difference", arguments),
         ("setintersection", 2) => set("intersection", arguments),
@@ -44,13 +56,19 @@ pub fn lowered(name: &str, mut arguments: Vec<Expr>, spreads_last: bool) -> Node
 fn attempt(first: Expr, otherwise: Expr) -> Expr {
     match first.node {
         Node::Variable(_) => first,
-        Node::Index(parts) => Node::call("lookup", parts.into_iter().chain([otherwise]).collect()).at(first.span),
+        Node::Index(parts) => {
+            Node::call("lookup", parts.into_iter().chain([otherwise]).collect()).at(first.span)
+        }
         _ => Node::call("first_given", vec![first, otherwise]).into(),
     }
 }
 
 /// A text between slashes is a regular expression.
 fn pattern(expr: &Expr) -> Option<Expr> {
-    let Node::Constant(Value::Text(text)) = &expr.node else { return None };
-    Some(Expr::constant(text.part(text.as_str().strip_prefix('/')?.strip_suffix('/')?)))
+    let Node::Constant(Value::Text(text)) = &expr.node else {
+        return None;
+    };
+    Some(Expr::constant(
+        text.part(text.as_str().strip_prefix('/')?.strip_suffix('/')?),
+    ))
 }

@@ -28,7 +28,10 @@ pub struct Block {
 
 impl Block {
     pub fn get(&self, name: &str) -> Option<&Expr> {
-        self.attributes.iter().find(|(key, ..)| key == name).map(|(.., value)| value)
+        self.attributes
+            .iter()
+            .find(|(key, ..)| key == name)
+            .map(|(.., value)| value)
     }
 
     pub fn label(&self, index: usize) -> &str {
@@ -37,18 +40,29 @@ impl Block {
 }
 
 /// The parser recurses without a limit of its own.
-fn parsed<T>(source: &Traced, parse: fn(&str) -> Result<T, hcl_edit::parser::Error>) -> Result<T, SyntaxError> {
-    let mut depths = source.as_str().bytes().scan((0, 0), |(depth, operators), byte| {
-        *depth = (*depth + i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte))).max(0);
-        *operators = if matches!(byte, b',' | b'"' | b'=' | b'#') {
-            0
-        } else {
-            *operators + i32::from(b"+-*/?!&|%".contains(&byte))
-        };
-        Some((*depth).max(*operators / 10))
-    });
+fn parsed<T>(
+    source: &Traced,
+    parse: fn(&str) -> Result<T, hcl_edit::parser::Error>,
+) -> Result<T, SyntaxError> {
+    let mut depths = source
+        .as_str()
+        .bytes()
+        .scan((0, 0), |(depth, operators), byte| {
+            *depth = (*depth + i32::from(b"([{".contains(&byte))
+                - i32::from(b")]}".contains(&byte)))
+            .max(0);
+            *operators = if matches!(byte, b',' | b'"' | b'=' | b'#') {
+                0
+            } else {
+                *operators + i32::from(b"+-*/?!&|%".contains(&byte))
+            };
+            Some((*depth).max(*operators / 10))
+        });
     if depths.any(|depth| depth as usize > DEEPEST_SYNTAX) {
-        return Err(SyntaxError { span: None, message: "it nests too deeply".into() });
+        return Err(SyntaxError {
+            span: None,
+            message: "it nests too deeply".into(),
+        });
     }
     parse(source.as_str()).map_err(|error| SyntaxError {
         span: source.span_of(error.location().offset()..error.location().offset()),
@@ -62,7 +76,10 @@ pub fn file(source: &Traced) -> Result<Block, SyntaxError> {
 }
 
 pub fn template(source: &Traced) -> Result<Expr, SyntaxError> {
-    Ok(Lowering(source).template(&parsed(source, hcl_edit::parser::parse_template)?, Quoting::None))
+    Ok(Lowering(source).template(
+        &parsed(source, hcl_edit::parser::parse_template)?,
+        Quoting::None,
+    ))
 }
 
 struct Lowering<'s>(&'s Traced);
@@ -73,7 +90,10 @@ impl Lowering<'_> {
     }
 
     fn text(&self, range: Option<Range<usize>>, value: &str, quoting: Quoting) -> Traced {
-        self.0.slice(range.unwrap_or_default()).quoted_as(quoting).decoded_as(value)
+        self.0
+            .slice(range.unwrap_or_default())
+            .quoted_as(quoting)
+            .decoded_as(value)
     }
 
     fn body(&self, body: &hcl_edit::structure::Body) -> Block {
@@ -87,7 +107,11 @@ impl Lowering<'_> {
                 )),
                 Structure::Block(it) => lowered.blocks.push(Block {
                     kind: it.ident.as_str().into(),
-                    labels: it.labels.iter().map(|label| label.as_str().into()).collect(),
+                    labels: it
+                        .labels
+                        .iter()
+                        .map(|label| label.as_str().into())
+                        .collect(),
                     span: self.span(it.span()).unwrap_or_default(),
                     ..self.body(&it.body)
                 }),
@@ -103,29 +127,57 @@ impl Lowering<'_> {
             Expression::Number(number) => Node::Constant(Value::literal_number(
                 number.as_f64().unwrap_or_default(),
                 Some(super::value::Numeric::Float64),
-                self.0.slice(expr.span().unwrap_or_default()).quoted_as(Quoting::Bare),
+                self.0
+                    .slice(expr.span().unwrap_or_default())
+                    .quoted_as(Quoting::Bare),
             )),
             Expression::String(text) => Node::Constant(
-                self.text(expr.span().map(|range| range.start + 1..range.end), text, Quoting::Double).into(),
+                self.text(
+                    expr.span().map(|range| range.start + 1..range.end),
+                    text,
+                    Quoting::Double,
+                )
+                .into(),
             ),
-            Expression::Array(items) => Node::List(items.iter().map(|item| self.expr(item)).collect()),
-            Expression::Object(pairs) => {
-                Node::Map(pairs.iter().map(|(key, value)| (self.key(key), self.expr(value.expr()))).collect())
+            Expression::Array(items) => {
+                Node::List(items.iter().map(|item| self.expr(item)).collect())
             }
-            Expression::StringTemplate(template) => by_alternative(self.template(template, Quoting::Double)).node,
-            Expression::HeredocTemplate(document) => self.template(&document.template, Quoting::Block).node,
+            Expression::Object(pairs) => Node::Map(
+                pairs
+                    .iter()
+                    .map(|(key, value)| (self.key(key), self.expr(value.expr())))
+                    .collect(),
+            ),
+            Expression::StringTemplate(template) => {
+                by_alternative(self.template(template, Quoting::Double)).node
+            }
+            Expression::HeredocTemplate(document) => {
+                self.template(&document.template, Quoting::Block).node
+            }
             Expression::Parenthesis(inner) => return self.expr(inner.inner()),
             Expression::Variable(name) => Node::Variable(name.as_str().into()),
-            Expression::Conditional(it) => {
-                Node::choice(self.expr(&it.cond_expr), self.expr(&it.true_expr), self.expr(&it.false_expr))
-            }
+            Expression::Conditional(it) => Node::choice(
+                self.expr(&it.cond_expr),
+                self.expr(&it.true_expr),
+                self.expr(&it.false_expr),
+            ),
             Expression::FuncCall(call) => self.call(call),
-            Expression::Traversal(traversal) => self.traversal(traversal, self.span(expr.span())).node,
-            Expression::UnaryOp(it) => {
-                Node::call(if it.operator.as_str() == "!" { "not" } else { "-" }, vec![self.expr(&it.expr)])
+            Expression::Traversal(traversal) => {
+                self.traversal(traversal, self.span(expr.span())).node
             }
+            Expression::UnaryOp(it) => Node::call(
+                if it.operator.as_str() == "!" {
+                    "not"
+                } else {
+                    "-"
+                },
+                vec![self.expr(&it.expr)],
+            ),
             Expression::BinaryOp(it) => {
-                match (it.operator.as_str(), [self.expr(&it.lhs_expr), self.expr(&it.rhs_expr)]) {
+                match (
+                    it.operator.as_str(),
+                    [self.expr(&it.lhs_expr), self.expr(&it.rhs_expr)],
+                ) {
                     ("&&", operands) => Node::And(Box::new(operands)),
                     ("||", operands) => Node::Or(Box::new(operands)),
                     (name, operands) => Node::call(name, operands.into()),
@@ -138,7 +190,9 @@ impl Lowering<'_> {
 
     fn key(&self, key: &ObjectKey) -> Expr {
         match key {
-            ObjectKey::Ident(name) => Expr::constant(self.text(name.span(), name.as_str(), Quoting::Bare)),
+            ObjectKey::Ident(name) => {
+                Expr::constant(self.text(name.span(), name.as_str(), Quoting::Bare))
+            }
             ObjectKey::Expression(key) => self.expr(key),
         }
     }
@@ -152,32 +206,58 @@ impl Lowering<'_> {
         let marks_at = |index: usize| template.get(index).map(marks);
         let part = |(index, element): (usize, &Element)| match element {
             Element::Literal(text) => {
-                let before = index.checked_sub(1).and_then(marks_at).map_or(around[0], |[_, last]| last);
+                let before = index
+                    .checked_sub(1)
+                    .and_then(marks_at)
+                    .map_or(around[0], |[_, last]| last);
                 let after = marks_at(index + 1).map_or(around[1], |[first, _]| first);
                 let text = self.text(text.span(), text, quoting);
                 Expr::constant(text.part(without_blanks(text.as_str(), before, after)))
             }
             Element::Interpolation(it) => self.expr(&it.expr),
-            Element::Directive(directive) => Node::Capture(Box::new(self.directive(directive, quoting).into())).into(),
+            Element::Directive(directive) => {
+                Node::Capture(Box::new(self.directive(directive, quoting).into())).into()
+            }
         };
         let mut parts = Vec::from_iter(template.iter().enumerate().map(part));
-        if parts.len() == 1 { parts.remove(0) } else { Node::Concat(parts).into() }
+        if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            Node::Concat(parts).into()
+        }
     }
 
     fn directive(&self, directive: &Directive, quoting: Quoting) -> Node {
-        let written = |template, around| Node::Write(Box::new(self.stripped(template, quoting, around))).into();
+        let written = |template, around| {
+            Node::Write(Box::new(self.stripped(template, quoting, around))).into()
+        };
         match directive {
             Directive::If(it) => {
                 let (other, end) = (it.else_expr.as_ref(), it.endif_expr.strip);
-                let then = written(&it.if_expr.template, [it.if_expr.strip, other.map_or(end, |other| other.strip)]);
+                let then = written(
+                    &it.if_expr.template,
+                    [it.if_expr.strip, other.map_or(end, |other| other.strip)],
+                );
                 let otherwise = other.map(|other| written(&other.template, [other.strip, end]));
-                Node::choice(self.expr(&it.if_expr.cond_expr), then, otherwise.unwrap_or_default())
+                Node::choice(
+                    self.expr(&it.if_expr.cond_expr),
+                    then,
+                    otherwise.unwrap_or_default(),
+                )
             }
             Directive::For(it) => {
                 let (head, end) = (&it.for_expr, it.endfor_expr.strip);
-                let names = head.key_var.iter().chain([&head.value_var]).map(|name| name.as_str().into());
+                let names = head
+                    .key_var
+                    .iter()
+                    .chain([&head.value_var])
+                    .map(|name| name.as_str().into());
                 let body = written(&head.template, [head.strip, end]);
-                Node::over("each", self.expr(&head.collection_expr), Lambda::new(names, body))
+                Node::over(
+                    "each",
+                    self.expr(&head.collection_expr),
+                    Lambda::new(names, body),
+                )
             }
         }
     }
@@ -185,30 +265,46 @@ impl Lowering<'_> {
     /// `var.a`, `local.a`, `module.a.b` and their like are one name each, so that they are worked out only when needed.
     fn traversal(&self, traversal: &Traversal, span: Option<Span>) -> Expr {
         let (root, most) = match &traversal.expr {
-            Expression::Variable(root) if matches!(root.as_str(), "var" | "local" | "path") => (root.as_str(), 1),
+            Expression::Variable(root) if matches!(root.as_str(), "var" | "local" | "path") => {
+                (root.as_str(), 1)
+            }
             Expression::Variable(root) if root.as_str() == "module" => (root.as_str(), 2),
             other => return self.steps(self.expr(other), &traversal.operators),
         };
-        let attributes = traversal.operators.iter().take(most).map_while(|step| match &**step {
-            TraversalOperator::GetAttr(name) => Some(name.as_str()),
-            _ => None,
-        });
+        let attributes = traversal
+            .operators
+            .iter()
+            .take(most)
+            .map_while(|step| match &**step {
+                TraversalOperator::GetAttr(name) => Some(name.as_str()),
+                _ => None,
+            });
         let names = Vec::from_iter([root].into_iter().chain(attributes));
-        self.steps(Node::Variable(names.join(".")).at(span), &traversal.operators[names.len() - 1..])
+        self.steps(
+            Node::Variable(names.join(".")).at(span),
+            &traversal.operators[names.len() - 1..],
+        )
     }
 
     fn steps(&self, mut subject: Expr, steps: &[hcl_edit::Decorated<TraversalOperator>]) -> Expr {
         for (index, step) in steps.iter().enumerate() {
             subject = match &**step {
-                _ if steps.len() > DEEPEST_SYNTAX => return Expr::constant(Value::unknown_from([])),
+                _ if steps.len() > DEEPEST_SYNTAX => {
+                    return Expr::constant(Value::unknown_from([]));
+                }
                 TraversalOperator::GetAttr(name) => subject.index(Expr::constant(name.as_str())),
                 TraversalOperator::Index(key) => subject.index(self.expr(key)),
-                TraversalOperator::LegacyIndex(at) => subject.index(Expr::constant(Value::count(**at as usize))),
+                TraversalOperator::LegacyIndex(at) => {
+                    subject.index(Expr::constant(Value::count(**at as usize)))
+                }
                 _ => {
                     return Node::over(
                         "map",
                         Node::call("Array", vec![subject]).into(),
-                        Lambda::new(["%item".into()], self.steps(Expr::variable("%item"), &steps[index + 1..])),
+                        Lambda::new(
+                            ["%item".into()],
+                            self.steps(Expr::variable("%item"), &steps[index + 1..]),
+                        ),
                     )
                     .into();
                 }
@@ -228,16 +324,27 @@ impl Lowering<'_> {
             Some(test) => Node::choice(self.expr(&test.expr), one, Expr::default()).into(),
             None => one,
         };
-        let names = it.intro.key_var.iter().chain([&it.intro.value_var]).map(|name| name.as_str().into());
+        let names = it
+            .intro
+            .key_var
+            .iter()
+            .chain([&it.intro.value_var])
+            .map(|name| name.as_str().into());
         let mut subject = self.expr(&it.intro.collection_expr);
         // Each item of a set is its own key.
-        if it.intro.key_var.is_some() && matches!(&subject.node, Node::Call(call) if call.name == "toset") {
+        if it.intro.key_var.is_some()
+            && matches!(&subject.node, Node::Call(call) if call.name == "toset")
+        {
             let keyed = Node::call("zipmap", vec![Expr::variable("%set"); 2]);
-            subject = Node::over("with", subject, Lambda::new(["%set".into()], keyed.into())).into();
+            subject =
+                Node::over("with", subject, Lambda::new(["%set".into()], keyed.into())).into();
         }
         let items = Node::over("flat_map", subject, Lambda::new(names, body));
         match it.key_expr {
-            Some(_) => Node::call(if it.grouping { GROUPS } else { OBJECT }, vec![items.into()]),
+            Some(_) => Node::call(
+                if it.grouping { GROUPS } else { OBJECT },
+                vec![items.into()],
+            ),
             None => items,
         }
     }
@@ -281,10 +388,18 @@ fn marks(element: &Element) -> [Strip; 2] {
 
 /// A `~` takes the blanks of the line beside it, with that line's end.
 fn without_blanks(mut text: &str, before: Strip, after: Strip) -> &str {
-    if let Some(line) = text.split_inclusive('\n').next().filter(|_| before.strip_end()) {
+    if let Some(line) = text
+        .split_inclusive('\n')
+        .next()
+        .filter(|_| before.strip_end())
+    {
         text = &text[line.len() - line.trim_start().len()..];
     }
-    if let Some(line) = text.split_inclusive('\n').next_back().filter(|_| after.strip_start()) {
+    if let Some(line) = text
+        .split_inclusive('\n')
+        .next_back()
+        .filter(|_| after.strip_start())
+    {
         text = &text[..text.len() - line.len() + line.trim_end().len()];
     }
     text

@@ -10,10 +10,16 @@ pub fn refuse_long_chains(source: &Traced) -> Result<(), SyntaxError> {
     let mut all_branches = 0;
     let mut done = 0;
     while let Some(start) = tag_start(text, done) {
-        let closer = if text[start..].starts_with("{{") { "}}" } else { "%}" };
+        let closer = if text[start..].starts_with("{{") {
+            "}}"
+        } else {
+            "%}"
+        };
         let (length, links) = links_in_tag(&text[start + 2..], closer);
         done = start + 2 + length;
-        let code = text[start + 2..done].trim_start_matches(['-', '+']).trim_start();
+        let code = text[start + 2..done]
+            .trim_start_matches(['-', '+'])
+            .trim_start();
         match code.split(|c: char| !c.is_ascii_alphabetic()).next() {
             Some("if") => open_branches.push(0),
             Some("endif") => all_branches -= open_branches.pop().unwrap_or(0),
@@ -24,8 +30,14 @@ pub fn refuse_long_chains(source: &Traced) -> Result<(), SyntaxError> {
             _ => {}
         }
         if links + all_branches > LONGEST_CHAIN {
-            let message = format!("it chains more than {} branches or operations", prose::number(LONGEST_CHAIN));
-            return Err(SyntaxError { span: source.span_of(start..start + 2), message });
+            let message = format!(
+                "it chains more than {} branches or operations",
+                prose::number(LONGEST_CHAIN)
+            );
+            return Err(SyntaxError {
+                span: source.span_of(start..start + 2),
+                message,
+            });
         }
     }
     Ok(())
@@ -56,7 +68,9 @@ fn links_in_tag(code: &str, closer: &str) -> (usize, usize) {
             ')' | ']' | '}' => links = enclosing.pop().unwrap_or(links),
             ',' => links = enclosing.last().copied().unwrap_or(0),
             // A word such as `and` or `if` is an operator too.
-            _ if c.is_ascii_punctuation() || (c.is_alphabetic() && !previous.is_alphanumeric()) => links += 1,
+            _ if c.is_ascii_punctuation() || (c.is_alphabetic() && !previous.is_alphanumeric()) => {
+                links += 1
+            }
             _ => {}
         }
         most = most.max(links);

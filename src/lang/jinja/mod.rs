@@ -26,15 +26,26 @@ pub fn template(source: &Traced, trims_blocks: bool) -> Result<Expr, SyntaxError
         .keep_trailing_newline(true)
         .build()
         .map_err(failure)?;
-    Ok(Lowering { source: &source, text: &text }.statement(&machinery::parse(&text, "", syntax).map_err(failure)?))
+    Ok(Lowering {
+        source: &source,
+        text: &text,
+    }
+    .statement(&machinery::parse(&text, "", syntax).map_err(failure)?))
 }
 
 /// A value that is one tag keeps the type of its expression.
 pub fn value(source: &Traced) -> Result<Expr, SyntaxError> {
     let whole = template(source, true)?;
-    let Node::Sequence(parts) = &whole.node else { return Ok(whole) };
+    let Node::Sequence(parts) = &whole.node else {
+        return Ok(whole);
+    };
     Ok(match &parts[..] {
-        [Expr { node: Node::Write(only), span: Some(_) }] => (**only).clone(),
+        [
+            Expr {
+                node: Node::Write(only),
+                span: Some(_),
+            },
+        ] => (**only).clone(),
         _ => Node::Capture(Box::new(whole)).into(),
     })
 }
@@ -42,9 +53,14 @@ pub fn value(source: &Traced) -> Result<Expr, SyntaxError> {
 /// Python keeps a backslash that begins no escape, which minijinja refuses. Strings are taken from the source anyway.
 fn parsable(source: &str) -> String {
     let bytes = source.as_bytes();
-    let is_stray =
-        |at: usize| !matches!(bytes.get(at + 1), Some(b'\\' | b'\'' | b'"')) && (at == 0 || bytes[at - 1] != b'\\');
-    source.char_indices().map(|(at, c)| if c == '\\' && is_stray(at) { '_' } else { c }).collect()
+    let is_stray = |at: usize| {
+        !matches!(bytes.get(at + 1), Some(b'\\' | b'\'' | b'"'))
+            && (at == 0 || bytes[at - 1] != b'\\')
+    };
+    source
+        .char_indices()
+        .map(|(at, c)| if c == '\\' && is_stray(at) { '_' } else { c })
+        .collect()
 }
 
 /// Runs `include` or `import` on the template that the call names.
@@ -54,10 +70,16 @@ pub fn load(world: &mut dyn World, call: &Invocation, parsed: &Expr) -> Value {
         return Value::unknown_from([]);
     }
     let (text, _) = eval::captured(world, |world| {
-        eval::in_frame(world, variables.clone(), false, |world| eval::eval(world, parsed))
+        eval::in_frame(world, variables.clone(), false, |world| {
+            eval::eval(world, parsed)
+        })
     });
     world.machine().budget.leave();
-    if call.name == "include" { text.into() } else { Value::Map(variables) }
+    if call.name == "include" {
+        text.into()
+    } else {
+        Value::Map(variables)
+    }
 }
 
 struct Lowering<'s> {
@@ -80,7 +102,13 @@ impl Lowering<'_> {
     }
 
     fn statements(&self, statements: &[ast::Stmt]) -> Expr {
-        Node::Sequence(statements.iter().map(|statement| self.statement(statement)).collect()).into()
+        Node::Sequence(
+            statements
+                .iter()
+                .map(|statement| self.statement(statement))
+                .collect(),
+        )
+        .into()
     }
 
     fn statement(&self, statement: &ast::Stmt) -> Expr {
@@ -91,17 +119,26 @@ impl Lowering<'_> {
             Stmt::Block(block) => return self.statements(&block.body),
             Stmt::AutoEscape(block) => return self.statements(&block.body),
             Stmt::EmitRaw(raw) if raw.raw.is_empty() => Node::default(),
-            Stmt::EmitRaw(raw) => return Expr::literal_text(self.source.slice(range_in(self.text, raw.raw))),
-            Stmt::EmitExpr(tag) => return write(self.expr(&tag.expr)).at(self.source.span_of(self.range(&tag.expr))),
-            Stmt::IfCond(it) => {
-                Node::choice(self.expr(&it.expr), self.statements(&it.true_body), self.statements(&it.false_body))
+            Stmt::EmitRaw(raw) => {
+                return Expr::literal_text(self.source.slice(range_in(self.text, raw.raw)));
             }
+            Stmt::EmitExpr(tag) => {
+                return write(self.expr(&tag.expr)).at(self.source.span_of(self.range(&tag.expr)));
+            }
+            Stmt::IfCond(it) => Node::choice(
+                self.expr(&it.expr),
+                self.statements(&it.true_body),
+                self.statements(&it.false_body),
+            ),
             Stmt::ForLoop(it) => {
-                let (mut subject, block) = (self.expr(&it.iter), |body| Lambda::new(names(&it.target), body));
+                let (mut subject, block) = (self.expr(&it.iter), |body| {
+                    Lambda::new(names(&it.target), body)
+                });
                 if let Some(test) = &it.filter_expr {
                     subject = Node::over("filter", subject, block(self.expr(test))).into();
                 }
-                let each = Node::over("each", subject.clone(), block(self.statements(&it.body))).at(subject.span);
+                let each = Node::over("each", subject.clone(), block(self.statements(&it.body)))
+                    .at(subject.span);
                 if it.else_body.is_empty() {
                     return each;
                 } else {
@@ -109,19 +146,32 @@ impl Lowering<'_> {
                 }
             }
             Stmt::WithBlock(it) => {
-                let steps =
-                    it.assignments.iter().map(|(target, value)| self.assignment(target, self.expr(value)).into());
-                Node::Scope(Box::new(Node::Sequence(steps.chain([self.statements(&it.body)]).collect()).into()))
+                let steps = it
+                    .assignments
+                    .iter()
+                    .map(|(target, value)| self.assignment(target, self.expr(value)).into());
+                Node::Scope(Box::new(
+                    Node::Sequence(steps.chain([self.statements(&it.body)]).collect()).into(),
+                ))
             }
             Stmt::Set(it) => self.assignment(&it.target, self.expr(&it.expr)),
-            Stmt::SetBlock(it) => self.assignment(&it.target, self.filtered(it.filter.as_ref(), &it.body)),
+            Stmt::SetBlock(it) => {
+                self.assignment(&it.target, self.filtered(it.filter.as_ref(), &it.body))
+            }
             Stmt::FilterBlock(it) => write(self.filtered(Some(&it.filter), &it.body)),
             Stmt::Include(it) => write(Node::call("include", vec![self.expr(&it.name)]).into()),
             Stmt::Extends(it) => write(Node::call("include", vec![self.expr(&it.name)]).into()),
-            Stmt::Import(it) => self.assignment(&it.name, Node::call("import", vec![self.expr(&it.expr)]).into()),
+            Stmt::Import(it) => self.assignment(
+                &it.name,
+                Node::call("import", vec![self.expr(&it.expr)]).into(),
+            ),
             Stmt::FromImport(it) => {
-                let module =
-                    Node::assign("%module", Node::call("import", vec![self.expr(&it.expr)]).into(), true).into();
+                let module = Node::assign(
+                    "%module",
+                    Node::call("import", vec![self.expr(&it.expr)]).into(),
+                    true,
+                )
+                .into();
                 let taken = it.names.iter().map(|(name, alias)| {
                     self.assignment(
                         alias.as_ref().unwrap_or(name),
@@ -137,7 +187,10 @@ impl Lowering<'_> {
                 let body = Node::Capture(Box::new(self.statements(&it.body))).into();
                 Node::Define(
                     it.name.into(),
-                    Arc::new(Lambda { parameters: it.args.iter().flat_map(names).zip(defaults).collect(), body }),
+                    Arc::new(Lambda {
+                        parameters: it.args.iter().flat_map(names).zip(defaults).collect(),
+                        body,
+                    }),
                 )
             }
             Stmt::CallBlock(_) => write(Expr::constant(Value::unknown_from([]))),
@@ -150,14 +203,23 @@ impl Lowering<'_> {
 
     fn assignment(&self, target: &ast::Expr, value: Expr) -> Node {
         match target {
-            ast::Expr::GetAttr(it) => Node::call("set", vec![self.expr(&it.expr), Expr::constant(it.name), value]),
-            _ => Node::Assign { names: names(target), value: Box::new(value), is_new: true },
+            ast::Expr::GetAttr(it) => Node::call(
+                "set",
+                vec![self.expr(&it.expr), Expr::constant(it.name), value],
+            ),
+            _ => Node::Assign {
+                names: names(target),
+                value: Box::new(value),
+                is_new: true,
+            },
         }
     }
 
     fn filtered(&self, filter: Option<&ast::Expr>, body: &[ast::Stmt]) -> Expr {
         match filter {
-            Some(ast::Expr::Filter(it)) => self.filter(it.name, self.filtered(it.expr.as_ref(), body), &it.args).into(),
+            Some(ast::Expr::Filter(it)) => self
+                .filter(it.name, self.filtered(it.expr.as_ref(), body), &it.args)
+                .into(),
             _ => Node::Capture(Box::new(self.statements(body))).into(),
         }
     }
@@ -166,12 +228,29 @@ impl Lowering<'_> {
         let text = constant.to_string();
         match (constant.as_str(), text.parse()) {
             (Some(_), _) if written.len() >= 2 => {
-                let quoting = if written.as_str().starts_with('"') { Quoting::Double } else { Quoting::Single };
+                let quoting = if written.as_str().starts_with('"') {
+                    Quoting::Double
+                } else {
+                    Quoting::Single
+                };
                 let inner = written.slice(1..written.len() - 1).quoted_as(quoting);
-                let escapes = [(r"\n", "\n"), (r"\t", "\t"), (r"\'", "'"), ("\\\"", "\""), (r"\\", "\\")];
-                escapes.iter().fold(inner, |text, (escape, plain)| text.replace(escape, &Traced::glue(plain))).into()
+                let escapes = [
+                    (r"\n", "\n"),
+                    (r"\t", "\t"),
+                    (r"\'", "'"),
+                    ("\\\"", "\""),
+                    (r"\\", "\\"),
+                ];
+                escapes
+                    .iter()
+                    .fold(inner, |text, (escape, plain)| {
+                        text.replace(escape, &Traced::glue(plain))
+                    })
+                    .into()
             }
-            (None, Ok(number)) => Value::literal_number(number, None, written.quoted_as(Quoting::Bare)),
+            (None, Ok(number)) => {
+                Value::literal_number(number, None, written.quoted_as(Quoting::Bare))
+            }
             _ if constant.is_none() => Value::Null,
             _ => Value::Bool(constant.is_true()),
         }
@@ -180,32 +259,60 @@ impl Lowering<'_> {
     fn expr(&self, expr: &ast::Expr) -> Expr {
         use ast::Expr as Jinja;
         let all = |items: &[ast::Expr]| Vec::from_iter(items.iter().map(|item| self.expr(item)));
-        let optional = |part: &Option<ast::Expr>| part.as_ref().map(|part| self.expr(part)).unwrap_or_default();
+        let optional = |part: &Option<ast::Expr>| {
+            part.as_ref()
+                .map(|part| self.expr(part))
+                .unwrap_or_default()
+        };
         let node = match expr {
             Jinja::Var(it) => Node::Variable(it.id.into()),
-            Jinja::Const(it) => Node::Constant(self.constant(&it.value, self.source.slice(self.range(expr)))),
+            Jinja::Const(it) => {
+                Node::Constant(self.constant(&it.value, self.source.slice(self.range(expr))))
+            }
             Jinja::Slice(it) => Node::call(
                 "slice",
-                vec![self.expr(&it.expr), optional(&it.start), optional(&it.stop), optional(&it.step)],
+                vec![
+                    self.expr(&it.expr),
+                    optional(&it.start),
+                    optional(&it.stop),
+                    optional(&it.step),
+                ],
             ),
-            Jinja::UnaryOp(it) => {
-                Node::call(if matches!(it.op, ast::UnaryOpKind::Not) { "not" } else { "-" }, vec![self.expr(&it.expr)])
-            }
+            Jinja::UnaryOp(it) => Node::call(
+                if matches!(it.op, ast::UnaryOpKind::Not) {
+                    "not"
+                } else {
+                    "-"
+                },
+                vec![self.expr(&it.expr)],
+            ),
             Jinja::BinOp(it) => binary(&it.op, [self.expr(&it.left), self.expr(&it.right)]),
             Jinja::Compare(it) => {
                 let lefts = std::iter::once(&it.expr).chain(it.ops.iter().map(|step| &step.expr));
-                let tests = lefts
-                    .zip(&it.ops)
-                    .map(|(left, step)| comparison(&step.op, vec![self.expr(left), self.expr(&step.expr)]));
-                tests.reduce(|all, next| Node::And(Box::new([all.into(), next.into()]))).unwrap_or_default()
+                let tests = lefts.zip(&it.ops).map(|(left, step)| {
+                    comparison(&step.op, vec![self.expr(left), self.expr(&step.expr)])
+                });
+                tests
+                    .reduce(|all, next| Node::And(Box::new([all.into(), next.into()])))
+                    .unwrap_or_default()
             }
-            Jinja::IfExpr(it) => {
-                Node::choice(self.expr(&it.test_expr), self.expr(&it.true_expr), optional(&it.false_expr))
-            }
+            Jinja::IfExpr(it) => Node::choice(
+                self.expr(&it.test_expr),
+                self.expr(&it.true_expr),
+                optional(&it.false_expr),
+            ),
             Jinja::Filter(it) => self.filter(it.name, optional(&it.expr), &it.args),
-            Jinja::Test(it) => test(it.name, self.arguments("", Some(self.expr(&it.expr)), &it.args).arguments),
+            Jinja::Test(it) => test(
+                it.name,
+                self.arguments("", Some(self.expr(&it.expr)), &it.args)
+                    .arguments,
+            ),
             Jinja::GetAttr(it) => self.expr(&it.expr).index(Expr::constant(it.name)).node,
-            Jinja::GetItem(it) => self.expr(&it.expr).index(self.expr(&it.subscript_expr)).node,
+            Jinja::GetItem(it) => {
+                self.expr(&it.expr)
+                    .index(self.expr(&it.subscript_expr))
+                    .node
+            }
             Jinja::Call(it) => self.call(it),
             Jinja::List(it) => Node::List(all(&it.items)),
             Jinja::Tuple(it) => Node::List(all(&it.items)),
@@ -215,37 +322,59 @@ impl Lowering<'_> {
     }
 
     fn arguments(&self, name: &str, subject: Option<Expr>, given: &[ast::CallArg]) -> Call {
-        let mut call = Call { name: name.into(), arguments: Vec::from_iter(subject), ..Call::default() };
+        let mut call = Call {
+            name: name.into(),
+            arguments: Vec::from_iter(subject),
+            ..Call::default()
+        };
         for argument in given {
             match argument {
-                ast::CallArg::Pos(value) | ast::CallArg::PosSplat(value) => call.arguments.push(self.expr(value)),
-                ast::CallArg::Kwarg(name, value) => call.named.push((Expr::constant(*name), self.expr(value))),
-                ast::CallArg::KwargSplat(value) => call.named.push((Expr::constant("*"), self.expr(value))),
+                ast::CallArg::Pos(value) | ast::CallArg::PosSplat(value) => {
+                    call.arguments.push(self.expr(value))
+                }
+                ast::CallArg::Kwarg(name, value) => {
+                    call.named.push((Expr::constant(*name), self.expr(value)))
+                }
+                ast::CallArg::KwargSplat(value) => {
+                    call.named.push((Expr::constant("*"), self.expr(value)))
+                }
             }
         }
         call
     }
 
     fn call(&self, call: &ast::Call) -> Node {
-        let dotted = |expr: &ast::Expr| self.text[self.range(expr)].replace(['[', ']', '\'', '"'], ".");
+        let dotted =
+            |expr: &ast::Expr| self.text[self.range(expr)].replace(['[', ']', '\'', '"'], ".");
         let is_salt = |expr: &ast::Expr| matches!(expr, ast::Expr::Var(root) if root.id == "salt");
         let lowered = match &call.expr {
             ast::Expr::Var(function) => self.arguments(function.id, None, &call.args),
-            ast::Expr::GetItem(it) if is_salt(&it.expr) => {
-                self.arguments(&format!("salt.{}", dotted(&it.subscript_expr).trim_matches('.')), None, &call.args)
-            }
+            ast::Expr::GetItem(it) if is_salt(&it.expr) => self.arguments(
+                &format!("salt.{}", dotted(&it.subscript_expr).trim_matches('.')),
+                None,
+                &call.args,
+            ),
             ast::Expr::GetAttr(method) => match &method.expr {
-                ast::Expr::GetAttr(module) if is_salt(&module.expr) => {
-                    self.arguments(&format!("salt.{}.{}", module.name, method.name), None, &call.args)
-                }
+                ast::Expr::GetAttr(module) if is_salt(&module.expr) => self.arguments(
+                    &format!("salt.{}.{}", module.name, method.name),
+                    None,
+                    &call.args,
+                ),
                 ast::Expr::Var(list) if matches!(method.name, "append" | "extend") => {
-                    let longer =
-                        Node::Call(Box::new(self.arguments(method.name, Some(self.expr(&method.expr)), &call.args)));
-                    return Node::Sequence(vec![Node::assign(list.id, longer.into(), false).into(), Expr::default()]);
+                    let longer = Node::Call(Box::new(self.arguments(
+                        method.name,
+                        Some(self.expr(&method.expr)),
+                        &call.args,
+                    )));
+                    return Node::Sequence(vec![
+                        Node::assign(list.id, longer.into(), false).into(),
+                        Expr::default(),
+                    ]);
                 }
-                receiver => {
-                    Call { is_method: true, ..self.arguments(method.name, Some(self.expr(receiver)), &call.args) }
-                }
+                receiver => Call {
+                    is_method: true,
+                    ..self.arguments(method.name, Some(self.expr(receiver)), &call.args)
+                },
             },
             _ => return Node::Constant(Value::unknown_from([])),
         };
@@ -254,7 +383,11 @@ impl Lowering<'_> {
 
     fn filter(&self, name: &str, subject: Expr, given: &[ast::CallArg]) -> Node {
         let name = name.rsplit('.').next().unwrap_or(name);
-        let mut call = self.arguments(if name == "d" { "default" } else { name }, Some(subject), given);
+        let mut call = self.arguments(
+            if name == "d" { "default" } else { name },
+            Some(subject),
+            given,
+        );
         let word = |expr: &Expr| {
             if let Node::Constant(value) = &expr.node {
                 value.as_str().unwrap_or_default().to_owned()
@@ -263,23 +396,44 @@ impl Lowering<'_> {
             }
         };
         let attribute = |path: &Expr| {
-            word(path).split('.').fold(Expr::variable("%item"), |item, key| item.index(Expr::constant(key)))
+            word(path)
+                .split('.')
+                .fold(Expr::variable("%item"), |item, key| {
+                    item.index(Expr::constant(key))
+                })
         };
         let named = call.named.clone();
-        let option = |name: &str| named.iter().find(|(key, _)| word(key) == name).map(|(_, value)| value.clone());
+        let option = |name: &str| {
+            named
+                .iter()
+                .find(|(key, _)| word(key) == name)
+                .map(|(_, value)| value.clone())
+        };
         let (kind, body) = match name {
             "map" if let Some(path) = option("attribute") => {
                 let given = [attribute(&path)].into_iter().chain(option("default"));
                 ("map", Node::call("first_given", given.collect()).into())
             }
             "join" if let Some(path) = option("attribute") => {
-                let items =
-                    Node::over("map", call.arguments.remove(0), Lambda::new(["%item".into()], attribute(&path)));
-                return Node::call(name, [items.into()].into_iter().chain(call.arguments).collect());
+                let items = Node::over(
+                    "map",
+                    call.arguments.remove(0),
+                    Lambda::new(["%item".into()], attribute(&path)),
+                );
+                return Node::call(
+                    name,
+                    [items.into()].into_iter().chain(call.arguments).collect(),
+                );
             }
             "map" if call.arguments.len() > 1 => {
-                let function = word(&std::mem::replace(&mut call.arguments[1], Expr::variable("%item")));
-                ("map", Node::call(&function, call.arguments.split_off(1)).into())
+                let function = word(&std::mem::replace(
+                    &mut call.arguments[1],
+                    Expr::variable("%item"),
+                ));
+                (
+                    "map",
+                    Node::call(&function, call.arguments.split_off(1)).into(),
+                )
             }
             "select" | "reject" | "selectattr" | "rejectattr" => {
                 let mut rest = call.arguments.split_off(1).into_iter();
@@ -289,14 +443,20 @@ impl Lowering<'_> {
                     Expr::variable("%item")
                 };
                 let body = match rest.next() {
-                    Some(function) => test(&word(&function), [item].into_iter().chain(rest).collect()).into(),
+                    Some(function) => {
+                        test(&word(&function), [item].into_iter().chain(rest).collect()).into()
+                    }
                     None => item,
                 };
                 (&name[..6], body)
             }
             _ => return Node::Call(Box::new(call)),
         };
-        Node::over(kind, call.arguments.swap_remove(0), Lambda::new(["%item".into()], body))
+        Node::over(
+            kind,
+            call.arguments.swap_remove(0),
+            Lambda::new(["%item".into()], body),
+        )
     }
 }
 
@@ -317,7 +477,8 @@ fn test(name: &str, mut arguments: Vec<Expr>) -> Node {
             arguments.push(Expr::constant(Value::Bool(name == "true")));
             "=="
         }
-        "none" | "string" | "mapping" | "sequence" | "iterable" | "number" | "boolean" | "integer" | "float" => {
+        "none" | "string" | "mapping" | "sequence" | "iterable" | "number" | "boolean"
+        | "integer" | "float" => {
             arguments.push(Expr::constant(name));
             "is_a"
         }

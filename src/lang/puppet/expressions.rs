@@ -35,7 +35,13 @@ impl Parser<'_> {
             return Ok(target);
         }
         self.cursor.at += 1;
-        let name = |target: &Expr| if let Node::Variable(name) = &target.node { name.clone() } else { String::new() };
+        let name = |target: &Expr| {
+            if let Node::Variable(name) = &target.node {
+                name.clone()
+            } else {
+                String::new()
+            }
+        };
         let names = if let Node::List(targets) = &target.node {
             targets.iter().map(name).collect()
         } else {
@@ -44,7 +50,12 @@ impl Parser<'_> {
         let depth = self.cursor.descend()?;
         let value = Box::new(self.expression()?);
         self.cursor.ascend_to(depth);
-        Ok(Node::Assign { names, value, is_new: true }.into())
+        Ok(Node::Assign {
+            names,
+            value,
+            is_new: true,
+        }
+        .into())
     }
 
     pub(super) fn condition(&mut self) -> Parsed {
@@ -57,10 +68,17 @@ impl Parser<'_> {
     fn operator(&mut self) -> Option<(&'static str, u8)> {
         self.skip();
         let cursor = self.cursor;
-        let is_other = ["->", "<-", "<~", "+>", "<|", "<<|"].iter().any(|mark| cursor.sees(mark))
+        let is_other = ["->", "<-", "<~", "+>", "<|", "<<|"]
+            .iter()
+            .any(|mark| cursor.sees(mark))
             || embedded::sees_end_of_tag(&cursor);
-        let is_there =
-            |mark: &str| if is_word(mark.as_bytes()[0]) { cursor.sees_word(mark) } else { cursor.sees(mark) };
+        let is_there = |mark: &str| {
+            if is_word(mark.as_bytes()[0]) {
+                cursor.sees_word(mark)
+            } else {
+                cursor.sees(mark)
+            }
+        };
         OPERATORS
             .into_iter()
             .find(|(mark, _)| mark.as_bytes()[0] == cursor.peek() && is_there(mark))
@@ -72,13 +90,22 @@ impl Parser<'_> {
         let (start, depth) = (self.cursor.at, self.cursor.descend()?);
         let mut left = match self.cursor.peek() {
             b'!' | b'*' | b'-' if !self.cursor.peek_at(1).is_ascii_digit() => {
-                let function = [(b'!', "not"), (b'-', "-")].into_iter().find(|(mark, _)| *mark == self.cursor.peek());
+                let function = [(b'!', "not"), (b'-', "-")]
+                    .into_iter()
+                    .find(|(mark, _)| *mark == self.cursor.peek());
                 self.cursor.at += 1;
-                Node::call(function.map_or(SPLAT, |(_, name)| name), vec![self.operation(u8::MAX)?]).into()
+                Node::call(
+                    function.map_or(SPLAT, |(_, name)| name),
+                    vec![self.operation(u8::MAX)?],
+                )
+                .into()
             }
             _ => self.postfix()?,
         };
-        while let Some((mark, binding)) = self.operator().filter(|(_, binding)| *binding > tighter_than) {
+        while let Some((mark, binding)) = self
+            .operator()
+            .filter(|(_, binding)| *binding > tighter_than)
+        {
             self.cursor.at += mark.len();
             self.cursor.descend()?;
             let operands = [left, self.operation(binding)?];
@@ -97,7 +124,11 @@ impl Parser<'_> {
     pub(super) fn postfix(&mut self) -> Parsed {
         self.skip();
         let start = self.cursor.at;
-        let is_type = self.cursor.rest().trim_start_matches(':').starts_with(|c: char| c.is_ascii_uppercase());
+        let is_type = self
+            .cursor
+            .rest()
+            .trim_start_matches(':')
+            .starts_with(|c: char| c.is_ascii_uppercase());
         let value = self.primary()?;
         self.suffixes(value, start, is_type)
     }
@@ -109,7 +140,9 @@ impl Parser<'_> {
             let node = if is_attached && self.cursor.eat("[") {
                 let mut keys = self.arguments("]")?;
                 match keys.len() {
-                    _ if is_type => Node::call(types::WITH, [value].into_iter().chain(keys).collect()),
+                    _ if is_type => {
+                        Node::call(types::WITH, [value].into_iter().chain(keys).collect())
+                    }
                     1 => value.index(keys.remove(0)).node,
                     _ => Node::call("[]", [value].into_iter().chain(keys).collect()),
                 }
@@ -121,7 +154,10 @@ impl Parser<'_> {
             } else if self.eat("?") {
                 self.expect("{")?;
                 let option = |parser: &mut Self| {
-                    Ok((vec![parser.expression()?], parser.expect("=>").and_then(|()| parser.expression())?))
+                    Ok((
+                        vec![parser.expression()?],
+                        parser.expect("=>").and_then(|()| parser.expression())?,
+                    ))
                 };
                 let options = self.separated("}", option)?;
                 self.choice(value, options)?
@@ -133,7 +169,12 @@ impl Parser<'_> {
                 let named = self.attributes()?;
                 self.eat(";");
                 self.expect("}")?;
-                Node::Call(Box::new(Call { name: DEFAULTS.into(), arguments: vec![value], named, ..Call::default() }))
+                Node::Call(Box::new(Call {
+                    name: DEFAULTS.into(),
+                    arguments: vec![value],
+                    named,
+                    ..Call::default()
+                }))
             } else {
                 return Ok(value);
             };
@@ -164,14 +205,22 @@ impl Parser<'_> {
         }
         let mut after_bar = self.cursor;
         after_bar.take_while(|byte| byte.is_ascii_whitespace());
-        let opens_block = after_bar.eat("|") && !after_bar.rest().trim_start().starts_with(['-', '%', '>']);
+        let opens_block =
+            after_bar.eat("|") && !after_bar.rest().trim_start().starts_with(['-', '%', '>']);
         let block = match opens_block && self.eat("|") {
-            true => Some(Lambda { parameters: self.parameters("|")?, body: self.block()? }),
+            true => Some(Lambda {
+                parameters: self.parameters("|")?,
+                body: self.block()?,
+            }),
             false => None,
         };
-        let flow = [("return", Flow::Return), ("next", Flow::Continue), ("break", Flow::Break)]
-            .into_iter()
-            .find(|(word, _)| *word == name);
+        let flow = [
+            ("return", Flow::Return),
+            ("next", Flow::Continue),
+            ("break", Flow::Break),
+        ]
+        .into_iter()
+        .find(|(word, _)| *word == name);
         Ok(match flow {
             Some((_, flow)) => Node::Jump(flow, Box::new(arguments.pop().unwrap_or_default())),
             None => Node::Call(Box::new(Call {
@@ -186,8 +235,10 @@ impl Parser<'_> {
     /// A `case` or a selector. `default` counts last wherever it stands.
     fn choice(&self, subject: Expr, mut options: Vec<(Vec<Expr>, Expr)>) -> Parsed<Node> {
         let is_default = |option: &Expr| matches!(&option.node, Node::Constant(word) if word.as_str() == Some("default") && option.span.is_none());
-        let otherwise =
-            options.iter().position(|(tests, _)| tests.iter().any(is_default)).map(|at| options.remove(at).1);
+        let otherwise = options
+            .iter()
+            .position(|(tests, _)| tests.iter().any(is_default))
+            .map(|at| options.remove(at).1);
         Node::cases(MATCHES, subject, options, otherwise.unwrap_or_default())
             .ok_or_else(|| self.cursor.error("it has too many options"))
     }
@@ -200,7 +251,16 @@ impl Parser<'_> {
             _ if self.eat_word("else") => self.block()?,
             _ => Expr::default(),
         };
-        Ok(Node::choice(if is_negated { condition.negated() } else { condition }, then, otherwise).into())
+        Ok(Node::choice(
+            if is_negated {
+                condition.negated()
+            } else {
+                condition
+            },
+            then,
+            otherwise,
+        )
+        .into())
     }
 
     fn case(&mut self) -> Parsed {
@@ -229,17 +289,33 @@ impl Parser<'_> {
             // A virtual resource may be realized, and an exported one lands elsewhere.
             b'@' => {
                 self.cursor.eat("@");
-                Node::choice(Expr::constant(Value::unknown_from([])), self.word()?, Expr::default())
+                Node::choice(
+                    Expr::constant(Value::unknown_from([])),
+                    self.word()?,
+                    Expr::default(),
+                )
             }
             b'$' => {
                 let variable = Node::Variable(self.name().into()).at(self.cursor.span(start));
-                return if self.opens_resource() { self.resources(variable, start) } else { Ok(variable) };
+                return if self.opens_resource() {
+                    self.resources(variable, start)
+                } else {
+                    Ok(variable)
+                };
             }
             b'[' => Node::list(self.arguments("]")?),
             b'{' => Node::Map(self.separated("}", |parser| {
-                Ok((parser.key()?, parser.expect("=>").and_then(|()| parser.expression())?))
+                Ok((
+                    parser.key()?,
+                    parser.expect("=>").and_then(|()| parser.expression())?,
+                ))
             })?),
-            b'(' => self.separated(")", Self::expression)?.pop().unwrap_or_default().node,
+            b'(' => {
+                self.separated(")", Self::expression)?
+                    .pop()
+                    .unwrap_or_default()
+                    .node
+            }
             _ => {
                 self.cursor.at = start;
                 return Err(self.cursor.error("a value is missing"));
@@ -270,7 +346,10 @@ impl Parser<'_> {
     fn word(&mut self) -> Parsed {
         let start = self.cursor.at;
         self.hyphenated_name();
-        let (written, word) = (self.cursor.since(start, Quoting::Bare), &self.cursor.text[start..self.cursor.at]);
+        let (written, word) = (
+            self.cursor.since(start, Quoting::Bare),
+            &self.cursor.text[start..self.cursor.at],
+        );
         let node = match word {
             "" => return Err(self.cursor.error("a name is missing")),
             "if" | "unless" => return self.conditional(word == "unless"),
@@ -281,7 +360,9 @@ impl Parser<'_> {
             _ if self.cursor.rest().trim_start_matches(' ').starts_with('(') && self.sees("(") => {
                 self.call(word, Vec::new())?
             }
-            _ if word.trim_start_matches(':').starts_with(char::is_uppercase) => Node::Constant(types::named(word)),
+            _ if word.trim_start_matches(':').starts_with(char::is_uppercase) => {
+                Node::Constant(types::named(word))
+            }
             _ if self.opens_resource() => return self.resources(Expr::constant(written), start),
             _ => Node::Constant(written.into()),
         };

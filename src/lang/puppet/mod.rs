@@ -49,15 +49,28 @@ pub type Parameters = Vec<(String, Option<Expr>)>;
 pub fn manifest(source: &Traced) -> Parsed<Manifest> {
     let mut parser = Parser::new(Cursor::new(source));
     let top = parser.whole()?;
-    Ok(Manifest { definitions: parser.definitions, top })
+    Ok(Manifest {
+        definitions: parser.definitions,
+        top,
+    })
 }
 
 pub fn template(source: &Traced) -> Parsed<(Parameters, Expr)> {
-    let mut parser = Parser { is_template: true, ..Parser::new(Cursor::new(source)) };
+    let mut parser = Parser {
+        is_template: true,
+        ..Parser::new(Cursor::new(source))
+    };
     let (text, prints) = embedded::text(&mut parser.cursor);
-    let parameters = if !prints && parser.eat("|") { parser.parameters("|")? } else { Vec::new() };
+    let parameters = if !prints && parser.eat("|") {
+        parser.parameters("|")?
+    } else {
+        Vec::new()
+    };
     let first = parser.printed(prints)?;
-    Ok((parameters, Node::Sequence(vec![text, first, parser.whole()?]).into()))
+    Ok((
+        parameters,
+        Node::Sequence(vec![text, first, parser.whole()?]).into(),
+    ))
 }
 
 struct Parser<'s> {
@@ -87,7 +100,9 @@ impl<'s> Parser<'s> {
     fn skip(&mut self) {
         loop {
             match self.cursor.peek() {
-                b'\n' => self.cursor.at = self.resumes_at.take().unwrap_or(0).max(self.cursor.at + 1),
+                b'\n' => {
+                    self.cursor.at = self.resumes_at.take().unwrap_or(0).max(self.cursor.at + 1)
+                }
                 b' ' | b'\t' | b'\r' => self.cursor.at += 1,
                 b'#' => self.cursor.skip_comment(self.is_template),
                 b'/' if self.cursor.sees("/*") => {
@@ -112,7 +127,12 @@ impl<'s> Parser<'s> {
 
     fn eat_word(&mut self, word: &str) -> bool {
         self.skip();
-        !self.cursor.rest().get(word.len()..).is_some_and(|rest| rest.starts_with("::")) && self.cursor.eat_word(word)
+        !self
+            .cursor
+            .rest()
+            .get(word.len()..)
+            .is_some_and(|rest| rest.starts_with("::"))
+            && self.cursor.eat_word(word)
     }
 
     fn expect(&mut self, mark: &str) -> Parsed<()> {
@@ -144,7 +164,11 @@ impl<'s> Parser<'s> {
 
     fn whole(&mut self) -> Parsed {
         let statements = self.statements()?;
-        if self.cursor.is_done() { Ok(statements) } else { Err(self.cursor.error("this `}` closes nothing")) }
+        if self.cursor.is_done() {
+            Ok(statements)
+        } else {
+            Err(self.cursor.error("this `}` closes nothing"))
+        }
     }
 
     fn printed(&mut self, prints: bool) -> Parsed {
@@ -162,7 +186,10 @@ impl<'s> Parser<'s> {
             if self.is_template && embedded::sees_end_of_tag(&self.cursor) {
                 let (text, prints) = embedded::text(&mut self.cursor);
                 steps.extend([text, self.printed(prints)?]);
-            } else if ![";", "->", "~>", "<-", "<~"].iter().any(|mark| self.cursor.eat(mark)) {
+            } else if ![";", "->", "~>", "<-", "<~"]
+                .iter()
+                .any(|mark| self.cursor.eat(mark))
+            {
                 let depth = self.cursor.descend()?;
                 steps.push(self.statement()?);
                 self.cursor.ascend_to(depth);
@@ -190,8 +217,8 @@ impl<'s> Parser<'s> {
             "function" => Some(Kind::Function),
             "node" | "plan" => Some(Kind::Node),
             "type" => Some(Kind::Alias),
-            "include" | "require" | "contain" | "realize" | "tag" | "fail" | "notice" | "warning" | "info"
-            | "debug" | "err" | "import" => {
+            "include" | "require" | "contain" | "realize" | "tag" | "fail" | "notice"
+            | "warning" | "info" | "debug" | "err" | "import" => {
                 let mut arguments = vec![self.expression()?];
                 while self.eat(",") {
                     arguments.push(self.expression()?);
@@ -210,18 +237,40 @@ impl<'s> Parser<'s> {
     }
 
     fn definition(&mut self, kind: Kind, start: usize) -> Parsed {
-        let name = if kind == Kind::Node { self.node_names()? } else { self.hyphenated_name() };
+        let name = if kind == Kind::Node {
+            self.node_names()?
+        } else {
+            self.hyphenated_name()
+        };
         let span = self.cursor.span(start);
-        let parameters = if self.eat("(") { self.parameters(")")? } else { Vec::new() };
+        let parameters = if self.eat("(") {
+            self.parameters(")")?
+        } else {
+            Vec::new()
+        };
         let sensitive = std::mem::take(&mut self.sensitive);
-        let parent =
-            if self.eat_word("inherits") { Some(self.node_names()?.trim_start_matches(':').into()) } else { None };
+        let parent = if self.eat_word("inherits") {
+            Some(self.node_names()?.trim_start_matches(':').into())
+        } else {
+            None
+        };
         if self.eat(">>") {
             self.condition()?;
         }
-        let body = if kind == Kind::Alias { self.expect("=").and_then(|()| self.expression())? } else { self.block()? };
+        let body = if kind == Kind::Alias {
+            self.expect("=").and_then(|()| self.expression())?
+        } else {
+            self.block()?
+        };
         let name = name.trim_start_matches(':').to_lowercase();
-        self.definitions.push(Definition { kind, name, parent, code: Lambda { parameters, body }, sensitive, span });
+        self.definitions.push(Definition {
+            kind,
+            name,
+            parent,
+            code: Lambda { parameters, body },
+            sensitive,
+            span,
+        });
         Ok(Expr::default())
     }
 
@@ -233,7 +282,8 @@ impl<'s> Parser<'s> {
             if matches!(self.cursor.peek(), b'\'' | b'"' | b'/') {
                 self.primary()?;
             } else {
-                self.cursor.take_while(|byte| is_word(byte) || b":.-".contains(&byte));
+                self.cursor
+                    .take_while(|byte| is_word(byte) || b":.-".contains(&byte));
             }
             let end = self.cursor.at;
             if !self.eat(",") || self.sees("{") {
@@ -256,12 +306,23 @@ impl<'s> Parser<'s> {
             if is_sensitive {
                 parser.sensitive.push(name.clone());
             }
-            Ok((name, if parser.eat("=") { Some(parser.expression()?) } else { None }))
+            Ok((
+                name,
+                if parser.eat("=") {
+                    Some(parser.expression()?)
+                } else {
+                    None
+                },
+            ))
         })
     }
 
     /// Items with commas between them, up to and including `closer`.
-    fn separated<T>(&mut self, closer: &str, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn separated<T>(
+        &mut self,
+        closer: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
         let (mut items, outer) = (Vec::new(), std::mem::take(&mut self.is_in_condition));
         while !self.eat(closer) {
             let depth = self.cursor.descend()?;
@@ -279,7 +340,11 @@ impl<'s> Parser<'s> {
         let mut attributes = Vec::new();
         while !self.sees("}") && !self.sees(";") {
             let start = self.cursor.at;
-            let _ = self.cursor.eat("*") || !self.cursor.take_while(|byte| is_word(byte) || byte == b'-').is_empty();
+            let _ = self.cursor.eat("*")
+                || !self
+                    .cursor
+                    .take_while(|byte| is_word(byte) || byte == b'-')
+                    .is_empty();
             let key = Expr::constant(self.cursor.since(start, crate::text::Quoting::Bare));
             if !self.eat("+>") {
                 self.expect("=>")?;

@@ -8,7 +8,13 @@ use crate::text::Quoting;
 pub fn double_quoted(cursor: &mut Cursor) -> Parsed {
     cursor.string(
         (b'"', Quoting::Double),
-        &|byte| if byte == b's' { Some(" ") } else { usual_escape(byte) },
+        &|byte| {
+            if byte == b's' {
+                Some(" ")
+            } else {
+                usual_escape(byte)
+            }
+        },
         &mut interpolation,
     )
 }
@@ -21,7 +27,13 @@ fn interpolation(cursor: &mut Cursor) -> Parsed<Option<Expr>> {
         let inside = parser.cursor;
         // A leading bare word names a variable, unless it is called or is a keyword.
         let name = parser.name();
-        let value = if !name.is_empty() && parser.cursor.rest().trim_start().starts_with(['}', '[', '.']) {
+        let value = if !name.is_empty()
+            && parser
+                .cursor
+                .rest()
+                .trim_start()
+                .starts_with(['}', '[', '.'])
+        {
             let variable = Node::Variable(name.into()).at(parser.cursor.span(start));
             parser.suffixes(variable, start, false)?
         } else {
@@ -48,20 +60,35 @@ impl Parser<'_> {
         let opening = self.cursor;
         let header = self.cursor.take_while(|byte| byte != b')' && byte != b'\n');
         self.cursor.expect(")")?;
-        let (tag, escapes) =
-            header.split_once('/').map_or((header, None), |(tag, escapes)| (tag, Some(escapes.trim())));
+        let (tag, escapes) = header
+            .split_once('/')
+            .map_or((header, None), |(tag, escapes)| (tag, Some(escapes.trim())));
         let tag = tag.split(':').next().unwrap_or(tag).trim();
         let (interpolates, tag) = (tag.starts_with('"'), tag.trim_matches('"'));
-        let escapes = escapes.map_or("", |letters| if letters.is_empty() { "nrtsL$" } else { letters });
+        let escapes = escapes.map_or("", |letters| {
+            if letters.is_empty() {
+                "nrtsL$"
+            } else {
+                letters
+            }
+        });
 
         let mut body = self.cursor;
         body.skip_to("\n");
         body.at = self.resumes_at.unwrap_or(body.at + 1);
-        let is_end =
-            |line: &str| line.trim().strip_suffix(tag).is_some_and(|lead| lead.chars().all(|c| " \t|-".contains(c)));
-        let (length, last) = body.line_where(is_end).ok_or_else(|| opening.error("a here-document never ends"))?;
+        let is_end = |line: &str| {
+            line.trim()
+                .strip_suffix(tag)
+                .is_some_and(|lead| lead.chars().all(|c| " \t|-".contains(c)))
+        };
+        let (length, last) = body
+            .line_where(is_end)
+            .ok_or_else(|| opening.error("a here-document never ends"))?;
         self.resumes_at = Some(body.at + length + last.len());
-        let trims = last.trim().strip_suffix(tag).is_some_and(|lead| lead.contains('-'));
+        let trims = last
+            .trim()
+            .strip_suffix(tag)
+            .is_some_and(|lead| lead.contains('-'));
         let end = body.at + length - usize::from(trims && length > 0);
         let escape = |byte: u8| match byte {
             b'\n' if escapes.contains('L') => Some(""),
@@ -70,6 +97,12 @@ impl Parser<'_> {
             _ => usual_escape(byte).filter(|_| escapes.contains(char::from(byte))),
         };
         let margin = last.find('|').unwrap_or(0);
-        body.indented(end, margin, &escape, &mut |cursor| if interpolates { interpolation(cursor) } else { Ok(None) })
+        body.indented(end, margin, &escape, &mut |cursor| {
+            if interpolates {
+                interpolation(cursor)
+            } else {
+                Ok(None)
+            }
+        })
     }
 }

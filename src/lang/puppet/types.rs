@@ -9,11 +9,17 @@ pub const WITH: &str = "%parameters";
 const DEEPEST_ALIAS: usize = 16;
 
 pub fn named(name: &str) -> Value {
-    Value::Map(Map::of([("%type", name.trim_start_matches(':').to_lowercase().as_str().into())]))
+    Value::Map(Map::of([(
+        "%type",
+        name.trim_start_matches(':').to_lowercase().as_str().into(),
+    )]))
 }
 
 pub fn with(kind: &Value, parameters: &[Value]) -> Value {
-    Value::Map(Map::of([("%type", kind.get("%type")), ("%of", parameters.iter().cloned().collect())]))
+    Value::Map(Map::of([
+        ("%type", kind.get("%type")),
+        ("%of", parameters.iter().cloned().collect()),
+    ]))
 }
 
 pub fn pattern(text: &str) -> Value {
@@ -31,12 +37,23 @@ pub fn pattern_of(value: &Value) -> Option<Value> {
 
 /// What a function takes in place of a pattern, or of a range such as `Integer[0, 5]`.
 pub fn plain_argument(value: &Value, machine: &mut Machine) -> Option<Value> {
-    let bounds = name_of(value).filter(|name| name == "integer").map(|_| value.get("%of"));
+    let bounds = name_of(value)
+        .filter(|name| name == "integer")
+        .map(|_| value.get("%of"));
     match bounds.as_ref().map(Value::items) {
         Some([first, last]) => {
             let (first, last) = (first.as_number()? as i64, last.as_number()? as i64);
-            let item = |number: i64| Value::number(number as f64, Numeric::Integer, [&value.get("%of").items()[0]]);
-            machine.budget.list(last.saturating_sub(first).max(0) as usize).then(|| (first..=last).map(item).collect())
+            let item = |number: i64| {
+                Value::number(
+                    number as f64,
+                    Numeric::Integer,
+                    [&value.get("%of").items()[0]],
+                )
+            };
+            machine
+                .budget
+                .list(last.saturating_sub(first).max(0) as usize)
+                .then(|| (first..=last).map(item).collect())
         }
         _ => pattern_of(value),
     }
@@ -60,11 +77,18 @@ fn settle(answers: impl Iterator<Item = Option<bool>>, decisive: bool) -> Option
 }
 
 /// `None` where that cannot be told.
-pub fn is_instance(value: &Value, kind: &Value, aliases: &mut dyn Aliases, depth: usize) -> Option<bool> {
+pub fn is_instance(
+    value: &Value,
+    kind: &Value,
+    aliases: &mut dyn Aliases,
+    depth: usize,
+) -> Option<bool> {
     if value.is_unknown() || depth > DEEPEST_ALIAS || !aliases.evaluator().budget.step() {
         return None;
     }
-    let Some(name) = name_of(kind) else { return value.equals(kind) };
+    let Some(name) = name_of(kind) else {
+        return value.equals(kind);
+    };
     let parameters = kind.get("%of");
     let (of, is_text) = (parameters.items(), matches!(value, Value::Text(_)));
     let mut fits = |value: &Value, kind: &Value| is_instance(value, kind, aliases, depth + 1);
@@ -75,7 +99,9 @@ pub fn is_instance(value: &Value, kind: &Value, aliases: &mut dyn Aliases, depth
         "string" => Some(is_text),
         "boolean" => Some(matches!(value, Value::Bool(_))),
         "integer" | "numeric" | "float" => {
-            let Value::Number(number, ..) = value else { return Some(false) };
+            let Value::Number(number, ..) = value else {
+                return Some(false);
+            };
             let bound = |index: usize| of.get(index).and_then(Value::as_number).unwrap_or(*number);
             Some((bound(0)..=bound(1)).contains(number))
         }
@@ -87,9 +113,16 @@ pub fn is_instance(value: &Value, kind: &Value, aliases: &mut dyn Aliases, depth
         "pattern" if !is_text => Some(false),
         "pattern" => {
             let text = value.as_str()?;
-            let mut finds = |pattern: Value| Some(aliases.evaluator().regex(pattern.as_str()?)?.is_match(text));
-            settle(of.iter().map(|pattern| finds(pattern_of(pattern).unwrap_or(pattern.clone()))), true)
+            let mut finds =
+                |pattern: Value| Some(aliases.evaluator().regex(pattern.as_str()?)?.is_match(text));
+            settle(
+                of.iter()
+                    .map(|pattern| finds(pattern_of(pattern).unwrap_or(pattern.clone()))),
+                true,
+            )
         }
-        _ => aliases.alias(&name).and_then(|kind| is_instance(value, &kind, aliases, depth + 1)),
+        _ => aliases
+            .alias(&name)
+            .and_then(|kind| is_instance(value, &kind, aliases, depth + 1)),
     }
 }

@@ -34,7 +34,9 @@ const OPERATORS: [(&str, u8); 24] = [
 ];
 const ASSIGNMENTS: [&str; 7] = ["||=", "&&=", "+=", "-=", "*=", "|=", "="];
 /// These end a call that has no parentheses and no arguments.
-const NO_ARGUMENTS: [&str; 11] = ["do", "if", "unless", "while", "until", "and", "or", "then", "end", "rescue", "else"];
+const NO_ARGUMENTS: [&str; 11] = [
+    "do", "if", "unless", "while", "until", "and", "or", "then", "end", "rescue", "else",
+];
 
 fn binary(mark: &str, operands: [Expr; 2]) -> Node {
     match mark {
@@ -55,8 +57,18 @@ fn binary(mark: &str, operands: [Expr; 2]) -> Node {
 
 fn subscript(subject: Expr, keys: Vec<Expr>) -> Node {
     let (function, keys) = match &keys[..] {
-        [Expr { node: Node::Call(range), .. }] if range.name == ".." => ("[..]", range.arguments.clone()),
-        [Expr { node: Node::Call(range), .. }] if range.name == "range" => ("[...]", range.arguments.clone()),
+        [
+            Expr {
+                node: Node::Call(range),
+                ..
+            },
+        ] if range.name == ".." => ("[..]", range.arguments.clone()),
+        [
+            Expr {
+                node: Node::Call(range),
+                ..
+            },
+        ] if range.name == "range" => ("[...]", range.arguments.clone()),
         [_] => ("dig", keys),
         _ => ("[]", keys),
     };
@@ -76,12 +88,16 @@ fn changed_in_place(function: &str, arguments: Vec<Expr>) -> Node {
 fn assignment(target: Expr, value: Expr) -> Node {
     match target.node {
         Node::Variable(name) => Node::assign(&name, value, false),
-        Node::Call(call) if call.name == "dig" => {
-            Node::call("store_at", call.arguments.into_iter().chain([value]).collect())
-        }
+        Node::Call(call) if call.name == "dig" => Node::call(
+            "store_at",
+            call.arguments.into_iter().chain([value]).collect(),
+        ),
         Node::Call(call) if call.is_method && call.arguments.len() == 1 => Node::call(
             "store_at",
-            call.arguments.into_iter().chain([Expr::constant(call.name.as_str()), value]).collect(),
+            call.arguments
+                .into_iter()
+                .chain([Expr::constant(call.name.as_str()), value])
+                .collect(),
         ),
         _ => value.node,
     }
@@ -90,7 +106,9 @@ fn assignment(target: Expr, value: Expr) -> Node {
 impl<'s> Parser<'s> {
     fn assignment_operator(&mut self) -> Option<&'static str> {
         self.skip();
-        let mark = ASSIGNMENTS.into_iter().find(|mark| self.cursor.sees(mark))?;
+        let mark = ASSIGNMENTS
+            .into_iter()
+            .find(|mark| self.cursor.sees(mark))?;
         (!matches!(self.cursor.peek_at(mark.len()), b'=' | b'~' | b'>')).then_some(mark)
     }
 
@@ -101,7 +119,11 @@ impl<'s> Parser<'s> {
         let whole = if let Some(mark) = self.assignment_operator() {
             self.cursor.at += mark.len();
             let value = self.expression()?;
-            let value = if mark == "=" { value } else { binary(&mark[..mark.len() - 1], [left.clone(), value]).into() };
+            let value = if mark == "=" {
+                value
+            } else {
+                binary(&mark[..mark.len() - 1], [left.clone(), value]).into()
+            };
             assignment(left, value).into()
         } else if self.eat("?") {
             let then = self.expression()?;
@@ -116,7 +138,10 @@ impl<'s> Parser<'s> {
 
     fn operator(&mut self) -> Option<(&'static str, u8)> {
         let is_other = self.assignment_operator().is_some() || self.sees_end_of_tag();
-        OPERATORS.into_iter().find(|(mark, _)| self.cursor.sees(mark)).filter(|_| !is_other)
+        OPERATORS
+            .into_iter()
+            .find(|(mark, _)| self.cursor.sees(mark))
+            .filter(|_| !is_other)
     }
 
     fn operation(&mut self, tighter_than: u8) -> Parsed {
@@ -129,15 +154,29 @@ impl<'s> Parser<'s> {
             }
             _ => self.postfix()?,
         };
-        while let Some((mark, binding)) = self.operator().filter(|(_, binding)| *binding > tighter_than) {
+        while let Some((mark, binding)) = self
+            .operator()
+            .filter(|(_, binding)| *binding > tighter_than)
+        {
             self.cursor.at += mark.len();
             self.cursor.descend()?;
             // A target is copied, so only the first of a chain of `<<` changes one.
             let is_plain = mark == "<<" && !matches!(left.node, Node::Variable(_));
             let is_endless = mark.starts_with("..") && (self.sees("]") || self.sees(")"));
-            let operands = [left, if is_endless { Expr::default() } else { self.operation(binding)? }];
-            left = if is_plain { Node::call(mark, operands.into()) } else { binary(mark, operands) }
-                .at(self.cursor.span(start));
+            let operands = [
+                left,
+                if is_endless {
+                    Expr::default()
+                } else {
+                    self.operation(binding)?
+                },
+            ];
+            left = if is_plain {
+                Node::call(mark, operands.into())
+            } else {
+                binary(mark, operands)
+            }
+            .at(self.cursor.span(start));
         }
         self.cursor.ascend_to(depth);
         Ok(left)
@@ -146,15 +185,18 @@ impl<'s> Parser<'s> {
     pub(super) fn method_name(&mut self) -> &'s str {
         let start = self.cursor.at;
         self.cursor.word();
-        self.cursor.at += usize::from(matches!(self.cursor.peek(), b'?' | b'!') && self.cursor.peek_at(1) != b'=');
+        self.cursor.at += usize::from(
+            matches!(self.cursor.peek(), b'?' | b'!') && self.cursor.peek_at(1) != b'=',
+        );
         &self.cursor.text[start..self.cursor.at]
     }
 
     /// A method may be called from the next line.
     fn eat_dot(&mut self) -> bool {
         let ahead = self.cursor.rest().trim_start();
-        let is_there =
-            (ahead.starts_with('.') && !ahead.starts_with("..")) || ahead.starts_with("&.") || self.cursor.sees("::");
+        let is_there = (ahead.starts_with('.') && !ahead.starts_with(".."))
+            || ahead.starts_with("&.")
+            || self.cursor.sees("::");
         if is_there {
             self.skip_lines();
             self.cursor.take_while(|byte| b"&.:".contains(&byte));
@@ -192,9 +234,13 @@ impl<'s> Parser<'s> {
             self.locals.insert(name);
         }
         self.cursor = after;
-        let is_variable =
-            (self.locals.contains(name) && !self.sees_plain_argument()) || name.starts_with(char::is_uppercase);
-        if is_variable && !self.cursor.sees("(") { Ok(Node::Variable(name.into())) } else { self.call(name, None) }
+        let is_variable = (self.locals.contains(name) && !self.sees_plain_argument())
+            || name.starts_with(char::is_uppercase);
+        if is_variable && !self.cursor.sees("(") {
+            Ok(Node::Variable(name.into()))
+        } else {
+            self.call(name, None)
+        }
     }
 
     /// No operator can begin so, which makes a call even of a variable's name, as in `user user`.
@@ -209,14 +255,17 @@ impl<'s> Parser<'s> {
     fn sees_bare_arguments(&mut self) -> bool {
         let is_spaced = matches!(self.cursor.peek(), b' ' | b'\t');
         self.skip();
-        let is_prefix =
-            !self.cursor.peek_at(1).is_ascii_whitespace() && self.cursor.peek_at(1) != b'=' && !self.sees_end_of_tag();
+        let is_prefix = !self.cursor.peek_at(1).is_ascii_whitespace()
+            && self.cursor.peek_at(1) != b'='
+            && !self.sees_end_of_tag();
         is_spaced
             && match self.cursor.peek() {
                 b'"' | b'\'' | b'@' | b'$' | b'(' | b'[' => true,
                 b':' | b'%' | b'-' | b'/' | b'*' | b'!' => is_prefix,
                 b'<' => self.cursor.sees("<<") && !self.cursor.peek_at(2).is_ascii_whitespace(),
-                first => is_word(first) && !NO_ARGUMENTS.iter().any(|word| self.cursor.sees_word(word)),
+                first => {
+                    is_word(first) && !NO_ARGUMENTS.iter().any(|word| self.cursor.sees_word(word))
+                }
             }
     }
 
@@ -241,13 +290,19 @@ impl<'s> Parser<'s> {
         let changes_variable = call.is_method
             && matches!(name, "push" | "append" | "concat")
             && matches!(call.arguments[0].node, Node::Variable(_));
-        Ok(if changes_variable { changed_in_place(name, call.arguments) } else { Node::Call(Box::new(call)) })
+        Ok(if changes_variable {
+            changed_in_place(name, call.arguments)
+        } else {
+            Node::Call(Box::new(call))
+        })
     }
 
     /// The `key:` of a pair.
     fn label(&mut self) -> Option<Expr> {
         let before = self.cursor;
-        let is_label = !self.method_name().is_empty() && self.cursor.peek() == b':' && self.cursor.peek_at(1) != b':';
+        let is_label = !self.method_name().is_empty()
+            && self.cursor.peek() == b':'
+            && self.cursor.peek_at(1) != b':';
         let key = is_label.then(|| Expr::constant(self.cursor.since(before.at, Quoting::Bare)));
         if is_label {
             self.cursor.at += 1
@@ -259,7 +314,10 @@ impl<'s> Parser<'s> {
 
     /// Up to and including `closer`, or else to the end of the statement.
     pub(super) fn arguments(&mut self, closer: Option<&str>) -> Parsed<Call> {
-        let (mut call, outer) = (Call::default(), std::mem::replace(&mut self.leaves_do, closer.is_none()));
+        let (mut call, outer) = (
+            Call::default(),
+            std::mem::replace(&mut self.leaves_do, closer.is_none()),
+        );
         loop {
             self.skip_lines();
             if closer.is_some_and(|closer| self.cursor.sees(closer)) {
@@ -272,14 +330,24 @@ impl<'s> Parser<'s> {
                     is_method: true,
                     ..Call::default()
                 };
-                call.block = Some(Lambda::new(["%item".into()], Node::Call(Box::new(method)).into()));
-            } else if let Some(key) = self.label().or_else(|| self.cursor.eat("**").then(|| Expr::constant("*"))) {
+                call.block = Some(Lambda::new(
+                    ["%item".into()],
+                    Node::Call(Box::new(method)).into(),
+                ));
+            } else if let Some(key) = self
+                .label()
+                .or_else(|| self.cursor.eat("**").then(|| Expr::constant("*")))
+            {
                 call.named.push((key, self.expression()?));
             } else {
                 let is_splat = self.cursor.eat("*");
                 self.cursor.eat("&");
                 let value = self.expression()?;
-                let value = if is_splat { Node::call(SPLAT, vec![value]).into() } else { value };
+                let value = if is_splat {
+                    Node::call(SPLAT, vec![value]).into()
+                } else {
+                    value
+                };
                 if self.cursor.eat(":") || self.eat("=>") {
                     call.named.push((value, self.expression()?))
                 } else {
@@ -291,6 +359,8 @@ impl<'s> Parser<'s> {
             }
         }
         self.leaves_do = outer;
-        closer.map_or(Ok(()), |closer| self.expect(closer)).map(|()| call)
+        closer
+            .map_or(Ok(()), |closer| self.expect(closer))
+            .map(|()| call)
     }
 }

@@ -8,8 +8,7 @@ use crate::text::Quoting;
 
 /// In double quotes, a backslash before any other character is dropped, so `"\%"` is `%`.
 fn escape(byte: u8) -> Option<&'static str> {
-    const PRINTABLE: &str =
-        " !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~";
+    const PRINTABLE: &str = " !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~";
     let at = usize::from(byte).wrapping_sub(usize::from(b' '));
     usual_escape(byte).or(PRINTABLE.get(at..at.saturating_add(1)))
 }
@@ -19,15 +18,22 @@ impl<'s> Parser<'s> {
         if !cursor.eat("#{") {
             return Ok(None);
         }
-        let mut inner = Parser { locals: std::mem::take(&mut self.locals), ..Parser::new(*cursor, false) };
-        let value = inner.statement().and_then(|value| inner.expect("}").map(|()| value));
+        let mut inner = Parser {
+            locals: std::mem::take(&mut self.locals),
+            ..Parser::new(*cursor, false)
+        };
+        let value = inner
+            .statement()
+            .and_then(|value| inner.expect("}").map(|()| value));
         (self.locals, cursor.at) = (inner.locals, inner.cursor.at);
         value.map(Some)
     }
 
     fn interpolated(&mut self, closer: u8) -> Parsed {
         let mut cursor = self.cursor;
-        let text = cursor.string((closer, Quoting::Double), &escape, &mut |cursor| self.interpolation(cursor));
+        let text = cursor.string((closer, Quoting::Double), &escape, &mut |cursor| {
+            self.interpolation(cursor)
+        });
         self.cursor.at = cursor.at;
         text
     }
@@ -35,13 +41,26 @@ impl<'s> Parser<'s> {
     /// Strings that stand side by side are one.
     fn strings(&mut self) -> Parsed<Node> {
         let mut parts = Vec::new();
-        while parts.is_empty() || self.cursor.rest().trim_start_matches([' ', '\t']).starts_with(['"', '\'', '\\']) {
+        while parts.is_empty()
+            || self
+                .cursor
+                .rest()
+                .trim_start_matches([' ', '\t'])
+                .starts_with(['"', '\'', '\\'])
+        {
             parts.push(match () {
                 _ if self.eat("'") => self.cursor.single_quoted()?,
-                _ => self.cursor.expect("\"").and_then(|()| self.interpolated(b'"'))?,
+                _ => self
+                    .cursor
+                    .expect("\"")
+                    .and_then(|()| self.interpolated(b'"'))?,
             });
         }
-        Ok(if parts.len() == 1 { parts.remove(0).node } else { Node::Concat(parts) })
+        Ok(if parts.len() == 1 {
+            parts.remove(0).node
+        } else {
+            Node::Concat(parts)
+        })
     }
 
     /// After `%`.
@@ -52,7 +71,10 @@ impl<'s> Parser<'s> {
             return Err(self.cursor.error("a delimiter is missing"));
         }
         self.cursor.at += 1;
-        let closer = b"([{<".iter().position(|own| *own == opener).map_or(opener, |at| b")]}>"[at]);
+        let closer = b"([{<"
+            .iter()
+            .position(|own| *own == opener)
+            .map_or(opener, |at| b")]}>"[at]);
         if matches!(kind, "" | "Q") {
             return Ok(self.interpolated(closer)?.node);
         }
@@ -71,7 +93,11 @@ impl<'s> Parser<'s> {
 
     /// A pattern is text that nobody wrote as such.
     fn flags_after(&mut self, pattern: &str) -> Value {
-        if self.cursor.word().is_empty() && !pattern.contains("#{") { pattern.into() } else { Value::unknown_from([]) }
+        if self.cursor.word().is_empty() && !pattern.contains("#{") {
+            pattern.into()
+        } else {
+            Value::unknown_from([])
+        }
     }
 
     /// After `<<`.
@@ -84,14 +110,22 @@ impl<'s> Parser<'s> {
         let mut body = self.cursor;
         body.skip_to("\n");
         body.at = self.resumes_at.unwrap_or(body.at + 1);
-        let (length, last) =
-            body.line_where(|line| line.trim() == tag).ok_or_else(|| opening.error("a here-document never ends"))?;
+        let (length, last) = body
+            .line_where(|line| line.trim() == tag)
+            .ok_or_else(|| opening.error("a here-document never ends"))?;
         self.resumes_at = Some(body.at + length + last.len());
-        let lines = body.rest()[..length].lines().filter(|line| strips && !line.trim().is_empty());
-        let margin = lines.map(|line| line.len() - line.trim_start_matches([' ', '\t']).len()).min().unwrap_or(0);
+        let lines = body.rest()[..length]
+            .lines()
+            .filter(|line| strips && !line.trim().is_empty());
+        let margin = lines
+            .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len())
+            .min()
+            .unwrap_or(0);
         match is_raw {
             true => body.indented(body.at + length, margin, &|_| None, &mut |_| Ok(None)),
-            false => body.indented(body.at + length, margin, &escape, &mut |cursor| self.interpolation(cursor)),
+            false => body.indented(body.at + length, margin, &escape, &mut |cursor| {
+                self.interpolation(cursor)
+            }),
         }
     }
 
@@ -102,7 +136,8 @@ impl<'s> Parser<'s> {
             b'-' if second.is_ascii_digit() => self.cursor.number().node,
             b'"' | b'\'' => self.strings()?,
             b'@' | b'$' => {
-                self.cursor.take_while(|byte| byte == b'@' || byte == b'$' || is_word(byte));
+                self.cursor
+                    .take_while(|byte| byte == b'@' || byte == b'$' || is_word(byte));
                 Node::Variable(self.cursor.text[start..self.cursor.at].into())
             }
             _ if is_word(first) || self.cursor.eat("::") => self.word()?,
@@ -135,7 +170,11 @@ impl<'s> Parser<'s> {
                 Node::Constant(self.cursor.since(start, Quoting::Bare).into())
             }
             b'%' => self.percent_literal()?,
-            b'/' => Node::Constant(self.cursor.pattern(b'/').map(|pattern| self.flags_after(pattern))?),
+            b'/' => Node::Constant(
+                self.cursor
+                    .pattern(b'/')
+                    .map(|pattern| self.flags_after(pattern))?,
+            ),
             b'`' => Node::Constant(self.cursor.pattern(b'`').map(|_| Value::unknown_from([]))?),
             b'[' => {
                 let call = self.arguments(Some("]"))?;

@@ -59,7 +59,12 @@ fn enclosing_bracket(statement: &str) -> Option<usize> {
         depth += i32::from(b"({".contains(&byte)) - i32::from(b")}".contains(&byte));
         depth < 0
     };
-    statement.bytes().take(500).take_while(|byte| *byte != b'\n').position(closes).filter(|at| *at > 0)
+    statement
+        .bytes()
+        .take(500)
+        .take_while(|byte| *byte != b'\n')
+        .position(closes)
+        .filter(|at| *at > 0)
 }
 
 struct Parser<'s> {
@@ -93,7 +98,10 @@ impl<'s> Parser<'s> {
                 self.cursor.step();
             }
         }
-        Program { code: Node::Sequence(steps).into(), unread: self.unread }
+        Program {
+            code: Node::Sequence(steps).into(),
+            unread: self.unread,
+        }
     }
 
     /// Within the line.
@@ -160,7 +168,10 @@ impl<'s> Parser<'s> {
         }
         self.skip_lines();
         let start = self.cursor.at;
-        vec![text, Node::Write(Box::new(self.recovered())).at(self.cursor.span(start))]
+        vec![
+            text,
+            Node::Write(Box::new(self.recovered())).at(self.cursor.span(start)),
+        ]
     }
 
     fn statements(&mut self) -> Expr {
@@ -183,23 +194,41 @@ impl<'s> Parser<'s> {
         self.statement().unwrap_or_else(|error| {
             self.cursor.ascend_like(&before);
             self.pass_over(before.at);
-            self.unread
-                .push((error, crate::text::prose::shortened(&before.text[before.at..self.cursor.at], 2_000).into()));
-            Expr::constant(Value::unknown("", "cronlint does not read this Ruby", self.cursor.span(before.at)))
+            self.unread.push((
+                error,
+                crate::text::prose::shortened(&before.text[before.at..self.cursor.at], 2_000)
+                    .into(),
+            ));
+            Expr::constant(Value::unknown(
+                "",
+                "cronlint does not read this Ruby",
+                self.cursor.span(before.at),
+            ))
         })
     }
 
     /// Moves to the bracket or the end of the tag around it, or past the lines that are indented further than the statement at `start`.
     fn pass_over(&mut self, start: usize) {
         let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
-        let own = indent(&self.cursor.text[self.cursor.text[..start].rfind('\n').map_or(0, |at| at + 1)..]);
-        if let Some(closer) = enclosing_bracket(&self.cursor.text[start..]).filter(|at| start + at >= self.cursor.at) {
+        let own = indent(
+            &self.cursor.text[self.cursor.text[..start].rfind('\n').map_or(0, |at| at + 1)..],
+        );
+        if let Some(closer) =
+            enclosing_bracket(&self.cursor.text[start..]).filter(|at| start + at >= self.cursor.at)
+        {
             return self.cursor.at = start + closer;
         }
-        self.cursor.at = self.cursor.text.ceil_char_boundary(self.cursor.at.max(start + 1));
-        self.cursor.skip_to(if self.is_template { "%>" } else { "\n" });
+        self.cursor.at = self
+            .cursor
+            .text
+            .ceil_char_boundary(self.cursor.at.max(start + 1));
+        self.cursor
+            .skip_to(if self.is_template { "%>" } else { "\n" });
         while !self.is_template && self.cursor.sees("\n") {
-            let line = self.cursor.rest()[1..].split('\n').next().unwrap_or_default();
+            let line = self.cursor.rest()[1..]
+                .split('\n')
+                .next()
+                .unwrap_or_default();
             let closes = line.trim_start().starts_with(['}', ')', ']']) || line.trim() == "end";
             if !(line.trim().is_empty() || indent(line) > own || (indent(line) == own && closes)) {
                 break;
@@ -215,7 +244,9 @@ impl<'s> Parser<'s> {
             self.cursor.descend()?;
             statement = match self.cursor.word() {
                 "if" | "while" => Node::choice(self.logic()?, statement, Expr::default()).into(),
-                "unless" | "until" => Node::choice(self.logic()?, Expr::default(), statement).into(),
+                "unless" | "until" => {
+                    Node::choice(self.logic()?, Expr::default(), statement).into()
+                }
                 "rescue" => self.logic().map(|_| statement)?,
                 _ => return Err(self.cursor.error("the statement should end here")),
             };
@@ -230,20 +261,32 @@ impl<'s> Parser<'s> {
         while let Some(word) = ["and", "or"].into_iter().find(|word| self.eat_word(word)) {
             self.cursor.descend()?;
             let operands = Box::new([left, self.negation()?]);
-            left = if word == "and" { Node::And(operands) } else { Node::Or(operands) }.into();
+            left = if word == "and" {
+                Node::And(operands)
+            } else {
+                Node::Or(operands)
+            }
+            .into();
         }
         Ok(left)
     }
 
     fn negation(&mut self) -> Parsed {
         self.skip_lines();
-        if self.eat_word("not") { Ok(self.expression()?.negated()) } else { self.expression() }
+        if self.eat_word("not") {
+            Ok(self.expression()?.negated())
+        } else {
+            self.expression()
+        }
     }
 
     /// Up to and including `end`. Handlers of exceptions do not run.
     fn body(&mut self) -> Parsed {
         let body = self.statements();
-        while ["rescue", "else", "ensure"].iter().any(|word| self.cursor.eat_word(word)) {
+        while ["rescue", "else", "ensure"]
+            .iter()
+            .any(|word| self.cursor.eat_word(word))
+        {
             self.cursor.skip_comment(self.is_template);
             self.statements();
         }
@@ -255,16 +298,37 @@ impl<'s> Parser<'s> {
         let condition = self.logic()?;
         self.eat_word("then");
         let then = self.statements();
-        let otherwise = if self.cursor.eat_word("elsif") { self.conditional(false)? } else { self.otherwise()? };
-        Ok(Node::choice(if is_negated { condition.negated() } else { condition }, then, otherwise).into())
+        let otherwise = if self.cursor.eat_word("elsif") {
+            self.conditional(false)?
+        } else {
+            self.otherwise()?
+        };
+        Ok(Node::choice(
+            if is_negated {
+                condition.negated()
+            } else {
+                condition
+            },
+            then,
+            otherwise,
+        )
+        .into())
     }
 
     fn otherwise(&mut self) -> Parsed {
-        if self.cursor.eat_word("else") { self.body() } else { self.expect("end").map(|()| Expr::default()) }
+        if self.cursor.eat_word("else") {
+            self.body()
+        } else {
+            self.expect("end").map(|()| Expr::default())
+        }
     }
 
     fn case(&mut self) -> Parsed {
-        let subject = if self.sees_end_of_statement() { Expr::constant(Value::Bool(true)) } else { self.logic()? };
+        let subject = if self.sees_end_of_statement() {
+            Expr::constant(Value::Bool(true))
+        } else {
+            self.logic()?
+        };
         let mut options = Vec::new();
         self.statements();
         while self.cursor.eat_word("when") {
@@ -283,8 +347,16 @@ impl<'s> Parser<'s> {
             self.cursor.take_while(|byte| b"*&( ".contains(&byte));
             let name = self.cursor.word();
             self.locals.insert(name);
-            let has_default = (self.eat("=") || self.eat(":")) && !self.sees(",") && !self.sees(closer);
-            parameters.push((name.into(), if has_default { Some(self.postfix()?) } else { None }));
+            let has_default =
+                (self.eat("=") || self.eat(":")) && !self.sees(",") && !self.sees(closer);
+            parameters.push((
+                name.into(),
+                if has_default {
+                    Some(self.postfix()?)
+                } else {
+                    None
+                },
+            ));
             let _ = closer != ")" && self.eat(")");
             if !self.eat(",") {
                 break;
@@ -302,9 +374,15 @@ impl<'s> Parser<'s> {
         if !is_braced && (self.leaves_do || !self.eat_word("do")) {
             return Ok(None);
         }
-        let parameters = if self.eat("|") { self.parameters("|")? } else { Vec::new() };
+        let parameters = if self.eat("|") {
+            self.parameters("|")?
+        } else {
+            Vec::new()
+        };
         let body = if is_braced {
-            Some(self.statements()).filter(|_| self.eat("}")).ok_or_else(|| self.cursor.error("`}` is missing"))?
+            Some(self.statements())
+                .filter(|_| self.eat("}"))
+                .ok_or_else(|| self.cursor.error("`}` is missing"))?
         } else {
             self.body()?
         };
@@ -325,29 +403,62 @@ impl<'s> Parser<'s> {
             }
             "for" | "while" | "until" => {
                 self.skip();
-                let names = if word == "for" { self.parameters("in")? } else { Vec::new() };
+                let names = if word == "for" {
+                    self.parameters("in")?
+                } else {
+                    Vec::new()
+                };
                 let outer = std::mem::replace(&mut self.leaves_do, true);
                 let subject = self.logic()?;
                 self.leaves_do = outer;
                 self.eat_word("do");
-                let subject = if word == "for" { subject } else { Expr::constant(Value::unknown_from([])) };
-                Node::over("each", subject, Lambda { parameters: names, body: self.body()? })
+                let subject = if word == "for" {
+                    subject
+                } else {
+                    Expr::constant(Value::unknown_from([]))
+                };
+                Node::over(
+                    "each",
+                    subject,
+                    Lambda {
+                        parameters: names,
+                        body: self.body()?,
+                    },
+                )
             }
             "def" => {
                 self.eat("self.");
                 let name = self.method_name().into();
-                let parameters = if self.eat("(") { self.parameters(")")? } else { self.parameters("\n")? };
-                Node::Define(name, Arc::new(Lambda { parameters, body: self.body()? }))
+                let parameters = if self.eat("(") {
+                    self.parameters(")")?
+                } else {
+                    self.parameters("\n")?
+                };
+                Node::Define(
+                    name,
+                    Arc::new(Lambda {
+                        parameters,
+                        body: self.body()?,
+                    }),
+                )
             }
             "return" | "next" | "break" => {
-                let is_bare =
-                    self.sees_end_of_statement() || self.cursor.sees_word("if") || self.cursor.sees_word("unless");
+                let is_bare = self.sees_end_of_statement()
+                    || self.cursor.sees_word("if")
+                    || self.cursor.sees_word("unless");
                 let flow = match word {
                     "return" => Flow::Return,
                     "next" => Flow::Continue,
                     _ => Flow::Break,
                 };
-                Node::Jump(flow, Box::new(if is_bare { Expr::default() } else { self.expression()? }))
+                Node::Jump(
+                    flow,
+                    Box::new(if is_bare {
+                        Expr::default()
+                    } else {
+                        self.expression()?
+                    }),
+                )
             }
             _ => return Ok(None),
         };

@@ -60,7 +60,11 @@ impl<'a> Parser<'a> {
     /// A list that must hold a command, and then one of these words, which is returned.
     fn body(&mut self, opener: &Range<usize>, closers: &[&'static str]) -> Parsed<&'static str> {
         let has_any = self.list()?;
-        let seen = if self.peek() == b')' { ")" } else { self.plain_word() };
+        let seen = if self.peek() == b')' {
+            ")"
+        } else {
+            self.plain_word()
+        };
         match closers.iter().find(|closer| **closer == seen) {
             Some(closer) if has_any => {
                 self.at += closer.len();
@@ -71,9 +75,17 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn part(&mut self, kind: BlockKind<'a>, opener: &Range<usize>, closers: &[&'static str]) -> Parsed<&'static str> {
+    fn part(
+        &mut self,
+        kind: BlockKind<'a>,
+        opener: &Range<usize>,
+        closers: &[&'static str],
+    ) -> Parsed<&'static str> {
         let mut closer = "";
-        self.block(kind, |parser| parser.body(opener, closers).map(|found| closer = found)).map(|_| closer)
+        self.block(kind, |parser| {
+            parser.body(opener, closers).map(|found| closer = found)
+        })
+        .map(|_| closer)
     }
 
     fn command(&mut self) -> Parsed<Last> {
@@ -188,7 +200,10 @@ impl<'a> Parser<'a> {
                 }
             }
             self.block(BlockKind::Branch, |parser| parser.list().map(drop))?;
-            match [";;&", ";&", ";;"].into_iter().find(|ending| self.sees(ending)).map(|ending| self.take(ending.len()))
+            match [";;&", ";&", ";;"]
+                .into_iter()
+                .find(|ending| self.sees(ending))
+                .map(|ending| self.take(ending.len()))
             {
                 Some(ending) if ending.value != ";;" => self.note(ending, Bashism::Fallthrough),
                 Some(_) => {}
@@ -215,6 +230,8 @@ impl<'a> Parser<'a> {
             self.at += 1;
         }
         self.skip_lines();
-        self.block(BlockKind::Function(name), |parser| parser.command().map(drop))
+        self.block(BlockKind::Function(name), |parser| {
+            parser.command().map(drop)
+        })
     }
 }

@@ -132,8 +132,14 @@ pub fn parse(text: Text<'_>) -> Script<'_> {
     if text.value.len() <= LONGEST {
         return parse_any_length(text);
     }
-    let syntax = Syntax { error: Some((text, Slip::PastLimits)), ..Syntax::default() };
-    Script { syntax, ..Script::default() }
+    let syntax = Syntax {
+        error: Some((text, Slip::PastLimits)),
+        ..Syntax::default()
+    };
+    Script {
+        syntax,
+        ..Script::default()
+    }
 }
 
 pub fn parse_any_length(text: Text<'_>) -> Script<'_> {
@@ -143,16 +149,21 @@ pub fn parse_any_length(text: Text<'_>) -> Script<'_> {
 impl<'a> Syntax<'a> {
     /// The blocks around a command, innermost first.
     pub fn around(&self, within: Option<usize>) -> impl Iterator<Item = &Block<'a>> {
-        std::iter::successors(within.map(|index| &self.blocks[index]), |block| Some(&self.blocks[block.within?]))
+        std::iter::successors(within.map(|index| &self.blocks[index]), |block| {
+            Some(&self.blocks[block.within?])
+        })
     }
 
     /// Whether what lies here may never be reached.
     pub fn is_conditional(&self, within: Option<usize>) -> bool {
-        self.around(within).any(|block| !matches!(block.kind, BlockKind::Group | BlockKind::Substitution))
+        self.around(within)
+            .any(|block| !matches!(block.kind, BlockKind::Group | BlockKind::Substitution))
     }
 
     pub fn defines(&self, function: &str) -> bool {
-        self.blocks.iter().any(|block| matches!(block.kind, BlockKind::Function(name) if name == function))
+        self.blocks
+            .iter()
+            .any(|block| matches!(block.kind, BlockKind::Function(name) if name == function))
     }
 }
 
@@ -168,23 +179,37 @@ impl<'a> Word<'a> {
     /// The last part of a path.
     pub fn name(&self) -> &'a str {
         let raw = self.raw();
-        raw[raw.bytes().rposition(|byte| byte == b'/').map_or(0, |at| at + 1)..].trim_matches(['"', '\''])
+        raw[raw
+            .bytes()
+            .rposition(|byte| byte == b'/')
+            .map_or(0, |at| at + 1)..]
+            .trim_matches(['"', '\''])
     }
 
     /// The word with its quoting removed.
     pub fn value(&self) -> Cow<'a, str> {
-        if self.exact { self.raw().into() } else { unquoted(self.raw()) }
+        if self.exact {
+            self.raw().into()
+        } else {
+            unquoted(self.raw())
+        }
     }
 
     /// The value, unless the shell or a template will change it.
     pub fn literal(&self) -> Option<Cow<'a, str>> {
-        let expands = self.raw().bytes().any(|byte| matches!(byte, b'$' | b'`' | b'*' | b'?' | b'~' | b'%' | b'{'));
+        let expands = self
+            .raw()
+            .bytes()
+            .any(|byte| matches!(byte, b'$' | b'`' | b'*' | b'?' | b'~' | b'%' | b'{'));
         (!expands && !self.text.has_hole()).then(|| self.value())
     }
 
     /// The name and the value, if it is an assignment.
     pub fn assignment(&self) -> Option<(&'a str, Text<'a>)> {
-        let (name, value) = self.raw().split_once('=').filter(|_| is_assignment(self.raw()))?;
+        let (name, value) = self
+            .raw()
+            .split_once('=')
+            .filter(|_| is_assignment(self.raw()))?;
         Some((name, self.text.part(value)))
     }
 }

@@ -38,13 +38,21 @@ impl<'a> Parser<'a> {
 
     pub fn script(mut self) -> Script<'a> {
         let parsed = self.all();
-        self.script.syntax.error = parsed.err().map(|(range, slip)| (self.text.range(range), slip));
+        self.script.syntax.error = parsed
+            .err()
+            .map(|(range, slip)| (self.text.range(range), slip));
         if !self.bodies.is_empty() {
-            let commands = self.script.commands.iter_mut().chain(&mut self.script.substituted);
+            let commands = self
+                .script
+                .commands
+                .iter_mut()
+                .chain(&mut self.script.substituted);
             for redirect in commands.flat_map(|command| &mut command.redirects) {
                 let index = self
                     .bodies
-                    .binary_search_by_key(&redirect.operator.value.as_ptr(), |(operator, _)| operator.value.as_ptr());
+                    .binary_search_by_key(&redirect.operator.value.as_ptr(), |(operator, _)| {
+                        operator.value.as_ptr()
+                    });
                 redirect.document = index.ok().map(|index| self.bodies[index].1);
             }
         }
@@ -53,7 +61,11 @@ impl<'a> Parser<'a> {
 
     pub fn all(&mut self) -> Parsed {
         self.list()?;
-        if self.at < self.bytes.len() { Err(self.unexpected()) } else { Ok(()) }
+        if self.at < self.bytes.len() {
+            Err(self.unexpected())
+        } else {
+            Ok(())
+        }
     }
 
     pub fn peek(&self) -> u8 {
@@ -86,15 +98,25 @@ impl<'a> Parser<'a> {
     }
 
     pub fn unexpected(&self) -> (Range<usize>, Slip) {
-        let end = self.text.value.ceil_char_boundary(self.at + self.plain_word().len().max(1));
+        let end = self
+            .text
+            .value
+            .ceil_char_boundary(self.at + self.plain_word().len().max(1));
         (self.at..end, Slip::Unexpected)
     }
 
     /// The next word if it could be a reserved one.
     pub fn plain_word(&self) -> &'a str {
         let rest = &self.bytes[self.at.min(self.bytes.len())..];
-        let length = rest.iter().take(9).position(|byte| super::words::ends_word(*byte)).unwrap_or(rest.len().min(9));
-        self.text.value.get(self.at..self.at + length).unwrap_or_default()
+        let length = rest
+            .iter()
+            .take(9)
+            .position(|byte| super::words::ends_word(*byte))
+            .unwrap_or(rest.len().min(9));
+        self.text
+            .value
+            .get(self.at..self.at + length)
+            .unwrap_or_default()
     }
 
     pub fn skip_blanks(&mut self) {
@@ -110,7 +132,8 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn skip_comment(&mut self) {
-        let length = memchr::memchr(b'\n', &self.bytes[self.at..]).unwrap_or(self.bytes.len() - self.at);
+        let length =
+            memchr::memchr(b'\n', &self.bytes[self.at..]).unwrap_or(self.bytes.len() - self.at);
         self.script.syntax.comment = Some(self.take(length));
     }
 
@@ -125,24 +148,42 @@ impl<'a> Parser<'a> {
 
     fn read_documents(&mut self) {
         for redirect in std::mem::take(&mut self.documents) {
-            let (marker, start, strips) = (redirect.target.value(), self.at, redirect.operator.value.ends_with('-'));
+            let (marker, start, strips) = (
+                redirect.target.value(),
+                self.at,
+                redirect.operator.value.ends_with('-'),
+            );
             let mut end = self.bytes.len();
             for line in self.text.value[start..end].split_inclusive('\n') {
                 self.at += line.len();
-                if line.trim_start_matches(|c| strips && c == '\t').trim_end_matches('\n') == marker {
+                if line
+                    .trim_start_matches(|c| strips && c == '\t')
+                    .trim_end_matches('\n')
+                    == marker
+                {
                     end = self.at - line.len();
                     break;
                 }
             }
-            self.bodies.push((redirect.operator, self.text.range(start..end)));
+            self.bodies
+                .push((redirect.operator, self.text.range(start..end)));
         }
     }
 
     /// Parses something inside a new block, and returns that block.
-    pub fn block(&mut self, kind: BlockKind<'a>, inside: impl FnOnce(&mut Self) -> Parsed) -> Parsed<usize> {
+    pub fn block(
+        &mut self,
+        kind: BlockKind<'a>,
+        inside: impl FnOnce(&mut Self) -> Parsed,
+    ) -> Parsed<usize> {
         let (blocks, outer) = (&mut self.script.syntax.blocks, self.within);
         let index = blocks.len();
-        blocks.push(Block { kind, within: outer, redirects: Vec::new(), then: None });
+        blocks.push(Block {
+            kind,
+            within: outer,
+            redirects: Vec::new(),
+            then: None,
+        });
         self.within = Some(index);
         self.deeper(inside)?;
         self.within = outer;
@@ -160,6 +201,10 @@ impl<'a> Parser<'a> {
     }
 
     pub fn commands(&mut self) -> &mut Vec<Simple<'a>> {
-        if self.substitutions > 0 { &mut self.script.substituted } else { &mut self.script.commands }
+        if self.substitutions > 0 {
+            &mut self.script.substituted
+        } else {
+            &mut self.script.commands
+        }
     }
 }

@@ -21,7 +21,10 @@ pub fn characters(word: &str) -> impl Iterator<Item = (char, Option<char>)> + '_
 }
 
 pub fn unquoted(word: &str) -> Cow<'_, str> {
-    if word.bytes().any(|byte| matches!(byte, b'\'' | b'"' | b'\\')) {
+    if word
+        .bytes()
+        .any(|byte| matches!(byte, b'\'' | b'"' | b'\\'))
+    {
         characters(word).map(|(c, _)| c).collect()
     } else {
         word.into()
@@ -31,11 +34,20 @@ pub fn unquoted(word: &str) -> Cow<'_, str> {
 /// The word with protected characters blanked. With `expanding`, double quotes do not protect.
 pub fn exposed(word: &str, expanding: bool) -> String {
     characters(word)
-        .map(|(c, quote)| if quote.is_none() || (expanding && quote == Some('"')) { c } else { ' ' })
+        .map(|(c, quote)| {
+            if quote.is_none() || (expanding && quote == Some('"')) {
+                c
+            } else {
+                ' '
+            }
+        })
         .collect()
 }
 
 pub fn is_assignment(word: &str) -> bool {
-    let name = word.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    let name = word
+        .bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+        .count();
     name > 0 && word.as_bytes().get(name) == Some(&b'=')
 }

@@ -7,7 +7,12 @@ use crate::text::Text;
 
 impl<'a> Parser<'a> {
     pub fn simple(&mut self, is_test: bool, negated: bool) -> Parsed<Last> {
-        let mut command = Simple { within: self.within, negated, words: Vec::with_capacity(6), ..Simple::default() };
+        let mut command = Simple {
+            within: self.within,
+            negated,
+            words: Vec::with_capacity(6),
+            ..Simple::default()
+        };
         if is_test {
             self.double_brackets(&mut command.words)?;
         }
@@ -21,7 +26,11 @@ impl<'a> Parser<'a> {
         if command.words.is_empty() && command.redirects.is_empty() {
             let is_operator = matches!(self.peek(), b'&' | b'|');
             parsed?;
-            return Err(if is_operator { (self.at..self.at + 1, Slip::NoCommand) } else { self.unexpected() });
+            return Err(if is_operator {
+                (self.at..self.at + 1, Slip::NoCommand)
+            } else {
+                self.unexpected()
+            });
         }
         self.commands().push(command);
         parsed.map(|()| Last::Command(self.commands().len() - 1))
@@ -68,9 +77,15 @@ impl<'a> Parser<'a> {
             }
             has_parentheses |= matches!(self.peek(), b'(' | b')');
             let word = self.word()?;
-            words.push(word.unwrap_or_else(|| Word { text: self.take(1), exact: false }));
+            words.push(word.unwrap_or_else(|| Word {
+                text: self.take(1),
+                exact: false,
+            }));
         }
-        self.note(self.text.range(opener), Bashism::DoubleBrackets(has_parentheses));
+        self.note(
+            self.text.range(opener),
+            Bashism::DoubleBrackets(has_parentheses),
+        );
         Ok(())
     }
 
@@ -79,23 +94,37 @@ impl<'a> Parser<'a> {
         let descriptor = match self.peek() {
             b'<' | b'>' => 0,
             b'&' if self.peek_at(1) == b'>' => 1,
-            b'0'..=b'9' => self.bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count(),
+            b'0'..=b'9' => self.bytes[start..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_digit())
+                .count(),
             _ => return Ok(None),
         };
         let rest = &self.bytes[start + descriptor..];
         let arrows = ["<<<", "<<-", "<<", ">>", ">&", "<&", ">|", "<>", ">", "<"];
-        let arrow = arrows.into_iter().find(|arrow| rest.starts_with(arrow.as_bytes()));
-        let Some(arrow) = arrow.filter(|arrow| arrow.len() > 1 || rest.get(1) != Some(&b'(')) else { return Ok(None) };
+        let arrow = arrows
+            .into_iter()
+            .find(|arrow| rest.starts_with(arrow.as_bytes()));
+        let Some(arrow) = arrow.filter(|arrow| arrow.len() > 1 || rest.get(1) != Some(&b'('))
+        else {
+            return Ok(None);
+        };
         let operator = self.take(descriptor + arrow.len());
         let range = start..self.at;
         self.skip_blanks();
         let target = self.word()?.ok_or((range, Slip::NoTarget))?;
-        let redirect = Redirect { operator, target, document: None };
+        let redirect = Redirect {
+            operator,
+            target,
+            document: None,
+        };
         match arrow {
             _ if operator.value.starts_with('&') => self.note(operator, Bashism::RedirectBoth),
             "<<<" => self.note(operator, Bashism::HereString),
             "<<" | "<<-" => self.documents.push(redirect),
-            ">&" if target.raw().contains(['/', '.']) => self.note(operator, Bashism::DuplicateToFile),
+            ">&" if target.raw().contains(['/', '.']) => {
+                self.note(operator, Bashism::DuplicateToFile)
+            }
             _ => {}
         }
         Ok(Some(redirect))

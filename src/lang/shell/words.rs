@@ -29,7 +29,10 @@ impl<'a> Parser<'a> {
             self.skip_while(|byte| CLASSES[usize::from(byte)] == 0);
             match self.peek() {
                 b'<' | b'>' if self.peek_at(1) == b'(' && self.at == start => {
-                    self.note(self.text.range(start..start + 2), Bashism::ProcessSubstitution);
+                    self.note(
+                        self.text.range(start..start + 2),
+                        Bashism::ProcessSubstitution,
+                    );
                     self.substitution()?
                 }
                 b'{' => self.braces(),
@@ -37,11 +40,17 @@ impl<'a> Parser<'a> {
                 _ => self.quoted_or_expanded(false)?,
             }
         }
-        Ok((self.at > start).then(|| Word { text: self.since(start), exact: false }))
+        Ok((self.at > start).then(|| Word {
+            text: self.since(start),
+            exact: false,
+        }))
     }
 
     fn skip_while(&mut self, goes_on: impl Fn(u8) -> bool) {
-        self.at += self.bytes[self.at..].iter().take_while(|byte| goes_on(**byte)).count();
+        self.at += self.bytes[self.at..]
+            .iter()
+            .take_while(|byte| goes_on(**byte))
+            .count();
     }
 
     fn skip(&mut self, length: usize) {
@@ -61,7 +70,10 @@ impl<'a> Parser<'a> {
             (b'`', _) => return self.backticks(),
             (b'$', b'\'') if !in_quotes => {
                 self.at += 1;
-                self.at = self.closing(b'\'').ok_or((start..self.bytes.len(), Slip::UnclosedQuote))? + 1;
+                self.at = self
+                    .closing(b'\'')
+                    .ok_or((start..self.bytes.len(), Slip::UnclosedQuote))?
+                    + 1;
                 self.note(self.since(start), Bashism::EscapedString);
             }
             (b'$', b'(') => {
@@ -72,7 +84,12 @@ impl<'a> Parser<'a> {
                 self.at = start;
                 return self.substitution();
             }
-            (b'$', b'[') if self.bytes[self.at..].iter().take(200).any(|byte| *byte == b']') => {
+            (b'$', b'[')
+                if self.bytes[self.at..]
+                    .iter()
+                    .take(200)
+                    .any(|byte| *byte == b']') =>
+            {
                 self.skip_while(|byte| byte != b']')
             }
             (b'$', b'{') => return self.braced_parameter(in_quotes),
@@ -88,7 +105,11 @@ impl<'a> Parser<'a> {
     }
 
     fn note_parameter(&mut self, start: usize, name: std::ops::Range<usize>, has_fallback: bool) {
-        let parameter = Parameter { name: &self.text.value[name], text: self.since(start), has_fallback };
+        let parameter = Parameter {
+            name: &self.text.value[name],
+            text: self.since(start),
+            has_fallback,
+        };
         self.script.syntax.parameters.push(parameter);
     }
 
@@ -118,20 +139,31 @@ impl<'a> Parser<'a> {
 
     fn braced_parameter(&mut self, in_quotes: bool) -> Parsed {
         let start = self.at;
-        let name_start =
-            start + 2 + usize::from(matches!(self.peek_at(2), b'#' | b'!') && is_name_byte(self.peek_at(3)));
-        let name =
-            name_start..name_start + self.bytes[name_start..].iter().take_while(|byte| is_name_byte(**byte)).count();
+        let name_start = start
+            + 2
+            + usize::from(matches!(self.peek_at(2), b'#' | b'!') && is_name_byte(self.peek_at(3)));
+        let name = name_start
+            ..name_start
+                + self.bytes[name_start..]
+                    .iter()
+                    .take_while(|byte| is_name_byte(**byte))
+                    .count();
         self.at += 1;
         self.up_to(start, b'}', in_quotes)?;
         let operator = &self.text.value[name.end..self.at];
         let plain_operator = operator.strip_prefix(':').unwrap_or(operator);
         let has_fallback = plain_operator.starts_with(['-', '=', '+', '?']);
         if plain_operator.starts_with('=') {
-            self.script.syntax.bound.push(&self.text.value[name.clone()]);
+            self.script
+                .syntax
+                .bound
+                .push(&self.text.value[name.clone()]);
         }
         let is_indirect = name_start > start + 2 && self.bytes[start + 2] == b'!';
-        if !name.is_empty() && !has_fallback && (operator.starts_with([':', '/', '^', ',', '[']) || is_indirect) {
+        if !name.is_empty()
+            && !has_fallback
+            && (operator.starts_with([':', '/', '^', ',', '[']) || is_indirect)
+        {
             self.note(self.since(start), Bashism::EditedParameter);
         }
         self.note_parameter(start, name, has_fallback);
@@ -141,10 +173,15 @@ impl<'a> Parser<'a> {
     /// `{a,b}` and `{1..9}`
     fn braces(&mut self) {
         let rest = &self.bytes[self.at..self.bytes.len().min(self.at + 200)];
-        let inside = rest.iter().position(|byte| *byte == b'}' || ends_word(*byte) || b"'\"".contains(byte));
-        let inside =
-            inside.filter(|length| rest[*length] == b'}').map(|length| self.text.range(self.at..self.at + length + 1));
-        if let Some(text) = inside.filter(|text| text.value.contains(',') || text.value.contains("..")) {
+        let inside = rest
+            .iter()
+            .position(|byte| *byte == b'}' || ends_word(*byte) || b"'\"".contains(byte));
+        let inside = inside
+            .filter(|length| rest[*length] == b'}')
+            .map(|length| self.text.range(self.at..self.at + length + 1));
+        if let Some(text) =
+            inside.filter(|text| text.value.contains(',') || text.value.contains(".."))
+        {
             self.note(text, Bashism::Braces);
         }
         self.at += 1;
@@ -170,9 +207,14 @@ impl<'a> Parser<'a> {
 
     fn backticks(&mut self) -> Parsed {
         let (all, start) = (self.bytes, self.at);
-        let end = self.closing(b'`').ok_or((start..all.len(), Slip::UnclosedQuote))?;
+        let end = self
+            .closing(b'`')
+            .ok_or((start..all.len(), Slip::UnclosedQuote))?;
         // The shell removes these backslashes before it parses the inside, so only what has none can be read in place.
-        if !all[start..end].windows(2).any(|pair| pair[0] == b'\\' && b"`\"\\$".contains(&pair[1])) {
+        if !all[start..end]
+            .windows(2)
+            .any(|pair| pair[0] == b'\\' && b"`\"\\$".contains(&pair[1]))
+        {
             (self.bytes, self.at) = (&all[..end], start + 1);
             self.substituting(Self::all)?;
         }
@@ -183,15 +225,20 @@ impl<'a> Parser<'a> {
     /// Where the `((` at the present byte closes with `))`.
     pub fn arithmetic_end(&self) -> Option<usize> {
         let mut open = 0;
-        let inside = self.bytes[self.at + 1..].iter().take(2_000).position(|byte| {
-            open += i32::from(*byte == b'(') - i32::from(*byte == b')');
-            open == 0
-        })?;
+        let inside = self.bytes[self.at + 1..]
+            .iter()
+            .take(2_000)
+            .position(|byte| {
+                open += i32::from(*byte == b'(') - i32::from(*byte == b')');
+                open == 0
+            })?;
         (self.peek_at(inside + 2) == b')').then_some(self.at + inside + 3)
     }
 
     pub fn arithmetic(&mut self) -> Parsed {
-        let end = self.arithmetic_end().ok_or((self.at..self.at + 2, Slip::Unclosed("))")))?;
+        let end = self
+            .arithmetic_end()
+            .ok_or((self.at..self.at + 2, Slip::Unclosed("))")))?;
         self.deeper(|parser| {
             while parser.at < end {
                 let start = parser.at;

@@ -4,7 +4,11 @@ use super::{Fuel, Value};
 
 impl Value {
     fn agreed(&self, ask: impl Fn(&Value) -> Option<bool>) -> Option<bool> {
-        self.alternatives().iter().map(ask).reduce(|one, other| one.filter(|_| one == other)).flatten()
+        self.alternatives()
+            .iter()
+            .map(ask)
+            .reduce(|one, other| one.filter(|_| one == other))
+            .flatten()
     }
 
     /// As Go templates and Jinja have it: zero and everything empty are false.
@@ -12,14 +16,18 @@ impl Value {
         self.agreed(|value| match value {
             Value::Bool(truth) => Some(*truth),
             Value::Number(number, ..) => Some(*number != 0.0),
-            Value::Text(text) if text.has_hole() => (text.as_str() != text.first_hole()?.label()).then_some(true),
+            Value::Text(text) if text.has_hole() => {
+                (text.as_str() != text.first_hole()?.label()).then_some(true)
+            }
             _ => value.length().map(|length| length > 0),
         })
     }
 
     /// As Ruby and Puppet have it: only null and false are false.
     pub fn is_set(&self) -> Option<bool> {
-        self.agreed(|value| (!value.is_unknown()).then_some(!matches!(value, Value::Null | Value::Bool(false))))
+        self.agreed(|value| {
+            (!value.is_unknown()).then_some(!matches!(value, Value::Null | Value::Bool(false)))
+        })
     }
 
     pub fn equals(&self, other: &Value) -> Option<bool> {
@@ -48,9 +56,11 @@ impl Value {
             (Value::List(one), Value::List(other)) if one.len() == other.len() => {
                 all(one.iter().cloned().zip(other.iter().cloned()).collect())
             }
-            (Value::Map(one), Value::Map(map)) if one.len() == map.len() => {
-                all(one.entries().into_iter().map(|(key, value)| (value, other.get(key.as_str()))).collect())
-            }
+            (Value::Map(one), Value::Map(map)) if one.len() == map.len() => all(one
+                .entries()
+                .into_iter()
+                .map(|(key, value)| (value, other.get(key.as_str())))
+                .collect()),
             _ => Some(false),
         }
     }
@@ -76,12 +86,15 @@ impl Value {
         self.agreed(|whole| match whole {
             Value::List(items) => {
                 let answers: Vec<_> = items.iter().map(|item| item.equals(part)).collect();
-                if answers.contains(&Some(true)) { Some(true) } else { (!answers.contains(&None)).then_some(false) }
+                if answers.contains(&Some(true)) {
+                    Some(true)
+                } else {
+                    (!answers.contains(&None)).then_some(false)
+                }
             }
             Value::Map(map) => Some(!map.is_empty() && map.get(part.as_str()?).is_some()),
-            Value::Text(text) => {
-                Some(text.as_str().contains(part.as_str()?)).filter(|found| *found || !text.has_hole())
-            }
+            Value::Text(text) => Some(text.as_str().contains(part.as_str()?))
+                .filter(|found| *found || !text.has_hole()),
             Value::Null => Some(false),
             _ => None,
         })

@@ -36,23 +36,37 @@ pub struct Map(Arc<Mutex<Entries>>);
 /// A map may hold itself.
 impl std::fmt::Debug for Map {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_set().entries(self.keys().iter().map(|key| key.as_str())).finish()
+        formatter
+            .debug_set()
+            .entries(self.keys().iter().map(|key| key.as_str()))
+            .finish()
     }
 }
 
 impl FromIterator<(Arc<Traced>, Value)> for Map {
     fn from_iter<I: IntoIterator<Item = (Arc<Traced>, Value)>>(entries: I) -> Map {
-        Map(Arc::new(Mutex::new(entries.into_iter().map(|(key, value)| (Key(key), value)).collect())))
+        Map(Arc::new(Mutex::new(
+            entries
+                .into_iter()
+                .map(|(key, value)| (Key(key), value))
+                .collect(),
+        )))
     }
 }
 
 impl Map {
     pub fn of<'k>(entries: impl IntoIterator<Item = (&'k str, Value)>) -> Map {
-        entries.into_iter().map(|(key, value)| (Arc::new(Traced::glue(key)), value)).collect()
+        entries
+            .into_iter()
+            .map(|(key, value)| (Arc::new(Traced::glue(key)), value))
+            .collect()
     }
 
     pub fn with_capacity(capacity: usize) -> Map {
-        Map(Arc::new(Mutex::new(Entries::with_capacity_and_hasher(capacity, Default::default()))))
+        Map(Arc::new(Mutex::new(Entries::with_capacity_and_hasher(
+            capacity,
+            Default::default(),
+        ))))
     }
 
     fn locked(&self) -> MutexGuard<'_, Entries> {
@@ -90,7 +104,10 @@ impl Map {
     }
 
     pub fn extend(&self, other: &Value) {
-        other.entries().into_iter().for_each(|(key, value)| self.insert(key, value));
+        other
+            .entries()
+            .into_iter()
+            .for_each(|(key, value)| self.insert(key, value));
     }
 
     pub fn remove(&self, key: &str) -> Option<Value> {
@@ -98,7 +115,10 @@ impl Map {
     }
 
     pub fn entries(&self) -> Vec<(Arc<Traced>, Value)> {
-        self.locked().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect()
+        self.locked()
+            .iter()
+            .map(|(key, value)| (key.0.clone(), value.clone()))
+            .collect()
     }
 
     pub fn sorted_entries(&self) -> Vec<(Arc<Traced>, Value)> {
@@ -122,10 +142,12 @@ impl Map {
 
     /// The map under a key, which is made if there is none.
     pub fn child(&self, key: &str) -> Map {
-        self.get(key).and_then(|value| value.as_map().cloned()).unwrap_or_else(|| {
-            let child = Map::default();
-            self.set(key, Value::Map(child.clone()));
-            child
-        })
+        self.get(key)
+            .and_then(|value| value.as_map().cloned())
+            .unwrap_or_else(|| {
+                let child = Map::default();
+                self.set(key, Value::Map(child.clone()));
+                child
+            })
     }
 }

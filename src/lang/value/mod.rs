@@ -45,7 +45,11 @@ pub enum Numeric {
 
 impl Numeric {
     fn spelling(self, number: f64) -> String {
-        if self == Numeric::Float { format!("{number:?}") } else { number.to_string() }
+        if self == Numeric::Float {
+            format!("{number:?}")
+        } else {
+            number.to_string()
+        }
     }
 }
 
@@ -87,8 +91,16 @@ impl Value {
     }
 
     /// A number that was worked out from `inputs`.
-    pub fn number<'v>(number: f64, kind: Numeric, inputs: impl IntoIterator<Item = &'v Value>) -> Value {
-        Value::Number(number, Arc::new(Value::traced_from(&kind.spelling(number), inputs)), kind)
+    pub fn number<'v>(
+        number: f64,
+        kind: Numeric,
+        inputs: impl IntoIterator<Item = &'v Value>,
+    ) -> Value {
+        Value::Number(
+            number,
+            Arc::new(Value::traced_from(&kind.spelling(number), inputs)),
+            kind,
+        )
     }
 
     pub fn count(count: usize) -> Value {
@@ -97,9 +109,17 @@ impl Value {
 
     /// A number as it is written in a file. Without `kind`, a point makes it a float.
     pub fn literal_number(number: f64, kind: Option<Numeric>, written: Traced) -> Value {
-        let kind = kind.unwrap_or(if written.as_str().contains('.') { Numeric::Float } else { Numeric::Integer });
+        let kind = kind.unwrap_or(if written.as_str().contains('.') {
+            Numeric::Float
+        } else {
+            Numeric::Integer
+        });
         let usual = kind.spelling(number);
-        let spelling = if usual == written.as_str() { written } else { Traced::computed(&usual, [&written]) };
+        let spelling = if usual == written.as_str() {
+            written
+        } else {
+            Traced::computed(&usual, [&written])
+        };
         Value::Number(number, Arc::new(spelling), kind)
     }
 
@@ -114,7 +134,10 @@ impl Value {
 
     pub fn either(alternatives: impl IntoIterator<Item = Value>) -> Value {
         let mut distinct = Vec::<Value>::new();
-        for value in alternatives.into_iter().flat_map(|value| value.alternatives().to_vec()) {
+        for value in alternatives
+            .into_iter()
+            .flat_map(|value| value.alternatives().to_vec())
+        {
             if !distinct.iter().any(|known| known.is_same_as(&value)) {
                 distinct.push(value);
             }
@@ -122,21 +145,33 @@ impl Value {
                 return Value::unknown("", "it has too many alternatives", distinct[0].span());
             }
         }
-        if distinct.len() > 1 { Value::Either(Arc::new(distinct)) } else { distinct.pop().unwrap_or_default() }
+        if distinct.len() > 1 {
+            Value::Either(Arc::new(distinct))
+        } else {
+            distinct.pop().unwrap_or_default()
+        }
     }
 
     fn is_same_as(&self, other: &Value) -> bool {
         match (self, other) {
             (Value::Unknown(_), Value::Unknown(_)) => true,
             (Value::Map(one), Value::Map(other)) => one.is(other),
-            (Value::List(one), Value::List(other)) => Arc::ptr_eq(one, other) || one.len() + other.len() == 0,
-            (Value::Text(one), Value::Text(other)) => one.as_str() == other.as_str() && one.span() == other.span(),
+            (Value::List(one), Value::List(other)) => {
+                Arc::ptr_eq(one, other) || one.len() + other.len() == 0
+            }
+            (Value::Text(one), Value::Text(other)) => {
+                one.as_str() == other.as_str() && one.span() == other.span()
+            }
             _ => self.equals(other) == Some(true),
         }
     }
 
     pub fn alternatives(&self) -> &[Value] {
-        if let Value::Either(alternatives) = self { alternatives } else { std::slice::from_ref(self) }
+        if let Value::Either(alternatives) = self {
+            alternatives
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     pub fn map_each(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
@@ -148,11 +183,17 @@ impl Value {
 
     /// Applies a function to each combination of the arguments' alternatives.
     pub fn lift(arguments: &[Value], apply: &mut dyn FnMut(&[Value]) -> Value) -> Value {
-        let combinations =
-            arguments.iter().fold(1, |count: usize, value| count.saturating_mul(value.alternatives().len()));
-        match arguments.iter().position(|value| matches!(value, Value::Either(_))) {
+        let combinations = arguments.iter().fold(1, |count: usize, value| {
+            count.saturating_mul(value.alternatives().len())
+        });
+        match arguments
+            .iter()
+            .position(|value| matches!(value, Value::Either(_)))
+        {
             None => apply(arguments),
-            Some(_) if combinations > 2 * MOST_ALTERNATIVES => Value::unknown("", "it has too many alternatives", None),
+            Some(_) if combinations > 2 * MOST_ALTERNATIVES => {
+                Value::unknown("", "it has too many alternatives", None)
+            }
             Some(index) => arguments[index].map_each(|one| {
                 let mut chosen = arguments.to_vec();
                 chosen[index] = one.clone();
@@ -169,16 +210,22 @@ impl Value {
     /// The result of something that cannot be worked out from `inputs`.
     pub fn unknown_from<'v>(inputs: impl IntoIterator<Item = &'v Value>) -> Value {
         let hole = inputs.into_iter().find_map(Value::hole);
-        Value::Unknown(hole.unwrap_or_else(|| Hole::new("", "cronlint does not evaluate this construct", None)))
+        Value::Unknown(
+            hole.unwrap_or_else(|| {
+                Hole::new("", "cronlint does not evaluate this construct", None)
+            }),
+        )
     }
 
     pub fn hole(&self) -> Option<Arc<Hole>> {
         match self {
             Value::Unknown(hole) => Some(hole.clone()),
             Value::Text(text) => text.first_hole(),
-            Value::Either(_) => {
-                Some(Hole::new("", "it depends on a condition that the files do not settle", self.span()))
-            }
+            Value::Either(_) => Some(Hole::new(
+                "",
+                "it depends on a condition that the files do not settle",
+                self.span(),
+            )),
             _ => None,
         }
     }
@@ -204,22 +251,37 @@ impl Value {
 
     /// The text of a scalar that is known in full.
     pub fn as_str(&self) -> Option<&str> {
-        self.scalar().filter(|text| !text.has_hole()).map(Traced::as_str)
+        self.scalar()
+            .filter(|text| !text.has_hole())
+            .map(Traced::as_str)
     }
 
     pub fn as_number(&self) -> Option<f64> {
         match self {
             Value::Number(number, ..) => Some(*number),
-            _ => self.as_str()?.trim().parse().ok().filter(|number: &f64| number.is_finite()),
+            _ => self
+                .as_str()?
+                .trim()
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite()),
         }
     }
 
     pub fn as_map(&self) -> Option<&Map> {
-        if let Value::Map(map) = self { Some(map) } else { None }
+        if let Value::Map(map) = self {
+            Some(map)
+        } else {
+            None
+        }
     }
 
     pub fn items(&self) -> &[Value] {
-        if let Value::List(items) = self { items } else { &[] }
+        if let Value::List(items) = self {
+            items
+        } else {
+            &[]
+        }
     }
 
     /// A list's items, nothing for null, and otherwise the value alone.
@@ -239,14 +301,17 @@ impl Value {
     pub fn get(&self, key: &str) -> Value {
         self.map_each(|value| match value {
             Value::Map(map) => map.get(key).unwrap_or_default(),
-            Value::Unknown(hole) => Value::unknown(&format!("{}.{key}", hole.name), hole.reason, hole.span),
+            Value::Unknown(hole) => {
+                Value::unknown(&format!("{}.{key}", hole.name), hole.reason, hole.span)
+            }
             _ => Value::Null,
         })
     }
 
     /// Follows keys joined by dots.
     pub fn at(&self, path: &str) -> Value {
-        path.split('.').fold(self.clone(), |value, key| value.get(key))
+        path.split('.')
+            .fold(self.clone(), |value, key| value.get(key))
     }
 
     /// The known text under a path, or else the empty one.
@@ -256,23 +321,40 @@ impl Value {
 
     /// `self[key]`. With an unknown key it is any of the values.
     pub fn index(&self, key: &Value) -> Value {
-        Value::lift(&[self.clone(), key.clone()], &mut |pair| match (&pair[0], pair[1].as_str()) {
-            (Value::List(items), Some(_)) => {
-                let at = pair[1].as_number().map(|at| if at < 0.0 { at + items.len() as f64 } else { at });
-                at.filter(|at| *at >= 0.0).and_then(|at| items.get(at as usize).cloned()).unwrap_or_default()
-            }
-            (Value::Text(text), _) if matches!(pair[1], Value::Number(..)) => match pair[1].as_number() {
-                Some(at) if !text.has_hole() => {
-                    text.characters(at, if at == -1.0 { f64::MAX } else { at + 1.0 }).into()
+        Value::lift(
+            &[self.clone(), key.clone()],
+            &mut |pair| match (&pair[0], pair[1].as_str()) {
+                (Value::List(items), Some(_)) => {
+                    let at = pair[1].as_number().map(|at| {
+                        if at < 0.0 {
+                            at + items.len() as f64
+                        } else {
+                            at
+                        }
+                    });
+                    at.filter(|at| *at >= 0.0)
+                        .and_then(|at| items.get(at as usize).cloned())
+                        .unwrap_or_default()
                 }
+                (Value::Text(text), _) if matches!(pair[1], Value::Number(..)) => {
+                    match pair[1].as_number() {
+                        Some(at) if !text.has_hole() => text
+                            .characters(at, if at == -1.0 { f64::MAX } else { at + 1.0 })
+                            .into(),
+                        _ => Value::unknown_from(pair),
+                    }
+                }
+                (whole, Some(key)) => whole.get(key),
+                (Value::Map(map), None) if pair[1].hole().is_some() && !map.is_empty() => {
+                    Value::either(map.values())
+                }
+                (whole, None) if matches!(pair[1], Value::Bool(_)) => {
+                    whole.get(pair[1].text().as_str())
+                }
+                _ if pair[1].is_null() => Value::Null,
                 _ => Value::unknown_from(pair),
             },
-            (whole, Some(key)) => whole.get(key),
-            (Value::Map(map), None) if pair[1].hole().is_some() && !map.is_empty() => Value::either(map.values()),
-            (whole, None) if matches!(pair[1], Value::Bool(_)) => whole.get(pair[1].text().as_str()),
-            _ if pair[1].is_null() => Value::Null,
-            _ => Value::unknown_from(pair),
-        })
+        )
     }
 
     pub fn length(&self) -> Option<usize> {
@@ -291,10 +373,16 @@ impl Value {
             Value::Bool(truth) => Traced::glue(&truth.to_string()),
             Value::Number(_, text, _) | Value::Text(text) => Traced::clone(text),
             Value::List(_) | Value::Map(_) => to_json(self),
-            Value::Either(all) if all.iter().all(|one| one.as_str().is_some() && one.as_str() == all[0].as_str()) => {
+            Value::Either(all)
+                if all
+                    .iter()
+                    .all(|one| one.as_str().is_some() && one.as_str() == all[0].as_str()) =>
+            {
                 all[0].text()
             }
-            Value::Unknown(_) | Value::Either(_) => self.hole().map(Traced::hole).unwrap_or_default(),
+            Value::Unknown(_) | Value::Either(_) => {
+                self.hole().map(Traced::hole).unwrap_or_default()
+            }
         }
     }
 
@@ -321,14 +409,28 @@ impl Value {
         self.copy_within(hole, &mut Fuel::full(), 0)
     }
 
-    fn copy_within(&self, hole: &dyn Fn(&Traced) -> Option<Value>, fuel: &mut Fuel, depth: usize) -> Value {
+    fn copy_within(
+        &self,
+        hole: &dyn Fn(&Traced) -> Option<Value>,
+        fuel: &mut Fuel,
+        depth: usize,
+    ) -> Value {
         match self {
-            Value::List(_) | Value::Map(_) if !fuel.burn(depth) => Value::unknown("", "the value is too large", None),
-            Value::List(items) => items.iter().map(|item| item.copy_within(hole, fuel, depth + 1)).collect(),
+            Value::List(_) | Value::Map(_) if !fuel.burn(depth) => {
+                Value::unknown("", "the value is too large", None)
+            }
+            Value::List(items) => items
+                .iter()
+                .map(|item| item.copy_within(hole, fuel, depth + 1))
+                .collect(),
             Value::Map(map) => {
                 fuel.0 = fuel.0.saturating_sub(map.len());
                 let entries = map.entries().into_iter();
-                Value::Map(entries.map(|(key, value)| (key, value.copy_within(hole, fuel, depth + 1))).collect())
+                Value::Map(
+                    entries
+                        .map(|(key, value)| (key, value.copy_within(hole, fuel, depth + 1)))
+                        .collect(),
+                )
             }
             Value::Text(text) => hole(text).unwrap_or_else(|| self.clone()),
             _ => self.clone(),
@@ -341,10 +443,15 @@ impl Value {
     }
 
     fn merge_within(&self, other: &Value, fuel: &mut Fuel, depth: usize) -> Value {
-        let (Value::Map(map), Value::Map(over), true) = (self, other, fuel.burn(depth)) else { return other.clone() };
+        let (Value::Map(map), Value::Map(over), true) = (self, other, fuel.burn(depth)) else {
+            return other.clone();
+        };
         let merged = map.copy();
         for (key, value) in over.entries() {
-            let value = map.get(key.as_str()).unwrap_or_default().merge_within(&value, fuel, depth + 1);
+            let value =
+                map.get(key.as_str())
+                    .unwrap_or_default()
+                    .merge_within(&value, fuel, depth + 1);
             merged.insert(key, value);
         }
         Value::Map(merged)
@@ -355,7 +462,13 @@ impl Value {
         let (mut waiting, mut count) = (vec![self.clone()], 0);
         while let Some(value) = waiting.pop().filter(|_| count + waiting.len() < MOST_NODES) {
             count += 1;
-            waiting.extend(value.items().iter().cloned().chain(value.as_map().map(Map::values).unwrap_or_default()));
+            waiting.extend(
+                value
+                    .items()
+                    .iter()
+                    .cloned()
+                    .chain(value.as_map().map(Map::values).unwrap_or_default()),
+            );
         }
         count + waiting.len()
     }

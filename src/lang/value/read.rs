@@ -24,7 +24,9 @@ pub fn documents(text: &Traced, flavor: Flavor) -> Documents {
     let arena = bumpalo::Bump::new();
     let documents = yaml::documents(Text::whole(0, text.as_str()), &arena);
     let error = documents.iter().find_map(|document| document.error.clone());
-    let values = documents.iter().filter_map(|document| Some(of_node(document.root?, text, flavor)));
+    let values = documents
+        .iter()
+        .filter_map(|document| Some(of_node(document.root?, text, flavor)));
     (
         values.filter(|value| !value.is_null()).collect(),
         error.map(|(span, message)| (text.span_of(span.range()), message)),
@@ -33,12 +35,21 @@ pub fn documents(text: &Traced, flavor: Flavor) -> Documents {
 
 /// The first document, as far as it can be read.
 pub fn parse(text: &Traced, flavor: Flavor) -> Value {
-    documents(text, flavor).0.into_iter().next().unwrap_or_default()
+    documents(text, flavor)
+        .0
+        .into_iter()
+        .next()
+        .unwrap_or_default()
 }
 
 /// `text` is what the node's spans lie in.
 fn of_node(node: Node, text: &Traced, flavor: Flavor) -> Value {
-    Converter { text, flavor, shared: HashMap::default() }.value(node)
+    Converter {
+        text,
+        flavor,
+        shared: HashMap::default(),
+    }
+    .value(node)
 }
 
 struct Converter<'t> {
@@ -64,11 +75,17 @@ impl Converter<'_> {
         let value = match node.content {
             Content::Map(pairs) => {
                 // A key that is written out wins over a merged one, wherever it stands.
-                let (merged, own): (Vec<&yaml::Pair>, Vec<_>) = pairs.iter().partition(|pair| pair.merged_by.is_some());
+                let (merged, own): (Vec<&yaml::Pair>, Vec<_>) =
+                    pairs.iter().partition(|pair| pair.merged_by.is_some());
                 let entries = merged.into_iter().chain(own);
                 Value::Map(
                     entries
-                        .map(|pair| (Arc::new(self.scalar(pair.key, Quoting::Bare)), self.value(pair.node)))
+                        .map(|pair| {
+                            (
+                                Arc::new(self.scalar(pair.key, Quoting::Bare)),
+                                self.value(pair.node),
+                            )
+                        })
                         .collect(),
                 )
             }
@@ -88,26 +105,38 @@ impl Converter<'_> {
 
     fn scalar(&self, text: Text, quoting: Quoting) -> Traced {
         let written = self.text.slice(text.span.range()).quoted_as(quoting);
-        if text.verbatim { written } else { written.decoded_as(text.value) }
+        if text.verbatim {
+            written
+        } else {
+            written.decoded_as(text.value)
+        }
     }
 
     fn plain(&self, node: Node, text: Text) -> Value {
         if node.is_null() {
             return Value::Null;
         }
-        if let Some(truth) = node.boolean().filter(|_| text.value.len() > 1 || self.flavor == Flavor::Go) {
+        if let Some(truth) = node
+            .boolean()
+            .filter(|_| text.value.len() > 1 || self.flavor == Flavor::Go)
+        {
             return Value::Bool(truth);
         }
         let written = self.scalar(text, Quoting::Bare);
-        let lone_hole = written.map().origins(0..written.len()).find_map(|(range, origin)| match origin {
-            Origin::Hole(hole) if range.len() == written.len() => Some(hole),
-            _ => None,
-        });
+        let lone_hole = written
+            .map()
+            .origins(0..written.len())
+            .find_map(|(range, origin)| match origin {
+                Origin::Hole(hole) if range.len() == written.len() => Some(hole),
+                _ => None,
+            });
         match (lone_hole, number(text.value, self.flavor)) {
             (Some(hole), _) => Value::Unknown(hole),
-            (_, Some(number)) => {
-                Value::literal_number(number, (self.flavor == Flavor::Go).then_some(Numeric::Float64), written)
-            }
+            (_, Some(number)) => Value::literal_number(
+                number,
+                (self.flavor == Flavor::Go).then_some(Numeric::Float64),
+                written,
+            ),
             _ => written.into(),
         }
     }
@@ -118,17 +147,30 @@ fn number(text: &str, flavor: Flavor) -> Option<f64> {
     if !unsigned.starts_with(|c: char| c.is_ascii_digit()) || unsigned.len() > 15 {
         return None;
     }
-    let (digits, sign) = (unsigned.replace('_', ""), if text.starts_with('-') { -1.0 } else { 1.0 });
-    let radix = |digits: &str, radix| u64::from_str_radix(digits, radix).ok().map(|number| number as f64);
+    let (digits, sign) = (
+        unsigned.replace('_', ""),
+        if text.starts_with('-') { -1.0 } else { 1.0 },
+    );
+    let radix = |digits: &str, radix| {
+        u64::from_str_radix(digits, radix)
+            .ok()
+            .map(|number| number as f64)
+    };
     let has_leading_zero = digits.len() > 1 && digits.starts_with('0') && !digits.contains('.');
     let number = match digits.strip_prefix("0x") {
         Some(hexadecimal) => radix(hexadecimal, 16),
         None if has_leading_zero && flavor == Flavor::Python => radix(&digits, 8),
-        None if has_leading_zero && flavor == Flavor::Go => radix(&digits, 8).or_else(|| radix(&digits, 10)),
-        None if digits.contains(':') && flavor != Flavor::Go && !has_leading_zero => {
-            digits.split(':').try_fold(0.0, |sum, part| Some(sum * 60.0 + radix(part, 10)?))
+        None if has_leading_zero && flavor == Flavor::Go => {
+            radix(&digits, 8).or_else(|| radix(&digits, 10))
         }
-        None => digits.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')),
+        None if digits.contains(':') && flavor != Flavor::Go && !has_leading_zero => digits
+            .split(':')
+            .try_fold(0.0, |sum, part| Some(sum * 60.0 + radix(part, 10)?)),
+        None => digits.parse().ok().filter(|_| {
+            digits
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.')
+        }),
     };
     number.map(|number| sign * number)
 }

@@ -8,10 +8,26 @@ use foldhash::HashSet;
 use std::ops::Range;
 
 /// Every value below these keys is a secret.
-const HOLDERS: [&str; 6] = ["secrets", "secretEnv", "credentials", "passwords", "tokens", "stringData"];
+const HOLDERS: [&str; 6] = [
+    "secrets",
+    "secretEnv",
+    "credentials",
+    "passwords",
+    "tokens",
+    "stringData",
+];
 /// Except under these keys, which say where a secret is or what is done with it.
-const ABOUT_SECRETS: [&str; 9] =
-    ["name", "secretName", "path", "mountPath", "file", "type", "namespace", "schedule", "enabled"];
+const ABOUT_SECRETS: [&str; 9] = [
+    "name",
+    "secretName",
+    "path",
+    "mountPath",
+    "file",
+    "type",
+    "namespace",
+    "schedule",
+    "enabled",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Secrecy {
@@ -21,8 +37,15 @@ enum Secrecy {
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let arena = bumpalo::Bump::new();
-    let mut walk = Walk { text, seen: HashSet::default(), found: Vec::new() };
-    for root in yaml::documents(Text::whole(0, text), &arena).into_iter().filter_map(|document| document.root) {
+    let mut walk = Walk {
+        text,
+        seen: HashSet::default(),
+        found: Vec::new(),
+    };
+    for root in yaml::documents(Text::whole(0, text), &arena)
+        .into_iter()
+        .filter_map(|document| document.root)
+    {
         walk.visit(root, Secrecy::Ordinary);
     }
     joined(walk.found)
@@ -63,7 +86,11 @@ impl Walk<'_> {
     /// A command may be spread over the lines of a scalar or the items of a list.
     fn command(&mut self, range: Range<usize>) {
         let found = spelled::find(self.text.get(range.clone()).unwrap_or_default());
-        self.found.extend(found.into_iter().map(|secret| range.start + secret.start..range.start + secret.end));
+        self.found.extend(
+            found
+                .into_iter()
+                .map(|secret| range.start + secret.start..range.start + secret.end),
+        );
     }
 
     fn map(&mut self, node: Node, inherited: Secrecy) {
@@ -72,7 +99,9 @@ impl Walk<'_> {
         }
         let is_secret_object = node.str_at("kind") == Some("Secret");
         // A container's variable, or one that Ansible puts in a crontab.
-        let is_secret_variable = node.str_at("name").is_some_and(|name| !name.contains(' ') && is_secret_name(name));
+        let is_secret_variable = node
+            .str_at("name")
+            .is_some_and(|name| !name.contains(' ') && is_secret_name(name));
         for pair in node.pairs() {
             let key = pair.key.value;
             let is_secret = match key {
@@ -83,7 +112,14 @@ impl Walk<'_> {
                 _ if is_secret_name(key) && pair.node.text().is_some() => true,
                 _ => inherited == Secrecy::Secret && !ABOUT_SECRETS.contains(&key),
             };
-            self.visit(pair.node, if is_secret { Secrecy::Secret } else { Secrecy::Ordinary });
+            self.visit(
+                pair.node,
+                if is_secret {
+                    Secrecy::Secret
+                } else {
+                    Secrecy::Ordinary
+                },
+            );
         }
     }
 }
@@ -95,10 +131,22 @@ mod tests {
     #[test]
     fn a_name_on_another_line_counts() {
         for (text, shown) in [
-            ("- name: DB_PASSWORD\n  value: two words\n", "- name: DB_PASSWORD\n  value: ***\n"),
-            ("command: [mysql]\nargs:\n  - -phush\n", "command: [mysql]\nargs:\n  - -p***\n"),
-            ("job: >\n  ldapsearch\n  -w hush\n", "job: >\n  ldapsearch\n  -w ***\n"),
-            ("secrets:\n  db: hush\n  name: db\n", "secrets:\n  db: ***\n  name: db\n"),
+            (
+                "- name: DB_PASSWORD\n  value: two words\n",
+                "- name: DB_PASSWORD\n  value: ***\n",
+            ),
+            (
+                "command: [mysql]\nargs:\n  - -phush\n",
+                "command: [mysql]\nargs:\n  - -p***\n",
+            ),
+            (
+                "job: >\n  ldapsearch\n  -w hush\n",
+                "job: >\n  ldapsearch\n  -w ***\n",
+            ),
+            (
+                "secrets:\n  db: hush\n  name: db\n",
+                "secrets:\n  db: ***\n  name: db\n",
+            ),
             ("secret:\n  secretName: db\n", "secret:\n  secretName: db\n"),
         ] {
             assert_eq!(masked(text, &super::find(text)), shown);

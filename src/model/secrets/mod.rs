@@ -45,7 +45,10 @@ impl<'a> Context<'a> {
         if job.timings().count() == job.triggers.len() {
             return job.schedule();
         }
-        self.redaction_of([job]).in_code(&job.schedule()).into_owned().into()
+        self.redaction_of([job])
+            .in_code(&job.schedule())
+            .into_owned()
+            .into()
     }
 
     pub fn masked_slice(&self, span: Span) -> Cow<'a, str> {
@@ -86,8 +89,14 @@ impl<'a> Context<'a> {
         } else if let Some(used) = self.used_as_secrets().get(&span.file) {
             found.extend(used.iter().cloned());
         }
-        let within = |offset: usize| offset.clamp(span.range().start, span.range().end) - span.range().start;
-        secrets::joined(found.into_iter().map(|range| within(range.start)..within(range.end)).collect())
+        let within =
+            |offset: usize| offset.clamp(span.range().start, span.range().end) - span.range().start;
+        secrets::joined(
+            found
+                .into_iter()
+                .map(|range| within(range.start)..within(range.end))
+                .collect(),
+        )
     }
 
     /// Those that the file's own text shows, or that were marked when it was evaluated.
@@ -95,17 +104,29 @@ impl<'a> Context<'a> {
         let source = self.source(span.file);
         let mut found = self.tree.marked_secrets(span);
         found.extend(self.spelled_in(source.statement_around(span)));
-        if matches!(path::suffix(self.tree.path(span.file)), "yaml" | "yml" | "json" | "sls") {
+        if matches!(
+            path::suffix(self.tree.path(span.file)),
+            "yaml" | "yml" | "json" | "sls"
+        ) {
             let all = self.in_yaml(span.file);
             let first = all.partition_point(|range| range.end <= span.range().start);
-            found.extend(all[first..].iter().take_while(|range| range.start < span.range().end).cloned());
+            found.extend(
+                all[first..]
+                    .iter()
+                    .take_while(|range| range.start < span.range().end)
+                    .cloned(),
+            );
         }
         // A hole's label is no secret, and hiding it would hide that the value is not known.
         let is_hole = |range: &Range<usize>| {
             let mut origins = source.map.iter().flat_map(|map| map.origins(range.clone()));
-            origins.next().is_some_and(|(own, origin)| matches!(origin, Origin::Hole(_)) && own == *range)
+            origins
+                .next()
+                .is_some_and(|(own, origin)| matches!(origin, Origin::Hole(_)) && own == *range)
         };
-        found.retain(|range| !is_hole(range) && range.start < span.range().end && span.range().start < range.end);
+        found.retain(|range| {
+            !is_hole(range) && range.start < span.range().end && span.range().start < range.end
+        });
         found
     }
 
@@ -123,7 +144,12 @@ impl<'a> Context<'a> {
         if whole_statements.range().len() < LONG_STATEMENT {
             return scan();
         }
-        let cache = || self.secrets.in_long_statements.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = || {
+            self.secrets
+                .in_long_statements
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         if let Some(known) = cache().get(&whole_statements) {
             return known.clone();
         }
@@ -133,7 +159,12 @@ impl<'a> Context<'a> {
     }
 
     fn in_yaml(&self, file: FileId) -> Arc<Ranges> {
-        let cache = || self.secrets.in_yaml.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = || {
+            self.secrets
+                .in_yaml
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         if let Some(known) = cache().get(&file) {
             return known.clone();
         }
@@ -153,18 +184,28 @@ impl<'a> Context<'a> {
             match origin {
                 Origin::Written(written, _) => {
                     let moved = |at: usize| {
-                        range.start + at.clamp(written.range().start, written.range().end) - written.range().start
+                        range.start + at.clamp(written.range().start, written.range().end)
+                            - written.range().start
                     };
-                    let evident = by_piece.entry(written).or_insert_with(|| self.evident_in(written)).iter();
+                    let evident = by_piece
+                        .entry(written)
+                        .or_insert_with(|| self.evident_in(written))
+                        .iter();
                     found.extend(evident.map(|secret| moved(secret.start)..moved(secret.end)));
                 }
-                Origin::Computed(inputs) if inputs.iter().any(|input| !self.evident_in(*input).is_empty()) => {
+                Origin::Computed(inputs)
+                    if inputs
+                        .iter()
+                        .any(|input| !self.evident_in(*input).is_empty()) =>
+                {
                     found.push(range.clone());
                 }
                 _ => {}
             }
             // A value called `tlsSecret` that becomes a `secretName` only names a Secret.
-            if found.len() > before && is_a_name(source.slice(source.lines_around(Span::new(span.file, range)))) {
+            if found.len() > before
+                && is_a_name(source.slice(source.lines_around(Span::new(span.file, range))))
+            {
                 found.truncate(before);
             }
         }
@@ -183,7 +224,10 @@ impl<'a> Context<'a> {
                     }
                 }
             }
-            by_file.into_iter().map(|(file, ranges)| (file, secrets::joined(ranges))).collect()
+            by_file
+                .into_iter()
+                .map(|(file, ranges)| (file, secrets::joined(ranges)))
+                .collect()
         })
     }
 }
@@ -199,6 +243,9 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_a_name(line: &str) -> bool {
-    let key = line.trim_start_matches([' ', '-']).split_once(": ").map(|(key, _)| key);
+    let key = line
+        .trim_start_matches([' ', '-'])
+        .split_once(": ")
+        .map(|(key, _)| key);
     matches!(key, Some("name" | "secretName"))
 }

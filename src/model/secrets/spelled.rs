@@ -6,16 +6,39 @@ use crate::text::{path, range_in};
 use std::ops::Range;
 
 /// Issuers begin their tokens with these, so that scanners can find them.
-const TOKEN_PREFIXES: [&str; 8] = ["ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "sk_live_"];
-const WEBHOOKS: [&str; 3] = ["hooks.slack.com/services/", "discord.com/api/webhooks/", "api.telegram.org/bot"];
-const DIRECTORIES: [&str; 13] =
-    ["/etc/", "/run/", "/var/", "/home/", "/root/", "/opt/", "/srv/", "/usr/", "/tmp/", "/dev/", "/mnt/", "./", "~/"];
+const TOKEN_PREFIXES: [&str; 8] = [
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "sk_live_",
+];
+const WEBHOOKS: [&str; 3] = [
+    "hooks.slack.com/services/",
+    "discord.com/api/webhooks/",
+    "api.telegram.org/bot",
+];
+const DIRECTORIES: [&str; 13] = [
+    "/etc/", "/run/", "/var/", "/home/", "/root/", "/opt/", "/srv/", "/usr/", "/tmp/", "/dev/",
+    "/mnt/", "./", "~/",
+];
 
 /// The ranges of the secrets in a text, ascending and apart.
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let mut scanner = Scanner { text, options: &[], earlier: ["", ""], found: Vec::new() };
+    let mut scanner = Scanner {
+        text,
+        options: &[],
+        earlier: ["", ""],
+        found: Vec::new(),
+    };
     // A list in JSON may have no blank between its words.
-    for word in text.split_ascii_whitespace().flat_map(|word| word.split_inclusive("\",")) {
+    for word in text
+        .split_ascii_whitespace()
+        .flat_map(|word| word.split_inclusive("\","))
+    {
         // The dash of a YAML list and a line's continuation stand between an option and its value.
         if !matches!(word, "-" | "\\") {
             scanner.read(word);
@@ -28,14 +51,22 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 pub fn is_reference(value: &str) -> bool {
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         name.starts_with(['(', '{'])
-            || name.trim_end_matches('\\').chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            || name
+                .trim_end_matches('\\')
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '_')
     });
     let is_switch = ["true", "false", "yes", "no", "null", "undef", "nil", "~"].contains(&value);
-    let starts_as_code = ["{", "<%", "%{", "`", "var.", "local.", "file:", "env:", "--", MASK];
+    let starts_as_code = [
+        "{", "<%", "%{", "`", "var.", "local.", "file:", "env:", "--", MASK,
+    ];
     value.is_empty()
         || is_variable
         || is_switch
-        || starts_as_code.iter().chain(&DIRECTORIES).any(|start| value.starts_with(start))
+        || starts_as_code
+            .iter()
+            .chain(&DIRECTORIES)
+            .any(|start| value.starts_with(start))
 }
 
 struct Scanner<'t> {
@@ -52,7 +83,8 @@ fn is_in_name(c: char) -> bool {
 }
 
 fn without_quotes(word: &str) -> &str {
-    word.trim_start_matches(['"', '\'', '`', '(', '[', '\\']).trim_end_matches(['"', '\'', ',', ']', '\\'])
+    word.trim_start_matches(['"', '\'', '`', '(', '[', '\\'])
+        .trim_end_matches(['"', '\'', ',', ']', '\\'])
 }
 
 impl<'t> Scanner<'t> {
@@ -81,14 +113,19 @@ impl<'t> Scanner<'t> {
         let name = path::name(without_quotes(word.rsplit('=').next().unwrap_or(word)));
         let options = programs::password_options(name);
         let ends_command = matches!(word, "|" | "&&" | "||" | ";");
-        if !options.is_empty() || ends_command || (!self.options.is_empty() && programs::is(name, Trait::Common)) {
+        if !options.is_empty()
+            || ends_command
+            || (!self.options.is_empty() && programs::is(name, Trait::Common))
+        {
             self.options = options;
         }
     }
 
     fn options_of_program(&mut self, word: &'t str, bare: &'t str) {
         for option in self.options {
-            let attached = bare.strip_prefix(option.name).filter(|rest| !rest.is_empty());
+            let attached = bare
+                .strip_prefix(option.name)
+                .filter(|rest| !rest.is_empty());
             let value = match attached {
                 Some(rest) if option.name.starts_with("--") => rest.strip_prefix('='),
                 Some(rest) => Some(rest),
@@ -112,26 +149,44 @@ impl<'t> Scanner<'t> {
             _ if last.starts_with('-') => is_secret_name(last) && last.chars().all(is_in_name),
             _ if last.ends_with(':') => is_secret_name(last),
             _ if matches!(before_last, "ENV" | "ARG") => is_secret_name(last),
-            _ => before_last.ends_with(':') && is_header(before_last) && !last.contains(['"', '\'']),
+            _ => {
+                before_last.ends_with(':') && is_header(before_last) && !last.contains(['"', '\''])
+            }
         }
     }
 
     fn assignments(&mut self, word: &'t str) {
         for (at, mark) in word.match_indices(['=', ':']) {
-            let before = if mark == ":" { word[..at].trim_end_matches('"') } else { &word[..at] };
+            let before = if mark == ":" {
+                word[..at].trim_end_matches('"')
+            } else {
+                &word[..at]
+            };
             let name = before.rsplit(|c| !is_in_name(c)).next().unwrap_or_default();
             let lead = &before[..before.len() - name.len()];
             let value = &word[at + 1..];
             // `artisan webhook:send` and `rake secret:rotate` name a task.
-            let is_task = mark == ":" && word.chars().all(|c| c.is_ascii_lowercase() || ":-_".contains(c));
+            let is_task = mark == ":"
+                && word
+                    .chars()
+                    .all(|c| c.is_ascii_lowercase() || ":-_".contains(c));
             if is_task && !word.starts_with('-') {
                 return;
             }
-            if lead.ends_with(['?', '&']) && (is_secret_name(name) || matches!(name, "key" | "auth" | "sig")) {
+            if lead.ends_with(['?', '&'])
+                && (is_secret_name(name) || matches!(name, "key" | "auth" | "sig"))
+            {
                 self.take(value.split(['&', '"', '\'']).next().unwrap_or_default());
-            } else if is_secret_name(name) && !value.is_empty() && !value.starts_with([':', '>', '=']) {
+            } else if is_secret_name(name)
+                && !value.is_empty()
+                && !value.starts_with([':', '>', '='])
+            {
                 // `${PASSWORD:-default}`
-                self.take_value(if lead.ends_with("${") { value.trim_start_matches('-') } else { value });
+                self.take_value(if lead.ends_with("${") {
+                    value.trim_start_matches('-')
+                } else {
+                    value
+                });
                 self.extend_over_variable_line(word);
             }
         }
@@ -140,24 +195,39 @@ impl<'t> Scanner<'t> {
     /// In a crontab, the value of a variable is the rest of its line, blanks included.
     fn extend_over_variable_line(&mut self, word: &str) {
         let place = range_in(self.text, word);
-        let Some(last) = self.found.last_mut().filter(|last| last.end == place.end) else { return };
+        let Some(last) = self.found.last_mut().filter(|last| last.end == place.end) else {
+            return;
+        };
         let starts_line = place.start == 0 || self.text[..place.start].ends_with('\n');
-        let rest = self.text[place.end..].lines().next().unwrap_or_default().trim_end();
+        let rest = self.text[place.end..]
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim_end();
         let next = rest.split_whitespace().next().unwrap_or_default();
-        let is_command =
-            rest.contains(['/', '$', '\\', '=']) || rest.contains(" -") || programs::is(next, Trait::Common);
+        let is_command = rest.contains(['/', '$', '\\', '='])
+            || rest.contains(" -")
+            || programs::is(next, Trait::Common);
         if starts_line && !is_command && self.text[place.end..].contains('\n') {
             last.end += rest.len();
         }
     }
 
     fn addresses(&mut self, word: &'t str) {
-        let Some((_, address)) = word.split_once("://") else { return };
-        if let Some(token) = WEBHOOKS.iter().find_map(|start| address.strip_prefix(start)) {
+        let Some((_, address)) = word.split_once("://") else {
+            return;
+        };
+        if let Some(token) = WEBHOOKS
+            .iter()
+            .find_map(|start| address.strip_prefix(start))
+        {
             return self.take_value(token);
         }
         let authority = address.split('/').next().unwrap_or_default();
-        if let Some((_, password)) = authority.rsplit_once('@').and_then(|(account, _)| account.split_once(':')) {
+        if let Some((_, password)) = authority
+            .rsplit_once('@')
+            .and_then(|(account, _)| account.split_once(':'))
+        {
             self.take(password);
         }
     }
@@ -187,10 +257,15 @@ impl<'t> Scanner<'t> {
             if let Some(inside) = rest.strip_prefix(quote) {
                 let line = inside.lines().next().unwrap_or_default();
                 let mut closers = line.match_indices(quote).map(|(at, _)| at);
-                return &line[..closers.find(|at| !line[..*at].ends_with('\\')).unwrap_or(line.len())];
+                return &line[..closers
+                    .find(|at| !line[..*at].ends_with('\\'))
+                    .unwrap_or(line.len())];
             }
         }
-        let word = rest.split_ascii_whitespace().next().filter(|_| !rest.starts_with(char::is_whitespace));
+        let word = rest
+            .split_ascii_whitespace()
+            .next()
+            .filter(|_| !rest.starts_with(char::is_whitespace));
         let word = word.unwrap_or_default();
         let end = word.find("\",").or(word.find("\\n")).unwrap_or(word.len());
         word[..end].trim_end_matches(['"', '\'', '`', ';', '&', ',', ']', '}', '\\'])
@@ -204,20 +279,53 @@ mod tests {
     #[test]
     fn values_are_found() {
         for (line, shown) in [
-            ("mysqldump -u a -phush db | gzip -p2", "mysqldump -u a -p*** db | gzip -p2"),
-            ("ExecStart=/usr/bin/mysql -p'two words'", "ExecStart=/usr/bin/mysql -p'***'"),
-            ("Environment=\"API_TOKEN=hush\" A=1", "Environment=\"API_TOKEN=***\" A=1"),
+            (
+                "mysqldump -u a -phush db | gzip -p2",
+                "mysqldump -u a -p*** db | gzip -p2",
+            ),
+            (
+                "ExecStart=/usr/bin/mysql -p'two words'",
+                "ExecStart=/usr/bin/mysql -p'***'",
+            ),
+            (
+                "Environment=\"API_TOKEN=hush\" A=1",
+                "Environment=\"API_TOKEN=***\" A=1",
+            ),
             ("PASSPHRASE=two words\n", "PASSPHRASE=***\n"),
-            ("PGPASSWORD=hush pg_dump db\n", "PGPASSWORD=*** pg_dump db\n"),
-            ("curl -u a:hush https://b:hush@c/d?token=hush&e=1", "curl -u a:*** https://b:***@c/d?token=***&e=1"),
-            ("curl -ua:hush --user=b:hush h", "curl -ua:*** --user=b:*** h"),
-            ("curl -H 'Authorization: token hush' x", "curl -H 'Authorization: token ***' x"),
+            (
+                "PGPASSWORD=hush pg_dump db\n",
+                "PGPASSWORD=*** pg_dump db\n",
+            ),
+            (
+                "curl -u a:hush https://b:hush@c/d?token=hush&e=1",
+                "curl -u a:*** https://b:***@c/d?token=***&e=1",
+            ),
+            (
+                "curl -ua:hush --user=b:hush h",
+                "curl -ua:*** --user=b:*** h",
+            ),
+            (
+                "curl -H 'Authorization: token hush' x",
+                "curl -H 'Authorization: token ***' x",
+            ),
             ("curl -H 'X-Api-Key: hush' x", "curl -H 'X-Api-Key: ***' x"),
-            ("job --password hush --password-file /etc/a", "job --password *** --password-file /etc/a"),
-            ("[\"ldapsearch\",\"-w\",\"hush\",\"-x\"]", "[\"ldapsearch\",\"-w\",\"***\",\"-x\"]"),
-            ("default['db']['password'] = 'hush'", "default['db']['password'] = '***'"),
+            (
+                "job --password hush --password-file /etc/a",
+                "job --password *** --password-file /etc/a",
+            ),
+            (
+                "[\"ldapsearch\",\"-w\",\"hush\",\"-x\"]",
+                "[\"ldapsearch\",\"-w\",\"***\",\"-x\"]",
+            ),
+            (
+                "default['db']['password'] = 'hush'",
+                "default['db']['password'] = '***'",
+            ),
             ("ENV API_TOKEN hush", "ENV API_TOKEN ***"),
-            ("AWS_SECRET_ACCESS_KEY=/hush+1 aws s3 ls", "AWS_SECRET_ACCESS_KEY=*** aws s3 ls"),
+            (
+                "AWS_SECRET_ACCESS_KEY=/hush+1 aws s3 ls",
+                "AWS_SECRET_ACCESS_KEY=*** aws s3 ls",
+            ),
         ] {
             assert_eq!(masked(line, &super::find(line)), shown);
         }

@@ -18,7 +18,13 @@ impl<K, T> Default for Cache<K, T> {
 impl<K: Hash + Eq, T> Cache<K, T> {
     /// `make` must depend on the key alone, and must not ask for the same key.
     pub fn get(&self, key: K, make: impl FnOnce() -> T) -> Arc<T> {
-        let slot = self.0.lock().unwrap_or_else(|poison| poison.into_inner()).entry(key).or_default().clone();
+        let slot = self
+            .0
+            .lock()
+            .unwrap_or_else(|poison| poison.into_inner())
+            .entry(key)
+            .or_default()
+            .clone();
         slot.get_or_init(|| Arc::new(make())).clone()
     }
 }

@@ -13,14 +13,27 @@ pub fn crontabs(tree: &FileTree, input: &Input) -> Vec<Input> {
     if !may_hold_one(&source.text) {
         return Vec::new();
     }
-    let documents = source.text.split("\n---").filter(|document| may_hold_one(document));
+    let documents = source
+        .text
+        .split("\n---")
+        .filter(|document| may_hold_one(document));
     let objects = documents.map(|document| {
-        value::parse(&source.traced(Span::new(input.file, crate::text::range_in(&source.text, document))), Flavor::Go)
+        value::parse(
+            &source.traced(Span::new(
+                input.file,
+                crate::text::range_in(&source.text, document),
+            )),
+            Flavor::Go,
+        )
     });
     let entries = objects
         .filter(|object| object.string_at("kind") == "ConfigMap")
         .flat_map(|object| object.get("data").entries());
-    let tables = entries.filter(|(_, content)| content.scalar().is_some_and(|text| is_crontab(text.as_str())));
+    let tables = entries.filter(|(_, content)| {
+        content
+            .scalar()
+            .is_some_and(|text| is_crontab(text.as_str()))
+    });
     tables
         .map(|(key, content)| {
             // Which daemon reads it is not known, so its last line is given the benefit of the doubt.
@@ -39,7 +52,11 @@ pub fn crontabs(tree: &FileTree, input: &Input) -> Vec<Input> {
 /// A test on the YAML as it is written, which spares the parser most ConfigMaps.
 fn has_job_line(yaml: &str) -> bool {
     let has_mark = |line: &&str| memchr::memchr2(b'*', b'@', line.as_bytes()).is_some();
-    let lines = yaml.lines().filter(has_mark).flat_map(|line| line.split("\\n")).filter(has_mark);
+    let lines = yaml
+        .lines()
+        .filter(has_mark)
+        .flat_map(|line| line.split("\\n"))
+        .filter(has_mark);
     lines
         .flat_map(|line| [line, line.split_once(": ").map_or("", |(_, value)| value)])
         .map(|line| line.trim_start_matches([' ', '"', '\'']))
@@ -49,7 +66,18 @@ fn has_job_line(yaml: &str) -> bool {
 }
 
 pub fn is_crontab(text: &str) -> bool {
-    let shapes = || text.lines().take(2_000).map(|line| cron_line::shape(Text::whole(0, line), true));
-    let jobs = shapes().filter(|shape| matches!(shape, Shape::Job(columns) if is_job_line(columns))).count();
-    jobs > 0 && !text.starts_with("#!") && jobs >= shapes().filter(|shape| matches!(shape, Shape::Junk)).count()
+    let shapes = || {
+        text.lines()
+            .take(2_000)
+            .map(|line| cron_line::shape(Text::whole(0, line), true))
+    };
+    let jobs = shapes()
+        .filter(|shape| matches!(shape, Shape::Job(columns) if is_job_line(columns)))
+        .count();
+    jobs > 0
+        && !text.starts_with("#!")
+        && jobs
+            >= shapes()
+                .filter(|shape| matches!(shape, Shape::Junk))
+                .count()
 }

@@ -26,11 +26,17 @@ pub struct Declared {
 
 impl Declared {
     pub fn at(span: Span) -> Declared {
-        Declared { calls: vec![span], ..Declared::default() }
+        Declared {
+            calls: vec![span],
+            ..Declared::default()
+        }
     }
 
     pub fn then(&self, span: Span) -> Declared {
-        Declared { calls: self.calls.iter().copied().chain([span]).collect(), ..self.clone() }
+        Declared {
+            calls: self.calls.iter().copied().chain([span]).collect(),
+            ..self.clone()
+        }
     }
 
     pub fn meeting(mut self, fate: Fate) -> Declared {
@@ -48,7 +54,10 @@ impl Declared {
     }
 
     pub fn under(self, condition: Condition) -> Declared {
-        Declared { condition: self.condition.max(condition), ..self }
+        Declared {
+            condition: self.condition.max(condition),
+            ..self
+        }
     }
 
     /// What a condition that is true, false or not known makes of it.
@@ -62,7 +71,11 @@ impl Declared {
 
     /// Like `provided`, for a condition that other values may change.
     pub fn with_these_values(self, holds: Option<bool>) -> Declared {
-        if holds == Some(false) { self.meeting(Fate::SWITCHED_OFF) } else { self.provided(holds, "") }
+        if holds == Some(false) {
+            self.meeting(Fate::SWITCHED_OFF)
+        } else {
+            self.provided(holds, "")
+        }
     }
 
     pub fn reached(self, reach: Reach) -> Declared {
@@ -95,22 +108,39 @@ pub struct FileSpec {
 
 impl FileSpec {
     pub fn at(path: &Value) -> FileSpec {
-        FileSpec { path: path.text(), ..FileSpec::default() }
+        FileSpec {
+            path: path.text(),
+            ..FileSpec::default()
+        }
     }
 
     /// A file in this directory.
     pub fn within(&self, name: &str, source: FileId) -> FileSpec {
-        let slash = if self.path.as_str().ends_with('/') { "" } else { "/" };
-        FileSpec { path: self.path.between("", &format!("{slash}{name}")), source: Some(source), ..self.clone() }
+        let slash = if self.path.as_str().ends_with('/') {
+            ""
+        } else {
+            "/"
+        };
+        FileSpec {
+            path: self.path.between("", &format!("{slash}{name}")),
+            source: Some(source),
+            ..self.clone()
+        }
     }
 
     /// From a mode and an owner as tools write them. A number has already been read as octal.
     pub fn with_access(self, mode: &Value, owner: &Value) -> FileSpec {
         let mode = match mode {
             Value::Number(number, ..) => Some(*number as u32),
-            _ => mode.as_str().and_then(|digits| u32::from_str_radix(digits, 8).ok()),
+            _ => mode
+                .as_str()
+                .and_then(|digits| u32::from_str_radix(digits, 8).ok()),
         };
-        FileSpec { mode, owner: owner.as_str().map(Into::into), ..self }
+        FileSpec {
+            mode,
+            owner: owner.as_str().map(Into::into),
+            ..self
+        }
     }
 }
 
@@ -130,17 +160,32 @@ impl CronEntry {
     /// One text per alternative of its schedule.
     pub fn lines(&self, declared: Span) -> Vec<Traced> {
         let or_implied = |value: &Value, default| {
-            if value.is_null() { Traced::of(default, Origin::Implied(declared)) } else { value.text() }
+            if value.is_null() {
+                Traced::of(default, Origin::Implied(declared))
+            } else {
+                value.text()
+            }
         };
         let blank = Traced::glue(" ");
         let schedules = Value::lift(&self.fields, &mut |fields| {
-            Traced::join(&Vec::from_iter(fields.iter().map(|field| or_implied(field, "*").trim())), &blank).into()
+            Traced::join(
+                &Vec::from_iter(fields.iter().map(|field| or_implied(field, "*").trim())),
+                &blank,
+            )
+            .into()
         });
         let schedules = self.special.clone().map_or(schedules, Value::from);
         let line = |schedule: &Value| {
-            let job =
-                Traced::join([&schedule.text(), &or_implied(&self.user, "root"), &self.command.text().trim()], &blank);
-            Traced::join(self.environment.iter().chain([&job]), &Traced::glue("\n")).between("", "\n")
+            let job = Traced::join(
+                [
+                    &schedule.text(),
+                    &or_implied(&self.user, "root"),
+                    &self.command.text().trim(),
+                ],
+                &blank,
+            );
+            Traced::join(self.environment.iter().chain([&job]), &Traced::glue("\n"))
+                .between("", "\n")
         };
         schedules.alternatives().iter().map(line).collect()
     }
@@ -185,7 +230,10 @@ pub struct Drafts<'s> {
 impl<'s> Drafts<'s> {
     /// `place` is the absolute path that names the target.
     pub fn new(scene: Scene<'s>, form: Form, place: &str) -> Drafts<'s> {
-        let target = Target { name: scene.tree.show(false, place), ..Target::default() };
+        let target = Target {
+            name: scene.tree.show(false, place),
+            ..Target::default()
+        };
         let (used, drafts, problems, consumed) = Default::default();
         Drafts {
             scene,
@@ -211,12 +259,17 @@ impl<'s> Drafts<'s> {
 
     /// Makes absent what was added since there were `count` drafts.
     pub fn switch_off_since(&mut self, count: usize) {
-        self.drafts[count..].iter_mut().for_each(|draft| draft.declared.fate.meet(Fate::SWITCHED_OFF));
+        self.drafts[count..]
+            .iter_mut()
+            .for_each(|draft| draft.declared.fate.meet(Fate::SWITCHED_OFF));
     }
 
     /// Marks as secret the values in the files that were added since there were `count` drafts.
     pub fn hide_since(&self, count: usize) {
-        for value in self.drafts[count..].iter().flat_map(|draft| draft.text.filled_in()) {
+        for value in self.drafts[count..]
+            .iter()
+            .flat_map(|draft| draft.text.filled_in())
+        {
             self.scene.tree.mark_secret(&value);
         }
     }
@@ -228,11 +281,19 @@ impl<'s> Drafts<'s> {
     /// Kubernetes objects that stand for a file of the project.
     pub fn manifest(&mut self, declared: &Declared, source: FileId, path: &str, text: Traced) {
         self.add(declared, FileKind::Yaml, path, text);
-        self.drafts.last_mut().into_iter().for_each(|draft| draft.source = Some(source));
+        self.drafts
+            .last_mut()
+            .into_iter()
+            .for_each(|draft| draft.source = Some(source));
     }
 
     pub fn problem(&mut self, kind: ProblemKind, severity: Severity, span: Span, detail: Detail) {
-        self.problems.push(Problem { kind, severity, span, detail });
+        self.problems.push(Problem {
+            kind,
+            severity,
+            span,
+            detail,
+        });
     }
 
     pub fn unreadable(&mut self, span: Span, why: impl std::fmt::Display) {
@@ -257,8 +318,15 @@ impl<'s> Drafts<'s> {
         message: String,
         help: impl Into<String>,
     ) -> Declared {
-        let detail = say(&message).help(help).related(declared.span(), "declared here");
-        self.problem(ProblemKind::Refused, Severity::Error, span.unwrap_or(declared.span()), detail);
+        let detail = say(&message)
+            .help(help)
+            .related(declared.span(), "declared here");
+        self.problem(
+            ProblemKind::Refused,
+            Severity::Error,
+            span.unwrap_or(declared.span()),
+            detail,
+        );
         declared.meeting(Fate::Rejected(message.into()))
     }
 
@@ -270,10 +338,17 @@ impl<'s> Drafts<'s> {
 
     pub fn add(&mut self, declared: &Declared, kind: FileKind, path: &str, text: Traced) {
         if self.drafts.len() + 1 == MOST_DRAFTS {
-            self.unreadable(declared.span(), "one target may deploy 50,000 files and entries");
+            self.unreadable(
+                declared.span(),
+                "one target may deploy 50,000 files and entries",
+            );
         }
         if self.drafts.len() < MOST_DRAFTS {
-            let text = if matches!(kind, FileKind::Schedule(_)) { text } else { text.with_lone_holes_as_lines() };
+            let text = if matches!(kind, FileKind::Schedule(_)) {
+                text
+            } else {
+                text.with_lone_holes_as_lines()
+            };
             self.drafts.push(Draft {
                 declared: declared.clone(),
                 kind,
@@ -299,20 +374,35 @@ impl<'s> Drafts<'s> {
 
     /// An entry in a file that it may share with others.
     pub fn cron_entry_in(&mut self, declared: &Declared, entry: &CronEntry, path: &Traced) {
-        let (lines, kind) =
-            (entry.lines(declared.span()), self.kind_at(path).unwrap_or(FileKind::Crontab(Place::Entry)));
+        let (lines, kind) = (
+            entry.lines(declared.span()),
+            self.kind_at(path)
+                .unwrap_or(FileKind::Crontab(Place::Entry)),
+        );
         for (index, text) in lines.iter().enumerate() {
-            self.add(&as_alternative(declared, index, lines.len()), kind.clone(), &plain_path(path), text.clone());
+            self.add(
+                &as_alternative(declared, index, lines.len()),
+                kind.clone(),
+                &plain_path(path),
+                text.clone(),
+            );
         }
     }
 
     /// A file whose content stands in the declaration.
     pub fn written_file(&mut self, declared: &Declared, spec: FileSpec, content: Traced) {
         let path = path::join("", spec.path.as_str());
-        let script =
-            content.as_str().starts_with("#!").then(|| self.scene.tree.derive(declared.span().file, content.clone()));
+        let script = content.as_str().starts_with("#!").then(|| {
+            self.scene
+                .tree
+                .derive(declared.span().file, content.clone())
+        });
         self.file(declared, spec, |_| Some(content));
-        self.target.files.get_mut(&path).into_iter().for_each(|installed| installed.content = script);
+        self.target
+            .files
+            .get_mut(&path)
+            .into_iter()
+            .for_each(|installed| installed.content = script);
     }
 
     /// Copies every file below a directory of the project, under its path from `base`.
@@ -328,46 +418,78 @@ impl<'s> Drafts<'s> {
     /// Gives the files that are already there, at or below a path that may hold `*`, another mode or owner.
     pub fn change_access(&mut self, spec: FileSpec) {
         let pattern = path::join("", spec.path.as_str());
-        let is_meant = |path: &str| path == pattern || (pattern.contains('*') && path::matches(&pattern, path));
-        for (_, installed) in self.target.files.iter_mut().filter(|(path, _)| is_meant(path)) {
-            (installed.mode, installed.owner) =
-                (spec.mode.or(installed.mode), spec.owner.clone().or(installed.owner.take()));
-        }
-        for stat in self.drafts.iter_mut().filter(|draft| is_meant(&draft.path)).filter_map(|draft| draft.stat.as_mut())
+        let is_meant = |path: &str| {
+            path == pattern || (pattern.contains('*') && path::matches(&pattern, path))
+        };
+        for (_, installed) in self
+            .target
+            .files
+            .iter_mut()
+            .filter(|(path, _)| is_meant(path))
         {
-            (stat.mode, stat.uid) = (spec.mode.unwrap_or(stat.mode), spec.owner.as_deref().map_or(stat.uid, uid_of));
+            (installed.mode, installed.owner) = (
+                spec.mode.or(installed.mode),
+                spec.owner.clone().or(installed.owner.take()),
+            );
+        }
+        for stat in self
+            .drafts
+            .iter_mut()
+            .filter(|draft| is_meant(&draft.path))
+            .filter_map(|draft| draft.stat.as_mut())
+        {
+            (stat.mode, stat.uid) = (
+                spec.mode.unwrap_or(stat.mode),
+                spec.owner.as_deref().map_or(stat.uid, uid_of),
+            );
         }
     }
 
     /// What kind of job file a path on the target is.
     pub fn kind_at(&self, path: &Traced) -> Option<FileKind> {
         match classify::by_path(&plain_path(path), true) {
-            Guess::Is(FileKind::Unit(_)) => match classify::by_path(&path::join("", path.as_str()), true) {
-                Guess::Is(FileKind::Unit(place)) => {
-                    let manager = if place.scope.ends_with("user") { "user" } else { "system" };
-                    Some(FileKind::Unit(UnitPlace {
-                        scope: format!("{:?} {} {manager}", self.form, self.target.name),
-                        ..place
-                    }))
+            Guess::Is(FileKind::Unit(_)) => {
+                match classify::by_path(&path::join("", path.as_str()), true) {
+                    Guess::Is(FileKind::Unit(place)) => {
+                        let manager = if place.scope.ends_with("user") {
+                            "user"
+                        } else {
+                            "system"
+                        };
+                        Some(FileKind::Unit(UnitPlace {
+                            scope: format!("{:?} {} {manager}", self.form, self.target.name),
+                            ..place
+                        }))
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             Guess::Is(FileKind::Crontab(Place::CronD))
                 if !path.has_hole() && !plain_path(path).contains("etc/cron.d/") =>
             {
                 None
             }
-            Guess::Is(kind @ (FileKind::Crontab(_) | FileKind::Anacrontab | FileKind::Script(_))) => Some(kind),
+            Guess::Is(
+                kind @ (FileKind::Crontab(_) | FileKind::Anacrontab | FileKind::Script(_)),
+            ) => Some(kind),
             _ => None,
         }
     }
 
     /// `content` is asked only for a file that a scheduler reads. `None` from it is content that is not known.
-    pub fn file(&mut self, declared: &Declared, spec: FileSpec, content: impl FnOnce(&mut Self) -> Option<Traced>) {
+    pub fn file(
+        &mut self,
+        declared: &Declared,
+        spec: FileSpec,
+        content: impl FnOnce(&mut Self) -> Option<Traced>,
+    ) {
         let kind = self.kind_at(&spec.path);
         if let Some((kind, text)) = kind.and_then(|kind| Some((kind, content(self)?))) {
-            let path =
-                if matches!(kind, FileKind::Unit(_)) { spec.path.as_str().into() } else { plain_path(&spec.path) };
+            let path = if matches!(kind, FileKind::Unit(_)) {
+                spec.path.as_str().into()
+            } else {
+                plain_path(&spec.path)
+            };
             let default_mode = if matches!(kind, FileKind::Script(_)) {
                 0o755
             } else if kind.is_in(Place::Spool) {
@@ -376,16 +498,48 @@ impl<'s> Drafts<'s> {
                 0o644
             };
             let uid = spec.owner.as_deref().map_or(0, uid_of);
-            let stat =
-                Stat { uid, gid: 0, mode: spec.mode.unwrap_or(default_mode), links: 1, is_dir: false, link_uid: None };
-            self.add(declared, kind, &path, if spec.is_fragment { text.between("", "\n") } else { text });
-            self.drafts.last_mut().into_iter().for_each(|draft| (draft.stat, draft.source) = (Some(stat), spec.source));
+            let stat = Stat {
+                uid,
+                gid: 0,
+                mode: spec.mode.unwrap_or(default_mode),
+                links: 1,
+                is_dir: false,
+                link_uid: None,
+            };
+            self.add(
+                declared,
+                kind,
+                &path,
+                if spec.is_fragment {
+                    text.between("", "\n")
+                } else {
+                    text
+                },
+            );
+            self.drafts
+                .last_mut()
+                .into_iter()
+                .for_each(|draft| (draft.stat, draft.source) = (Some(stat), spec.source));
             self.consumed.extend(spec.source);
         }
         if !matches!(declared.fate, Fate::Absent(_)) && !spec.is_fragment {
-            let FileSpec { source, is_template, mode, owner, .. } = spec;
-            let installed = Installed { content: source, is_template, mode, owner, declared: declared.span() };
-            self.target.files.insert(path::join("", spec.path.as_str()), installed);
+            let FileSpec {
+                source,
+                is_template,
+                mode,
+                owner,
+                ..
+            } = spec;
+            let installed = Installed {
+                content: source,
+                is_template,
+                mode,
+                owner,
+                declared: declared.span(),
+            };
+            self.target
+                .files
+                .insert(path::join("", spec.path.as_str()), installed);
         }
     }
 
@@ -400,18 +554,41 @@ impl<'s> Drafts<'s> {
         // A service that no timer could start is none of our business.
         let is_timer = |draft: &Draft| matches!(&draft.kind, FileKind::Unit(place) if place.unit.ends_with(".timer"));
         if !self.drafts.iter().any(is_timer) {
-            let services = Vec::from_iter(self.drafts.extract_if(.., |draft| matches!(draft.kind, FileKind::Unit(_))));
-            self.consumed.retain(|file| services.iter().all(|service| service.source != Some(*file)));
+            let services = Vec::from_iter(
+                self.drafts
+                    .extract_if(.., |draft| matches!(draft.kind, FileKind::Unit(_))),
+            );
+            self.consumed
+                .retain(|file| services.iter().all(|service| service.source != Some(*file)));
         }
-        let (name, target): (Arc<str>, _) = (self.target.name.as_str().into(), Arc::new(self.target));
+        let (name, target): (Arc<str>, _) =
+            (self.target.name.as_str().into(), Arc::new(self.target));
         let deployment = |declared: Declared| {
-            let Declared { calls, name, condition, fate, form } = declared.with_these_values(Some(!self.is_optional));
+            let Declared {
+                calls,
+                name,
+                condition,
+                fate,
+                form,
+            } = declared.with_these_values(Some(!self.is_optional));
             let (form, target, asked) = (form.unwrap_or(self.form), target.clone(), asked.clone());
-            Arc::new(Deployment { form, target, calls, name, condition, fate, is_partial: self.is_partial, asked })
+            Arc::new(Deployment {
+                form,
+                target,
+                calls,
+                name,
+                condition,
+                fate,
+                is_partial: self.is_partial,
+                asked,
+            })
         };
         let inputs = self.drafts.into_iter().filter_map(|draft| {
             let declaring = draft.declared.calls.first().map(|span| span.file);
-            let written = draft.source.or(declaring).or_else(|| draft.text.map().files().next())?;
+            let written = draft
+                .source
+                .or(declaring)
+                .or_else(|| draft.text.map().files().next())?;
             Some(Input {
                 file: tree.derive(written, draft.text),
                 written,
@@ -419,15 +596,27 @@ impl<'s> Drafts<'s> {
                 path: draft.path,
                 is_on_host: false,
                 is_masked: false,
-                is_fixture: classify::is_fixture(tree.entry(declaring.unwrap_or(written)).in_project()),
+                is_fixture: classify::is_fixture(
+                    tree.entry(declaring.unwrap_or(written)).in_project(),
+                ),
                 stat: draft.stat,
                 target: name.clone(),
                 deployment: Some(deployment(draft.declared)),
             })
         });
         let inputs = inputs.collect();
-        let problems = self.problems.into_iter().map(|problem| (problem, deployment(Declared::default()))).collect();
-        Output { inputs, problems, consumed: self.consumed, used: self.used, asked }
+        let problems = self
+            .problems
+            .into_iter()
+            .map(|problem| (problem, deployment(Declared::default())))
+            .collect();
+        Output {
+            inputs,
+            problems,
+            consumed: self.consumed,
+            used: self.used,
+            asked,
+        }
     }
 }
 
@@ -442,7 +631,12 @@ pub fn as_alternative(declared: &Declared, index: usize, all: usize) -> Declared
 /// With a harmless word for each hole, since a daemon judges the real name.
 fn plain_path(path: &Traced) -> String {
     let holes = path.map().holes_in(0..path.len());
-    path::join("", &holes.fold(path.as_str().to_owned(), |plain, hole| plain.replace(&hole.label(), "unknown")))
+    path::join(
+        "",
+        &holes.fold(path.as_str().to_owned(), |plain, hole| {
+            plain.replace(&hole.label(), "unknown")
+        }),
+    )
 }
 
 /// Only whether it is root matters.

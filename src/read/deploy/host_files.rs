@@ -11,7 +11,9 @@ pub fn speaks_of_jobs(text: &str) -> bool {
 
 /// Whether a text is the name or the content of a file that a scheduler reads.
 pub fn is_job_text(text: &str) -> bool {
-    ["/cron", ".timer", "[Timer]", "[Service]", "crontab"].iter().any(|mark| text.contains(mark))
+    ["/cron", ".timer", "[Timer]", "[Service]", "crontab"]
+        .iter()
+        .any(|mark| text.contains(mark))
 }
 
 /// Whether a template is worth rendering before it is known where the result goes.
@@ -19,20 +21,28 @@ pub fn makes_job_file(scene: Scene, file: FileId) -> bool {
     let (name, text) = (scene.tree.path(file), scene.text(file));
     speaks_of_jobs(path::name(name))
         || speaks_of_jobs(path::name(path::parent(name)))
-        || ["[Timer]", "[Service]", " * * ", "@daily", "@hourly"].iter().any(|mark| text.contains(mark))
+        || ["[Timer]", "[Service]", " * * ", "@daily", "@hourly"]
+            .iter()
+            .any(|mark| text.contains(mark))
 }
 
 /// From a map of sections. A list repeats its key.
 pub fn unit_text(sections: &Value) -> Traced {
     let mut text = Traced::default();
-    for (section, settings) in sections.entries().into_iter().filter(|(_, settings)| !settings.is_null()) {
+    for (section, settings) in sections
+        .entries()
+        .into_iter()
+        .filter(|(_, settings)| !settings.is_null())
+    {
         text.push(&section.between("[", "]\n"));
         if settings.is_unknown() {
             text.push(&settings.text().between("", "\n"));
         }
         for (key, values) in settings.entries() {
             values.as_list().iter().for_each(|value| {
-                text.push(&Traced::join([&*key, &value.text()], &Traced::glue("=")).between("", "\n"))
+                text.push(
+                    &Traced::join([&*key, &value.text()], &Traced::glue("=")).between("", "\n"),
+                )
             });
         }
     }

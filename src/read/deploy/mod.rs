@@ -44,7 +44,10 @@ pub struct Task<'s> {
 
 impl<'s> Task<'s> {
     pub fn new(key: String, work: impl Fn() -> Vec<Output> + Sync + 's) -> Task<'s> {
-        Task { key, work: Box::new(work) }
+        Task {
+            key,
+            work: Box::new(work),
+        }
     }
 }
 
@@ -58,10 +61,16 @@ impl<'s> Scene<'s> {
     }
 
     /// The files whose path passes a test, by their project.
-    pub fn by_project(self, is_wanted: impl Fn(&str) -> bool) -> std::collections::BTreeMap<&'s str, Vec<FileId>> {
+    pub fn by_project(
+        self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> std::collections::BTreeMap<&'s str, Vec<FileId>> {
         let mut projects = std::collections::BTreeMap::<_, Vec<_>>::new();
         for (file, _) in self.files().filter(|(_, name)| is_wanted(name)) {
-            projects.entry(self.tree.entry(file).project()).or_default().push(file);
+            projects
+                .entry(self.tree.entry(file).project())
+                .or_default()
+                .push(file);
         }
         projects
     }
@@ -75,7 +84,9 @@ impl<'s> Scene<'s> {
     }
 
     pub fn traced(self, file: FileId) -> Traced {
-        self.tree.source(file).traced(Span::new(file, 0..self.text(file).len()))
+        self.tree
+            .source(file)
+            .traced(Span::new(file, 0..self.text(file).len()))
     }
 
     /// The first document of a YAML or JSON file.
@@ -89,7 +100,9 @@ impl<'s> Scene<'s> {
 
     /// The first of these names that is a file in the directory.
     pub fn first_of(self, directory: &str, names: &[&str]) -> Option<FileId> {
-        names.iter().find_map(|name| self.tree.find(&path::join(directory, name)))
+        names
+            .iter()
+            .find_map(|name| self.tree.find(&path::join(directory, name)))
     }
 }
 
@@ -112,7 +125,11 @@ impl Deployed {
     /// Does the work that is new, or that read one of the changed files.
     pub fn update(&mut self, scene: Scene, changed: &[FileId]) {
         let is_current = |outputs: &Vec<Output>| {
-            outputs.iter().all(|output| changed.iter().all(|file| output.asked.binary_search(file).is_err()))
+            outputs.iter().all(|output| {
+                changed
+                    .iter()
+                    .all(|file| output.asked.binary_search(file).is_err())
+            })
         };
         let mut kept: foldhash::HashMap<_, _> = std::mem::take(&mut self.0)
             .into_iter()
@@ -120,11 +137,20 @@ impl Deployed {
             .collect();
         let tasks = Vec::from_iter(TOOLS.iter().flat_map(|tool| tool(scene)));
         let due = Vec::from_iter(tasks.iter().filter(|task| !kept.contains_key(&task.key)));
-        let mut done =
-            parallel::map_deep(scene.settings.threads_for(due.len()), &due, |task| (task.work)()).into_iter();
+        let mut done = parallel::map_deep(scene.settings.threads_for(due.len()), &due, |task| {
+            (task.work)()
+        })
+        .into_iter();
         self.0 = tasks
             .iter()
-            .map(|task| (task.key.clone(), kept.remove(&task.key).or_else(|| done.next()).unwrap_or_default()))
+            .map(|task| {
+                (
+                    task.key.clone(),
+                    kept.remove(&task.key)
+                        .or_else(|| done.next())
+                        .unwrap_or_default(),
+                )
+            })
             .collect();
         if scene.settings.is_short_lived && changed.is_empty() {
             std::mem::forget(tasks);
@@ -137,12 +163,24 @@ impl Deployed {
 
     /// Without the values of unknown use that some target turned out to use.
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
-        let used = std::collections::BTreeSet::from_iter(self.outputs().flat_map(|output| &output.used));
-        let is_used = move |value: &Span| used.range(value.before()..).next().is_some_and(|used| value.holds(**used));
-        self.outputs().flat_map(|output| &output.inputs).filter(move |input| {
-            let value = input.deployment.as_ref().filter(|deployment| deployment.form == Form::Value);
-            !value.and_then(|deployment| deployment.calls.first()).is_some_and(&is_used)
-        })
+        let used =
+            std::collections::BTreeSet::from_iter(self.outputs().flat_map(|output| &output.used));
+        let is_used = move |value: &Span| {
+            used.range(value.before()..)
+                .next()
+                .is_some_and(|used| value.holds(**used))
+        };
+        self.outputs()
+            .flat_map(|output| &output.inputs)
+            .filter(move |input| {
+                let value = input
+                    .deployment
+                    .as_ref()
+                    .filter(|deployment| deployment.form == Form::Value);
+                !value
+                    .and_then(|deployment| deployment.calls.first())
+                    .is_some_and(&is_used)
+            })
     }
 }
 

@@ -3,7 +3,9 @@
 use super::drafts::as_alternative;
 use super::{Declared, Drafts};
 use crate::lang::Value;
-use crate::model::{Declaration, DeclaredSchedule, Fate, FileKind, Form, Place, Scheduler, scheduler};
+use crate::model::{
+    Declaration, DeclaredSchedule, Fate, FileKind, Form, Place, Scheduler, scheduler,
+};
 use crate::read::native::declarations::{self, Found};
 use crate::schedule::Dialect;
 use crate::text::Traced;
@@ -18,7 +20,11 @@ impl Drafts<'_> {
         found: &Found,
     ) {
         let alternatives = Vec::from_iter(
-            found.schedule.alternatives().iter().filter(|one| !one.is_null() && one.as_str() != Some("")),
+            found
+                .schedule
+                .alternatives()
+                .iter()
+                .filter(|one| !one.is_null() && one.as_str() != Some("")),
         );
         for (index, schedule) in alternatives.iter().enumerate() {
             let mut text = Traced::default();
@@ -27,7 +33,8 @@ impl Drafts<'_> {
                 text.len() - part.len() - 1..text.len() - 1
             };
             let schedule = add(schedule.text());
-            let [zone, command] = [&found.zone, &found.command].map(|part| (!part.is_null()).then(|| add(part.text())));
+            let [zone, command] = [&found.zone, &found.command]
+                .map(|part| (!part.is_null()).then(|| add(part.text())));
             let kind = DeclaredSchedule {
                 scheduler,
                 dialect,
@@ -48,7 +55,9 @@ impl Drafts<'_> {
 
     /// The schedules that a row of the table of declarations finds in a resource.
     pub fn declared_schedules(&mut self, declared: &Declared, row: &Declaration, resource: &Value) {
-        let Ok(dialect) = Dialect::named(&row.dialect) else { return };
+        let Ok(dialect) = Dialect::named(&row.dialect) else {
+            return;
+        };
         declarations::find(row, resource)
             .iter()
             .for_each(|found| self.schedule(declared, &scheduler::SERVICE, dialect, found));
@@ -74,21 +83,44 @@ impl Drafts<'_> {
     pub fn loose_values(&mut self, release: &str, values: &Value) {
         self.loose_schedules(release, values);
         let table = values.get("crontab").text();
-        if let Some(span) = table.span().filter(|_| super::config_map::is_crontab(table.as_str())) {
-            let declared = Declared { form: Some(Form::Value), ..Declared::at(span) };
-            self.add(&declared, FileKind::Crontab(Place::Elsewhere), "crontab", table.between("", "\n"));
+        if let Some(span) = table
+            .span()
+            .filter(|_| super::config_map::is_crontab(table.as_str()))
+        {
+            let declared = Declared {
+                form: Some(Form::Value),
+                ..Declared::at(span)
+            };
+            self.add(
+                &declared,
+                FileKind::Crontab(Place::Elsewhere),
+                "crontab",
+                table.between("", "\n"),
+            );
         }
     }
 
     pub fn loose_schedules(&mut self, release: &str, values: &Value) {
         for (owner, schedule, keys) in declarations::guess(values) {
-            let telling =
-                keys.iter().rfind(|key| !["cron", "schedule"].iter().any(|word| key.to_lowercase().contains(word)));
-            let name = Some([release, telling.map_or("", String::as_str)].join(" ").trim().to_owned())
-                .filter(|name| !name.is_empty());
+            let telling = keys.iter().rfind(|key| {
+                !["cron", "schedule"]
+                    .iter()
+                    .any(|word| key.to_lowercase().contains(word))
+            });
+            let name = Some(
+                [release, telling.map_or("", String::as_str)]
+                    .join(" ")
+                    .trim()
+                    .to_owned(),
+            )
+            .filter(|name| !name.is_empty());
             if let Some(span) = schedule.span() {
                 self.guessed_schedule(
-                    &Declared { name, form: Some(Form::Value), ..Declared::at(span) },
+                    &Declared {
+                        name,
+                        form: Some(Form::Value),
+                        ..Declared::at(span)
+                    },
                     &owner,
                     &schedule,
                 );

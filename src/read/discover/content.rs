@@ -29,27 +29,48 @@ pub fn is_named_as_crontab(path: &str) -> bool {
 
 /// In the file's own name or its directory's.
 pub fn has_cron_in_name(path: &str) -> bool {
-    let words = path.rsplit('/').take(2).flat_map(|name| name.split(|c: char| !c.is_ascii_alphabetic()));
+    let words = path
+        .rsplit('/')
+        .take(2)
+        .flat_map(|name| name.split(|c: char| !c.is_ascii_alphabetic()));
     { words }.any(|word| {
-        ["cron", "crons", "crontab", "crontabs", "cronjob", "cronjobs"]
-            .iter()
-            .any(|known| word.eq_ignore_ascii_case(known))
+        [
+            "cron", "crons", "crontab", "crontabs", "cronjob", "cronjobs",
+        ]
+        .iter()
+        .any(|known| word.eq_ignore_ascii_case(known))
     })
 }
 
 /// Whether a line is a job beyond reasonable doubt, rather than a table of numbers or a row of stars.
 pub fn is_job_line(columns: &Columns) -> bool {
     let schedule = columns.schedule.value;
-    let fields = schedule.split_ascii_whitespace().filter(|word| looks_like_field(word)).count();
+    let fields = schedule
+        .split_ascii_whitespace()
+        .filter(|word| looks_like_field(word))
+        .count();
     let is_macro = matches!(
         schedule,
-        "@reboot" | "@yearly" | "@annually" | "@monthly" | "@weekly" | "@daily" | "@midnight" | "@hourly"
+        "@reboot"
+            | "@yearly"
+            | "@annually"
+            | "@monthly"
+            | "@weekly"
+            | "@daily"
+            | "@midnight"
+            | "@hourly"
     );
     let is_timed = fields >= if columns.schedule.has_hole() { 2 } else { 4 }
-        && (schedule.contains('*') || columns.rest.value.contains(" /") || columns.rest.value.starts_with('/'));
+        && (schedule.contains('*')
+            || columns.rest.value.contains(" /")
+            || columns.rest.value.starts_with('/'));
     let is_bullet = schedule.starts_with("* ") && fields < 4;
     (is_macro || (is_timed && !is_bullet))
-        && (columns.rest.value.contains(|c: char| c.is_ascii_alphabetic()) || columns.rest.has_hole())
+        && (columns
+            .rest
+            .value
+            .contains(|c: char| c.is_ascii_alphabetic())
+            || columns.rest.has_hole())
 }
 
 pub fn may_hold_jobs(path: &str, head: &[u8], mentions: super::Mentions) -> bool {
@@ -58,9 +79,14 @@ pub fn may_hold_jobs(path: &str, head: &[u8], mentions: super::Mentions) -> bool
             .and_then(|rest| rest.trim_ascii_start().first())
             .is_some_and(|byte| b"0123456789*@{<$-".contains(byte))
     };
-    let has_job_line = || starts_like_a_job(0) || memchr::memchr_iter(b'\n', head).any(starts_like_a_job);
-    let has_fields = || memchr::memchr2(b'*', b'@', head).is_some() || memmem::find(head, b" /").is_some();
-    let is_possible = mentions.cron || mentions.timer || has_cron_in_name(path) || (has_fields() && has_job_line());
+    let has_job_line =
+        || starts_like_a_job(0) || memchr::memchr_iter(b'\n', head).any(starts_like_a_job);
+    let has_fields =
+        || memchr::memchr2(b'*', b'@', head).is_some() || memmem::find(head, b" /").is_some();
+    let is_possible = mentions.cron
+        || mentions.timer
+        || has_cron_in_name(path)
+        || (has_fields() && has_job_line());
     is_possible && !matches!(sniff(path, head, false), Looks::Other)
 }
 
@@ -71,10 +97,15 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
     }
     if head.contains(&0) && !is_utf16(head) {
         // A damaged table must be reported, but the program `crontab` is none.
-        return if is_named_as_crontab(path) && head[0] < 0x7f { Looks::Crontab } else { Looks::Other };
+        return if is_named_as_crontab(path) && head[0] < 0x7f {
+            Looks::Crontab
+        } else {
+            Looks::Other
+        };
     }
     let (text, ..) = encoding_rs::UTF_8.decode(head);
-    let has_line = |wanted: &str| text.contains(wanted) && text.lines().any(|line| line.trim_end() == wanted);
+    let has_line =
+        |wanted: &str| text.contains(wanted) && text.lines().any(|line| line.trim_end() == wanted);
     if has_line("[Timer]")
         && text
             .lines()
@@ -85,27 +116,49 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
     }
     let is_piped_manifest = named
         && (text.contains("apiVersion") || text.contains("cron:"))
-        && text
-            .lines()
-            .any(|line| line.starts_with(['{', '-']) || line.starts_with("kind:") || line.starts_with("on:"));
+        && text.lines().any(|line| {
+            line.starts_with(['{', '-']) || line.starts_with("kind:") || line.starts_with("on:")
+        });
     if has_line("kind: CronJob")
-        || (is_piped_manifest && !text.lines().any(|line| line.starts_with(|c: char| c == '*' || c.is_ascii_digit())))
+        || (is_piped_manifest
+            && !text
+                .lines()
+                .any(|line| line.starts_with(|c: char| c == '*' || c.is_ascii_digit())))
     {
         return Looks::Manifest;
     }
     let has_markup = template::has_markup(&text);
     let masked = has_markup.then(|| {
-        Source::made_from(String::new(), template::mask(&Traced::written(&text, Span::default(), Quoting::None)))
+        Source::made_from(
+            String::new(),
+            template::mask(&Traced::written(&text, Span::default(), Quoting::None)),
+        )
     });
-    let whole = masked.as_ref().map_or(crate::model::Text::whole(0, &text), |masked| masked.whole(0));
+    let whole = masked
+        .as_ref()
+        .map_or(crate::model::Text::whole(0, &text), |masked| {
+            masked.whole(0)
+        });
     let (by_name, hinted) = (is_named_as_crontab(path), has_cron_in_name(path));
     let (mut jobs, mut doubtful, mut junk, mut with_seconds) = (0, 0, 0, 0);
     let names_supercronic = [path, &text].iter().any(|it| it.contains("supercronic"));
-    for line in whole.value.split(['\n', '\r']).take(800).filter(|line| line.len() < 8_192) {
+    for line in whole
+        .value
+        .split(['\n', '\r'])
+        .take(800)
+        .filter(|line| line.len() < 8_192)
+    {
         match cron_line::shape(whole.part(line), true) {
             Shape::Job(columns) if is_job_line(&columns) => {
                 jobs += 1;
-                with_seconds += usize::from(columns.rest.value.split_ascii_whitespace().take(2).all(looks_like_field));
+                with_seconds += usize::from(
+                    columns
+                        .rest
+                        .value
+                        .split_ascii_whitespace()
+                        .take(2)
+                        .all(looks_like_field),
+                );
                 if by_name && with_seconds < jobs && !names_supercronic {
                     return Looks::Crontab;
                 }
@@ -145,10 +198,14 @@ pub fn unread_language(path: &str, bytes: &[u8]) -> Option<&'static str> {
         "nix" => ("Nix", &["systemd.timers", "startAt", "systemCronJobs"]),
         "jsonnet" | "libsonnet" => ("Jsonnet", &["CronJob", "cronJob"]),
         "sls" if bytes.starts_with(b"#!py") => ("Python", &["cron.", ".timer"]),
-        "hcl" | "nomad" if !path.ends_with(".tftest.hcl") => {
-            ("Terragrunt, Nomad or other HCL", &["\"cron(", "\"rate(", " * *", "periodic {"])
-        }
+        "hcl" | "nomad" if !path.ends_with(".tftest.hcl") => (
+            "Terragrunt, Nomad or other HCL",
+            &["\"cron(", "\"rate(", " * *", "periodic {"],
+        ),
         _ => return None,
     };
-    marks.iter().any(|mark| memmem::find(bytes, mark.as_bytes()).is_some()).then_some(language)
+    marks
+        .iter()
+        .any(|mark| memmem::find(bytes, mark.as_bytes()).is_some())
+        .then_some(language)
 }

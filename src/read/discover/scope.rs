@@ -47,23 +47,38 @@ impl Search<'_> {
         let directory = &self.filter.directory;
         scope.listing.working_directory = key(directory);
         match self.machine {
-            Some(machine) if paths.is_empty() => on_host.push((PathBuf::from("/"), machine.root.shown.as_path())),
-            None if paths.is_empty() => {
-                named.push(Named { place: directory.clone(), given: String::new(), is_dir: true })
+            Some(machine) if paths.is_empty() => {
+                on_host.push((PathBuf::from("/"), machine.root.shown.as_path()))
             }
+            None if paths.is_empty() => named.push(Named {
+                place: directory.clone(),
+                given: String::new(),
+                is_dir: true,
+            }),
             _ => {}
         }
         for path in BTreeSet::from_iter(paths) {
             if path.as_os_str() == "-" {
                 self.standard_input(&mut scope)?;
-            } else if let Some(place) = self.machine.and_then(|machine| places::place_on(self, machine, path)) {
+            } else if let Some(place) = self
+                .machine
+                .and_then(|machine| places::place_on(self, machine, path))
+            {
                 on_host.push((place, path));
             } else {
-                let is_dir = path.metadata().map_err(|cause| Error::file("read", path, cause))?.is_dir();
+                let is_dir = path
+                    .metadata()
+                    .map_err(|cause| Error::file("read", path, cause))?
+                    .is_dir();
                 if is_dir {
-                    path.read_dir().map_err(|cause| Error::file("read", path, cause))?;
+                    path.read_dir()
+                        .map_err(|cause| Error::file("read", path, cause))?;
                 }
-                named.push(Named { place: absolute(directory, path), given: path.to_string_lossy().into(), is_dir });
+                named.push(Named {
+                    place: absolute(directory, path),
+                    given: path.to_string_lossy().into(),
+                    is_dir,
+                });
             }
         }
         if let Some(machine) = self.machine.filter(|_| !on_host.is_empty()) {
@@ -78,8 +93,8 @@ impl Search<'_> {
         let bytes = disk::limited(std::io::stdin().lock(), Vec::new())
             .map_err(|cause| Error::file("read", Path::new(name), cause))?;
         let path = path::join(&scope.listing.working_directory, name);
-        let project =
-            path::below(&scope.listing.working_directory, &path).map_or(0, |_| scope.listing.working_directory.len());
+        let project = path::below(&scope.listing.working_directory, &path)
+            .map_or(0, |_| scope.listing.working_directory.len());
         scope.listing.entries.push(Entry {
             path: path.clone(),
             project,
@@ -94,29 +109,53 @@ impl Search<'_> {
     fn projects(&self, mut named: Vec<Named>, scope: &mut Scope) {
         named.retain(|named| {
             let is_excluded = self.filter.excludes(&named.place, named.is_dir);
-            scope
-                .skipped
-                .extend(is_excluded.then(|| Skipped { path: named.given.clone(), reason: classify::EXCLUDED.into() }));
+            scope.skipped.extend(is_excluded.then(|| Skipped {
+                path: named.given.clone(),
+                reason: classify::EXCLUDED.into(),
+            }));
             !is_excluded
         });
         for named in &named {
-            scope.listing.named.entry(key(&named.place)).or_insert_with(|| named.given.clone());
-            let is_piped =
-                ["/dev/fd", "/proc/self/fd", "/dev/stdin"].iter().any(|start| named.place.starts_with(start));
-            scope.forced.extend((!named.is_dir && (self.expects_crontabs || is_piped)).then(|| key(&named.place)));
+            scope
+                .listing
+                .named
+                .entry(key(&named.place))
+                .or_insert_with(|| named.given.clone());
+            let is_piped = ["/dev/fd", "/proc/self/fd", "/dev/stdin"]
+                .iter()
+                .any(|start| named.place.starts_with(start));
+            scope.forced.extend(
+                (!named.is_dir && (self.expects_crontabs || is_piped)).then(|| key(&named.place)),
+            );
         }
-        named.retain(|named| named.is_dir || self.expects_crontabs || !classify::is_inert(&named.given));
+        named.retain(|named| {
+            named.is_dir || self.expects_crontabs || !classify::is_inert(&named.given)
+        });
         let mut repositories = HashMap::default();
         let mut repository = |named: &Named| {
-            let directory = named.place.parent().filter(|_| !named.is_dir).unwrap_or(&named.place);
+            let directory = named
+                .place
+                .parent()
+                .filter(|_| !named.is_dir)
+                .unwrap_or(&named.place);
             repositories
                 .entry(directory.to_owned())
                 .or_insert_with(|| repository_of(directory).map(Path::to_owned))
                 .clone()
         };
         let named = Vec::from_iter(named.iter().map(|named| (named, repository(named))));
-        for top in BTreeSet::from_iter(named.iter().filter_map(|(_, repository)| repository.as_ref())) {
-            walk::directory(top, &key(top), self.filter, self.threads, &mut scope.listing);
+        for top in BTreeSet::from_iter(
+            named
+                .iter()
+                .filter_map(|(_, repository)| repository.as_ref()),
+        ) {
+            walk::directory(
+                top,
+                &key(top),
+                self.filter,
+                self.threads,
+                &mut scope.listing,
+            );
             scope.listing.repositories.push(key(top));
         }
         let listed: HashSet<&str> = scope
@@ -126,17 +165,31 @@ impl Search<'_> {
             .map(|entry| entry.path.as_str())
             .filter(|path| scope.listing.named.contains_key(*path))
             .collect();
-        let rest = Vec::from_iter(named.iter().filter(|(named, _)| !listed.contains(key(&named.place).as_str())));
+        let rest = Vec::from_iter(
+            named
+                .iter()
+                .filter(|(named, _)| !listed.contains(key(&named.place).as_str())),
+        );
         let mut walked = HashSet::default();
         for (named, repository) in rest {
-            let is_ignored =
-                Ignores::above(&named.place, &self.filter.directory).cover(&named.place, named.is_dir, true);
+            let is_ignored = Ignores::above(&named.place, &self.filter.directory).cover(
+                &named.place,
+                named.is_dir,
+                true,
+            );
             match repository {
-                _ if is_ignored && !named.is_dir => {
-                    scope.skipped.push(Skipped { path: named.given.clone(), reason: classify::IGNORED.into() })
-                }
+                _ if is_ignored && !named.is_dir => scope.skipped.push(Skipped {
+                    path: named.given.clone(),
+                    reason: classify::IGNORED.into(),
+                }),
                 Some(top) if is_ignored || (named.is_dir && named.place.is_symlink()) => {
-                    walk::directory(&named.place, &key(top), self.filter, self.threads, &mut scope.listing)
+                    walk::directory(
+                        &named.place,
+                        &key(top),
+                        self.filter,
+                        self.threads,
+                        &mut scope.listing,
+                    )
                 }
                 Some(_) if named.is_dir => {}
                 Some(top) => walk::add(&named.place, &key(top), &mut scope.listing),
@@ -146,9 +199,24 @@ impl Search<'_> {
     }
 
     /// The project is what was named, with the chart, role, module or unit directory around it.
-    fn outside_a_repository(&self, named: &Named, walked: &mut HashSet<PathBuf>, listing: &mut Listing) {
-        let directory = named.place.parent().filter(|_| !named.is_dir).unwrap_or(&named.place);
-        let marks = ["Chart.yaml", "tasks/main.yml", "tasks/main.yaml", "manifests/init.pp", "metadata.rb"];
+    fn outside_a_repository(
+        &self,
+        named: &Named,
+        walked: &mut HashSet<PathBuf>,
+        listing: &mut Listing,
+    ) {
+        let directory = named
+            .place
+            .parent()
+            .filter(|_| !named.is_dir)
+            .unwrap_or(&named.place);
+        let marks = [
+            "Chart.yaml",
+            "tasks/main.yml",
+            "tasks/main.yaml",
+            "manifests/init.pp",
+            "metadata.rb",
+        ];
         let may_belong = named.is_dir || !classify::stands_alone(&named.given);
         let around = directory
             .ancestors()
@@ -156,10 +224,17 @@ impl Search<'_> {
             .find(|above| marks.iter().any(|mark| above.join(mark).is_file()));
         let is_drop_in = directory.extension().is_some_and(|end| end == "d")
             && classify::is_unit_name(&key(&directory.with_extension("")));
-        let top = around.or(directory.parent().filter(|_| is_drop_in)).unwrap_or(directory);
+        let top = around
+            .or(directory.parent().filter(|_| is_drop_in))
+            .unwrap_or(directory);
         let working_directory = key(&self.filter.directory);
-        let lies_below = top.starts_with(&self.filter.directory) && Boundary::of(&working_directory).holds(top);
-        let project = if lies_below { working_directory } else { key(top) };
+        let lies_below =
+            top.starts_with(&self.filter.directory) && Boundary::of(&working_directory).holds(top);
+        let project = if lies_below {
+            working_directory
+        } else {
+            key(top)
+        };
         if around.is_some() || (named.is_dir && !is_drop_in) {
             if walked.insert(top.into()) {
                 walk::directory(top, &project, self.filter, self.threads, listing);
@@ -187,8 +262,13 @@ impl Search<'_> {
             _ => name == "Dockerfile",
         };
         let entries = walkdir::WalkDir::new(top).max_depth(2).into_iter();
-        let entries = entries.filter_entry(|entry| entry.depth() != 1 || belongs(&entry.file_name().to_string_lossy()));
-        for entry in entries.flatten().filter(|entry| entry.depth() > 0 && !entry.file_type().is_dir()) {
+        let entries = entries.filter_entry(|entry| {
+            entry.depth() != 1 || belongs(&entry.file_name().to_string_lossy())
+        });
+        for entry in entries
+            .flatten()
+            .filter(|entry| entry.depth() > 0 && !entry.file_type().is_dir())
+        {
             if !self.filter.excludes(entry.path(), false) {
                 walk::add(entry.path(), project, listing);
             }

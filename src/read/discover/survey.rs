@@ -47,7 +47,11 @@ impl Mentions {
             "kind: Application",
         ];
         static FINDERS: LazyLock<[Finder; 16]> = LazyLock::new(|| WORDS.map(Finder::new));
-        let has = |words: std::ops::Range<usize>| FINDERS[words].iter().any(|finder| finder.find(bytes).is_some());
+        let has = |words: std::ops::Range<usize>| {
+            FINDERS[words]
+                .iter()
+                .any(|finder| finder.find(bytes).is_some())
+        };
         Mentions {
             cron: has(0..3) || content::is_utf16(bytes),
             schedule: has(3..7),
@@ -77,11 +81,18 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(tree: &FileTree, forced: &[String], settings: &Settings) -> Survey {
-        let mut survey = Survey { clues: Vec::new(), forced: forced.iter().cloned().collect() };
+        let mut survey = Survey {
+            clues: Vec::new(),
+            forced: forced.iter().cloned().collect(),
+        };
         let files = Vec::from_iter(tree.listed());
         let chunks = Vec::from_iter(files.chunks(CHUNK));
-        let look = |chunk: &&[FileId]| Vec::from_iter(chunk.iter().map(|file| survey.look(tree, *file)));
-        survey.clues = parallel::map(settings.threads_for(chunks.len()), &chunks, look).into_iter().flatten().collect();
+        let look =
+            |chunk: &&[FileId]| Vec::from_iter(chunk.iter().map(|file| survey.look(tree, *file)));
+        survey.clues = parallel::map(settings.threads_for(chunks.len()), &chunks, look)
+            .into_iter()
+            .flatten()
+            .collect();
         survey
     }
 
@@ -96,14 +107,19 @@ impl Survey {
     }
 
     pub fn mentions(&self, file: FileId) -> Mentions {
-        self.clues.get(file as usize).map(|(_, mentions)| *mentions).unwrap_or_default()
+        self.clues
+            .get(file as usize)
+            .map(|(_, mentions)| *mentions)
+            .unwrap_or_default()
     }
 
     fn look(&self, tree: &FileTree, file: FileId) -> (Verdict, Mentions) {
         let (entry, in_head) = (tree.entry(file), Cell::new(Mentions::default()));
         let (on_host, is_forced) = (entry.is_on_host(), self.forced.contains(&entry.path));
         let guess = match classify::by_path(&entry.path, on_host) {
-            Guess::Nothing | Guess::Code if is_forced && entry.link.is_none() && tree.on_disk(file).is_none() => {
+            Guess::Nothing | Guess::Code
+                if is_forced && entry.link.is_none() && tree.on_disk(file).is_none() =>
+            {
                 Guess::ByContent
             }
             Guess::Nothing => return (Verdict::Pass, Mentions::default()),
@@ -118,10 +134,18 @@ impl Survey {
         let bytes = match tree.bytes(file, is_plausible) {
             Ok(Some(bytes)) => bytes,
             Ok(None) => return (Verdict::Pass, in_head.get()),
-            Err(_) if matches!(guess, Guess::Is(FileKind::Unit(_))) && is_mask(tree, file) => Vec::new(),
+            Err(_) if matches!(guess, Guess::Is(FileKind::Unit(_))) && is_mask(tree, file) => {
+                Vec::new()
+            }
             Err(cause) => {
                 return (
-                    classify::when_unread(&guess, &entry.path, &cause, on_host, tree.is_named(file)),
+                    classify::when_unread(
+                        &guess,
+                        &entry.path,
+                        &cause,
+                        on_host,
+                        tree.is_named(file),
+                    ),
                     in_head.get(),
                 );
             }
@@ -129,7 +153,9 @@ impl Survey {
         let mentions = match guess {
             Guess::Is(FileKind::Crontab(_)) => Mentions::default(),
             // Its beginning has shown what it is, and a long crontab need not be searched to its end.
-            Guess::ByContent if !is_forced && content::is_named_as_crontab(&entry.path) => in_head.get(),
+            Guess::ByContent if !is_forced && content::is_named_as_crontab(&entry.path) => {
+                in_head.get()
+            }
             _ => Mentions::in_bytes(&bytes),
         };
         let verdict = match classify::by_content(&guess, &entry.path, &bytes, mentions, is_forced) {
@@ -153,25 +179,44 @@ impl Survey {
 
     /// The file as an input, if a scheduler reads it as it is.
     pub fn input(&self, tree: &FileTree, file: FileId, host: Option<&dyn Host>) -> Option<Input> {
-        let (Verdict::Read(kind), entry) = (self.verdict(file), tree.entry(file)) else { return None };
+        let (Verdict::Read(kind), entry) = (self.verdict(file), tree.entry(file)) else {
+            return None;
+        };
         let is_on_host = entry.is_on_host();
         let mut input = Input {
             file,
             written: file,
             kind: kind.clone(),
-            path: if is_on_host { &entry.path } else { crate::lang::template::without_suffix(&entry.path) }.into(),
+            path: if is_on_host {
+                &entry.path
+            } else {
+                crate::lang::template::without_suffix(&entry.path)
+            }
+            .into(),
             is_on_host,
             is_masked: false,
             is_fixture: !is_on_host && classify::is_fixture(entry.in_project()),
-            stat: host.filter(|_| is_on_host).and_then(|host| host.stat(&entry.path).ok()?),
+            stat: host
+                .filter(|_| is_on_host)
+                .and_then(|host| host.stat(&entry.path).ok()?),
             target: "".into(),
             deployment: None,
         };
         let role = Some(path::parent(&entry.path)).map(|directory| {
-            directory.strip_suffix("/files").or(directory.strip_suffix("/templates")).unwrap_or(directory)
+            directory
+                .strip_suffix("/files")
+                .or(directory.strip_suffix("/templates"))
+                .unwrap_or(directory)
         });
         input.target = tree
-            .show(is_on_host, if is_on_host { "" } else { input.system_root().or(role).unwrap_or_default() })
+            .show(
+                is_on_host,
+                if is_on_host {
+                    ""
+                } else {
+                    input.system_root().or(role).unwrap_or_default()
+                },
+            )
             .into();
         Some(input)
     }
@@ -185,16 +230,20 @@ fn is_mask(tree: &FileTree, file: FileId) -> bool {
         .as_ref()
         .filter(|_| entry.is_on_host())
         .and_then(|root| root.link_target(entry.path.as_ref()));
-    on_host.is_some_and(|target| target.ends_with("dev/null")) || entry.link.as_deref() == Some("/dev/null")
+    on_host.is_some_and(|target| target.ends_with("dev/null"))
+        || entry.link.as_deref() == Some("/dev/null")
 }
 
 /// A link to a file of the same name that is read anyway.
 fn is_second_name(tree: &FileTree, file: FileId) -> bool {
     let entry = tree.entry(file);
     let is_scheduler_place = path::name(path::parent(&entry.path)).starts_with("cron.");
-    let twin =
-        entry.link.as_ref().filter(|target| path::name(target) == path::name(&entry.path) && !is_scheduler_place);
-    twin.and_then(|target| tree.find(target)).is_some_and(|twin| twin != file && tree.listed().contains(&twin))
+    let twin = entry
+        .link
+        .as_ref()
+        .filter(|target| path::name(target) == path::name(&entry.path) && !is_scheduler_place);
+    twin.and_then(|target| tree.find(target))
+        .is_some_and(|twin| twin != file && tree.listed().contains(&twin))
 }
 
 fn starts_as_list(bytes: &[u8]) -> bool {

@@ -10,13 +10,24 @@ use std::sync::Arc;
 const ZONEINFO: &str = "/usr/share/zoneinfo";
 
 pub fn daemon(machine: &Machine) -> Option<&'static Dialect> {
-    let release = machine.text("/etc/os-release").or_else(|| machine.text("/usr/lib/os-release")).unwrap_or_default();
-    let ids =
-        || release.lines().filter(|line| line.starts_with("ID")).flat_map(|line| line.split(['=', '"', ' ', '-']));
+    let release = machine
+        .text("/etc/os-release")
+        .or_else(|| machine.text("/usr/lib/os-release"))
+        .unwrap_or_default();
+    let ids = || {
+        release
+            .lines()
+            .filter(|line| line.starts_with("ID"))
+            .flat_map(|line| line.split(['=', '"', ' ', '-']))
+    };
     let is = |names: &[&str]| ids().any(|id| names.contains(&id));
-    let crond = ["/usr/sbin/crond", "/usr/bin/crond", "/sbin/crond"].iter().find_map(|path| {
-        machine.final_name(path).or_else(|| Some(machine.link_target(Path::new(path))?.to_str()?.into()))
-    });
+    let crond = ["/usr/sbin/crond", "/usr/bin/crond", "/sbin/crond"]
+        .iter()
+        .find_map(|path| {
+            machine
+                .final_name(path)
+                .or_else(|| Some(machine.link_target(Path::new(path))?.to_str()?.into()))
+        });
     let has_cron = !machine.lacks("/usr/sbin/cron");
     Some(match crond {
         _ if is(&["freebsd"]) => &dialect::FREEBSD,
@@ -24,8 +35,12 @@ pub fn daemon(machine: &Machine) -> Option<&'static Dialect> {
         _ if has_cron => &dialect::DEBIAN,
         Some(program) if program.ends_with("busybox") => &dialect::BUSYBOX,
         Some(_) => &dialect::CRONIE,
-        None if is(&["debian", "ubuntu"]) || !machine.lacks("/etc/debian_version") => &dialect::DEBIAN,
-        None if is(&["rhel", "fedora", "centos", "suse", "arch"]) || !machine.lacks("/etc/redhat-release") => {
+        None if is(&["debian", "ubuntu"]) || !machine.lacks("/etc/debian_version") => {
+            &dialect::DEBIAN
+        }
+        None if is(&["rhel", "fedora", "centos", "suse", "arch"])
+            || !machine.lacks("/etc/redhat-release") =>
+        {
             &dialect::CRONIE
         }
         None if is(&["alpine"]) || !machine.lacks("/etc/crontabs") => &dialect::BUSYBOX,
@@ -35,9 +50,16 @@ pub fn daemon(machine: &Machine) -> Option<&'static Dialect> {
 
 /// `None` if the host has no zone data of its own.
 pub fn zones(machine: &Arc<Machine>) -> Option<Zones> {
-    machine.list(ZONEINFO).ok().filter(|entries| !entries.is_empty())?;
-    let text = machine.text(&format!("{ZONEINFO}/+VERSION")).or_else(|| machine.text(&format!("{ZONEINFO}/tzdata.zi")));
-    let version = text.as_deref().and_then(|text| text.lines().next()?.split_whitespace().last());
+    machine
+        .list(ZONEINFO)
+        .ok()
+        .filter(|entries| !entries.is_empty())?;
+    let text = machine
+        .text(&format!("{ZONEINFO}/+VERSION"))
+        .or_else(|| machine.text(&format!("{ZONEINFO}/tzdata.zi")));
+    let version = text
+        .as_deref()
+        .and_then(|text| text.lines().next()?.split_whitespace().last());
     let machine = Arc::clone(machine);
     Some(Zones::of_host(
         version.unwrap_or("of unknown version"),
@@ -47,34 +69,67 @@ pub fn zones(machine: &Arc<Machine>) -> Option<Zones> {
 
 pub fn zone(machine: &Machine, zones: &Zones) -> Option<Zone> {
     let link = machine.link_target(Path::new("/etc/localtime"));
-    let linked = link
-        .as_ref()
-        .and_then(|target| Some(target.to_str()?.rsplit_once("zoneinfo/")?.1.trim_start_matches("posix/").to_owned()));
+    let linked = link.as_ref().and_then(|target| {
+        Some(
+            target
+                .to_str()?
+                .rsplit_once("zoneinfo/")?
+                .1
+                .trim_start_matches("posix/")
+                .to_owned(),
+        )
+    });
     let name = linked.or_else(|| Some(machine.text("/etc/timezone")?.trim().to_owned()));
     // The C library reads `/etc/localtime` itself, whatever the name beside it says.
-    let copied = machine.bytes("/etc/localtime").and_then(|bytes| jiff::tz::TimeZone::tzif("localtime", &bytes).ok());
+    let copied = machine
+        .bytes("/etc/localtime")
+        .and_then(|bytes| jiff::tz::TimeZone::tzif("localtime", &bytes).ok());
     match (copied, name) {
-        (Some(rules), name) => Some(ZoneRules::new(name.as_deref().unwrap_or("/etc/localtime"), rules)),
+        (Some(rules), name) => Some(ZoneRules::new(
+            name.as_deref().unwrap_or("/etc/localtime"),
+            rules,
+        )),
         (None, Some(name)) => zones.get(&name).or_else(|| Zones::bundled().get(&name)),
         (None, None) => machine.is_complete().then(|| zones.utc()),
     }
 }
 
 pub fn systemd_version(machine: &Machine) -> Option<u32> {
-    let leading_number = |text: &str| text.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
+    let leading_number = |text: &str| {
+        text.split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    };
     let by_architecture = machine
         .list("/usr/lib")
         .unwrap_or_default()
         .into_iter()
         .filter(|path| path.to_string_lossy().contains("-linux-"));
-    let libraries = ["/usr/lib", "/usr/lib64", "/lib"].map(Into::into).into_iter().chain(by_architecture);
-    let mut files =
-        libraries.flat_map(|directory: std::path::PathBuf| machine.list(directory.join("systemd")).unwrap_or_default());
-    files.find_map(|file| leading_number(file.file_name()?.to_str()?.strip_prefix("libsystemd-shared-")?)).or_else(
-        || {
+    let libraries = ["/usr/lib", "/usr/lib64", "/lib"]
+        .map(Into::into)
+        .into_iter()
+        .chain(by_architecture);
+    let mut files = libraries.flat_map(|directory: std::path::PathBuf| {
+        machine.list(directory.join("systemd")).unwrap_or_default()
+    });
+    files
+        .find_map(|file| {
+            leading_number(
+                file.file_name()?
+                    .to_str()?
+                    .strip_prefix("libsystemd-shared-")?,
+            )
+        })
+        .or_else(|| {
             let status = machine.text("/var/lib/dpkg/status")?;
-            let package = status.split("\n\n").find(|package| package.starts_with("Package: systemd\n"))?;
-            leading_number(package.lines().find_map(|line| line.strip_prefix("Version: "))?)
-        },
-    )
+            let package = status
+                .split("\n\n")
+                .find(|package| package.starts_with("Package: systemd\n"))?;
+            leading_number(
+                package
+                    .lines()
+                    .find_map(|line| line.strip_prefix("Version: "))?,
+            )
+        })
 }

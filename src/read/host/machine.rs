@@ -30,24 +30,44 @@ impl Machine {
     pub fn open(directory: &Path) -> io::Result<Machine> {
         let root = Root::open(directory)?;
         let groups = root.text("/etc/group").unwrap_or_default();
-        let accounts =
-            root.text("/etc/passwd").map(|text| text.lines().filter_map(|line| account(line, &groups)).collect());
-        Ok(Machine { root, accounts, sh: OnceLock::new(), enabled: OnceLock::new(), cron_is_off: OnceLock::new() })
+        let accounts = root.text("/etc/passwd").map(|text| {
+            text.lines()
+                .filter_map(|line| account(line, &groups))
+                .collect()
+        });
+        Ok(Machine {
+            root,
+            accounts,
+            sh: OnceLock::new(),
+            enabled: OnceLock::new(),
+            cron_is_off: OnceLock::new(),
+        })
     }
 
     fn why_cron_is_off(&self) -> Option<String> {
-        let is_shipped =
-            |unit: &&str| ["/usr/lib", "/lib"].iter().any(|tree| !self.lacks(&format!("{tree}/systemd/system/{unit}")));
-        let has_systemd = ["/usr/lib/systemd/systemd", "/lib/systemd/systemd"].iter().any(|path| !self.lacks(path));
-        let unit =
-            ["cron.service", "crond.service", "cronie.service"].into_iter().find(is_shipped).filter(|_| has_systemd)?;
+        let is_shipped = |unit: &&str| {
+            ["/usr/lib", "/lib"]
+                .iter()
+                .any(|tree| !self.lacks(&format!("{tree}/systemd/system/{unit}")))
+        };
+        let has_systemd = ["/usr/lib/systemd/systemd", "/lib/systemd/systemd"]
+            .iter()
+            .any(|path| !self.lacks(path));
+        let unit = ["cron.service", "crond.service", "cronie.service"]
+            .into_iter()
+            .find(is_shipped)
+            .filter(|_| has_systemd)?;
         let local = format!("/etc/systemd/system/{unit}");
-        if self.link_target(Path::new(&local)).is_some_and(|target| target.ends_with("dev/null"))
+        if self
+            .link_target(Path::new(&local))
+            .is_some_and(|target| target.ends_with("dev/null"))
             || self.bytes(&local).is_some_and(|bytes| bytes.is_empty())
         {
             return Some(format!("{unit} is masked"));
         }
-        let is_running = ["/run/crond.pid", "/var/run/crond.pid"].iter().any(|path| !self.lacks(path));
+        let is_running = ["/run/crond.pid", "/var/run/crond.pid"]
+            .iter()
+            .any(|path| !self.lacks(path));
         (self.enabled_as(unit).is_empty() && !is_running).then(|| format!("{unit} is not enabled"))
     }
 
@@ -55,18 +75,37 @@ impl Machine {
         let entries = super::places::unit_directories(self)
             .into_iter()
             .flat_map(|directory| self.list(directory).unwrap_or_default());
-        let wants = entries.filter(|entry| entry.extension().is_some_and(|kind| kind == "wants" || kind == "requires"));
+        let wants = entries.filter(|entry| {
+            entry
+                .extension()
+                .is_some_and(|kind| kind == "wants" || kind == "requires")
+        });
         let links = wants.flat_map(|directory| self.list(directory).unwrap_or_default());
-        links.filter_map(|link| link.file_name()?.to_str().map(String::from)).collect()
+        links
+            .filter_map(|link| link.file_name()?.to_str().map(String::from))
+            .collect()
     }
 }
 
 fn account(line: &str, groups: &str) -> Option<Account> {
     let columns: Vec<_> = line.split(':').collect();
-    let joined = groups.lines().map(|line| Vec::from_iter(line.split(':'))).filter_map(|group| {
-        group.get(3)?.split(',').any(|member| member == columns[0]).then(|| group[2].parse::<u32>().ok())?
-    });
-    let groups = columns.get(3)?.parse().ok().into_iter().chain(joined).collect();
+    let joined = groups
+        .lines()
+        .map(|line| Vec::from_iter(line.split(':')))
+        .filter_map(|group| {
+            group
+                .get(3)?
+                .split(',')
+                .any(|member| member == columns[0])
+                .then(|| group[2].parse::<u32>().ok())?
+        });
+    let groups = columns
+        .get(3)?
+        .parse()
+        .ok()
+        .into_iter()
+        .chain(joined)
+        .collect();
     Some(Account {
         name: columns[0].into(),
         uid: columns.get(2)?.parse().ok()?,
@@ -77,16 +116,35 @@ fn account(line: &str, groups: &str) -> Option<Account> {
 
 impl Host for Machine {
     fn stat(&self, path: &str) -> io::Result<Option<Stat>> {
-        let metadata = match self.resolve(Path::new(path)).and_then(|disk| disk.metadata()) {
-            Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+        let metadata = match self
+            .resolve(Path::new(path))
+            .and_then(|disk| disk.metadata())
+        {
+            Err(cause)
+                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                return Ok(None);
+            }
             other => other?,
         };
         let link = self
             .entry(Path::new(path))
             .and_then(|entry| entry.symlink_metadata().ok())
             .filter(|entry| entry.is_symlink());
-        let (uid, gid, mode, links) = (metadata.uid(), metadata.gid(), metadata.mode() & 0o7777, metadata.nlink());
-        Ok(Some(Stat { uid, gid, mode, links, is_dir: metadata.is_dir(), link_uid: link.map(|link| link.uid()) }))
+        let (uid, gid, mode, links) = (
+            metadata.uid(),
+            metadata.gid(),
+            metadata.mode() & 0o7777,
+            metadata.nlink(),
+        );
+        Ok(Some(Stat {
+            uid,
+            gid,
+            mode,
+            links,
+            is_dir: metadata.is_dir(),
+            link_uid: link.map(|link| link.uid()),
+        }))
     }
 
     fn accounts(&self) -> Option<&[Account]> {
@@ -95,11 +153,21 @@ impl Host for Machine {
 
     fn has_directory_service(&self) -> bool {
         let text = self.text("/etc/nsswitch.conf").unwrap_or_default();
-        let sources = text.lines().filter_map(|line| line.strip_prefix("passwd:")).flat_map(str::split_whitespace);
+        let sources = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("passwd:"))
+            .flat_map(str::split_whitespace);
         { sources }.any(|source| {
             matches!(
                 source,
-                "sss" | "ldap" | "nis" | "nisplus" | "winbind" | "extrausers" | "cache_oslogin" | "oslogin"
+                "sss"
+                    | "ldap"
+                    | "nis"
+                    | "nisplus"
+                    | "winbind"
+                    | "extrausers"
+                    | "cache_oslogin"
+                    | "oslogin"
             )
         })
     }
@@ -115,33 +183,59 @@ impl Host for Machine {
     }
 
     fn cron_is_off(&self) -> Option<String> {
-        self.cron_is_off.get_or_init(|| self.why_cron_is_off()).clone()
+        self.cron_is_off
+            .get_or_init(|| self.why_cron_is_off())
+            .clone()
     }
 
     fn refuses_account(&self, name: &str, now: i64) -> Option<String> {
-        let stack = self.text("/etc/pam.d/cron").or_else(|| self.text("/etc/pam.d/crond"))?;
-        stack.lines().find(|line| line.starts_with("account") || line.contains("common-account"))?;
+        let stack = self
+            .text("/etc/pam.d/cron")
+            .or_else(|| self.text("/etc/pam.d/crond"))?;
+        stack
+            .lines()
+            .find(|line| line.starts_with("account") || line.contains("common-account"))?;
         let shadow = self.text("/etc/shadow")?;
-        let columns = shadow.lines().map(|line| Vec::from_iter(line.split(':'))).find(|columns| columns[0] == name)?;
-        let (days, today) =
-            (|index: usize| columns.get(index)?.parse::<i64>().ok().filter(|days| *days >= 0), now / civil::DAY);
+        let columns = shadow
+            .lines()
+            .map(|line| Vec::from_iter(line.split(':')))
+            .find(|columns| columns[0] == name)?;
+        let (days, today) = (
+            |index: usize| {
+                columns
+                    .get(index)?
+                    .parse::<i64>()
+                    .ok()
+                    .filter(|days| *days >= 0)
+            },
+            now / civil::DAY,
+        );
         let password_ends = days(2).zip(days(4)).map(|(changed, age)| changed + age);
         match (days(7), days(2), password_ends) {
-            (Some(end @ 1..), ..) if end <= today => {
-                Some(format!("the account expired on {}", civil::day(end * civil::DAY)))
-            }
+            (Some(end @ 1..), ..) if end <= today => Some(format!(
+                "the account expired on {}",
+                civil::day(end * civil::DAY)
+            )),
             (_, Some(0), _) => Some("the account must change its password".into()),
-            (.., Some(end)) if end < today => {
-                Some(format!("the account's password expired on {}", civil::day(end * civil::DAY)))
-            }
+            (.., Some(end)) if end < today => Some(format!(
+                "the account's password expired on {}",
+                civil::day(end * civil::DAY)
+            )),
             _ => None,
         }
     }
 
     fn enabled_as(&self, unit: &str) -> Vec<String> {
         let is_it = |name: &&String| {
-            *name == unit || crate::read::native::units::template_of(name).is_some_and(|template| template == unit)
+            *name == unit
+                || crate::read::native::units::template_of(name)
+                    .is_some_and(|template| template == unit)
         };
-        self.enabled.get_or_init(|| self.enabled_units()).iter().filter(is_it).cloned().collect()
+        self.enabled
+            .get_or_init(|| self.enabled_units())
+            .iter()
+            .filter(is_it)
+            .cloned()
+            .collect()
     }
 }

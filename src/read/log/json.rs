@@ -29,9 +29,18 @@ struct Line {
 
 /// The journal gives text that is not UTF-8 as a list of bytes.
 fn text(value: &Value) -> String {
-    let bytes =
-        || Vec::from_iter(value.as_array().into_iter().flatten().filter_map(|byte| u8::try_from(byte.as_u64()?).ok()));
-    value.as_str().map_or_else(|| String::from_utf8_lossy(&bytes()).into(), Into::into)
+    let bytes = || {
+        Vec::from_iter(
+            value
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|byte| u8::try_from(byte.as_u64()?).ok()),
+        )
+    };
+    value
+        .as_str()
+        .map_or_else(|| String::from_utf8_lossy(&bytes()).into(), Into::into)
 }
 
 impl Log {
@@ -41,10 +50,16 @@ impl Log {
             let start = started.as_second();
             self.stamp(start);
             // A start that met the lock did no work, and the run that holds the lock says why.
-            let end = (line.outcome != "locked").then(|| start + (line.duration as i64).clamp(0, u32::MAX.into()));
+            let end = (line.outcome != "locked")
+                .then(|| start + (line.duration as i64).clamp(0, u32::MAX.into()));
             self.started(
                 Subject::Named(line.name),
-                Run { start, end, has_failed: !matches!(line.outcome.as_str(), "success" | "locked"), host: 0 },
+                Run {
+                    start,
+                    end,
+                    has_failed: !matches!(line.outcome.as_str(), "success" | "locked"),
+                    host: 0,
+                },
             );
             return Some(());
         }
@@ -58,7 +73,13 @@ impl Log {
         let (program, message) = (text(&line.program), text(&line.message));
         match line.unit.as_str() {
             Some(unit) => self.of_systemd(at, 0, Some(unit), &message),
-            None => self.message(at, line.host.as_bytes(), &program, text(&line.pid).parse().unwrap_or(0), &message),
+            None => self.message(
+                at,
+                line.host.as_bytes(),
+                &program,
+                text(&line.pid).parse().unwrap_or(0),
+                &message,
+            ),
         }
         Some(())
     }

@@ -6,7 +6,9 @@ const MOST_PROCESSES: usize = 50_000;
 
 impl Log {
     pub(super) fn message(&mut self, at: i64, host: &[u8], program: &str, pid: u32, message: &str) {
-        let host = host.iter().fold(0_u32, |sum, byte| sum.wrapping_mul(31).wrapping_add((*byte).into()));
+        let host = host.iter().fold(0_u32, |sum, byte| {
+            sum.wrapping_mul(31).wrapping_add((*byte).into())
+        });
         match crate::text::path::name(program) {
             "kernel" if message.contains("Linux version") => self.booted(at),
             "systemd" => self.of_systemd(at, host, None, message),
@@ -16,9 +18,23 @@ impl Log {
     }
 
     fn of_cron(&mut self, at: i64, host: u32, pid: u32, message: &str) -> Option<()> {
-        let run = Run { start: at, end: None, has_failed: false, host };
-        if let Some((user, rest)) = message.strip_prefix("USER ").and_then(|rest| rest.split_once(" pid ")) {
-            self.started(Subject::Command { user: user.into(), command: rest.split_once(" cmd ")?.1.into() }, run);
+        let run = Run {
+            start: at,
+            end: None,
+            has_failed: false,
+            host,
+        };
+        if let Some((user, rest)) = message
+            .strip_prefix("USER ")
+            .and_then(|rest| rest.split_once(" pid "))
+        {
+            self.started(
+                Subject::Command {
+                    user: user.into(),
+                    command: rest.split_once(" cmd ")?.1.into(),
+                },
+                run,
+            );
             return Some(());
         }
         let (user, rest) = message.strip_prefix('(')?.split_once(") ")?;
@@ -29,7 +45,10 @@ impl Log {
             .and_then(|rest| rest.split_once("] "))
             .and_then(|(pid, command)| Some((pid.parse().ok()?, command)));
         let (pid, command) = own.unwrap_or((pid, detail));
-        let subject = Subject::Command { user: user.into(), command: command.into() };
+        let subject = Subject::Command {
+            user: user.into(),
+            command: command.into(),
+        };
         match event {
             "CMD" => {
                 if self.processes.len() == MOST_PROCESSES {
@@ -40,8 +59,16 @@ impl Log {
             }
             "END" | "CMDEND" => self.ended(&subject, at, false),
             "error" => {
-                let failed = detail.strip_prefix("grandchild #")?.split(' ').next()?.parse().ok()?;
-                self.processes.remove(&failed).into_iter().for_each(|subject| self.ended(&subject, at, true));
+                let failed = detail
+                    .strip_prefix("grandchild #")?
+                    .split(' ')
+                    .next()?
+                    .parse()
+                    .ok()?;
+                self.processes
+                    .remove(&failed)
+                    .into_iter()
+                    .for_each(|subject| self.ended(&subject, at, true));
             }
             "STARTUP" => self.booted(at),
             "INFO" if detail.contains("@reboot") => self.booted(at),
@@ -52,9 +79,19 @@ impl Log {
 
     pub(super) fn of_systemd(&mut self, at: i64, host: u32, unit: Option<&str>, message: &str) {
         self.has_systemd = true;
-        let Some((first, rest)) = message.split_once(' ') else { return };
+        let Some((first, rest)) = message.split_once(' ') else {
+            return;
+        };
         let named = |text: &str| {
-            Subject::Unit(unit.unwrap_or(text.split(" - ").next().unwrap_or(text).trim_end_matches('.')).into())
+            Subject::Unit(
+                unit.unwrap_or(
+                    text.split(" - ")
+                        .next()
+                        .unwrap_or(text)
+                        .trim_end_matches('.'),
+                )
+                .into(),
+            )
         };
         match (first, first.strip_suffix(':')) {
             ("Starting" | "Started", _) => {
@@ -67,19 +104,37 @@ impl Log {
                         .and_then(|runs| runs.last())
                         .is_some_and(|run| run.end.is_none() && at - run.start < 30);
                 if !is_second {
-                    self.started(subject, Run { start: at, end: None, has_failed: false, host });
+                    self.started(
+                        subject,
+                        Run {
+                            start: at,
+                            end: None,
+                            has_failed: false,
+                            host,
+                        },
+                    );
                 }
             }
             ("Finished", _) => self.ended(&named(rest), at, false),
-            ("Failed", _) if rest.starts_with("to start ") => self.ended(&named(&rest[9..]), at, true),
-            (_, Some(name)) if rest.starts_with("Failed with result") => self.ended(&named(name), at, true),
+            ("Failed", _) if rest.starts_with("to start ") => {
+                self.ended(&named(&rest[9..]), at, true)
+            }
+            (_, Some(name)) if rest.starts_with("Failed with result") => {
+                self.ended(&named(name), at, true)
+            }
             (_, Some(name)) if rest.starts_with("Deactivated") || rest.starts_with("Succeeded") => {
                 self.ended(&named(name), at, false)
             }
             // Its condition was tested, which is all that the timer owes.
-            _ if rest.contains("skipped because") => {
-                self.started(named(first), Run { start: at, end: Some(at), has_failed: false, host })
-            }
+            _ if rest.contains("skipped because") => self.started(
+                named(first),
+                Run {
+                    start: at,
+                    end: Some(at),
+                    has_failed: false,
+                    host,
+                },
+            ),
             _ => {}
         }
     }

@@ -84,7 +84,10 @@ impl Log {
         let mut source = BufReader::with_capacity(1 << 18, source);
         (self.last, self.last_minute) = Default::default();
         match source.fill_buf()?.starts_with(b"\x1f\x8b") {
-            true => self.lines(&mut BufReader::with_capacity(1 << 18, flate2::bufread::MultiGzDecoder::new(source))),
+            true => self.lines(&mut BufReader::with_capacity(
+                1 << 18,
+                flate2::bufread::MultiGzDecoder::new(source),
+            )),
             false => self.lines(&mut source),
         }
     }
@@ -102,7 +105,11 @@ impl Log {
                 }
                 start = end + 1;
             }
-            begun.extend(chunk[start..].iter().take(LONGEST_LINE.saturating_sub(begun.len())));
+            begun.extend(
+                chunk[start..]
+                    .iter()
+                    .take(LONGEST_LINE.saturating_sub(begun.len())),
+            );
             match chunk.len() {
                 0 => break,
                 length => source.consume(length),
@@ -113,25 +120,40 @@ impl Log {
     }
 
     fn line(&mut self, line: &[u8]) {
-        let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii_end();
+        let line = line
+            .strip_prefix(b"\xef\xbb\xbf")
+            .unwrap_or(line)
+            .trim_ascii_end();
         let read = match line.first() {
             None => return,
             Some(b'{') => self.json(line),
             Some(_) => self.syslog(line),
         };
-        *(if read.is_some() { &mut self.understood } else { &mut self.not_understood }) += 1;
+        *(if read.is_some() {
+            &mut self.understood
+        } else {
+            &mut self.not_understood
+        }) += 1;
     }
 
     fn stamp(&mut self, at: i64) {
         if let Some(last) = self.last.replace(at).filter(|last| at - last >= SILENCE) {
             self.silence = Some(last + 1..at);
         }
-        self.span = Some(self.span.take().map_or(at..at + 1, |span| span.start.min(at)..span.end.max(at + 1)));
+        self.span = Some(
+            self.span
+                .take()
+                .map_or(at..at + 1, |span| span.start.min(at)..span.end.max(at + 1)),
+        );
     }
 
     fn booted(&mut self, at: i64) {
-        self.outages
-            .extend(self.silence.take().filter(|silence| at - silence.end <= SILENCE).map(|silence| silence.start..at));
+        self.outages.extend(
+            self.silence
+                .take()
+                .filter(|silence| at - silence.end <= SILENCE)
+                .map(|silence| silence.start..at),
+        );
     }
 
     fn started(&mut self, subject: Subject, run: Run) {
@@ -142,10 +164,16 @@ impl Log {
 
     /// Ends the oldest recent run that is still open, or else marks the last.
     fn ended(&mut self, subject: &Subject, at: i64, has_failed: bool) {
-        let Some(runs) = self.runs.get_mut(subject) else { return };
+        let Some(runs) = self.runs.get_mut(subject) else {
+            return;
+        };
         let recent = runs.len().saturating_sub(if has_failed { 1 } else { 8 });
-        let index = (recent..runs.len()).find(|index| runs[*index].end.is_none()).unwrap_or(runs.len() - 1);
-        (runs[index].end, runs[index].has_failed) =
-            (runs[index].end.or(Some(at)), runs[index].has_failed || has_failed);
+        let index = (recent..runs.len())
+            .find(|index| runs[*index].end.is_none())
+            .unwrap_or(runs.len() - 1);
+        (runs[index].end, runs[index].has_failed) = (
+            runs[index].end.or(Some(at)),
+            runs[index].has_failed || has_failed,
+        );
     }
 }

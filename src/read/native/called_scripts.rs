@@ -32,13 +32,29 @@ struct Trail<'r, 'a> {
 }
 
 pub fn follow<'a>(reader: &Reader<'a>, job: &mut Job<'a>, mounted: &[(String, Located)]) {
-    let has_files = job.input.is_on_host || job.deployment().is_some() || reader.context.tree.listed().len() > 1;
+    let has_files = job.input.is_on_host
+        || job.deployment().is_some()
+        || reader.context.tree.listed().len() > 1;
     if !has_files || job.is_cut() {
         return;
     }
-    let mut trail = Trail { reader, job, mounted, sh: sh_of(reader, job), found: Vec::new() };
-    let directory = job.work.directory.map(|directory| directory.value.trim_start_matches('-').to_owned());
-    for command in job.work.commands.iter().filter(|command| !command.is_elsewhere) {
+    let mut trail = Trail {
+        reader,
+        job,
+        mounted,
+        sh: sh_of(reader, job),
+        found: Vec::new(),
+    };
+    let directory = job
+        .work
+        .directory
+        .map(|directory| directory.value.trim_start_matches('-').to_owned());
+    for command in job
+        .work
+        .commands
+        .iter()
+        .filter(|command| !command.is_elsewhere)
+    {
         trail.through(command, command.calls.iter(), directory.clone(), &[]);
     }
     job.work.scripts = trail.found;
@@ -46,9 +62,26 @@ pub fn follow<'a>(reader: &Reader<'a>, job: &mut Job<'a>, mounted: &[(String, Lo
 
 /// A script in `cron.daily` or its siblings is its own work.
 pub fn of_own_file<'a>(reader: &Reader<'a>, job: &mut Job<'a>) {
-    let mut trail = Trail { reader, job, mounted: &[], sh: sh_of(reader, job), found: Vec::new() };
-    let located = Located { file: Some(job.input.file), is_template: false, mode: None, keeps_mode: false };
-    trail.enter(job.input.path.clone(), located, Use::ReadBy(None), &[], Vec::new());
+    let mut trail = Trail {
+        reader,
+        job,
+        mounted: &[],
+        sh: sh_of(reader, job),
+        found: Vec::new(),
+    };
+    let located = Located {
+        file: Some(job.input.file),
+        is_template: false,
+        mode: None,
+        keeps_mode: false,
+    };
+    trail.enter(
+        job.input.path.clone(),
+        located,
+        Use::ReadBy(None),
+        &[],
+        Vec::new(),
+    );
     job.work.scripts = trail.found;
 }
 
@@ -59,12 +92,22 @@ fn sh_of(reader: &Reader, job: &Job) -> Shell {
             .map(|daemon| daemon.sh)
             .reduce(|one, other| if one == other { one } else { Shell::Unknown })
     };
-    reader.context.host_of(job.span.file).and_then(|host| host.sh()).or_else(of_daemon).unwrap_or(Shell::Unknown)
+    reader
+        .context
+        .host_of(job.span.file)
+        .and_then(|host| host.sh())
+        .or_else(of_daemon)
+        .unwrap_or(Shell::Unknown)
 }
 
 /// The shell that the first line names. `None` for another interpreter.
 fn shell_of(text: &str, sh: Shell) -> Option<Shell> {
-    let mut words = text.strip_prefix("#!")?.lines().next()?.split_whitespace().map(path::name);
+    let mut words = text
+        .strip_prefix("#!")?
+        .lines()
+        .next()?
+        .split_whitespace()
+        .map(path::name);
     match words.find(|word| *word != "env" && !word.starts_with('-'))? {
         "sh" => Some(sh),
         name @ ("bash" | "dash" | "ash") => Some(Shell::named(name)),
@@ -82,37 +125,68 @@ impl<'a> Trail<'_, 'a> {
     ) where
         'a: 'c,
     {
-        for call in calls.filter(|call| !call.has_wrapper(Role::Container) && call.program().is_some()) {
-            let Launch::Shell(own) =
-                (if command.launch == Launch::Direct { Launch::Shell(self.sh) } else { command.launch })
-            else {
+        for call in
+            calls.filter(|call| !call.has_wrapper(Role::Container) && call.program().is_some())
+        {
+            let Launch::Shell(own) = (if command.launch == Launch::Direct {
+                Launch::Shell(self.sh)
+            } else {
+                command.launch
+            }) else {
                 continue;
             };
             let (word, usage) = match (call.name, call.script()) {
                 ("cd" | "pushd", _) => {
-                    directory = call.arguments().first().and_then(|word| self.absolute(word, directory.as_deref()));
+                    directory = call
+                        .arguments()
+                        .first()
+                        .and_then(|word| self.absolute(word, directory.as_deref()));
                     continue;
                 }
                 ("." | "source", _) => (call.arguments().first(), Use::Sourced),
-                (name, Some(script)) if call.is(Trait::Shell) => {
-                    (Some(script), Use::ReadBy(Some(if name == "sh" { self.sh } else { Shell::named(name) })))
-                }
+                (name, Some(script)) if call.is(Trait::Shell) => (
+                    Some(script),
+                    Use::ReadBy(Some(if name == "sh" {
+                        self.sh
+                    } else {
+                        Shell::named(name)
+                    })),
+                ),
                 _ if call.is(Trait::Builtin) || call.is(Trait::Interpreter) => continue,
                 _ => (call.program(), Use::Executed),
             };
-            let Some(word) = word.filter(|_| self.found.len() < MOST_SCRIPTS && chain.len() < DEEPEST) else {
+            let Some(word) =
+                word.filter(|_| self.found.len() < MOST_SCRIPTS && chain.len() < DEEPEST)
+            else {
                 continue;
             };
             let is_on_path = usage == Use::Executed && !word.raw().contains('/');
             let places = match is_on_path {
                 true if call.is(Trait::Common) => continue,
-                true => Vec::from_iter(LOCAL_DIRECTORIES.iter().map(|directory| format!("{directory}/{}", word.raw()))),
+                true => Vec::from_iter(
+                    LOCAL_DIRECTORIES
+                        .iter()
+                        .map(|directory| format!("{directory}/{}", word.raw())),
+                ),
                 false => Vec::from_iter(self.absolute(word, directory.as_deref())),
             };
-            if let Some((located, place)) = places.into_iter().find_map(|place| Some((self.locate(&place)?, place))) {
-                let usage = if usage == Use::Sourced { (usage, own) } else { (usage, self.sh) };
+            if let Some((located, place)) = places
+                .into_iter()
+                .find_map(|place| Some((self.locate(&place)?, place)))
+            {
+                let usage = if usage == Use::Sourced {
+                    (usage, own)
+                } else {
+                    (usage, self.sh)
+                };
                 let outer = std::mem::replace(&mut self.sh, usage.1);
-                self.enter(place, located, usage.0, call.arguments(), [chain, &[word.span()]].concat());
+                self.enter(
+                    place,
+                    located,
+                    usage.0,
+                    call.arguments(),
+                    [chain, &[word.span()]].concat(),
+                );
                 self.sh = outer;
             }
         }
@@ -120,33 +194,74 @@ impl<'a> Trail<'_, 'a> {
 
     fn absolute(&self, word: &Word, directory: Option<&str>) -> Option<String> {
         let name = word.literal()?;
-        Some(path::join(if name.starts_with('/') { "" } else { directory? }, &name))
+        Some(path::join(
+            if name.starts_with('/') {
+                ""
+            } else {
+                directory?
+            },
+            &name,
+        ))
     }
 
     fn locate(&self, place: &str) -> Option<Located> {
-        let mounted = self.mounted.iter().find(|(own, _)| own == place).map(|(_, located)| *located);
+        let mounted = self
+            .mounted
+            .iter()
+            .find(|(own, _)| own == place)
+            .map(|(_, located)| *located);
         mounted.or_else(|| {
-            (!self.job.input.is_on_host || !is_packaged(place)).then(|| locate(self.reader.context, self.job, place))?
+            (!self.job.input.is_on_host || !is_packaged(place))
+                .then(|| locate(self.reader.context, self.job, place))?
         })
     }
 
-    fn enter(&mut self, place: String, located: Located, usage: Use, arguments: &[Word], chain: Vec<Span>) {
+    fn enter(
+        &mut self,
+        place: String,
+        located: Located,
+        usage: Use,
+        arguments: &[Word],
+        chain: Vec<Span>,
+    ) {
         let tree = self.reader.context.tree;
-        let Some(file) = located.file.filter(|_| self.found.iter().all(|known| known.path != place)) else { return };
-        let Some(text) = tree.script(file).map(|source| source.text.as_str()) else { return };
+        let Some(file) = located
+            .file
+            .filter(|_| self.found.iter().all(|known| known.path != place))
+        else {
+            return;
+        };
+        let Some(text) = tree.script(file).map(|source| source.text.as_str()) else {
+            return;
+        };
         let shell = match usage {
             Use::Sourced => Some(self.sh),
             Use::ReadBy(named) => named.or_else(|| shell_of(text, self.sh)),
             // A shell runs a file that the kernel refuses.
-            Use::Executed if !text.starts_with("#!") && self.job.scheduler.has_cron_lines && !located.is_template => {
+            Use::Executed
+                if !text.starts_with("#!")
+                    && self.job.scheduler.has_cron_lines
+                    && !located.is_template =>
+            {
                 Some(self.sh)
             }
             Use::Executed => shell_of(text, self.sh),
         };
         let command = shell.map(|shell| self.parsed(file, located.is_template, shell));
-        let reached = command.as_ref().map(|command| surely_reached(command, arguments)).unwrap_or_default();
-        let written = tree.written(Span::new(file, 0..text.len().min(1))).span.file;
-        let Located { mode, keeps_mode, is_template, .. } = located;
+        let reached = command
+            .as_ref()
+            .map(|command| surely_reached(command, arguments))
+            .unwrap_or_default();
+        let written = tree
+            .written(Span::new(file, 0..text.len().min(1)))
+            .span
+            .file;
+        let Located {
+            mode,
+            keeps_mode,
+            is_template,
+            ..
+        } = located;
         let script = CalledScript {
             path: place,
             file,
@@ -160,18 +275,36 @@ impl<'a> Trail<'_, 'a> {
             reached,
         };
         self.found.push(script.clone());
-        script.command.iter().for_each(|command| self.through(command, script.calls(), None, &script.chain));
+        script
+            .command
+            .iter()
+            .for_each(|command| self.through(command, script.calls(), None, &script.chain));
     }
 
     fn parsed(&self, file: FileId, is_template: bool, shell: Shell) -> Arc<Command<'a>> {
         let context = self.reader.context;
         let parse = || {
             let masked = || template::mask(&context.source(file).traced(context.text(file).span));
-            let file = if is_template { context.tree.derive(file, masked()) } else { file };
-            Arc::new(command::parse(context.text(file), shell, &context.settings.wrappers))
+            let file = if is_template {
+                context.tree.derive(file, masked())
+            } else {
+                file
+            };
+            Arc::new(command::parse(
+                context.text(file),
+                shell,
+                &context.settings.wrappers,
+            ))
         };
-        let mut known = self.reader.scripts.lock().unwrap_or_else(|poison| poison.into_inner());
-        known.entry((file, is_template, shell as u8)).or_insert_with(parse).clone()
+        let mut known = self
+            .reader
+            .scripts
+            .lock()
+            .unwrap_or_else(|poison| poison.into_inner());
+        known
+            .entry((file, is_template, shell as u8))
+            .or_insert_with(parse)
+            .clone()
     }
 }
 
@@ -181,19 +314,25 @@ fn surely_reached(command: &Command, arguments: &[Word]) -> Vec<usize> {
     let mut reached = Vec::new();
     for _ in 0..DEEPEST {
         let is_open = |call: &Call| {
-            command.syntax.around(call.within).all(|block| match block.kind {
-                BlockKind::Branch | BlockKind::Else => false,
-                BlockKind::Function(name) => functions.contains(&name),
-                _ => true,
-            })
+            command
+                .syntax
+                .around(call.within)
+                .all(|block| match block.kind {
+                    BlockKind::Branch | BlockKind::Else => false,
+                    BlockKind::Function(name) => functions.contains(&name),
+                    _ => true,
+                })
         };
         let calls = Vec::from_iter(command.all_calls());
         let is_guarded = |at: usize| {
             at > 0
                 && at < command.calls.len()
-                && (calls[at - 1].operator() == "||" || (calls[at - 1].is_test() && calls[at - 1].operator() == "&&"))
+                && (calls[at - 1].operator() == "||"
+                    || (calls[at - 1].is_test() && calls[at - 1].operator() == "&&"))
         };
-        reached = (0..calls.len()).filter(|at| is_open(calls[*at]) && !is_guarded(*at)).collect();
+        reached = (0..calls.len())
+            .filter(|at| is_open(calls[*at]) && !is_guarded(*at))
+            .collect();
         let called = Vec::from_iter(
             reached
                 .iter()

@@ -32,18 +32,40 @@ pub fn of_file(context: Context<'_>, file: FileId) -> Vec<Comment<'_>> {
     }
     let (text, zones) = (source.whole(file), &context.settings.zones);
     for at in memchr::memmem::find_iter(text.value.as_bytes(), "cronlint:") {
-        if !OPENERS.iter().any(|opener| text.value[..at].trim_end_matches([' ', '\t']).ends_with(opener)) {
+        if !OPENERS.iter().any(|opener| {
+            text.value[..at]
+                .trim_end_matches([' ', '\t'])
+                .ends_with(opener)
+        }) {
             continue;
         }
-        let line = text.part(text.value[at..].split(['\n', '\r']).next().unwrap_or_default());
+        let line = text.part(
+            text.value[at..]
+                .split(['\n', '\r'])
+                .next()
+                .unwrap_or_default(),
+        );
         let is_code = |line: &&str| {
-            !line.trim().is_empty() && !["#", "//"].iter().any(|opener| line.trim_start().starts_with(opener))
+            !line.trim().is_empty()
+                && !["#", "//"]
+                    .iter()
+                    .any(|opener| line.trim_start().starts_with(opener))
         };
-        let (own, below) = (source.lines_around(line.span), text.value[line.span.end as usize..].lines().find(is_code));
+        let (own, below) = (
+            source.lines_around(line.span),
+            text.value[line.span.end as usize..].lines().find(is_code),
+        );
         let scope = below.map_or(own, |below| own.to(text.part(below).span));
-        let mut comment = Comment { span: line.span, scope, ..Comment::default() };
+        let mut comment = Comment {
+            span: line.span,
+            scope,
+            ..Comment::default()
+        };
         if comments.len() == MOST {
-            comments.push(Comment { error: Some(format!("a file may hold {MOST} such comments")), ..comment });
+            comments.push(Comment {
+                error: Some(format!("a file may hold {MOST} such comments")),
+                ..comment
+            });
             break;
         }
         comment.error = read(line.from("cronlint:".len()).trim(), &mut comment, zones).err();
@@ -55,12 +77,21 @@ pub fn of_file(context: Context<'_>, file: FileId) -> Vec<Comment<'_>> {
 fn read<'a>(body: Text<'a>, comment: &mut Comment<'a>, zones: &Zones) -> Result<(), String> {
     if body.value.starts_with("ignore") {
         let usage = "write `ignore[RULE]` or `ignore-file[RULE]`";
-        let (verb, rest) =
-            body.value.split_once('[').filter(|(verb, _)| matches!(*verb, "ignore" | "ignore-file")).ok_or(usage)?;
+        let (verb, rest) = body
+            .value
+            .split_once('[')
+            .filter(|(verb, _)| matches!(*verb, "ignore" | "ignore-file"))
+            .ok_or(usage)?;
         if verb == "ignore-file" {
             comment.scope = Span::whole_file(comment.span.file);
         }
-        comment.ignores = rest.split_once(']').ok_or(usage)?.0.split(',').map(|id| body.part(id).trim()).collect();
+        comment.ignores = rest
+            .split_once(']')
+            .ok_or(usage)?
+            .0
+            .split(',')
+            .map(|id| body.part(id).trim())
+            .collect();
         return Ok(());
     }
     for (index, word) in body.value.split_whitespace().enumerate() {
@@ -70,17 +101,32 @@ fn read<'a>(body: Text<'a>, comment: &mut Comment<'a>, zones: &Zones) -> Result<
             "dialect" => comment.facts.dialect = Some(Dialect::daemon_named(value)?),
             "timezone" => comment.facts.zone = Some(zones.require(value)?),
             "hosts" => {
-                comment.facts.hosts =
-                    Some(value.parse().ok().filter(|hosts| *hosts > 0).ok_or(bad("a positive number"))?)
+                comment.facts.hosts = Some(
+                    value
+                        .parse()
+                        .ok()
+                        .filter(|hosts| *hosts > 0)
+                        .ok_or(bad("a positive number"))?,
+                )
             }
             "kind" => {
-                comment.kind = Some(clap::ValueEnum::from_str(value, false).map_err(|_| bad("`user` or `system`"))?)
+                comment.kind = Some(
+                    clap::ValueEnum::from_str(value, false)
+                        .map_err(|_| bad("`user` or `system`"))?,
+                )
             }
-            "runtime" => comment.runtime = Some(timespan::seconds(value).ok_or(bad("a duration such as `7m`"))?),
+            "runtime" => {
+                comment.runtime =
+                    Some(timespan::seconds(value).ok_or(bad("a duration such as `7m`"))?)
+            }
             "idempotent" => comment.idempotent = Some(boolean(value).ok_or(bad("`yes` or `no`"))?),
             "pin" => comment.pinned = boolean(value).ok_or(bad("`yes` or `no`"))?,
             _ if index > 0 && !word.contains('=') => break,
-            _ => return Err(format!("`{key}` is none of dialect, timezone, hosts, kind, runtime, idempotent and pin")),
+            _ => {
+                return Err(format!(
+                    "`{key}` is none of dialect, timezone, hosts, kind, runtime, idempotent and pin"
+                ));
+            }
         }
     }
     Ok(())

@@ -39,11 +39,21 @@ pub struct Columns<'a> {
 impl<'a> Columns<'a> {
     /// With the further time fields that a dialect with seconds and years takes from the line.
     pub fn widened_for(mut self, dialect: &Dialect, line: Text<'a>) -> Columns<'a> {
-        let takes_more = dialect.grammar.as_ref().is_some_and(|grammar| grammar.layout != Layout::Five);
-        for _ in 0..if takes_more && !self.schedule.value.starts_with('@') { 2 } else { 0 } {
+        let takes_more = dialect
+            .grammar
+            .as_ref()
+            .is_some_and(|grammar| grammar.layout != Layout::Five);
+        for _ in 0..if takes_more && !self.schedule.value.starts_with('@') {
+            2
+        } else {
+            0
+        } {
             let (next, rest) = self.rest.column();
             if looks_like_field(next.value) && !rest.value.is_empty() {
-                (self.schedule, self.rest) = (line.range(0..crate::text::range_in(line.value, next.value).end), rest);
+                (self.schedule, self.rest) = (
+                    line.range(0..crate::text::range_in(line.value, next.value).end),
+                    rest,
+                );
             }
         }
         self
@@ -58,41 +68,67 @@ impl<'a> Assignment<'a> {
 
 /// Characters that look like nothing or like a space, and are neither to cron.
 pub fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{feff}' | '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{202f}' | '\u{2060}' | '\u{3000}')
+    matches!(
+        c,
+        '\u{feff}' | '\u{a0}' | '\u{2000}'..='\u{200d}' | '\u{202f}' | '\u{2060}' | '\u{3000}'
+    )
 }
 
 pub fn looks_like_field(word: &str) -> bool {
     let is_name = |part: &str| {
         part.len() == 3
-            && "janfebmaraprmayjunjulaugsepoctnovdecsunmontuewedthufrisat".contains(&part.to_ascii_lowercase())
+            && "janfebmaraprmayjunjulaugsepoctnovdecsunmontuewedthufrisat"
+                .contains(&part.to_ascii_lowercase())
     };
-    let is_part =
-        |part: &str| part.bytes().all(|byte| byte.is_ascii_digit() || matches!(byte, b'*' | b'?')) || is_name(part);
+    let is_part = |part: &str| {
+        part.bytes()
+            .all(|byte| byte.is_ascii_digit() || matches!(byte, b'*' | b'?'))
+            || is_name(part)
+    };
     word.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '*' || c == '?')
         && word.split([',', '-', '/', '~']).all(is_part)
 }
 
 /// With `placeholders`, `${NAME}` may stand for columns.
 pub fn shape(line: Text, placeholders: bool) -> Shape {
-    let line = line.part(line.value.trim_start_matches(|c| is_blank(c) || is_invisible(c)));
+    let line = line.part(
+        line.value
+            .trim_start_matches(|c| is_blank(c) || is_invisible(c)),
+    );
     match line.value.as_bytes().first() {
         None => Shape::Blank,
         Some(b'#') => Shape::Comment,
         Some(b'0'..=b'9' | b'*' | b'@' | b'~' | b'?') => columns(line, placeholders),
-        Some(b'-') if line.value[1..].starts_with(|c: char| c.is_ascii_digit() || c == '*' || c == '@') => {
+        Some(b'-')
+            if line.value[1..]
+                .starts_with(|c: char| c.is_ascii_digit() || c == '*' || c == '@') =>
+        {
             match columns(line.from(1), placeholders) {
-                Shape::Job(columns) => Shape::Job(Columns { dash: true, ..columns }),
+                Shape::Job(columns) => Shape::Job(Columns {
+                    dash: true,
+                    ..columns
+                }),
                 other => other,
             }
         }
         _ => match assignment(line) {
             Some(assignment) => Shape::Assignment(assignment),
             None if placeholders && line.column().0.is_placeholder() => columns(line, true),
-            None if line.value.split(is_blank).take(5).filter(|word| looks_like_field(word)).count() >= 4 => {
+            None if line
+                .value
+                .split(is_blank)
+                .take(5)
+                .filter(|word| looks_like_field(word))
+                .count()
+                >= 4 =>
+            {
                 columns(line, placeholders)
             }
             // Where a tool writes the columns one by one, each hole is one of them.
-            None if !placeholders && line.column().0.has_hole() && line.value.split(is_blank).nth(5).is_some() => {
+            None if !placeholders
+                && line.column().0.has_hole()
+                && line.value.split(is_blank).nth(5).is_some() =>
+            {
                 columns(line, false)
             }
             None if line.has_hole() => Shape::Unknown,
@@ -104,9 +140,15 @@ pub fn shape(line: Text, placeholders: bool) -> Shape {
 pub fn assignment(line: Text) -> Option<Assignment> {
     let (left, value) = line.value.split_once('=')?;
     let (first, second) = line.part(left).trim().column();
-    let export = (matches!(first.value, "export" | "set") && !second.value.is_empty()).then_some(first);
-    let name = if export.is_some() { second } else { Some(first).filter(|_| second.value.is_empty())? };
-    let padded = left.ends_with(is_blank) || (value.starts_with(is_blank) && !value.trim().is_empty());
+    let export =
+        (matches!(first.value, "export" | "set") && !second.value.is_empty()).then_some(first);
+    let name = if export.is_some() {
+        second
+    } else {
+        Some(first).filter(|_| second.value.is_empty())?
+    };
+    let padded =
+        left.ends_with(is_blank) || (value.starts_with(is_blank) && !value.trim().is_empty());
     Some(Assignment {
         name: name.part(name.value.trim_matches(['"', '\''])),
         value: line.part(value).trim(),
@@ -117,8 +159,10 @@ pub fn assignment(line: Text) -> Option<Assignment> {
 
 fn columns(line: Text, placeholders: bool) -> Shape {
     let is_ascii = line.value.is_ascii();
-    let has_braces = || memchr::memchr(b'{', line.value.as_bytes()).is_some() && line.value.contains("${");
-    let placeholders = placeholders && (!is_ascii || line.value.starts_with(['$', '_', '@']) || has_braces());
+    let has_braces =
+        || memchr::memchr(b'{', line.value.as_bytes()).is_some() && line.value.contains("${");
+    let placeholders =
+        placeholders && (!is_ascii || line.value.starts_with(['$', '_', '@']) || has_braces());
     let wanted = if line.value.starts_with('@') { 1 } else { 5 };
     let (mut rest, mut end, mut count, mut varies) = (line, 0, 0, false);
     while count < wanted && !rest.value.is_empty() {
@@ -128,15 +172,31 @@ fn columns(line: Text, placeholders: bool) -> Shape {
             break;
         }
         // A no-break space separates nothing for cron, but the author meant it to.
-        count += if is_ascii { 1 } else { word.value.split(is_invisible).filter(|part| !part.is_empty()).count() };
-        (end, rest, varies) = (line.value.len() - rest.value.len() + word.value.len(), after, varies || is_placeholder);
+        count += if is_ascii {
+            1
+        } else {
+            word.value
+                .split(is_invisible)
+                .filter(|part| !part.is_empty())
+                .count()
+        };
+        (end, rest, varies) = (
+            line.value.len() - rest.value.len() + word.value.len(),
+            after,
+            varies || is_placeholder,
+        );
     }
     if varies && rest.value.is_empty() {
         // One placeholder may be anything, but one that stands before others is a schedule.
         let (schedule, rest) = line.column();
         let is_job = schedule.has_hole() && rest.column().0.has_hole();
         return if is_job {
-            Shape::Job(Columns { dash: false, schedule, rest, uncertain: true })
+            Shape::Job(Columns {
+                dash: false,
+                schedule,
+                rest,
+                uncertain: true,
+            })
         } else {
             Shape::Unknown
         };
@@ -146,7 +206,14 @@ fn columns(line: Text, placeholders: bool) -> Shape {
         schedule: line.range(0..end),
         rest,
         uncertain: varies
-            && (count < 5 || !looks_like_field(line.range(0..end).value.rsplit(is_blank).next().unwrap_or_default())),
+            && (count < 5
+                || !looks_like_field(
+                    line.range(0..end)
+                        .value
+                        .rsplit(is_blank)
+                        .next()
+                        .unwrap_or_default(),
+                )),
     })
 }
 
@@ -158,6 +225,8 @@ pub fn bare_percents(command: &str) -> impl Iterator<Item = usize> + '_ {
 
 pub fn has_broken_quotes(value: &str) -> bool {
     ['"', '\''].into_iter().any(|quote| {
-        value.strip_prefix(quote).is_some_and(|rest| rest.find(quote).is_none_or(|at| at + 1 != rest.len()))
+        value
+            .strip_prefix(quote)
+            .is_some_and(|rest| rest.find(quote).is_none_or(|at| at + 1 != rest.len()))
     })
 }

@@ -38,12 +38,18 @@ impl<'a> Crontab<'a> {
     }
 
     pub fn job_lines(&self) -> impl DoubleEndedIterator<Item = &Line<'a>> {
-        self.lines.iter().filter(|line| matches!(line.shape, Shape::Job(_)))
+        self.lines
+            .iter()
+            .filter(|line| matches!(line.shape, Shape::Job(_)))
     }
 
     pub fn assignments(&self) -> impl DoubleEndedIterator<Item = (&Line<'a>, Assignment<'a>)> {
         self.lines.iter().filter_map(|line| {
-            if let Shape::Assignment(assignment) = line.shape { Some((line, assignment)) } else { None }
+            if let Shape::Assignment(assignment) = line.shape {
+                Some((line, assignment))
+            } else {
+                None
+            }
         })
     }
 }
@@ -89,12 +95,22 @@ pub enum Fault<'a> {
 pub struct Environment<'a>(Option<&'a Variable<'a>>);
 
 impl<'a> Environment<'a> {
-    pub fn set(&mut self, reader: &Reader<'a>, assignment: &Assignment<'a>, dialect: &'static Dialect) {
+    pub fn set(
+        &mut self,
+        reader: &Reader<'a>,
+        assignment: &Assignment<'a>,
+        dialect: &'static Dialect,
+    ) {
         let name = assignment.name.value;
         if assignment.export.is_none()
-            && (matches!(name, "SHELL" | "MAILTO") || dialect.daemons().any(|daemon| daemon.sets_variables))
+            && (matches!(name, "SHELL" | "MAILTO")
+                || dialect.daemons().any(|daemon| daemon.sets_variables))
         {
-            self.0 = Some(reader.arena.alloc(Variable { name, value: assignment.unquoted(), earlier: self.0 }));
+            self.0 = Some(reader.arena.alloc(Variable {
+                name,
+                value: assignment.unquoted(),
+                earlier: self.0,
+            }));
         }
     }
 
@@ -108,11 +124,18 @@ impl<'a> Environment<'a> {
     }
 
     fn cron_tz(self, dialect: &'static Dialect) -> Option<Text<'a>> {
-        self.get("CRON_TZ")
-            .filter(|name| !name.value.is_empty() && dialect.daemons().any(|daemon| daemon.honours_cron_tz))
+        self.get("CRON_TZ").filter(|name| {
+            !name.value.is_empty() && dialect.daemons().any(|daemon| daemon.honours_cron_tz)
+        })
     }
 
-    fn when(self, reader: &Reader<'a>, schedule: Text<'a>, dialect: &'static Dialect, host: Option<&Zone>) -> When {
+    fn when(
+        self,
+        reader: &Reader<'a>,
+        schedule: Text<'a>,
+        dialect: &'static Dialect,
+        host: Option<&Zone>,
+    ) -> When {
         let zones = &reader.context.settings.zones;
         match self.cron_tz(dialect) {
             Some(name) if name.is_placeholder() => reader.trigger(schedule, dialect, None, None),
@@ -121,7 +144,8 @@ impl<'a> Environment<'a> {
                 schedule,
                 dialect,
                 host,
-                name.map(|name| zones.get(name.value).unwrap_or_else(|| zones.utc())).as_ref(),
+                name.map(|name| zones.get(name.value).unwrap_or_else(|| zones.utc()))
+                    .as_ref(),
             ),
         }
         .when
@@ -132,7 +156,12 @@ impl<'a> Environment<'a> {
 const BATCH: usize = 32;
 const LINES_PER_THREAD: usize = 2_000;
 
-pub fn split<'a>(context: Context, text: Text<'a>, joins_continuations: bool, placeholders: bool) -> Vec<Line<'a>> {
+pub fn split<'a>(
+    context: Context,
+    text: Text<'a>,
+    joins_continuations: bool,
+    placeholders: bool,
+) -> Vec<Line<'a>> {
     let ends = memchr::memchr_iter(b'\n', text.value.as_bytes())
         .filter(|at| !joins_continuations || !text.value[..*at].ends_with('\\'));
     let mut start = 0;
@@ -142,14 +171,28 @@ pub fn split<'a>(context: Context, text: Text<'a>, joins_continuations: bool, pl
             .get(std::mem::replace(&mut start, end + 1)..end)
             .filter(|line| end < text.value.len() || !line.is_empty())?;
         let line = text.part(whole.strip_suffix('\r').unwrap_or(whole));
-        let (carriage_return, terminated) = (line.value.len() < whole.len(), end < text.value.len());
-        Some(Line { text: line, shape: Shape::Unknown, carriage_return, terminated, fault: None, entry: None })
+        let (carriage_return, terminated) =
+            (line.value.len() < whole.len(), end < text.value.len());
+        Some(Line {
+            text: line,
+            shape: Shape::Unknown,
+            carriage_return,
+            terminated,
+            fault: None,
+            entry: None,
+        })
     });
     let mut all = Vec::with_capacity(memchr::memchr_iter(b'\n', text.value.as_bytes()).count() + 1);
     all.extend(lines);
-    parallel::in_shares(context.settings.threads_for(all.len() / LINES_PER_THREAD), &mut all, |share| {
-        share.iter_mut().for_each(|line| line.shape = cron_line::shape(line.text, placeholders))
-    });
+    parallel::in_shares(
+        context.settings.threads_for(all.len() / LINES_PER_THREAD),
+        &mut all,
+        |share| {
+            share
+                .iter_mut()
+                .for_each(|line| line.shape = cron_line::shape(line.text, placeholders))
+        },
+    );
     all
 }
 
@@ -165,25 +208,45 @@ impl<'a> Prepared<'a> {
     pub fn new(reader: &Reader<'a>, input: &'a Input, place: Place) -> Prepared<'a> {
         let opened = reader.open(input);
         let table = Arc::new(table(reader, &opened, place));
-        let (fate, job_count) = (crontab_fate::of_file(reader.context, &table), table.job_lines().count());
-        Prepared { opened, table, fate, job_count }
+        let (fate, job_count) = (
+            crontab_fate::of_file(reader.context, &table),
+            table.job_lines().count(),
+        );
+        Prepared {
+            opened,
+            table,
+            fate,
+            job_count,
+        }
     }
 
     /// Hands over the jobs of one share of the lines, and with the first share the file itself.
     pub fn read(&self, reader: &Reader<'a>, share: Share, each: &mut dyn FnMut(Document<'a>)) {
         let (table, input) = (&self.table, self.table.input);
-        let needs_newline = table.dialect.daemons().all(|daemon| daemon.needs_final_newline) && !input.is_masked;
+        let needs_newline = table
+            .dialect
+            .daemons()
+            .all(|daemon| daemon.needs_final_newline)
+            && !input.is_masked;
         let is_cut_short = |line: &Line| !line.terminated && needs_newline;
         let batches = share.of(&table.lines).chunks(BATCH);
         for lines in batches.flat_map(|lines| lines.chunk_by(|_, next| !is_cut_short(next))) {
             let mut jobs = Vec::with_capacity(lines.len().min(self.job_count));
-            lines.iter().for_each(|line| self.add_job(reader, line, &mut jobs));
+            lines
+                .iter()
+                .for_each(|line| self.add_job(reader, line, &mut jobs));
             let fate = match &self.fate {
-                Fate::Active if is_cut_short(&lines[0]) => Fate::Rejected("its line does not end in a newline".into()),
+                Fate::Active if is_cut_short(&lines[0]) => {
+                    Fate::Rejected("its line does not end in a newline".into())
+                }
                 fate => fate.clone(),
             };
             if !jobs.is_empty() {
-                each(Document { input, jobs, body: Body::Batch(self.job_count, fate) });
+                each(Document {
+                    input,
+                    jobs,
+                    body: Body::Batch(self.job_count, fate),
+                });
             }
         }
         if share.index == 0 {
@@ -192,34 +255,84 @@ impl<'a> Prepared<'a> {
     }
 
     fn add_job(&self, reader: &Reader<'a>, line: &Line<'a>, jobs: &mut Vec<Job<'a>>) {
-        let (Shape::Job(columns), Some(entry), table) = (line.shape, &line.entry, &self.table) else { return };
-        let job = jobs.push_mut(Job::new(table.input, &scheduler::CRON, table.dialect, line.text.trim().span));
-        let owner = table.owner.map(|name| Text::derived(name, self.opened.text.span.before()));
-        (job.extent, job.notes.comment, job.work.user) = (entry.extent, entry.comment, entry.user.or(owner));
-        job.policy.overlap = entry.single.map_or(job.policy.overlap, |span| Setting::Explicit(Overlap::Skip, span));
+        let (Shape::Job(columns), Some(entry), table) = (line.shape, &line.entry, &self.table)
+        else {
+            return;
+        };
+        let job = jobs.push_mut(Job::new(
+            table.input,
+            &scheduler::CRON,
+            table.dialect,
+            line.text.trim().span,
+        ));
+        let owner = table
+            .owner
+            .map(|name| Text::derived(name, self.opened.text.span.before()));
+        (job.extent, job.notes.comment, job.work.user) =
+            (entry.extent, entry.comment, entry.user.or(owner));
+        job.policy.overlap = entry.single.map_or(job.policy.overlap, |span| {
+            Setting::Explicit(Overlap::Skip, span)
+        });
         let trigger = Trigger::new(columns.schedule, entry.when.clone());
-        lower(reader, &self.opened, job, trigger, entry.command, entry.environment);
-        crontab_fate::of_line(line).into_iter().for_each(|reason| job.reject(reason));
+        lower(
+            reader,
+            &self.opened,
+            job,
+            trigger,
+            entry.command,
+            entry.environment,
+        );
+        crontab_fate::of_line(line)
+            .into_iter()
+            .for_each(|reason| job.reject(reason));
     }
 }
 
 fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<'a> {
     let (context, input, dialect) = (reader.context, opened.input, opened.dialect());
     let joins = dialect.daemons().all(|daemon| daemon.joins_continuations);
-    let mut lines = split(context, opened.text, joins, !input.is_on_host && place != Place::Entry);
-    let declared = opened.comments.iter().find_map(|comment| comment.kind).or(context.settings.kind);
-    let kind = declared.filter(|_| input.deployment.is_none()).unwrap_or_else(|| match place {
-        Place::Spool | Place::Installed | Place::Supercronic => TableKind::User,
-        Place::EtcCrontab | Place::CronD | Place::BelowCronD | Place::Entry => TableKind::System,
-        Place::Elsewhere if dialect.daemons().all(|daemon| !daemon.reads_etc_crontab) => TableKind::User,
-        Place::Elsewhere => crontab_columns::vote(&lines, input.name().ends_with(".cron"), &context.settings.wrappers),
-    });
-    let table = Crontab { kind, place, owner: (place == Place::Spool).then(|| input.name()), ..Crontab::new(opened) };
+    let mut lines = split(
+        context,
+        opened.text,
+        joins,
+        !input.is_on_host && place != Place::Entry,
+    );
+    let declared = opened
+        .comments
+        .iter()
+        .find_map(|comment| comment.kind)
+        .or(context.settings.kind);
+    let kind = declared
+        .filter(|_| input.deployment.is_none())
+        .unwrap_or_else(|| match place {
+            Place::Spool | Place::Installed | Place::Supercronic => TableKind::User,
+            Place::EtcCrontab | Place::CronD | Place::BelowCronD | Place::Entry => {
+                TableKind::System
+            }
+            Place::Elsewhere if dialect.daemons().all(|daemon| !daemon.reads_etc_crontab) => {
+                TableKind::User
+            }
+            Place::Elsewhere => crontab_columns::vote(
+                &lines,
+                input.name().ends_with(".cron"),
+                &context.settings.wrappers,
+            ),
+        });
+    let table = Crontab {
+        kind,
+        place,
+        owner: (place == Place::Spool).then(|| input.name()),
+        ..Crontab::new(opened)
+    };
     let mut environment = Environment::default();
     if dialect.daemons().all(|daemon| daemon.variables_cover_file) {
-        let assignments = lines
-            .iter()
-            .filter_map(|line| if let Shape::Assignment(assignment) = &line.shape { Some(assignment) } else { None });
+        let assignments = lines.iter().filter_map(|line| {
+            if let Shape::Assignment(assignment) = &line.shape {
+                Some(assignment)
+            } else {
+                None
+            }
+        });
         assignments.for_each(|assignment| environment.set(reader, assignment, dialect));
     }
     let (mut comments_from, mut comment, mut continued) = (None, None, false);
@@ -230,7 +343,11 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
         match line.shape {
             Shape::Comment => {
                 comments_from = comments_from.or(Some(line.text.span));
-                comment = if line.text.value.contains("cronlint:") { comment } else { Some(line.text) };
+                comment = if line.text.value.contains("cronlint:") {
+                    comment
+                } else {
+                    Some(line.text)
+                };
                 continue;
             }
             Shape::Blank => {
@@ -238,12 +355,21 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
                 continue;
             }
             Shape::Junk if continued => line.fault = Some(Fault::Continuation),
-            Shape::Assignment(_) if dialect.daemons().all(|daemon| daemon.variables_cover_file) => {}
+            Shape::Assignment(_) if dialect.daemons().all(|daemon| daemon.variables_cover_file) => {
+            }
             Shape::Assignment(assignment) => environment.set(reader, &assignment, dialect),
             Shape::Job(columns) => {
                 let extent = comments_from.unwrap_or(line.text.span).to(line.text.span);
                 let (when, user, command, single) = (When::Unknown, None, columns.rest, None);
-                line.entry = Some(Box::new(Entry { when, user, command, single, environment, extent, comment }));
+                line.entry = Some(Box::new(Entry {
+                    when,
+                    user,
+                    command,
+                    single,
+                    environment,
+                    extent,
+                    comment,
+                }));
             }
             Shape::Junk | Shape::Unknown => {}
         }
@@ -254,23 +380,53 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
 }
 
 /// No job of a crontab can be judged before all its lines are read, so a long one has them read on several threads.
-fn read_entries<'a>(reader: &Reader<'a>, opened: &Opened<'a>, table: &Crontab, lines: &mut [Line<'a>]) {
-    let (context, threads) = (reader.context, reader.context.settings.threads_for(lines.len() / LINES_PER_THREAD));
+fn read_entries<'a>(
+    reader: &Reader<'a>,
+    opened: &Opened<'a>,
+    table: &Crontab,
+    lines: &mut [Line<'a>],
+) {
+    let (context, threads) = (
+        reader.context,
+        reader
+            .context
+            .settings
+            .threads_for(lines.len() / LINES_PER_THREAD),
+    );
     if threads == 1 {
-        return lines.iter_mut().for_each(|line| read_entry(reader, opened, table, line));
+        return lines
+            .iter_mut()
+            .for_each(|line| read_entry(reader, opened, table, line));
     }
     parallel::in_shares(threads, lines, |share| {
         let arena = Bump::new();
         let own = Reader::new(context, &arena);
-        share.iter_mut().for_each(|line| read_entry(&own, opened, table, line));
+        share
+            .iter_mut()
+            .for_each(|line| read_entry(&own, opened, table, line));
     });
 }
 
-fn read_entry<'a: 'r, 'r>(reader: &Reader<'r>, opened: &Opened, table: &Crontab, line: &mut Line<'a>) {
-    let (Shape::Job(columns), Some(entry)) = (line.shape, &mut line.entry) else { return };
-    crontab_columns::Split { user: entry.user, command: entry.command, single: entry.single, fault: line.fault } =
-        crontab_columns::split(reader.context, table, line.text, columns);
-    let when = |zone: Option<&Zone>| entry.environment.when(reader, columns.schedule, table.dialect, zone);
+fn read_entry<'a: 'r, 'r>(
+    reader: &Reader<'r>,
+    opened: &Opened,
+    table: &Crontab,
+    line: &mut Line<'a>,
+) {
+    let (Shape::Job(columns), Some(entry)) = (line.shape, &mut line.entry) else {
+        return;
+    };
+    crontab_columns::Split {
+        user: entry.user,
+        command: entry.command,
+        single: entry.single,
+        fault: line.fault,
+    } = crontab_columns::split(reader.context, table, line.text, columns);
+    let when = |zone: Option<&Zone>| {
+        entry
+            .environment
+            .when(reader, columns.schedule, table.dialect, zone)
+    };
     entry.when = match line.fault {
         // The columns are at fault, so what stands in the schedule's place says nothing.
         Some(Fault::Invisible(_) | Fault::TooFewFields) => When::Unknown,
@@ -289,32 +445,54 @@ pub fn lower<'a>(
     environment: Environment<'a>,
 ) {
     let (dialect, policy) = (job.dialect, &mut job.policy);
-    if let Some((Unit::Minute, width)) = trigger.timing().and_then(|timing| timing.schedule.random) {
+    if let Some((Unit::Minute, width)) = trigger.timing().and_then(|timing| timing.schedule.random)
+    {
         policy.jitter = Setting::Explicit(i64::from(width) * 60, trigger.text.span);
     }
-    if let Some(delay) =
-        environment.get("RANDOM_DELAY").filter(|_| dialect.daemons().any(|daemon| daemon.honours_random_delay))
+    if let Some(delay) = environment
+        .get("RANDOM_DELAY")
+        .filter(|_| dialect.daemons().any(|daemon| daemon.honours_random_delay))
         && let Ok(minutes @ ..=1440) = delay.value.parse::<u16>()
     {
         policy.jitter = Setting::Explicit(i64::from(minutes) * 60, delay.span);
     }
     policy.jitter_is_stable = policy.jitter.explicit().is_some();
     if let Some(address) = environment.get("MAILTO") {
-        let alert = (!address.value.is_empty()).then_some("mail to MAILTO, if the job prints something");
+        let alert =
+            (!address.value.is_empty()).then_some("mail to MAILTO, if the job prints something");
         policy.alert = Setting::Explicit(alert, address.span);
     }
     if dialect.daemons().all(|daemon| daemon.skips_while_running) {
         policy.overlap = Setting::Default(Overlap::Skip);
     }
-    job.zone = environment.cron_tz(dialect).map_or(job.zone, |name| Setting::Explicit(name, name.span));
+    job.zone = environment
+        .cron_tz(dialect)
+        .map_or(job.zone, |name| Setting::Explicit(name, name.span));
     (job.triggers, job.notes.hosts) = (vec![trigger], opened.hosts(job.extent.end));
     (job.work.written, job.work.variables) = (Some(written), environment.0);
-    let cuts = job.scheduler.has_cron_lines && dialect.daemons().any(|daemon| daemon.percent_ends_command);
-    let cut = cron_line::bare_percents(written.value).next().filter(|_| cuts).unwrap_or(written.value.len());
-    let detected = reader.context.host_of(job.span.file).and_then(|host| host.sh());
-    let sh = detected.or_else(|| dialect.daemons().next().map(|daemon| daemon.sh)).unwrap_or(Shell::Unknown);
-    let named = environment.get("SHELL").filter(|shell| !shell.value.ends_with("/sh"));
-    command::add(reader, job, written.range(0..cut), named.map_or(sh, |shell| Shell::named(shell.value)), sh);
+    let cuts =
+        job.scheduler.has_cron_lines && dialect.daemons().any(|daemon| daemon.percent_ends_command);
+    let cut = cron_line::bare_percents(written.value)
+        .next()
+        .filter(|_| cuts)
+        .unwrap_or(written.value.len());
+    let detected = reader
+        .context
+        .host_of(job.span.file)
+        .and_then(|host| host.sh());
+    let sh = detected
+        .or_else(|| dialect.daemons().next().map(|daemon| daemon.sh))
+        .unwrap_or(Shell::Unknown);
+    let named = environment
+        .get("SHELL")
+        .filter(|shell| !shell.value.ends_with("/sh"));
+    command::add(
+        reader,
+        job,
+        written.range(0..cut),
+        named.map_or(sh, |shell| Shell::named(shell.value)),
+        sh,
+    );
     opened.settle(job);
     idioms::recognise(reader, job, &[]);
 }

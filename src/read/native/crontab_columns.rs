@@ -24,25 +24,46 @@ pub fn vote(lines: &[Line], named_as_system: bool, wrappers: &Wrappers) -> Table
         }
         _ => None,
     });
-    let (system, user) =
-        votes.take(500).fold(
-            (0, 0),
-            |(system, user), kind| if kind == TableKind::System { (system + 1, user) } else { (system, user + 1) },
-        );
+    let (system, user) = votes.take(500).fold((0, 0), |(system, user), kind| {
+        if kind == TableKind::System {
+            (system + 1, user)
+        } else {
+            (system, user + 1)
+        }
+    });
     // `*.cron` files go to `cron.d`, but several lines without a user outweigh the name.
-    if (system > 0 && system >= user) || (named_as_system && user < 2) { TableKind::System } else { TableKind::User }
+    if (system > 0 && system >= user) || (named_as_system && user < 2) {
+        TableKind::System
+    } else {
+        TableKind::User
+    }
 }
 
 /// Takes the user and the options off the command, and notes what is wrong with the columns.
-pub fn split<'a>(context: Context, table: &Crontab, line: Text<'a>, columns: Columns<'a>) -> Split<'a> {
+pub fn split<'a>(
+    context: Context,
+    table: &Crontab,
+    line: Text<'a>,
+    columns: Columns<'a>,
+) -> Split<'a> {
     let ((first, after), kind) = (columns.rest.column(), table.kind);
     let (host, mut user, mut single) = (context.host_of(table.input.file), None, None);
     let is_account = |word| host.is_some_and(|host| host.account(word).is_some());
     let mut command = columns.rest;
     let head = line.range(
-        0..line.value.len() - columns.rest.value.len() + if kind == TableKind::System { first.value.len() } else { 0 },
+        0..line.value.len() - columns.rest.value.len()
+            + if kind == TableKind::System {
+                first.value.len()
+            } else {
+                0
+            },
     );
-    let last_field = columns.schedule.value.rsplit([' ', '\t']).next().unwrap_or_default();
+    let last_field = columns
+        .schedule
+        .value
+        .rsplit([' ', '\t'])
+        .next()
+        .unwrap_or_default();
     let mut fault = if table.place == Place::Entry && !first.value.contains(['*', '/']) {
         (user, command) = (Some(first), after);
         after.value.is_empty().then_some(Fault::NoCommand)
@@ -52,7 +73,10 @@ pub fn split<'a>(context: Context, table: &Crontab, line: Text<'a>, columns: Col
         Some(Fault::Invisible(head.range(at..at + found.len())))
     } else if columns.uncertain
         || first.has_hole()
-        || (kind == TableKind::System && host.is_none() && first.is_placeholder() && !first.value.contains('/'))
+        || (kind == TableKind::System
+            && host.is_none()
+            && first.is_placeholder()
+            && !first.value.contains('/'))
     {
         if kind == TableKind::System
             && !after.value.is_empty()
@@ -79,12 +103,16 @@ pub fn split<'a>(context: Context, table: &Crontab, line: Text<'a>, columns: Col
         let second = after.column().0.value;
         let is_stray = table_kind::is_known_account(first.value)
             && !second.is_empty()
-            && (first.value == "root" || second.starts_with('/') || table_kind::is_common_command(second));
-        (is_stray || (table.owner == Some(first.value) && second.starts_with('/'))).then_some(Fault::StrayUser(first))
+            && (first.value == "root"
+                || second.starts_with('/')
+                || table_kind::is_common_command(second));
+        (is_stray || (table.owner == Some(first.value) && second.starts_with('/')))
+            .then_some(Fault::StrayUser(first))
     } else if !first.value.contains(':')
         && !table_kind::is_known_account(first.value)
         && !is_account(first.value)
-        && (!table_kind::could_be_account(first.value) || table_kind::is_common_command(first.value))
+        && (!table_kind::could_be_account(first.value)
+            || table_kind::is_common_command(first.value))
     {
         Some(Fault::MissingUser(first))
     } else {
@@ -95,12 +123,21 @@ pub fn split<'a>(context: Context, table: &Crontab, line: Text<'a>, columns: Col
         && let (option, rest) = command.column()
         && option.value.len() == 2
     {
-        if !table.dialect.daemons().all(|daemon| daemon.options.contains(&option.value[1..])) {
+        if !table
+            .dialect
+            .daemons()
+            .all(|daemon| daemon.options.contains(&option.value[1..]))
+        {
             fault = fault.or(Some(Fault::Option(option)));
         } else if option.value == "-s" {
             single = Some(option.span);
         }
         command = rest;
     }
-    Split { user, command, single, fault }
+    Split {
+        user,
+        command,
+        single,
+        fault,
+    }
 }

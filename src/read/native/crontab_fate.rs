@@ -10,20 +10,33 @@ use crate::schedule::daemon::{Daemon, is_switched_off};
 pub fn of_file(context: Context, table: &Crontab) -> Fate {
     let (name, title) = (table.input.name(), table.dialect.title);
     let all = |holds: &dyn Fn(&Daemon) -> bool| table.dialect.daemons().all(holds);
-    let is_unread =
-        all(&|daemon| !daemon.reads(table.place == Place::EtcCrontab, (table.place == Place::CronD).then_some(name)))
-            || table.place == Place::BelowCronD;
+    let is_unread = all(&|daemon| {
+        !daemon.reads(
+            table.place == Place::EtcCrontab,
+            (table.place == Place::CronD).then_some(name),
+        )
+    }) || table.place == Place::BelowCronD;
     let distrust = |daemon: &Daemon| trust::fault(context, table.input, table.owner, daemon);
     let reason = if is_unread && is_switched_off(name) {
         return Fate::Inactive("its file's name switches it off".into());
     } else if is_unread {
         format!("{title} does not read a file of this name and place")
-    } else if let Some((problem, _)) =
-        table.dialect.daemons().find_map(distrust).filter(|_| all(&|daemon| distrust(daemon).is_some()))
+    } else if let Some((problem, _)) = table
+        .dialect
+        .daemons()
+        .find_map(distrust)
+        .filter(|_| all(&|daemon| distrust(daemon).is_some()))
     {
         format!("{title} ignores its file: {problem}")
-    } else if let Some(daemon) = table.dialect.daemons().next().filter(|_| all(&|daemon| daemon.bad_line_drops_file))
-        && let Some(line) = table.lines.iter().find(|line| is_bad(context, table, daemon, line))
+    } else if let Some(daemon) = table
+        .dialect
+        .daemons()
+        .next()
+        .filter(|_| all(&|daemon| daemon.bad_line_drops_file))
+        && let Some(line) = table
+            .lines
+            .iter()
+            .find(|line| is_bad(context, table, daemon, line))
     {
         let place = context.tree.outer(line.text.span);
         let number = 1 + context
@@ -42,8 +55,12 @@ pub fn of_file(context: Context, table: &Crontab) -> Fate {
 
 fn is_bad(context: Context, table: &Crontab, daemon: &Daemon, line: &Line) -> bool {
     let is_cut_short = !line.terminated && daemon.needs_final_newline && !table.input.is_masked;
-    let starts_invisibly =
-        !line.text.value.is_ascii() && line.text.value.trim_start_matches([' ', '\t']).starts_with(is_invisible);
+    let starts_invisibly = !line.text.value.is_ascii()
+        && line
+            .text
+            .value
+            .trim_start_matches([' ', '\t'])
+            .starts_with(is_invisible);
     starts_invisibly
         || match line.shape {
             Shape::Blank => line.carriage_return,
@@ -57,22 +74,30 @@ fn is_bad(context: Context, table: &Crontab, daemon: &Daemon, line: &Line) -> bo
                     || (value.is_empty() && !daemon.accepts_empty_value)
             }
             Shape::Job(columns) => {
-                let Some(entry) = &line.entry else { return false };
+                let Some(entry) = &line.entry else {
+                    return false;
+                };
                 let has_user_column = table.kind == TableKind::System;
-                let is_unknown = |name| context.host_of(table.input.file).is_some_and(|host| host.lacks_account(name));
+                let is_unknown = |name| {
+                    context
+                        .host_of(table.input.file)
+                        .is_some_and(|host| host.lacks_account(name))
+                };
                 let by_fault = match line.fault {
                     None | Some(Fault::StrayUser(_) | Fault::Option(_)) => false,
                     Some(Fault::NoCommand) => has_user_column,
-                    Some(Fault::ExtraField(field)) => has_user_column || field.value.starts_with('*'),
+                    Some(Fault::ExtraField(field)) => {
+                        has_user_column || field.value.starts_with('*')
+                    }
                     Some(_) => true,
                 };
                 is_cut_short
                     || by_fault
                     || columns.dash
                     || matches!(entry.when, When::Rejected(_, None))
-                    || daemon
-                        .longest_command
-                        .is_some_and(|most| entry.command.value.len() > most && !entry.command.has_hole())
+                    || daemon.longest_command.is_some_and(|most| {
+                        entry.command.value.len() > most && !entry.command.has_hole()
+                    })
                     || entry.user.is_some_and(|user| is_unknown(user.value))
             }
         }

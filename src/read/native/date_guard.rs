@@ -6,12 +6,19 @@ use crate::schedule::{Kind, Timing, civil};
 use std::sync::Arc;
 
 pub fn apply(job: &mut Job) {
-    let Some(command) = job.work.commands.iter().find(|command| command.all_calls().any(|call| call.name == "date"))
+    let Some(command) = job
+        .work
+        .commands
+        .iter()
+        .find(|command| command.all_calls().any(|call| call.name == "date"))
     else {
         return;
     };
     for trigger in &mut job.triggers {
-        let Some((timing, pattern)) = trigger.timing().and_then(|timing| Some((timing, timing.pattern()?))) else {
+        let Some((timing, pattern)) = trigger
+            .timing()
+            .and_then(|timing| Some((timing, timing.pattern()?)))
+        else {
             continue;
         };
         let mut narrowed = pattern.clone();
@@ -20,8 +27,11 @@ pub fn apply(job: &mut Job) {
             && narrow(command, &mut narrowed.days).is_some()
             && narrowed != *pattern
         {
-            let schedule =
-                crate::schedule::Schedule { kind: Kind::Wall(narrowed), calendar: None, ..timing.schedule.clone() };
+            let schedule = crate::schedule::Schedule {
+                kind: Kind::Wall(narrowed),
+                calendar: None,
+                ..timing.schedule.clone()
+            };
             trigger.guarded = Some(Arc::new(Timing::new(schedule, timing.clock.clone())));
         }
     }
@@ -57,7 +67,9 @@ fn narrow(command: &Command, days: &mut Days) -> Option<()> {
         if !must_pass && test.len() > 1 {
             return None;
         }
-        test.into_iter().try_for_each(|(format, passes)| keep(days, format, &|value| passes(value) == must_pass))?;
+        test.into_iter().try_for_each(|(format, passes)| {
+            keep(days, format, &|value| passes(value) == must_pass)
+        })?;
     }
     None
 }
@@ -72,7 +84,11 @@ struct Format {
 type Test = (Format, Box<dyn Fn(&str) -> bool>);
 
 fn format_of(date: &Call) -> Option<Format> {
-    let words = Vec::from_iter(date.arguments().iter().map(|word| word.value().replace('\\', "").replace("%%", "%")));
+    let words = Vec::from_iter(
+        date.arguments()
+            .iter()
+            .map(|word| word.value().replace('\\', "").replace("%%", "%")),
+    );
     let (format, options) = words.split_last()?;
     let is_tomorrow = match options.join(" ").as_str() {
         "" => false,
@@ -81,35 +97,62 @@ fn format_of(date: &Call) -> Option<Format> {
     };
     let letters = format.strip_prefix("+%")?;
     let letter = letters.trim_start_matches('-').parse().ok()?;
-    Some(Format { letter, is_padded: letters.len() == 1, is_tomorrow })
+    Some(Format {
+        letter,
+        is_padded: letters.len() == 1,
+        is_tomorrow,
+    })
 }
 
 /// The tests of a `[` that compares the date with constants. Other tests are passed over.
 fn comparisons(command: &Command, call: &Call) -> Option<Vec<Test>> {
     let date_in = |word: &Word| {
         let is_inside = |date: &&Call| {
-            date.name == "date" && date.words.first().is_some_and(|first| word.span().holds(first.span()))
+            date.name == "date"
+                && date
+                    .words
+                    .first()
+                    .is_some_and(|first| word.span().holds(first.span()))
         };
         command.substituted.iter().find(is_inside)
     };
     if call.has_argument(&["-o", "||", "!"]) {
-        return call.arguments().iter().all(|word| date_in(word).is_none()).then(Vec::new);
+        return call
+            .arguments()
+            .iter()
+            .all(|word| date_in(word).is_none())
+            .then(Vec::new);
     }
-    let parts = call.arguments().split(|word| matches!(word.raw(), "-a" | "&&" | "&" | "]" | "]]"));
+    let parts = call
+        .arguments()
+        .split(|word| matches!(word.raw(), "-a" | "&&" | "&" | "]" | "]]"));
     let dated = parts.filter(|words| words.iter().any(|word| date_in(word).is_some()));
     dated
         .map(|words| {
-            let [left, operator, right] = words else { return None };
+            let [left, operator, right] = words else {
+                return None;
+            };
             let (date, constant, operator) = match date_in(left) {
-                Some(date) => (date, right.literal()?.into_owned(), operator.raw().to_owned()),
+                Some(date) => (
+                    date,
+                    right.literal()?.into_owned(),
+                    operator.raw().to_owned(),
+                ),
                 None => (
                     date_in(right)?,
                     left.literal()?.into_owned(),
-                    Some(operator.raw()).filter(|it| it.contains('=') || *it == "-eq")?.into(),
+                    Some(operator.raw())
+                        .filter(|it| it.contains('=') || *it == "-eq")?
+                        .into(),
                 ),
             };
             let passes = move |value: &str| {
-                let order = value.trim().parse::<i64>().ok().zip(constant.parse::<i64>().ok()).map(|(a, b)| a.cmp(&b));
+                let order = value
+                    .trim()
+                    .parse::<i64>()
+                    .ok()
+                    .zip(constant.parse::<i64>().ok())
+                    .map(|(a, b)| a.cmp(&b));
                 match operator.as_str() {
                     "=" | "==" => value.trim() == constant,
                     "!=" => value.trim() != constant,
@@ -128,34 +171,56 @@ fn comparisons(command: &Command, call: &Call) -> Option<Vec<Test>> {
 
 /// `date +%u | grep -q '[12]'` and `... | grep -qxE '1|2'`
 fn search(date: &Call, grep: &Call) -> Option<Test> {
-    let (pattern, options) =
-        grep.arguments().split_last().map(|(last, options)| (last.value().into_owned(), options))?;
+    let (pattern, options) = grep
+        .arguments()
+        .split_last()
+        .map(|(last, options)| (last.value().into_owned(), options))?;
     let has = |letter| options.iter().any(|word| word.raw().contains(letter));
     let (is_whole, inverts) = (has('x'), has('v'));
-    let choices: Vec<String> = match pattern.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+    let choices: Vec<String> = match pattern
+        .strip_prefix('[')
+        .and_then(|rest| rest.strip_suffix(']'))
+    {
         Some(set) => set.chars().map(Into::into).collect(),
         None => pattern.split('|').map(Into::into).collect(),
     };
-    let is_plain = choices.iter().all(|choice| choice.chars().all(char::is_alphanumeric));
+    let is_plain = choices
+        .iter()
+        .all(|choice| choice.chars().all(char::is_alphanumeric));
     let passes = move |value: &str| {
-        choices.iter().any(|choice| if is_whole { value == choice } else { value.contains(choice) }) != inverts
+        choices.iter().any(|choice| {
+            if is_whole {
+                value == choice
+            } else {
+                value.contains(choice)
+            }
+        }) != inverts
     };
     Some((format_of(date).filter(|_| is_plain)?, Box::new(passes)))
 }
 
 fn keep(days: &mut Days, format: Format, passes: &dyn Fn(&str) -> bool) -> Option<()> {
-    let number =
-        |value: u32| if format.is_padded && format.letter != 'e' { format!("{value:02}") } else { value.to_string() };
-    let weekdays = |shown: &dyn Fn(u32) -> String| set_of((0..7).filter(|day| passes(&shown(*day))));
+    let number = |value: u32| {
+        if format.is_padded && format.letter != 'e' {
+            format!("{value:02}")
+        } else {
+            value.to_string()
+        }
+    };
+    let weekdays =
+        |shown: &dyn Fn(u32) -> String| set_of((0..7).filter(|day| passes(&shown(*day))));
     match (format.letter, format.is_tomorrow) {
-        ('u', false) => days.weekdays &= weekdays(&|day| if day == 0 { 7 } else { day }.to_string()),
+        ('u', false) => {
+            days.weekdays &= weekdays(&|day| if day == 0 { 7 } else { day }.to_string())
+        }
         ('w', false) => days.weekdays &= weekdays(&|day| day.to_string()),
         ('a', false) => days.weekdays &= weekdays(&|day| civil::WEEKDAYS[day as usize][..3].into()),
         ('A', false) => days.weekdays &= weekdays(&|day| civil::WEEKDAYS[day as usize].into()),
         ('m', false) => days.months &= set_of((1..=12).filter(|month| passes(&number(*month)))),
         ('d' | 'e', false) => days.dates &= set_of((1..=31).filter(|date| passes(&number(*date)))),
         ('d' | 'e', true)
-            if (1..=31).all(|date| passes(&number(date)) == (date == 1)) && days.dates >> 28 == ALL_DATES >> 28 =>
+            if (1..=31).all(|date| passes(&number(date)) == (date == 1))
+                && days.dates >> 28 == ALL_DATES >> 28 =>
         {
             (days.dates, days.specials.from_end) = (0, 2)
         }

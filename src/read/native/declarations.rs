@@ -23,19 +23,27 @@ pub fn all(settings: &Settings) -> impl Iterator<Item = &Declaration> {
     struct Table {
         declarations: Vec<Declaration>,
     }
-    static BUILT_IN: LazyLock<Table> =
-        LazyLock::new(|| toml::from_str(include_str!("declarations.toml")).expect("a test parses the built-in table"));
+    static BUILT_IN: LazyLock<Table> = LazyLock::new(|| {
+        toml::from_str(include_str!("declarations.toml")).expect("a test parses the built-in table")
+    });
     settings.declarations.iter().chain(&BUILT_IN.declarations)
 }
 
 pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
     let mut places = vec![(Value::Null, resource.clone(), String::new())];
     for key in declaration.schedule.split('.') {
-        let owners =
-            places.iter().flat_map(|(_, value, label)| value.flattened().into_iter().map(move |owner| (owner, label)));
+        let owners = places.iter().flat_map(|(_, value, label)| {
+            value
+                .flattened()
+                .into_iter()
+                .map(move |owner| (owner, label))
+        });
         let children = owners.take(10_000).flat_map(|(owner, label)| match key {
             "*" => Vec::from_iter(
-                owner.entries().into_iter().map(|(key, value)| (owner.clone(), value, key.as_str().into())),
+                owner
+                    .entries()
+                    .into_iter()
+                    .map(|(key, value)| (owner.clone(), value, key.as_str().into())),
             ),
             _ => Vec::from_iter(
                 (!owner.is_unknown() || key == declaration.schedule)
@@ -46,18 +54,27 @@ pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
     }
     places.retain(|(_, value, _)| !value.is_null());
     if let Some(default) = declaration.default.as_deref().filter(|_| places.is_empty()) {
-        places.push((Value::Null, Value::computed(default, [&resource.get("kind")]), String::new()));
+        places.push((
+            Value::Null,
+            Value::computed(default, [&resource.get("kind")]),
+            String::new(),
+        ));
     }
-    let schedules =
-        places.iter().flat_map(|(owner, value, label)| value.as_list().iter().map(move |one| (owner, one, label)));
+    let schedules = places.iter().flat_map(|(owner, value, label)| {
+        value.as_list().iter().map(move |one| (owner, one, label))
+    });
     schedules
         .filter(|(_, schedule, _)| schedule.as_map().is_none() && schedule.as_str() != Some(""))
         .map(|(owner, schedule, label)| {
             let at = |path: &String| {
-                path.strip_prefix('.').map_or_else(|| follow(resource, path), |path| follow(owner, path))
+                path.strip_prefix('.')
+                    .map_or_else(|| follow(resource, path), |path| follow(owner, path))
             };
-            let refused =
-                declaration.refuses.iter().find(|start| schedule.as_str().is_some_and(|text| text.starts_with(*start)));
+            let refused = declaration.refuses.iter().find(|start| {
+                schedule
+                    .as_str()
+                    .is_some_and(|text| text.starts_with(*start))
+            });
             Found {
                 schedule: schedule.clone(),
                 zone: declaration.zone.as_ref().map(at).unwrap_or_default(),
@@ -73,22 +90,40 @@ pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
 /// The rest of a path may be one key with dots in it, as an annotation is.
 fn follow(value: &Value, path: &str) -> Value {
     let inner = || {
-        path.split_once('.').map(|(key, rest)| follow(value.get(key).as_list().first().unwrap_or(&Value::Null), rest))
+        path.split_once('.').map(|(key, rest)| {
+            follow(
+                value.get(key).as_list().first().unwrap_or(&Value::Null),
+                rest,
+            )
+        })
     };
     value.get(path).given().or_else(inner).unwrap_or_default()
 }
 
 fn fate(declaration: &Declaration, at: &dyn Fn(&String) -> Value) -> Fate {
     let is = |path: &String, words: &[&str]| words.contains(&at(path).text().as_str());
-    let name = |path: &String| path.trim_start_matches('.').trim_start_matches("spec.").to_owned();
+    let name = |path: &String| {
+        path.trim_start_matches('.')
+            .trim_start_matches("spec.")
+            .to_owned()
+    };
     let on = declaration
         .off_if
         .iter()
         .find(|path| is(path, &["true", "DISABLED"]))
         .map(|path| format!("`{}` switches it off", name(path)));
-    let off = declaration.off_if_false.iter().find(|path| is(path, &["false"]));
-    let not_on = declaration.off_unless.iter().find(|path| is(path, &["false", ""]));
-    let reason = on.or_else(|| off.or(not_on).map(|path| format!("`{}` is not true", name(path))));
+    let off = declaration
+        .off_if_false
+        .iter()
+        .find(|path| is(path, &["false"]));
+    let not_on = declaration
+        .off_unless
+        .iter()
+        .find(|path| is(path, &["false", ""]));
+    let reason = on.or_else(|| {
+        off.or(not_on)
+            .map(|path| format!("`{}` is not true", name(path)))
+    });
     reason.map_or(Fate::Active, |reason| Fate::Inactive(reason.into()))
 }
 
@@ -106,35 +141,76 @@ pub fn is_cron_shaped(text: &str) -> bool {
             || word.contains(['#', '‹'])
     };
     let fields = Vec::from_iter(text.split_whitespace().take(8));
-    let is_macro = ["@every ", "@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually"]
-        .iter()
-        .any(|name| text.starts_with(name));
+    let is_macro = [
+        "@every ",
+        "@hourly",
+        "@daily",
+        "@midnight",
+        "@weekly",
+        "@monthly",
+        "@yearly",
+        "@annually",
+    ]
+    .iter()
+    .any(|name| text.starts_with(name));
     (is_macro && fields.len() < 3)
-        || (["cron(", "rate("].iter().any(|start| text.starts_with(start))
+        || (["cron(", "rate("]
+            .iter()
+            .any(|start| text.starts_with(start))
             && text.ends_with(')')
             && text.contains(' ')
             && !text.contains(['{', '[']))
-        || ((5..=7).contains(&fields.len()) && fields.iter().all(is_field) && text.contains(['*', '?']))
+        || ((5..=7).contains(&fields.len())
+            && fields.iter().all(is_field)
+            && text.contains(['*', '?']))
 }
 
 /// The schedules under keys named for them, anywhere in a value of unknown meaning. Each comes with the map that holds
 /// it and the keys that lead to it.
 pub fn guess(root: &Value) -> Vec<(Value, Value, Vec<String>)> {
-    let (mut found, mut waiting, mut visited) = (Vec::new(), vec![(root.clone(), Vec::<String>::new())], 0);
-    while let Some((value, keys)) = waiting.pop().filter(|_| visited < super::yaml_file::MOST_ITEMS) {
+    let (mut found, mut waiting, mut visited) =
+        (Vec::new(), vec![(root.clone(), Vec::<String>::new())], 0);
+    while let Some((value, keys)) = waiting
+        .pop()
+        .filter(|_| visited < super::yaml_file::MOST_ITEMS)
+    {
         visited += 1 + value.length().unwrap_or(0);
-        waiting.extend(value.items().iter().rev().map(|item| (item.clone(), keys.clone())));
-        for (key, child) in value.entries().into_iter().rev().filter(|_| keys.len() < 30) {
-            let (lower, keys) = (key.as_str().to_lowercase(), || [&keys[..], &[key.as_str().into()]].concat());
-            let is_named = ["schedule", "schedules", "cron", "cronexpression", "cron_expression", "crontab"]
+        waiting.extend(
+            value
+                .items()
                 .iter()
-                .any(|end| lower.ends_with(end));
-            let shaped = child
-                .as_list()
-                .iter()
-                .filter(|one| is_named && one.scalar().is_some_and(|text| is_cron_shaped(text.as_str())));
+                .rev()
+                .map(|item| (item.clone(), keys.clone())),
+        );
+        for (key, child) in value
+            .entries()
+            .into_iter()
+            .rev()
+            .filter(|_| keys.len() < 30)
+        {
+            let (lower, keys) = (key.as_str().to_lowercase(), || {
+                [&keys[..], &[key.as_str().into()]].concat()
+            });
+            let is_named = [
+                "schedule",
+                "schedules",
+                "cron",
+                "cronexpression",
+                "cron_expression",
+                "crontab",
+            ]
+            .iter()
+            .any(|end| lower.ends_with(end));
+            let shaped = child.as_list().iter().filter(|one| {
+                is_named
+                    && one
+                        .scalar()
+                        .is_some_and(|text| is_cron_shaped(text.as_str()))
+            });
             found.extend(shaped.map(|one| (value.clone(), one.clone(), keys())));
-            waiting.extend(matches!(child, Value::Map(_) | Value::List(_)).then(|| (child.clone(), keys())));
+            waiting.extend(
+                matches!(child, Value::Map(_) | Value::List(_)).then(|| (child.clone(), keys())),
+            );
         }
     }
     found.sort_by_key(|(_, schedule, _)| schedule.span().map(|span| span.start));
@@ -143,12 +219,18 @@ pub fn guess(root: &Value) -> Vec<(Value, Value, Vec<String>)> {
 
 /// For a schedule whose reader is not known. Of Amazon's dialects, this one accepts the most.
 pub fn guessed_dialect(schedule: &str) -> &'static Dialect {
-    if schedule.ends_with(')') { &dialect::SYSTEMS_MANAGER } else { &dialect::UNKNOWN }
+    if schedule.ends_with(')') {
+        &dialect::SYSTEMS_MANAGER
+    } else {
+        &dialect::UNKNOWN
+    }
 }
 
 /// The zone and the fate that the keys beside a guessed schedule suggest.
 pub fn beside(owner: &Value) -> (Value, Fate) {
-    let zone = ["timeZone", "timezone", "time_zone"].iter().find_map(|key| owner.get(key).given());
+    let zone = ["timeZone", "timezone", "time_zone"]
+        .iter()
+        .find_map(|key| owner.get(key).given());
     let is = |key: &str, truth| matches!(owner.get(key), Value::Bool(found) if found == truth);
     let off = ["suspend", "paused", "disabled"]
         .into_iter()
@@ -156,7 +238,9 @@ pub fn beside(owner: &Value) -> (Value, Fate) {
         .or(is("enabled", false).then_some("enabled"));
     (
         zone.unwrap_or_default(),
-        off.map_or(Fate::Active, |key| Fate::Inactive(format!("`{key}` switches it off").into())),
+        off.map_or(Fate::Active, |key| {
+            Fate::Inactive(format!("`{key}` switches it off").into())
+        }),
     )
 }
 
@@ -169,7 +253,14 @@ mod tests {
     fn every_built_in_row_names_a_dialect_and_one_resource() {
         for row in super::all(&Settings::new(0)) {
             assert!(Dialect::named(&row.dialect).is_ok(), "{row:?}");
-            assert_eq!([&row.kind, &row.terraform, &row.puppet, &row.chef].into_iter().flatten().count(), 1, "{row:?}");
+            assert_eq!(
+                [&row.kind, &row.terraform, &row.puppet, &row.chef]
+                    .into_iter()
+                    .flatten()
+                    .count(),
+                1,
+                "{row:?}"
+            );
         }
     }
 }

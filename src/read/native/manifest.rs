@@ -30,7 +30,9 @@ impl<'a> Manifest<'a> {
     /// Whether the key is certainly absent from the mapping at `path`.
     pub fn lacks(&self, context: Context, path: &str, key: &str) -> bool {
         // Where the mapping itself is absent, the nearest one above it decides.
-        let paths = std::iter::once(path).chain(path.rmatch_indices('.').map(|(at, _)| &path[..at])).chain([""]);
+        let paths = std::iter::once(path)
+            .chain(path.rmatch_indices('.').map(|(at, _)| &path[..at]))
+            .chain([""]);
         let nearest = { paths }.find_map(|path| self.root.at(path));
         self.root.at(path).and_then(|map| map.get(key)).is_none()
             && nearest.is_some_and(|map| self.is_whole(context, map, self.root.at(path).is_some()))
@@ -38,22 +40,36 @@ impl<'a> Manifest<'a> {
 
     /// Whether nothing unknown may add to a mapping or a list: at its own column only, or anywhere.
     pub fn is_whole(&self, context: Context, node: Node, at_its_column: bool) -> bool {
-        let own = node.pairs().first().map(|first| column(context, first.key.span)).filter(|_| at_its_column);
+        let own = node
+            .pairs()
+            .first()
+            .map(|first| column(context, first.key.span))
+            .filter(|_| at_its_column);
         !self.partial
             && !node.is_placeholder()
             && node.pairs().iter().all(|pair| !pair.key.has_hole())
-            && !self.map.is_some_and(|map| map.may_add(self.document.span.range(), own))
+            && !self
+                .map
+                .is_some_and(|map| map.may_add(self.document.span.range(), own))
     }
 
     /// A value that no template can change.
     pub fn literal(&self, path: &str, key: &str) -> Option<Node<'a>> {
         let map = self.root.at(path)?;
-        let has_alternatives = !self.is_certain && map.pairs().iter().filter(|pair| pair.key.value == key).count() > 1;
-        map.get(key).filter(|node| !node.is_placeholder() && !has_alternatives)
+        let has_alternatives = !self.is_certain
+            && map
+                .pairs()
+                .iter()
+                .filter(|pair| pair.key.value == key)
+                .count()
+                > 1;
+        map.get(key)
+            .filter(|node| !node.is_placeholder() && !has_alternatives)
     }
 
     pub fn is_conditional(&self, span: Span) -> bool {
-        self.map.is_some_and(|map| map.branch(span.range()) != Branch::Always)
+        self.map
+            .is_some_and(|map| map.branch(span.range()) != Branch::Always)
     }
 
     /// The API server gets exactly this text.
@@ -63,10 +79,19 @@ impl<'a> Manifest<'a> {
 
     /// The place in front of a block mapping's first key.
     pub fn slot(&self, context: Context, path: &str) -> Option<Slot> {
-        let first =
-            self.root.at(path)?.pairs().first().filter(|pair| pair.merged_by.is_none() && self.is_certain)?.key.span;
+        let first = self
+            .root
+            .at(path)?
+            .pairs()
+            .first()
+            .filter(|pair| pair.merged_by.is_none() && self.is_certain)?
+            .key
+            .span;
         let source = context.source(first.file);
-        let indent = source.slice(Span { end: first.start, ..source.lines_around(first) });
+        let indent = source.slice(Span {
+            end: first.start,
+            ..source.lines_around(first)
+        });
         indent.bytes().all(|byte| byte == b' ').then(|| Slot {
             at: first.before(),
             indent: indent.len(),
@@ -81,11 +106,18 @@ impl<'a> Manifest<'a> {
     }
 
     pub fn all_containers(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        self.pod_list("initContainers").iter().take(MOST_CONTAINERS).chain(self.containers()).copied()
+        self.pod_list("initContainers")
+            .iter()
+            .take(MOST_CONTAINERS)
+            .chain(self.containers())
+            .copied()
     }
 
     pub fn pod_list(&self, key: &str) -> &'a [Node<'a>] {
-        self.root.at(POD).and_then(|pod| pod.get(key)).map_or(&[], Node::items)
+        self.root
+            .at(POD)
+            .and_then(|pod| pod.get(key))
+            .map_or(&[], Node::items)
     }
 }
 
@@ -94,13 +126,28 @@ fn column(context: Context, span: Span) -> usize {
 }
 
 fn is_cronjob(node: Node) -> bool {
-    let is_batch = node.get("apiVersion").and_then(Node::text).is_none_or(|version| {
-        version.is_placeholder() || !version.value.split('/').next().unwrap_or_default().contains('.')
-    });
+    let is_batch = node
+        .get("apiVersion")
+        .and_then(Node::text)
+        .is_none_or(|version| {
+            version.is_placeholder()
+                || !version
+                    .value
+                    .split('/')
+                    .next()
+                    .unwrap_or_default()
+                    .contains('.')
+        });
     // No other built-in resource has a job template, so a slip in the kind does not hide the job.
-    let has_its_shape = node.str_at("apiVersion").is_some_and(|version| version.starts_with("batch/"))
+    let has_its_shape = node
+        .str_at("apiVersion")
+        .is_some_and(|version| version.starts_with("batch/"))
         && node.at("spec.jobTemplate").is_some();
-    has_its_shape || (is_batch && node.str_at("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("CronJob")))
+    has_its_shape
+        || (is_batch
+            && node
+                .str_at("kind")
+                .is_some_and(|kind| kind.eq_ignore_ascii_case("CronJob")))
 }
 
 /// The CronJobs that another resource carries in order to apply them, as a policy or a sync set does.
@@ -114,7 +161,12 @@ fn nested(root: Node) -> (Vec<Node>, bool) {
             found.push(node);
         } else {
             let before = queue.len();
-            queue.extend(node.pairs().iter().map(|pair| pair.node).chain(node.items().iter().copied()));
+            queue.extend(
+                node.pairs()
+                    .iter()
+                    .map(|pair| pair.node)
+                    .chain(node.items().iter().copied()),
+            );
             visited += queue.len() - before;
         }
     }
@@ -129,7 +181,10 @@ pub fn read<'a>(
     document: &yaml::Document<'a>,
     each: &mut dyn FnMut(Document<'a>),
 ) -> bool {
-    let root = document.root.unwrap_or(Node { span: document.text.span.before(), content: yaml::Content::Map(&[]) });
+    let root = document.root.unwrap_or(Node {
+        span: document.text.span.before(),
+        content: yaml::Content::Map(&[]),
+    });
     let mut is_whole = true;
     let objects: Vec<Node> = match root.str_at("kind") {
         Some("CronJobList") => root.get("items").map_or(&[][..], Node::items).to_vec(),
@@ -140,13 +195,23 @@ pub fn read<'a>(
             .copied()
             .filter(|item| is_cronjob(*item))
             .collect(),
-        _ if (is_cronjob(root) && ["apiVersion", "spec"].iter().any(|key| root.get(key).is_some()))
+        _ if (is_cronjob(root)
+            && ["apiVersion", "spec"]
+                .iter()
+                .any(|key| root.get(key).is_some()))
             || (document.error.is_some()
-                && document.text.value.lines().any(|line| line.trim_end() == "kind: CronJob")) =>
+                && document
+                    .text
+                    .value
+                    .lines()
+                    .any(|line| line.trim_end() == "kind: CronJob")) =>
         {
             vec![root]
         }
-        Some(kind) if document.text.value.contains("CronJob") && !matches!(kind, "Kustomization" | "Component") => {
+        Some(kind)
+            if document.text.value.contains("CronJob")
+                && !matches!(kind, "Kustomization" | "Component") =>
+        {
             let found;
             (found, is_whole) = nested(root);
             found
@@ -165,31 +230,68 @@ pub fn read<'a>(
             map: opened.map,
             is_certain: opened.is_certain(document.text.span),
             partial: document.error.is_some()
-                || input.deployment.as_ref().is_some_and(|deployment| deployment.is_partial),
+                || input
+                    .deployment
+                    .as_ref()
+                    .is_some_and(|deployment| deployment.is_partial),
         };
         if manifest.pod_list("containers").len() > MOST_CONTAINERS {
-            each(Document::without_jobs(input, Body::Skipped("only the first 1,000 containers of a Pod were read")));
+            each(Document::without_jobs(
+                input,
+                Body::Skipped("only the first 1,000 containers of a Pod were read"),
+            ));
         }
-        let job = lower(reader, opened, &manifest, if objects.len() == 1 { document.text.span } else { object.span });
-        each(Document { input, jobs: vec![job], body: Body::Manifest(manifest) });
+        let job = lower(
+            reader,
+            opened,
+            &manifest,
+            if objects.len() == 1 {
+                document.text.span
+            } else {
+                object.span
+            },
+        );
+        each(Document {
+            input,
+            jobs: vec![job],
+            body: Body::Manifest(manifest),
+        });
     }
     !objects.is_empty()
 }
 
-fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, manifest: &Manifest<'a>, extent: Span) -> Job<'a> {
+fn lower<'a>(
+    reader: &Reader<'a>,
+    opened: &Opened<'a>,
+    manifest: &Manifest<'a>,
+    extent: Span,
+) -> Job<'a> {
     let (context, root) = (reader.context, manifest.root);
     let schedule = root.at("spec.schedule").and_then(Node::text);
-    let anchor = root.pair("kind").map_or(extent.before(), |kind| kind.node.span);
-    let mut job =
-        Job::new(opened.input, &scheduler::KUBERNETES, &KUBERNETES, schedule.map_or(anchor, |schedule| schedule.span));
-    (job.extent, job.name, job.slots.timeout_key) =
-        (extent, root.str_at("metadata.name").unwrap_or_default(), "activeDeadlineSeconds");
+    let anchor = root
+        .pair("kind")
+        .map_or(extent.before(), |kind| kind.node.span);
+    let mut job = Job::new(
+        opened.input,
+        &scheduler::KUBERNETES,
+        &KUBERNETES,
+        schedule.map_or(anchor, |schedule| schedule.span),
+    );
+    (job.extent, job.name, job.slots.timeout_key) = (
+        extent,
+        root.str_at("metadata.name").unwrap_or_default(),
+        "activeDeadlineSeconds",
+    );
     let setting = |path: &str, key: &str| match manifest.literal(path, key) {
         Some(node) => Setting::Explicit(node, node.span),
         None if manifest.lacks(context, path, key) => Setting::Default(root),
         None => Setting::Unknown,
     };
-    fn read<'a, T>(setting: Setting<Node<'a>>, default: T, value: impl Fn(Node<'a>) -> Option<T>) -> Setting<T> {
+    fn read<'a, T>(
+        setting: Setting<Node<'a>>,
+        default: T,
+        value: impl Fn(Node<'a>) -> Option<T>,
+    ) -> Setting<T> {
         match setting {
             Setting::Explicit(node, span) => {
                 value(node).map_or(Setting::Unknown, |value| Setting::Explicit(value, span))
@@ -204,7 +306,13 @@ fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, manifest: &Manifest<'a>, 
             context.settings.zones.get(name.value)
         }
         Setting::Unknown => None,
-        _ => Some(context.settings.controller_zone.clone().unwrap_or_else(|| context.settings.zones.utc())),
+        _ => Some(
+            context
+                .settings
+                .controller_zone
+                .clone()
+                .unwrap_or_else(|| context.settings.zones.utc()),
+        ),
     };
     let trigger = |text: Text<'a>| {
         // Releases 1.22 to 1.28 still accept a zone in front of the fields.
@@ -214,57 +322,90 @@ fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, manifest: &Manifest<'a>, 
             .unwrap_or(text.value)
             .strip_prefix("TZ=")
             .and_then(|rest| rest.split_once(' '));
-        match prefix.filter(|_| (22..29).contains(&context.settings.kubernetes_version) && job.zone.is_default()) {
+        match prefix.filter(|_| {
+            (22..29).contains(&context.settings.kubernetes_version) && job.zone.is_default()
+        }) {
             Some((name, fields)) => {
                 let prefix = &text.value[..text.value.len() - fields.len()];
                 Trigger {
                     prefix,
-                    ..reader.trigger(text.part(fields), &KUBERNETES, context.settings.zones.get(name).as_ref(), None)
+                    ..reader.trigger(
+                        text.part(fields),
+                        &KUBERNETES,
+                        context.settings.zones.get(name).as_ref(),
+                        None,
+                    )
                 }
             }
             None => reader.trigger(text, &KUBERNETES, zone.as_ref(), None),
         }
     };
-    job.triggers = vec![schedule.map_or(Trigger::new(Text::derived("", anchor), When::Unknown), trigger)];
+    job.triggers = vec![schedule.map_or(
+        Trigger::new(Text::derived("", anchor), When::Unknown),
+        trigger,
+    )];
     if manifest.error.is_some() && manifest.is_exact() {
         job.reject("its YAML is broken");
     }
-    job.policy.overlap = read(setting("spec", "concurrencyPolicy"), Overlap::Allow, |node| match node.text()?.value {
-        "Allow" | "" => Some(Overlap::Allow),
-        "Forbid" => Some(Overlap::Postpone),
-        "Replace" => Some(Overlap::Replace),
-        _ => None,
-    });
-    let seconds = |path, key| read(setting(path, key), Limit::None, |node| node.integer().map(Limit::Seconds));
+    job.policy.overlap = read(
+        setting("spec", "concurrencyPolicy"),
+        Overlap::Allow,
+        |node| match node.text()?.value {
+            "Allow" | "" => Some(Overlap::Allow),
+            "Forbid" => Some(Overlap::Postpone),
+            "Replace" => Some(Overlap::Replace),
+            _ => None,
+        },
+    );
+    let seconds = |path, key| {
+        read(setting(path, key), Limit::None, |node| {
+            node.integer().map(Limit::Seconds)
+        })
+    };
     job.policy.deadline = seconds("spec", "startingDeadlineSeconds");
     job.policy.timeout = Some(seconds(JOB, "activeDeadlineSeconds"))
         .filter(|limit| !limit.is_default())
         .unwrap_or(seconds(POD, "activeDeadlineSeconds"));
     job.policy.catch_up = Setting::Default(true);
-    job.policy.alert =
-        match manifest.literal("spec", "failedJobsHistoryLimit").filter(|limit| limit.integer() == Some(0)) {
-            Some(limit) => Setting::Explicit(None, limit.span),
-            None => Setting::Unknown,
-        };
-    let suspend = manifest.literal("spec", "suspend").filter(|node| !manifest.is_conditional(node.span));
+    job.policy.alert = match manifest
+        .literal("spec", "failedJobsHistoryLimit")
+        .filter(|limit| limit.integer() == Some(0))
+    {
+        Some(limit) => Setting::Explicit(None, limit.span),
+        None => Setting::Unknown,
+    };
+    let suspend = manifest
+        .literal("spec", "suspend")
+        .filter(|node| !manifest.is_conditional(node.span));
     if suspend.and_then(Node::boolean) == Some(true) {
         job.switch_off("it is suspended by `suspend: true`");
     }
-    (job.slots.schedule, job.slots.work) = (manifest.slot(context, "spec"), manifest.slot(context, JOB));
+    (job.slots.schedule, job.slots.work) =
+        (manifest.slot(context, "spec"), manifest.slot(context, JOB));
     job.notes.comment = schedule.and_then(|schedule| reader.comment_beside(schedule.span));
-    let time = |path: &str| root.str_at(path)?.parse::<jiff::Timestamp>().ok().map(|time| time.as_second());
+    let time = |path: &str| {
+        root.str_at(path)?
+            .parse::<jiff::Timestamp>()
+            .ok()
+            .map(|time| time.as_second())
+    };
     let status = Status {
         created: time("metadata.creationTimestamp"),
         last_start: time("status.lastScheduleTime"),
         last_success: time("status.lastSuccessfulTime"),
-        is_running: root.at("status.active").is_some_and(|jobs| !jobs.items().is_empty()),
+        is_running: root
+            .at("status.active")
+            .is_some_and(|jobs| !jobs.items().is_empty()),
     };
     job.notes.status = status
         .last_start
         .or(status.created)
         .filter(|_| root.get("status").is_some())
         .map(|_| &*reader.arena.alloc(status));
-    manifest.containers().iter().for_each(|container| add_command(reader, *container, &mut job));
+    manifest
+        .containers()
+        .iter()
+        .for_each(|container| add_command(reader, *container, &mut job));
     opened.settle(&mut job);
     let mounted = if job.work.commands.is_empty() {
         Vec::new()
@@ -276,12 +417,21 @@ fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, manifest: &Manifest<'a>, 
 }
 
 fn add_command<'a>(reader: &Reader<'a>, container: Node<'a>, job: &mut Job<'a>) {
-    let items = ["command", "args"].iter().filter_map(|key| container.get(key)).flat_map(Node::items);
-    let words = Vec::from_iter(items.filter_map(|word| word.text()).take(1_000).map(|text| Word { text, exact: true }));
-    let Some(first) = words.first() else { return };
-    let shown = words
+    let items = ["command", "args"]
         .iter()
-        .map(|word| crate::text::prose::shell_quoted(&crate::text::prose::shortened(word.raw(), 2_000)).into_owned());
+        .filter_map(|key| container.get(key))
+        .flat_map(Node::items);
+    let words = Vec::from_iter(
+        items
+            .filter_map(|word| word.text())
+            .take(1_000)
+            .map(|text| Word { text, exact: true }),
+    );
+    let Some(first) = words.first() else { return };
+    let shown = words.iter().map(|word| {
+        crate::text::prose::shell_quoted(&crate::text::prose::shortened(word.raw(), 2_000))
+            .into_owned()
+    });
     let text = Text::derived(reader.keep(&Vec::from_iter(shown).join(" ")), first.span());
     job.work.written = job.work.written.or(Some(text));
     // Without `command` the image's entrypoint decides what the arguments mean, unless they name a shell.

@@ -55,7 +55,11 @@ pub enum Body<'a> {
 
 impl<'a> Document<'a> {
     pub fn without_jobs(input: &'a Input, body: Body<'a>) -> Document<'a> {
-        Document { input, jobs: Vec::new(), body }
+        Document {
+            input,
+            jobs: Vec::new(),
+            body,
+        }
     }
 
     pub fn jobs_in_file(&self) -> usize {
@@ -92,14 +96,19 @@ pub struct Neighbours<'a> {
 impl<'a> Neighbours<'a> {
     pub fn of(context: Context<'a>) -> Neighbours<'a> {
         let inputs = &context.inputs.all;
-        let has_scripts = inputs.iter().any(|input| matches!(input.kind, FileKind::Script(_)));
+        let has_scripts = inputs
+            .iter()
+            .any(|input| matches!(input.kind, FileKind::Script(_)));
         let is_caller = |input: &&Input| {
             matches!(input.kind, FileKind::Crontab(_) | FileKind::Anacrontab)
                 && context.source(input.file).text.contains("run-parts")
         };
         Neighbours {
             units: units::Index::new(context),
-            callers: inputs.iter().filter(|input| has_scripts && is_caller(input)).collect(),
+            callers: inputs
+                .iter()
+                .filter(|input| has_scripts && is_caller(input))
+                .collect(),
         }
     }
 }
@@ -112,14 +121,17 @@ pub fn read<'a>(
     each: &mut dyn FnMut(Document<'a>),
 ) {
     match &input.kind {
-        FileKind::Crontab(place) => crontab::Prepared::new(reader, input, *place).read(reader, Share::WHOLE, each),
+        FileKind::Crontab(place) => {
+            crontab::Prepared::new(reader, input, *place).read(reader, Share::WHOLE, each)
+        }
         FileKind::Anacrontab => anacrontab::read(reader, input, each),
         FileKind::Yaml => yaml_file::read(reader, input, each),
         FileKind::Schedule(declared) => each(service_schedule::read(reader, input, declared)),
         FileKind::Unit(place) => timer::read(reader, &neighbours.units, input, place, each),
         FileKind::Script(directory) => each(script::read(reader, neighbours, input, directory)),
-        FileKind::Unreadable(why) => {
-            each(Document::without_jobs(input, Body::Unreadable(Span::new(input.file, 0..0), why.clone())))
-        }
+        FileKind::Unreadable(why) => each(Document::without_jobs(
+            input,
+            Body::Unreadable(Span::new(input.file, 0..0), why.clone()),
+        )),
     }
 }

@@ -50,27 +50,46 @@ impl<'a> Reader<'a> {
     pub fn open(&self, input: &'a Input) -> Opened<'a> {
         let (context, path) = (self.context, input.path.as_str());
         let is_busybox = path.contains("etc/crontabs/") || path.contains("etc/periodic/");
-        let deployed = input.deployment.as_ref().and_then(|deployment| deployment.target.daemon);
-        let deployed = deployed.or(input.kind.is_in(crate::model::Place::Supercronic).then_some(&dialect::SUPERCRONIC));
+        let deployed = input
+            .deployment
+            .as_ref()
+            .and_then(|deployment| deployment.target.daemon);
+        let deployed = deployed.or(input
+            .kind
+            .is_in(crate::model::Place::Supercronic)
+            .then_some(&dialect::SUPERCRONIC));
         let suggested = match input.is_on_host {
             true => context.settings.detected.clone(),
-            false => {
-                HostFacts { dialect: deployed.or(is_busybox.then_some(&dialect::BUSYBOX)), ..HostFacts::default() }
-            }
+            false => HostFacts {
+                dialect: deployed.or(is_busybox.then_some(&dialect::BUSYBOX)),
+                ..HostFacts::default()
+            },
         };
-        let calls = input.deployment.iter().flat_map(|deployment| &deployment.calls);
+        let calls = input
+            .deployment
+            .iter()
+            .flat_map(|deployment| &deployment.calls);
         let declared = Vec::from_iter(calls.flat_map(|call| {
-            let applies = |comment: &Comment| comment.scope.holds(*call) || call.holds(comment.span);
-            comments::of_file(context, call.file).into_iter().filter(applies)
+            let applies =
+                |comment: &Comment| comment.scope.holds(*call) || call.holds(comment.span);
+            comments::of_file(context, call.file)
+                .into_iter()
+                .filter(applies)
         }));
-        let mut facts = context.settings.facts(&context.source(input.file).path, &suggested);
+        let mut facts = context
+            .settings
+            .facts(&context.source(input.file).path, &suggested);
         // An image shows which daemon it has, whatever the flags say about hosts.
         facts.dialect = deployed.filter(|_| !input.is_on_host).or(facts.dialect);
         let in_estate = || {
             input
                 .deployment
                 .as_ref()
-                .filter(|_| *self.is_rpm_estate.get_or_init(|| is_rpm_estate(context.tree)))
+                .filter(|_| {
+                    *self
+                        .is_rpm_estate
+                        .get_or_init(|| is_rpm_estate(context.tree))
+                })
                 .map(|_| &dialect::CRONIE)
         };
         facts.dialect = facts.dialect.or_else(in_estate);
@@ -79,7 +98,12 @@ impl<'a> Reader<'a> {
             text: context.text(input.file),
             map: context.source(input.file).map.as_ref(),
             comments: comments::of_file(context, input.file),
-            facts: declared.iter().fold(HostFacts::default(), |facts, comment| facts.or(&comment.facts)).or(&facts),
+            facts: declared
+                .iter()
+                .fold(HostFacts::default(), |facts, comment| {
+                    facts.or(&comment.facts)
+                })
+                .or(&facts),
             declared,
         }
     }
@@ -95,16 +119,28 @@ impl<'a> Reader<'a> {
             .traced(text.span)
             .quoted_as(crate::text::Quoting::Block)
             .decoded_as(text.value);
-        self.context.text(self.context.tree.derive(text.span.file, decoded))
+        self.context
+            .text(self.context.tree.derive(text.span.file, decoded))
     }
 
     /// The comment that ends the line on which a value was written, or stands on the line above.
     pub fn comment_beside(&self, value: Span) -> Option<Text<'a>> {
-        let [place] = self.context.tree.all_written(value)[..] else { return None };
-        let (file, line) =
-            (self.context.text(place.span.file), self.context.source(place.span.file).lines_around(place.span));
+        let [place] = self.context.tree.all_written(value)[..] else {
+            return None;
+        };
+        let (file, line) = (
+            self.context.text(place.span.file),
+            self.context
+                .source(place.span.file)
+                .lines_around(place.span),
+        );
         let rest = file.range(place.span.end as usize..line.end as usize);
-        let above = file.value.get(..line.start as usize)?.lines().next_back().map(|line| file.part(line).trim());
+        let above = file
+            .value
+            .get(..line.start as usize)?
+            .lines()
+            .next_back()
+            .map(|line| file.part(line).trim());
         let beside = rest.value.find('#').map(|at| rest.from(at));
         beside
             .or(above.filter(|line| line.value.starts_with('#')))
@@ -116,7 +152,11 @@ impl<'a> Reader<'a> {
     }
 
     fn clock(&self, host: Option<&Zone>, cron_tz: Option<&Zone>) -> Clock {
-        Clock { host_known: host.is_some(), cron_tz: cron_tz.cloned(), ..Clock::of(host.unwrap_or(&self.utc).clone()) }
+        Clock {
+            host_known: host.is_some(),
+            cron_tz: cron_tz.cloned(),
+            ..Clock::of(host.unwrap_or(&self.utc).clone())
+        }
     }
 
     pub fn trigger(
@@ -127,7 +167,11 @@ impl<'a> Reader<'a> {
         cron_tz: Option<&Zone>,
     ) -> Trigger<'a> {
         let address = |zone: Option<&Zone>| zone.map_or(0, |zone| Arc::as_ptr(zone) as usize);
-        let reading = (std::ptr::from_ref(dialect) as usize, address(host), address(cron_tz));
+        let reading = (
+            std::ptr::from_ref(dialect) as usize,
+            address(host),
+            address(cron_tz),
+        );
         let parse = |expression: &str| {
             let suffixes = self.context.settings.suffixes(host);
             let schedule = match Schedule::parse(expression, dialect, &suffixes) {
@@ -135,8 +179,16 @@ impl<'a> Reader<'a> {
                 Err(rejection) => return When::Rejected(Arc::new((dialect, *rejection)), None),
             };
             let timing = Arc::new(Timing::new(schedule, self.clock(host, cron_tz)));
-            let mut others = dialect.candidates().iter().filter(|candidate| **candidate != dialect);
-            match others.find_map(|other| Some((*other, *Schedule::parse(expression, other, &suffixes).err()?))) {
+            let mut others = dialect
+                .candidates()
+                .iter()
+                .filter(|candidate| **candidate != dialect);
+            match others.find_map(|other| {
+                Some((
+                    *other,
+                    *Schedule::parse(expression, other, &suffixes).err()?,
+                ))
+            }) {
                 Some(refusal) => When::Rejected(Arc::new(refusal), Some(timing)),
                 None => When::Valid(timing),
             }
@@ -144,7 +196,10 @@ impl<'a> Reader<'a> {
         if text.has_hole() {
             return Trigger::new(text, partly_known(text, dialect, parse));
         }
-        let mut schedules = self.schedules.lock().unwrap_or_else(|poison| poison.into_inner());
+        let mut schedules = self
+            .schedules
+            .lock()
+            .unwrap_or_else(|poison| poison.into_inner());
         let when = schedules.entry((reading, text.value)).or_insert_with(|| {
             if text.is_placeholder() && self.context.host_of(text.span.file).is_none() {
                 When::Unknown
@@ -157,19 +212,29 @@ impl<'a> Reader<'a> {
 
     /// A trigger that counts elapsed time rather than follows the wall clock.
     pub fn elapsed(&self, kind: Kind, dialect: &'static Dialect, host: Option<&Zone>) -> When {
-        When::Valid(Arc::new(Timing::new(Schedule::of(dialect, kind), self.clock(host, None))))
+        When::Valid(Arc::new(Timing::new(
+            Schedule::of(dialect, kind),
+            self.clock(host, None),
+        )))
     }
 }
 
 /// Five fields of which some are holes. The others are read as they stand.
 fn partly_known(text: Text, dialect: &Dialect, parse: impl Fn(&str) -> When) -> When {
-    let fields = Vec::from_iter(text.value.split_ascii_whitespace().map(|field| text.part(field)));
+    let fields = Vec::from_iter(
+        text.value
+            .split_ascii_whitespace()
+            .map(|field| text.part(field)),
+    );
     if fields.len() != 5 || dialect.daemon.is_none() {
         return When::Unknown;
     }
     let mut filled = text.value.to_owned();
     for field in fields.iter().filter(|field| field.is_placeholder()) {
-        filled.replace_range(range_in(text.value, field.value), &format!("{:<1$}", 1, field.value.len()));
+        filled.replace_range(
+            range_in(text.value, field.value),
+            &format!("{:<1$}", 1, field.value.len()),
+        );
     }
     match parse(&filled) {
         When::Valid(_) => When::Partly,
@@ -188,13 +253,28 @@ fn partly_known(text: Text, dialect: &Dialect, parse: impl Fn(&str) -> When) -> 
 impl<'a> Opened<'a> {
     /// The facts in force at an offset: a comment holds from its line down.
     pub fn facts(&self, at: u32) -> HostFacts {
-        let above = self.comments.iter().rev().filter(|comment| comment.span.start <= at);
-        above.fold(HostFacts::default(), |facts, comment| facts.or(&comment.facts)).or(&self.facts)
+        let above = self
+            .comments
+            .iter()
+            .rev()
+            .filter(|comment| comment.span.start <= at);
+        above
+            .fold(HostFacts::default(), |facts, comment| {
+                facts.or(&comment.facts)
+            })
+            .or(&self.facts)
     }
 
     pub fn hosts(&self, at: u32) -> u32 {
-        let above = self.comments.iter().rev().filter(|comment| comment.span.start <= at);
-        { above }.find_map(|comment| comment.facts.hosts).or(self.facts.hosts).unwrap_or(1)
+        let above = self
+            .comments
+            .iter()
+            .rev()
+            .filter(|comment| comment.span.start <= at);
+        { above }
+            .find_map(|comment| comment.facts.hosts)
+            .or(self.facts.hosts)
+            .unwrap_or(1)
     }
 
     /// One daemon reads the whole file, wherever the comment that names it stands.
@@ -214,7 +294,8 @@ impl<'a> Opened<'a> {
 
     /// Whether unknown lines may add something anywhere in the file.
     pub fn has_unknown_lines(&self) -> bool {
-        self.map.is_some_and(|map| map.may_add(0..self.text.value.len(), None))
+        self.map
+            .is_some_and(|map| map.may_add(0..self.text.value.len(), None))
     }
 
     /// Gives a job what its comments, its deployment and its schedule say about it.
@@ -232,13 +313,23 @@ impl<'a> Opened<'a> {
             When::Rejected(refusal, None) => Some(&refusal.1),
             _ => None,
         });
-        if let Some(Some(rejection)) = refusals.reduce(Option::and).filter(|_| !job.scheduler.has_many_triggers) {
-            job.reject(format!("its schedule is invalid: {}", crate::text::prose::excerpt(&rejection.message)));
+        if let Some(Some(rejection)) = refusals
+            .reduce(Option::and)
+            .filter(|_| !job.scheduler.has_many_triggers)
+        {
+            job.reject(format!(
+                "its schedule is invalid: {}",
+                crate::text::prose::excerpt(&rejection.message)
+            ));
         }
     }
 
     pub fn apply_comments(&self, job: &mut Job<'a>) {
-        let own = Vec::from_iter(self.comments.iter().filter(|comment| job.declares(comment.span)));
+        let own = Vec::from_iter(
+            self.comments
+                .iter()
+                .filter(|comment| job.declares(comment.span)),
+        );
         for comment in self.declared.iter().chain(own) {
             job.notes.runtime = comment.runtime.or(job.notes.runtime);
             job.notes.idempotent = comment.idempotent.or(job.notes.idempotent);
@@ -249,7 +340,12 @@ impl<'a> Opened<'a> {
 
 /// Machines that are given repositories for rpm and none for apt run cronie.
 fn is_rpm_estate(tree: &crate::text::FileTree) -> bool {
-    let has = |test: fn(&str) -> bool| tree.listed().any(|file| test(tree.entry(file).in_project()));
+    let has = |test: fn(&str) -> bool| {
+        tree.listed()
+            .any(|file| test(tree.entry(file).in_project()))
+    };
     has(|path| path.ends_with(".repo"))
-        && !has(|path| path.contains("sources.list") || path.contains("/apt/") || path.contains("apt.conf"))
+        && !has(|path| {
+            path.contains("sources.list") || path.contains("/apt/") || path.contains("apt.conf")
+        })
 }

@@ -7,20 +7,40 @@ use crate::schedule::daemon::is_switched_off;
 /// The directory that a job hands to run-parts.
 fn directory_run_by<'a>(job: &Job<'a>) -> Option<&'a str> {
     let call = job.calls().find(|call| call.name == "run-parts")?;
-    call.arguments()
-        .iter()
-        .find_map(|word| word.raw().trim_end_matches('/').rsplit('/').next().filter(|_| word.raw().contains('/')))
+    call.arguments().iter().find_map(|word| {
+        word.raw()
+            .trim_end_matches('/')
+            .rsplit('/')
+            .next()
+            .filter(|_| word.raw().contains('/'))
+    })
 }
 
 /// Where anacron is installed, the crontab line stands aside for it.
-fn caller<'a>(reader: &Reader<'a>, neighbours: &Neighbours<'a>, input: &Input, directory: &str) -> Option<Job<'a>> {
+fn caller<'a>(
+    reader: &Reader<'a>,
+    neighbours: &Neighbours<'a>,
+    input: &Input,
+    directory: &str,
+) -> Option<Job<'a>> {
     let mut callers = Vec::new();
-    for table in neighbours.callers.iter().filter(|table| table.target == input.target) {
+    for table in neighbours
+        .callers
+        .iter()
+        .filter(|table| table.target == input.target)
+    {
         super::read(reader, neighbours, table, &mut |document| {
-            callers.extend(document.jobs.into_iter().filter(|job| directory_run_by(job) == Some(directory)))
+            callers.extend(
+                document
+                    .jobs
+                    .into_iter()
+                    .filter(|job| directory_run_by(job) == Some(directory)),
+            )
         });
     }
-    callers.into_iter().min_by_key(|caller| !caller.scheduler.counts_days)
+    callers
+        .into_iter()
+        .min_by_key(|caller| !caller.scheduler.counts_days)
 }
 
 pub fn read<'a>(
@@ -29,17 +49,35 @@ pub fn read<'a>(
     input: &'a Input,
     directory: &'static str,
 ) -> Document<'a> {
-    let (opened, caller) = (reader.open(input), caller(reader, neighbours, input, directory));
-    let span = opened.text.part(opened.text.value.lines().next().unwrap_or(opened.text.value)).span;
+    let (opened, caller) = (
+        reader.open(input),
+        caller(reader, neighbours, input, directory),
+    );
+    let span = opened
+        .text
+        .part(
+            opened
+                .text
+                .value
+                .lines()
+                .next()
+                .unwrap_or(opened.text.value),
+        )
+        .span;
     let mut job = Job::new(input, &scheduler::RUN_PARTS, opened.dialect(), span);
     job.policy.forget();
-    (job.policy.jitter, job.triggers) =
-        (Setting::Unknown, vec![Trigger::new(Text::derived(directory, span), When::Unknown)]);
+    (job.policy.jitter, job.triggers) = (
+        Setting::Unknown,
+        vec![Trigger::new(Text::derived(directory, span), When::Unknown)],
+    );
     if let Some(caller) = caller {
         job.triggers = caller
             .triggers
             .into_iter()
-            .map(|trigger| Trigger { text: Text::derived(trigger.text.value, span), ..trigger })
+            .map(|trigger| Trigger {
+                text: Text::derived(trigger.text.value, span),
+                ..trigger
+            })
             .collect();
         (job.policy.delay, job.policy.catch_up) = (caller.policy.delay, caller.policy.catch_up);
         if caller.scheduler.counts_days {
@@ -51,16 +89,31 @@ pub fn read<'a>(
     } else {
         &reader.context.source(input.file).path
     };
-    (job.work.user, job.work.written) = (Some(Text::derived("root", span)), Some(Text::derived(shown, span)));
+    (job.work.user, job.work.written) = (
+        Some(Text::derived("root", span)),
+        Some(Text::derived(shown, span)),
+    );
     job.extent = opened.text.span;
     opened.settle(&mut job);
     job.name = input.name();
-    if !job.dialect.daemons().any(|daemon| daemon.run_parts.accept(job.name)) {
+    if !job
+        .dialect
+        .daemons()
+        .any(|daemon| daemon.run_parts.accept(job.name))
+    {
         let reason = "run-parts skips a script of this name";
-        if is_switched_off(job.name) { job.switch_off(reason) } else { job.reject(reason) }
+        if is_switched_off(job.name) {
+            job.switch_off(reason)
+        } else {
+            job.reject(reason)
+        }
     } else if input.stat.is_some_and(|stat| stat.mode & 0o111 == 0) {
         job.reject("run-parts skips a script that is not executable");
     }
     super::called_scripts::of_own_file(reader, &mut job);
-    Document { input, jobs: vec![job], body: Body::Script }
+    Document {
+        input,
+        jobs: vec![job],
+        body: Body::Script,
+    }
 }

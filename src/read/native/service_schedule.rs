@@ -2,7 +2,9 @@
 
 use super::reader::Opened;
 use super::{Body, Document, Reader};
-use crate::model::{DeclaredSchedule, Input, Job, Scheduler, Setting, Text, Trigger, When, scheduler};
+use crate::model::{
+    DeclaredSchedule, Input, Job, Scheduler, Setting, Text, Trigger, When, scheduler,
+};
 use crate::schedule::{Dialect, Rejection, Zone};
 use std::sync::Arc;
 
@@ -15,7 +17,11 @@ pub struct Parts<'a> {
     pub refusal: Option<String>,
 }
 
-pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, declared: &DeclaredSchedule) -> Document<'a> {
+pub fn read<'a>(
+    reader: &Reader<'a>,
+    input: &'a Input,
+    declared: &DeclaredSchedule,
+) -> Document<'a> {
     let opened = reader.open(input);
     let part = |range: &std::ops::Range<usize>| opened.text.range(range.clone());
     let parts = Parts {
@@ -28,13 +34,31 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, declared: &DeclaredSchedu
     };
     let mut job = lower(reader, &opened, parts);
     job.fate.meet(declared.fate.clone());
-    Document { input, jobs: vec![job], body: Body::Plain }
+    Document {
+        input,
+        jobs: vec![job],
+        body: Body::Plain,
+    }
 }
 
 pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> Job<'a> {
-    let Parts { scheduler, dialect, schedule, mut zone, command, refusal } = parts;
-    let (mut job, zones) = (Job::new(opened.input, scheduler, dialect, schedule.span), &reader.context.settings.zones);
-    let prefixed = schedule.value.trim_start_matches("CRON_").strip_prefix("TZ=").and_then(|rest| rest.split_once(' '));
+    let Parts {
+        scheduler,
+        dialect,
+        schedule,
+        mut zone,
+        command,
+        refusal,
+    } = parts;
+    let (mut job, zones) = (
+        Job::new(opened.input, scheduler, dialect, schedule.span),
+        &reader.context.settings.zones,
+    );
+    let prefixed = schedule
+        .value
+        .trim_start_matches("CRON_")
+        .strip_prefix("TZ=")
+        .and_then(|rest| rest.split_once(' '));
     let fields = match prefixed.filter(|_| dialect.takes_zone_prefix()) {
         Some((name, fields)) => {
             zone = Some(schedule.part(name));
@@ -44,14 +68,20 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
     };
     zone = zone.filter(|name| !name.value.is_empty() && name.value != "Local");
     job.zone = zone.map_or(job.zone, |name| Setting::Explicit(name, name.span));
-    let clock: Option<Zone> =
-        zone.map_or_else(|| scheduler.assumes_utc.then(|| zones.utc()), |name| zones.get(name.value));
+    let clock: Option<Zone> = zone.map_or_else(
+        || scheduler.assumes_utc.then(|| zones.utc()),
+        |name| zones.get(name.value),
+    );
     let mut trigger = Trigger {
         prefix: &schedule.value[..schedule.value.len() - fields.value.len()],
         ..reader.trigger(fields, dialect, clock.as_ref(), None)
     };
     if let Some(message) = refusal {
-        let rejection = Rejection { range: 0..fields.value.len(), message, ..Rejection::default() };
+        let rejection = Rejection {
+            range: 0..fields.value.len(),
+            message,
+            ..Rejection::default()
+        };
         trigger.when = When::Rejected(Arc::new((dialect, rejection)), None);
     } else if std::ptr::eq(scheduler, &scheduler::UNKNOWN)
         && matches!(trigger.when, When::Rejected(..))
@@ -71,8 +101,14 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
 fn is_plain(schedule: &str) -> bool {
     let fields = Vec::from_iter(schedule.split_whitespace());
     let exceeds = |field: &str, most: u32| {
-        field.split([',', '-']).any(|item| item.parse::<u32>().is_ok_and(|value| value > most))
+        field
+            .split([',', '-'])
+            .any(|item| item.parse::<u32>().is_ok_and(|value| value > most))
     };
     // With seconds first, the second field may go up to 59.
-    fields.len() == 5 && fields.iter().zip([59, 59, 31, 31, 12]).any(|(field, most)| exceeds(field, most))
+    fields.len() == 5
+        && fields
+            .iter()
+            .zip([59, 59, 31, 31, 12])
+            .any(|(field, most)| exceeds(field, most))
 }

@@ -18,13 +18,23 @@ pub fn objects(context: Context, input: &Input, manifest: &Manifest, kinds: &[&s
     let is_wanted = |object: &Value| {
         let own = object.at("metadata.namespace");
         (kinds.is_empty() || kinds.contains(&object.string_at("kind").as_str()))
-            && own.as_str().zip(namespace).is_none_or(|(own, other)| own == other)
+            && own
+                .as_str()
+                .zip(namespace)
+                .is_none_or(|(own, other)| own == other)
     };
     if let Some(deployment) = &input.deployment {
         let all = &deployment.target.objects;
-        let may_be_wanted = |object: &&Applied| kinds.is_empty() || kinds.iter().any(|kind| object.may_be(kind));
-        let candidates = all.iter().take_while(|_| all.len() <= MOST_OBJECTS).filter(may_be_wanted);
-        return candidates.map(|object| object.value().clone()).filter(is_wanted).collect();
+        let may_be_wanted =
+            |object: &&Applied| kinds.is_empty() || kinds.iter().any(|kind| object.may_be(kind));
+        let candidates = all
+            .iter()
+            .take_while(|_| all.len() <= MOST_OBJECTS)
+            .filter(may_be_wanted);
+        return candidates
+            .map(|object| object.value().clone())
+            .filter(is_wanted)
+            .collect();
     }
     let (tree, mut left) = (context.tree, MOST_BYTES);
     let files = tree
@@ -33,20 +43,35 @@ pub fn objects(context: Context, input: &Input, manifest: &Manifest, kinds: &[&s
         .filter(|file| matches!(path::suffix(tree.path(*file)), "yaml" | "yml"));
     let sources = files
         .map(|file| (file, tree.source(file)))
-        .take_while(|(_, source)| left.checked_sub(source.text.len() + 1_000).map(|rest| left = rest).is_some());
+        .take_while(|(_, source)| {
+            left.checked_sub(source.text.len() + 1_000)
+                .map(|rest| left = rest)
+                .is_some()
+        });
     let marked = sources.filter(|(_, source)| {
-        kinds.iter().any(|kind| source.text.contains(&format!("kind: {kind}"))) && !source.text.contains("{{")
+        kinds
+            .iter()
+            .any(|kind| source.text.contains(&format!("kind: {kind}")))
+            && !source.text.contains("{{")
     });
     marked
         .flat_map(|(file, source)| {
-            value::documents(&source.traced(Span::new(file, 0..source.text.len())), Flavor::Go).0
+            value::documents(
+                &source.traced(Span::new(file, 0..source.text.len())),
+                Flavor::Go,
+            )
+            .0
         })
         .filter(is_wanted)
         .collect()
 }
 
 /// The entries of ConfigMaps that the Pod mounts, by their path in its containers.
-pub fn mounted_files(context: Context, input: &Input, manifest: &Manifest) -> Vec<(String, Located)> {
+pub fn mounted_files(
+    context: Context,
+    input: &Input,
+    manifest: &Manifest,
+) -> Vec<(String, Located)> {
     let volumes = Vec::from_iter(
         manifest
             .pod_list("volumes")
@@ -54,7 +79,11 @@ pub fn mounted_files(context: Context, input: &Input, manifest: &Manifest) -> Ve
             .take(50)
             .filter_map(|volume| Some((volume.str_at("name")?, volume.get("configMap")?))),
     );
-    let maps = if volumes.is_empty() { Vec::new() } else { objects(context, input, manifest, &["ConfigMap"]) };
+    let maps = if volumes.is_empty() {
+        Vec::new()
+    } else {
+        objects(context, input, manifest, &["ConfigMap"])
+    };
     let (mounts, mut files) = (
         manifest
             .containers()
@@ -65,9 +94,9 @@ pub fn mounted_files(context: Context, input: &Input, manifest: &Manifest) -> Ve
         Vec::new(),
     );
     for mount in mounts.take(50).filter(|_| !maps.is_empty()) {
-        let Some((_, source)) =
-            volumes.iter().find(|(name, source)| Some(*name) == mount.str_at("name") && source.get("items").is_none())
-        else {
+        let Some((_, source)) = volumes.iter().find(|(name, source)| {
+            Some(*name) == mount.str_at("name") && source.get("items").is_none()
+        }) else {
             continue;
         };
         let map = maps
@@ -75,23 +104,45 @@ pub fn mounted_files(context: Context, input: &Input, manifest: &Manifest) -> Ve
             .find(|map| map.at("metadata.name").as_str() == source.str_at("name"))
             .cloned()
             .unwrap_or_default();
-        let (directory, single) = (mount.str_at("mountPath").unwrap_or_default(), mount.str_at("subPath"));
+        let (directory, single) = (
+            mount.str_at("mountPath").unwrap_or_default(),
+            mount.str_at("subPath"),
+        );
         let octal = |digits: &str| {
             digits
                 .strip_prefix('0')
-                .map_or(digits.parse().ok(), |digits| u32::from_str_radix(digits.trim_start_matches('o'), 8).ok())
+                .map_or(digits.parse().ok(), |digits| {
+                    u32::from_str_radix(digits.trim_start_matches('o'), 8).ok()
+                })
         };
-        let mode =
-            source.str_at("defaultMode").map_or(manifest.is_whole(context, *source, true).then_some(0o644), octal);
-        for (key, content) in
-            map.get("data").entries().into_iter().filter(|(key, _)| single.is_none_or(|name| name == key.as_str()))
+        let mode = source.str_at("defaultMode").map_or(
+            manifest.is_whole(context, *source, true).then_some(0o644),
+            octal,
+        );
+        for (key, content) in map
+            .get("data")
+            .entries()
+            .into_iter()
+            .filter(|(key, _)| single.is_none_or(|name| name == key.as_str()))
         {
-            let place = if single.is_some() { directory.into() } else { path::join(directory, key.as_str()) };
+            let place = if single.is_some() {
+                directory.into()
+            } else {
+                path::join(directory, key.as_str())
+            };
             let file = content
                 .scalar()
                 .filter(|_| manifest.document.value.contains(path::name(&place)))
                 .map(|text| context.tree.derive(input.written, text.clone()));
-            files.push((place, Located { file, is_template: false, mode, keeps_mode: false }));
+            files.push((
+                place,
+                Located {
+                    file,
+                    is_template: false,
+                    mode,
+                    keeps_mode: false,
+                },
+            ));
         }
     }
     files

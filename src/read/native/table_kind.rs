@@ -37,7 +37,9 @@ pub fn could_be_account(word: &str) -> bool {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     word.bytes().all(allowed)
         && word.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-        && ![".sh", ".py", ".pl", ".php"].iter().any(|suffix| word.ends_with(suffix))
+        && ![".sh", ".py", ".pl", ".php"]
+            .iter()
+            .any(|suffix| word.ends_with(suffix))
 }
 
 /// What the first two words after the schedule suggest.

@@ -29,7 +29,9 @@ pub struct Timer<'a> {
 
 impl<'a> Timer<'a> {
     pub fn units(&self) -> impl Iterator<Item = &Unit<'a>> {
-        [Some(&self.unit), self.service.as_ref()].into_iter().flatten()
+        [Some(&self.unit), self.service.as_ref()]
+            .into_iter()
+            .flatten()
     }
 
     pub fn service_type(&self) -> Option<&str> {
@@ -41,7 +43,11 @@ fn service_type<'a>(service: &Unit<'a>) -> Option<&'a str> {
     match service.last("Service", "Type") {
         Some(entry) => Some(entry.value.value).filter(|_| !entry.value.is_placeholder()),
         None if service.is_partial() => None,
-        None => Some(if service.list("Service", "ExecStart").is_empty() { "oneshot" } else { "simple" }),
+        None => Some(if service.list("Service", "ExecStart").is_empty() {
+            "oneshot"
+        } else {
+            "simple"
+        }),
     }
 }
 
@@ -52,41 +58,83 @@ pub fn read<'a>(
     place: &'a UnitPlace,
     each: &mut dyn FnMut(Document<'a>),
 ) {
-    let (name, host, files) =
-        (place.unit.as_str(), reader.context.host_of(input.file), index.named(&place.scope, &place.unit));
+    let (name, host, files) = (
+        place.unit.as_str(),
+        reader.context.host_of(input.file),
+        index.named(&place.scope, &place.unit),
+    );
     if !name.ends_with(".timer") || name.ends_with("-.timer") {
         return;
     }
-    let rank = |file| if let FileKind::Unit(place) = &reader.context.input(file).kind { place.rank } else { 0 };
+    let rank = |file| {
+        if let FileKind::Unit(place) = &reader.context.input(file).kind {
+            place.rank
+        } else {
+            0
+        }
+    };
     let best = index.fragment(&place.scope, name);
     // On a host the best file stands for the unit. In a repository each copy of equal rank is an alternative.
-    let is_alternative = place.drop_in.is_none() && host.is_none() && best.map(rank) == Some(place.rank);
-    let stands_for_unit =
-        best.filter(|best| files.iter().any(|(file, _)| file == best)).or(files.first().map(|(file, _)| *file));
+    let is_alternative =
+        place.drop_in.is_none() && host.is_none() && best.map(rank) == Some(place.rank);
+    let stands_for_unit = best
+        .filter(|best| files.iter().any(|(file, _)| file == best))
+        .or(files.first().map(|(file, _)| *file));
     if !is_alternative && stands_for_unit != Some(input.file) {
         return;
     }
-    let (fragment, enabled_as) =
-        (if is_alternative { Some(input.file) } else { best }, host.map(|host| host.enabled_as(name)));
-    let has_own_files = |instance: &&String| *instance != name && !index.named(&place.scope, instance).is_empty();
+    let (fragment, enabled_as) = (
+        if is_alternative {
+            Some(input.file)
+        } else {
+            best
+        },
+        host.map(|host| host.enabled_as(name)),
+    );
+    let has_own_files =
+        |instance: &&String| *instance != name && !index.named(&place.scope, instance).is_empty();
     let names = match &enabled_as {
-        Some(instances) if !instances.is_empty() => {
-            instances.iter().filter(|it| !has_own_files(it)).map(|instance| reader.keep(instance)).collect()
-        }
+        Some(instances) if !instances.is_empty() => instances
+            .iter()
+            .filter(|it| !has_own_files(it))
+            .map(|instance| reader.keep(instance))
+            .collect(),
         _ => vec![name],
     };
     for name in names {
         let unit = index.load(reader, &place.scope, name, fragment);
-        let Some(first) = unit.parts.first().map(|part| part.file) else { continue };
+        let Some(first) = unit.parts.first().map(|part| part.file) else {
+            continue;
+        };
         if unit.masked || (host.is_some() && fragment.is_none()) {
-            let why = if unit.masked { "the timer is masked" } else { "a drop-in for a timer that does not exist" };
+            let why = if unit.masked {
+                "the timer is masked"
+            } else {
+                "a drop-in for a timer that does not exist"
+            };
             each(Document::without_jobs(input, Body::Skipped(why)));
             continue;
         }
-        let timer = join(reader, index, place, unit, enabled_as.as_ref().map(|names| !names.is_empty()), rank(first));
-        let files = timer.units().flat_map(|unit| unit.parts.iter().map(|part| part.file).chain(unit.unread.clone()));
+        let timer = join(
+            reader,
+            index,
+            place,
+            unit,
+            enabled_as.as_ref().map(|names| !names.is_empty()),
+            rank(first),
+        );
+        let files = timer.units().flat_map(|unit| {
+            unit.parts
+                .iter()
+                .map(|part| part.file)
+                .chain(unit.unread.clone())
+        });
         let job = lower(reader, &timer, files.skip(1).collect());
-        each(Document { input: job.input, jobs: vec![job], body: Body::Timer(Box::new(timer)) });
+        each(Document {
+            input: job.input,
+            jobs: vec![job],
+            body: Body::Timer(Box::new(timer)),
+        });
     }
 }
 
@@ -103,7 +151,12 @@ fn expanded<'a>(reader: &Reader<'a>, value: Text<'a>, name: &str) -> Text<'a> {
     let (prefix, instance) = stem.split_once('@').unwrap_or((stem, ""));
     value.decoded_as(
         reader.keep(
-            &value.value.replace("%i", instance).replace("%I", instance).replace("%p", prefix).replace("%N", stem),
+            &value
+                .value
+                .replace("%i", instance)
+                .replace("%I", instance)
+                .replace("%p", prefix)
+                .replace("%N", stem),
         ),
     )
 }
@@ -116,35 +169,76 @@ fn join<'a>(
     enabled: Option<bool>,
     rank: u8,
 ) -> Timer<'a> {
-    let named = unit.entries("Timer").find(|entry| entry.key.value == "Unit" && unit_keys::bad_value(entry).is_none());
+    let named = unit
+        .entries("Timer")
+        .find(|entry| entry.key.value == "Unit" && unit_keys::bad_value(entry).is_none());
     let own = format!("{}.service", unit.name.trim_end_matches(".timer"));
-    let target = named.map_or_else(|| reader.keep(&own), |entry| expanded(reader, entry.value, unit.name).value);
-    let started = index.fragment(&place.scope, target).map(|file| index.load(reader, &place.scope, target, Some(file)));
-    let (service, other) = if target.ends_with(".service") { (started, None) } else { (None, started) };
-    let plain = own.split_once('@').map_or(own.clone(), |(prefix, _)| format!("{prefix}.service"));
-    let near_miss = (service.is_none() && index.fragment(&place.scope, &plain).is_some()).then_some(plain);
+    let target = named.map_or_else(
+        || reader.keep(&own),
+        |entry| expanded(reader, entry.value, unit.name).value,
+    );
+    let started = index
+        .fragment(&place.scope, target)
+        .map(|file| index.load(reader, &place.scope, target, Some(file)));
+    let (service, other) = if target.ends_with(".service") {
+        (started, None)
+    } else {
+        (None, started)
+    };
+    let plain = own
+        .split_once('@')
+        .map_or(own.clone(), |(prefix, _)| format!("{prefix}.service"));
+    let near_miss =
+        (service.is_none() && index.fragment(&place.scope, &plain).is_some()).then_some(plain);
     let target_stops = other.map(|unit| unit.is_on("Unit", "StopWhenUnneeded").is_some());
-    let target_is_pulled_in = unit.last("Timer", "OnCalendar").is_none() && index.is_pulled_in(&place.scope, target);
-    Timer { target_is_pulled_in, unit, target, service, enabled, local: rank == 0, near_miss, target_stops, place }
+    let target_is_pulled_in =
+        unit.last("Timer", "OnCalendar").is_none() && index.is_pulled_in(&place.scope, target);
+    Timer {
+        target_is_pulled_in,
+        unit,
+        target,
+        service,
+        enabled,
+        local: rank == 0,
+        near_miss,
+        target_stops,
+        place,
+    }
 }
 
 /// The trigger lines that follow the last reset.
 pub fn trigger_entries<'u, 'a>(unit: &'u Unit<'a>) -> Vec<&'u Entry<'a>> {
-    let all: Vec<_> = unit.entries("Timer").filter(|entry| unit_keys::is_trigger(entry.key.value)).collect();
-    all.rsplit(|entry| entry.value.value.is_empty()).next().unwrap_or_default().to_vec()
+    let all: Vec<_> = unit
+        .entries("Timer")
+        .filter(|entry| unit_keys::is_trigger(entry.key.value))
+        .collect();
+    all.rsplit(|entry| entry.value.value.is_empty())
+        .next()
+        .unwrap_or_default()
+        .to_vec()
 }
 
-fn trigger<'a>(reader: &Reader<'a>, entry: &Entry<'a>, name: &str, zone: Option<&Zone>) -> Trigger<'a> {
+fn trigger<'a>(
+    reader: &Reader<'a>,
+    entry: &Entry<'a>,
+    name: &str,
+    zone: Option<&Zone>,
+) -> Trigger<'a> {
     let (key, text) = (entry.key.value, expanded(reader, entry.value, name));
     let when = if (instance(name) == Some("") && entry.value.value.contains('%'))
         || (text.is_placeholder() && reader.context.host_of(text.span.file).is_none())
     {
-        return Trigger { key, ..Trigger::new(entry.value, When::Unknown) };
+        return Trigger {
+            key,
+            ..Trigger::new(entry.value, When::Unknown)
+        };
     } else if key == "OnCalendar" {
         reader.trigger(text, &SYSTEMD, zone, None).when
     } else {
         match timespan::systemd(text.value).map(|micros| (micros / MICROS) as i64) {
-            Some(seconds) if key.starts_with("OnUnit") => reader.elapsed(Kind::Every(seconds.max(1)), &SYSTEMD, zone),
+            Some(seconds) if key.starts_with("OnUnit") => {
+                reader.elapsed(Kind::Every(seconds.max(1)), &SYSTEMD, zone)
+            }
             Some(seconds) => reader.elapsed(Kind::Boot(seconds), &SYSTEMD, zone),
             None => {
                 let help = "write a span such as `90s`, `5min` or `1h 30min`, without quotes or a comment; times of \
@@ -159,7 +253,10 @@ fn trigger<'a>(reader: &Reader<'a>, entry: &Entry<'a>, name: &str, zone: Option<
             }
         }
     };
-    Trigger { key, ..Trigger::new(text, when) }
+    Trigger {
+        key,
+        ..Trigger::new(text, when)
+    }
 }
 
 fn setting<'a, T>(
@@ -169,7 +266,9 @@ fn setting<'a, T>(
     read: impl Fn(&str) -> Option<T>,
 ) -> Setting<T> {
     match entry {
-        Some(entry) => read(entry.value.value).map_or(Setting::Unknown, |value| Setting::Explicit(value, entry.span())),
+        Some(entry) => read(entry.value.value).map_or(Setting::Unknown, |value| {
+            Setting::Explicit(value, entry.span())
+        }),
         None if unit.is_partial() => Setting::Unknown,
         None => Setting::Default(default),
     }
@@ -188,14 +287,31 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
         first.opened.input,
         &scheduler::SYSTEMD,
         &SYSTEMD,
-        entries.iter().map(|entry| entry.span()).find(|span| span.file == first.file).unwrap_or(header),
+        entries
+            .iter()
+            .map(|entry| entry.span())
+            .find(|span| span.file == first.file)
+            .unwrap_or(header),
     );
-    (job.name, job.extent, job.other_files, job.notes.hosts) =
-        (unit.name, first.opened.text.span, other_files, facts.hosts.unwrap_or(1));
-    job.triggers = entries.iter().map(|entry| trigger(reader, entry, unit.name, facts.zone.as_ref())).collect();
-    let no_trigger =
-        job.triggers.iter().all(|trigger| matches!(trigger.when, When::Rejected(..))) && !unit.is_partial();
-    let on_event = unit.is_on("Timer", "OnClockChange").or(unit.is_on("Timer", "OnTimezoneChange")).is_some();
+    (job.name, job.extent, job.other_files, job.notes.hosts) = (
+        unit.name,
+        first.opened.text.span,
+        other_files,
+        facts.hosts.unwrap_or(1),
+    );
+    job.triggers = entries
+        .iter()
+        .map(|entry| trigger(reader, entry, unit.name, facts.zone.as_ref()))
+        .collect();
+    let no_trigger = job
+        .triggers
+        .iter()
+        .all(|trigger| matches!(trigger.when, When::Rejected(..)))
+        && !unit.is_partial();
+    let on_event = unit
+        .is_on("Timer", "OnClockChange")
+        .or(unit.is_on("Timer", "OnTimezoneChange"))
+        .is_some();
     if first.lines.bad_header.is_some() && first.drop_in.is_none() {
         job.reject("systemd refuses a unit with a malformed section header");
     } else if no_trigger && !on_event {
@@ -207,22 +323,36 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
     }
     let version = reader.context.settings.systemd_version;
     let key = |name: &str| {
-        unit.last("Timer", name)
-            .filter(|_| unit_keys::TIMER.iter().any(|(key, since)| *key == name && *since <= version))
+        unit.last("Timer", name).filter(|_| {
+            unit_keys::TIMER
+                .iter()
+                .any(|(key, since)| *key == name && *since <= version)
+        })
     };
     let seconds = |value: &str| timespan::systemd(value).map(|micros| (micros / MICROS) as i64);
-    job.policy.jitter = setting(unit, key("RandomizedDelaySec").or(key("RandomizedOffsetSec")), 0, seconds);
+    job.policy.jitter = setting(
+        unit,
+        key("RandomizedDelaySec").or(key("RandomizedOffsetSec")),
+        0,
+        seconds,
+    );
     job.policy.jitter_is_stable =
         key("RandomizedDelaySec").is_none() || unit.is_on("Timer", "FixedRandomDelay").is_some();
     job.policy.accuracy = setting(unit, key("AccuracySec"), 60, seconds);
     job.policy.catch_up = setting(unit, key("Persistent"), false, boolean);
     let defers = key("DeferReactivation").filter(|entry| boolean(entry.value.value) == Some(true));
-    job.policy.overlap =
-        defers.map_or(Setting::Default(Overlap::Postpone), |entry| Setting::Explicit(Overlap::Skip, entry.span()));
+    job.policy.overlap = defers.map_or(Setting::Default(Overlap::Postpone), |entry| {
+        Setting::Explicit(Overlap::Skip, entry.span())
+    });
     job.notes.comment = unit.last("Unit", "Description").map(|entry| entry.value);
-    let description = timer.service.as_ref().and_then(|service| service.last("Unit", "Description"));
-    job.notes.logged_as =
-        reader.arena.alloc([timer.target, description.map_or("", |entry| entry.value.value.trim_end_matches('.'))]);
+    let description = timer
+        .service
+        .as_ref()
+        .and_then(|service| service.last("Unit", "Description"));
+    job.notes.logged_as = reader.arena.alloc([
+        timer.target,
+        description.map_or("", |entry| entry.value.value.trim_end_matches('.')),
+    ]);
     job.slots.schedule = unit.slot(reader, "Timer");
     (job.policy.timeout, job.policy.alert) = (Setting::Unknown, Setting::Unknown);
     if let Some(service) = &timer.service {
@@ -239,27 +369,49 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
 
 /// An `Exec` line without the prefixes that tell systemd how to run it.
 pub fn without_prefixes(value: Text) -> Text {
-    value.part(value.value.trim_start_matches(['-', '@', ':', '+', '!', '|']))
+    value.part(
+        value
+            .value
+            .trim_start_matches(['-', '@', ':', '+', '!', '|']),
+    )
 }
 
 fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>) {
     let kind = service_type(service);
-    job.slots.timeout_key = if kind == Some("oneshot") { "TimeoutStartSec" } else { "RuntimeMaxSec" };
+    job.slots.timeout_key = if kind == Some("oneshot") {
+        "TimeoutStartSec"
+    } else {
+        "RuntimeMaxSec"
+    };
     let limits = |entry: &&Entry| {
-        entry.key.value == job.slots.timeout_key || (kind == Some("oneshot") && entry.key.value == "TimeoutSec")
+        entry.key.value == job.slots.timeout_key
+            || (kind == Some("oneshot") && entry.key.value == "TimeoutSec")
     };
     let limit = |value: &str| {
         timespan::systemd(value).map(|micros| {
-            if micros == 0 || micros == INFINITY { Limit::None } else { Limit::Seconds((micros / MICROS) as i64) }
+            if micros == 0 || micros == INFINITY {
+                Limit::None
+            } else {
+                Limit::Seconds((micros / MICROS) as i64)
+            }
         })
     };
     job.policy.timeout = if kind.is_some() {
-        setting(service, service.entries("Service").rfind(limits), Limit::None, limit)
+        setting(
+            service,
+            service.entries("Service").rfind(limits),
+            Limit::None,
+            limit,
+        )
     } else {
         Setting::Unknown
     };
-    job.policy.alert =
-        setting(service, service.list("Unit", "OnFailure").first().copied(), None, |_| Some(Some("OnFailure=")));
+    job.policy.alert = setting(
+        service,
+        service.list("Unit", "OnFailure").first().copied(),
+        None,
+        |_| Some(Some("OnFailure=")),
+    );
     let is_user_unit = job.input.path.contains("systemd/user/");
     job.work.user = service
         .last("Service", "User")
@@ -267,13 +419,24 @@ fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>)
         .or((!is_user_unit).then(|| Text::derived("root", job.span)));
     job.slots.work = service.slot(reader, "Service");
     let is_condition = |entry: &Entry| {
-        ["ConditionPath", "ConditionFile", "ExecCondition"].iter().any(|start| entry.key.value.starts_with(start))
+        ["ConditionPath", "ConditionFile", "ExecCondition"]
+            .iter()
+            .any(|start| entry.key.value.starts_with(start))
     };
-    if service.entries("Unit").chain(service.entries("Service")).any(is_condition) {
+    if service
+        .entries("Unit")
+        .chain(service.entries("Service"))
+        .any(is_condition)
+    {
         job.condition = Condition::EachRun;
     }
-    job.work.directory = service.last("Service", "WorkingDirectory").map(|entry| entry.value);
-    for word in service.list("Service", "Environment").iter().flat_map(|entry| crate::lang::unit::words(entry.value).0)
+    job.work.directory = service
+        .last("Service", "WorkingDirectory")
+        .map(|entry| entry.value);
+    for word in service
+        .list("Service", "Environment")
+        .iter()
+        .flat_map(|entry| crate::lang::unit::words(entry.value).0)
     {
         if let Some((name, value)) = word.unquoted().value.split_once('=') {
             job.work.variables = Some(reader.arena.alloc(Variable {
@@ -283,11 +446,22 @@ fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>)
             }));
         }
     }
-    job.work.written = service.list("Service", "ExecStart").first().map(|entry| without_prefixes(entry.value));
-    let sh = reader.context.host_of(job.span.file).and_then(|host| host.sh()).unwrap_or(Shell::Unknown);
-    for entry in ["ExecStart", "ExecStartPre", "ExecStartPost"].iter().flat_map(|key| service.list("Service", key)) {
+    job.work.written = service
+        .list("Service", "ExecStart")
+        .first()
+        .map(|entry| without_prefixes(entry.value));
+    let sh = reader
+        .context
+        .host_of(job.span.file)
+        .and_then(|host| host.sh())
+        .unwrap_or(Shell::Unknown);
+    for entry in ["ExecStart", "ExecStartPre", "ExecStartPost"]
+        .iter()
+        .flat_map(|key| service.list("Service", key))
+    {
         let text = without_prefixes(entry.value);
-        let asks_for_shell = entry.value.value[..entry.value.value.len() - text.value.len()].contains('|');
+        let asks_for_shell =
+            entry.value.value[..entry.value.value.len() - text.value.len()].contains('|');
         let first = job.work.commands.len();
         match asks_for_shell {
             true => command::add(reader, job, text, Shell::Unknown, sh),

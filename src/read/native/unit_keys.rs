@@ -30,16 +30,41 @@ pub fn of(section: &str) -> impl Iterator<Item = &'static str> + use<> {
     static KEYS: LazyLock<[(&str, Vec<&str>); 4]> = LazyLock::new(|| {
         [
             ("Timer", TIMER.iter().map(|(key, _)| *key).collect()),
-            ("Install", vec!["Alias", "WantedBy", "RequiredBy", "UpheldBy", "Also", "DefaultInstance"]),
+            (
+                "Install",
+                vec![
+                    "Alias",
+                    "WantedBy",
+                    "RequiredBy",
+                    "UpheldBy",
+                    "Also",
+                    "DefaultInstance",
+                ],
+            ),
             ("Unit", include_str!("unit_keys/unit.txt").lines().collect()),
-            ("Service", include_str!("unit_keys/service.txt").lines().collect()),
+            (
+                "Service",
+                include_str!("unit_keys/service.txt").lines().collect(),
+            ),
         ]
     });
-    KEYS.iter().find(|(name, _)| *name == section).map_or(&[][..], |(_, keys)| keys).iter().copied()
+    KEYS.iter()
+        .find(|(name, _)| *name == section)
+        .map_or(&[][..], |(_, keys)| keys)
+        .iter()
+        .copied()
 }
 
 pub fn is_trigger(key: &str) -> bool {
-    matches!(key, "OnCalendar" | "OnActiveSec" | "OnBootSec" | "OnStartupSec" | "OnUnitActiveSec" | "OnUnitInactiveSec")
+    matches!(
+        key,
+        "OnCalendar"
+            | "OnActiveSec"
+            | "OnBootSec"
+            | "OnStartupSec"
+            | "OnUnitActiveSec"
+            | "OnUnitInactiveSec"
+    )
 }
 
 /// What the key takes, if systemd ignores this value. Triggers are judged as schedules instead.
@@ -58,29 +83,58 @@ pub fn bad_value(entry: &Entry) -> Option<&'static str> {
         | "NoNewPrivileges"
         | "DynamicUser"
         | "DefaultDependencies" => (boolean(value).is_some(), "`true` or `false`"),
-        "AccuracySec" | "RandomizedDelaySec" | "RandomizedOffsetSec" | "RuntimeMaxSec" | "RestartSec" => {
-            (timespan::systemd(value).is_some(), "a time span such as `5min`")
-        }
-        "TimeoutStartSec" | "TimeoutStopSec" | "TimeoutSec" => {
-            (value.is_empty() || timespan::systemd(value).is_some(), "a time span such as `5min`")
-        }
+        "AccuracySec"
+        | "RandomizedDelaySec"
+        | "RandomizedOffsetSec"
+        | "RuntimeMaxSec"
+        | "RestartSec" => (
+            timespan::systemd(value).is_some(),
+            "a time span such as `5min`",
+        ),
+        "TimeoutStartSec" | "TimeoutStopSec" | "TimeoutSec" => (
+            value.is_empty() || timespan::systemd(value).is_some(),
+            "a time span such as `5min`",
+        ),
         "Type" => (
-            matches!(value, "simple" | "exec" | "forking" | "oneshot" | "dbus" | "notify" | "notify-reload" | "idle"),
+            matches!(
+                value,
+                "simple"
+                    | "exec"
+                    | "forking"
+                    | "oneshot"
+                    | "dbus"
+                    | "notify"
+                    | "notify-reload"
+                    | "idle"
+            ),
             "a service type such as `oneshot`",
         ),
         "Restart" => (
-            matches!(value, "no" | "always" | "on-success" | "on-failure" | "on-abnormal" | "on-watchdog" | "on-abort"),
+            matches!(
+                value,
+                "no" | "always"
+                    | "on-success"
+                    | "on-failure"
+                    | "on-abnormal"
+                    | "on-watchdog"
+                    | "on-abort"
+            ),
             "a policy such as `on-failure`",
         ),
         "StandardOutput" | "StandardError" => {
-            let is_file = ["file:", "append:", "truncate:"]
-                .iter()
-                .any(|kind| value.strip_prefix(kind).is_some_and(|path| path.starts_with(['/', '%'])));
+            let is_file = ["file:", "append:", "truncate:"].iter().any(|kind| {
+                value
+                    .strip_prefix(kind)
+                    .is_some_and(|path| path.starts_with(['/', '%']))
+            });
             let is_named = matches!(
                 value.trim_end_matches("+console"),
                 "inherit" | "null" | "tty" | "journal" | "kmsg" | "syslog" | "socket" | "fd"
             ) || value.starts_with("fd:");
-            (is_file || is_named, "a target such as `journal` or `append:/var/log/job.log`")
+            (
+                is_file || is_named,
+                "a target such as `journal` or `append:/var/log/job.log`",
+            )
         }
         "EnvironmentFile" => (
             value.is_empty() || value.trim_start_matches('-').starts_with(['/', '%']),
@@ -91,36 +145,71 @@ pub fn bad_value(entry: &Entry) -> Option<&'static str> {
                 crate::lang::shell::is_assignment(word.value.trim_start_matches(['"', '\'']))
             };
             (
-                crate::lang::unit::words(entry.value).0.iter().all(is_assignment),
+                crate::lang::unit::words(entry.value)
+                    .0
+                    .iter()
+                    .all(is_assignment),
                 "`NAME=value` pairs, each in quotes if its value holds a blank",
             )
         }
         "Nice" => (
-            value.is_empty() || value.parse().is_ok_and(|nice: i32| (-20..=19).contains(&nice)),
+            value.is_empty()
+                || value
+                    .parse()
+                    .is_ok_and(|nice: i32| (-20..=19).contains(&nice)),
             "a number from -20 to 19",
         ),
-        "UMask" => (u32::from_str_radix(value, 8).is_ok_and(|mask| mask <= 0o7777), "an octal mask such as `0027`"),
+        "UMask" => (
+            u32::from_str_radix(value, 8).is_ok_and(|mask| mask <= 0o7777),
+            "an octal mask such as `0027`",
+        ),
         "IOSchedulingClass" => (
-            matches!(value, "" | "none" | "realtime" | "best-effort" | "idle" | "0" | "1" | "2" | "3"),
+            matches!(
+                value,
+                "" | "none" | "realtime" | "best-effort" | "idle" | "0" | "1" | "2" | "3"
+            ),
             "`idle`, `best-effort` or `realtime`",
         ),
         "CPUSchedulingPolicy" => (
-            matches!(value, "" | "other" | "batch" | "idle" | "fifo" | "rr" | "ext"),
+            matches!(
+                value,
+                "" | "other" | "batch" | "idle" | "fifo" | "rr" | "ext"
+            ),
             "a policy such as `batch` or `idle`",
         ),
-        "CPUQuota" => (value.is_empty() || value.ends_with(['%', '‰', '‱']), "a percentage such as `50%`"),
-        "KillMode" => (matches!(value, "" | "control-group" | "mixed" | "process" | "none"), "a mode such as `mixed`"),
-        "ProtectSystem" => {
-            (boolean(value).is_some() || matches!(value, "full" | "strict"), "`true`, `full` or `strict`")
-        }
-        "ProtectHome" => {
-            (boolean(value).is_some() || matches!(value, "read-only" | "tmpfs"), "`true`, `read-only` or `tmpfs`")
-        }
+        "CPUQuota" => (
+            value.is_empty() || value.ends_with(['%', '‰', '‱']),
+            "a percentage such as `50%`",
+        ),
+        "KillMode" => (
+            matches!(value, "" | "control-group" | "mixed" | "process" | "none"),
+            "a mode such as `mixed`",
+        ),
+        "ProtectSystem" => (
+            boolean(value).is_some() || matches!(value, "full" | "strict"),
+            "`true`, `full` or `strict`",
+        ),
+        "ProtectHome" => (
+            boolean(value).is_some() || matches!(value, "read-only" | "tmpfs"),
+            "`true`, `read-only` or `tmpfs`",
+        ),
         "Unit" => {
-            let typed = [".service", ".target", ".socket", ".mount", ".path", ".swap", ".slice", ".automount"]
-                .iter()
-                .any(|suffix| value.ends_with(suffix));
-            (typed && !value.contains([' ', '"', '\'']), "one unit name with its suffix, such as `backup.service`")
+            let typed = [
+                ".service",
+                ".target",
+                ".socket",
+                ".mount",
+                ".path",
+                ".swap",
+                ".slice",
+                ".automount",
+            ]
+            .iter()
+            .any(|suffix| value.ends_with(suffix));
+            (
+                typed && !value.contains([' ', '"', '\'']),
+                "one unit name with its suffix, such as `backup.service`",
+            )
         }
         _ => return None,
     };

@@ -44,18 +44,37 @@ impl<'a> Index<'a> {
         let mut files = HashMap::<_, Vec<_>>::default();
         for input in &context.inputs.all {
             if let FileKind::Unit(place) = &input.kind {
-                files.entry((place.scope.as_str(), place.unit.as_str())).or_default().push((input.file, place));
+                files
+                    .entry((place.scope.as_str(), place.unit.as_str()))
+                    .or_default()
+                    .push((input.file, place));
             }
         }
-        Index { files, pulled_in: OnceLock::new(), context }
+        Index {
+            files,
+            pulled_in: OnceLock::new(),
+            context,
+        }
     }
 
     pub fn is_pulled_in(&self, scope: &str, name: &str) -> bool {
-        let starts = |key: &str| matches!(key.trim(), "Wants" | "Requires" | "BindsTo" | "Upholds" | "OnSuccess");
+        let starts = |key: &str| {
+            matches!(
+                key.trim(),
+                "Wants" | "Requires" | "BindsTo" | "Upholds" | "OnSuccess"
+            )
+        };
         let pulled_in: &HashSet<(&str, &str)> = self.pulled_in.get_or_init(|| {
             let named_by = |&(file, place): &(FileId, &'a UnitPlace)| {
-                let settings = self.context.source(file).text.lines().filter_map(|line| line.split_once('='));
-                let names = settings.filter(|(key, _)| starts(key)).flat_map(|(_, names)| names.split_whitespace());
+                let settings = self
+                    .context
+                    .source(file)
+                    .text
+                    .lines()
+                    .filter_map(|line| line.split_once('='));
+                let names = settings
+                    .filter(|(key, _)| starts(key))
+                    .flat_map(|(_, names)| names.split_whitespace());
                 names.map(|name| (place.scope.as_str(), name))
             };
             self.files.values().flatten().flat_map(named_by).collect()
@@ -77,61 +96,107 @@ impl<'a> Index<'a> {
                 .filter(|(_, place)| place.drop_in.is_none())
                 .min_by_key(|(_, place)| place.rank)
         };
-        best(name).or_else(|| best(&template_of(name)?)).map(|(file, _)| file)
+        best(name)
+            .or_else(|| best(&template_of(name)?))
+            .map(|(file, _)| file)
     }
 
     /// `fragment` is `None` for drop-ins whose unit file is not among the inputs.
-    pub fn load(&self, reader: &Reader<'a>, scope: &str, name: &'a str, fragment: Option<FileId>) -> Unit<'a> {
+    pub fn load(
+        &self,
+        reader: &Reader<'a>,
+        scope: &str,
+        name: &'a str,
+        fragment: Option<FileId>,
+    ) -> Unit<'a> {
         let (stem, suffix) = name.rsplit_once('.').unwrap_or((name, ""));
-        let prefixes = stem.rmatch_indices('-').map(|(at, _)| format!("{}.{suffix}", &stem[..=at]));
-        let owners = [name.to_owned()].into_iter().chain(template_of(name)).chain(prefixes).chain([suffix.to_owned()]);
+        let prefixes = stem
+            .rmatch_indices('-')
+            .map(|(at, _)| format!("{}.{suffix}", &stem[..=at]));
+        let owners = [name.to_owned()]
+            .into_iter()
+            .chain(template_of(name))
+            .chain(prefixes)
+            .chain([suffix.to_owned()]);
         let (mut chosen, mut unread) = (BTreeMap::new(), Vec::new());
         for (specificity, owner) in owners.enumerate() {
             for &(file, place) in self.named(scope, &owner) {
                 match place.drop_in.as_deref() {
                     Some(name) if name.ends_with(".conf") && !name.starts_with('.') => {
-                        let precedence =
-                            (owner == suffix, place.rank, specificity, std::ptr::from_ref(place) as usize, file);
-                        chosen.entry(name).and_modify(|best| *best = precedence.min(*best)).or_insert(precedence);
+                        let precedence = (
+                            owner == suffix,
+                            place.rank,
+                            specificity,
+                            std::ptr::from_ref(place) as usize,
+                            file,
+                        );
+                        chosen
+                            .entry(name)
+                            .and_modify(|best| *best = precedence.min(*best))
+                            .or_insert(precedence);
                     }
                     Some(_) => unread.push(file),
                     None => {}
                 }
             }
         }
-        let files = fragment
-            .map(|file| (file, None))
-            .into_iter()
-            .chain(chosen.into_iter().map(|(name, (.., file))| (file, Some(name))));
+        let files = fragment.map(|file| (file, None)).into_iter().chain(
+            chosen
+                .into_iter()
+                .map(|(name, (.., file))| (file, Some(name))),
+        );
         let parts = files.map(|(file, drop_in)| {
             let opened = reader.open(reader.context.input(file));
-            Part { file, drop_in, lines: unit::parse(opened.text, reader.arena), opened }
+            Part {
+                file,
+                drop_in,
+                lines: unit::parse(opened.text, reader.arena),
+                opened,
+            }
         });
-        let unit = Unit { name, parts: parts.collect(), unread, masked: false };
+        let unit = Unit {
+            name,
+            parts: parts.collect(),
+            unread,
+            masked: false,
+        };
         // Content that is not known is empty here too.
         let is_empty = fragment.is_some_and(|file| reader.context.source(file).text.is_empty());
-        Unit { masked: is_empty && !unit.is_partial(), ..unit }
+        Unit {
+            masked: is_empty && !unit.is_partial(),
+            ..unit
+        }
     }
 }
 
 impl<'a> Unit<'a> {
     pub fn entries(&self, section: &'static str) -> impl DoubleEndedIterator<Item = &Entry<'a>> {
-        self.parts.iter().flat_map(|part| &part.lines.entries).filter(move |entry| entry.section == section)
+        self.parts
+            .iter()
+            .flat_map(|part| &part.lines.entries)
+            .filter(move |entry| entry.section == section)
     }
 
     /// The assignment that wins: the last whose value systemd accepts.
     pub fn last(&self, section: &'static str, key: &str) -> Option<&Entry<'a>> {
-        self.entries(section).rfind(|entry| entry.key.value == key && unit_keys::bad_value(entry).is_none())
+        self.entries(section)
+            .rfind(|entry| entry.key.value == key && unit_keys::bad_value(entry).is_none())
     }
 
     pub fn is_on(&self, section: &'static str, key: &str) -> Option<&Entry<'a>> {
-        self.last(section, key).filter(|entry| unit::boolean(entry.value.value) == Some(true))
+        self.last(section, key)
+            .filter(|entry| unit::boolean(entry.value.value) == Some(true))
     }
 
     /// The assignments of a list key that follow its last reset.
     pub fn list(&self, section: &'static str, key: &str) -> Vec<&Entry<'a>> {
-        let entries = self.entries(section).rev().filter(|entry| entry.key.value == key);
-        let mut kept: Vec<_> = entries.take_while(|entry| !entry.value.value.is_empty()).collect();
+        let entries = self
+            .entries(section)
+            .rev()
+            .filter(|entry| entry.key.value == key);
+        let mut kept: Vec<_> = entries
+            .take_while(|entry| !entry.value.value.is_empty())
+            .collect();
         kept.reverse();
         kept
     }
@@ -139,11 +204,21 @@ impl<'a> Unit<'a> {
     /// The names in a list key.
     pub fn names(&self, section: &'static str, key: &str) -> Vec<Text<'a>> {
         let entries = self.list(section, key).into_iter();
-        entries.flat_map(|entry| entry.value.value.split_whitespace().map(|name| entry.value.part(name))).collect()
+        entries
+            .flat_map(|entry| {
+                entry
+                    .value
+                    .value
+                    .split_whitespace()
+                    .map(|name| entry.value.part(name))
+            })
+            .collect()
     }
 
     pub fn is_templated(&self) -> bool {
-        self.parts.iter().any(|part| !part.opened.is_certain(part.opened.text.span))
+        self.parts
+            .iter()
+            .any(|part| !part.opened.is_certain(part.opened.text.span))
     }
 
     /// Whether text that is not among the inputs may add settings.
@@ -153,13 +228,27 @@ impl<'a> Unit<'a> {
                 || part.lines.entries.iter().any(|entry| entry.key.has_hole())
                 || part.lines.stray.iter().any(|line| line.has_hole())
         };
-        self.parts.first().is_none_or(|part| part.drop_in.is_some()) || self.parts.iter().any(includes)
+        self.parts.first().is_none_or(|part| part.drop_in.is_some())
+            || self.parts.iter().any(includes)
     }
 
     pub fn slot(&self, reader: &Reader, section: &'static str) -> Option<Slot> {
-        let plain = |part: &&Part| part.opened.is_certain(part.opened.text.span) && part.drop_in.is_none();
-        let last = self.parts.iter().find(plain)?.lines.entries.iter().rfind(|entry| entry.section == section)?;
+        let plain =
+            |part: &&Part| part.opened.is_certain(part.opened.text.span) && part.drop_in.is_none();
+        let last = self
+            .parts
+            .iter()
+            .find(plain)?
+            .lines
+            .entries
+            .iter()
+            .rfind(|entry| entry.section == section)?;
         let newline = reader.context.source(last.span().file).newline();
-        last.value.verbatim.then_some(Slot { at: last.span().after(), indent: 0, newline, appends: true })
+        last.value.verbatim.then_some(Slot {
+            at: last.span().after(),
+            indent: 0,
+            newline,
+            appends: true,
+        })
     }
 }

@@ -16,15 +16,27 @@ pub struct Located {
 
 /// Packages own these directories, and their scripts are not the operator's to change.
 pub fn is_packaged(path: &str) -> bool {
-    ["/bin/", "/sbin/", "/lib/"].iter().any(|start| path.starts_with(start))
-        || (path.starts_with("/usr/") && !path.starts_with("/usr/local/") && !path.starts_with("/usr/src/"))
+    ["/bin/", "/sbin/", "/lib/"]
+        .iter()
+        .any(|start| path.starts_with(start))
+        || (path.starts_with("/usr/")
+            && !path.starts_with("/usr/local/")
+            && !path.starts_with("/usr/src/"))
 }
 
 /// `place` is absolute.
 pub fn locate(context: Context, job: &Job, place: &str) -> Option<Located> {
-    let plain = |file: FileId| Located { file: Some(file), is_template: false, mode: None, keeps_mode: true };
+    let plain = |file: FileId| Located {
+        file: Some(file),
+        is_template: false,
+        mode: None,
+        keeps_mode: true,
+    };
     if job.input.is_on_host {
-        return context.tree.find_on_host(place).map(|file| Located { keeps_mode: false, ..plain(file) });
+        return context.tree.find_on_host(place).map(|file| Located {
+            keeps_mode: false,
+            ..plain(file)
+        });
     }
     match job.deployment() {
         Some(deployment) => deployment.target.files.get(place).map(|installed| Located {
@@ -33,7 +45,9 @@ pub fn locate(context: Context, job: &Job, place: &str) -> Option<Located> {
             mode: installed.mode,
             keeps_mode: deployment.target.image.is_some() && installed.mode.is_none(),
         }),
-        None => in_project(context, job, place).filter(|_| job.scheduler.runs_on_host).map(plain),
+        None => in_project(context, job, place)
+            .filter(|_| job.scheduler.runs_on_host)
+            .map(plain),
     }
 }
 
@@ -43,16 +57,21 @@ fn in_project(context: Context, job: &Job, place: &str) -> Option<FileId> {
     let namesakes = tree.named(path::name(place));
     let in_tree = || {
         namesakes.iter().find(|file| {
-            job.input.system_root().is_some_and(|root| tree.path(**file).strip_prefix(root) == Some(place))
+            job.input
+                .system_root()
+                .is_some_and(|root| tree.path(**file).strip_prefix(root) == Some(place))
         })
     };
     let mut by_ending = namesakes.iter().filter(|file| {
         let entry = tree.entry(**file);
-        let is_telling = entry.in_project().contains('/') || path::parent(&entry.path) == path::parent(&own.path);
+        let is_telling = entry.in_project().contains('/')
+            || path::parent(&entry.path) == path::parent(&own.path);
         entry.project() == own.project()
             && is_telling
             && !is_packaged(place)
-            && place.strip_suffix(entry.in_project().trim_start_matches('/')).is_some_and(|start| start.ends_with('/'))
+            && place
+                .strip_suffix(entry.in_project().trim_start_matches('/'))
+                .is_some_and(|start| start.ends_with('/'))
     });
     in_tree()
         .or_else(|| by_ending.next().filter(|_| by_ending.next().is_none()))

@@ -17,7 +17,11 @@ impl<'a> Workflow<'a> {
 }
 
 pub fn read<'a>(reader: &Reader<'a>, opened: &Opened<'a>, root: Node<'a>) -> Document<'a> {
-    let (input, workflow, zones) = (opened.input, Workflow { root }, &reader.context.settings.zones);
+    let (input, workflow, zones) = (
+        opened.input,
+        Workflow { root },
+        &reader.context.settings.zones,
+    );
     let mut above = opened.text.span.before();
     let jobs = workflow.entries().iter().filter_map(|entry| {
         let cron = entry.get("cron")?.text()?;
@@ -29,15 +33,22 @@ pub fn read<'a>(reader: &Reader<'a>, opened: &Opened<'a>, root: Node<'a>) -> Doc
         job.zone = named.map_or(job.zone, |name| Setting::Explicit(name, name.span));
         let zone = named.map_or(Some(zones.utc()), |name| zones.get(name.value));
         job.triggers = vec![reader.trigger(cron, &GITHUB_ACTIONS, zone.as_ref(), None)];
-        job.policy.overlap =
-            root.get("concurrency").map_or(Setting::Unknown, |group| Setting::Explicit(Overlap::Postpone, group.span));
-        (job.policy.timeout, job.policy.alert) =
-            (Setting::Unknown, Setting::Default(Some("GitHub's notification of a failed run")));
+        job.policy.overlap = root.get("concurrency").map_or(Setting::Unknown, |group| {
+            Setting::Explicit(Overlap::Postpone, group.span)
+        });
+        (job.policy.timeout, job.policy.alert) = (
+            Setting::Unknown,
+            Setting::Default(Some("GitHub's notification of a failed run")),
+        );
         job.notes.comment = reader.comment_beside(cron.span);
         opened.settle(&mut job);
         // A condition that names the schedule would no longer hold if the schedule moved.
         job.notes.pinned |= opened.text.value.contains("event.schedule");
         Some(job)
     });
-    Document { input, jobs: jobs.collect(), body: Body::Workflow(workflow) }
+    Document {
+        input,
+        jobs: jobs.collect(),
+        body: Body::Workflow(workflow),
+    }
 }

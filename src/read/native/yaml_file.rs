@@ -9,21 +9,34 @@ use crate::read::discover::Mentions;
 pub const MOST_ITEMS: usize = 100_000;
 
 pub fn read_in_part(input: &Input) -> Document<'_> {
-    Document::without_jobs(input, Body::Skipped("a document in it was read only as far as 100,000 items"))
+    Document::without_jobs(
+        input,
+        Body::Skipped("a document in it was read only as far as 100,000 items"),
+    )
 }
 
 /// Schemas and dashboards are large and speak of schedules, so it pays not to parse them.
 fn may_declare_jobs(document: &str) -> bool {
-    let kind = document.lines().find_map(|line| line.strip_prefix("kind: ")).map(str::trim_end);
-    !matches!(kind, Some("CustomResourceDefinition" | "ConfigMap" | "Secret"))
-        && ["kind", "apiVersion", "periodics", "on", "cron"].iter().any(|key| may_have_key(document, key))
+    let kind = document
+        .lines()
+        .find_map(|line| line.strip_prefix("kind: "))
+        .map(str::trim_end);
+    !matches!(
+        kind,
+        Some("CustomResourceDefinition" | "ConfigMap" | "Secret")
+    ) && ["kind", "apiVersion", "periodics", "on", "cron"]
+        .iter()
+        .any(|key| may_have_key(document, key))
         && Mentions::in_bytes(document.as_bytes()).service_job()
 }
 
 fn may_have_key(document: &str, key: &str) -> bool {
     memchr::memmem::find_iter(document.as_bytes(), key).any(|at| {
         !document[..at].ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-            && document[at + key.len()..].trim_start_matches(['"', '\'']).trim_ascii_start().starts_with(':')
+            && document[at + key.len()..]
+                .trim_start_matches(['"', '\''])
+                .trim_ascii_start()
+                .starts_with(':')
     })
 }
 
@@ -38,10 +51,13 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
             Some(_) => Some(workflow::read(reader, &opened, root)),
             None => custom_resource::read(reader, &opened, root, text.span),
         });
-        let declares_jobs =
-            found.is_some() || (input.path.contains(".github/workflows/") && text.value.contains("cron:"));
+        let declares_jobs = found.is_some()
+            || (input.path.contains(".github/workflows/") && text.value.contains("cron:"));
         found.into_iter().for_each(&mut *each);
-        if let Some((span, error)) = document.error.filter(|_| declares_jobs && opened.is_exact(text.span)) {
+        if let Some((span, error)) = document
+            .error
+            .filter(|_| declares_jobs && opened.is_exact(text.span))
+        {
             let why = format!("the YAML is broken, so the rest of it was not checked: {error}");
             each(Document::without_jobs(input, Body::Unreadable(span, why)));
         }

@@ -29,15 +29,21 @@ impl Pool {
     }
 
     fn text(&mut self, text: &str) -> usize {
-        self.add(Vec::from_iter(text.split('\n').map(terminal::clean)).join("\n").into())
+        self.add(
+            Vec::from_iter(text.split('\n').map(terminal::clean))
+                .join("\n")
+                .into(),
+        )
     }
 }
 
 /// Made of what a job is rather than of where it stands, so that a shared link outlasts edits to other jobs.
 pub fn anchors(outcome: &Outcome, review: &Review) -> Vec<String> {
     let identity = |job: &Job| {
-        let [user, command] = [job.work.user, job.work.written]
-            .map(|text| text.map(|text| outcome.context.masked(text)).unwrap_or_default());
+        let [user, command] = [job.work.user, job.work.written].map(|text| {
+            text.map(|text| outcome.context.masked(text))
+                .unwrap_or_default()
+        });
         digest::of_parts([
             outcome.context.tree.entry(job.input.written).in_project(),
             job.name,
@@ -48,11 +54,24 @@ pub fn anchors(outcome: &Outcome, review: &Review) -> Vec<String> {
     };
     let mut seen = HashMap::<_, usize>::default();
     let anchor = |review: &JobReview| {
-        let name =
-            String::from_iter(review.job.name.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(20));
+        let name = String::from_iter(
+            review
+                .job
+                .name
+                .chars()
+                .filter(|c| c.is_ascii_alphanumeric() || *c == '-')
+                .take(20),
+        );
         let anchor = format!("{name}-{:06x}", identity(review.job) & 0xff_ffff);
-        let count = seen.entry(anchor.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if *count == 1 { anchor } else { format!("{anchor}-{count}") }
+        let count = seen
+            .entry(anchor.clone())
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if *count == 1 {
+            anchor
+        } else {
+            format!("{anchor}-{count}")
+        }
     };
     review.jobs.iter().map(anchor).collect()
 }
@@ -76,8 +95,9 @@ impl Packer<'_, '_> {
         let (source, span) = (self.outcome.context.source(finding.span.file), finding.span);
         let line = source.lines_around(span.before());
         let text = self.outcome.context.blanked_slice(line);
-        let [start, end] = [span.start, span.end]
-            .map(|at| text.floor_char_boundary((at.clamp(line.start, line.end) - line.start) as usize));
+        let [start, end] = [span.start, span.end].map(|at| {
+            text.floor_char_boundary((at.clamp(line.start, line.end) - line.start) as usize)
+        });
         let parts = [
             prose::tail(&text[..start], CONTEXT),
             prose::shortened(&text[start..end.max(start)], CONTEXT),
@@ -89,9 +109,15 @@ impl Packer<'_, '_> {
             &finding.detail.message,
             finding.detail.help.as_deref().unwrap_or_default(),
         ];
-        let packed =
-            json!([said.map(|text| self.pool.text(text)), self.place(span), parts.map(|text| self.pool.text(&text))]);
-        *self.findings.entry(finding).or_insert(self.pool.add(packed))
+        let packed = json!([
+            said.map(|text| self.pool.text(text)),
+            self.place(span),
+            parts.map(|text| self.pool.text(&text))
+        ]);
+        *self
+            .findings
+            .entry(finding)
+            .or_insert(self.pool.add(packed))
     }
 
     fn check(&mut self, check: &Check) -> usize {
@@ -103,12 +129,12 @@ impl Packer<'_, '_> {
                 fact.text.clone()
             }
         };
-        let facts = Vec::from_iter(
-            check
-                .facts
-                .iter()
-                .flat_map(|fact| [self.pool.add(json!([fact.label, fact.verbatim])), self.pool.text(&text(fact))]),
-        );
+        let facts = Vec::from_iter(check.facts.iter().flat_map(|fact| {
+            [
+                self.pool.add(json!([fact.label, fact.verbatim])),
+                self.pool.text(&text(fact)),
+            ]
+        }));
         let packed = json!([
             self.pool.text(check.verdict.name()),
             self.pool.add(json!(facts)),
@@ -128,14 +154,22 @@ impl Packer<'_, '_> {
 
     fn job(&mut self, review: &JobReview, anchor: &str, starts: Vec<usize>) -> Value {
         let (job, now) = (review.job, self.outcome.context.settings.now);
-        let next = job
-            .next(now)
-            .map(|(at, timing)| if job.zone_name().is_some() { timing.zone.moment(at) } else { civil::moment(at) });
-        let command =
-            job.work.written.map(|command| prose::shortened(&self.outcome.context.masked(command), 2_000).into_owned());
+        let next = job.next(now).map(|(at, timing)| {
+            if job.zone_name().is_some() {
+                timing.zone.moment(at)
+            } else {
+                civil::moment(at)
+            }
+        });
+        let command = job.work.written.map(|command| {
+            prose::shortened(&self.outcome.context.masked(command), 2_000).into_owned()
+        });
         let shown = [
             &title(job),
-            &job.work.user.map(|user| self.outcome.context.masked(user).into_owned()).unwrap_or_default(),
+            &job.work
+                .user
+                .map(|user| self.outcome.context.masked(user).into_owned())
+                .unwrap_or_default(),
             &command.unwrap_or_default(),
             &job.in_words(),
             &next.unwrap_or_default(),
@@ -143,7 +177,8 @@ impl Packer<'_, '_> {
         ];
         // A command's last word is all that differs between most jobs.
         let verify = Vec::from_iter(review.verify.iter().flat_map(|line| {
-            <[&str; 2]>::from(line.split_at(line.rfind(' ').map_or(0, |at| at + 1))).map(|part| self.pool.text(part))
+            <[&str; 2]>::from(line.split_at(line.rfind(' ').map_or(0, |at| at + 1)))
+                .map(|part| self.pool.text(part))
         }));
         json!([
             anchor,
@@ -161,12 +196,25 @@ impl Packer<'_, '_> {
 
 pub fn of(outcome: &Outcome, review: &Review, anchors: &[String]) -> Value {
     let settings = outcome.context.settings;
-    let overview = Overview::of(&outcome.analysis.members, settings.now, settings.zones.utc());
-    let (week, mut known) = (Week::around(settings.now, &overview.zone), HashMap::default());
-    let mut packer = Packer { outcome, pool: Pool::default(), findings: HashMap::default() };
+    let overview = Overview::of(
+        &outcome.analysis.members,
+        settings.now,
+        settings.zones.utc(),
+    );
+    let (week, mut known) = (
+        Week::around(settings.now, &overview.zone),
+        HashMap::default(),
+    );
+    let mut packer = Packer {
+        outcome,
+        pool: Pool::default(),
+        findings: HashMap::default(),
+    };
     let jobs = Vec::from_iter(review.jobs.iter().zip(anchors).map(|(review, anchor)| {
-        let timings =
-            review.job.working_timings().filter(|timing| review.job.is_active() && timing.pattern().is_some());
+        let timings = review
+            .job
+            .working_timings()
+            .filter(|timing| review.job.is_active() && timing.pattern().is_some());
         let starts = timings
             .map(|timing| {
                 *known

@@ -14,20 +14,32 @@ pub struct Week<'z> {
 
 impl<'z> Week<'z> {
     pub fn around(now: i64, zone: &'z Zone) -> Week<'z> {
-        Week { zone, start: (zone.wall(now).div_euclid(DAY) - 1) * DAY }
+        Week {
+            zone,
+            start: (zone.wall(now).div_euclid(DAY) - 1) * DAY,
+        }
     }
 
     pub fn days(&self) -> Vec<String> {
-        (0..DAYS).map(|day| civil::day(self.start + day * DAY)).collect()
+        (0..DAYS)
+            .map(|day| civil::day(self.start + day * DAY))
+            .collect()
     }
 
     /// The wall-clock minutes since the first midnight that have a start, as triples of the first, the step and the count.
     pub fn minutes(&self, timing: &Timing) -> Vec<i64> {
-        let (from, until) = (self.zone.instant(self.start), self.zone.instant(self.start + DAYS * DAY));
-        let starts =
-            std::iter::successors(timing.next(from - 1), |at| timing.next(at - at.rem_euclid(MINUTE) + MINUTE - 1));
-        let mut minutes =
-            Vec::from_iter(starts.take_while(|at| *at < until).map(|at| (self.zone.wall(at) - self.start) / MINUTE));
+        let (from, until) = (
+            self.zone.instant(self.start),
+            self.zone.instant(self.start + DAYS * DAY),
+        );
+        let starts = std::iter::successors(timing.next(from - 1), |at| {
+            timing.next(at - at.rem_euclid(MINUTE) + MINUTE - 1)
+        });
+        let mut minutes = Vec::from_iter(
+            starts
+                .take_while(|at| *at < until)
+                .map(|at| (self.zone.wall(at) - self.start) / MINUTE),
+        );
         minutes.sort_unstable();
         minutes.dedup();
         let mut runs = Vec::<[i64; 3]>::new();

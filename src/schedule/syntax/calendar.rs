@@ -45,34 +45,78 @@ fn parser<'a>(text: &'a str) -> impl Parser<'a, &'a str, Calendar<'a>, extra::Er
     let part = number
         .then(just("..").ignore_then(number).or_not())
         .then(just('/').ignore_then(number).or_not())
-        .map(|((start, stop), repeat)| Part { start, stop, repeat });
+        .map(|((start, stop), repeat)| Part {
+            start,
+            stop,
+            repeat,
+        });
     let chain = just('*')
         .map(|_| Vec::new())
         .or(part.separated_by(just(',')).at_least(1).collect())
-        .map_with(move |parts, extra| Chain { range: range_in(text, extra.slice()), parts });
+        .map_with(move |parts, extra| Chain {
+            range: range_in(text, extra.slice()),
+            parts,
+        });
     let gap = just(' ').repeated().at_least(1).or(end());
 
-    let name = any().filter(char::is_ascii_alphabetic).repeated().at_least(1).to_slice();
-    let names = name.then(just("..").or(just("-")).ignore_then(name).or_not()).map(|(a, b)| (a, b.unwrap_or(a)));
-    let weekdays = names.separated_by(just(',')).at_least(1).allow_trailing().collect::<Vec<_>>();
-    let weekdays = weekdays.map_with(move |days, extra| (days, range_in(text, extra.slice()))).then_ignore(gap);
+    let name = any()
+        .filter(char::is_ascii_alphabetic)
+        .repeated()
+        .at_least(1)
+        .to_slice();
+    let names = name
+        .then(just("..").or(just("-")).ignore_then(name).or_not())
+        .map(|(a, b)| (a, b.unwrap_or(a)));
+    let weekdays = names
+        .separated_by(just(','))
+        .at_least(1)
+        .allow_trailing()
+        .collect::<Vec<_>>();
+    let weekdays = weekdays
+        .map_with(move |days, extra| (days, range_in(text, extra.slice())))
+        .then_ignore(gap);
 
     let day = just('-').to(false).or(just('~').to(true)).then(chain);
-    let with_year = chain.then_ignore(just('-')).then(chain).then(day).map(|((y, m), (end, d))| (vec![y, m, d], end));
-    let date = with_year.or(chain.then(day).map(|(m, (end, d))| (vec![m, d], end))).then_ignore(gap);
-    let time = chain.separated_by(just(':')).at_least(2).at_most(3).collect::<Vec<_>>();
+    let with_year = chain
+        .then_ignore(just('-'))
+        .then(chain)
+        .then(day)
+        .map(|((y, m), (end, d))| (vec![y, m, d], end));
+    let date = with_year
+        .or(chain.then(day).map(|(m, (end, d))| (vec![m, d], end)))
+        .then_ignore(gap);
+    let time = chain
+        .separated_by(just(':'))
+        .at_least(2)
+        .at_most(3)
+        .collect::<Vec<_>>();
     let date_and_time = date.or_not().then(time.or_not()).map(|(date, time)| {
         let (date, from_end) = date.unwrap_or_default();
-        Calendar { date, from_end, time: time.unwrap_or_default(), ..Calendar::default() }
+        Calendar {
+            date,
+            from_end,
+            time: time.unwrap_or_default(),
+            ..Calendar::default()
+        }
     });
     let epoch = just('@')
         .then(any().filter(char::is_ascii_whitespace).repeated())
         .then(just('+').or_not())
         .ignore_then(digits.to_slice())
-        .map(|epoch| Calendar { epoch: Some(epoch), ..Calendar::default() });
+        .map(|epoch| Calendar {
+            epoch: Some(epoch),
+            ..Calendar::default()
+        });
 
-    weekdays.or_not().then(epoch.or(date_and_time)).map(|(weekdays, calendar)| {
-        let (weekdays, weekday_range) = weekdays.unwrap_or_default();
-        Calendar { weekdays, weekday_range, ..calendar }
-    })
+    weekdays
+        .or_not()
+        .then(epoch.or(date_and_time))
+        .map(|(weekdays, calendar)| {
+            let (weekdays, weekday_range) = weekdays.unwrap_or_default();
+            Calendar {
+                weekdays,
+                weekday_range,
+                ..calendar
+            }
+        })
 }

@@ -31,15 +31,26 @@ fn parser<'a>() -> impl Parser<'a, &'a str, Vec<Item<'a>>> {
         .then(rest)
         .map_with(|(((start, end), step), rest), extra| {
             let span: SimpleSpan = extra.span();
-            Item { range: span.into_range(), start, end, step, rest }
+            Item {
+                range: span.into_range(),
+                start,
+                end,
+                step,
+                rest,
+            }
         })
         .separated_by(just(','))
         .collect()
 }
 
 /// The runs of non-blank text in `text`, with their byte ranges.
-pub fn columns(text: &str, is_blank: impl Fn(char) -> bool) -> impl Iterator<Item = (Range<usize>, &str)> {
-    text.split(is_blank).filter(|word| !word.is_empty()).map(move |word| (range_in(text, word), word))
+pub fn columns(
+    text: &str,
+    is_blank: impl Fn(char) -> bool,
+) -> impl Iterator<Item = (Range<usize>, &str)> {
+    text.split(is_blank)
+        .filter(|word| !word.is_empty())
+        .map(move |word| (range_in(text, word), word))
 }
 
 /// Cron daemons separate columns with these two characters only.
@@ -49,5 +60,6 @@ pub fn is_blank(c: char) -> bool {
 
 /// A run of ASCII digits. Values too large to hold saturate, which is out of range for every field.
 pub fn number(text: &str) -> Option<u32> {
-    (!text.is_empty() && text.bytes().all(|b| b.is_ascii_digit())).then(|| text.parse().unwrap_or(u32::MAX))
+    (!text.is_empty() && text.bytes().all(|b| b.is_ascii_digit()))
+        .then(|| text.parse().unwrap_or(u32::MAX))
 }

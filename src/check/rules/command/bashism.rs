@@ -33,8 +33,18 @@ fn ash_has(bashism: Bashism, text: Text) -> bool {
 
 pub fn script(job: &Job, out: &mut Reporter) {
     for (script, command) in scripts::shell_scripts(job) {
-        let Some(shell) = lesser_shell(command).filter(|_| !command.text.value.contains("BASH")) else { continue };
-        let Some(Found { text, effect, instead }) = find(command) else { continue };
+        let Some(shell) = lesser_shell(command).filter(|_| !command.text.value.contains("BASH"))
+        else {
+            continue;
+        };
+        let Some(Found {
+            text,
+            effect,
+            instead,
+        }) = find(command)
+        else {
+            continue;
+        };
         out.report(Warning, text.span, || {
             let or_bash = if script.is_executed || script.chain.is_empty() {
                 "begin the script with `#!/bin/bash`"
@@ -55,14 +65,30 @@ pub fn script(job: &Job, out: &mut Reporter) {
 pub fn job(job: &Job, out: &mut Reporter) {
     script(job, out);
     for command in &job.work.commands {
-        let Some(shell) = lesser_shell(command) else { continue };
-        let Some(Found { text, effect, instead }) = find(command) else { continue };
-        let is_detected = out.context.host_of(job.span.file).is_some_and(|host| host.sh().is_some());
+        let Some(shell) = lesser_shell(command) else {
+            continue;
+        };
+        let Some(Found {
+            text,
+            effect,
+            instead,
+        }) = find(command)
+        else {
+            continue;
+        };
+        let is_detected = out
+            .context
+            .host_of(job.span.file)
+            .is_some_and(|host| host.sh().is_some());
         let severity = affected(job.dialect, |daemon| daemon.sh == Shell::Dash)
             .filter(|_| !is_detected)
             .map_or(Warning, |daemons| daemons.severity(Warning));
         out.report(severity, text.span, || {
-            let or_bash = if command.nested { "run it with `bash -c`" } else { "put `SHELL=/bin/bash` above the job" };
+            let or_bash = if command.nested {
+                "run it with `bash -c`"
+            } else {
+                "put `SHELL=/bin/bash` above the job"
+            };
             let place = if is_detected {
                 "on this host"
             } else if shell == "dash" {
@@ -85,65 +111,118 @@ fn find<'a>(command: &Command<'a>) -> Option<Found<'a>> {
             _ if is_ash && ash_has(bashism, text) => return None,
             Bashism::RedirectBoth if is_ash => ("`&>>` is a syntax error", "write `>> FILE 2>&1`"),
             // `2&>1` is a slip in any shell.
-            Bashism::RedirectBoth if target_of(command, text).is_some_and(|target| target.raw() == "1") => return None,
-            Bashism::RedirectBoth if text.value == "&>>" => {
-                ("`&>>` puts the job in the background and redirects nothing", "write `>> FILE 2>&1`")
+            Bashism::RedirectBoth
+                if target_of(command, text).is_some_and(|target| target.raw() == "1") =>
+            {
+                return None;
             }
-            Bashism::RedirectBoth => {
-                ("`&>` puts the job in the background and redirects nothing", "write `> FILE 2>&1`")
-            }
+            Bashism::RedirectBoth if text.value == "&>>" => (
+                "`&>>` puts the job in the background and redirects nothing",
+                "write `>> FILE 2>&1`",
+            ),
+            Bashism::RedirectBoth => (
+                "`&>` puts the job in the background and redirects nothing",
+                "write `> FILE 2>&1`",
+            ),
             Bashism::DuplicateToFile => ("`>& FILE` is a syntax error", "write `> FILE 2>&1`"),
             Bashism::HereString => ("`<<<` is a syntax error", "pipe from `echo`"),
-            Bashism::ProcessSubstitution => ("process substitution is a syntax error", "use a pipe"),
+            Bashism::ProcessSubstitution => {
+                ("process substitution is a syntax error", "use a pipe")
+            }
             Bashism::PipeBoth => ("`|&` is a syntax error", "write `2>&1 |`"),
             Bashism::DoubleBrackets(_) => ("`[[` is not found", "write `[`"),
             Bashism::Arithmetic => ("`((` starts two subshells", "write `[ $((...)) -ne 0 ]`"),
-            Bashism::Array => ("an array is a syntax error", "use `set --` or a plain list of words"),
+            Bashism::Array => (
+                "an array is a syntax error",
+                "use `set --` or a plain list of words",
+            ),
             Bashism::FunctionKeyword => ("`function` is a syntax error", "write `name() { ...; }`"),
-            Bashism::FunctionName => ("this function name is a syntax error", "use letters, digits and `_`"),
+            Bashism::FunctionName => (
+                "this function name is a syntax error",
+                "use letters, digits and `_`",
+            ),
             Bashism::CountingLoop => ("`for ((` is a syntax error", "write `for i in $(seq ...)`"),
-            Bashism::Fallthrough => ("this ending of a `case` branch is a syntax error", "write `;;`"),
-            Bashism::EditedParameter => ("this is a \"Bad substitution\"", "use `cut`, `sed` or `tr`"),
+            Bashism::Fallthrough => (
+                "this ending of a `case` branch is a syntax error",
+                "write `;;`",
+            ),
+            Bashism::EditedParameter => {
+                ("this is a \"Bad substitution\"", "use `cut`, `sed` or `tr`")
+            }
             Bashism::Braces => ("braces are not expanded", "write the words out"),
             Bashism::EscapedString => ("`$'...'` keeps its dollar and backslashes", "use `printf`"),
         };
-        Some(Found { text, effect, instead })
+        Some(Found {
+            text,
+            effect,
+            instead,
+        })
     });
     let builtin = || {
         command.all_calls().find_map(|call| {
             let (word, effect, instead) = match call.name {
                 "source" | "let" | "[" | "test" | "set" if is_ash => return None,
                 "source" => (call.program()?, "`source` is not found", "write `.`"),
-                "pushd" | "popd" | "shopt" | "declare" | "let" | "mapfile" if !command.syntax.defines(call.name) => {
-                    (call.program()?, "this builtin is not found", "use a POSIX form such as `cd`")
+                "pushd" | "popd" | "shopt" | "declare" | "let" | "mapfile"
+                    if !command.syntax.defines(call.name) =>
+                {
+                    (
+                        call.program()?,
+                        "this builtin is not found",
+                        "use a POSIX form such as `cd`",
+                    )
                 }
-                "[" | "test" => {
-                    (call.arguments().iter().find(|word| word.raw() == "==")?, "`==` makes the test fail", "write `=`")
-                }
-                "set" if call.operator() != "||" && !command.syntax.is_conditional(call.within) => (
-                    call.arguments().iter().find(|word| word.raw() == "pipefail")?,
-                    "`pipefail` is an illegal option that ends the shell",
-                    "test each step instead",
+                "[" | "test" => (
+                    call.arguments().iter().find(|word| word.raw() == "==")?,
+                    "`==` makes the test fail",
+                    "write `=`",
                 ),
+                "set" if call.operator() != "||" && !command.syntax.is_conditional(call.within) => {
+                    (
+                        call.arguments()
+                            .iter()
+                            .find(|word| word.raw() == "pipefail")?,
+                        "`pipefail` is an illegal option that ends the shell",
+                        "test each step instead",
+                    )
+                }
                 _ => return None,
             };
-            Some(Found { text: word.text, effect, instead })
+            Some(Found {
+                text: word.text,
+                effect,
+                instead,
+            })
         })
     };
     let random = || {
-        let parameter =
-            command.syntax.parameters.iter().find(|parameter| parameter.name == "RANDOM" && !command.sets("RANDOM"))?;
-        Some(Found { text: parameter.text, effect: "`RANDOM` is empty", instead: "use `shuf -i 0-300 -n 1`" })
+        let parameter = command
+            .syntax
+            .parameters
+            .iter()
+            .find(|parameter| parameter.name == "RANDOM" && !command.sets("RANDOM"))?;
+        Some(Found {
+            text: parameter.text,
+            effect: "`RANDOM` is empty",
+            instead: "use `shuf -i 0-300 -n 1`",
+        })
     };
-    in_syntax.or_else(builtin).or_else(|| if is_ash { None } else { random() })
+    in_syntax
+        .or_else(builtin)
+        .or_else(|| if is_ash { None } else { random() })
 }
 
 fn target_of<'a>(command: &Command<'a>, operator: Text) -> Option<Word<'a>> {
-    let redirects = command
-        .all_calls()
-        .flat_map(|call| &call.redirects)
-        .chain(command.syntax.blocks.iter().flat_map(|block| &block.redirects));
-    { redirects }.find(|redirect| redirect.operator.span == operator.span).map(|redirect| redirect.target)
+    let redirects = command.all_calls().flat_map(|call| &call.redirects).chain(
+        command
+            .syntax
+            .blocks
+            .iter()
+            .flat_map(|block| &block.redirects),
+    );
+    { redirects }
+        .find(|redirect| redirect.operator.span == operator.span)
+        .map(|redirect| redirect.target)
 }
 
 fn portable(command: &Command, found: Text) -> Option<Fix> {
@@ -153,7 +232,10 @@ fn portable(command: &Command, found: Text) -> Option<Fix> {
         "|&" => Fix::replace(found, "2>&1 |"),
         "&>" | "&>>" | ">&" => Fix::all([
             Fix::replace(found, found.value.replace('&', "")),
-            Some(Fix::edit(target_of(command, found)?.span().after(), " 2>&1")),
+            Some(Fix::edit(
+                target_of(command, found)?.span().after(),
+                " 2>&1",
+            )),
         ]),
         _ => None,
     }

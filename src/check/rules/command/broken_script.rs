@@ -2,13 +2,21 @@ use crate::check::rules::prelude::*;
 use crate::text::path;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    for script in job.work.scripts.iter().filter(|script| script.is_executed && !job.is_switched_off()) {
+    for script in job
+        .work
+        .scripts
+        .iter()
+        .filter(|script| script.is_executed && !job.is_switched_off())
+    {
         let (context, text) = (out.context, out.context.text(script.file));
         let first = text.part(text.value.split('\n').next().unwrap_or_default());
         let is_started_directly = job.work.commands.first().is_some_and(|command| {
             command.launch == Launch::Direct
                 && command.calls.iter().any(|call| {
-                    call.wrappers.is_empty() && call.program().is_some_and(|word| script.chain == [word.span()])
+                    call.wrappers.is_empty()
+                        && call
+                            .program()
+                            .is_some_and(|word| script.chain == [word.span()])
                 })
         });
         let (problem, help) = match () {
@@ -26,12 +34,16 @@ pub fn job(job: &Job, out: &mut Reporter) {
                     "make `#!/bin/sh` the first line".into(),
                 )
             }
-            _ if script.mode.is_some_and(|mode| mode & 0o111 == 0) => {
-                ("it is deployed without the execute bit".into(), "deploy it with mode 0755".into())
-            }
+            _ if script.mode.is_some_and(|mode| mode & 0o111 == 0) => (
+                "it is deployed without the execute bit".into(),
+                "deploy it with mode 0755".into(),
+            ),
             _ if script.keeps_mode && lost_execute_bit(context, script.file) => (
                 "it lacks the execute bit that other scripts here have".into(),
-                format!("run `chmod +x {}` and commit that", prose::shell_quoted(&context.source(script.file).path)),
+                format!(
+                    "run `chmod +x {}` and commit that",
+                    prose::shell_quoted(&context.source(script.file).path)
+                ),
             ),
             _ => match missing_interpreter(job, first.value, context) {
                 Some(interpreter) => (
@@ -43,7 +55,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
         };
         let detail = || {
             scripts::with_chain(
-                say(format!("`{}` cannot start: {problem}", excerpt(&script.path))).help(help),
+                say(format!(
+                    "`{}` cannot start: {problem}",
+                    excerpt(&script.path)
+                ))
+                .help(help),
                 job,
                 script,
             )
@@ -51,7 +67,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
         // A project's file may be changed on its way to the machine.
         match script.keeps_mode && job.deployment().is_none() {
             true => out.report(Warning, first.span, detail),
-            false if job.sole_work().and_then(Call::program).is_some_and(|word| script.chain == [word.span()]) => {
+            false
+                if job
+                    .sole_work()
+                    .and_then(Call::program)
+                    .is_some_and(|word| script.chain == [word.span()]) =>
+            {
                 out.refuse(first.span, detail)
             }
             false => out.report(Error, first.span, detail),
@@ -61,7 +82,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
 
 /// Git keeps this one bit. A checkout in which no script has it shows nothing.
 fn lost_execute_bit(context: Context, file: FileId) -> bool {
-    let (tree, is_executable) = (context.tree, |file: FileId| context.tree.mode(file).map(|mode| mode & 0o100 != 0));
+    let (tree, is_executable) = (context.tree, |file: FileId| {
+        context.tree.mode(file).map(|mode| mode & 0o100 != 0)
+    });
     is_executable(file) == Some(false)
         && tree
             .within(path::parent(tree.path(file)))
@@ -74,6 +97,8 @@ fn missing_interpreter<'t>(job: &Job, first_line: &'t str, context: Context) -> 
     let interpreter = first_line.strip_prefix("#!")?.split_whitespace().next()?;
     context
         .host_of(job.span.file)
-        .filter(|host| host.is_complete() && interpreter.starts_with('/') && host.lacks(interpreter))
+        .filter(|host| {
+            host.is_complete() && interpreter.starts_with('/') && host.lacks(interpreter)
+        })
         .map(|_| interpreter)
 }

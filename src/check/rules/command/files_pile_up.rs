@@ -17,11 +17,16 @@ pub fn job(job: &Job, out: &mut Reporter) {
         Some(short) => short.contains(['O', 'N', 'm', 'P', 'c']),
         None => word.text.has_hole() && !word.raw().contains("://"),
     };
-    let call = job
-        .calls()
-        .find(|call| call.name == "wget" && call.operator() != "&" && !call.arguments().iter().any(decides_output));
+    let call = job.calls().find(|call| {
+        call.name == "wget"
+            && call.operator() != "&"
+            && !call.arguments().iter().any(decides_output)
+    });
     if let Some(program) = call
-        .filter(|_| job.scheduler.has_cron_lines && job.calls().all(|call| !matches!(call.name, "mv" | "rm")))
+        .filter(|_| {
+            job.scheduler.has_cron_lines
+                && job.calls().all(|call| !matches!(call.name, "mv" | "rm"))
+        })
         .and_then(Call::program)
     {
         out.report(Note, program.span(), || {

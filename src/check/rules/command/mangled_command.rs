@@ -3,7 +3,9 @@ use crate::lang::shell;
 use crate::schedule::daemon::Daemon;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let (Some(written), Some(command)) = (job.work.written, job.work.commands.first()) else { return };
+    let (Some(written), Some(command)) = (job.work.written, job.work.commands.first()) else {
+        return;
+    };
     if memchr::memchr2(b'\\', b'#', written.value.as_bytes()).is_none()
         || !(job.scheduler.has_cron_lines || job.scheduler.counts_days)
     {
@@ -11,29 +13,48 @@ pub fn job(job: &Job, out: &mut Reporter) {
     }
     let words = || command.calls.iter().flat_map(|call| &call.words);
     let in_words = |needle: &str| {
-        words().filter(|word| word.raw().contains(needle)).find_map(|word| Some(word.text.find(needle)?.span))
+        words()
+            .filter(|word| word.raw().contains(needle))
+            .find_map(|word| Some(word.text.find(needle)?.span))
     };
     let quoted_escape = || {
         let is_quoted_escape = |word: &&Word| {
-            let is_quoted_format =
-                [r#""+\%"#, r"'+\%", r#"+"\%"#, r"+'\%"].iter().any(|start| word.raw().contains(start));
-            is_quoted_format || (!word.raw().contains("$(") && shell::unquoted(word.raw()).contains(r"\%"))
+            let is_quoted_format = [r#""+\%"#, r"'+\%", r#"+"\%"#, r"+'\%"]
+                .iter()
+                .any(|start| word.raw().contains(start));
+            is_quoted_format
+                || (!word.raw().contains("$(") && shell::unquoted(word.raw()).contains(r"\%"))
         };
-        let mut quoted = words().filter(|word| word.raw().contains(['"', '\'']) || word.raw().contains(r"\\"));
-        quoted.find(is_quoted_escape)?.text.find(r"\%").map(|escape| escape.span)
+        let mut quoted =
+            words().filter(|word| word.raw().contains(['"', '\'']) || word.raw().contains(r"\\"));
+        quoted
+            .find(is_quoted_escape)?
+            .text
+            .find(r"\%")
+            .map(|escape| escape.span)
     };
-    let mut check = |suffers: fn(&Daemon) -> bool, find: &dyn Fn() -> Option<Span>, what: &str, help: &str| {
-        if let Some(daemons) = affected(job.dialect, suffers)
-            && let Some(place) = find()
-        {
-            out.report(daemons.severity(Warning), place, || say(format!("{} {what}", daemons.who.title)).help(help));
-        }
-    };
+    let mut check =
+        |suffers: fn(&Daemon) -> bool, find: &dyn Fn() -> Option<Span>, what: &str, help: &str| {
+            if let Some(daemons) = affected(job.dialect, suffers)
+                && let Some(place) = find()
+            {
+                out.report(daemons.severity(Warning), place, || {
+                    say(format!("{} {what}", daemons.who.title)).help(help)
+                });
+            }
+        };
     if job.scheduler.counts_days {
-        let is_removed = |(at, _): &(usize, &str)| !written.value[at + 1..].starts_with(['\n', '%']);
+        let is_removed =
+            |(at, _): &(usize, &str)| !written.value[at + 1..].starts_with(['\n', '%']);
         check(
             |daemon| !daemon.modern_anacron,
-            &|| written.value.match_indices('\\').find(is_removed).map(|(at, _)| written.range(at..at + 1).span),
+            &|| {
+                written
+                    .value
+                    .match_indices('\\')
+                    .find(is_removed)
+                    .map(|(at, _)| written.range(at..at + 1).span)
+            },
             "has an anacron that removes this backslash",
             "move the command into a script",
         );
@@ -52,7 +73,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
     );
     check(
         |daemon| daemon.hash_cuts_line,
-        &|| in_words("#").filter(|_| job.triggers.iter().all(|trigger| !trigger.text.value.starts_with('@'))),
+        &|| {
+            in_words("#").filter(|_| {
+                job.triggers
+                    .iter()
+                    .all(|trigger| !trigger.text.value.starts_with('@'))
+            })
+        },
         "cuts the line at this `#`, even in quotes",
         "move the command into a script",
     );

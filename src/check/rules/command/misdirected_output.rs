@@ -1,16 +1,25 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    for call in job.shell_commands().flat_map(|command| &command.calls).filter(|call| call.operator() != "|") {
-        let Some(at) =
-            call.redirects.iter().position(|redirect| redirect.operator.value == "2>&" && redirect.target.raw() == "1")
+    for call in job
+        .shell_commands()
+        .flat_map(|command| &command.calls)
+        .filter(|call| call.operator() != "|")
+    {
+        let Some(at) = call
+            .redirects
+            .iter()
+            .position(|redirect| redirect.operator.value == "2>&" && redirect.target.raw() == "1")
         else {
             continue;
         };
-        let (joined, is_output) =
-            (call.redirects[at].operator.span.to(call.redirects[at].target.span()), |redirect: &&Redirect| {
-                matches!(redirect.operator.value, ">" | ">>" | "1>" | "1>>")
-            });
+        let (joined, is_output) = (
+            call.redirects[at]
+                .operator
+                .span
+                .to(call.redirects[at].target.span()),
+            |redirect: &&Redirect| matches!(redirect.operator.value, ">" | ">>" | "1>" | "1>>"),
+        );
         if let Some(filter) = call
             .words
             .iter()
@@ -27,14 +36,21 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .fix(Fix::replace(filter.text, format!("| {}", filter.raw())))
             });
         } else if let Some(file) = call.redirects[at..].iter().find(is_output).filter(|file| {
-            file.target.raw() != "/dev/null" && !call.redirects[..at].iter().any(|earlier| is_output(&earlier))
+            file.target.raw() != "/dev/null"
+                && !call.redirects[..at]
+                    .iter()
+                    .any(|earlier| is_output(&earlier))
         }) {
             out.report(Note, joined, || {
                 say(format!(
                     "`2>&1` stands before the redirection, so errors do not reach `{}`",
                     excerpt(file.target.raw())
                 ))
-                .help(format!("write `{} {} 2>&1`", file.operator.value, excerpt(file.target.raw())))
+                .help(format!(
+                    "write `{} {} 2>&1`",
+                    file.operator.value,
+                    excerpt(file.target.raw())
+                ))
             });
         }
     }

@@ -3,30 +3,45 @@ use crate::read::native::whereabouts::is_packaged;
 use crate::text::path;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let calls = job.work.commands.iter().filter(|command| !command.is_elsewhere).flat_map(|command| &command.calls);
-    for word in
-        calls.flat_map(|call| call.started().chain(call.script().filter(|_| !call.has_wrapper(Role::Container))))
-    {
+    let calls = job
+        .work
+        .commands
+        .iter()
+        .filter(|command| !command.is_elsewhere)
+        .flat_map(|command| &command.calls);
+    for word in calls.flat_map(|call| {
+        call.started()
+            .chain(call.script().filter(|_| !call.has_wrapper(Role::Container)))
+    }) {
         if word.raw().starts_with("http://") || word.raw().starts_with("https://") {
             out.report(Error, word.span(), || {
                 say("an address is no command, so the job fails with \"not found\"")
                     .help("fetch it with `curl -fsS` in front")
             });
-        } else if let Some((place, installed)) =
-            job.deployment().and_then(|deployment| evidently_meant(&deployment.target, word, out.context))
+        } else if let Some((place, installed)) = job
+            .deployment()
+            .and_then(|deployment| evidently_meant(&deployment.target, word, out.context))
         {
             out.report(Warning, word.span(), || {
-                say(format!("nothing here installs `{}`, but `{}` is installed", excerpt(word.raw()), excerpt(place)))
-                    .help(format!("write `{}`", excerpt(place)))
-                    .related(installed.declared, "installed here")
-                    .fix(Fix::replace(word.text, place))
+                say(format!(
+                    "nothing here installs `{}`, but `{}` is installed",
+                    excerpt(word.raw()),
+                    excerpt(place)
+                ))
+                .help(format!("write `{}`", excerpt(place)))
+                .related(installed.declared, "installed here")
+                .fix(Fix::replace(word.text, place))
             });
         }
     }
 }
 
 /// A file of the target whose path is a slip away from one that is neither there nor a file of the project.
-fn evidently_meant<'t>(target: &'t Target, word: &Word, context: Context) -> Option<(&'t String, &'t Installed)> {
+fn evidently_meant<'t>(
+    target: &'t Target,
+    word: &Word,
+    context: Context,
+) -> Option<(&'t String, &'t Installed)> {
     let wanted = word.text.value;
     let (name, directory) = (path::name(wanted), path::parent(wanted));
     if !wanted.starts_with('/')
@@ -38,8 +53,13 @@ fn evidently_meant<'t>(target: &'t Target, word: &Word, context: Context) -> Opt
     {
         return None;
     }
-    let neighbours =
-        || target.files.range(directory.to_owned()..).take_while(|(place, _)| place.starts_with(directory)).take(500);
+    let neighbours = || {
+        target
+            .files
+            .range(directory.to_owned()..)
+            .take_while(|(place, _)| place.starts_with(directory))
+            .take(500)
+    };
     let without_digits = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     let is_slip = |own: &str| {
         path::stem(own) == name
@@ -49,14 +69,20 @@ fn evidently_meant<'t>(target: &'t Target, word: &Word, context: Context) -> Opt
     let is_meant = |place: &str| match path::parent(place) == directory {
         true => {
             is_slip(path::name(place))
-                && context.tree.named(name).iter().all(|file| target.files[place].content == Some(*file))
+                && context
+                    .tree
+                    .named(name)
+                    .iter()
+                    .all(|file| target.files[place].content == Some(*file))
         }
         false => path::name(place) == name && path::parent(path::parent(place)) == directory,
     };
     let may_be_any = neighbours().any(|(place, _)| path::name(place).contains('‹'));
     neighbours()
         .find(|(place, installed)| {
-            installed.content.is_some() && installed.mode.is_none_or(|mode| mode & 0o111 != 0) && is_meant(place)
+            installed.content.is_some()
+                && installed.mode.is_none_or(|mode| mode & 0o111 != 0)
+                && is_meant(place)
         })
         .filter(|_| !may_be_any)
 }

@@ -1,12 +1,21 @@
 use crate::check::rules::prelude::*;
 
-const SESSION: [&str; 7] =
-    ["DISPLAY", "DBUS_SESSION", "XDG_RUNTIME_DIR", "dbus-launch", "dbus-run-session", "xvfb", "-display"];
+const SESSION: [&str; 7] = [
+    "DISPLAY",
+    "DBUS_SESSION",
+    "XDG_RUNTIME_DIR",
+    "dbus-launch",
+    "dbus-run-session",
+    "xvfb",
+    "-display",
+];
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let needs_it = |(_, call): &(_, &Call)| call.is(Trait::NeedsDesktop) && job.scheduler.has_cron_lines;
-    let Some((script, program)) =
-        scripts::all_steps(job).find(needs_it).and_then(|(script, call)| Some((script, call.program()?)))
+    let needs_it =
+        |(_, call): &(_, &Call)| call.is(Trait::NeedsDesktop) && job.scheduler.has_cron_lines;
+    let Some((script, program)) = scripts::all_steps(job)
+        .find(needs_it)
+        .and_then(|(script, call)| Some((script, call.program()?)))
     else {
         return;
     };

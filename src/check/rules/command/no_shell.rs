@@ -2,9 +2,24 @@ use crate::check::rules::prelude::*;
 use crate::lang::shell;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    for command in job.work.commands.iter().filter(|command| command.launch == Launch::Direct) {
-        let is_list = command.calls.iter().flat_map(|call| &call.words).any(|word| word.exact);
-        let Some(found) = (if is_list { in_list(command) } else { in_line(command) }) else { continue };
+    for command in job
+        .work
+        .commands
+        .iter()
+        .filter(|command| command.launch == Launch::Direct)
+    {
+        let is_list = command
+            .calls
+            .iter()
+            .flat_map(|call| &call.words)
+            .any(|word| word.exact);
+        let Some(found) = (if is_list {
+            in_list(command)
+        } else {
+            in_line(command)
+        }) else {
+            continue;
+        };
         out.report(Warning, found.span, || {
             let help = if is_list {
                 "write `command: [\"/bin/sh\", \"-c\", \"...\"]`, or one list item per argument"
@@ -18,19 +33,27 @@ pub fn job(job: &Job, out: &mut Reporter) {
 }
 
 fn in_list<'a>(command: &Command<'a>) -> Option<Text<'a>> {
-    let call = command.calls.first().filter(|call| !call.is(Trait::HandsOver))?;
-    let first = call.words.first().filter(|word| word.raw().trim().contains(' ') && !word.text.has_hole());
+    let call = command
+        .calls
+        .first()
+        .filter(|call| !call.is(Trait::HandsOver))?;
+    let first = call
+        .words
+        .first()
+        .filter(|word| word.raw().trim().contains(' ') && !word.text.has_hole());
     first
-        .or(call.words.iter().find(|word| matches!(word.raw(), "&&" | "||" | "|" | ">" | ">>" | "2>&1")))
+        .or(call
+            .words
+            .iter()
+            .find(|word| matches!(word.raw(), "&&" | "||" | "|" | ">" | ">>" | "2>&1")))
         .map(|word| word.text)
 }
 
 fn in_line<'a>(command: &Command<'a>) -> Option<Text<'a>> {
     command.calls.iter().find_map(|call| {
-        let builtin = call
-            .words
-            .first()
-            .filter(|word| matches!(word.raw(), "cd" | "source" | "export") || shell::is_assignment(word.raw()));
+        let builtin = call.words.first().filter(|word| {
+            matches!(word.raw(), "cd" | "source" | "export") || shell::is_assignment(word.raw())
+        });
         // Inside a word, as in a URL or a regular expression, these characters are meant literally.
         let is_operator = |word: &&Word| {
             let raw = word.raw();
@@ -42,35 +65,56 @@ fn in_line<'a>(command: &Command<'a>) -> Option<Text<'a>> {
         };
         let expands = |word: &&Word| {
             let (raw, bare) = (word.raw(), shell::exposed(word.raw(), false));
-            let substitutes = raw.starts_with("\"$(") || bare.contains("$(") || raw.starts_with('`');
+            let substitutes =
+                raw.starts_with("\"$(") || bare.contains("$(") || raw.starts_with('`');
             substitutes
                 || raw.starts_with("~/")
                 || (raw.starts_with('/') && bare.contains('*') && !call.is(Trait::TakesPatterns))
         };
         let hands_over = call.is(Trait::HandsOver) || call.inline_script().is_some();
-        let expanding = || call.arguments().iter().find(expands).filter(|_| !hands_over);
+        let expanding = || {
+            call.arguments()
+                .iter()
+                .find(expands)
+                .filter(|_| !hands_over)
+        };
         builtin
             .or_else(expanding)
-            .or_else(|| call.words.iter().find(is_operator).filter(|_| call.name != "ssh"))
+            .or_else(|| {
+                call.words
+                    .iter()
+                    .find(is_operator)
+                    .filter(|_| call.name != "ssh")
+            })
             .map(|word| word.text)
     })
 }
 
 pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
     for container in manifest.containers().iter() {
-        let (Some(image), Some(program)) =
-            (container.str_at("image"), container.get("command").and_then(|list| list.items().first()?.text()))
-        else {
+        let (Some(image), Some(program)) = (
+            container.str_at("image"),
+            container
+                .get("command")
+                .and_then(|list| list.items().first()?.text()),
+        ) else {
             continue;
         };
-        let has_none = ["gcr.io/distroless/", "registry.k8s.io/kubectl", "rancher/kubectl"]
-            .iter()
-            .any(|start| image.starts_with(start))
+        let has_none = [
+            "gcr.io/distroless/",
+            "registry.k8s.io/kubectl",
+            "rancher/kubectl",
+        ]
+        .iter()
+        .any(|start| image.starts_with(start))
             && !image.contains("debug");
         if has_none && matches!(program.value.rsplit('/').next(), Some("sh" | "bash")) {
             out.report(Warning, program.span, || {
-                say(format!("the image `{}` contains no shell, so the container cannot start", excerpt(image)))
-                    .help("give the program and its arguments directly")
+                say(format!(
+                    "the image `{}` contains no shell, so the container cannot start",
+                    excerpt(image)
+                ))
+                .help("give the program and its arguments directly")
             });
         }
     }

@@ -4,10 +4,15 @@ use crate::read::native::whereabouts::locate;
 /// The directory of a program, and whether the files show that rather than custom.
 fn directory_of(job: &Job, name: &str, context: Context) -> Option<(&'static str, bool)> {
     let traits = programs::traits(name);
-    let has_files = job.deployment().is_some() || job.input.is_on_host || !context.tree.named(name).is_empty();
-    let holds_it = |directory: &&str| has_files && locate(context, job, &format!("{directory}/{name}")).is_some();
-    let usual =
-        traits.has(Trait::InSbin).then_some("/usr/sbin").or(traits.has(Trait::InLocal).then_some("/usr/local/bin"));
+    let has_files =
+        job.deployment().is_some() || job.input.is_on_host || !context.tree.named(name).is_empty();
+    let holds_it = |directory: &&str| {
+        has_files && locate(context, job, &format!("{directory}/{name}")).is_some()
+    };
+    let usual = traits
+        .has(Trait::InSbin)
+        .then_some("/usr/sbin")
+        .or(traits.has(Trait::InLocal).then_some("/usr/local/bin"));
     ["/usr/local/bin", "/usr/local/sbin"]
         .into_iter()
         .find(holds_it)
@@ -16,8 +21,14 @@ fn directory_of(job: &Job, name: &str, context: Context) -> Option<(&'static str
 }
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let (context, host) = (out.context, out.context.host_of(job.span.file).filter(|host| host.is_complete()));
-    if !job.scheduler.has_cron_lines || job.work.variable("PATH").is_some_and(Text::is_placeholder) {
+    let (context, host) = (
+        out.context,
+        out.context
+            .host_of(job.span.file)
+            .filter(|host| host.is_complete()),
+    );
+    if !job.scheduler.has_cron_lines || job.work.variable("PATH").is_some_and(Text::is_placeholder)
+    {
         return;
     }
     // On a whole system `missing-program` looks for the programs of the job's own line.
@@ -48,28 +59,51 @@ pub fn job(job: &Job, out: &mut Reporter) {
             continue;
         };
         let lacks = |path: &str| {
-            !path.split(':').any(|entry| entry == directory || Some(entry) == directory.strip_prefix("/usr"))
+            !path
+                .split(':')
+                .any(|entry| entry == directory || Some(entry) == directory.strip_prefix("/usr"))
         };
         let lacking = affected(job.dialect, |daemon| {
-            job.work.variable("PATH").map(|path| path.value).or(daemon.default_path).is_some_and(lacks)
+            job.work
+                .variable("PATH")
+                .map(|path| path.value)
+                .or(daemon.default_path)
+                .is_some_and(lacks)
         });
         let is_found_anyway = || {
-            job.work.all_commands().any(|command| command.sets("PATH") || command.syntax.defines(word.raw()))
+            job.work
+                .all_commands()
+                .any(|command| command.sets("PATH") || command.syntax.defines(word.raw()))
                 || scripts::has_unknown_environment(job)
                 || job.image().is_some_and(|image| image.saves_environment)
                 || host.is_some_and(|host| !host.lacks(&format!("/usr/bin/{}", word.raw())))
         };
-        let Some(daemons) = lacking.filter(|_| !is_found_anyway()) else { continue };
+        let Some(daemons) = lacking.filter(|_| !is_found_anyway()) else {
+            continue;
+        };
         out.report(
-            if is_shown || directory == "/usr/sbin" { daemons.severity(Warning) } else { Note },
+            if is_shown || directory == "/usr/sbin" {
+                daemons.severity(Warning)
+            } else {
+                Note
+            },
             word.span(),
             || {
-                let (name, lives) = (word.raw(), if is_shown { "is installed" } else { "usually lives" });
+                let (name, lives) = (
+                    word.raw(),
+                    if is_shown {
+                        "is installed"
+                    } else {
+                        "usually lives"
+                    },
+                );
                 let detail = say(format!(
                     "`{name}` {lives} in {directory}, which is not on this job's `PATH` with {}",
                     daemons.who.title
                 ))
-                .help(format!("write `{directory}/{name}`, or set `PATH=` above the job"))
+                .help(format!(
+                    "write `{directory}/{name}`, or set `PATH=` above the job"
+                ))
                 .fix(Fix::replace(word.text, format!("{directory}/{name}")).filter(|_| is_shown));
                 scripts::placed(detail, job, script)
             },

@@ -1,8 +1,9 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let mut before_cd =
-        job.calls().take_while(|call| job.scheduler.has_cron_lines && !matches!(call.name, "cd" | "pushd"));
+    let mut before_cd = job
+        .calls()
+        .take_while(|call| job.scheduler.has_cron_lines && !matches!(call.name, "cd" | "pushd"));
     if let Some(word) = before_cd.find_map(relative_word) {
         out.report(Note, word.span(), || {
             say(format!(
@@ -15,14 +16,28 @@ pub fn job(job: &Job, out: &mut Reporter) {
 }
 
 fn relative_word<'c, 'a>(call: &'c Call<'a>) -> Option<&'c Word<'a>> {
-    let is_bare = |word: &&Word| word.raw().starts_with(|c: char| c.is_ascii_alphabetic()) && word.literal().is_some();
+    let is_bare = |word: &&Word| {
+        word.raw().starts_with(|c: char| c.is_ascii_alphabetic()) && word.literal().is_some()
+    };
     let is_here = !call.has_wrapper(Role::Container);
-    let mut words = call.words.iter().chain(call.redirects.iter().map(|redirect| &redirect.target));
+    let mut words = call
+        .words
+        .iter()
+        .chain(call.redirects.iter().map(|redirect| &redirect.target));
     // A shell also looks for its script on `PATH`.
     let is_script = |word: &&Word| !call.is(Trait::Shell) || word.raw().contains('/');
     words
         .find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"))
         .filter(|_| is_here)
-        .or_else(|| call.program().filter(|word| word.raw().contains('/')).filter(is_bare))
-        .or_else(|| call.script().filter(|_| is_here).filter(is_script).filter(is_bare))
+        .or_else(|| {
+            call.program()
+                .filter(|word| word.raw().contains('/'))
+                .filter(is_bare)
+        })
+        .or_else(|| {
+            call.script()
+                .filter(|_| is_here)
+                .filter(is_script)
+                .filter(is_bare)
+        })
 }

@@ -3,13 +3,16 @@ use crate::lang::unit::specifiers;
 use crate::read::native::cron_line::bare_percents;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let (Some(written), Some(command)) =
-        (job.work.written.filter(|_| job.scheduler.has_cron_lines), job.work.commands.first())
-    else {
+    let (Some(written), Some(command)) = (
+        job.work.written.filter(|_| job.scheduler.has_cron_lines),
+        job.work.commands.first(),
+    ) else {
         return;
     };
     let cut = command.text.value.len();
-    if cut == written.value.len() || command.syntax.comment.is_some() || feeds_input(command, &written.value[cut + 1..])
+    if cut == written.value.len()
+        || command.syntax.comment.is_some()
+        || feeds_input(command, &written.value[cut + 1..])
     {
         return;
     }
@@ -41,14 +44,26 @@ pub fn job(job: &Job, out: &mut Reporter) {
 
 /// The text after `%` is meant as standard input.
 fn feeds_input(command: &Command, input: &str) -> bool {
-    let Some(call) = command.calls.last().filter(|_| command.syntax.error.is_none() && input.len() > 1) else {
+    let Some(call) = command
+        .calls
+        .last()
+        .filter(|_| command.syntax.error.is_none() && input.len() > 1)
+    else {
         return false;
     };
-    let last = if command.text.value.ends_with(' ') { "" } else { call.words.last().map_or("", Word::raw) };
+    let last = if command.text.value.ends_with(' ') {
+        ""
+    } else {
+        call.words.last().map_or("", Word::raw)
+    };
     let reads_input = call.is(Trait::ReadsInput);
-    let is_format = last.contains(['+', '=']) || last.ends_with(|c: char| c.is_ascii_digit()) && !reads_input;
+    let is_format =
+        last.contains(['+', '=']) || last.ends_with(|c: char| c.is_ascii_digit()) && !reads_input;
     !is_format
-        && (reads_input || (input.ends_with('%') && !input.ends_with(r"\%") && input.starts_with(char::is_alphabetic)))
+        && (reads_input
+            || (input.ends_with('%')
+                && !input.ends_with(r"\%")
+                && input.starts_with(char::is_alphabetic)))
 }
 
 pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
@@ -59,38 +74,58 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
             || (version >= 256 && letter == 'D')
     };
     let parts = timer.service.iter().flat_map(|service| &service.parts);
-    for (part, entry) in
-        parts.flat_map(|part| part.lines.entries.iter().map(move |entry| (part, entry))).filter(|(_, entry)| {
-            entry.section == "Service" && (entry.key.value.starts_with("Exec") || entry.key.value == "Environment")
+    for (part, entry) in parts
+        .flat_map(|part| part.lines.entries.iter().map(move |entry| (part, entry)))
+        .filter(|(_, entry)| {
+            entry.section == "Service"
+                && (entry.key.value.starts_with("Exec") || entry.key.value == "Environment")
         })
     {
         let value = entry.value;
         let in_date_format = |at: usize| {
             let before = &value.value[..at];
-            before
-                .rsplit_once("date ")
-                .is_some_and(|(_, arguments)| arguments.contains('+') && !arguments.contains([')', ';', '|', '`', '>']))
+            before.rsplit_once("date ").is_some_and(|(_, arguments)| {
+                arguments.contains('+') && !arguments.contains([')', ';', '|', '`', '>'])
+            })
         };
         let faulty: Vec<_> = specifiers(value.value)
             .take(200)
             .filter(|(at, letter)| !is_specifier(*letter) || in_date_format(*at))
             .collect();
-        let Some(&(at, letter)) = faulty.iter().find(|(_, letter)| !is_specifier(*letter)).or(faulty.first()) else {
+        let Some(&(at, letter)) = faulty
+            .iter()
+            .find(|(_, letter)| !is_specifier(*letter))
+            .or(faulty.first())
+        else {
             continue;
         };
-        let is_dropped = part.drop_in.is_some() || value.value.starts_with('-') || entry.key.value == "Environment";
+        let is_dropped = part.drop_in.is_some()
+            || value.value.starts_with('-')
+            || entry.key.value == "Environment";
         let (span, detail) = (value.range(at..at + 2).span, || {
             let message = match is_specifier(letter) {
-                true => format!("systemd replaces `%{letter}` with a value of its own before `date` sees it"),
+                true => format!(
+                    "systemd replaces `%{letter}` with a value of its own before `date` sees it"
+                ),
                 false if is_dropped => {
                     format!("`%{letter}` is not a systemd specifier, so systemd drops this setting")
                 }
-                false => format!("`%{letter}` is not a systemd specifier, so systemd refuses the service"),
+                false => format!(
+                    "`%{letter}` is not a systemd specifier, so systemd refuses the service"
+                ),
             };
             say(message)
                 .help("write `%%` for each literal `%`; quotes and backslashes do not protect it")
-                .fix(Fix::all(faulty.iter().map(|(at, _)| Fix::replace(value.range(*at..at + 1), "%%"))))
+                .fix(Fix::all(
+                    faulty
+                        .iter()
+                        .map(|(at, _)| Fix::replace(value.range(*at..at + 1), "%%")),
+                ))
         });
-        if is_dropped || is_specifier(letter) { out.report(Error, span, detail) } else { out.refuse(span, detail) }
+        if is_dropped || is_specifier(letter) {
+            out.report(Error, span, detail)
+        } else {
+            out.refuse(span, detail)
+        }
     }
 }

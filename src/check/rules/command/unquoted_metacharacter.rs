@@ -4,17 +4,22 @@ use crate::lang::shell;
 pub fn job(job: &Job, out: &mut Reporter) {
     for command in job.shell_commands() {
         for call in &command.calls {
-            if let (Some(url), Some(operator)) = (call.words.last(), call.then.filter(|operator| operator.value == "&"))
-                && url.raw().contains("://")
-                && let rest = &command.text.value[crate::text::range_in(command.text.value, url.raw()).start..]
-                && let Some(whole) = rest
-                    .split_whitespace()
-                    .next()
-                    .filter(|whole| whole.len() > url.raw().len() + 1 && !whole[url.raw().len()..].starts_with("&>"))
+            if let (Some(url), Some(operator)) = (
+                call.words.last(),
+                call.then.filter(|operator| operator.value == "&"),
+            ) && url.raw().contains("://")
+                && let rest = &command.text.value
+                    [crate::text::range_in(command.text.value, url.raw()).start..]
+                && let Some(whole) = rest.split_whitespace().next().filter(|whole| {
+                    whole.len() > url.raw().len() + 1 && !whole[url.raw().len()..].starts_with("&>")
+                })
             {
                 out.report(Warning, operator.span, || {
-                    let fix = Fix::replace(command.text.part(whole), format!("'{whole}'"))
-                        .filter(|_| !command.nested && !whole.contains(['\'', '"', '$', '`', '>', ';', '|', '\\']));
+                    let fix =
+                        Fix::replace(command.text.part(whole), format!("'{whole}'")).filter(|_| {
+                            !command.nested
+                                && !whole.contains(['\'', '"', '$', '`', '>', ';', '|', '\\'])
+                        });
                     say(format!(
                         "the shell ends the command at this `&`, so the request goes to `{}`",
                         excerpt(url.raw())
@@ -24,11 +29,14 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 });
                 break;
             }
-            let patterns = call
-                .arguments()
-                .windows(2)
-                .filter(|pair| call.name == "find" && matches!(pair[0].raw(), "-name" | "-iname" | "-path" | "-regex"));
-            for pattern in patterns.map(|pair| pair[1]).filter(|word| shell::exposed(word.raw(), false).contains('*')) {
+            let patterns = call.arguments().windows(2).filter(|pair| {
+                call.name == "find"
+                    && matches!(pair[0].raw(), "-name" | "-iname" | "-path" | "-regex")
+            });
+            for pattern in patterns
+                .map(|pair| pair[1])
+                .filter(|word| shell::exposed(word.raw(), false).contains('*'))
+            {
                 out.report(Warning, pattern.span(), || {
                     let fix = Fix::replace(pattern.text, format!("'{}'", pattern.raw()))
                         .filter(|_| !command.nested && !pattern.raw().contains(['\'', '"', '$', '\\']));

@@ -30,19 +30,37 @@ const GIVEN: [&str; 24] = [
 ];
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let has_parameters = job.work.all_commands().any(|command| !command.syntax.parameters.is_empty());
+    let has_parameters = job
+        .work
+        .all_commands()
+        .any(|command| !command.syntax.parameters.is_empty());
     if !has_parameters
         || job.is_cut()
-        || !job.dialect.daemons().any(|daemon| !daemon.passes_environment)
+        || !job
+            .dialect
+            .daemons()
+            .any(|daemon| !daemon.passes_environment)
         || scripts::has_unknown_environment(job)
     {
         return;
     }
-    let own = job.work.commands.iter().filter(|command| !command.is_elsewhere).map(|command| (None, command));
-    for (script, command) in own.chain(scripts::shell_scripts(job).map(|(script, command)| (Some(script), command))) {
-        let mut unset = command.syntax.parameters.iter().take(500).filter(|parameter| is_unset(job, parameter));
-        if let Some((severity, span, detail)) =
-            unset.find_map(|parameter| fault(job, command, parameter, script.is_some(), out.context))
+    let own = job
+        .work
+        .commands
+        .iter()
+        .filter(|command| !command.is_elsewhere)
+        .map(|command| (None, command));
+    for (script, command) in
+        own.chain(scripts::shell_scripts(job).map(|(script, command)| (Some(script), command)))
+    {
+        let mut unset = command
+            .syntax
+            .parameters
+            .iter()
+            .take(500)
+            .filter(|parameter| is_unset(job, parameter));
+        if let Some((severity, span, detail)) = unset
+            .find_map(|parameter| fault(job, command, parameter, script.is_some(), out.context))
         {
             out.report(severity, span, || scripts::placed(detail, job, script));
         }
@@ -68,7 +86,10 @@ fn is_unset(job: &Job, parameter: &Parameter) -> bool {
         && !GIVEN.contains(&name)
         && !name.starts_with("BASH")
         && job.work.variable(name).is_none()
-        && !job.work.all_commands().any(|command| command.sets(name) || is_given(command.text.value))
+        && !job
+            .work
+            .all_commands()
+            .any(|command| command.sets(name) || is_given(command.text.value))
 }
 
 fn fault(
@@ -80,19 +101,38 @@ fn fault(
 ) -> Option<(Severity, Span, Detail)> {
     let (name, span, image) = (parameter.name, parameter.text.span, job.image());
     if let Some(image) = image {
-        let (.., set_at) =
-            image.variables.iter().rfind(|(own, ..)| own == name).filter(|_| !image.saves_environment)?;
-        let detail =
-            say(format!("cron does not pass the container's environment on, so `{name}` is not set for this job"));
-        let help =
-            "let the entrypoint write the variables to a file that the job reads, as in `printenv > /etc/environment`";
-        let detail =
-            image.daemon_start.into_iter().fold(detail, |detail, start| detail.related(start, "cron starts here"));
-        return Some((Warning, span, detail.help(help).related(*set_at, "set for the container here")));
+        let (.., set_at) = image
+            .variables
+            .iter()
+            .rfind(|(own, ..)| own == name)
+            .filter(|_| !image.saves_environment)?;
+        let detail = say(format!(
+            "cron does not pass the container's environment on, so `{name}` is not set for this job"
+        ));
+        let help = "let the entrypoint write the variables to a file that the job reads, as in `printenv > /etc/environment`";
+        let detail = image
+            .daemon_start
+            .into_iter()
+            .fold(detail, |detail, start| {
+                detail.related(start, "cron starts here")
+            });
+        return Some((
+            Warning,
+            span,
+            detail
+                .help(help)
+                .related(*set_at, "set for the container here"),
+        ));
     }
-    let assigned = command.all_calls().flat_map(|call| &call.words).filter_map(|word| Some(word.assignment()?.0));
-    let meant = prose::nearest(name, assigned.chain(job.work.environment().map(|variable| variable.name)))
-        .filter(|_| name.len() > 3);
+    let assigned = command
+        .all_calls()
+        .flat_map(|call| &call.words)
+        .filter_map(|word| Some(word.assignment()?.0));
+    let meant = prose::nearest(
+        name,
+        assigned.chain(job.work.environment().map(|variable| variable.name)),
+    )
+    .filter(|_| name.len() > 3);
     let is_lower_case = !name.contains(|c: char| c.is_ascii_uppercase());
     let is_of_machine = || {
         job.input.is_on_host
@@ -117,13 +157,32 @@ fn fault(
     }
     // Other entries of a shared crontab may set it.
     let is_shared = job.input.kind.is_in(Place::Entry) || job.input.kind.is_in(Place::Elsewhere);
-    let help = meant.map_or("set it, or write its value".into(), |meant| format!("write `${meant}` if that is meant"));
-    let reason =
-        if is_in_script { "nothing in the script sets" } else { "cron reads no profile, and nothing here sets" };
-    let severity = if is_shared && meant.is_none() && !is_lower_case { Note } else { Warning };
-    Some((severity, span, say(format!("{reason} `{name}`, so it is empty")).help(help)))
+    let help = meant.map_or("set it, or write its value".into(), |meant| {
+        format!("write `${meant}` if that is meant")
+    });
+    let reason = if is_in_script {
+        "nothing in the script sets"
+    } else {
+        "cron reads no profile, and nothing here sets"
+    };
+    let severity = if is_shared && meant.is_none() && !is_lower_case {
+        Note
+    } else {
+        Warning
+    };
+    Some((
+        severity,
+        span,
+        say(format!("{reason} `{name}`, so it is empty")).help(help),
+    ))
 }
 
 fn is_tested(command: &Command, name: &str) -> bool {
-    command.calls.iter().any(|call| call.is_test() && call.arguments().iter().any(|word| word.raw().contains(name)))
+    command.calls.iter().any(|call| {
+        call.is_test()
+            && call
+                .arguments()
+                .iter()
+                .any(|word| word.raw().contains(name))
+    })
 }

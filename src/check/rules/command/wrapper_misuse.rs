@@ -6,8 +6,11 @@ const WHOLE: &str = "wrap the whole command, as in `flock -n FILE sh -c 'cd DIR 
 
 pub fn job(job: &Job, out: &mut Reporter) {
     for command in &job.work.commands {
-        let mut calls =
-            command.calls.iter().enumerate().filter(|(_, call)| !call.wrappers.is_empty() || call.is(Trait::Shell));
+        let mut calls = command
+            .calls
+            .iter()
+            .enumerate()
+            .filter(|(_, call)| !call.wrappers.is_empty() || call.is(Trait::Shell));
         let found = calls.find_map(|(index, call)| {
             let in_wrapper = call.wrapped_by().find_map(|wrapper| refusal(call, wrapper));
             in_wrapper
@@ -23,24 +26,40 @@ pub fn job(job: &Job, out: &mut Reporter) {
 /// Why a wrapper stops with a usage error, or starts something else than the job.
 fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
     let (name, operand) = (wrapper.name(), wrapper.operands().first());
-    let fails =
-        |span, what: String, help: &str| Some((Error, span, format!("{what}, so the job never starts"), help.into()));
+    let fails = |span, what: String, help: &str| {
+        Some((
+            Error,
+            span,
+            format!("{what}, so the job never starts"),
+            help.into(),
+        ))
+    };
     let mut unknown = None;
     wrapper.usage.read_options(&wrapper.words[1..], |flag| {
-        let is_known = wrapper
-            .usage
-            .flags
-            .is_none_or(|flags| flags.contains(flag.name) || wrapper.usage.valued.0.contains(flag.name));
-        unknown = unknown.or((!flag.is_long && !is_known && flag.word.literal().is_some()).then_some(flag));
+        let is_known = wrapper.usage.flags.is_none_or(|flags| {
+            flags.contains(flag.name) || wrapper.usage.valued.0.contains(flag.name)
+        });
+        unknown = unknown
+            .or((!flag.is_long && !is_known && flag.word.literal().is_some()).then_some(flag));
     });
-    let is_last =
-        call.wrappers.last().is_some_and(|(_, words)| call.words[words.start].span() == wrapper.words[0].span());
+    let is_last = call
+        .wrappers
+        .last()
+        .is_some_and(|(_, words)| call.words[words.start].span() == wrapper.words[0].span());
     let next = call.program().filter(|_| is_last);
     let literal = |text: Option<Text<'_>>| {
-        text.filter(|text| Word { text: *text, exact: false }.literal().is_some())
-            .map(|text| (text.unquoted().value.to_owned(), text.span))
+        text.filter(|text| {
+            Word {
+                text: *text,
+                exact: false,
+            }
+            .literal()
+            .is_some()
+        })
+        .map(|text| (text.unquoted().value.to_owned(), text.span))
     };
-    let bad_duration = |text| literal(text).filter(|(value, _)| programs::duration(value).is_none());
+    let bad_duration =
+        |text| literal(text).filter(|(value, _)| programs::duration(value).is_none());
     if let Some(flag) = unknown {
         return fails(
             flag.word.span(),
@@ -54,34 +73,50 @@ fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
                 .or_else(|| bad_duration(operand.map(|word| word.text)))
             {
                 let meant = crate::schedule::syntax::timespan::seconds(&value)
-                    .map_or("30m job".into(), |seconds| format!("{} job", prose::short_duration(seconds)));
+                    .map_or("30m job".into(), |seconds| {
+                        format!("{} job", prose::short_duration(seconds))
+                    });
                 return fails(
                     span,
                     format!("`timeout` cannot read `{}` as a duration", excerpt(&value)),
-                    &format!("write one number with `s`, `m`, `h` or `d` first, as in `timeout {meant}`"),
+                    &format!(
+                        "write one number with `s`, `m`, `h` or `d` first, as in `timeout {meant}`"
+                    ),
                 );
             }
         }
         "flock" => {
-            if let Some((value, span)) =
-                literal(wrapper.value(&["w", "wait", "timeout"])).filter(|(value, _)| value.parse::<f64>().is_err())
+            if let Some((value, span)) = literal(wrapper.value(&["w", "wait", "timeout"]))
+                .filter(|(value, _)| value.parse::<f64>().is_err())
             {
                 return fails(
                     span,
-                    format!("`flock` cannot read `{}` as a time to wait", excerpt(&value)),
+                    format!(
+                        "`flock` cannot read `{}` as a time to wait",
+                        excerpt(&value)
+                    ),
                     "write a plain number of seconds",
                 );
             }
-            if let Some(file) = operand
-                .filter(|file| is_last && next.is_none() && file.literal().is_some_and(|it| it.parse::<u32>().is_err()))
-            {
+            if let Some(file) = operand.filter(|file| {
+                is_last
+                    && next.is_none()
+                    && file.literal().is_some_and(|it| it.parse::<u32>().is_err())
+            }) {
                 return fails(
                     file.span(),
-                    format!("`flock` takes `{}` as its lock file and has no command", excerpt(file.raw())),
+                    format!(
+                        "`flock` takes `{}` as its lock file and has no command",
+                        excerpt(file.raw())
+                    ),
                     "name a lock file first, as in `flock -n /run/lock/job.lock job`",
                 );
             }
-            if let Some(extra) = call.arguments().get(1).filter(|_| is_last && call.name == "-c") {
+            if let Some(extra) = call
+                .arguments()
+                .get(1)
+                .filter(|_| is_last && call.name == "-c")
+            {
                 return fails(
                     extra.span(),
                     "`flock -c` takes exactly one word".into(),
@@ -102,27 +137,41 @@ fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
         }
         _ => {}
     }
-    let next = next.filter(|_| wrapper.usage.role != Role::Container && !matches!(name, "time" | "exec" | "env"))?;
-    let is_known =
-        programs::wrapper(name, &wrapper.words[1..], &Wrappers::default()).is_some_and(|usage| usage.flags.is_some());
+    let next = next.filter(|_| {
+        wrapper.usage.role != Role::Container && !matches!(name, "time" | "exec" | "env")
+    })?;
+    let is_known = programs::wrapper(name, &wrapper.words[1..], &Wrappers::default())
+        .is_some_and(|usage| usage.flags.is_some());
     let starts_a_shell = wrapper.option(&["i", "s", "login", "shell"]).is_some() && name == "sudo";
-    if is_known && next.raw().starts_with('-') && !(name == "flock" && matches!(next.raw(), "-c" | "--command")) {
+    if is_known
+        && next.raw().starts_with('-')
+        && !(name == "flock" && matches!(next.raw(), "-c" | "--command"))
+    {
         fails(
             next.span(),
-            format!("`{name}` reads no option here and tries to run `{}`", excerpt(next.raw())),
+            format!(
+                "`{name}` reads no option here and tries to run `{}`",
+                excerpt(next.raw())
+            ),
             "move the option directly behind the wrapper's name",
         )
     } else if is_known && next.assignment().is_some() {
         fails(
             next.span(),
-            format!("`{name}` is no shell and tries to run `{}`", excerpt(next.raw())),
+            format!(
+                "`{name}` is no shell and tries to run `{}`",
+                excerpt(next.raw())
+            ),
             "put the assignment first, or write `env` in front of it",
         )
     } else if matches!(call.name, "cd" | "source" | "." | "export") && !starts_a_shell {
         Some((
             Warning,
             next.span(),
-            format!("`{name}` starts programs, and `{}` is part of the shell, so this step fails", call.name),
+            format!(
+                "`{name}` starts programs, and `{}` is part of the shell, so this step fails",
+                call.name
+            ),
             WHOLE.into(),
         ))
     } else {
@@ -132,7 +181,8 @@ fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
 
 fn partial_cover(command: &Command, call: &Call, later: &[Call]) -> Option<Misuse> {
     let is_locked = |call: &Call| call.has_wrapper(Role::Lock);
-    let is_report = |call: &Call| call.is(Trait::Downloader) || call.is(Trait::Quick) || call.is(Trait::Mailer);
+    let is_report =
+        |call: &Call| call.is(Trait::Downloader) || call.is(Trait::Quick) || call.is(Trait::Mailer);
     // `flock 9` locks a descriptor for everything after it.
     let is_cut_off = !call.name.is_empty()
         && (call.operator() == ";" || (call.operator() == "&&" && !call.is_work()))
@@ -145,14 +195,21 @@ fn partial_cover(command: &Command, call: &Call, later: &[Call]) -> Option<Misus
     Some((
         Warning,
         next.program()?.span(),
-        format!("the lock covers only `{}`; `{}` runs without it", call.name, next.name),
+        format!(
+            "the lock covers only `{}`; `{}` runs without it",
+            call.name, next.name
+        ),
         WHOLE.into(),
     ))
 }
 
 fn shell_arguments(call: &Call) -> Option<Misuse> {
     let has_arguments_inside = |script: &Word| {
-        script.value().split(' ').nth(1).is_some_and(|second| second.starts_with(['-', '/', '>', '&', '|']))
+        script
+            .value()
+            .split(' ')
+            .nth(1)
+            .is_some_and(|second| second.starts_with(['-', '/', '>', '&', '|']))
     };
     match call.arguments() {
         _ if !call.is(Trait::Shell) => None,
@@ -164,19 +221,27 @@ fn shell_arguments(call: &Call) -> Option<Misuse> {
             Some((
                 Warning,
                 script.span(),
-                format!("without `-c`, {} looks for a file whose name is this whole string", call.name),
+                format!(
+                    "without `-c`, {} looks for a file whose name is this whole string",
+                    call.name
+                ),
                 "write `-c` in front of it, or remove the quotes".into(),
             ))
         }
         [option, script, extra, ..]
             if option.raw() == "-c"
-                && script.literal().is_some_and(|plain| !plain.contains([' ', '\n']) && !plain.starts_with('-'))
+                && script.literal().is_some_and(|plain| {
+                    !plain.contains([' ', '\n']) && !plain.starts_with('-')
+                })
                 && extra.raw().chars().all(|c| !"|&>".contains(c)) =>
         {
             Some((
                 Warning,
                 extra.span(),
-                format!("`-c` takes one word, so `{}` starts without these arguments", excerpt(script.raw())),
+                format!(
+                    "`-c` takes one word, so `{}` starts without these arguments",
+                    excerpt(script.raw())
+                ),
                 "put the program and its arguments in one pair of quotes".into(),
             ))
         }

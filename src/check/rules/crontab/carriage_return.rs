@@ -3,7 +3,12 @@ use crate::read::native::crontab::Line;
 
 pub fn script(job: &Job, out: &mut Reporter) {
     let text = &out.context.source(job.span.file).text;
-    if text.starts_with("#!") && text.split('\n').next().is_some_and(|line| line.ends_with('\r')) {
+    if text.starts_with("#!")
+        && text
+            .split('\n')
+            .next()
+            .is_some_and(|line| line.ends_with('\r'))
+    {
         out.report(Error, job.span, || {
             say("a carriage return becomes part of the interpreter's name, so the script cannot start")
                 .help("save the file with Unix line ends")
@@ -20,11 +25,21 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
     let harms = |line: &&Line| match line.shape {
         _ if line.text.value.contains('\r') => true,
         Shape::Job(_) => line.carriage_return,
-        Shape::Blank => line.carriage_return && table.dialect.daemons().any(|daemon| daemon.bad_line_drops_file),
-        Shape::Assignment(_) => line.carriage_return && table.dialect.daemons().any(|daemon| !daemon.sets_variables),
+        Shape::Blank => {
+            line.carriage_return
+                && table
+                    .dialect
+                    .daemons()
+                    .any(|daemon| daemon.bad_line_drops_file)
+        }
+        Shape::Assignment(_) => {
+            line.carriage_return && table.dialect.daemons().any(|daemon| !daemon.sets_variables)
+        }
         _ => false,
     };
-    let Some(first) = table.lines.iter().find(harms) else { return };
+    let Some(first) = table.lines.iter().find(harms) else {
+        return;
+    };
     out.report(Error, first.text.span, || {
         let blank = table.lines.iter().filter(harms).any(|line| matches!(line.shape, Shape::Blank));
         let cost = match affected(table.dialect, |daemon| daemon.bad_line_drops_file).filter(|_| blank) {

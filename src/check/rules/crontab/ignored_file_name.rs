@@ -27,27 +27,50 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
     };
     let jobs = prose::counted(out.jobs_in_file, "job");
     out.report(
-        if is_switched_off(name) { Note } else { daemons.severity(Error) },
+        if is_switched_off(name) {
+            Note
+        } else {
+            daemons.severity(Error)
+        },
         out.placed_at().unwrap_or(first),
         || {
             let (what, help) = match table.place {
-                _ if daemons.who.daemons().all(|daemon| daemon.cron_d == Names::None) => {
-                    ("this place".into(), "move the jobs to a user's crontab, without the user column".into())
+                _ if daemons
+                    .who
+                    .daemons()
+                    .all(|daemon| daemon.cron_d == Names::None) =>
+                {
+                    (
+                        "this place".into(),
+                        "move the jobs to a user's crontab, without the user column".into(),
+                    )
                 }
-                Place::BelowCronD => ("directories below `cron.d`".into(), "move the file up into `cron.d`".into()),
+                Place::BelowCronD => (
+                    "directories below `cron.d`".into(),
+                    "move the file up into `cron.d`".into(),
+                ),
                 _ => (format!("a file named `{}`", excerpt(name)), advice(name)),
             };
-            say(format!("{} does not read {what}: its {jobs} will never run", daemons.who.title))
-                .help(help)
-                .related(first, "its first job")
+            say(format!(
+                "{} does not read {what}: its {jobs} will never run",
+                daemons.who.title
+            ))
+            .help(help)
+            .related(first, "its first job")
         },
     );
 }
 
 pub fn script(job: &Job, out: &mut Reporter) {
-    let Some(daemons) = affected(job.dialect, |daemon| !daemon.run_parts.accept(job.name)) else { return };
+    let Some(daemons) = affected(job.dialect, |daemon| !daemon.run_parts.accept(job.name)) else {
+        return;
+    };
     out.report(
-        if is_switched_off(job.name) { Note } else { daemons.severity(Error) },
+        if is_switched_off(job.name) {
+            Note
+        } else {
+            daemons.severity(Error)
+        },
         out.placed_at().unwrap_or(job.span),
         || {
             say(format!(

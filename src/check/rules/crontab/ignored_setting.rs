@@ -4,8 +4,9 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
     let Some(last_job) = table.job_lines().next_back().map(|line| line.text.span) else {
         return;
     };
-    for (line, assignment) in
-        table.assignments().filter(|(_, assignment)| assignment.export.is_none() && !assignment.name.has_hole())
+    for (line, assignment) in table
+        .assignments()
+        .filter(|(_, assignment)| assignment.export.is_none() && !assignment.name.has_hole())
     {
         let (name, value) = (assignment.name.value, assignment.unquoted());
         let is_hours = || {
@@ -25,8 +26,17 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
                 "write an ascending range such as `3-22`",
             ),
             _ if table.anacron || name == "CRON_TZ" && line.text.span < last_job => continue,
-            "RANDOM_DELAY" if value.value.parse::<u32>().is_ok_and(|minutes| minutes > 1440) => {
-                (affected(table.dialect, |_| true), "it is in minutes, and at most 1440", "write a number of minutes")
+            "RANDOM_DELAY"
+                if value
+                    .value
+                    .parse::<u32>()
+                    .is_ok_and(|minutes| minutes > 1440) =>
+            {
+                (
+                    affected(table.dialect, |_| true),
+                    "it is in minutes, and at most 1440",
+                    "write a number of minutes",
+                )
             }
             "RANDOM_DELAY" => (
                 affected(table.dialect, |daemon| !daemon.honours_random_delay),
@@ -46,7 +56,9 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
             ),
             "SHELL" => continue,
             "LOGNAME" | "USER" => (
-                affected(table.dialect, |daemon| daemon.fixed_variables.contains(&name) || !daemon.sets_variables),
+                affected(table.dialect, |daemon| {
+                    daemon.fixed_variables.contains(&name) || !daemon.sets_variables
+                }),
                 "it always names the job's own user",
                 "set it in the command",
             ),
@@ -58,7 +70,12 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         };
         if let Some(daemons) = affected {
             out.report(daemons.severity(Warning), line.text.span, || {
-                say(format!("`{}` has no effect with {}: {reason}", excerpt(name), daemons.who.title)).help(help)
+                say(format!(
+                    "`{}` has no effect with {}: {reason}",
+                    excerpt(name),
+                    daemons.who.title
+                ))
+                .help(help)
             });
         }
     }
@@ -69,31 +86,46 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     if job.is_rejected() || unit.is_partial() {
         return;
     }
-    if let Some(entry) =
-        unit.is_on("Timer", "Persistent").filter(|_| job.triggers.iter().all(|trigger| trigger.key != "OnCalendar"))
-    {
+    if let Some(entry) = unit.is_on("Timer", "Persistent").filter(|_| {
+        job.triggers
+            .iter()
+            .all(|trigger| trigger.key != "OnCalendar")
+    }) {
         out.report(Warning, entry.span(), || {
             say("`Persistent=` has no effect without `OnCalendar=`: runs missed while the machine is off are not made \
                  up")
             .help("use `OnCalendar=`, or remove this line")
         });
     }
-    if let Some(entry) = unit.is_on("Timer", "FixedRandomDelay").filter(|_| job.policy.jitter.value() == Some(0)) {
+    if let Some(entry) = unit
+        .is_on("Timer", "FixedRandomDelay")
+        .filter(|_| job.policy.jitter.value() == Some(0))
+    {
         out.report(Warning, entry.span(), || {
-            say("`FixedRandomDelay=` has no effect without a delay").help("add `RandomizedDelaySec=`")
+            say("`FixedRandomDelay=` has no effect without a delay")
+                .help("add `RandomizedDelaySec=`")
         });
     }
-    let targets = unit
-        .entries("Timer")
-        .filter(|entry| entry.key.value == "Unit" && crate::read::native::unit_keys::bad_value(entry).is_none());
+    let targets = unit.entries("Timer").filter(|entry| {
+        entry.key.value == "Unit" && crate::read::native::unit_keys::bad_value(entry).is_none()
+    });
     for entry in targets.skip(1).filter(|_| !unit.is_templated()) {
         out.report(Warning, entry.span(), || {
-            say(format!("only the first `Unit=` counts, even against a drop-in: the timer starts {}", timer.target))
-                .help("change the first one, or write a second timer")
+            say(format!(
+                "only the first `Unit=` counts, even against a drop-in: the timer starts {}",
+                timer.target
+            ))
+            .help("change the first one, or write a second timer")
         });
     }
-    let Some(service) = &timer.service else { return };
-    let key = |name| service.last("Service", name).filter(|entry| !matches!(entry.value.value, "0" | "infinity" | ""));
+    let Some(service) = &timer.service else {
+        return;
+    };
+    let key = |name| {
+        service
+            .last("Service", name)
+            .filter(|entry| !matches!(entry.value.value, "0" | "infinity" | ""))
+    };
     let (entry, kind) = match timer.service_type() {
         Some(kind @ "oneshot") => (key("RuntimeMaxSec"), kind),
         Some(kind @ ("simple" | "exec")) if service.list("Service", "ExecStartPre").is_empty() => {
@@ -103,13 +135,21 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     };
     if let Some(entry) = entry.filter(|_| job.policy.timeout.is_default()) {
         // `TimeoutSec=` also limits stopping, which may be all that its author wanted.
-        out.report(if entry.key.value == "TimeoutSec" { Note } else { Warning }, entry.span(), || {
-            say(format!(
+        out.report(
+            if entry.key.value == "TimeoutSec" {
+                Note
+            } else {
+                Warning
+            },
+            entry.span(),
+            || {
+                say(format!(
                 "`{}=` does not limit the run of a `Type={kind}` service, so a hang lasts for ever",
                 entry.key.value
             ))
             .help(format!("write `{}={}`", job.slots.timeout_key, entry.value.value))
             .fix(Fix::replace(entry.key, job.slots.timeout_key))
-        });
+            },
+        );
     }
 }

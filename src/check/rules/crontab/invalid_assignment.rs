@@ -5,14 +5,36 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
     let (dialect, jobs) = (table.dialect, out.jobs_in_file);
     let parses = affected(dialect, |daemon| daemon.sets_variables);
     for (line, assignment) in table.assignments() {
-        let (name, value, span) = (assignment.name.value, assignment.value.value, line.text.span);
-        let cost = |who| if table.anacron { "anacron skips this line".into() } else { reach(who, jobs) };
+        let (name, value, span) = (
+            assignment.name.value,
+            assignment.value.value,
+            line.text.span,
+        );
+        let cost = |who| {
+            if table.anacron {
+                "anacron skips this line".into()
+            } else {
+                reach(who, jobs)
+            }
+        };
         if let Some(export) = assignment.export {
-            let fix = export.verbatim.then(|| Fix::edit(Span { end: assignment.name.span.start, ..export.span }, ""));
+            let fix = export.verbatim.then(|| {
+                Fix::edit(
+                    Span {
+                        end: assignment.name.span.start,
+                        ..export.span
+                    },
+                    "",
+                )
+            });
             out.report(Error, export.span, || {
-                say(format!("a crontab is not a shell script and has no `{}`: {}", export.value, cost(dialect)))
-                    .help(format!("write `{}=...` alone", excerpt(name)))
-                    .fix(fix)
+                say(format!(
+                    "a crontab is not a shell script and has no `{}`: {}",
+                    export.value,
+                    cost(dialect)
+                ))
+                .help(format!("write `{}=...` alone", excerpt(name)))
+                .fix(fix)
             });
         } else if table.anacron || assignment.value.has_hole() {
             continue;
@@ -25,14 +47,20 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         {
             let fix = Fix::replace(assignment.value, "\"\"");
             out.report(daemons.severity(Error), span, || {
-                say(format!("an empty value needs quotes: {}", cost(daemons.who)))
-                    .help(format!("write `{}=\"\"`", excerpt(name)))
-                    .fix(fix)
+                say(format!(
+                    "an empty value needs quotes: {}",
+                    cost(daemons.who)
+                ))
+                .help(format!("write `{}=\"\"`", excerpt(name)))
+                .fix(fix)
             });
         } else if let Some(daemons) = parses.filter(|_| has_broken_quotes(value)) {
             out.report(Error, assignment.value.span, || {
-                say(format!("a quoted value must end at its closing quote: {}", cost(daemons.who)))
-                    .help("close the quote, and put any comment on a line of its own")
+                say(format!(
+                    "a quoted value must end at its closing quote: {}",
+                    cost(daemons.who)
+                ))
+                .help("close the quote, and put any comment on a line of its own")
             });
         } else if let Some(problem) = unusable(table, assignment, out) {
             out.report(Error, assignment.value.span, || {
@@ -47,23 +75,46 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
 }
 
 fn unusable(table: &Crontab, assignment: Assignment, out: &Reporter) -> Option<String> {
-    let (value, host) = (assignment.unquoted(), out.context.host_of(assignment.value.span.file));
+    let (value, host) = (
+        assignment.unquoted(),
+        out.context.host_of(assignment.value.span.file),
+    );
     let is_lenient = table.dialect.daemons().all(|daemon| !daemon.sets_variables);
     match assignment.name.value {
         _ if value.is_placeholder() && host.is_none() => None,
-        "SHELL" if is_lenient && value.value.len() < assignment.value.value.len() => {
-            Some(format!("{} keeps the quotes as part of the shell's name", table.dialect.title))
-        }
-        "SHELL" if !is_lenient && (!value.value.starts_with('/') || value.value.contains([' ', '\t'])) => {
-            Some(format!("cron takes all of `{}` as the shell's path", excerpt(value.value)))
+        "SHELL" if is_lenient && value.value.len() < assignment.value.value.len() => Some(format!(
+            "{} keeps the quotes as part of the shell's name",
+            table.dialect.title
+        )),
+        "SHELL"
+            if !is_lenient
+                && (!value.value.starts_with('/') || value.value.contains([' ', '\t'])) =>
+        {
+            Some(format!(
+                "cron takes all of `{}` as the shell's path",
+                excerpt(value.value)
+            ))
         }
         "SHELL" if host?.is_complete() => {
             // BusyBox takes the first word.
-            let shell = value.value.split_whitespace().next().filter(|shell| shell.starts_with('/'))?;
-            host?.lacks(shell).then(|| format!("`{}` does not exist", excerpt(shell)))
+            let shell = value
+                .value
+                .split_whitespace()
+                .next()
+                .filter(|shell| shell.starts_with('/'))?;
+            host?
+                .lacks(shell)
+                .then(|| format!("`{}` does not exist", excerpt(shell)))
         }
-        "HOME" if table.dialect.daemons().all(|daemon| daemon.needs_home) && host?.lacks(value.value) => {
-            Some(format!("{} changes to `{}`, which does not exist", table.dialect.title, excerpt(value.value)))
+        "HOME"
+            if table.dialect.daemons().all(|daemon| daemon.needs_home)
+                && host?.lacks(value.value) =>
+        {
+            Some(format!(
+                "{} changes to `{}`, which does not exist",
+                table.dialect.title,
+                excerpt(value.value)
+            ))
         }
         _ => None,
     }

@@ -1,16 +1,16 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(command) = job
-        .work
-        .written
-        .filter(|command| command.value.len() > 900 && job.scheduler.has_cron_lines && !command.has_hole())
-    else {
+    let Some(command) = job.work.written.filter(|command| {
+        command.value.len() > 900 && job.scheduler.has_cron_lines && !command.has_hole()
+    }) else {
         return;
     };
-    let Some(daemons) =
-        affected(job.dialect, |daemon| daemon.longest_command.is_some_and(|most| command.value.len() > most))
-    else {
+    let Some(daemons) = affected(job.dialect, |daemon| {
+        daemon
+            .longest_command
+            .is_some_and(|most| command.value.len() > most)
+    }) else {
         return;
     };
     let others = out.jobs_in_file - 1;
@@ -21,17 +21,24 @@ pub fn job(job: &Job, out: &mut Reporter) {
         } else {
             format!("{} cuts it there", daemons.who.title)
         };
-        let most = daemon.and_then(|daemon| daemon.longest_command).unwrap_or(0);
-        say(format!("the command has {} and the limit is {most}: {cost}", prose::counted(command.value.len(), "byte")))
-            .help("move the command into a script")
+        let most = daemon
+            .and_then(|daemon| daemon.longest_command)
+            .unwrap_or(0);
+        say(format!(
+            "the command has {} and the limit is {most}: {cost}",
+            prose::counted(command.value.len(), "byte")
+        ))
+        .help("move the command into a script")
     });
 }
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
     for (line, _) in table.assignments().filter(|_| !table.anacron) {
-        if let Some(daemons) =
-            affected(table.dialect, |daemon| daemon.longest_command.is_some_and(|most| line.text.value.len() > most))
-        {
+        if let Some(daemons) = affected(table.dialect, |daemon| {
+            daemon
+                .longest_command
+                .is_some_and(|most| line.text.value.len() > most)
+        }) {
             out.report(daemons.severity(Error), line.text.span, || {
                 say(format!(
                     "{} silently cuts this variable, whose line has {}",

@@ -3,7 +3,9 @@ use crate::check::rules::prelude::*;
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
     let others = out.jobs_in_file.saturating_sub(1);
     for line in &table.lines {
-        let Some(Fault::MissingUser(word)) = line.fault else { continue };
+        let Some(Fault::MissingUser(word)) = line.fault else {
+            continue;
+        };
         out.report(Error, word.span, || {
             let guessed = if table.place == Place::Elsewhere {
                 "; if this is a user's crontab, add the comment `# cronlint: kind=user`"
@@ -15,7 +17,10 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
                 excerpt(word.value),
                 reach(table.dialect, others)
             ))
-            .help(format!("write the account first, as in `root {}`{guessed}", excerpt(word.value)))
+            .help(format!(
+                "write the account first, as in `root {}`{guessed}",
+                excerpt(word.value)
+            ))
         });
     }
 }

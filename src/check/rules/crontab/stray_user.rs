@@ -2,7 +2,9 @@ use crate::check::rules::prelude::*;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
     for line in &table.lines {
-        let (Some(Fault::StrayUser(user)), Shape::Job(columns)) = (line.fault, line.shape) else { continue };
+        let (Some(Fault::StrayUser(user)), Shape::Job(columns)) = (line.fault, line.shape) else {
+            continue;
+        };
         let command = columns.rest.column().1;
         out.report(Error, user.span, || {
             // Dropping the column is right only if the job then runs as the same user.

@@ -4,7 +4,9 @@ use crate::check::rules::prelude::*;
 pub fn fleet(members: &[Member], out: &mut Reporter) {
     for group in sharing(members, |member| member.identity) {
         let first = group[0];
-        for copy in group[1..].iter().filter(|copy| copy.span != first.span && !(copy.conditional && first.conditional))
+        for copy in group[1..]
+            .iter()
+            .filter(|copy| copy.span != first.span && !(copy.conditional && first.conditional))
         {
             if (copy.is_selected || first.is_selected)
                 && copy.timing.pattern() == first.timing.pattern()

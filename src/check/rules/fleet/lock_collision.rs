@@ -13,7 +13,8 @@ pub fn fleet(members: &[Member], out: &mut Reporter) {
                     && other.span != member.span
                     && !(other.conditional && member.conditional)
             });
-            let Some((rival, at)) = { rivals }.find_map(|other| Some((other, first_meeting(member, other, now)?)))
+            let Some((rival, at)) =
+                { rivals }.find_map(|other| Some((other, first_meeting(member, other, now)?)))
             else {
                 continue;
             };
@@ -40,6 +41,13 @@ fn first_meeting(one: &Member, other: &Member, now: i64) -> Option<i64> {
         hours: a.hours & b.hours,
         days: a.days.clone(),
     };
-    let time = both.times().next().filter(|_| one.timing.zone.name == other.timing.zone.name)?;
-    a.days.from(one.timing.zone.wall(now) + DAY).take(400).find(|day| b.days.contains(*day)).map(|day| day + time)
+    let time = both
+        .times()
+        .next()
+        .filter(|_| one.timing.zone.name == other.timing.zone.name)?;
+    a.days
+        .from(one.timing.zone.wall(now) + DAY)
+        .take(400)
+        .find(|day| b.days.contains(*day))
+        .map(|day| day + time)
 }

@@ -8,8 +8,16 @@ pub fn job(job: &Job, out: &mut Reporter) {
     {
         return;
     }
-    let is_round = |minutes: u64| if is_shared { minutes == 1 } else { members(minutes).all(|minute| minute % 5 == 0) };
-    let Some((trigger, ..)) = job.patterns().find(|(.., pattern)| is_round(pattern.minutes) && pattern.seconds == 1)
+    let is_round = |minutes: u64| {
+        if is_shared {
+            minutes == 1
+        } else {
+            members(minutes).all(|minute| minute % 5 == 0)
+        }
+    };
+    let Some((trigger, ..)) = job
+        .patterns()
+        .find(|(.., pattern)| is_round(pattern.minutes) && pattern.seconds == 1)
     else {
         return;
     };

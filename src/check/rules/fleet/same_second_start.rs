@@ -5,9 +5,17 @@ use crate::check::rules::prelude::*;
 const NAMED: usize = 200;
 
 pub fn fleet(members: &[Member], out: &mut Reporter) {
-    let (most, floor) = (out.context.settings.max_starts, if out.is_strict() { 2 } else { 3 });
+    let (most, floor) = (
+        out.context.settings.max_starts,
+        if out.is_strict() { 2 } else { 3 },
+    );
     let least = f64::from(floor.min(most.saturating_add(1)));
-    if members.iter().map(|member| f64::from(member.hosts)).sum::<f64>() < least {
+    if members
+        .iter()
+        .map(|member| f64::from(member.hosts))
+        .sum::<f64>()
+        < least
+    {
         return;
     }
     for crowd in Load::of_starts(members, out.context.settings.now).crowds(least) {
@@ -18,14 +26,17 @@ pub fn fleet(members: &[Member], out: &mut Reporter) {
         }
         named.retain(|member| !out.is_suppressed(member.span));
         let Some(first) = named.first().filter(|_| {
-            named.len() == all || named.iter().map(|member| member.share()).sum::<f64>() >= f64::from(floor)
+            named.len() == all
+                || named.iter().map(|member| member.share()).sum::<f64>() >= f64::from(floor)
         }) else {
             continue;
         };
         // Unrelated roles are not one machine, but jobs on declared hosts are meant to be taken together.
         let mut by_target = foldhash::HashMap::<_, f64>::default();
         named.iter().for_each(|member| {
-            *by_target.entry((member.hosts == 1).then_some(member.target)).or_default() += member.share()
+            *by_target
+                .entry((member.hosts == 1).then_some(member.target))
+                .or_default() += member.share()
         });
         let densest = if by_target.len() == 1 {
             crowd.starts
@@ -71,8 +82,20 @@ fn identity(members: &[&Member]) -> u64 {
     let mut counts = std::collections::BTreeMap::<_, usize>::new();
     let patterns = members.iter().filter_map(|member| member.timing.pattern());
     patterns.for_each(|it| {
-        *counts.entry([it.seconds, it.minutes, it.hours, it.days.dates, it.days.weekdays]).or_default() += 1
+        *counts
+            .entry([
+                it.seconds,
+                it.minutes,
+                it.hours,
+                it.days.dates,
+                it.days.weekdays,
+            ])
+            .or_default() += 1
     });
-    let most = counts.into_iter().max_by_key(|(_, count)| *count).map(|(times, _)| times).unwrap_or_default();
+    let most = counts
+        .into_iter()
+        .max_by_key(|(_, count)| *count)
+        .map(|(times, _)| times)
+        .unwrap_or_default();
     crate::text::digest::of(&format!("{most:?}"))
 }

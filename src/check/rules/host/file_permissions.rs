@@ -4,19 +4,33 @@ use crate::read::host::trust;
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
     let (context, Some(first)) = (
         out.context,
-        table.job_lines().next().filter(|_| !crate::schedule::daemon::is_switched_off(table.input.name())),
+        table
+            .job_lines()
+            .next()
+            .filter(|_| !crate::schedule::daemon::is_switched_off(table.input.name())),
     ) else {
         return;
     };
     let fault = |daemon: &_| trust::fault(context, table.input, table.owner, daemon);
-    let Some(daemons) = affected(table.dialect, |daemon| fault(daemon).is_some()) else { return };
-    let Some((problem, repair)) = daemons.who.daemons().find_map(fault) else { return };
+    let Some(daemons) = affected(table.dialect, |daemon| fault(daemon).is_some()) else {
+        return;
+    };
+    let Some((problem, repair)) = daemons.who.daemons().find_map(fault) else {
+        return;
+    };
     let jobs = prose::counted(out.jobs_in_file, "job");
-    out.report(daemons.severity(Error), out.placed_at().unwrap_or(first.text.span), || {
-        say(format!("{problem}, so {} ignores this whole file with its {jobs}", daemons.who.title))
+    out.report(
+        daemons.severity(Error),
+        out.placed_at().unwrap_or(first.text.span),
+        || {
+            say(format!(
+                "{problem}, so {} ignores this whole file with its {jobs}",
+                daemons.who.title
+            ))
             .help(advice(table.input, repair))
             .related(first.text.span, "its first job")
-    });
+        },
+    );
 }
 
 pub fn script(job: &Job, out: &mut Reporter) {

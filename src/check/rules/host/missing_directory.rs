@@ -4,20 +4,45 @@ use crate::text::path;
 
 /// These are filled at boot, so an image lacks them.
 fn is_volatile(place: &str) -> bool {
-    ["/dev", "/proc", "/sys", "/run", "/var/run", "/tmp"].iter().any(|start| place.starts_with(start))
+    ["/dev", "/proc", "/sys", "/run", "/var/run", "/tmp"]
+        .iter()
+        .any(|start| place.starts_with(start))
 }
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(host) = out.context.host_of(job.span.file).filter(|_| job.dialect.daemon.is_some()) else { return };
+    let Some(host) = out
+        .context
+        .host_of(job.span.file)
+        .filter(|_| job.dialect.daemon.is_some())
+    else {
+        return;
+    };
     for call in unguarded(job).take_while(|call| call.name != "mkdir") {
-        let entered = call.arguments().first().filter(|_| call.name == "cd").map(|word| (word, false));
-        for (word, is_file) in entered.into_iter().chain(call.written_files().map(|word| (word, true))) {
-            let Some(place) = word.literal().filter(|place| place.starts_with('/') && !is_volatile(place)) else {
+        let entered = call
+            .arguments()
+            .first()
+            .filter(|_| call.name == "cd")
+            .map(|word| (word, false));
+        for (word, is_file) in entered
+            .into_iter()
+            .chain(call.written_files().map(|word| (word, true)))
+        {
+            let Some(place) = word
+                .literal()
+                .filter(|place| place.starts_with('/') && !is_volatile(place))
+            else {
                 continue;
             };
-            let directory = if is_file { path::parent(&place) } else { &place };
-            let result =
-                if is_file { "the shell cannot open the file and does not start the program" } else { "`cd` fails" };
+            let directory = if is_file {
+                path::parent(&place)
+            } else {
+                &place
+            };
+            let result = if is_file {
+                "the shell cannot open the file and does not start the program"
+            } else {
+                "`cd` fails"
+            };
             let is_closed = |account: &&Account| {
                 host.stat(&place)
                     .ok()
@@ -25,17 +50,24 @@ pub fn job(job: &Job, out: &mut Reporter) {
                     .or(host.stat(directory).ok().flatten())
                     .is_some_and(|stat| !account.may(0o2, stat))
             };
-            let detail = match ordinary_account(job, call, host).filter(|account| is_file && is_closed(account)) {
-                Some(account) => say(format!("`{}` may not write `{}`, so {result}", account.name, excerpt(&place)))
-                    .help(format!(
-                        "run `touch {0} && chown {1} {0}`",
-                        prose::shell_quoted(&place),
-                        prose::shell_quoted(&account.name)
-                    )),
-                None if !directory.is_empty() && host.lacks(directory) => {
-                    say(format!("`{}` does not exist, so {result}", excerpt(directory)))
-                        .help(format!("run `mkdir -p {}`", prose::shell_quoted(directory)))
-                }
+            let detail = match ordinary_account(job, call, host)
+                .filter(|account| is_file && is_closed(account))
+            {
+                Some(account) => say(format!(
+                    "`{}` may not write `{}`, so {result}",
+                    account.name,
+                    excerpt(&place)
+                ))
+                .help(format!(
+                    "run `touch {0} && chown {1} {0}`",
+                    prose::shell_quoted(&place),
+                    prose::shell_quoted(&account.name)
+                )),
+                None if !directory.is_empty() && host.lacks(directory) => say(format!(
+                    "`{}` does not exist, so {result}",
+                    excerpt(directory)
+                ))
+                .help(format!("run `mkdir -p {}`", prose::shell_quoted(directory))),
                 None => continue,
             };
             report_failure(job, call, host, word.span(), detail, out);
@@ -45,24 +77,42 @@ pub fn job(job: &Job, out: &mut Reporter) {
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     let is_judged = job.is_active() && job.condition != Condition::EachRun;
-    let (Some(host), Some(service)) =
-        (out.context.host_of(job.span.file).filter(|host| is_judged && host.is_complete()), &timer.service)
-    else {
+    let (Some(host), Some(service)) = (
+        out.context
+            .host_of(job.span.file)
+            .filter(|host| is_judged && host.is_complete()),
+        &timer.service,
+    ) else {
         return;
     };
-    let makes_directories = service
-        .entries("Service")
-        .any(|entry| entry.key.value.ends_with("Directory") && entry.key.value != "WorkingDirectory");
+    let makes_directories = service.entries("Service").any(|entry| {
+        entry.key.value.ends_with("Directory") && entry.key.value != "WorkingDirectory"
+    });
     for entry in service
         .list("Service", "EnvironmentFile")
         .into_iter()
-        .chain(service.last("Service", "WorkingDirectory").filter(|_| !makes_directories))
+        .chain(
+            service
+                .last("Service", "WorkingDirectory")
+                .filter(|_| !makes_directories),
+        )
     {
         let place = entry.value.value;
-        if place.starts_with('/') && !place.contains(['%', '*']) && !is_volatile(place) && host.lacks(place) {
+        if place.starts_with('/')
+            && !place.contains(['%', '*'])
+            && !is_volatile(place)
+            && host.lacks(place)
+        {
             out.refuse(entry.value.span, || {
-                say(format!("`{}` does not exist, so the service fails before its command starts", excerpt(place)))
-                    .help(format!("create it, or write `{}=-{}` if it is optional", entry.key.value, excerpt(place)))
+                say(format!(
+                    "`{}` does not exist, so the service fails before its command starts",
+                    excerpt(place)
+                ))
+                .help(format!(
+                    "create it, or write `{}=-{}` if it is optional",
+                    entry.key.value,
+                    excerpt(place)
+                ))
             });
         }
     }

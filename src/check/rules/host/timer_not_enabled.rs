@@ -7,10 +7,16 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
         && !timer.unit.name.contains("@.")
         && timer.unit.entries("Install").next().is_some()
     {
-        let user = if timer.place.scope.contains("user") { " --user" } else { "" };
+        let user = if timer.place.scope.contains("user") {
+            " --user"
+        } else {
+            ""
+        };
         out.report(Note, job.span, || {
-            say("this timer is not enabled, so it does not start at boot")
-                .help(format!("run `systemctl{user} enable --now {}`", prose::shell_quoted(timer.unit.name)))
+            say("this timer is not enabled, so it does not start at boot").help(format!(
+                "run `systemctl{user} enable --now {}`",
+                prose::shell_quoted(timer.unit.name)
+            ))
         });
     }
 }

@@ -1,9 +1,12 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let (Some(host), Some(user)) =
-        (out.context.host_of(job.span.file).filter(|host| host.accounts().is_some()), job.work.user)
-    else {
+    let (Some(host), Some(user)) = (
+        out.context
+            .host_of(job.span.file)
+            .filter(|host| host.accounts().is_some()),
+        job.work.user,
+    ) else {
         return;
     };
     let is_timer = job.dialect.daemon.is_none();
@@ -12,11 +15,18 @@ pub fn job(job: &Job, out: &mut Reporter) {
         && (job.is_switched_off()
             || user.value.contains('%')
             || user.value.parse::<u32>().is_ok()
-            || out.context.source(user.span.file).text.contains("DynamicUser="))
+            || out
+                .context
+                .source(user.span.file)
+                .text
+                .contains("DynamicUser="))
     {
         return;
     }
-    let (span, others) = (if user.verbatim { user.span } else { job.span }, out.jobs_in_file - 1);
+    let (span, others) = (
+        if user.verbatim { user.span } else { job.span },
+        out.jobs_in_file - 1,
+    );
     match host.account(user.value) {
         None if user.value != "root" && !user.value.is_empty() => {
             out.report(if host.has_directory_service() { Note } else { Error }, span, || {

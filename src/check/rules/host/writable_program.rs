@@ -13,28 +13,40 @@ pub fn job(job: &Job, out: &mut Reporter) {
         .take_while(|call| !matches!(call.name, "su" | "runuser"))
     {
         for word in call.started().chain(call.script()) {
-            word.literal().filter(|path| path.starts_with('/')).inspect(|path| judge(path, word.span(), out));
+            word.literal()
+                .filter(|path| path.starts_with('/'))
+                .inspect(|path| judge(path, word.span(), out));
         }
     }
 }
 
 pub fn script(job: &Job, out: &mut Reporter) {
-    job.input.host_path().filter(|_| job.is_active()).inspect(|path| judge(path, job.span, out));
+    job.input
+        .host_path()
+        .filter(|_| job.is_active())
+        .inspect(|path| judge(path, job.span, out));
 }
 
 fn judge(path: &str, span: Span, out: &mut Reporter) {
     let Some(host) = out.context.host else { return };
-    let (Ok(Some(stat)), Ok(Some(etc))) = (host.stat(path), host.stat("/etc")) else { return };
+    let (Ok(Some(stat)), Ok(Some(etc))) = (host.stat(path), host.stat("/etc")) else {
+        return;
+    };
     let who = match stat {
         Stat { is_dir: true, .. } => return,
         _ if stat.mode & 0o002 != 0 => "every user".into(),
         _ if stat.uid != 0 && stat.uid != etc.uid => format!("user {}", stat.uid),
-        _ if stat.mode & 0o020 != 0 && stat.gid != 0 && stat.gid != etc.gid => format!("group {}", stat.gid),
+        _ if stat.mode & 0o020 != 0 && stat.gid != 0 && stat.gid != etc.gid => {
+            format!("group {}", stat.gid)
+        }
         _ => return,
     };
     let quoted = prose::shell_quoted(path);
     out.report(Warning, span, || {
-        say(format!("root runs `{}`, which {who} can change", excerpt(path)))
-            .help(format!("run `chown root {quoted} && chmod go-w {quoted}`"))
+        say(format!(
+            "root runs `{}`, which {who} can change",
+            excerpt(path)
+        ))
+        .help(format!("run `chown root {quoted} && chmod go-w {quoted}`"))
     });
 }

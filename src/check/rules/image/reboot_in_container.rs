@@ -1,11 +1,19 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(start) = job.image().filter(|image| !image.clears_reboot_marker).and_then(|image| image.daemon_start)
+    let Some(start) = job
+        .image()
+        .filter(|image| !image.clears_reboot_marker)
+        .and_then(|image| image.daemon_start)
     else {
         return;
     };
-    if job.schedule() == "@reboot" && job.dialect.daemons().all(|daemon| !daemon.passes_environment) {
+    if job.schedule() == "@reboot"
+        && job
+            .dialect
+            .daemons()
+            .all(|daemon| !daemon.passes_environment)
+    {
         out.report(Warning, job.span, || {
             say("cron notes in `/run` that it has run its `@reboot` jobs, and a restarted container keeps that file, so this runs only once")
                 .help("run the command from the entrypoint, or remove `/run/crond.reboot` there before cron starts")

@@ -8,12 +8,21 @@ pub fn job(job: &Job, out: &mut Reporter) {
     else {
         return;
     };
-    let is_named = out.context.settings.zones.get(zone).is_some() && zone.contains('/') && !zone.starts_with("Etc/");
-    if is_named && job.patterns().any(|(.., pattern)| pattern.hours != ALL_HOURS) {
+    let is_named = out.context.settings.zones.get(zone).is_some()
+        && zone.contains('/')
+        && !zone.starts_with("Etc/");
+    if is_named
+        && job
+            .patterns()
+            .any(|(.., pattern)| pattern.hours != ALL_HOURS)
+    {
         out.report(Warning, *span, || {
-            say(format!("the image has no zone data, so `{}` silently means UTC for its jobs", excerpt(zone)))
-                .help("install the package `tzdata`")
-                .related(job.span, "one of its jobs")
+            say(format!(
+                "the image has no zone data, so `{}` silently means UTC for its jobs",
+                excerpt(zone)
+            ))
+            .help("install the package `tzdata`")
+            .related(job.span, "one of its jobs")
         });
     }
 }

@@ -11,19 +11,20 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         return;
     };
     // A Pod that is never ready, or that listens, is no dead end.
-    if manifest
-        .containers()
-        .iter()
-        .any(|container| container.get("ports").is_some() || container.get("readinessProbe").is_some())
-    {
+    if manifest.containers().iter().any(|container| {
+        container.get("ports").is_some() || container.get("readinessProbe").is_some()
+    }) {
         return;
     }
     let selects_it = |service: &Value| {
         let selector = service.at("spec.selector").entries();
         let matches = |key: &str, value: &Value| {
-            value
-                .as_str()
-                .is_some_and(|value| labels.get(key).and_then(|own| own.text()).is_some_and(|own| own.value == value))
+            value.as_str().is_some_and(|value| {
+                labels
+                    .get(key)
+                    .and_then(|own| own.text())
+                    .is_some_and(|own| own.value == value)
+            })
         };
         // A port that is named leads only to Pods that have it.
         let is_numbered = service
@@ -34,10 +35,13 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         is_numbered
             && !selector.is_empty()
             && service.string_at("spec.clusterIP") != "None"
-            && selector.iter().all(|(key, value)| matches(key.as_str(), value))
+            && selector
+                .iter()
+                .all(|(key, value)| matches(key.as_str(), value))
     };
-    if let Some(service) =
-        siblings::objects(out.context, job.input, manifest, &["Service"]).into_iter().find(selects_it)
+    if let Some(service) = siblings::objects(out.context, job.input, manifest, &["Service"])
+        .into_iter()
+        .find(selects_it)
     {
         let selector = service.at("spec.selector");
         let label = selector

@@ -4,7 +4,11 @@ use crate::read::native::custom_resource::Resource;
 use crate::schedule::Timing;
 
 pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
-    let timing = |node: Node| jobs.iter().find(|job| node.span.holds(job.span)).and_then(|job| job.timings().next());
+    let timing = |node: Node| {
+        jobs.iter()
+            .find(|job| node.span.holds(job.span))
+            .and_then(|job| job.timings().next())
+    };
     for window in resource
         .root
         .at("spec.triggers")
@@ -13,8 +17,12 @@ pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
         .take(100)
         .filter_map(|trigger| trigger.get("metadata"))
     {
-        let Some((start, end)) = window.get("start").zip(window.get("end")) else { continue };
-        let Some((opens, closes)) = timing(start).zip(timing(end)) else { continue };
+        let Some((start, end)) = window.get("start").zip(window.get("end")) else {
+            continue;
+        };
+        let Some((opens, closes)) = timing(start).zip(timing(end)) else {
+            continue;
+        };
         let (span, problem, help) = match window
             .get("desiredReplicas")
             .filter(|count| count.text().is_some_and(|count| count.value == "0"))
@@ -26,7 +34,8 @@ pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
             ),
             Some(count) => (
                 count.span,
-                "a window can only raise the count of replicas, so this one scales nothing down".into(),
+                "a window can only raise the count of replicas, so this one scales nothing down"
+                    .into(),
                 "describe the time in which the workload should run, and set `minReplicaCount: 0`",
             ),
             None => match ends_twice(opens, closes, out.context.settings.now) {
@@ -41,12 +50,17 @@ pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
                 None => continue,
             },
         };
-        out.report(Warning, span, || say(problem).help(help).related(start.span, "its start"));
+        out.report(Warning, span, || {
+            say(problem).help(help).related(start.span, "its start")
+        });
     }
 }
 
 /// The first end within some weeks that follows another end with no start between them.
 fn ends_twice(opens: &Timing, closes: &Timing, now: i64) -> Option<i64> {
-    let ends = Vec::from_iter(std::iter::successors(closes.next(now), |end| closes.next(*end)).take(40));
-    ends.windows(2).find(|pair| opens.next(pair[0] - 1).is_some_and(|start| start > pair[1])).map(|pair| pair[1])
+    let ends =
+        Vec::from_iter(std::iter::successors(closes.next(now), |end| closes.next(*end)).take(40));
+    ends.windows(2)
+        .find(|pair| opens.next(pair[0] - 1).is_some_and(|start| start > pair[1]))
+        .map(|pair| pair[1])
 }

@@ -12,12 +12,18 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     );
     if claims.is_empty()
         || !job.is_active()
-        || !["affinity", "nodeName", "nodeSelector"].iter().all(|key| manifest.lacks(out.context, POD, key))
+        || !["affinity", "nodeName", "nodeSelector"]
+            .iter()
+            .all(|key| manifest.lacks(out.context, POD, key))
     {
         return;
     }
-    let objects =
-        siblings::objects(out.context, job.input, manifest, &["PersistentVolumeClaim", "Deployment", "StatefulSet"]);
+    let objects = siblings::objects(
+        out.context,
+        job.input,
+        manifest,
+        &["PersistentVolumeClaim", "Deployment", "StatefulSet"],
+    );
     for claim in claims {
         // A local volume takes its Pods to its own node.
         let is_for_one_node = |object: &Value| {
@@ -28,7 +34,10 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             object.string_at("metadata.name") == claim.value
                 && !is_local
                 && !modes.items().is_empty()
-                && modes.items().iter().all(|mode| mode.as_str().is_some_and(|mode| mode.starts_with("ReadWriteOnce")))
+                && modes.items().iter().all(|mode| {
+                    mode.as_str()
+                        .is_some_and(|mode| mode.starts_with("ReadWriteOnce"))
+                })
         };
         let holds_it = |object: &&Value| {
             object
@@ -37,7 +46,11 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
                 .iter()
                 .any(|volume| volume.string_at("persistentVolumeClaim.claimName") == claim.value)
         };
-        if let Some(holder) = objects.iter().find(holds_it).filter(|_| objects.iter().any(is_for_one_node)) {
+        if let Some(holder) = objects
+            .iter()
+            .find(holds_it)
+            .filter(|_| objects.iter().any(is_for_one_node))
+        {
             let name = holder.at("metadata.name");
             out.report(Warning, claim.span, || {
                 let detail = say(format!("only one node can mount this volume and `{}` holds it, so a run that lands on another node never starts", excerpt(name.text().as_str())));

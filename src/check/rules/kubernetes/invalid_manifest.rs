@@ -20,24 +20,37 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     if let Some((span, error)) = manifest.error.as_ref().filter(|_| manifest.is_exact()) {
         if unquoted_schedule(manifest).is_none() {
             out.report(Error, *span, || {
-                say(format!("the YAML is broken, so kubectl refuses the file: {error}"))
-                    .help("check the indentation and the quotes; tabs cannot indent YAML")
+                say(format!(
+                    "the YAML is broken, so kubectl refuses the file: {error}"
+                ))
+                .help("check the indentation and the quotes; tabs cannot indent YAML")
             });
         }
         return;
     }
     let context = out.context;
     let mut reject = |span: Span, problem: String, help: String, fix: Option<Fix>| {
-        out.refuse(span, || say(format!("{problem}, so the API server rejects the CronJob")).help(help).fix(fix))
+        out.refuse(span, || {
+            say(format!("{problem}, so the API server rejects the CronJob"))
+                .help(help)
+                .fix(fix)
+        })
     };
     let text = |path, key| manifest.literal(path, key).and_then(Node::text);
     let version = context.settings.kubernetes_version;
     if let Some(api) = text("", "apiVersion").filter(|api| !manifest.is_conditional(api.span)) {
-        let served = if version >= 21 { "batch/v1" } else { "batch/v1beta1" };
+        let served = if version >= 21 {
+            "batch/v1"
+        } else {
+            "batch/v1beta1"
+        };
         if api.value != served && !(api.value == "batch/v1beta1" && version < 25) {
             reject(
                 api.span,
-                format!("Kubernetes 1.{version} does not serve CronJobs as `{}`", excerpt(api.value)),
+                format!(
+                    "Kubernetes 1.{version} does not serve CronJobs as `{}`",
+                    excerpt(api.value)
+                ),
                 format!("write `apiVersion: {served}`"),
                 Fix::replace(api, served),
             );
@@ -46,7 +59,10 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     if let Some(kind) = text("", "kind").filter(|kind| kind.value != "CronJob") {
         reject(
             kind.span,
-            format!("there is no kind `{}` with these fields", excerpt(kind.value)),
+            format!(
+                "there is no kind `{}` with these fields",
+                excerpt(kind.value)
+            ),
             "write `kind: CronJob`".into(),
             Fix::replace(kind, "CronJob"),
         );
@@ -56,12 +72,17 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             !label.is_empty()
                 && !label.starts_with('-')
                 && !label.ends_with('-')
-                && label.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+                && label
+                    .bytes()
+                    .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
         };
         if name.value.len() > LONGEST_NAME + assumed_length(job, name.value) {
             reject(
                 name.span,
-                format!("the name has {} characters and the limit is {LONGEST_NAME}", name.value.len()),
+                format!(
+                    "the name has {} characters and the limit is {LONGEST_NAME}",
+                    name.value.len()
+                ),
                 "shorten it".into(),
                 None,
             );
@@ -69,7 +90,10 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             reject(
                 name.span,
                 "a name may hold only lower-case letters, digits, `-` and `.`".into(),
-                format!("write `{}`", name.value.to_lowercase().replace(['_', ' '], "-")),
+                format!(
+                    "write `{}`",
+                    name.value.to_lowercase().replace(['_', ' '], "-")
+                ),
                 None,
             );
         }
@@ -82,26 +106,44 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             None,
         );
     }
-    if let Some(schedule) = manifest.literal("spec", "schedule").filter(|node| node.text().is_none()) {
-        reject(schedule.span, "the schedule must be one string".into(), "write one CronJob per schedule".into(), None);
+    if let Some(schedule) = manifest
+        .literal("spec", "schedule")
+        .filter(|node| node.text().is_none())
+    {
+        reject(
+            schedule.span,
+            "the schedule must be one string".into(),
+            "write one CronJob per schedule".into(),
+            None,
+        );
     }
     for (path, key, allowed) in [
-        ("spec", "concurrencyPolicy", &["Allow", "Forbid", "Replace"][..]),
+        (
+            "spec",
+            "concurrencyPolicy",
+            &["Allow", "Forbid", "Replace"][..],
+        ),
         (POD, "restartPolicy", &["Never", "OnFailure"]),
     ] {
-        if let Some(value) = text(path, key).filter(|value| !allowed.contains(&value.value) && !value.value.is_empty())
+        if let Some(value) = text(path, key)
+            .filter(|value| !allowed.contains(&value.value) && !value.value.is_empty())
         {
             let meant = prose::nearest(value.value, allowed.iter().copied());
             reject(
                 value.span,
                 format!("`{}` is not a `{key}` for a CronJob", excerpt(value.value)),
-                format!("write `{}`", meant.map_or(allowed.join("` or `"), str::to_owned)),
+                format!(
+                    "write `{}`",
+                    meant.map_or(allowed.join("` or `"), str::to_owned)
+                ),
                 meant.and_then(|meant| Fix::replace(value, meant)),
             );
         }
     }
     for (path, key, least) in COUNTS {
-        if let Some(node) = manifest.literal(path, key).filter(|node| node.integer().is_none_or(|count| count < least))
+        if let Some(node) = manifest
+            .literal(path, key)
+            .filter(|node| node.integer().is_none_or(|count| count < least))
         {
             let seconds = node
                 .text()
@@ -110,15 +152,24 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             reject(
                 node.span,
                 format!("`{key}` must be a plain whole number of at least {least}"),
-                seconds.map_or("write digits alone, without quotes or a unit".into(), |count| {
-                    format!("write `{key}: {count}`")
-                }),
+                seconds.map_or(
+                    "write digits alone, without quotes or a unit".into(),
+                    |count| format!("write `{key}: {count}`"),
+                ),
                 seconds.map(|count| Fix::edit(node.span, count.to_string())),
             );
         }
     }
-    if let Some(node) = manifest.literal("spec", "suspend").filter(|node| node.boolean().is_none()) {
-        reject(node.span, "`suspend` must be a boolean".into(), "write `true` or `false`, without quotes".into(), None);
+    if let Some(node) = manifest
+        .literal("spec", "suspend")
+        .filter(|node| node.boolean().is_none())
+    {
+        reject(
+            node.span,
+            "`suspend` must be a boolean".into(),
+            "write `true` or `false`, without quotes".into(),
+            None,
+        );
     }
     if manifest.lacks(context, POD, "restartPolicy") && !is_misplaced(manifest, "restartPolicy") {
         let span = manifest
@@ -130,19 +181,30 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             span,
             "the Pod has no `restartPolicy`, and a Job does not allow the default".into(),
             "add `restartPolicy: Never` beside `containers`".into(),
-            manifest.slot(context, POD).map(|slot| slot.insert("restartPolicy: Never")),
+            manifest
+                .slot(context, POD)
+                .map(|slot| slot.insert("restartPolicy: Never")),
         );
     }
     super::pod_validation::refusals(manifest, job, context)
         .into_iter()
         .for_each(|(span, problem, help)| reject(span, problem, help, None));
     if manifest.lacks(context, "spec", "schedule") && !is_misplaced(manifest, "schedule") {
-        reject(job.span, "there is no `schedule`".into(), "add one under `spec`".into(), None);
+        reject(
+            job.span,
+            "there is no `schedule`".into(),
+            "add one under `spec`".into(),
+            None,
+        );
     }
 }
 
 /// How much shorter a name is in a release with the shortest of names.
 fn assumed_length(job: &Job, name: &str) -> usize {
-    let release = job.deployment().and_then(|deployment| deployment.target.assumed_release.as_ref());
-    release.filter(|release| name.contains(release.as_str())).map_or(0, |release| release.len().saturating_sub(1))
+    let release = job
+        .deployment()
+        .and_then(|deployment| deployment.target.assumed_release.as_ref());
+    release
+        .filter(|release| name.contains(release.as_str()))
+        .map_or(0, |release| release.len().saturating_sub(1))
 }

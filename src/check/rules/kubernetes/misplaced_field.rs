@@ -111,10 +111,22 @@ const LEVELS: [(&str, &[&str]); 6] = [
 ];
 
 /// Each stray pair, with the path and the spelling that it should have.
-fn strays<'a>(manifest: &Manifest<'a>) -> Vec<(&'a Pair<'a>, Option<&'static str>, &'static str, &'static str)> {
-    let levels = LEVELS.iter().filter_map(|(path, fields)| Some((Some(*path), *fields, manifest.root.at(path)?)));
+fn strays<'a>(
+    manifest: &Manifest<'a>,
+) -> Vec<(
+    &'a Pair<'a>,
+    Option<&'static str>,
+    &'static str,
+    &'static str,
+)> {
+    let levels = LEVELS
+        .iter()
+        .filter_map(|(path, fields)| Some((Some(*path), *fields, manifest.root.at(path)?)));
     // A container may have a restart policy of its own, but not in place of the Pod's.
-    let pod_restarts = manifest.root.at(POD).is_some_and(|pod| pod.get("restartPolicy").is_some());
+    let pod_restarts = manifest
+        .root
+        .at(POD)
+        .is_some_and(|pod| pod.get("restartPolicy").is_some());
     let variables = manifest
         .containers()
         .iter()
@@ -122,23 +134,43 @@ fn strays<'a>(manifest: &Manifest<'a>) -> Vec<(&'a Pair<'a>, Option<&'static str
         .filter_map(|container| container.get("env"))
         .flat_map(Node::items)
         .take(500);
-    let containers = manifest.containers().iter().map(|container| (Some(CONTAINER), &CONTAINER_FIELDS[..], *container));
-    let containers =
-        containers.chain(variables.map(|variable| (Some(VARIABLE), &["name", "value", "valueFrom"][..], *variable)));
-    let pairs = levels.chain(containers).flat_map(|(path, fields, map): (_, &[&str], Node<'a>)| {
-        map.pairs()
-            .iter()
-            .take(200)
-            .filter(move |pair| {
-                let is_harmless = pod_restarts && path == Some(CONTAINER) && pair.key.value == "restartPolicy";
-                !(fields.contains(&pair.key.value) || pair.key.has_hole() || is_harmless)
-            })
-            .map(move |pair| (path, fields, pair))
-    });
-    let found = pairs.filter_map(|(path, fields, pair)| {
-        let elsewhere = LEVELS[..3].iter().chain(&[(CONTAINER, &CONTAINER_FIELDS[2..])]).find_map(|(home, fields)| {
-            Some((*home, *fields.iter().find(|field| field.eq_ignore_ascii_case(pair.key.value))?))
+    let containers = manifest
+        .containers()
+        .iter()
+        .map(|container| (Some(CONTAINER), &CONTAINER_FIELDS[..], *container));
+    let containers = containers.chain(variables.map(|variable| {
+        (
+            Some(VARIABLE),
+            &["name", "value", "valueFrom"][..],
+            *variable,
+        )
+    }));
+    let pairs = levels
+        .chain(containers)
+        .flat_map(|(path, fields, map): (_, &[&str], Node<'a>)| {
+            map.pairs()
+                .iter()
+                .take(200)
+                .filter(move |pair| {
+                    let is_harmless = pod_restarts
+                        && path == Some(CONTAINER)
+                        && pair.key.value == "restartPolicy";
+                    !(fields.contains(&pair.key.value) || pair.key.has_hole() || is_harmless)
+                })
+                .map(move |pair| (path, fields, pair))
         });
+    let found = pairs.filter_map(|(path, fields, pair)| {
+        let elsewhere = LEVELS[..3]
+            .iter()
+            .chain(&[(CONTAINER, &CONTAINER_FIELDS[2..])])
+            .find_map(|(home, fields)| {
+                Some((
+                    *home,
+                    *fields
+                        .iter()
+                        .find(|field| field.eq_ignore_ascii_case(pair.key.value))?,
+                ))
+            });
         let slip = path.zip(prose::nearest(pair.key.value, fields.iter().copied()));
         let (home, meant) = slip.or(elsewhere)?;
         Some((pair, path, home, meant))
@@ -175,7 +207,10 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
             }
         });
     }
-    if let Some(suspend) = manifest.literal(JOB, "suspend").filter(|node| node.boolean() == Some(true)) {
+    if let Some(suspend) = manifest
+        .literal(JOB, "suspend")
+        .filter(|node| node.boolean() == Some(true))
+    {
         out.report(Warning, suspend.span, || {
             say("this suspends each Job, not the CronJob: suspended Jobs are created on schedule and pile up")
                 .help("move `suspend` beside `schedule`")
@@ -185,7 +220,10 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
 
 /// Only a pair that has its line to itself can be moved.
 fn moved(context: Context, pair: &Pair, key: &str, slot: Option<Slot>) -> Option<Fix> {
-    let (source, span) = (context.source(pair.key.span.file), pair.key.span.to(pair.node.span));
+    let (source, span) = (
+        context.source(pair.key.span.file),
+        pair.key.span.to(pair.node.span),
+    );
     let line = source.lines_around(span);
     let is_alone = pair.node.text().is_some()
         && source.slice(line).trim() == source.slice(span)
@@ -193,7 +231,13 @@ fn moved(context: Context, pair: &Pair, key: &str, slot: Option<Slot>) -> Option
         && (line.end as usize) < source.text.len();
     let slot = slot.filter(|slot| is_alone && !line.holds(slot.at))?;
     Fix::all([
-        Some(Fix::edit(Span { end: line.end + 1, ..line }, "")),
+        Some(Fix::edit(
+            Span {
+                end: line.end + 1,
+                ..line
+            },
+            "",
+        )),
         Some(slot.insert(&format!("{key}: {}", source.slice(pair.node.span)))),
     ])
 }
@@ -207,9 +251,16 @@ pub fn workflow(workflow: &crate::read::native::workflow::Workflow, out: &mut Re
     {
         let meant = prose::nearest(pair.key.value, ["cron", "timezone"]);
         out.report(Error, pair.key.span, || {
-            say(format!("a schedule has no key `{}`, so GitHub rejects the workflow", excerpt(pair.key.value)))
-                .help(meant.map_or("it takes only `cron` and `timezone`".into(), |meant| format!("write `{meant}`")))
-                .fix(meant.and_then(|meant| Fix::replace(pair.key, meant)))
+            say(format!(
+                "a schedule has no key `{}`, so GitHub rejects the workflow",
+                excerpt(pair.key.value)
+            ))
+            .help(
+                meant.map_or("it takes only `cron` and `timezone`".into(), |meant| {
+                    format!("write `{meant}`")
+                }),
+            )
+            .fix(meant.and_then(|meant| Fix::replace(pair.key, meant)))
         });
     }
 }

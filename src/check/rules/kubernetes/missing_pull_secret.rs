@@ -3,19 +3,34 @@ use crate::lang::Value;
 use crate::read::native::siblings;
 
 /// Most images there are public, so a secret for them only raises a rate limit.
-const PUBLIC: [&str; 6] = ["docker.io", "quay.io", "ghcr.io", "registry.k8s.io", "public.ecr.aws", "mcr.microsoft.com"];
+const PUBLIC: [&str; 6] = [
+    "docker.io",
+    "quay.io",
+    "ghcr.io",
+    "registry.k8s.io",
+    "public.ecr.aws",
+    "mcr.microsoft.com",
+];
 
 fn repository(image: &str) -> &str {
     let last = image.rfind('/').unwrap_or(0);
-    &image[..image[last..].find([':', '@']).map_or(image.len(), |at| last + at)]
+    &image[..image[last..]
+        .find([':', '@'])
+        .map_or(image.len(), |at| last + at)]
 }
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     let is_private = |image: &Text| {
-        image.value.split_once('/').is_some_and(|(host, _)| host.contains('.') && !PUBLIC.contains(&host))
+        image
+            .value
+            .split_once('/')
+            .is_some_and(|(host, _)| host.contains('.') && !PUBLIC.contains(&host))
     };
-    let Some(image) =
-        manifest.containers().iter().filter_map(|container| container.get("image")?.text()).find(is_private)
+    let Some(image) = manifest
+        .containers()
+        .iter()
+        .filter_map(|container| container.get("image")?.text())
+        .find(is_private)
     else {
         return;
     };
@@ -29,17 +44,20 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     }
     let secret_of = |workload: &Value| {
         let pod = workload.at("spec.template.spec");
-        let has_image = pod
-            .get("containers")
-            .items()
-            .iter()
-            .any(|container| repository(&container.string_at("image")) == repository(image.value));
+        let has_image =
+            pod.get("containers").items().iter().any(|container| {
+                repository(&container.string_at("image")) == repository(image.value)
+            });
         pod.get("imagePullSecrets").span().filter(|_| has_image)
     };
-    if let Some(secret) =
-        siblings::objects(out.context, job.input, manifest, &["Deployment", "StatefulSet", "DaemonSet"])
-            .iter()
-            .find_map(secret_of)
+    if let Some(secret) = siblings::objects(
+        out.context,
+        job.input,
+        manifest,
+        &["Deployment", "StatefulSet", "DaemonSet"],
+    )
+    .iter()
+    .find_map(secret_of)
     {
         out.report(Warning, image.span, || {
             say("another workload pulls this image with a secret that the job lacks, so it starts only on a node that has the image already")

@@ -7,7 +7,11 @@ use crate::lang::yaml::Node;
 pub type Refusal = (Span, String, String);
 
 fn list<'a>(node: Node<'a>, key: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    node.get(key).map_or(&[][..], Node::items).iter().copied().take(200)
+    node.get(key)
+        .map_or(&[][..], Node::items)
+        .iter()
+        .copied()
+        .take(200)
 }
 
 fn literal<'a>(node: Node<'a>, key: &str) -> Option<Text<'a>> {
@@ -17,27 +21,34 @@ fn literal<'a>(node: Node<'a>, key: &str) -> Option<Text<'a>> {
 /// YAML makes a number or a boolean of it.
 fn is_not_text(node: Node) -> bool {
     node.plain().is_some_and(|text| {
-        node.boolean().is_some() || (text.parse::<f64>().is_ok() && text.ends_with(|c: char| c.is_ascii_digit()))
+        node.boolean().is_some()
+            || (text.parse::<f64>().is_ok() && text.ends_with(|c: char| c.is_ascii_digit()))
     })
 }
 
 fn is_quantity(text: &str) -> bool {
-    let number = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei", "n", "u", "m", "k", "M", "G", "T", "P", "E"]
-        .iter()
-        .find_map(|unit| text.strip_suffix(unit));
+    let number = [
+        "Ki", "Mi", "Gi", "Ti", "Pi", "Ei", "n", "u", "m", "k", "M", "G", "T", "P", "E",
+    ]
+    .iter()
+    .find_map(|unit| text.strip_suffix(unit));
     number.unwrap_or(text).parse::<f64>().is_ok()
 }
 
 pub fn refusals(manifest: &Manifest, job: &Job, context: Context) -> Vec<Refusal> {
     let (mut found, mut names) = (Vec::new(), Vec::new());
-    let Some(pod) = manifest.root.at(POD) else { return found };
+    let Some(pod) = manifest.root.at(POD) else {
+        return found;
+    };
     let is_whole = manifest.is_whole(context, pod, false);
     // Whoever switches a job on also gives the values that its containers may depend on.
     if is_whole
         && job.fate != Fate::SWITCHED_OFF
         && manifest.containers().is_empty()
         && !super::misplaced_field::is_misplaced(manifest, "containers")
-        && pod.get("containers").is_none_or(|node| !node.is_placeholder())
+        && pod
+            .get("containers")
+            .is_none_or(|node| !node.is_placeholder())
     {
         found.push((
             pod.span.before(),
@@ -45,17 +56,26 @@ pub fn refusals(manifest: &Manifest, job: &Job, context: Context) -> Vec<Refusal
             "add `containers` with one item, which begins with `- name:`".into(),
         ));
     }
-    for container in manifest.all_containers().take(50).filter(|container| !container.pairs().is_empty()) {
+    for container in manifest
+        .all_containers()
+        .take(50)
+        .filter(|container| !container.pairs().is_empty())
+    {
         let name = literal(container, "name").filter(|name| !manifest.is_conditional(name.span));
-        found.extend(
-            name.filter(|name| names.contains(&name.value))
-                .map(|name| (name.span, "two containers have this name".into(), "rename one".into())),
-        );
+        found.extend(name.filter(|name| names.contains(&name.value)).map(|name| {
+            (
+                name.span,
+                "two containers have this name".into(),
+                "rename one".into(),
+            )
+        }));
         names.extend(name.map(|name| name.value));
         found.extend(
             name.filter(|name| {
                 name.value.len() > 63
-                    || name.value.contains(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit() && c != '-')
+                    || name.value.contains(|c: char| {
+                        !c.is_ascii_lowercase() && !c.is_ascii_digit() && c != '-'
+                    })
             })
             .map(|name| {
                 (
@@ -65,17 +85,26 @@ pub fn refusals(manifest: &Manifest, job: &Job, context: Context) -> Vec<Refusal
                 )
             }),
         );
-        let lacking = ["name", "image"].into_iter().find(|key| is_whole && container.get(key).is_none());
+        let lacking = ["name", "image"]
+            .into_iter()
+            .find(|key| is_whole && container.get(key).is_none());
         found.extend(lacking.map(|key| {
-            (container.pairs()[0].key.span, format!("the container has no `{key}`"), format!("add `{key}:`"))
+            (
+                container.pairs()[0].key.span,
+                format!("the container has no `{key}`"),
+                format!("add `{key}:`"),
+            )
         }));
         found.extend(of_container(container));
         found.extend(unknown_volumes(manifest, container, context));
     }
-    let policy = manifest.root.at(JOB).and_then(|job| job.pair("podFailurePolicy"));
-    if let Some(policy) =
-        policy.filter(|_| literal(pod, "restartPolicy").is_some_and(|restart| restart.value == "OnFailure"))
-    {
+    let policy = manifest
+        .root
+        .at(JOB)
+        .and_then(|job| job.pair("podFailurePolicy"));
+    if let Some(policy) = policy.filter(|_| {
+        literal(pod, "restartPolicy").is_some_and(|restart| restart.value == "OnFailure")
+    }) {
         found.push((
             policy.key.span,
             "`podFailurePolicy` needs `restartPolicy: Never`".into(),
@@ -98,13 +127,24 @@ fn of_container(container: Node) -> Vec<Refusal> {
         )
     }));
     let single = ["command", "args"].into_iter().find_map(|key| {
-        Some((key, literal(container, key).filter(|_| !container.get(key).is_some_and(Node::is_null))?))
+        Some((
+            key,
+            literal(container, key).filter(|_| !container.get(key).is_some_and(Node::is_null))?,
+        ))
     });
     found.extend(single.map(|(key, text)| {
-        (text.span, format!("`{key}` must be a list"), "write one item per argument, as in `[sh, -c, '...']`".into())
+        (
+            text.span,
+            format!("`{key}` must be a list"),
+            "write one item per argument, as in `[sh, -c, '...']`".into(),
+        )
     }));
-    let policy = literal(container, "imagePullPolicy")
-        .filter(|policy| !matches!(policy.value, "" | "Always" | "Never" | "IfNotPresent" | "null"));
+    let policy = literal(container, "imagePullPolicy").filter(|policy| {
+        !matches!(
+            policy.value,
+            "" | "Always" | "Never" | "IfNotPresent" | "null"
+        )
+    });
     found.extend(policy.map(|policy| {
         (
             policy.span,
@@ -119,7 +159,9 @@ fn of_container(container: Node) -> Vec<Refusal> {
     let wrong = amounts
         .filter(|pair| !pair.node.is_null())
         .filter_map(|pair| pair.node.text())
-        .filter(|amount| !amount.is_placeholder() && !amount.value.is_empty() && !is_quantity(amount.value));
+        .filter(|amount| {
+            !amount.is_placeholder() && !amount.value.is_empty() && !is_quantity(amount.value)
+        });
     found.extend(wrong.map(|amount| {
         (
             amount.span,
@@ -132,20 +174,35 @@ fn of_container(container: Node) -> Vec<Refusal> {
 
 fn unknown_volumes(manifest: &Manifest, container: Node, context: Context) -> Vec<Refusal> {
     let volumes = manifest.pod_list("volumes");
-    let names = Vec::from_iter(volumes.iter().take(200).map(|volume| literal(*volume, "name").map(|name| name.value)));
+    let names = Vec::from_iter(
+        volumes
+            .iter()
+            .take(200)
+            .map(|volume| literal(*volume, "name").map(|name| name.value)),
+    );
     let is_known = manifest.root.at(POD).is_some_and(|pod| {
-        manifest.is_whole(context, pod, false) && pod.get("volumes").is_none_or(|node| !node.is_placeholder())
+        manifest.is_whole(context, pod, false)
+            && pod.get("volumes").is_none_or(|node| !node.is_placeholder())
     }) && !names.contains(&None);
     let mounted = list(container, "volumeMounts")
         .filter_map(|mount| literal(mount, "name"))
         .filter(|name| is_known && !manifest.is_conditional(name.span));
     let refusal = |name: Text| {
         let help = prose::nearest(name.value, names.iter().flatten().copied())
-            .map_or("add it under `volumes`".into(), |meant| format!("write `{meant}`"));
-        (name.span, format!("the Pod has no volume `{}`", excerpt(name.value)), help)
+            .map_or("add it under `volumes`".into(), |meant| {
+                format!("write `{meant}`")
+            });
+        (
+            name.span,
+            format!("the Pod has no volume `{}`", excerpt(name.value)),
+            help,
+        )
     };
     mounted
-        .filter(|name| !names.contains(&Some(name.value)) && !super::misplaced_field::is_misplaced(manifest, "volumes"))
+        .filter(|name| {
+            !names.contains(&Some(name.value))
+                && !super::misplaced_field::is_misplaced(manifest, "volumes")
+        })
         .map(refusal)
         .collect()
 }

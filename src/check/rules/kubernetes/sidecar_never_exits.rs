@@ -1,25 +1,44 @@
 use crate::check::rules::prelude::*;
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
-    let stops_it =
-        ["quitquitquit", "scuttle", "linkerd-await", "nativeSidecar", "native-sidecar", "shareProcessNamespace"]
-            .iter()
-            .any(|mark| out.context.slice(job.extent).contains(mark));
+    let stops_it = [
+        "quitquitquit",
+        "scuttle",
+        "linkerd-await",
+        "nativeSidecar",
+        "native-sidecar",
+        "shareProcessNamespace",
+    ]
+    .iter()
+    .any(|mark| out.context.slice(job.extent).contains(mark));
     if job.is_rejected() || stops_it {
         return;
     }
     let metadata = manifest.root.at("spec.jobTemplate.spec.template.metadata");
-    let setting = |key| ["annotations", "labels"].iter().find_map(|map| metadata?.get(map)?.get(key)?.text());
+    let setting = |key| {
+        ["annotations", "labels"]
+            .iter()
+            .find_map(|map| metadata?.get(map)?.get(key)?.text())
+    };
     let istio = setting("sidecar.istio.io/inject");
     let injected = istio
         .filter(|value| value.value == "true")
         .or(setting("linkerd.io/inject").filter(|value| value.value == "enabled"))
         .map(|value| value.span);
-    let by_namespace = (istio.is_none() && namespace_injects(manifest, job, out.context)).then_some(job.span);
+    let by_namespace =
+        (istio.is_none() && namespace_injects(manifest, job, out.context)).then_some(job.span);
     let is_proxy = |image: &Text| {
-        ["cloud-sql-proxy", "cloudsql-proxy", "gce-proxy", "envoy", "proxyv2", "fluent-bit", "pgbouncer"]
-            .iter()
-            .any(|name| image.value.contains(name))
+        [
+            "cloud-sql-proxy",
+            "cloudsql-proxy",
+            "gce-proxy",
+            "envoy",
+            "proxyv2",
+            "fluent-bit",
+            "pgbouncer",
+        ]
+        .iter()
+        .any(|name| image.value.contains(name))
     };
     let listed = manifest
         .containers()
@@ -38,10 +57,14 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
 }
 
 fn namespace_injects(manifest: &Manifest, job: &Job, context: Context) -> bool {
-    let Some(name) = manifest.root.str_at("metadata.namespace") else { return false };
-    crate::read::native::siblings::objects(context, job.input, manifest, &["Namespace"]).iter().any(|object| {
-        object.string_at("kind") == "Namespace"
-            && object.string_at("metadata.name") == name
-            && object.string_at("metadata.labels.istio-injection") == "enabled"
-    })
+    let Some(name) = manifest.root.str_at("metadata.namespace") else {
+        return false;
+    };
+    crate::read::native::siblings::objects(context, job.input, manifest, &["Namespace"])
+        .iter()
+        .any(|object| {
+            object.string_at("kind") == "Namespace"
+                && object.string_at("metadata.name") == name
+                && object.string_at("metadata.labels.istio-injection") == "enabled"
+        })
 }

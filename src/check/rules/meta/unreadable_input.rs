@@ -2,7 +2,9 @@ use crate::check::rules::prelude::*;
 use crate::lang::shell;
 
 pub fn unreadable(span: Span, why: &str, out: &mut Reporter) {
-    out.report(Error, span, || say(why).help("repair the file, or leave it out with `--exclude`"));
+    out.report(Error, span, || {
+        say(why).help("repair the file, or leave it out with `--exclude`")
+    });
 }
 
 pub fn problem(problem: &Problem, out: &mut Reporter) {
@@ -10,7 +12,11 @@ pub fn problem(problem: &Problem, out: &mut Reporter) {
 }
 
 pub fn any_job(job: &Job, out: &mut Reporter) {
-    let mut errors = job.work.commands.iter().filter_map(|command| command.syntax.error);
+    let mut errors = job
+        .work
+        .commands
+        .iter()
+        .filter_map(|command| command.syntax.error);
     if let Some((text, _)) = errors.find(|(_, slip)| *slip == shell::Slip::PastLimits) {
         out.report(Error, text.span, || {
             say(format!(

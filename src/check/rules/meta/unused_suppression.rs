@@ -8,21 +8,34 @@ pub fn last(out: &mut Reporter) {
                 .help("`cronlint rule unused-suppression` shows the forms")
         });
     }
-    let (judged, used) = (std::mem::take(&mut out.suppressions().judged), out.suppressions().used.clone());
+    let (judged, used) = (
+        std::mem::take(&mut out.suppressions().judged),
+        out.suppressions().used.clone(),
+    );
     let unused = judged
         .iter()
         .filter(|ignore| !used.contains(&ignore.written))
         .map(|ignore| Text::derived(ignore.name, ignore.written));
-    let is_situational =
-        |rule: &&Rule| rule.traits.situational || out.context.settings.levels.get(rule.id) == Some(&None);
+    let is_situational = |rule: &&Rule| {
+        rule.traits.situational || out.context.settings.levels.get(rule.id) == Some(&None)
+    };
     let verdicts: Vec<_> = unused
         .filter_map(|name| match matching(name.value) {
             Err(unknown) => Some((name, unknown)),
-            Ok(rules) => (!rules.iter().any(is_situational))
-                .then(|| (name, format!("`{}` finds nothing here, so there is nothing to ignore", name.value))),
+            Ok(rules) => (!rules.iter().any(is_situational)).then(|| {
+                (
+                    name,
+                    format!(
+                        "`{}` finds nothing here, so there is nothing to ignore",
+                        name.value
+                    ),
+                )
+            }),
         })
         .collect();
     for (name, message) in verdicts {
-        out.report(Warning, name.span, || say(excerpt(&message)).help("remove it from the comment"));
+        out.report(Warning, name.span, || {
+            say(excerpt(&message)).help("remove it from the comment")
+        });
     }
 }

@@ -1,12 +1,20 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(accuracy) = job.policy.accuracy.value().filter(|accuracy| *accuracy > 0) else { return };
-    let span = job.policy.accuracy.explicit().map_or(job.span, |(_, span)| span);
+    let Some(accuracy) = job.policy.accuracy.value().filter(|accuracy| *accuracy > 0) else {
+        return;
+    };
+    let span = job
+        .policy
+        .accuracy
+        .explicit()
+        .map_or(job.span, |(_, span)| span);
     // A calendar timer for each minute is meant to fire on the minute.
     if let Some(period) = job.period().filter(|period| {
         accuracy > *period
-            || (accuracy == *period && job.patterns().next().is_some() && job.policy.accuracy.is_default())
+            || (accuracy == *period
+                && job.patterns().next().is_some()
+                && job.policy.accuracy.is_default())
     }) {
         out.report(Note, span, || {
             say(format!(

@@ -2,18 +2,27 @@ use crate::check::rules::prelude::*;
 use crate::schedule::Kind;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    if let Some((Limit::Seconds(0), span)) =
-        job.policy.timeout.explicit().filter(|_| job.scheduler.advice.deadline.is_some())
+    if let Some((Limit::Seconds(0), span)) = job
+        .policy
+        .timeout
+        .explicit()
+        .filter(|_| job.scheduler.advice.deadline.is_some())
     {
         out.report(Warning, span, || {
             say("a limit of 0 seconds ends each Job as soon as it starts")
                 .help("remove the field for no limit, or allow a whole run")
         });
     }
-    let Some((Limit::Seconds(seconds @ 0..), span)) = job.policy.deadline.explicit() else { return };
-    let interval = job
-        .timings()
-        .find_map(|timing| if let Kind::Every(interval) = timing.schedule.kind { Some(interval) } else { None });
+    let Some((Limit::Seconds(seconds @ 0..), span)) = job.policy.deadline.explicit() else {
+        return;
+    };
+    let interval = job.timings().find_map(|timing| {
+        if let Kind::Every(interval) = timing.schedule.kind {
+            Some(interval)
+        } else {
+            None
+        }
+    });
     if seconds == 0 {
         out.refuse(span, || {
             say("with a deadline of 0 every start is already too late: no Job is ever created, and no event says so")

@@ -1,7 +1,12 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some((delay, span)) = job.policy.jitter.explicit().filter(|_| job.scheduler.blocks_while_running) else {
+    let Some((delay, span)) = job
+        .policy
+        .jitter
+        .explicit()
+        .filter(|_| job.scheduler.blocks_while_running)
+    else {
         return;
     };
     // `RandomizedOffsetSec=` keeps the period, and a monotonic trigger only waits longer.

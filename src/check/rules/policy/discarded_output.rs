@@ -11,8 +11,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
         return;
     };
     if let Some(span) = call.discards_everything().filter(|_| {
-        job.calls()
-            .all(|call| call.operator() != "||" && !call.has_wrapper(Role::Monitor) && !call.has_wrapper(Role::Runner))
+        job.calls().all(|call| {
+            call.operator() != "||"
+                && !call.has_wrapper(Role::Monitor)
+                && !call.has_wrapper(Role::Runner)
+        })
     }) {
         out.report(Note, span, || {
             say("output and errors are both thrown away, so a failure leaves no trace")

@@ -5,7 +5,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
         return;
     }
     let (consequence, remedy) = job.scheduler.advice.alert;
-    out.report(Warning, job.policy.alert.explicit().map_or(job.span, |(_, span)| span), || {
-        say(consequence).help(remedy)
-    });
+    out.report(
+        Warning,
+        job.policy
+            .alert
+            .explicit()
+            .map_or(job.span, |(_, span)| span),
+        || say(consequence).help(remedy),
+    );
 }

@@ -1,7 +1,8 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let applies = job.scheduler.advice.catch_up.is_some() || (out.is_strict() && job.scheduler.has_cron_lines);
+    let applies = job.scheduler.advice.catch_up.is_some()
+        || (out.is_strict() && job.scheduler.has_cron_lines);
     if !applies
         || !matches!(job.policy.catch_up, Setting::Default(false))
         || job.is_switched_off()
@@ -9,7 +10,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
     {
         return;
     }
-    let Some(period) = job.period().filter(|period| *period >= DAY) else { return };
+    let Some(period) = job.period().filter(|period| *period >= DAY) else {
+        return;
+    };
     out.report(Note, job.span, || {
         let detail = say(format!(
             "a run that is due while the machine is off is lost, and the next is {} or more away",

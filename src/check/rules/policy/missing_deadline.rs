@@ -1,7 +1,14 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(key) = job.scheduler.advice.deadline.filter(|_| job.policy.deadline.is_default()) else { return };
+    let Some(key) = job
+        .scheduler
+        .advice
+        .deadline
+        .filter(|_| job.policy.deadline.is_default())
+    else {
+        return;
+    };
     let cause = match () {
         _ if out.context.settings.kubernetes_version <= 20 => {
             "this Kubernetes version stops scheduling for good after 100 missed starts"
@@ -9,7 +16,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
         // Few runs outlast a longer period, so few starts are ever blocked.
         _ if job.policy.overlap.value() == Some(Overlap::Postpone)
             && (out.is_opted_in()
-                || job.period().is_none_or(|period| period <= HOUR.max(job.notes.runtime.unwrap_or(0)))) =>
+                || job
+                    .period()
+                    .is_none_or(|period| period <= HOUR.max(job.notes.runtime.unwrap_or(0)))) =>
         {
             "a start that `Forbid` blocked follows as soon as the running Job ends, however late that is"
         }
@@ -22,11 +31,21 @@ pub fn job(job: &Job, out: &mut Reporter) {
     };
     out.report(Note, job.span, || {
         // An `@every` schedule never runs with a deadline below its interval.
-        let seconds =
-            job.period().map_or(HOUR, |period| if job.patterns().next().is_some() { period.min(HOUR) } else { period });
+        let seconds = job.period().map_or(HOUR, |period| {
+            if job.patterns().next().is_some() {
+                period.min(HOUR)
+            } else {
+                period
+            }
+        });
         let line = format!("{key}: {seconds}");
         say(format!("without a starting deadline, {cause}"))
             .help(format!("add `{line}` beside `schedule`"))
-            .fix(job.slots.schedule.filter(|_| job.period().is_some()).map(|slot| slot.insert(&line)))
+            .fix(
+                job.slots
+                    .schedule
+                    .filter(|_| job.period().is_some())
+                    .map(|slot| slot.insert(&line)),
+            )
     });
 }

@@ -7,7 +7,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
     if !matches!(job.policy.overlap, Setting::Default(Overlap::Allow)) || job.is_switched_off() {
         return;
     }
-    let period = if out.is_opted_in() { job.period() } else { job.period_within_a_day().filter(|it| *it <= FREQUENT) };
+    let period = if out.is_opted_in() {
+        job.period()
+    } else {
+        job.period_within_a_day().filter(|it| *it <= FREQUENT)
+    };
     let Some(period) = period else { return };
     if needs_no_guard(job, out) {
         return;
@@ -15,24 +19,36 @@ pub fn job(job: &Job, out: &mut Reporter) {
     let context = out.context;
     out.report(Note, job.span, || {
         let period = prose::duration(period);
-        let detail = say(format!("nothing stops a second copy: a run that takes over {period} overlaps the next"));
+        let detail = say(format!(
+            "nothing stops a second copy: a run that takes over {period} overlaps the next"
+        ));
         let detail = match job.scheduler.advice.lock {
             Some(line) => detail
                 .help(format!("add `{line}` beside `schedule`"))
                 .fix(job.slots.schedule.map(|slot| slot.insert(line))),
             None => with_flock(detail, job, context),
         };
-        if wrapping::may_be_dispatcher(job) { detail.fix(None) } else { detail }
+        if wrapping::may_be_dispatcher(job) {
+            detail.fix(None)
+        } else {
+            detail
+        }
     });
 }
 
 fn with_flock(detail: Detail, job: &Job, context: Context) -> Detail {
     let Some(flock) = wrapping::program_name(job, context, "flock") else {
-        return detail.help(format!("start the program with `cronlint run --lock {} --`", lock_file(job)));
+        return detail.help(format!(
+            "start the program with `cronlint run --lock {} --`",
+            lock_file(job)
+        ));
     };
     // With `-o` the job does not inherit the lock, so a child that it leaves in the background cannot keep it.
     let prefix = format!("{flock} -n -o {} ", lock_file(job));
-    let start = job.sole_work().and_then(|call| call.started().next()).filter(|word| word.text.verbatim);
+    let start = job
+        .sole_work()
+        .and_then(|call| call.started().next())
+        .filter(|word| word.text.verbatim);
     detail
         .help(format!("start the program with `{}`", prefix.trim_end()))
         .fix(start.map(|word| Fix::edit(word.span().before(), prefix)))
@@ -41,8 +57,9 @@ fn with_flock(detail: Detail, job: &Job, context: Context) -> Detail {
 /// Its work ends in moments, is a daemon that it leaves in the background on purpose, or must never be skipped.
 pub fn needs_no_guard(job: &Job, out: &Reporter) -> bool {
     let mut work = job.calls().filter(|call| call.is_work()).peekable();
-    let leaves_daemon =
-        job.calls().any(|call| call.operator() == "&" || call.wrapped_by().any(|wrapper| wrapper.name() == "setsid"));
+    let leaves_daemon = job.calls().any(|call| {
+        call.operator() == "&" || call.wrapped_by().any(|wrapper| wrapper.name() == "setsid")
+    });
     leaves_daemon
         || wrapping::is_dispatcher(job)
         || (!out.is_opted_in()
@@ -53,11 +70,22 @@ pub fn needs_no_guard(job: &Job, out: &Reporter) -> bool {
 
 /// Two jobs that share a program must not share a lock, so the name ends in a digest of user and command.
 pub fn lock_file(job: &Job) -> String {
-    let name: String =
-        job.name.chars().filter(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')).take(32).collect();
-    let digest =
-        crate::text::digest::of_parts([job.work.user, job.work.written].map(|text| text.map_or("", |text| text.value)))
-            % 0x1_0000;
-    let directory = if job.work.user.is_some_and(|user| user.value == "root") { "/run/lock" } else { "/tmp" };
-    format!("{directory}/{}-{digest:04x}.lock", if name.is_empty() { "job" } else { &name })
+    let name: String = job
+        .name
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
+        .take(32)
+        .collect();
+    let digest = crate::text::digest::of_parts(
+        [job.work.user, job.work.written].map(|text| text.map_or("", |text| text.value)),
+    ) % 0x1_0000;
+    let directory = if job.work.user.is_some_and(|user| user.value == "root") {
+        "/run/lock"
+    } else {
+        "/tmp"
+    };
+    format!(
+        "{directory}/{}-{digest:04x}.lock",
+        if name.is_empty() { "job" } else { &name }
+    )
 }

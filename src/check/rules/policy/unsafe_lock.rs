@@ -2,11 +2,16 @@ use super::missing_lock::FREQUENT;
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let mut wrappers = job.calls().flat_map(Call::wrapped_by).filter(|wrapper| wrapper.name() == "flock");
+    let mut wrappers = job
+        .calls()
+        .flat_map(Call::wrapped_by)
+        .filter(|wrapper| wrapper.name() == "flock");
     // Among several jobs a shared lock may be a reader's, so only its use as the job's own guard is told.
-    if let Some(shared) =
-        wrappers.find_map(|flock| flock.option(&["s", "shared"]).filter(|_| flock.option(&["n", "nonblock"]).is_some()))
-    {
+    if let Some(shared) = wrappers.find_map(|flock| {
+        flock
+            .option(&["s", "shared"])
+            .filter(|_| flock.option(&["n", "nonblock"]).is_some())
+    }) {
         out.report(Note, shared.word.span(), || {
             say("a shared lock does not keep a second copy of this job from starting")
                 .help("remove `-s`, unless another job takes the lock exclusively")

@@ -3,23 +3,37 @@ use crate::read::native::cron_line::looks_like_field;
 use crate::schedule::{Timing, count};
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(comment) = job.notes.comment.filter(|comment| comment.value.len() < 300) else { return };
+    let Some(comment) = job
+        .notes
+        .comment
+        .filter(|comment| comment.value.len() < 300)
+    else {
+        return;
+    };
     let mut repeating = job.timings().filter(|timing| timing.period().is_some());
-    let (Some(timing), None) = (repeating.next(), repeating.next()) else { return };
+    let (Some(timing), None) = (repeating.next(), repeating.next()) else {
+        return;
+    };
     let lower = comment.value.to_lowercase();
     let said: Vec<&str> = lower
         .split(|c: char| c.is_whitespace() || "#()".contains(c))
         .map(|word| word.trim_end_matches(['.', ',', ';', ':']))
         .filter(|word| !word.is_empty())
         .collect();
-    let is_disabled_job = said.iter().take(5).filter(|word| looks_like_field(word)).count() >= 4
+    let is_disabled_job = said
+        .iter()
+        .take(5)
+        .filter(|word| looks_like_field(word))
+        .count()
+        >= 4
         || said.first().is_some_and(|word| word.starts_with('@'));
     if is_disabled_job || job.tests_date() {
         return;
     }
     let now = out.context.settings.now;
-    if let Some((claim, truth)) =
-        yearly_count(&said, timing).or_else(|| interval(&said, timing)).or_else(|| clock_time(&said, timing, now))
+    if let Some((claim, truth)) = yearly_count(&said, timing)
+        .or_else(|| interval(&said, timing))
+        .or_else(|| clock_time(&said, timing, now))
     {
         out.report(Note, comment.span, || {
             say(format!("this says {claim}, but the job runs {truth}"))
@@ -34,7 +48,9 @@ fn yearly_count(said: &[&str], timing: &Timing) -> Option<(String, String)> {
     let (claimed, year) = said.windows(4).find_map(|words| match words {
         [count, "times" | "time" | "runs", "in", year] => Some((
             count.replace(',', "").parse::<i64>().ok()?,
-            year.parse::<i32>().ok().filter(|year| (1970..2200).contains(year))?,
+            year.parse::<i32>()
+                .ok()
+                .filter(|year| (1970..2200).contains(year))?,
         )),
         _ => None,
     })?;
@@ -43,9 +59,16 @@ fn yearly_count(said: &[&str], timing: &Timing) -> Option<(String, String)> {
     let slack = if timing.zone_known {
         0
     } else {
-        timing.pattern().map_or(0, |pattern| pattern.per_day() / i64::from(pattern.hours.count_ones().max(1)))
+        timing.pattern().map_or(0, |pattern| {
+            pattern.per_day() / i64::from(pattern.hours.count_ones().max(1))
+        })
     };
-    ((real - claimed).abs() > slack).then(|| (format!("{} in {year}", prose::times(claimed)), prose::times(real)))
+    ((real - claimed).abs() > slack).then(|| {
+        (
+            format!("{} in {year}", prose::times(claimed)),
+            prose::times(real),
+        )
+    })
 }
 
 fn interval(said: &[&str], timing: &Timing) -> Option<(String, String)> {
@@ -68,20 +91,32 @@ fn interval(said: &[&str], timing: &Timing) -> Option<(String, String)> {
         ["monthly", ..] => Some((30 * DAY, 1, at)),
         _ => None,
     });
-    let ((seconds, length, at), None) = (claims.next()?, claims.next()) else { return None };
+    let ((seconds, length, at), None) = (claims.next()?, claims.next()) else {
+        return None;
+    };
     let (shortest, longest) = timing.gaps()?;
-    let is_qualified = said.iter().any(|word| matches!(*word, "twice" | "times" | "not" | "except" | "or"));
+    let is_qualified = said
+        .iter()
+        .any(|word| matches!(*word, "twice" | "times" | "not" | "except" | "or"));
     let fits = (shortest - shortest / 10..=longest + longest / 10).contains(&seconds)
         || (length == 1 && seconds == DAY && shortest >= 6 * HOUR && longest <= DAY);
-    (!fits && !is_qualified)
-        .then(|| (format!("\"{}\"", said[at..at + length].join(" ")), words::describe(&timing.schedule)))
+    (!fits && !is_qualified).then(|| {
+        (
+            format!("\"{}\"", said[at..at + length].join(" ")),
+            words::describe(&timing.schedule),
+        )
+    })
 }
 
 fn clock_time(said: &[&str], timing: &Timing, now: i64) -> Option<(String, String)> {
-    let (pattern, at) =
-        (timing.pattern().filter(|pattern| pattern.per_day() <= 4)?, said.iter().position(|word| *word == "at")? + 1);
+    let (pattern, at) = (
+        timing.pattern().filter(|pattern| pattern.per_day() <= 4)?,
+        said.iter().position(|word| *word == "at")? + 1,
+    );
     let written = *said.get(at)?;
-    let half = ["am", "pm"].into_iter().find(|half| written.ends_with(half) || said.get(at + 1) == Some(half));
+    let half = ["am", "pm"]
+        .into_iter()
+        .find(|half| written.ends_with(half) || said.get(at + 1) == Some(half));
     let digits = written.trim_end_matches(['a', 'p', 'm']);
     let (hour, minute) = digits.split_once(':').or(half.map(|_| (digits, "")))?;
     let hour = i64::from(hour.parse::<u8>().ok().filter(|hour| *hour < 24)?);
@@ -89,20 +124,39 @@ fn clock_time(said: &[&str], timing: &Timing, now: i64) -> Option<(String, Strin
     let zone = said[at..].iter().find(|word| {
         word.contains('/')
             || (matches!(word.len(), 3 | 4)
-                && (word.ends_with("st") || word.ends_with("dt") || matches!(**word, "utc" | "gmt" | "cet")))
+                && (word.ends_with("st")
+                    || word.ends_with("dt")
+                    || matches!(**word, "utc" | "gmt" | "cet")))
             || matches!(**word, "time" | "pt" | "et")
     });
     let shifts = match zone {
-        Some(&"utc" | &"gmt") if timing.zone_known => [timing.zone.offset(now), timing.zone.offset(now + 182 * DAY)],
+        Some(&"utc" | &"gmt") if timing.zone_known => {
+            [timing.zone.offset(now), timing.zone.offset(now + 182 * DAY)]
+        }
         Some(_) => return None,
         None => [0, 0],
     };
     let precision = if minute.is_empty() { HOUR } else { MINUTE };
-    let wanted = hour * HOUR + if minute.is_empty() { 0 } else { i64::from(minute.parse::<u8>().ok()?) * MINUTE };
-    let fits = pattern
-        .times()
-        .any(|time| shifts.iter().any(|shift| (time - shift).rem_euclid(DAY) / precision == wanted / precision));
-    let (stated, real) =
-        if zone.is_some() { (" UTC", format!(" in {}", timing.zone.name)) } else { ("", String::new()) };
-    (!fits).then(|| (format!("{}{stated}", civil::clock(wanted)), format!("{}{real}", words::of_pattern(pattern))))
+    let wanted = hour * HOUR
+        + if minute.is_empty() {
+            0
+        } else {
+            i64::from(minute.parse::<u8>().ok()?) * MINUTE
+        };
+    let fits = pattern.times().any(|time| {
+        shifts
+            .iter()
+            .any(|shift| (time - shift).rem_euclid(DAY) / precision == wanted / precision)
+    });
+    let (stated, real) = if zone.is_some() {
+        (" UTC", format!(" in {}", timing.zone.name))
+    } else {
+        ("", String::new())
+    };
+    (!fits).then(|| {
+        (
+            format!("{}{stated}", civil::clock(wanted)),
+            format!("{}{real}", words::of_pattern(pattern)),
+        )
+    })
 }

@@ -4,21 +4,29 @@ use crate::schedule::{Schedule, Timing, dialect};
 /// Both day fields restrict, and one of them begins with `*`.
 pub fn has_starred_restriction(trigger: &Trigger, timing: &Timing) -> bool {
     let starred = |unit| {
-        timing.schedule.field(unit).is_some_and(|field| trigger.text.value[field.range.clone()].starts_with('*'))
+        timing
+            .schedule
+            .field(unit)
+            .is_some_and(|field| trigger.text.value[field.range.clone()].starts_with('*'))
     };
-    let restricts = timing
-        .pattern()
-        .is_some_and(|pattern| pattern.days.dates != ALL_DATES && pattern.days.weekdays != ALL_WEEKDAYS);
-    restricts && timing.schedule.calendar.is_none() && (starred(Unit::Date) || starred(Unit::Weekday))
+    let restricts = timing.pattern().is_some_and(|pattern| {
+        pattern.days.dates != ALL_DATES && pattern.days.weekdays != ALL_WEEKDAYS
+    });
+    restricts
+        && timing.schedule.calendar.is_none()
+        && (starred(Unit::Date) || starred(Unit::Weekday))
 }
 
 pub fn job(job: &Job, out: &mut Reporter) {
     let settings = out.context.settings;
-    for (trigger, timing, pattern) in
-        job.patterns().filter(|(trigger, timing, _)| has_starred_restriction(trigger, timing))
+    for (trigger, timing, pattern) in job
+        .patterns()
+        .filter(|(trigger, timing, _)| has_starred_restriction(trigger, timing))
     {
-        let (Some(date), Some(weekday)) = (timing.schedule.field(Unit::Date), timing.schedule.field(Unit::Weekday))
-        else {
+        let (Some(date), Some(weekday)) = (
+            timing.schedule.field(Unit::Date),
+            timing.schedule.field(Unit::Weekday),
+        ) else {
             continue;
         };
         let is_idiom = !pattern.days.either && &trigger.text.value[weekday.range.clone()] == "*/7";

@@ -6,10 +6,17 @@ use crate::schedule::pattern::Days;
 pub fn job(job: &Job, out: &mut Reporter) {
     for (trigger, timing, pattern) in job.patterns() {
         let (days, schedule) = (&pattern.days, &timing.schedule);
-        if !days.either || (days.dates == ALL_DATES && days.weekdays == ALL_WEEKDAYS) || !schedule.quirks.is_empty() {
+        if !days.either
+            || (days.dates == ALL_DATES && days.weekdays == ALL_WEEKDAYS)
+            || !schedule.quirks.is_empty()
+        {
             continue;
         }
-        let (Some(date), Some(weekday)) = (schedule.field(Unit::Date), schedule.field(Unit::Weekday)) else { continue };
+        let (Some(date), Some(weekday)) =
+            (schedule.field(Unit::Date), schedule.field(Unit::Weekday))
+        else {
+            continue;
+        };
         if has_starred_restriction(trigger, timing) || job.tests_date() {
             continue;
         }
@@ -49,16 +56,29 @@ pub fn job(job: &Job, out: &mut Reporter) {
 }
 
 fn weekday_test(job: &Job, weekdays: u64) -> String {
-    let percent = if job.dialect.daemons().any(|daemon| daemon.percent_ends_command) { r"\%" } else { "%" };
-    let digits: String =
-        crate::schedule::spelling::from_monday(weekdays).iter().map(|day| (day + 1).to_string()).collect();
+    let percent = if job
+        .dialect
+        .daemons()
+        .any(|daemon| daemon.percent_ends_command)
+    {
+        r"\%"
+    } else {
+        "%"
+    };
+    let digits: String = crate::schedule::spelling::from_monday(weekdays)
+        .iter()
+        .map(|day| (day + 1).to_string())
+        .collect();
     let test = if digits.len() == 1 {
         format!("[ \"$(date +{percent}u)\" = {digits} ]")
     } else {
         format!("date +{percent}u | grep -q '[{digits}]'")
     };
     let is_chain = job.work.commands.first().is_none_or(|command| {
-        command.calls.iter().all(|call| matches!(call.operator(), "" | "&&" | "|") && call.within.is_none())
+        command
+            .calls
+            .iter()
+            .all(|call| matches!(call.operator(), "" | "&&" | "|") && call.within.is_none())
     });
     format!("{test} {} ", if is_chain { "&&" } else { "|| exit 0;" })
 }

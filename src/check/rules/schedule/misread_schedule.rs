@@ -3,12 +3,16 @@ use crate::schedule::{Kind, QuirkKind};
 
 pub fn job(job: &Job, out: &mut Reporter) {
     for trigger in &job.triggers {
-        let When::Valid(timing) = &trigger.when else { continue };
+        let When::Valid(timing) = &trigger.when else {
+            continue;
+        };
         let runs = || words::describe(&timing.schedule);
         let least = job.scheduler.shortest_period;
         if least > 0
             && timing.period().is_some_and(|period| period < least)
-            && timing.pattern().is_some_and(|pattern| pattern.minutes != ALL_SIXTY || pattern.hours == ALL_HOURS)
+            && timing
+                .pattern()
+                .is_some_and(|pattern| pattern.minutes != ALL_SIXTY || pattern.hours == ALL_HOURS)
         {
             out.report(Warning, trigger.text.span, || {
                 say(format!(
@@ -24,19 +28,30 @@ pub fn job(job: &Job, out: &mut Reporter) {
             let cut;
             let (what, help) = match quirk.kind {
                 QuirkKind::CutAfter(length) => {
-                    cut = format!("is read as `{}`", part.value.get(..length).unwrap_or(part.value));
-                    (cut.as_str(), "write numbers; lists use `,`, ranges `-` and steps `/`")
+                    cut = format!(
+                        "is read as `{}`",
+                        part.value.get(..length).unwrap_or(part.value)
+                    );
+                    (
+                        cut.as_str(),
+                        "write numbers; lists use `,`, ranges `-` and steps `/`",
+                    )
                 }
-                QuirkKind::OnlyLowestValue => {
-                    ("keeps only its lowest value", "give each `W` or `#` a trigger of its own")
+                QuirkKind::OnlyLowestValue => (
+                    "keeps only its lowest value",
+                    "give each `W` or `#` a trigger of its own",
+                ),
+                QuirkKind::JunkSkipped => (
+                    "is read only as far as its first number",
+                    "lists use `,`, ranges `-` and steps `/`",
+                ),
+                QuirkKind::BackwardsRange => (
+                    "runs backwards and matches nothing",
+                    "split it at the field's end, as in `22-23,0-2`",
+                ),
+                QuirkKind::StepIgnored => {
+                    ("loses its step", "give the step a range, as in `5-59/20`")
                 }
-                QuirkKind::JunkSkipped => {
-                    ("is read only as far as its first number", "lists use `,`, ranges `-` and steps `/`")
-                }
-                QuirkKind::BackwardsRange => {
-                    ("runs backwards and matches nothing", "split it at the field's end, as in `22-23,0-2`")
-                }
-                QuirkKind::StepIgnored => ("loses its step", "give the step a range, as in `5-59/20`"),
                 QuirkKind::NoSuchValue => ("never matches", "dates and months count from 1"),
                 QuirkKind::WholeField => ("stands for every value", "write the one value alone"),
             };
@@ -51,7 +66,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .help(help)
             });
         } else if trigger.key == "OnCalendar" {
-            if let Some((severity, word, first, second)) = trigger.text.value.split(' ').find_map(two_clock_times) {
+            if let Some((severity, word, first, second)) =
+                trigger.text.value.split(' ').find_map(two_clock_times)
+            {
                 out.report(severity, trigger.text.part(word).span, || {
                     let help = if word.contains(',') {
                         format!("write one `OnCalendar=` line for {first} and one for {second}")
@@ -73,14 +90,23 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .strip_suffix('M')
                 .and_then(|count| count.trim().parse::<u32>().ok())
                 .filter(|count| matches!(count, 5 | 10 | 13..));
-            let bare_tail = value.split_once('h').is_some_and(|(_, tail)| tail.trim().parse::<u32>().is_ok());
+            let bare_tail = value
+                .split_once('h')
+                .is_some_and(|(_, tail)| tail.trim().parse::<u32>().is_ok());
             if months.is_some() || bare_tail {
                 let meant = format!("{}min", value.trim_end_matches('M'));
-                let reason = if bare_tail { "a number without a unit is seconds" } else { "`M` is months" };
+                let reason = if bare_tail {
+                    "a number without a unit is seconds"
+                } else {
+                    "`M` is months"
+                };
                 out.report(Warning, trigger.text.span, || {
-                    say(format!("{reason}, so this is {}", prose::duration(*seconds)))
-                        .help(format!("write `{meant}`"))
-                        .fix(Fix::replace(trigger.text, meant))
+                    say(format!(
+                        "{reason}, so this is {}",
+                        prose::duration(*seconds)
+                    ))
+                    .help(format!("write `{meant}`"))
+                    .fix(Fix::replace(trigger.text, meant))
                 });
             }
         }
@@ -91,10 +117,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
 fn two_clock_times(word: &str) -> Option<(Severity, &str, &str, &str)> {
     let (first, second) = word.split_once(',').or(word.split_once(".."))?;
     let clock = |text: &str| {
-        text.split_once(':').and_then(|(hour, minute)| Some((hour.parse::<u32>().ok()?, minute.parse::<u32>().ok()?)))
+        text.split_once(':').and_then(|(hour, minute)| {
+            Some((hour.parse::<u32>().ok()?, minute.parse::<u32>().ok()?))
+        })
     };
     let ((hour, minute), (later_hour, later_minute)) = (clock(first)?, clock(second)?);
-    let could_be_minutes = word.contains(',') && minute < later_hour && later_hour % 5 == 0 && later_minute == 0;
+    let could_be_minutes =
+        word.contains(',') && minute < later_hour && later_hour % 5 == 0 && later_minute == 0;
     (hour < later_hour && later_hour < 24).then_some((
         if could_be_minutes { Note } else { Warning },
         word,

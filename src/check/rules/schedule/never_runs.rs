@@ -24,8 +24,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
 fn is_meant(job: &Job, context: Context) -> bool {
     let place = context.tree.written(job.span).span;
     let line = context.slice(context.source(place.file).lines_around(place));
-    let said = [line.split_once('#').map_or("", |(_, comment)| comment), job.notes.comment.unwrap_or_default().value]
-        .concat()
-        .to_lowercase();
-    ["manual", "never", "impossible", "disable"].iter().any(|word| said.contains(word))
+    let said = [
+        line.split_once('#').map_or("", |(_, comment)| comment),
+        job.notes.comment.unwrap_or_default().value,
+    ]
+    .concat()
+    .to_lowercase();
+    ["manual", "never", "impossible", "disable"]
+        .iter()
+        .any(|word| said.contains(word))
 }

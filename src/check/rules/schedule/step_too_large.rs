@@ -1,12 +1,19 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    for (trigger, timing, pattern) in job.patterns().filter(|(_, timing, _)| timing.schedule.quirks.is_empty()) {
+    for (trigger, timing, pattern) in job
+        .patterns()
+        .filter(|(_, timing, _)| timing.schedule.quirks.is_empty())
+    {
         for field in &timing.schedule.fields {
-            let Some(step) = field.step.filter(|_| field.unit != Unit::Year) else { continue };
+            let Some(step) = field.step.filter(|_| field.unit != Unit::Year) else {
+                continue;
+            };
             let (low, high) = field.unit.bounds();
             let is_single = pattern.set(field.unit).count_ones() == 1;
-            if is_single && (step.size > high - low + 1 || (!step.open && step.size > 1 && step.size < high - low + 1))
+            if is_single
+                && (step.size > high - low + 1
+                    || (!step.open && step.size > 1 && step.size < high - low + 1))
             {
                 let text = trigger.text.range(field.range.clone());
                 out.report(Warning, text.span, || {

@@ -4,7 +4,10 @@ use crate::check::rules::time::timer_skips_runs::first_lost;
 pub fn job(job: &Job, out: &mut Reporter) {
     for (trigger, timing, pattern) in job.patterns() {
         for field in &timing.schedule.fields {
-            let Some(step) = field.step.filter(|step| step.open && step.size > 1 && field.unit != Unit::Year) else {
+            let Some(step) = field
+                .step
+                .filter(|step| step.open && step.size > 1 && field.unit != Unit::Year)
+            else {
                 continue;
             };
             let ((low, high), set) = (field.unit.bounds(), pattern.set(field.unit));
@@ -14,7 +17,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 Unit::Second => adjacent(pattern.minutes),
                 Unit::Minute => adjacent(pattern.hours),
                 Unit::Hour => {
-                    pattern.days.is_daily() || adjacent(pattern.days.weekdays) && pattern.days.dates == ALL_DATES
+                    pattern.days.is_daily()
+                        || adjacent(pattern.days.weekdays) && pattern.days.dates == ALL_DATES
                 }
                 Unit::Date => pattern.days.weekdays == ALL_WEEKDAYS,
                 _ => true,
@@ -30,14 +34,19 @@ pub fn job(job: &Job, out: &mut Reporter) {
             let is_gross = short * 2 < step.size && (field.unit != Unit::Date || step.size > 15);
             let text = trigger.text.range(field.range.clone());
             out.report(if is_gross { Warning } else { Note }, text.span, || {
-                let unit = if matches!(field.unit, Unit::Date | Unit::Weekday) { "day" } else { field.unit.name() };
+                let unit = if matches!(field.unit, Unit::Date | Unit::Weekday) {
+                    "day"
+                } else {
+                    field.unit.name()
+                };
                 let even = (1..=size)
                     .filter(|even| size % even == 0 && *even > 1)
                     .min_by_key(|even| even.abs_diff(step.size))
                     .filter(|_| unit != "day");
-                let help = even.map_or("for a true interval, use a timer with `OnUnitActiveSec=`".into(), |even| {
-                    format!("use a step that divides {size}, such as {even}")
-                });
+                let help = even.map_or(
+                    "for a true interval, use a timer with `OnUnitActiveSec=`".into(),
+                    |even| format!("use a step that divides {size}, such as {even}"),
+                );
                 say(format!(
                     "`{}` is not every {}: it matches {}, and one gap is only {}",
                     excerpt(text.value),

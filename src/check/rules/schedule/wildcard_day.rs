@@ -10,7 +10,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
         {
             continue;
         }
-        let field = timing.schedule.field(Unit::Date).map(|field| trigger.text.range(field.range.clone()));
+        let field = timing
+            .schedule
+            .field(Unit::Date)
+            .map(|field| trigger.text.range(field.range.clone()));
         if field.is_none_or(|field| field.value == "*") && days.months != 0 && !job.tests_date() {
             let year = civil::year_of(out.context.settings.now);
             out.report(Warning, field.unwrap_or(trigger.text).span, || {

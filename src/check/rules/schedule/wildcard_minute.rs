@@ -1,18 +1,28 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    for trigger in job.triggers.iter().filter(|trigger| matches!(trigger.when, When::Partly)) {
+    for trigger in job
+        .triggers
+        .iter()
+        .filter(|trigger| matches!(trigger.when, When::Partly))
+    {
         let (minute, rest) = trigger.text.column();
         if minute.value == "*" && rest.column().0.has_hole() {
             let is_left_out = is_implied(minute, out.context);
-            out.report(if is_left_out { Warning } else { Note }, minute.span, || {
-                say("whatever the hour is, the job runs 60 times in it").help("set a fixed minute")
-            });
+            out.report(
+                if is_left_out { Warning } else { Note },
+                minute.span,
+                || {
+                    say("whatever the hour is, the job runs 60 times in it")
+                        .help("set a fixed minute")
+                },
+            );
         }
     }
     for (trigger, timing, pattern) in job.patterns() {
         let (isolated, days) = (|set: u64| set & set >> 1 == 0, &pattern.days);
-        let one_day = || !days.either && (days.weekdays.count_ones() == 1 || days.dates.count_ones() == 1);
+        let one_day =
+            || !days.either && (days.weekdays.count_ones() == 1 || days.dates.count_ones() == 1);
         let counts_hours = || {
             timing
                 .schedule
@@ -21,7 +31,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
         };
         let unit = match pattern {
             _ if pattern.minutes == ALL_SIXTY
-                && (isolated(pattern.hours) || (pattern.hours == ALL_HOURS && (one_day() || counts_hours()))) =>
+                && (isolated(pattern.hours)
+                    || (pattern.hours == ALL_HOURS && (one_day() || counts_hours()))) =>
             {
                 Unit::Minute
             }
@@ -29,7 +40,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
             _ => continue,
         };
         // `0-59` and `*/1` are written out on purpose.
-        let field = timing.schedule.field(unit).map(|field| trigger.text.range(field.range.clone()));
+        let field = timing
+            .schedule
+            .field(unit)
+            .map(|field| trigger.text.range(field.range.clone()));
         if field.is_some_and(|field| field.value != "*") {
             continue;
         }
@@ -54,6 +68,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
 fn is_implied(field: Text, context: Context) -> bool {
     let map = context.source(field.span.file).map.as_ref();
     map.is_some_and(|map| {
-        map.origins(field.span.range()).any(|(_, origin)| matches!(origin, crate::text::Origin::Implied(_)))
+        map.origins(field.span.range())
+            .any(|(_, origin)| matches!(origin, crate::text::Origin::Implied(_)))
     })
 }

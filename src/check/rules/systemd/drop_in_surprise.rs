@@ -20,7 +20,11 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     if !job.is_rejected() {
         judge(&timer.unit, is_trigger, out);
     }
-    if let Some(service) = timer.service.as_ref().filter(|_| timer.service_type() == Some("oneshot")) {
+    if let Some(service) = timer
+        .service
+        .as_ref()
+        .filter(|_| timer.service_type() == Some("oneshot"))
+    {
         judge(service, |key| key == "ExecStart", out);
     }
 }
@@ -29,7 +33,12 @@ fn judge(unit: &Loaded, in_list: fn(&str) -> bool, out: &mut Reporter) {
     let entries: Vec<_> = unit
         .parts
         .iter()
-        .flat_map(|part| part.lines.entries.iter().map(move |entry| (part.drop_in, entry)))
+        .flat_map(|part| {
+            part.lines
+                .entries
+                .iter()
+                .map(move |entry| (part.drop_in, entry))
+        })
         .filter(|(_, entry)| in_list(entry.key.value))
         .take(200)
         .collect();
@@ -37,10 +46,14 @@ fn judge(unit: &Loaded, in_list: fn(&str) -> bool, out: &mut Reporter) {
     for (index, &(drop_in, entry)) in entries.iter().enumerate() {
         let key = entry.key.value;
         if entry.value.value.is_empty() {
-            let set_again =
-                |cleared: &Entry| entries[index..].iter().any(|(_, later)| later.key.value == cleared.key.value);
-            let switches_kind =
-                entries[index..].iter().any(|(_, later)| !later.value.value.is_empty() && later.key.value != key);
+            let set_again = |cleared: &Entry| {
+                entries[index..]
+                    .iter()
+                    .any(|(_, later)| later.key.value == cleared.key.value)
+            };
+            let switches_kind = entries[index..]
+                .iter()
+                .any(|(_, later)| !later.value.value.is_empty() && later.key.value != key);
             let surprise = in_force.iter().find(|(from, cleared)| {
                 (!set_again(cleared) && !switches_kind) || (from.is_some() && *from != drop_in)
             });
@@ -64,21 +77,31 @@ fn judge(unit: &Loaded, in_list: fn(&str) -> bool, out: &mut Reporter) {
             .filter(|_| in_force.iter().all(|(from, _)| *from != drop_in))
         {
             // `systemctl edit` writes override.conf, whose author nearly always means to replace.
-            out.report(if drop_in == Some("override.conf") { Warning } else { Note }, entry.span(), || {
-                let newline = if entry.value.verbatim { "\n" } else { "" };
-                say(format!(
-                    "this adds to `{key}={}` rather than replaces it, so both apply",
-                    excerpt(earlier.value.value)
-                ))
-                .help(format!("to replace it, put an empty `{key}=` above this line"))
-                .related(earlier.span(), "still applies")
-                .fix(
-                    (drop_in == Some("override.conf")
-                        && !newline.is_empty()
-                        && in_force.iter().all(|(_, other)| other.key.value == key))
-                    .then(|| Fix::edit(entry.span().before(), format!("{key}={newline}"))),
-                )
-            });
+            out.report(
+                if drop_in == Some("override.conf") {
+                    Warning
+                } else {
+                    Note
+                },
+                entry.span(),
+                || {
+                    let newline = if entry.value.verbatim { "\n" } else { "" };
+                    say(format!(
+                        "this adds to `{key}={}` rather than replaces it, so both apply",
+                        excerpt(earlier.value.value)
+                    ))
+                    .help(format!(
+                        "to replace it, put an empty `{key}=` above this line"
+                    ))
+                    .related(earlier.span(), "still applies")
+                    .fix(
+                        (drop_in == Some("override.conf")
+                            && !newline.is_empty()
+                            && in_force.iter().all(|(_, other)| other.key.value == key))
+                        .then(|| Fix::edit(entry.span().before(), format!("{key}={newline}"))),
+                    )
+                },
+            );
         }
         in_force.push((drop_in, entry));
     }

@@ -9,14 +9,24 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
         || job.triggers.is_empty()
         || pulls_in
         || timer.unit.is_partial()
-        || job.triggers.iter().any(|trigger| !trigger.key.starts_with("OnUnit"))
+        || job
+            .triggers
+            .iter()
+            .any(|trigger| !trigger.key.starts_with("OnUnit"))
     {
         return;
     }
     let started_elsewhere = timer.target_is_pulled_in
         || timer.unit.entries("Install").next().is_none()
-        || timer.unit.names("Install", "WantedBy").iter().any(|name| name.value.ends_with(".service"))
-        || timer.service.as_ref().is_none_or(|service| service.entries("Install").next().is_some());
+        || timer
+            .unit
+            .names("Install", "WantedBy")
+            .iter()
+            .any(|name| name.value.ends_with(".service"))
+        || timer
+            .service
+            .as_ref()
+            .is_none_or(|service| service.entries("Install").next().is_some());
     out.report(if started_elsewhere { Note } else { Warning }, job.span, || {
         say(format!(
             "`{}=` counts from an earlier run, so the timer never fires until something else starts {}",

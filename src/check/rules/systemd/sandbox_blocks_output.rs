@@ -1,21 +1,37 @@
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
-    let Some(service) = timer.service.as_ref().filter(|service| !service.is_partial()) else { return };
-    let Some(sandbox) = service.last("Service", "ProtectSystem").filter(|entry| entry.value.value == "strict") else {
+    let Some(service) = timer
+        .service
+        .as_ref()
+        .filter(|service| !service.is_partial())
+    else {
+        return;
+    };
+    let Some(sandbox) = service
+        .last("Service", "ProtectSystem")
+        .filter(|entry| entry.value.value == "strict")
+    else {
         return;
     };
     if service.entries("Service").any(|entry| {
-        ["ReadWrite", "Bind", "Temporary"].iter().any(|start| entry.key.value.starts_with(start))
+        ["ReadWrite", "Bind", "Temporary"]
+            .iter()
+            .any(|start| entry.key.value.starts_with(start))
             || (entry.key.value.ends_with("Directory") && entry.key.value != "WorkingDirectory")
     }) {
         return;
     }
     let is_output = |option: &str| {
-        matches!(option, "-o" | "--out" | "--dest" | "--destination" | "--log-file") || option.starts_with("--output")
+        matches!(
+            option,
+            "-o" | "--out" | "--dest" | "--destination" | "--log-file"
+        ) || option.starts_with("--output")
     };
-    let named =
-        job.calls().flat_map(|call| call.words.windows(2)).find_map(|pair| match pair[1].raw().split_once('=') {
+    let named = job
+        .calls()
+        .flat_map(|call| call.words.windows(2))
+        .find_map(|pair| match pair[1].raw().split_once('=') {
             Some((option, path)) if is_output(option) => Some(pair[1].text.part(path)),
             _ => is_output(pair[0].raw()).then_some(pair[1].text),
         });
@@ -27,7 +43,9 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
             .map(|word| word.text)
     };
     if let Some(path) = named.or_else(redirected).filter(|path| {
-        ["/var/", "/srv/", "/opt/", "/etc/", "/mnt/", "/backup"].iter().any(|start| path.value.starts_with(start))
+        ["/var/", "/srv/", "/opt/", "/etc/", "/mnt/", "/backup"]
+            .iter()
+            .any(|start| path.value.starts_with(start))
             && !path.value.starts_with("/var/tmp")
     }) {
         out.report(Warning, path.span, || {

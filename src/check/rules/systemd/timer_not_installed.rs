@@ -2,8 +2,10 @@ use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     let is_user_unit = job.input.path.contains("systemd/user/");
-    let targets: Vec<_> =
-        ["WantedBy", "RequiredBy", "UpheldBy"].iter().flat_map(|key| timer.unit.names("Install", key)).collect();
+    let targets: Vec<_> = ["WantedBy", "RequiredBy", "UpheldBy"]
+        .iter()
+        .flat_map(|key| timer.unit.names("Install", key))
+        .collect();
     for target in &targets {
         if target.value.starts_with(['#', ';']) {
             return out.report(Warning, target.span, || {
@@ -18,9 +20,12 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
                     && target.value.to_lowercase().starts_with("tim"));
         if is_slip || (is_user_unit && target.value == "multi-user.target" && targets.len() == 1) {
             out.report(Warning, target.span, || {
-                say(format!("`{}` is never reached here, so the timer does not start after a reboot", target.value))
-                    .help("write `WantedBy=timers.target`")
-                    .fix(Fix::replace(*target, "timers.target"))
+                say(format!(
+                    "`{}` is never reached here, so the timer does not start after a reboot",
+                    target.value
+                ))
+                .help("write `WantedBy=timers.target`")
+                .fix(Fix::replace(*target, "timers.target"))
             });
         }
     }

@@ -1,7 +1,8 @@
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
-    if job.is_rejected() || (job.period().is_none() && job.timings().count() == job.triggers.len()) {
+    if job.is_rejected() || (job.period().is_none() && job.timings().count() == job.triggers.len())
+    {
         return;
     }
     let once = "so the timer starts it once and never again";
@@ -19,7 +20,11 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
         return;
     };
     if service.is_on("Unit", "StopWhenUnneeded").is_some()
-        || job.policy.timeout.explicit().is_some_and(|_| job.slots.timeout_key == "RuntimeMaxSec")
+        || job
+            .policy
+            .timeout
+            .explicit()
+            .is_some_and(|_| job.slots.timeout_key == "RuntimeMaxSec")
     {
         return;
     }

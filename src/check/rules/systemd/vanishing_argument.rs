@@ -1,10 +1,23 @@
 use crate::check::rules::prelude::*;
 
 pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
-    let direct = job.work.commands.iter().filter(|command| command.launch == Launch::Direct);
-    for pair in direct.flat_map(|command| &command.calls).flat_map(|call| call.arguments().windows(2)) {
+    let direct = job
+        .work
+        .commands
+        .iter()
+        .filter(|command| command.launch == Launch::Direct);
+    for pair in direct
+        .flat_map(|command| &command.calls)
+        .flat_map(|call| call.arguments().windows(2))
+    {
         let (option, variable) = (pair[0].raw(), pair[1]);
-        let Some(name) = variable.raw().strip_prefix('$').filter(|name| is_single_value(name)) else { continue };
+        let Some(name) = variable
+            .raw()
+            .strip_prefix('$')
+            .filter(|name| is_single_value(name))
+        else {
+            continue;
+        };
         if option.len() > 2 && option.starts_with("--") && !option.contains('=') {
             out.report(Note, variable.span(), || {
                 say(format!(
@@ -12,7 +25,9 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
                      which leaves `{}` without its value",
                     excerpt(option)
                 ))
-                .help(format!("if it is the option's value, write `${{{name}}}`, which is always one argument"))
+                .help(format!(
+                    "if it is the option's value, write `${{{name}}}`, which is always one argument"
+                ))
             });
         }
     }
@@ -20,9 +35,13 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
 
 /// A variable such as `OPTIONS` is meant to be split.
 fn is_single_value(name: &str) -> bool {
-    let is_name =
-        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+    let is_name = !name.is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
     is_name
         && !name.ends_with('S')
-        && !["OPT", "ARG", "FLAG", "EXTRA", "LIST", "MAINPID"].iter().any(|part| name.contains(part))
+        && !["OPT", "ARG", "FLAG", "EXTRA", "LIST", "MAINPID"]
+            .iter()
+            .any(|part| name.contains(part))
 }

@@ -5,7 +5,10 @@ const RISKY_HOURS: u64 = 0b110;
 
 pub fn job(job: &Job, out: &mut Reporter) {
     let now = out.context.settings.now;
-    for (trigger, timing, pattern) in job.patterns().filter(|(_, _, pattern)| pattern.hours != ALL_HOURS) {
+    for (trigger, timing, pattern) in job
+        .patterns()
+        .filter(|(_, _, pattern)| pattern.hours != ALL_HOURS)
+    {
         if !timing.zone_known {
             if pattern.hours & RISKY_HOURS != 0 && pattern.per_day() <= 4 && job.zone.is_default() {
                 out.report(Note, trigger.text.span, || {
@@ -21,29 +24,48 @@ pub fn job(job: &Job, out: &mut Reporter) {
             }
             continue;
         }
-        let effects: Vec<Effect> =
-            timing.effects(now).filter(|effect| !matches!(effect.outcome, Outcome::Once(_))).collect();
+        let effects: Vec<Effect> = timing
+            .effects(now)
+            .filter(|effect| !matches!(effect.outcome, Outcome::Once(_)))
+            .collect();
         if effects.is_empty() {
             continue;
         }
-        let is_harmful =
-            pattern.per_day() <= 4 && effects.iter().any(|effect| !matches!(effect.outcome, Outcome::Moved(_, 1)));
-        out.report(if is_harmful { Warning } else { Note }, trigger.text.span, || {
-            let windows = || {
-                effects.iter().map(|effect| {
-                    (
-                        effect.first - effect.first.rem_euclid(HOUR),
-                        effect.change.after.abs_diff(effect.change.before) as i64,
+        let is_harmful = pattern.per_day() <= 4
+            && effects
+                .iter()
+                .any(|effect| !matches!(effect.outcome, Outcome::Moved(_, 1)));
+        out.report(
+            if is_harmful { Warning } else { Note },
+            trigger.text.span,
+            || {
+                let windows = || {
+                    effects.iter().map(|effect| {
+                        (
+                            effect.first - effect.first.rem_euclid(HOUR),
+                            effect.change.after.abs_diff(effect.change.before) as i64,
+                        )
+                    })
+                };
+                let hours = windows().map(|(start, length)| {
+                    format!(
+                        "{}-{}",
+                        civil::clock(start),
+                        civil::clock(start + length.max(HOUR) - MINUTE)
                     )
-                })
-            };
-            let hours = windows().map(|(start, length)| {
-                format!("{}-{}", civil::clock(start), civil::clock(start + length.max(HOUR) - MINUTE))
-            });
-            let hours: std::collections::BTreeSet<_> = hours.collect();
-            let or_utc = job.scheduler.advice.utc;
-            say(format!("in {}, {}", timing.zone.name, prose::and_list(effects.iter().map(words::effect))))
-                .help(format!("choose a time outside {}{or_utc}", prose::and_list(hours)))
-        });
+                });
+                let hours: std::collections::BTreeSet<_> = hours.collect();
+                let or_utc = job.scheduler.advice.utc;
+                say(format!(
+                    "in {}, {}",
+                    timing.zone.name,
+                    prose::and_list(effects.iter().map(words::effect))
+                ))
+                .help(format!(
+                    "choose a time outside {}{or_utc}",
+                    prose::and_list(hours)
+                ))
+            },
+        );
     }
 }

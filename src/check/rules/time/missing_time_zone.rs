@@ -3,9 +3,13 @@ use crate::check::rules::prelude::*;
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     let settings = out.context.settings;
-    let could_be_set = settings.controller_zone.is_none() && settings.kubernetes_version >= 25 && job.zone.is_default();
+    let could_be_set = settings.controller_zone.is_none()
+        && settings.kubernetes_version >= 25
+        && job.zone.is_default();
     let has_fixed_hour = job.patterns().any(|(trigger, timing, pattern)| {
-        pattern.hours.count_ones() <= 12 && timing.zone.name == "UTC" && !trigger.text.value.contains(" */")
+        pattern.hours.count_ones() <= 12
+            && timing.zone.name == "UTC"
+            && !trigger.text.value.contains(" */")
     });
     if could_be_set && has_fixed_hour && container_zone(manifest).is_none() {
         out.report(Note, job.span, || {

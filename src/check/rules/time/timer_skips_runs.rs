@@ -8,23 +8,36 @@ pub fn first_lost(timing: &Timing, now: i64) -> Option<i64> {
     let today = civil::datetime(wall);
     let month = |ahead: u32| civil::month_start(today.year().into(), today.month() as u32 + ahead);
     // Matches are lost only where two fields carry at once.
-    [wall - wall.rem_euclid(HOUR) + HOUR, wall - wall.rem_euclid(DAY) + DAY, month(1), month(2)].into_iter().find_map(
-        |boundary| {
-            let due = pattern.next(boundary)?;
-            let at = timing.zone.instant(due);
-            let found = timing
-                .starts(at - reach.min(timing.period()? * 200) - 1)
-                .map(|start| start.at)
-                .find(|start| *start >= at)?;
-            (found != at && timing.zone.offset(at - DAY) == timing.zone.offset(found + DAY)).then_some(due)
-        },
-    )
+    [
+        wall - wall.rem_euclid(HOUR) + HOUR,
+        wall - wall.rem_euclid(DAY) + DAY,
+        month(1),
+        month(2),
+    ]
+    .into_iter()
+    .find_map(|boundary| {
+        let due = pattern.next(boundary)?;
+        let at = timing.zone.instant(due);
+        let found = timing
+            .starts(at - reach.min(timing.period()? * 200) - 1)
+            .map(|start| start.at)
+            .find(|start| *start >= at)?;
+        (found != at && timing.zone.offset(at - DAY) == timing.zone.offset(found + DAY))
+            .then_some(due)
+    })
 }
 
 pub fn job(job: &Job, out: &mut Reporter) {
     for (trigger, timing, _) in job.patterns() {
-        let Some(lost) = first_lost(timing, out.context.settings.now) else { continue };
-        let Some(field) = timing.schedule.fields.iter().rfind(|field| field.step.is_some_and(|step| step.open)) else {
+        let Some(lost) = first_lost(timing, out.context.settings.now) else {
+            continue;
+        };
+        let Some(field) = timing
+            .schedule
+            .fields
+            .iter()
+            .rfind(|field| field.step.is_some_and(|step| step.open))
+        else {
             continue;
         };
         out.report(Warning, trigger.text.span, || {

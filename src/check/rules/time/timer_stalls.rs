@@ -6,15 +6,24 @@ pub fn job(job: &Job, out: &mut Reporter) {
     let settings = out.context.settings;
     let year = settings.now..settings.now + 370 * DAY;
     for (trigger, timing, pattern) in job.patterns() {
-        let Some(spec) = timing.schedule.calendar.as_deref().filter(|_| timing.ever_fires(settings.now)) else {
+        let Some(spec) = timing
+            .schedule
+            .calendar
+            .as_deref()
+            .filter(|_| timing.ever_fires(settings.now))
+        else {
             continue;
         };
         let is_abbreviation = matches!(spec.suffix, Suffix::HostAbbreviation { .. });
         let help = |detail: Detail| match convert::exact_line(pattern, job.dialect)
             .filter(|_| matches!(spec.suffix, Suffix::None))
         {
-            Some(line) => detail.help(format!("write `OnCalendar={line}`")).fix(Fix::replace(trigger.text, line)),
-            None if is_abbreviation => detail.help(format!("name the zone in full, as `{}`", timing.zone.name)),
+            Some(line) => detail
+                .help(format!("write `OnCalendar={line}`"))
+                .fix(Fix::replace(trigger.text, line)),
+            None if is_abbreviation => {
+                detail.help(format!("name the zone in full, as `{}`", timing.zone.name))
+            }
             None => detail.help("list the hours instead of using an open step"),
         };
         if timing.zone_known {
@@ -24,16 +33,25 @@ pub fn job(job: &Job, out: &mut Reporter) {
                         true => format!("after {}", timing.zone.moment(last)),
                         false => "at this time of year".into(),
                     };
-                    help(say(format!("{when} systemd finds no next elapse, and the timer stops firing")))
+                    help(say(format!(
+                        "{when} systemd finds no next elapse, and the timer stops firing"
+                    )))
                 });
             }
         } else if spec.has_open_hour_step() {
             let stalls_in = |name: &&str| {
                 settings.zones.get(name).is_some_and(|zone| {
-                    count::stall(&Timing::new(timing.schedule.clone(), Clock::of(zone)), year.clone()).is_some()
+                    count::stall(
+                        &Timing::new(timing.schedule.clone(), Clock::of(zone)),
+                        year.clone(),
+                    )
+                    .is_some()
                 })
             };
-            if let Some(zone) = ["Europe/Berlin", "America/New_York", "Europe/London"].into_iter().find(stalls_in) {
+            if let Some(zone) = ["Europe/Berlin", "America/New_York", "Europe/London"]
+                .into_iter()
+                .find(stalls_in)
+            {
                 out.report(Note, trigger.text.span, || {
                     help(say(format!(
                         "on a host in {zone}, systemd finds no next elapse at the spring clock change, and the timer \

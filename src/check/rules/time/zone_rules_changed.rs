@@ -10,9 +10,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
         }
         let old_offset = old_zones::offsets(&timing.zone.name);
         let starts = (0..370).filter_map(|day| timing.next(now + day * DAY));
-        if let Some((at, shift)) = { starts }
-            .find_map(|at| Some((at, timing.zone.offset(at) - old_offset(at)?)).filter(|(_, shift)| *shift != 0))
-        {
+        if let Some((at, shift)) = { starts }.find_map(|at| {
+            Some((at, timing.zone.offset(at) - old_offset(at)?)).filter(|(_, shift)| *shift != 0)
+        }) {
             out.report(Note, trigger.text.span, || {
                 let (by, side) = (prose::duration(shift.abs()), if shift > 0 { "late" } else { "early" });
                 say(format!(

@@ -3,10 +3,21 @@ use crate::lang::yaml::Node;
 use crate::read::native::workflow::Workflow;
 
 /// A condition or a script with one of these already tells a manual run from a scheduled one.
-const GUARDS: [&str; 8] = ["event_name", "EVENT_NAME", "event.schedule", " -z ", " -n ", "if [", ":-", "case "];
+const GUARDS: [&str; 8] = [
+    "event_name",
+    "EVENT_NAME",
+    "event.schedule",
+    " -z ",
+    " -n ",
+    "if [",
+    ":-",
+    "case ",
+];
 
 pub fn workflow(workflow: &Workflow, out: &mut Reporter) {
-    let Some(inputs) = workflow.root.at("on.workflow_dispatch.inputs") else { return };
+    let Some(inputs) = workflow.root.at("on.workflow_dispatch.inputs") else {
+        return;
+    };
     let is_unconditional = |node: &Node| node.get("if").is_none() && node.get("needs").is_none();
     let jobs = workflow
         .root
@@ -16,8 +27,11 @@ pub fn workflow(workflow: &Workflow, out: &mut Reporter) {
         .take(100)
         .map(|pair| pair.node)
         .filter(is_unconditional);
-    for step in
-        jobs.filter_map(|job| job.get("steps")).flat_map(Node::items).take(1_000).filter(|step| is_unconditional(step))
+    for step in jobs
+        .filter_map(|job| job.get("steps"))
+        .flat_map(Node::items)
+        .take(1_000)
+        .filter(|step| is_unconditional(step))
     {
         let Some(script) = step
             .get("run")
@@ -26,8 +40,16 @@ pub fn workflow(workflow: &Workflow, out: &mut Reporter) {
         else {
             continue;
         };
-        for expression in script.value.split("${{").skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0.trim())) {
-            let name = expression.trim_start_matches("github.event.").strip_prefix("inputs.").unwrap_or_default();
+        for expression in script
+            .value
+            .split("${{")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once("}}")?.0.trim()))
+        {
+            let name = expression
+                .trim_start_matches("github.event.")
+                .strip_prefix("inputs.")
+                .unwrap_or_default();
             let Some(default) = inputs
                 .get(name)
                 .and_then(|input| input.get("default")?.text())
@@ -36,9 +58,15 @@ pub fn workflow(workflow: &Workflow, out: &mut Reporter) {
                 continue;
             };
             out.report(Warning, script.part(expression).span, || {
-                say(format!("a scheduled run has no inputs, so this is empty rather than `{}`", excerpt(default.value)))
-                    .help(format!("write `{expression} || '{}'`", excerpt(default.value).replace('\'', "''")))
-                    .related(default.span, "the default of manual runs")
+                say(format!(
+                    "a scheduled run has no inputs, so this is empty rather than `{}`",
+                    excerpt(default.value)
+                ))
+                .help(format!(
+                    "write `{expression} || '{}'`",
+                    excerpt(default.value).replace('\'', "''")
+                ))
+                .related(default.span, "the default of manual runs")
             });
         }
     }

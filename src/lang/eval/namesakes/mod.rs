@@ -30,7 +30,10 @@ pub fn function(language: Language, call: &Invocation, given: Arguments) -> Opti
 /// The items or characters from one position up to another. A negative position counts from the end.
 fn between(subject: &Value, from: f64, to: f64) -> Option<Value> {
     let Value::List(items) = subject else {
-        return subject.scalar().filter(|text| !text.has_hole()).map(|text| text.characters(from, to).into());
+        return subject
+            .scalar()
+            .filter(|text| !text.has_hole())
+            .map(|text| text.characters(from, to).into());
     };
     Some(collections::between(items, from, to))
 }
@@ -39,13 +42,26 @@ fn between(subject: &Value, from: f64, to: f64) -> Option<Value> {
 fn counted(subject: &Value, from: f64, count: f64) -> Option<Value> {
     let length = subject.length()? as f64;
     let from = if from < 0.0 { from + length } else { from };
-    between(subject, from, if count < 0.0 { length + count + 1.0 } else { from + count })
+    between(
+        subject,
+        from,
+        if count < 0.0 {
+            length + count + 1.0
+        } else {
+            from + count
+        },
+    )
 }
 
 /// Ruby's and Puppet's `split`, which leave out the empty parts at the end.
 fn split_at_matches(machine: &mut Machine, subject: &Value, pattern: &str) -> Option<Value> {
-    let (text, regex) = (subject.scalar().filter(|text| !text.has_hole())?, machine.regex(pattern)?);
-    let parts = regex.split(text.as_str()).take_while(|_| machine.budget.step());
+    let (text, regex) = (
+        subject.scalar().filter(|text| !text.has_hole())?,
+        machine.regex(pattern)?,
+    );
+    let parts = regex
+        .split(text.as_str())
+        .take_while(|_| machine.budget.step());
     let mut parts = Vec::from_iter(parts.map(|part| text.slice(part.range())));
     while parts.pop_if(|part| part.is_empty()).is_some() {}
     Some(parts.into_iter().map(Value::from).collect())
@@ -53,9 +69,19 @@ fn split_at_matches(machine: &mut Machine, subject: &Value, pattern: &str) -> Op
 
 /// The first match with its groups, or null.
 fn first_match(machine: &mut Machine, _: &Invocation, given: Arguments) -> Option<Value> {
-    let (text, regex) = (given.str(0).and(given.at(0).scalar())?, machine.regex(given.str(1)?)?);
-    let group = |span: Option<regex_automata::Span>| span.map_or(Value::Null, |span| text.slice(span.range()).into());
-    Some(regex.captures_iter(text.as_str()).next().map_or(Value::Null, |found| found.iter().map(group).collect()))
+    let (text, regex) = (
+        given.str(0).and(given.at(0).scalar())?,
+        machine.regex(given.str(1)?)?,
+    );
+    let group = |span: Option<regex_automata::Span>| {
+        span.map_or(Value::Null, |span| text.slice(span.range()).into())
+    };
+    Some(
+        regex
+            .captures_iter(text.as_str())
+            .next()
+            .map_or(Value::Null, |found| found.iter().map(group).collect()),
+    )
 }
 
 fn every_nth(items: impl Iterator<Item = Value>, step: f64) -> Option<Value> {

@@ -7,15 +7,32 @@ use crate::text::{Traced, path};
 
 impl Run<'_, '_> {
     pub fn place_file(&mut self, module: &str, arguments: &Value, declared: &Declared) {
-        let Some(place) = ["dest", "path"].iter().find_map(|key| arguments.get(key).given()) else { return };
+        let Some(place) = ["dest", "path"]
+            .iter()
+            .find_map(|key| arguments.get(key).given())
+        else {
+            return;
+        };
         let is_absent = arguments.get("state").equals(&"absent".into());
-        let declared =
-            &declared.clone().provided(is_absent.map(|is_absent| !is_absent), "its task has `state: absent`");
-        let spec = FileSpec::at(&place).with_access(&arguments.get("mode"), &arguments.get("owner"));
-        let source = self.source(&arguments.get("src"), if module == "template" { "templates" } else { "files" });
+        let declared = &declared.clone().provided(
+            is_absent.map(|is_absent| !is_absent),
+            "its task has `state: absent`",
+        );
+        let spec =
+            FileSpec::at(&place).with_access(&arguments.get("mode"), &arguments.get("owner"));
+        let source = self.source(
+            &arguments.get("src"),
+            if module == "template" {
+                "templates"
+            } else {
+                "files"
+            },
+        );
         let is_directory = spec.path.as_str().ends_with('/')
             || path::name(spec.path.as_str()).starts_with("cron.")
-            || ["/bin", "/sbin", "/system"].iter().any(|end| spec.path.as_str().ends_with(end));
+            || ["/bin", "/sbin", "/system"]
+                .iter()
+                .any(|end| spec.path.as_str().ends_with(end));
         let spec = match source.filter(|_| is_directory) {
             Some(file) => spec.within(path::name(self.estate.scene.tree.path(file)), file),
             None => FileSpec { source, ..spec },
@@ -27,13 +44,27 @@ impl Run<'_, '_> {
                     .iter()
                     .find_map(|key| arguments.get(key).given())
                     .filter(|_| arguments.get("backrefs").is_null());
-                self.drafts.file(declared, FileSpec { is_fragment: true, ..spec }, |_| lines.map(|lines| lines.text()));
+                self.drafts.file(
+                    declared,
+                    FileSpec {
+                        is_fragment: true,
+                        ..spec
+                    },
+                    |_| lines.map(|lines| lines.text()),
+                );
             }
             "template" => {
                 let content = source
                     .filter(|_| self.drafts.kind_at(&spec.path).is_some())
                     .map(|file| self.render(file, !spec.path.as_str().ends_with(".service")));
-                self.drafts.file(declared, FileSpec { is_template: true, ..spec }, |_| content);
+                self.drafts.file(
+                    declared,
+                    FileSpec {
+                        is_template: true,
+                        ..spec
+                    },
+                    |_| content,
+                );
             }
             _ if source.is_some() => self.drafts.copy(declared, spec),
             _ => match arguments.get("content").given() {
@@ -46,7 +77,11 @@ impl Run<'_, '_> {
     /// With a final slash the content is copied, and otherwise the directory itself.
     fn copy_directory(&mut self, source: &Traced, spec: FileSpec, declared: &Declared) {
         let directory = path::join(&format!("{}/files", self.directory), source.as_str());
-        let base = if source.as_str().ends_with('/') { &directory } else { path::parent(&directory) };
+        let base = if source.as_str().ends_with('/') {
+            &directory
+        } else {
+            path::parent(&directory)
+        };
         if !source.is_empty() {
             self.drafts.copy_tree(declared, &spec, &directory, base);
         }

@@ -29,12 +29,19 @@ impl Inventory {
         let mut sources = BTreeMap::<&str, Source>::new();
         for file in scene.tree.below(project) {
             let name = scene.tree.path(file);
-            let variables = name.split_once("/group_vars/").or_else(|| name.split_once("/host_vars/"));
+            let variables = name
+                .split_once("/group_vars/")
+                .or_else(|| name.split_once("/host_vars/"));
             let is_list = matches!(path::stem(name), "hosts" | "inventory")
                 || path::ancestors(&name[project.len()..])
                     .any(|directory| matches!(path::name(directory), "inventory" | "inventories"));
             if let Some((directory, rest)) = variables {
-                let owner = rest.split('/').next().unwrap_or(rest).trim_end_matches(".yml").trim_end_matches(".yaml");
+                let owner = rest
+                    .split('/')
+                    .next()
+                    .unwrap_or(rest)
+                    .trim_end_matches(".yml")
+                    .trim_end_matches(".yaml");
                 sources
                     .entry(directory)
                     .or_default()
@@ -43,14 +50,24 @@ impl Inventory {
                     .or_default()
                     .push(Layer::File(file));
             } else if is_list && !name.contains("/roles/") {
-                sources.entry(path::parent(name)).or_default().read(scene, file);
+                sources
+                    .entry(path::parent(name))
+                    .or_default()
+                    .read(scene, file);
             }
         }
-        let mut inventory = Inventory { sources: sources.into_values().collect(), hosts: Vec::new() };
+        let mut inventory = Inventory {
+            sources: sources.into_values().collect(),
+            hosts: Vec::new(),
+        };
         for source in &inventory.sources {
             for host in &source.hosts {
                 let groups = source.groups_of(host);
-                inventory.hosts.push((host.clone(), groups.clone(), inventory.layers(Some(source), &groups)));
+                inventory.hosts.push((
+                    host.clone(),
+                    groups.clone(),
+                    inventory.layers(Some(source), &groups),
+                ));
             }
         }
         inventory
@@ -62,7 +79,11 @@ impl Inventory {
         let sources = Vec::from_iter(own.into_iter().chain(shared));
         owners
             .iter()
-            .flat_map(|owner| sources.iter().filter_map(|source| source.variables.get(owner)))
+            .flat_map(|owner| {
+                sources
+                    .iter()
+                    .filter_map(|source| source.variables.get(owner))
+            })
             .flatten()
             .cloned()
             .collect()
@@ -70,16 +91,25 @@ impl Inventory {
 
     /// The hosts that a play's pattern names. Without any, one nameless host stands for the groups in the pattern.
     pub fn hosts(&self, pattern: &str) -> Vec<(&str, Vec<Layer>)> {
-        let terms = Vec::from_iter(pattern.split([':', ',']).map(str::trim).filter(|term| !term.is_empty()));
+        let terms = Vec::from_iter(
+            pattern
+                .split([':', ','])
+                .map(str::trim)
+                .filter(|term| !term.is_empty()),
+        );
         let has = |groups: &[String], term: &str| {
-            groups.iter().any(|group| group == term || (term.contains('*') && path::matches(term, group)))
+            groups
+                .iter()
+                .any(|group| group == term || (term.contains('*') && path::matches(term, group)))
         };
         let is_named = |groups: &[String]| {
-            terms.iter().fold(false, |is_named, term| match term.split_at_checked(1) {
-                Some(("!", term)) => is_named && !has(groups, term),
-                Some(("&", term)) => is_named && has(groups, term),
-                _ => is_named || has(groups, term),
-            })
+            terms
+                .iter()
+                .fold(false, |is_named, term| match term.split_at_checked(1) {
+                    Some(("!", term)) => is_named && !has(groups, term),
+                    Some(("&", term)) => is_named && has(groups, term),
+                    _ => is_named || has(groups, term),
+                })
         };
         let mut hosts = Vec::from_iter(
             self.hosts
@@ -87,12 +117,21 @@ impl Inventory {
                 .filter(|(_, groups, _)| is_named(groups))
                 .map(|(name, _, layers)| (name.as_str(), layers.clone())),
         );
-        let groups = Vec::from_iter(["all"].iter().chain(terms.first()).map(|group| group.to_string()));
-        hosts.extend(
-            hosts
-                .is_empty()
-                .then(|| ("", self.layers(self.sources.iter().find(|source| !source.hosts.is_empty()), &groups))),
+        let groups = Vec::from_iter(
+            ["all"]
+                .iter()
+                .chain(terms.first())
+                .map(|group| group.to_string()),
         );
+        hosts.extend(hosts.is_empty().then(|| {
+            (
+                "",
+                self.layers(
+                    self.sources.iter().find(|source| !source.hosts.is_empty()),
+                    &groups,
+                ),
+            )
+        }));
         hosts
     }
 }
@@ -123,11 +162,18 @@ impl Source {
             return self.read_groups(&super::plays::parse(scene, file));
         }
         let (text, mut section) = (scene.traced(file), ("all", ""));
-        for line in
-            text.as_str().lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
+        for line in text
+            .as_str()
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
         {
             let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
-            match (line.strip_prefix('[').and_then(|line| line.strip_suffix(']')), section) {
+            match (
+                line.strip_prefix('[')
+                    .and_then(|line| line.strip_suffix(']')),
+                section,
+            ) {
                 (Some(header), _) => section = header.split_once(':').unwrap_or((header, "")),
                 (None, (group, "vars")) => self.add_variables(group, assignments(&text, [line])),
                 (None, (group, kind)) => {
@@ -141,7 +187,9 @@ impl Source {
     fn read_groups(&mut self, root: &Value) {
         let mut waiting = root.entries();
         for _ in 0..100_000 {
-            let Some((group, body)) = waiting.pop() else { return };
+            let Some((group, body)) = waiting.pop() else {
+                return;
+            };
             self.add_variables(group.as_str(), body.get("vars"));
             for (host, variables) in body.get("hosts").entries() {
                 self.add_member(group.as_str(), host.as_str(), true);
@@ -156,14 +204,20 @@ impl Source {
     }
 
     fn add_member(&mut self, group: &str, member: &str, is_host: bool) {
-        self.parents.entry(member.into()).or_default().push(group.into());
+        self.parents
+            .entry(member.into())
+            .or_default()
+            .push(group.into());
         self.hosts.extend(is_host.then(|| member.into()));
     }
 
     /// They are weaker than those in `group_vars` and `host_vars`.
     fn add_variables(&mut self, owner: &str, variables: Value) {
         if variables.is_filled() == Some(true) {
-            self.variables.entry(owner.into()).or_default().insert(0, Layer::Inline(variables));
+            self.variables
+                .entry(owner.into())
+                .or_default()
+                .insert(0, Layer::Inline(variables));
         }
     }
 }
@@ -176,6 +230,9 @@ fn assignments<'t>(text: &Traced, words: impl IntoIterator<Item = &'t str>) -> V
             .unwrap_or(written.into())
     };
     Value::Map(Map::of(
-        words.into_iter().filter_map(|word| word.split_once('=')).map(|(name, written)| (name.trim(), value(written))),
+        words
+            .into_iter()
+            .filter_map(|word| word.split_once('='))
+            .map(|(name, written)| (name.trim(), value(written))),
     ))
 }

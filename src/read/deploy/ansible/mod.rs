@@ -27,13 +27,21 @@ fn is_yaml(file: &str) -> bool {
 /// The role whose own directories hold a file.
 fn role_of<'p>(scene: Scene, file: &'p str) -> Option<&'p str> {
     let is_part = |directory: &&str| {
-        matches!(path::name(directory), "tasks" | "handlers" | "templates" | "files" | "defaults" | "vars")
+        matches!(
+            path::name(directory),
+            "tasks" | "handlers" | "templates" | "files" | "defaults" | "vars"
+        )
     };
     let is_role = |role: &&str| {
-        scene.first_of(role, &["tasks/main.yml", "tasks/main.yaml"]).is_some()
+        scene
+            .first_of(role, &["tasks/main.yml", "tasks/main.yaml"])
+            .is_some()
             || (role.contains("/roles/") && !scene.tree.within(&format!("{role}/tasks")).is_empty())
     };
-    path::ancestors(file).filter(is_part).map(path::parent).find(is_role)
+    path::ancestors(file)
+        .filter(is_part)
+        .map(path::parent)
+        .find(is_role)
 }
 
 /// Whether a text is a list whose items call the modules that deploy jobs.
@@ -43,24 +51,34 @@ fn looks_like_tasks(text: &str) -> bool {
         .map(str::trim_start)
         .find(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---"));
     first.is_some_and(|line| line.starts_with("- "))
-        && ["cron:", "cron ", "template:", "copy:", "infile:"].iter().any(|module| text.contains(module))
+        && ["cron:", "cron ", "template:", "copy:", "infile:"]
+            .iter()
+            .any(|module| text.contains(module))
 }
 
 pub fn tasks(scene: Scene) -> Vec<Task> {
     let (mut roles, mut others) = (BTreeSet::new(), BTreeMap::<&str, Vec<FileId>>::new());
-    for (file, name) in scene
-        .files()
-        .filter(|(file, name)| scene.mentions(*file).host_job() || name.contains(".timer") || name.contains("cron"))
-    {
+    for (file, name) in scene.files().filter(|(file, name)| {
+        scene.mentions(*file).host_job() || name.contains(".timer") || name.contains("cron")
+    }) {
         match role_of(scene, name) {
             Some(role) => drop(roles.insert((scene.tree.entry(file).project(), role))),
-            None if is_yaml(name) && scene.mentions(file).host_job() && looks_like_tasks(scene.text(file)) => {
-                others.entry(scene.tree.entry(file).project()).or_default().push(file)
+            None if is_yaml(name)
+                && scene.mentions(file).host_job()
+                && looks_like_tasks(scene.text(file)) =>
+            {
+                others
+                    .entry(scene.tree.entry(file).project())
+                    .or_default()
+                    .push(file)
             }
             None => {}
         }
     }
-    let projects = roles.iter().map(|(project, _)| *project).chain(others.keys().copied());
+    let projects = roles
+        .iter()
+        .map(|(project, _)| *project)
+        .chain(others.keys().copied());
     let estates = BTreeMap::from_iter(projects.map(|project| (project, Arc::new(OnceLock::new()))));
     let of_role = |(project, role)| {
         let estate = estates[project].clone();
@@ -74,7 +92,11 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             run_plays(estate.get_or_init(|| Estate::of(scene, project)), &files)
         })
     };
-    roles.into_iter().map(of_role).chain(others.into_iter().map(of_others)).collect()
+    roles
+        .into_iter()
+        .map(of_role)
+        .chain(others.into_iter().map(of_others))
+        .collect()
 }
 
 /// Runs something once for each set of variables that makes a difference to its jobs.
@@ -87,19 +109,39 @@ fn variants<'s>(
     work: &mut dyn FnMut(&mut Run<'_, 's>),
 ) -> Vec<Output> {
     let (mut outputs, mut seen) = (Vec::new(), Vec::<variables::Lookups>::new());
-    for (usage, (host, of_host)) in
-        uses.iter().flat_map(|usage| estate.inventory.hosts(&usage.hosts).into_iter().map(move |host| (usage, host)))
-    {
+    for (usage, (host, of_host)) in uses.iter().flat_map(|usage| {
+        estate
+            .inventory
+            .hosts(&usage.hosts)
+            .into_iter()
+            .map(move |host| (usage, host))
+    }) {
         let layers = Vec::from_iter(
-            defaults.iter().chain(&of_host).chain(&usage.variables).chain(own).chain(&usage.parameters).cloned(),
+            defaults
+                .iter()
+                .chain(&of_host)
+                .chain(&usage.variables)
+                .chain(own)
+                .chain(&usage.parameters)
+                .cloned(),
         );
-        if seen.len() == MOST_VARIANTS || seen.iter().any(|lookups| lookups.agree_with(estate, &layers)) {
+        if seen.len() == MOST_VARIANTS
+            || seen
+                .iter()
+                .any(|lookups| lookups.agree_with(estate, &layers))
+        {
             continue;
         }
         let mut drafts = Drafts::new(estate.scene, Form::Ansible, place);
         if !outputs.is_empty() {
-            drafts.target.name +=
-                &format!(" ({})", if host.is_empty() { format!("use {}", outputs.len() + 1) } else { host.into() });
+            drafts.target.name += &format!(
+                " ({})",
+                if host.is_empty() {
+                    format!("use {}", outputs.len() + 1)
+                } else {
+                    host.into()
+                }
+            );
         }
         let mut run = Run::new(estate, drafts, layers, usage.playbook);
         work(&mut run);
@@ -117,45 +159,88 @@ fn run_role(estate: &Estate, role: &str) -> Vec<Output> {
         Vec::from_iter(
             files
                 .filter(|file| {
-                    path::stem(tree.path(*file)) == "main" || path::parent(tree.path(*file)).ends_with("/main")
+                    path::stem(tree.path(*file)) == "main"
+                        || path::parent(tree.path(*file)).ends_with("/main")
                 })
                 .map(Layer::File),
         )
     };
     let mut uses = estate.uses_of(role);
     uses.extend(uses.is_empty().then_some(&alone));
-    let mut entries = [tree.below(&format!("{role}/tasks")), tree.below(&format!("{role}/handlers"))].concat();
+    let mut entries = [
+        tree.below(&format!("{role}/tasks")),
+        tree.below(&format!("{role}/handlers")),
+    ]
+    .concat();
     entries.retain(|file| is_yaml(tree.path(*file)));
     entries.sort_by_key(|file| !tree.path(*file)[role.len()..].starts_with("/tasks/main."));
-    variants(estate, role, &uses, &layers("defaults"), &layers("vars"), &mut |run| {
-        run.directory = role.into();
-        for (index, file) in entries.iter().enumerate() {
-            if index == 0 || (!run.visited.contains(file) && estate.scene.mentions(*file).host_job()) {
-                run.entry(*file, index > 0);
+    variants(
+        estate,
+        role,
+        &uses,
+        &layers("defaults"),
+        &layers("vars"),
+        &mut |run| {
+            run.directory = role.into();
+            for (index, file) in entries.iter().enumerate() {
+                if index == 0
+                    || (!run.visited.contains(file) && estate.scene.mentions(*file).host_job())
+                {
+                    run.entry(*file, index > 0);
+                }
             }
-        }
-    })
+        },
+    )
 }
 
 /// `files` are the playbooks and task files outside roles that speak of jobs.
 fn run_plays(estate: &Estate, files: &[FileId]) -> Vec<Output> {
-    let (tree, mut outputs, mut visited) = (estate.scene.tree, Vec::new(), BTreeSet::<FileId>::new());
-    let loose = Vec::from_iter(files.iter().filter(|file| estate.plays.iter().all(|play| play.file != **file)));
-    let includes_one =
-        |playbook: FileId| loose.iter().any(|file| estate.scene.text(playbook).contains(path::name(tree.path(**file))));
-    for play in
-        estate.plays.iter().filter(|play| files.contains(&play.file) || (loose.len() < 200 && includes_one(play.file)))
+    let (tree, mut outputs, mut visited) =
+        (estate.scene.tree, Vec::new(), BTreeSet::<FileId>::new());
+    let loose = Vec::from_iter(
+        files
+            .iter()
+            .filter(|file| estate.plays.iter().all(|play| play.file != **file)),
+    );
+    let includes_one = |playbook: FileId| {
+        loose.iter().any(|file| {
+            estate
+                .scene
+                .text(playbook)
+                .contains(path::name(tree.path(**file)))
+        })
+    };
+    for play in estate
+        .plays
+        .iter()
+        .filter(|play| files.contains(&play.file) || (loose.len() < 200 && includes_one(play.file)))
     {
-        outputs.extend(variants(estate, tree.path(play.file), &[&play.usage], &[], &[], &mut |run| {
-            run.play(play);
-            visited.extend(&run.visited);
-        }));
+        outputs.extend(variants(
+            estate,
+            tree.path(play.file),
+            &[&play.usage],
+            &[],
+            &[],
+            &mut |run| {
+                run.play(play);
+                visited.extend(&run.visited);
+            },
+        ));
     }
     for file in loose.into_iter().filter(|file| !visited.contains(*file)) {
-        outputs.extend(variants(estate, tree.path(*file), &[&Use::default()], &[], &[], &mut |run| {
-            run.directory = path::parent(tree.path(*file)).trim_end_matches("/tasks").into();
-            run.entry(*file, false);
-        }));
+        outputs.extend(variants(
+            estate,
+            tree.path(*file),
+            &[&Use::default()],
+            &[],
+            &[],
+            &mut |run| {
+                run.directory = path::parent(tree.path(*file))
+                    .trim_end_matches("/tasks")
+                    .into();
+                run.entry(*file, false);
+            },
+        ));
     }
     outputs
 }

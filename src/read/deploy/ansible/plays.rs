@@ -45,7 +45,10 @@ pub fn parse(scene: Scene, file: FileId) -> Value {
 
 /// A role from Galaxy lies in `OWNER.ROLE`. In a collection or in its own repository it goes without the owner.
 fn directories_of(role: &str) -> impl Iterator<Item = &str> {
-    let whole = role.rsplit_once("/roles/").map_or(role, |(_, rest)| rest).trim_start_matches(['.', '/']);
+    let whole = role
+        .rsplit_once("/roles/")
+        .map_or(role, |(_, rest)| rest)
+        .trim_start_matches(['.', '/']);
     std::iter::once(whole).chain(whole.rsplit_once('.').map(|(_, own)| own))
 }
 
@@ -66,14 +69,18 @@ impl<'s> RoleUser<'s> {
         } else if name.ends_with("/meta/main.yml") {
             Some(RoleUser::Metadata)
         } else {
-            mentions.role.then(|| super::role_of(scene, name))?.map(RoleUser::TasksOf)
+            mentions
+                .role
+                .then(|| super::role_of(scene, name))?
+                .map(RoleUser::TasksOf)
         }
     }
 }
 
 impl<'s> Estate<'s> {
     pub fn of(scene: Scene<'s>, project: &'s str) -> Estate<'s> {
-        let (inventory, variable_files) = (Inventory::of(scene, project), VariableFiles::new(scene));
+        let (inventory, variable_files) =
+            (Inventory::of(scene, project), VariableFiles::new(scene));
         let mut estate = Estate {
             scene,
             project,
@@ -84,21 +91,37 @@ impl<'s> Estate<'s> {
             uses: HashMap::default(),
         };
         let files = scene.tree.below(project).into_iter();
-        let files = Vec::from_iter(files.filter_map(|file| Some((file, RoleUser::of(scene, file)?))));
+        let files =
+            Vec::from_iter(files.filter_map(|file| Some((file, RoleUser::of(scene, file)?))));
         let threads = scene.settings.threads_for(files.len() / 50);
         let documents = parallel::map_deep(threads, &files, |(file, _)| parse(scene, *file));
         for ((file, user), document) in files.into_iter().zip(documents) {
             match user {
                 RoleUser::Playbook => {
-                    let plays = document.items().iter().filter(|play| !play.get("hosts").is_null());
+                    let plays = document
+                        .items()
+                        .iter()
+                        .filter(|play| !play.get("hosts").is_null());
                     plays.for_each(|play| estate.add_play(file, play));
                 }
-                RoleUser::Metadata => {
-                    document.get("dependencies").items().iter().for_each(|role| estate.add_role(role, &Use::default()))
-                }
+                RoleUser::Metadata => document
+                    .get("dependencies")
+                    .items()
+                    .iter()
+                    .for_each(|role| estate.add_role(role, &Use::default())),
                 RoleUser::TasksOf(role) => {
-                    let variables = scene.first_of(role, &["defaults/main.yml"]).map(Layer::File).into_iter().collect();
-                    estate.add_included_roles(&document, &Use { variables, ..Use::default() });
+                    let variables = scene
+                        .first_of(role, &["defaults/main.yml"])
+                        .map(Layer::File)
+                        .into_iter()
+                        .collect();
+                    estate.add_included_roles(
+                        &document,
+                        &Use {
+                            variables,
+                            ..Use::default()
+                        },
+                    );
                 }
             }
         }
@@ -107,26 +130,56 @@ impl<'s> Estate<'s> {
 
     fn add_play(&mut self, file: FileId, play: &Value) {
         let directory = path::parent(self.scene.tree.path(file));
-        let files =
-            play.get("vars_files").flattened().into_iter().filter_map(|name| self.find(name.as_str()?, &[directory]));
-        let variables = [Layer::Inline(play.get("vars"))].into_iter().chain(files.map(Layer::File)).collect();
-        let hosts = Vec::from_iter(play.get("hosts").as_list().iter().filter_map(Value::as_str)).join(":");
-        let usage = Use { playbook: Some(file), hosts, variables, parameters: None };
-        play.get("roles").items().iter().for_each(|role| self.add_role(role, &usage));
-        TASK_LISTS.iter().for_each(|list| self.add_included_roles(&play.get(list), &usage));
-        self.plays.push(Play { file, body: play.clone(), usage });
+        let files = play
+            .get("vars_files")
+            .flattened()
+            .into_iter()
+            .filter_map(|name| self.find(name.as_str()?, &[directory]));
+        let variables = [Layer::Inline(play.get("vars"))]
+            .into_iter()
+            .chain(files.map(Layer::File))
+            .collect();
+        let hosts =
+            Vec::from_iter(play.get("hosts").as_list().iter().filter_map(Value::as_str)).join(":");
+        let usage = Use {
+            playbook: Some(file),
+            hosts,
+            variables,
+            parameters: None,
+        };
+        play.get("roles")
+            .items()
+            .iter()
+            .for_each(|role| self.add_role(role, &usage));
+        TASK_LISTS
+            .iter()
+            .for_each(|list| self.add_included_roles(&play.get(list), &usage));
+        self.plays.push(Play {
+            file,
+            body: play.clone(),
+            usage,
+        });
     }
 
     fn add_role(&mut self, role: &Value, usage: &Use) {
-        let name = role.get("role").given().or(role.get("name").given()).unwrap_or(role.clone());
+        let name = role
+            .get("role")
+            .given()
+            .or(role.get("name").given())
+            .unwrap_or(role.clone());
         let parameters = role.as_map().map(|map| {
             let parameters = map.copy();
-            ["role", "when", "tags", "vars"].iter().for_each(|key| drop(parameters.remove(key)));
+            ["role", "when", "tags", "vars"]
+                .iter()
+                .for_each(|key| drop(parameters.remove(key)));
             parameters.extend(&role.get("vars"));
             Layer::Inline(Value::Map(parameters))
         });
         for directory in name.as_str().into_iter().flat_map(directories_of) {
-            let usage = Use { parameters: parameters.clone(), ..usage.clone() };
+            let usage = Use {
+                parameters: parameters.clone(),
+                ..usage.clone()
+            };
             self.uses.entry(directory.into()).or_default().push(usage);
         }
     }
@@ -136,13 +189,14 @@ impl<'s> Estate<'s> {
         for _ in 0..10_000 {
             let Some(task) = waiting.pop() else { return };
             waiting.extend(task.get("block").items().iter().cloned());
-            for (_, arguments) in task
-                .entries()
-                .iter()
-                .filter(|(key, _)| key.as_str().ends_with("include_role") || key.as_str().ends_with("import_role"))
-            {
+            for (_, arguments) in task.entries().iter().filter(|(key, _)| {
+                key.as_str().ends_with("include_role") || key.as_str().ends_with("import_role")
+            }) {
                 self.add_role(
-                    &Value::Map(crate::lang::Map::of([("role", arguments.get("name")), ("vars", task.get("vars"))])),
+                    &Value::Map(crate::lang::Map::of([
+                        ("role", arguments.get("name")),
+                        ("vars", task.get("vars")),
+                    ])),
                     usage,
                 );
             }
@@ -150,7 +204,9 @@ impl<'s> Estate<'s> {
     }
 
     pub fn uses_of(&self, role: &str) -> Vec<&Use> {
-        let name = role.rsplit_once("/roles/").map_or(path::name(role), |(_, name)| name);
+        let name = role
+            .rsplit_once("/roles/")
+            .map_or(path::name(role), |(_, name)| name);
         self.uses.get(name).into_iter().flatten().collect()
     }
 
@@ -163,7 +219,10 @@ impl<'s> Estate<'s> {
                 .chain([&self.project])
                 .find_map(|directory| self.scene.tree.find(&path::join(directory, name)))
         };
-        let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]).filter(|_| name.starts_with(['/', '‹']));
+        let tails = name
+            .match_indices('/')
+            .map(|(at, _)| &name[at + 1..])
+            .filter(|_| name.starts_with(['/', '‹']));
         within(name).or_else(|| {
             tails
                 .filter(|tail| !tail.contains('‹'))

@@ -64,7 +64,8 @@ impl<'e, 's> Run<'e, 's> {
         mut layers: Vec<Layer>,
         playbook: Option<FileId>,
     ) -> Run<'e, 's> {
-        let (facts, inherited, machine) = (Map::default(), layers.len(), Machine::new(Language::Jinja));
+        let (facts, inherited, machine) =
+            (Map::default(), layers.len(), Machine::new(Language::Jinja));
         layers.push(Layer::Inline(Value::Map(facts.clone())));
         let (directory, visited, resolving, consulted, tables, lookups) = Default::default();
         Run {
@@ -87,7 +88,8 @@ impl<'e, 's> Run<'e, 's> {
     pub fn finish(mut self) -> (Output, Lookups) {
         self.tables.install(&mut self.drafts);
         if let Some(file) = self.visited.first() {
-            self.drafts.report_spent(&self.machine.budget, crate::model::Span::new(*file, 0..0));
+            self.drafts
+                .report_spent(&self.machine.budget, crate::model::Span::new(*file, 0..0));
         }
         (self.drafts.finish(), self.lookups)
     }
@@ -96,50 +98,94 @@ impl<'e, 's> Run<'e, 's> {
         self.directory = path::parent(self.estate.scene.tree.path(play.file)).into();
         self.visited.insert(play.file);
         self.drafts.files.note(play.file);
-        let (user, defaults) = (self.resolved(&play.body.get("become_user")), vec![play.body.get("module_defaults")]);
+        let (user, defaults) = (
+            self.resolved(&play.body.get("become_user")),
+            vec![play.body.get("module_defaults")],
+        );
         let is_hidden = self.has_no_log(&play.body);
-        let setting = Setting { user, defaults, is_hidden, ..Setting::default() };
-        TASK_LISTS.iter().for_each(|list| self.tasks(&play.body.get(list), &setting));
+        let setting = Setting {
+            user,
+            defaults,
+            is_hidden,
+            ..Setting::default()
+        };
+        TASK_LISTS
+            .iter()
+            .for_each(|list| self.tasks(&play.body.get(list), &setting));
     }
 
     /// With `is_optional`, nothing here is known to include the file.
     pub fn entry(&mut self, file: FileId, is_optional: bool) {
-        let declared = Declared::default().under(if is_optional { Condition::Deployment } else { Condition::None });
-        self.file(file, &Setting { declared, ..Setting::default() });
+        let declared = Declared::default().under(if is_optional {
+            Condition::Deployment
+        } else {
+            Condition::None
+        });
+        self.file(
+            file,
+            &Setting {
+                declared,
+                ..Setting::default()
+            },
+        );
     }
 
     fn file(&mut self, file: FileId, setting: &Setting) {
         let (scene, source) = (self.estate.scene, self.drafts.files.source(file));
-        let parsed = self.estate.task_files.get(file, || value::documents(&scene.traced(file), Flavor::Python));
+        let parsed = self.estate.task_files.get(file, || {
+            value::documents(&scene.traced(file), Flavor::Python)
+        });
         let (documents, error) = &*parsed;
-        let holds_jobs = |_: &_| ["cron:", "cron.d", ".timer"].iter().any(|mark| source.text.contains(mark));
+        let holds_jobs = |_: &_| {
+            ["cron:", "cron.d", ".timer"]
+                .iter()
+                .any(|mark| source.text.contains(mark))
+        };
         if self.visited.insert(file)
             && let Some((span, message)) = error.clone().filter(holds_jobs)
         {
-            self.drafts.unparsed(file, &eval::SyntaxError { span, message });
+            self.drafts
+                .unparsed(file, &eval::SyntaxError { span, message });
         }
-        documents.iter().for_each(|tasks| self.tasks(tasks, setting));
+        documents
+            .iter()
+            .for_each(|tasks| self.tasks(tasks, setting));
     }
 
     fn tasks(&mut self, tasks: &Value, setting: &Setting) {
         if self.machine.budget.enter() {
-            tasks.items().iter().for_each(|task| self.task(task, setting));
+            tasks
+                .items()
+                .iter()
+                .for_each(|task| self.task(task, setting));
             self.machine.budget.leave();
         }
     }
 
     fn task(&mut self, task: &Value, outer: &Setting) {
-        task.get("register")
-            .as_str()
-            .into_iter()
-            .for_each(|name| self.facts.set(name, Value::unknown(name, "it is the result of a task", None)));
-        let Some((module, arguments)) = module_of(task) else { return };
-        let (first, mark) =
-            (task.span().unwrap_or_default(), (self.consulted.len(), self.drafts.len() + self.tables.len()));
+        task.get("register").as_str().into_iter().for_each(|name| {
+            self.facts.set(
+                name,
+                Value::unknown(name, "it is the result of a task", None),
+            )
+        });
+        let Some((module, arguments)) = module_of(task) else {
+            return;
+        };
+        let (first, mark) = (
+            task.span().unwrap_or_default(),
+            (self.consulted.len(), self.drafts.len() + self.tables.len()),
+        );
         self.layers.push(Layer::Inline(task.get("vars")));
         let is_hidden = outer.is_hidden || self.has_no_log(task);
         let variable = task.at("loop_control.loop_var");
-        let defaults = Vec::from_iter(outer.defaults.iter().cloned().chain(task.get("module_defaults").given()));
+        let defaults = Vec::from_iter(
+            outer
+                .defaults
+                .iter()
+                .cloned()
+                .chain(task.get("module_defaults").given()),
+        );
         for (index, (item, holds)) in self.items(task).into_iter().enumerate() {
             let variables = Map::of(item.map(|item| (variable.as_str().unwrap_or("item"), item)));
             task.at("loop_control.index_var")
@@ -147,16 +193,25 @@ impl<'e, 's> Run<'e, 's> {
                 .into_iter()
                 .for_each(|name| variables.set(name, Value::count(index)));
             eval::in_frame(self, variables, false, |run| {
-                let declared =
-                    outer.declared.clone().with_these_values(holds).with_these_values(run.holds(&task.get("when")));
-                let user = run.resolved(&task.get("become_user")).given().unwrap_or_else(|| outer.user.clone());
+                let declared = outer
+                    .declared
+                    .clone()
+                    .with_these_values(holds)
+                    .with_these_values(run.holds(&task.get("when")));
+                let user = run
+                    .resolved(&task.get("become_user"))
+                    .given()
+                    .unwrap_or_else(|| outer.user.clone());
                 if run.machine.budget.step() {
                     run.module(
                         &module,
                         task,
                         &arguments,
                         Setting {
-                            declared: Declared { calls: vec![first], ..declared },
+                            declared: Declared {
+                                calls: vec![first],
+                                ..declared
+                            },
                             user,
                             defaults: defaults.clone(),
                             is_hidden,
@@ -169,7 +224,9 @@ impl<'e, 's> Run<'e, 's> {
         self.layers.pop();
         // Only what bears on a job tells one host from another.
         if self.drafts.len() + self.tables.len() > mark.1 || module == "set_fact" {
-            self.lookups.0.extend(self.consulted[mark.0..].iter().cloned());
+            self.lookups
+                .0
+                .extend(self.consulted[mark.0..].iter().cloned());
         }
         self.consulted.truncate(mark.0);
     }
@@ -182,21 +239,37 @@ impl<'e, 's> Run<'e, 's> {
 
     fn module(&mut self, module: &str, task: &Value, written: &Value, setting: Setting) {
         if module == "block" {
-            return ["block", "always"].iter().for_each(|list| self.tasks(&task.get(list), &setting));
+            return ["block", "always"]
+                .iter()
+                .for_each(|list| self.tasks(&task.get(list), &setting));
         }
         let mut given = self.resolved(written);
         // All the arguments may come from one variable, which has no key as the `file` of an include has none.
         if module.starts_with("cron")
-            && let Some(whole) = given.get("file").given().filter(|_| given.length() == Some(1))
+            && let Some(whole) = given
+                .get("file")
+                .given()
+                .filter(|_| given.length() == Some(1))
         {
             given = whole;
         }
-        let defaults =
-            setting.defaults.iter().flat_map(Value::entries).rfind(|(name, _)| short_name(name.as_str()) == module);
-        let defaults = defaults.map(|(_, arguments)| self.resolved(&arguments).entries()).unwrap_or_default();
-        let arguments: Map =
-            defaults.into_iter().chain(given.entries()).filter(|(_, value)| value.as_str() != Some(OMIT)).collect();
-        let (arguments, is_skipped) = (Value::Map(arguments), setting.declared.fate != crate::model::Fate::Active);
+        let defaults = setting
+            .defaults
+            .iter()
+            .flat_map(Value::entries)
+            .rfind(|(name, _)| short_name(name.as_str()) == module);
+        let defaults = defaults
+            .map(|(_, arguments)| self.resolved(&arguments).entries())
+            .unwrap_or_default();
+        let arguments: Map = defaults
+            .into_iter()
+            .chain(given.entries())
+            .filter(|(_, value)| value.as_str() != Some(OMIT))
+            .collect();
+        let (arguments, is_skipped) = (
+            Value::Map(arguments),
+            setting.declared.fate != crate::model::Fate::Active,
+        );
         if setting.is_hidden {
             for key in ["job", "value"] {
                 eval::mark_hidden(self.drafts.scene.tree, &arguments.get(key));
@@ -212,20 +285,25 @@ impl<'e, 's> Run<'e, 's> {
                         eval::mark_hidden(self.drafts.scene.tree, &value);
                     }
                     let is_sure = setting.declared.condition == Condition::None;
-                    let earlier = (!is_sure).then(|| eval::World::variable(self, name.as_str(), None));
-                    self.facts.insert(name, Value::either([value].into_iter().chain(earlier)));
+                    let earlier =
+                        (!is_sure).then(|| eval::World::variable(self, name.as_str(), None));
+                    self.facts
+                        .insert(name, Value::either([value].into_iter().chain(earlier)));
                 }
             }
             "include_vars" => self
                 .source(&arguments.get("file"), "vars")
                 .into_iter()
-                .for_each(|file| self.facts.extend(&super::plays::parse(self.estate.scene, file))),
+                .for_each(|file| {
+                    self.facts
+                        .extend(&super::plays::parse(self.estate.scene, file))
+                }),
             "include" | "include_tasks" | "import_tasks" => {
                 let beside = setting.declared.span().file;
-                let found = arguments
-                    .get("file")
-                    .as_str()
-                    .and_then(|name| self.estate.find(name, &[path::parent(self.estate.scene.tree.path(beside))]));
+                let found = arguments.get("file").as_str().and_then(|name| {
+                    self.estate
+                        .find(name, &[path::parent(self.estate.scene.tree.path(beside))])
+                });
                 found
                     .or_else(|| self.source(&arguments.get("file"), "tasks"))
                     .into_iter()
@@ -243,31 +321,42 @@ impl<'e, 's> Run<'e, 's> {
 
     /// The file that a module's `src` names.
     pub fn source(&self, name: &Value, subdirectory: &str) -> Option<FileId> {
-        let beside_playbook =
-            self.playbook.map_or(self.directory.as_str(), |file| path::parent(self.estate.scene.tree.path(file)));
-        let [own, of_play] = [&self.directory, beside_playbook].map(|directory| format!("{directory}/{subdirectory}"));
-        self.estate.find(name.scalar()?.as_str(), &[&own, &self.directory, &of_play, beside_playbook])
+        let beside_playbook = self.playbook.map_or(self.directory.as_str(), |file| {
+            path::parent(self.estate.scene.tree.path(file))
+        });
+        let [own, of_play] = [&self.directory, beside_playbook]
+            .map(|directory| format!("{directory}/{subdirectory}"));
+        self.estate.find(
+            name.scalar()?.as_str(),
+            &[&own, &self.directory, &of_play, beside_playbook],
+        )
     }
 }
 
 pub fn short_name(name: &str) -> &str {
     let collections = ["ansible.builtin.", "ansible.legacy.", "community.general."];
-    collections.iter().fold(name, |name, prefix| name.trim_start_matches(prefix))
+    collections
+        .iter()
+        .fold(name, |name, prefix| name.trim_start_matches(prefix))
 }
 
 /// The module, if it can bear on jobs, with its arguments as a map however they are written.
 fn module_of(task: &Value) -> Option<(String, Value)> {
     let (name, given) = task.entries().into_iter().find_map(|(key, value)| {
         let (name, value) = match (key.as_str(), value.scalar()) {
-            ("action", Some(line)) => {
-                line.as_str().split_once(' ').map(|(name, rest)| (name.to_owned(), line.part(rest).into()))?
-            }
+            ("action", Some(line)) => line
+                .as_str()
+                .split_once(' ')
+                .map(|(name, rest)| (name.to_owned(), line.part(rest).into()))?,
             (name, _) => (name.to_owned(), value),
         };
         let name = short_name(&name);
         MODULES.contains(&name).then(|| (name.to_owned(), value))
     })?;
-    let arguments = given.scalar().map_or_else(|| given.as_map().map(Map::copy).unwrap_or_default(), key_values);
+    let arguments = given.scalar().map_or_else(
+        || given.as_map().map(Map::copy).unwrap_or_default(),
+        key_values,
+    );
     arguments.extend(&task.get("args"));
     Some((name, Value::Map(arguments)))
 }
@@ -280,18 +369,28 @@ fn key_values(line: &Traced) -> Map {
         match c {
             '{' => depth += 1,
             '}' => depth -= 1,
-            '"' | '\'' if depth <= 0 && !text[..at].ends_with('\\') && quote.is_none_or(|open| open == c) => {
+            '"' | '\''
+                if depth <= 0
+                    && !text[..at].ends_with('\\')
+                    && quote.is_none_or(|open| open == c) =>
+            {
                 quote = quote.xor(Some(c))
             }
             ' ' | '\t' | '\n' if at == text.len() || (quote.is_none() && depth <= 0) => {
                 let word = &text[std::mem::replace(&mut start, at + 1)..at];
-                let (key, value) = word.split_once('=').filter(|_| !word.starts_with('{')).unwrap_or(("file", word));
+                let (key, value) = word
+                    .split_once('=')
+                    .filter(|_| !word.starts_with('{'))
+                    .unwrap_or(("file", word));
                 let inner = ['"', '\'']
                     .iter()
                     .find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote))
                     .unwrap_or(value);
                 if !word.is_empty() {
-                    map.set(key, line.part(inner).replace("\\\"", &Traced::glue("\"")).into());
+                    map.set(
+                        key,
+                        line.part(inner).replace("\\\"", &Traced::glue("\"")).into(),
+                    );
                 }
             }
             _ => {}

@@ -30,7 +30,10 @@ pub struct VariableFiles<'s> {
 
 impl<'s> VariableFiles<'s> {
     pub fn new(scene: Scene<'s>) -> VariableFiles<'s> {
-        VariableFiles { scene, files: scene.tree.listed().map(|_| OnceLock::new()).collect() }
+        VariableFiles {
+            scene,
+            files: scene.tree.listed().map(|_| OnceLock::new()).collect(),
+        }
     }
 
     fn get(&self, file: FileId, name: &str) -> Option<Value> {
@@ -41,11 +44,23 @@ impl<'s> VariableFiles<'s> {
             self.scene
                 .text(file)
                 .lines()
-                .filter_map(|line| Some(line.split_once(':')?.0.trim().trim_matches(['"', '\'', '{'])))
+                .filter_map(|line| {
+                    Some(
+                        line.split_once(':')?
+                            .0
+                            .trim()
+                            .trim_matches(['"', '\'', '{']),
+                    )
+                })
                 .collect()
         };
         let (names, parsed) = &**slot.get_or_init(|| Box::new((keys(), OnceLock::new())));
-        names.contains(name).then(|| parsed.get_or_init(|| plays::parse(self.scene, file)).as_map()?.get(name))?
+        names.contains(name).then(|| {
+            parsed
+                .get_or_init(|| plays::parse(self.scene, file))
+                .as_map()?
+                .get(name)
+        })?
     }
 }
 
@@ -64,12 +79,15 @@ pub struct Lookups(pub BTreeMap<String, Option<Value>>);
 impl Lookups {
     /// Whether a run with these layers would give the same jobs.
     pub fn agree_with(&self, estate: &Estate, layers: &[Layer]) -> bool {
-        self.0.iter().all(|(name, old)| match (old, written(estate, layers, name)) {
-            (Some(old), Some(new)) => {
-                old.span() == new.span() && (old.span().is_some() || old.equals(&new) == Some(true))
-            }
-            (old, new) => old.is_none() && new.is_none(),
-        })
+        self.0
+            .iter()
+            .all(|(name, old)| match (old, written(estate, layers, name)) {
+                (Some(old), Some(new)) => {
+                    old.span() == new.span()
+                        && (old.span().is_some() || old.equals(&new) == Some(true))
+                }
+                (old, new) => old.is_none() && new.is_none(),
+            })
     }
 }
 
@@ -86,16 +104,21 @@ impl Run<'_, '_> {
             Value::Text(text) if text.as_str().contains("{{") || text.as_str().contains("{%") => {
                 match jinja::value(text) {
                     Ok(parsed) => match eval::eval(self, &parsed) {
-                        Value::Text(result) => with_final_newline_of(text, Traced::clone(&result)).into(),
+                        Value::Text(result) => {
+                            with_final_newline_of(text, Traced::clone(&result)).into()
+                        }
                         other => other,
                     },
                     Err(_) => template::mask(text).into(),
                 }
             }
             Value::List(items) => items.iter().map(|item| self.resolved(item)).collect(),
-            Value::Map(map) => {
-                Value::Map(map.entries().into_iter().map(|(key, value)| (key, self.resolved(&value))).collect())
-            }
+            Value::Map(map) => Value::Map(
+                map.entries()
+                    .into_iter()
+                    .map(|(key, value)| (key, self.resolved(&value)))
+                    .collect(),
+            ),
             _ => value.clone(),
         };
         self.machine.budget.leave();
@@ -107,10 +130,15 @@ impl Run<'_, '_> {
         let mut holds = Some(true);
         for condition in conditions.as_list() {
             let value = match condition.scalar() {
-                Some(text) if !text.as_str().contains("{{") => self.resolved(&text.trim().between("{{ ", " }}").into()),
+                Some(text) if !text.as_str().contains("{{") => {
+                    self.resolved(&text.trim().between("{{ ", " }}").into())
+                }
                 _ => self.resolved(condition),
             };
-            holds = match value.is_filled().filter(|_| value.hole().is_none() || value.is_unknown()) {
+            holds = match value
+                .is_filled()
+                .filter(|_| value.hole().is_none() || value.is_unknown())
+            {
                 Some(false) => return Some(false),
                 truth => holds.and(truth),
             };
@@ -128,11 +156,15 @@ impl Run<'_, '_> {
             .unwrap_or_default();
         match jinja::template(
             &source.slice(overrides.len()..source.len()),
-            !overrides.to_lowercase().replace(' ', "").contains("trim_blocks:false"),
+            !overrides
+                .to_lowercase()
+                .replace(' ', "")
+                .contains("trim_blocks:false"),
         ) {
             Ok(parsed) => {
-                let render =
-                    |run: &mut Self| eval::in_frame(run, Map::default(), false, |run| eval::eval(run, &parsed));
+                let render = |run: &mut Self| {
+                    eval::in_frame(run, Map::default(), false, |run| eval::eval(run, &parsed))
+                };
                 with_final_newline_of(&source, eval::captured(self, render).0)
             }
             Err(error) => {
@@ -167,11 +199,16 @@ impl World for Run<'_, '_> {
                 "ansible_managed" => "Ansible managed".into(),
                 "role_path" => self.directory.as_str().into(),
                 "groups" | "group_names" | "hostvars" => Value::unknown(name, FACT, span),
-                _ if name.starts_with("ansible_") || name.starts_with("inventory_") => Value::unknown(name, FACT, span),
+                _ if name.starts_with("ansible_") || name.starts_with("inventory_") => {
+                    Value::unknown(name, FACT, span)
+                }
                 _ => Value::unknown(name, UNDEFINED, span),
             };
         };
-        value.span().into_iter().for_each(|span| self.drafts.files.note(span.file));
+        value
+            .span()
+            .into_iter()
+            .for_each(|span| self.drafts.files.note(span.file));
         self.resolving.push(name.into());
         let resolved = self.resolved(&value);
         self.resolving.pop();
@@ -180,22 +217,35 @@ impl World for Run<'_, '_> {
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
         let file = |run: &Self, index: usize| {
-            run.source(&call.argument(index), "templates").or(run.source(&call.argument(index), "files"))
+            run.source(&call.argument(index), "templates")
+                .or(run.source(&call.argument(index), "files"))
         };
-        let found = match (call.name, call.argument(0).as_str().map(super::tasks::short_name)) {
+        let found = match (
+            call.name,
+            call.argument(0).as_str().map(super::tasks::short_name),
+        ) {
             ("include" | "import", _) => file(self, 0)
                 .and_then(|file| jinja::template(&self.drafts.files.traced(file), true).ok())
                 .map(|parsed| jinja::load(self, call, &parsed)),
-            ("lookup", Some("file")) => file(self, 1).map(|file| self.drafts.files.traced(file).trim().into()),
-            ("lookup", Some("template")) => file(self, 1)
-                .map(|file| eval::in_frame(self, Map::default(), true, |run| run.render(file, false).into())),
-            ("lookup", Some("vars")) => call.argument(1).as_str().map(|name| self.variable(name, call.span)),
-            ("query" | "q", Some(kind)) | ("lookup", Some(kind @ ("dict" | "subelements" | "nested"))) => {
-                self.listed(kind, &call.arguments.iter().skip(1).cloned().collect()).map(Value::from_iter)
+            ("lookup", Some("file")) => {
+                file(self, 1).map(|file| self.drafts.files.traced(file).trim().into())
             }
-            ("subelements", _) => {
-                self.listed(call.name, &call.arguments.iter().cloned().collect()).map(Value::from_iter)
-            }
+            ("lookup", Some("template")) => file(self, 1).map(|file| {
+                eval::in_frame(self, Map::default(), true, |run| {
+                    run.render(file, false).into()
+                })
+            }),
+            ("lookup", Some("vars")) => call
+                .argument(1)
+                .as_str()
+                .map(|name| self.variable(name, call.span)),
+            ("query" | "q", Some(kind))
+            | ("lookup", Some(kind @ ("dict" | "subelements" | "nested"))) => self
+                .listed(kind, &call.arguments.iter().skip(1).cloned().collect())
+                .map(Value::from_iter),
+            ("subelements", _) => self
+                .listed(call.name, &call.arguments.iter().cloned().collect())
+                .map(Value::from_iter),
             ("lookup" | "query" | "q", _) => None,
             _ => return None,
         };
@@ -206,5 +256,9 @@ impl World for Run<'_, '_> {
 /// Ansible puts back a final newline that a tag has swallowed.
 fn with_final_newline_of(source: &Traced, result: Traced) -> Traced {
     let is_lost = source.as_str().ends_with('\n') && !result.as_str().ends_with('\n');
-    if is_lost { result.between("", "\n") } else { result }
+    if is_lost {
+        result.between("", "\n")
+    } else {
+        result
+    }
 }

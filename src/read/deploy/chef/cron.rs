@@ -35,10 +35,21 @@ const COMMON_PROPERTIES: [&str; 10] = [
 ];
 
 fn environment(properties: &Value) -> Vec<Traced> {
-    let built_in =
-        VARIABLES.iter().filter_map(|name| Some((Traced::glue(&name.to_uppercase()), properties.get(name).given()?)));
-    let own = properties.get("environment").entries().into_iter().map(|(name, value)| ((*name).clone(), value));
-    built_in.chain(own).map(|(name, value)| Traced::join([&name, &value.text()], &Traced::glue("="))).collect()
+    let built_in = VARIABLES.iter().filter_map(|name| {
+        Some((
+            Traced::glue(&name.to_uppercase()),
+            properties.get(name).given()?,
+        ))
+    });
+    let own = properties
+        .get("environment")
+        .entries()
+        .into_iter()
+        .map(|(name, value)| ((*name).clone(), value));
+    built_in
+        .chain(own)
+        .map(|(name, value)| Traced::join([&name, &value.text()], &Traced::glue("=")))
+        .collect()
 }
 
 impl Run<'_, '_> {
@@ -66,22 +77,37 @@ impl Run<'_, '_> {
         if kind == "cron" {
             return self.drafts.cron_entry(&declared, &entry);
         }
-        let name = get("cron_name").given().unwrap_or(get("name")).text().replace(".", &Traced::glue("-"));
-        self.drafts.cron_entry_in(&declared, &entry, &name.between("/etc/cron.d/", ""));
+        let name = get("cron_name")
+            .given()
+            .unwrap_or(get("name"))
+            .text()
+            .replace(".", &Traced::glue("-"));
+        self.drafts
+            .cron_entry_in(&declared, &entry, &name.between("/etc/cron.d/", ""));
     }
 
     fn check_properties(&mut self, properties: &Value, declared: Declared) -> Declared {
-        let (calls, known) = (properties.get("%calls"), || FIELDS.into_iter().chain(VARIABLES).chain(OTHER_PROPERTIES));
+        let (calls, known) = (properties.get("%calls"), || {
+            FIELDS.into_iter().chain(VARIABLES).chain(OTHER_PROPERTIES)
+        });
         if let Some(span) = calls.get("time_out").span() {
-            let detail = say("`time_out` limits nothing: Chef does not put `timeout` in front of the command")
-                .help("begin the command with `timeout` itself");
-            self.drafts.problem(ProblemKind::Misread, Severity::Warning, span, detail);
+            let detail = say(
+                "`time_out` limits nothing: Chef does not put `timeout` in front of the command",
+            )
+            .help("begin the command with `timeout` itself");
+            self.drafts
+                .problem(ProblemKind::Misread, Severity::Warning, span, detail);
         }
         self.refuse_slip(properties, &Vec::from_iter(known()), declared)
     }
 
     /// Any other call in a resource's block may be a helper from a library, so only a near miss is evident.
-    pub fn refuse_slip(&mut self, properties: &Value, known: &[&str], declared: Declared) -> Declared {
+    pub fn refuse_slip(
+        &mut self,
+        properties: &Value,
+        known: &[&str],
+        declared: Declared,
+    ) -> Declared {
         let is_slip = |name: &str| {
             prose::nearest(name, known.iter().copied().chain(COMMON_PROPERTIES))
                 .filter(|meant| *meant != name && strsim::damerau_levenshtein(meant, name) == 1)
@@ -93,8 +119,12 @@ impl Run<'_, '_> {
             .find_map(|(name, call)| Some((name, call, is_slip(name.as_str())?)))
         {
             Some((name, call, meant)) => {
-                let message = format!("this resource has no property `{}`, so the Chef run fails", name.as_str());
-                self.drafts.refuse(declared, call.span(), message, format!("write `{meant}`"))
+                let message = format!(
+                    "this resource has no property `{}`, so the Chef run fails",
+                    name.as_str()
+                );
+                self.drafts
+                    .refuse(declared, call.span(), message, format!("write `{meant}`"))
             }
             None => declared,
         }

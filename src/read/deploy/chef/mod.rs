@@ -33,15 +33,25 @@ fn cookbook_of(file: &str) -> &str {
 
 /// The first argument of a line that begins with `method`.
 fn declared_name<'t>(text: &'t str, method: &str) -> Option<&'t str> {
-    let rest = text.lines().find_map(|line| line.strip_prefix(method)?.strip_prefix([' ', '(']))?;
-    rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').find(|word| !word.is_empty())
+    let rest = text
+        .lines()
+        .find_map(|line| line.strip_prefix(method)?.strip_prefix([' ', '(']))?;
+    rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-')
+        .find(|word| !word.is_empty())
 }
 
 impl<'s> Cookbooks<'s> {
     fn of(scene: Scene<'s>, files: &[FileId]) -> Cookbooks<'s> {
         let (directories, resources, job_resources, programs) = Default::default();
-        let mut all = Cookbooks { scene, directories, resources, job_resources, programs };
-        all.job_resources.extend(declarations::all(scene.settings).filter_map(|row| row.chef.clone()));
+        let mut all = Cookbooks {
+            scene,
+            directories,
+            resources,
+            job_resources,
+            programs,
+        };
+        all.job_resources
+            .extend(declarations::all(scene.settings).filter_map(|row| row.chef.clone()));
         let mut custom = Vec::new();
         for &file in files {
             let (own, text) = (scene.tree.path(file), scene.text(file));
@@ -49,51 +59,84 @@ impl<'s> Cookbooks<'s> {
                 .first_of(cookbook_of(own), &["metadata.rb"])
                 .and_then(|file| declared_name(scene.text(file), "name"));
             let cookbook = metadata.unwrap_or(path::name(cookbook_of(own)));
-            all.directories.entry(cookbook.into()).or_insert(cookbook_of(own));
+            all.directories
+                .entry(cookbook.into())
+                .or_insert(cookbook_of(own));
             if path::name(path::parent(own)) == "resources" {
                 let by_file = if path::stem(own) == "default" {
                     cookbook.into()
                 } else {
                     format!("{cookbook}_{}", path::stem(own))
                 };
-                custom.push((declared_name(text, "provides").map_or(by_file.replace('-', "_"), Into::into), file));
+                custom.push((
+                    declared_name(text, "provides").map_or(by_file.replace('-', "_"), Into::into),
+                    file,
+                ));
             }
         }
-        while let Some((name, _)) =
-            custom.iter().find(|(name, file)| !all.job_resources.contains(name) && all.speaks(scene.text(*file)))
+        while let Some((name, _)) = custom
+            .iter()
+            .find(|(name, file)| !all.job_resources.contains(name) && all.speaks(scene.text(*file)))
         {
             all.job_resources.insert(name.clone());
         }
         all.resources = custom
             .into_iter()
-            .filter(|(name, file)| all.job_resources.contains(name) || scene.text(*file).contains("systemd"))
+            .filter(|(name, file)| {
+                all.job_resources.contains(name) || scene.text(*file).contains("systemd")
+            })
             .collect();
         all
     }
 
     fn speaks(&self, text: &str) -> bool {
-        let mut code = text.lines().map(str::trim_start).filter(|line| !line.starts_with('#'));
+        let mut code = text
+            .lines()
+            .map(str::trim_start)
+            .filter(|line| !line.starts_with('#'));
         code.any(|line| {
-            speaks_of_jobs(line) || self.job_resources.contains(line.split([' ', '(']).next().unwrap_or(line))
+            speaks_of_jobs(line)
+                || self
+                    .job_resources
+                    .contains(line.split([' ', '(']).next().unwrap_or(line))
         })
     }
 
     fn program(&self, file: FileId) -> Arc<Program> {
-        let parse = if path::suffix(self.scene.tree.path(file)) == "rb" { ruby::program } else { ruby::template };
+        let parse = if path::suffix(self.scene.tree.path(file)) == "rb" {
+            ruby::program
+        } else {
+            ruby::template
+        };
         self.programs.get(file, || parse(&self.scene.traced(file)))
     }
 
     fn is_used(&self, resource: &str, files: &[FileId]) -> bool {
-        let uses =
-            |line: &str| line.trim_start().strip_prefix(resource).is_some_and(|rest| rest.starts_with([' ', '(']));
-        files.iter().map(|file| self.scene.text(*file)).any(|text| text.contains(resource) && text.lines().any(uses))
+        let uses = |line: &str| {
+            line.trim_start()
+                .strip_prefix(resource)
+                .is_some_and(|rest| rest.starts_with([' ', '(']))
+        };
+        files
+            .iter()
+            .map(|file| self.scene.text(*file))
+            .any(|text| text.contains(resource) && text.lines().any(uses))
     }
 }
 
 pub fn tasks(scene: Scene) -> Vec<Task> {
     let is_code = |name: &str| {
-        let has_recipes = || !scene.tree.within(&format!("{}/recipes", cookbook_of(name))).is_empty();
-        let has_metadata = || scene.first_of(cookbook_of(name), &["metadata.rb"]).is_some();
+        let has_recipes = || {
+            !scene
+                .tree
+                .within(&format!("{}/recipes", cookbook_of(name)))
+                .is_empty()
+        };
+        let has_metadata = || {
+            scene
+                .first_of(cookbook_of(name), &["metadata.rb"])
+                .is_some()
+        };
         path::suffix(name) == "rb"
             && matches!(path::name(path::parent(name)), "recipes" | "resources")
             && (has_metadata() || has_recipes())
@@ -101,9 +144,19 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     let mut tasks = Vec::new();
     for (_, files) in scene.by_project(is_code) {
         let cookbooks = Arc::new(Cookbooks::of(scene, &files));
-        for &file in files.iter().filter(|file| cookbooks.speaks(scene.text(**file))) {
-            let resource = cookbooks.resources.iter().find(|(_, own)| **own == file).map(|(name, _)| name.clone());
-            if resource.as_ref().is_none_or(|name| !cookbooks.is_used(name, &files)) {
+        for &file in files
+            .iter()
+            .filter(|file| cookbooks.speaks(scene.text(**file)))
+        {
+            let resource = cookbooks
+                .resources
+                .iter()
+                .find(|(_, own)| **own == file)
+                .map(|(name, _)| name.clone());
+            if resource
+                .as_ref()
+                .is_none_or(|name| !cookbooks.is_used(name, &files))
+            {
                 let cookbooks = cookbooks.clone();
                 tasks.push(Task::new(format!("chef {file}"), move || {
                     vec![run_file(&cookbooks, file, resource.is_some())]
@@ -117,10 +170,17 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 /// Runs a recipe, or with unknown properties a custom resource that the project does not use.
 fn run_file(cookbooks: &Cookbooks, file: FileId, is_resource: bool) -> Output {
     let (scene, start) = (cookbooks.scene, Span::new(file, 0..0));
-    let mut run = Run::new(cookbooks, Drafts::new(scene, Form::Chef, scene.tree.path(file)));
+    let mut run = Run::new(
+        cookbooks,
+        Drafts::new(scene, Form::Chef, scene.tree.path(file)),
+    );
     if is_resource {
         let unknown = Value::unknown("name", UNDEFINED, None);
-        run.custom_resource(file, &Map::of([("name", unknown.clone()), ("*", unknown)]), Default::default());
+        run.custom_resource(
+            file,
+            &Map::of([("name", unknown.clone()), ("*", unknown)]),
+            Default::default(),
+        );
     } else {
         run.file(file);
     }

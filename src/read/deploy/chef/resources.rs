@@ -7,12 +7,25 @@ use crate::read::deploy::{Declared, FileSpec, unit_text};
 use crate::read::native::declarations;
 use crate::text::{Traced, path};
 
-const BUILT_IN: [&str; 7] = ["cron", "cron_d", "file", "template", "cookbook_file", "remote_directory", "systemd_unit"];
+const BUILT_IN: [&str; 7] = [
+    "cron",
+    "cron_d",
+    "file",
+    "template",
+    "cookbook_file",
+    "remote_directory",
+    "systemd_unit",
+];
 
 /// Whether its actions leave the thing there.
 pub fn is_created(properties: &Value) -> Option<bool> {
     let keeps = |action: &Value| {
-        Value::answer(Value::from_iter(action.flattened()).contains(&"delete".into()).map(|deletes| !deletes), [action])
+        Value::answer(
+            Value::from_iter(action.flattened())
+                .contains(&"delete".into())
+                .map(|deletes| !deletes),
+            [action],
+        )
     };
     properties.get("action").map_each(keeps).is_set()
 }
@@ -27,12 +40,18 @@ impl Run<'_, '_> {
             return;
         }
         let (cookbooks, given) = (self.cookbooks, Value::Map(properties.clone()));
-        let (name, is_file) = (given.get("name"), matches!(kind, "file" | "template" | "cookbook_file"));
-        declared.name = declared.name.or(Some(name.text().as_str().into()).filter(|_| !is_file));
+        let (name, is_file) = (
+            given.get("name"),
+            matches!(kind, "file" | "template" | "cookbook_file"),
+        );
+        declared.name = declared
+            .name
+            .or(Some(name.text().as_str().into()).filter(|_| !is_file));
         let declared = declared.provided(is_created(&given), "its action is `:delete`");
         let spec = FileSpec::at(&given.get("path").given().unwrap_or(name.clone()))
             .with_access(&given.get("mode"), &given.get("owner"));
-        let row = declarations::all(cookbooks.scene.settings).find(|row| row.chef.as_deref() == Some(kind));
+        let row = declarations::all(cookbooks.scene.settings)
+            .find(|row| row.chef.as_deref() == Some(kind));
         match (kind, row, cookbooks.resources.get(kind)) {
             (_, Some(row), _) => self.drafts.declared_schedules(&declared, row, &given),
             ("cron" | "cron_d", ..) => self.cron(kind, &given, declared),
@@ -42,31 +61,66 @@ impl Run<'_, '_> {
                 None => self.drafts.copy(&declared, spec),
             },
             ("systemd_unit", ..) => {
-                let (content, place) = (given.get("content"), name.text().between("/etc/systemd/system/", ""));
-                let creates = Value::from_iter(given.get("action").flattened()).contains(&"create".into());
-                let declared = declared.provided(creates, "`systemd_unit` writes nothing without the action `:create`");
-                let text = if content.as_map().is_some() { unit_text(&content) } else { content.text() };
-                self.drafts.file(&declared, FileSpec { path: place, ..FileSpec::default() }, |_| {
-                    Some(text).filter(|text| !text.is_empty())
-                });
+                let (content, place) = (
+                    given.get("content"),
+                    name.text().between("/etc/systemd/system/", ""),
+                );
+                let creates =
+                    Value::from_iter(given.get("action").flattened()).contains(&"create".into());
+                let declared = declared.provided(
+                    creates,
+                    "`systemd_unit` writes nothing without the action `:create`",
+                );
+                let text = if content.as_map().is_some() {
+                    unit_text(&content)
+                } else {
+                    content.text()
+                };
+                self.drafts.file(
+                    &declared,
+                    FileSpec {
+                        path: place,
+                        ..FileSpec::default()
+                    },
+                    |_| Some(text).filter(|text| !text.is_empty()),
+                );
             }
             ("cookbook_file", ..) => {
                 let source = self.source(&given, "files", path::name(spec.path.as_str()));
                 self.drafts.copy(&declared, FileSpec { source, ..spec });
             }
             ("remote_directory", ..) => {
-                let name = given.get("source").as_str().unwrap_or(path::name(spec.path.as_str())).to_owned();
+                let name = given
+                    .get("source")
+                    .as_str()
+                    .unwrap_or(path::name(spec.path.as_str()))
+                    .to_owned();
                 let spec = spec.with_access(&given.get("files_mode"), &given.get("files_owner"));
-                for directory in ["files/default", "files"].map(|base| format!("{}/{base}/{name}", self.cookbook)) {
-                    self.drafts.copy_tree(&declared, &spec, &directory, &directory);
+                for directory in ["files/default", "files"]
+                    .map(|base| format!("{}/{base}/{name}", self.cookbook))
+                {
+                    self.drafts
+                        .copy_tree(&declared, &spec, &directory, &directory);
                 }
             }
             ("template", ..) => {
-                let source = self.source(&given, "templates", &format!("{}.erb", path::name(spec.path.as_str())));
+                let source = self.source(
+                    &given,
+                    "templates",
+                    &format!("{}.erb", path::name(spec.path.as_str())),
+                );
                 let content = source
                     .filter(|_| self.drafts.kind_at(&spec.path).is_some())
                     .map(|file| self.render(file, &given.get("variables")));
-                self.drafts.file(&declared, FileSpec { source, is_template: true, ..spec }, |_| content);
+                self.drafts.file(
+                    &declared,
+                    FileSpec {
+                        source,
+                        is_template: true,
+                        ..spec
+                    },
+                    |_| content,
+                );
             }
             _ => {}
         }
@@ -74,12 +128,22 @@ impl Run<'_, '_> {
 
     fn source(&self, properties: &Value, directory: &str, default: &str) -> Option<FileId> {
         let (cookbook, source) = (properties.get("cookbook"), properties.get("source"));
-        let cookbook =
-            cookbook.as_str().and_then(|name| self.cookbooks.directories.get(name).copied()).unwrap_or(self.cookbook);
-        let name = if source.is_null() { default } else { source.as_list().last()?.as_str()? };
-        self.cookbooks
-            .scene
-            .first_of(cookbook, &[&format!("{directory}/default/{name}"), &format!("{directory}/{name}")])
+        let cookbook = cookbook
+            .as_str()
+            .and_then(|name| self.cookbooks.directories.get(name).copied())
+            .unwrap_or(self.cookbook);
+        let name = if source.is_null() {
+            default
+        } else {
+            source.as_list().last()?.as_str()?
+        };
+        self.cookbooks.scene.first_of(
+            cookbook,
+            &[
+                &format!("{directory}/default/{name}"),
+                &format!("{directory}/{name}"),
+            ],
+        )
     }
 
     fn render(&mut self, template: FileId, variables: &Value) -> Traced {

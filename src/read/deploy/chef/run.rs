@@ -9,7 +9,15 @@ use crate::text::{FileTree, path};
 use foldhash::HashSet;
 
 const FROM_THE_SERVER: &str = "a role, an environment or the machine sets it";
-const PRECEDENCES: [&str; 7] = ["node", "default", "normal", "override", "set", "force_default", "force_override"];
+const PRECEDENCES: [&str; 7] = [
+    "node",
+    "default",
+    "normal",
+    "override",
+    "set",
+    "force_default",
+    "force_override",
+];
 
 /// A custom resource whose file is being run.
 #[derive(Default)]
@@ -69,11 +77,17 @@ impl<'c, 's> Run<'c, 's> {
     }
 
     fn load_attributes(&mut self, cookbook: &'s str) {
-        let files =
-            self.loaded.insert(cookbook).then(|| self.cookbooks.scene.tree.within(&format!("{cookbook}/attributes")));
+        let files = self.loaded.insert(cookbook).then(|| {
+            self.cookbooks
+                .scene
+                .tree
+                .within(&format!("{cookbook}/attributes"))
+        });
         let outer = (self.open.take(), self.custom.take());
-        for file in
-            files.into_iter().flatten().filter(|file| path::suffix(self.cookbooks.scene.tree.path(*file)) == "rb")
+        for file in files
+            .into_iter()
+            .flatten()
+            .filter(|file| path::suffix(self.cookbooks.scene.tree.path(*file)) == "rb")
         {
             self.drafts.files.note(file);
             let program = self.cookbooks.program(file);
@@ -83,17 +97,36 @@ impl<'c, 's> Run<'c, 's> {
     }
 
     fn attribute(&mut self, keys: &[Value], span: Option<Span>) -> Value {
-        let owner = keys.first().and_then(Value::as_str).and_then(|name| self.cookbooks.directories.get(name));
-        owner.into_iter().for_each(|directory| self.load_attributes(directory));
-        let value = keys.iter().fold(Value::Map(self.attributes.clone()), |value, key| value.index(key));
+        let owner = keys
+            .first()
+            .and_then(Value::as_str)
+            .and_then(|name| self.cookbooks.directories.get(name));
+        owner
+            .into_iter()
+            .for_each(|directory| self.load_attributes(directory));
+        let value = keys
+            .iter()
+            .fold(Value::Map(self.attributes.clone()), |value, key| {
+                value.index(key)
+            });
         // What is empty by default is there for a role to fill.
         let name = || Vec::from_iter(keys.iter().filter_map(Value::as_str)).join(".");
-        if value.length() == Some(0) { Value::unknown(&name(), FROM_THE_SERVER, span) } else { value }
+        if value.length() == Some(0) {
+            Value::unknown(&name(), FROM_THE_SERVER, span)
+        } else {
+            value
+        }
     }
 
     /// Runs the actions that a use of a custom resource asks for.
     pub fn custom_resource(&mut self, file: FileId, properties: &Map, declared: Declared) {
-        let inner = (Some(Custom { properties: properties.clone(), ..Custom::default() }), declared);
+        let inner = (
+            Some(Custom {
+                properties: properties.clone(),
+                ..Custom::default()
+            }),
+            declared,
+        );
         let outer = (
             std::mem::replace(&mut self.custom, inner.0),
             std::mem::replace(&mut self.declared, inner.1),
@@ -102,19 +135,36 @@ impl<'c, 's> Run<'c, 's> {
         eval::isolated(self, Language::Ruby, |run| {
             eval::in_frame(run, Map::default(), true, |run| {
                 run.file(file);
-                let names = run.custom.as_ref().map(|custom| custom.declared_names.clone()).unwrap_or_default();
+                let names = run
+                    .custom
+                    .as_ref()
+                    .map(|custom| custom.declared_names.clone())
+                    .unwrap_or_default();
                 run.declared = run.refuse_slip(
                     &Value::Map(properties.clone()),
                     &Vec::from_iter(names.iter().map(String::as_str)),
                     run.declared.clone(),
                 );
-                let Some(Custom { actions, default_action, .. }) = run.custom.as_mut() else { return Value::Null };
+                let Some(Custom {
+                    actions,
+                    default_action,
+                    ..
+                }) = run.custom.as_mut()
+                else {
+                    return Value::Null;
+                };
                 let actions = std::mem::take(actions);
                 let first = actions.first().map(|(name, _)| name.as_str().into());
-                let wanted = properties.get("action").or(default_action.clone().given()).or(first).unwrap_or_default();
-                let wanted = Vec::from_iter(wanted.alternatives().iter().flat_map(Value::flattened));
-                for (_, action) in
-                    actions.iter().filter(|(name, _)| wanted.iter().any(|one| one.as_str() == Some(name)))
+                let wanted = properties
+                    .get("action")
+                    .or(default_action.clone().given())
+                    .or(first)
+                    .unwrap_or_default();
+                let wanted =
+                    Vec::from_iter(wanted.alternatives().iter().flat_map(Value::flattened));
+                for (_, action) in actions
+                    .iter()
+                    .filter(|(name, _)| wanted.iter().any(|one| one.as_str() == Some(name)))
                 {
                     eval::apply(run, action, &[], &Map::default());
                 }
@@ -127,18 +177,40 @@ impl<'c, 's> Run<'c, 's> {
     fn resource(&mut self, call: &Invocation) -> Value {
         let properties = Map::of([("name", call.argument(0))]);
         self.open = Some(properties.clone());
-        call.block.into_iter().for_each(|block| drop(eval::apply(self, block, &[], &Map::default())));
+        call.block
+            .into_iter()
+            .for_each(|block| drop(eval::apply(self, block, &[], &Map::default())));
         self.open = None;
         // Other attributes than the defaults may well take the other branch.
-        let reach = if self.machine.reach == Reach::Skipped { Reach::Maybe } else { self.machine.reach };
-        let declared = self.declared.then(call.span.unwrap_or_default()).reached(reach);
-        let is_guarded = ["only_if", "not_if"].iter().any(|guard| properties.get(guard).is_some());
+        let reach = if self.machine.reach == Reach::Skipped {
+            Reach::Maybe
+        } else {
+            self.machine.reach
+        };
+        let declared = self
+            .declared
+            .then(call.span.unwrap_or_default())
+            .reached(reach);
+        let is_guarded = ["only_if", "not_if"]
+            .iter()
+            .any(|guard| properties.get(guard).is_some());
         let first_draft = self.drafts.len();
-        self.deploy(call.name, &properties, if is_guarded { declared.under(Condition::Deployment) } else { declared });
+        self.deploy(
+            call.name,
+            &properties,
+            if is_guarded {
+                declared.under(Condition::Deployment)
+            } else {
+                declared
+            },
+        );
         if matches!(properties.get("sensitive"), Some(Value::Bool(true))) {
             self.drafts.hide_since(first_draft);
             for key in ["command", "environment", "variables"] {
-                eval::mark_hidden(self.drafts.scene.tree, &properties.get(key).unwrap_or_default());
+                eval::mark_hidden(
+                    self.drafts.scene.tree,
+                    &properties.get(key).unwrap_or_default(),
+                );
             }
         }
         Value::Null
@@ -147,30 +219,53 @@ impl<'c, 's> Run<'c, 's> {
     /// A call without a receiver in the file of a custom resource.
     fn of_custom(&mut self, call: &Invocation) -> Option<Value> {
         let (custom, first) = (self.custom.as_mut()?, call.argument(0));
-        custom
-            .declared_names
-            .extend(first.as_str().filter(|_| matches!(call.name, "property" | "attribute")).map(Into::into));
+        custom.declared_names.extend(
+            first
+                .as_str()
+                .filter(|_| matches!(call.name, "property" | "attribute"))
+                .map(Into::into),
+        );
         match (call.name, call.block) {
             ("new_resource", _) => return Some(Value::Map(custom.properties.clone())),
             ("property_is_set?", _) => {
-                return Some(Value::Bool(!custom.properties.get(first.as_str()?).unwrap_or_default().is_null()));
+                return Some(Value::Bool(
+                    !custom
+                        .properties
+                        .get(first.as_str()?)
+                        .unwrap_or_default()
+                        .is_null(),
+                ));
             }
             _ if self.open.is_some() => return None,
             ("property" | "attribute", _) if custom.properties.get(first.as_str()?).is_none() => {
-                let is_name = ["name_property", "name_attribute"].iter().any(|key| call.named.get(key).is_some());
-                let default = if is_name { custom.properties.get("name") } else { call.named.get("default") };
+                let is_name = ["name_property", "name_attribute"]
+                    .iter()
+                    .any(|key| call.named.get(key).is_some());
+                let default = if is_name {
+                    custom.properties.get("name")
+                } else {
+                    call.named.get("default")
+                };
                 let unknown = || {
                     custom
                         .properties
                         .get("*")
                         .map(|_| Value::unknown(first.text().as_str(), eval::UNDEFINED, call.span))
                 };
-                custom.properties.set(first.as_str()?, default.or_else(unknown).unwrap_or_default());
+                custom.properties.set(
+                    first.as_str()?,
+                    default.or_else(unknown).unwrap_or_default(),
+                );
             }
             ("default_action", _) => custom.default_action = first,
             ("action", Some(block)) => custom.actions.push((first.as_str()?.into(), block.clone())),
             ("action_class", Some(block)) => drop(eval::apply(self, block, &[], &Map::default())),
-            _ => return call.arguments.is_empty().then(|| custom.properties.get(call.name))?,
+            _ => {
+                return call
+                    .arguments
+                    .is_empty()
+                    .then(|| custom.properties.get(call.name))?;
+            }
         }
         Some(Value::Null)
     }
@@ -182,12 +277,17 @@ impl<'c, 's> Run<'c, 's> {
             return match call.name {
                 "store_at" => None,
                 "dig" | "read" => Some(self.attribute(&call.arguments[1..], call.span)),
-                name if PRECEDENCES.contains(&name.trim_end_matches("_unless")) => Some(call.argument(0)),
+                name if PRECEDENCES.contains(&name.trim_end_matches("_unless")) => {
+                    Some(call.argument(0))
+                }
                 _ => Some(call.unknown(FROM_THE_SERVER)),
             };
         }
-        let is_custom =
-            self.custom.as_ref().is_some_and(|custom| custom.properties.is(receiver)) && call.arguments.len() == 1;
+        let is_custom = self
+            .custom
+            .as_ref()
+            .is_some_and(|custom| custom.properties.is(receiver))
+            && call.arguments.len() == 1;
         match call.name {
             "to_hash" if is_custom => Some(Value::Map(receiver.copy())),
             name => is_custom.then(|| receiver.get(name))?,
@@ -207,8 +307,13 @@ impl World for Run<'_, '_> {
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
         // A template's variable that was not given is nil.
         let is_unset = name.starts_with('@') && self.machine.get("@*").is_none();
-        ruby::core_class(name)
-            .unwrap_or_else(|| if is_unset { Value::Null } else { Value::unknown(name, eval::UNDEFINED, span) })
+        ruby::core_class(name).unwrap_or_else(|| {
+            if is_unset {
+                Value::Null
+            } else {
+                Value::unknown(name, eval::UNDEFINED, span)
+            }
+        })
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
@@ -226,15 +331,25 @@ impl World for Run<'_, '_> {
             return Some(value);
         }
         match (self.open.clone(), call.block) {
-            (_, Some(block)) if call.name == "lazy" => Some(eval::apply(self, block, &[], &Map::default())),
-            (Some(properties), None) if is_bare => {
-                properties.get(call.name).or_else(|| self.custom.as_ref()?.properties.get(call.name))
+            (_, Some(block)) if call.name == "lazy" => {
+                Some(eval::apply(self, block, &[], &Map::default()))
             }
+            (Some(properties), None) if is_bare => properties
+                .get(call.name)
+                .or_else(|| self.custom.as_ref()?.properties.get(call.name)),
             (Some(_), _) if matches!(call.name, "rand" | "format" | "sprintf") => None,
             (Some(properties), _) => {
-                let value = call.arguments.first().cloned().unwrap_or(Value::Map(call.named.clone()));
+                let value = call
+                    .arguments
+                    .first()
+                    .cloned()
+                    .unwrap_or(Value::Map(call.named.clone()));
                 self.machine.store(&properties, call.name, value.clone());
-                self.machine.store(&properties.child("%calls"), call.name, Value::unknown("", "", call.span));
+                self.machine.store(
+                    &properties.child("%calls"),
+                    call.name,
+                    Value::unknown("", "", call.span),
+                );
                 Some(value)
             }
             (None, block) if !is_bare && (block.is_some() || self.knows_resource(call.name)) => {
@@ -245,7 +360,8 @@ impl World for Run<'_, '_> {
     }
 
     fn explores(&mut self, branch: &Expr) -> bool {
-        let is_job = |name: &str| speaks_of_jobs(name) || self.cookbooks.job_resources.contains(name);
+        let is_job =
+            |name: &str| speaks_of_jobs(name) || self.cookbooks.job_resources.contains(name);
         self.custom.is_none()
             && branch
                 .any(&mut |part| matches!(&part.node, Node::Call(call) if call.block.is_some() && is_job(&call.name)))

@@ -27,7 +27,12 @@ impl Recipe {
         let is_any = |names: &[&str]| names.iter().any(|name| base.contains(name));
         setup.sh = match () {
             _ if is_any(&["alpine", "busybox"]) => Shell::Ash,
-            _ if is_any(&["debian", "ubuntu", "slim", "buster", "bullseye", "bookworm", "trixie"]) => Shell::Dash,
+            _ if is_any(&[
+                "debian", "ubuntu", "slim", "buster", "bullseye", "bookworm", "trixie",
+            ]) =>
+            {
+                Shell::Dash
+            }
             _ => Shell::Unknown,
         };
         self.base = base.into();
@@ -36,12 +41,17 @@ impl Recipe {
 
 /// A list of arguments as a line of shell.
 pub fn as_line(words: &[Traced]) -> Traced {
-    let quoted =
-        |word: &Traced| match word.as_str().contains(|c: char| !c.is_ascii_alphanumeric() && !"/._-=".contains(c)) {
-            true => word.replace("'", &Traced::glue(r"'\''")).between("'", "'"),
-            false => word.clone(),
-        };
-    Traced::join(&Vec::from_iter(words.iter().map(quoted)), &Traced::glue(" "))
+    let quoted = |word: &Traced| match word
+        .as_str()
+        .contains(|c: char| !c.is_ascii_alphanumeric() && !"/._-=".contains(c))
+    {
+        true => word.replace("'", &Traced::glue(r"'\''")).between("'", "'"),
+        false => word.clone(),
+    };
+    Traced::join(
+        &Vec::from_iter(words.iter().map(quoted)),
+        &Traced::glue(" "),
+    )
 }
 
 struct Build<'b, 'd, 's> {
@@ -57,33 +67,64 @@ pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Opti
     let (scene, source) = (setup.drafts.scene, setup.drafts.files.traced(file));
     let parsed = match parse_dockerfile::parse(scene.text(file)) {
         Ok(parsed) => parsed,
-        Err(_) if !scene.mentions(file).cron || crate::lang::template::has_markup(scene.text(file)) => return,
+        Err(_)
+            if !scene.mentions(file).cron
+                || crate::lang::template::has_markup(scene.text(file)) =>
+        {
+            return;
+        }
         Err(error) => {
-            let span =
-                scene.text(file).lines().nth(error.line().saturating_sub(1)).and_then(|line| source.part(line).span());
-            return setup.drafts.unparsed(file, &SyntaxError { span, message: error.to_string() });
+            let span = scene
+                .text(file)
+                .lines()
+                .nth(error.line().saturating_sub(1))
+                .and_then(|line| source.part(line).span());
+            return setup.drafts.unparsed(
+                file,
+                &SyntaxError {
+                    span,
+                    message: error.to_string(),
+                },
+            );
         }
     };
     recipe.names_supercronic = scene.text(file).contains("supercronic");
     let above = path::ancestors(scene.tree.path(file))
         .take_while(|directory| directory.len() >= scene.tree.entry(file).project().len());
-    let contexts = service.map_or_else(|| above.map(Into::into).collect(), |service| vec![service.context.clone()]);
-    let mut build = Build { setup, recipe, file, source, contexts };
-    parsed.global_args().for_each(|argument| build.variables(&argument.arguments, false));
-    let wanted = service.and_then(|service| parsed.stage(&service.stage)).or(parsed.stages().last());
+    let contexts = service.map_or_else(
+        || above.map(Into::into).collect(),
+        |service| vec![service.context.clone()],
+    );
+    let mut build = Build {
+        setup,
+        recipe,
+        file,
+        source,
+        contexts,
+    };
+    parsed
+        .global_args()
+        .for_each(|argument| build.variables(&argument.arguments, false));
+    let wanted = service
+        .and_then(|service| parsed.stage(&service.stage))
+        .or(parsed.stages().last());
     for (index, stage) in lineage(&parsed, wanted).iter().rev().enumerate() {
         if index == 0 {
             let base = build.expanded(&stage.from.image);
             build.recipe.begin_with(base.as_str(), build.setup);
         }
-        stage.instructions.iter().for_each(|instruction| build.follow(instruction));
+        stage
+            .instructions
+            .iter()
+            .for_each(|instruction| build.follow(instruction));
     }
 }
 
 /// A stage and then the stages that it is built on.
 fn lineage<'a, 'b>(file: &'b Dockerfile<'a>, last: Option<Stage<'a, 'b>>) -> Vec<Stage<'a, 'b>> {
     let base = |stage: &Stage| {
-        file.stage(&stage.from.image.value).filter(|base| base.from.from.span.start < stage.from.from.span.start)
+        file.stage(&stage.from.image.value)
+            .filter(|base| base.from.from.span.start < stage.from.from.span.start)
     };
     std::iter::successors(last, base).collect()
 }
@@ -101,12 +142,20 @@ impl Build<'_, '_, '_> {
     /// Docker joins continued lines and drops the comments between them before a shell sees the command.
     fn line(&self, command: &Command) -> Traced {
         match command {
-            Command::Exec(words) => as_line(&Vec::from_iter(words.value.iter().map(|word| self.written(word)))),
+            Command::Exec(words) => as_line(&Vec::from_iter(
+                words.value.iter().map(|word| self.written(word)),
+            )),
             Command::Shell(text) => {
-                let lines = text.value.lines().filter(|line| !line.trim_start().starts_with('#'));
+                let lines = text
+                    .value
+                    .lines()
+                    .filter(|line| !line.trim_start().starts_with('#'));
                 let whole = self.source.slice(text.span.clone());
                 let parts = lines.map(|line| {
-                    whole.slice(crate::text::range_in(text.value, line.trim_end().strip_suffix('\\').unwrap_or(line)))
+                    whole.slice(crate::text::range_in(
+                        text.value,
+                        line.trim_end().strip_suffix('\\').unwrap_or(line),
+                    ))
                 });
                 Traced::join(&Vec::from_iter(parts), &Traced::default())
             }
@@ -154,14 +203,30 @@ impl Build<'_, '_, '_> {
     fn variables(&mut self, text: &UnescapedString, stays: bool) {
         let written = self.written(text);
         let parsed = crate::lang::shell::parse(Text::whole(0, written.as_str()));
-        let words = parsed.commands.first().map_or(&[][..], |command| &command.words);
-        let old_form = written.as_str().split_once([' ', '\t']).filter(|(name, _)| !name.contains('='));
-        let pairs = old_form
-            .map_or_else(|| words.iter().filter_map(|word| word.raw().split_once('=')).collect(), |pair| vec![pair]);
+        let words = parsed
+            .commands
+            .first()
+            .map_or(&[][..], |command| &command.words);
+        let old_form = written
+            .as_str()
+            .split_once([' ', '\t'])
+            .filter(|(name, _)| !name.contains('='));
+        let pairs = old_form.map_or_else(
+            || {
+                words
+                    .iter()
+                    .filter_map(|word| word.raw().split_once('='))
+                    .collect()
+            },
+            |pair| vec![pair],
+        );
         for (name, value) in pairs {
             let value = self.setup.expand(&written.part(value.trim()), false);
             let span = written.part(name).span().unwrap_or_default();
-            self.setup.image.variables.extend(stays.then(|| (name.into(), value.as_str().into(), span)));
+            self.setup
+                .image
+                .variables
+                .extend(stays.then(|| (name.into(), value.as_str().into(), span)));
             self.setup.variables.insert(name.into(), value);
         }
     }
@@ -171,20 +236,38 @@ impl Build<'_, '_, '_> {
         Some(self.expanded(flag.value.as_ref()?))
     }
 
-    fn copy(&mut self, start: usize, options: &[Flag], sources: &[Source], destination: &UnescapedString) {
+    fn copy(
+        &mut self,
+        start: usize,
+        options: &[Flag],
+        sources: &[Source],
+        destination: &UnescapedString,
+    ) {
         if self.option(options, "from").is_some() {
             return;
         }
-        let (tree, declared) =
-            (self.setup.drafts.scene.tree, Declared::at(Span::new(self.file, start..destination.span.end)));
+        let (tree, declared) = (
+            self.setup.drafts.scene.tree,
+            Declared::at(Span::new(self.file, start..destination.span.end)),
+        );
         let owner = self
             .option(options, "chown")
-            .map_or("root".into(), |owner| owner.as_str().split(':').next().unwrap_or_default().into());
-        let mode = self.option(options, "chmod").map(|mode| u32::from_str_radix(mode.as_str(), 8).unwrap_or(0o755));
-        let spec = FileSpec { path: self.expanded(destination), mode, owner: Some(owner), ..FileSpec::default() };
+            .map_or("root".into(), |owner| {
+                owner.as_str().split(':').next().unwrap_or_default().into()
+            });
+        let mode = self
+            .option(options, "chmod")
+            .map(|mode| u32::from_str_radix(mode.as_str(), 8).unwrap_or(0o755));
+        let spec = FileSpec {
+            path: self.expanded(destination),
+            mode,
+            owner: Some(owner),
+            ..FileSpec::default()
+        };
         let name = path::name(spec.path.as_str());
-        let is_directory =
-            matches!(name, "" | "." | "bin" | "crontabs") || name.starts_with("cron.") || sources.len() > 1;
+        let is_directory = matches!(name, "" | "." | "bin" | "crontabs")
+            || name.starts_with("cron.")
+            || sources.len() > 1;
         let mut files = Vec::new();
         for source in sources {
             let pattern = match source {
@@ -193,7 +276,11 @@ impl Build<'_, '_, '_> {
                     let text = self.source.slice(document.span.clone());
                     files.push((
                         spec.clone(),
-                        Content::Text(if document.expand { self.setup.expand(&text, true) } else { text }),
+                        Content::Text(if document.expand {
+                            self.setup.expand(&text, true)
+                        } else {
+                            text
+                        }),
                     ));
                     continue;
                 }
@@ -202,16 +289,35 @@ impl Build<'_, '_, '_> {
             let found = self
                 .contexts
                 .iter()
-                .map(|context| matching(tree, &path::join(context, pattern.as_str().trim_start_matches('/'))))
+                .map(|context| {
+                    matching(
+                        tree,
+                        &path::join(context, pattern.as_str().trim_start_matches('/')),
+                    )
+                })
                 .find(|found| !found.is_empty());
             for (file, below) in found.into_iter().flatten() {
                 let own = below.or(is_directory.then(|| path::name(tree.path(file))));
-                let spec = own.map_or(FileSpec { source: Some(file), ..spec.clone() }, |name| spec.within(name, file));
+                let spec = own.map_or(
+                    FileSpec {
+                        source: Some(file),
+                        ..spec.clone()
+                    },
+                    |name| spec.within(name, file),
+                );
                 files.push((spec, Content::Copy(file)));
             }
         }
-        for (spec, content) in files.into_iter().take(MOST_FILES.saturating_sub(self.setup.files.len())) {
-            self.setup.put(File { spec, content, declared: declared.clone(), is_fresh: false });
+        for (spec, content) in files
+            .into_iter()
+            .take(MOST_FILES.saturating_sub(self.setup.files.len()))
+        {
+            self.setup.put(File {
+                spec,
+                content,
+                declared: declared.clone(),
+                is_fresh: false,
+            });
         }
     }
 }
@@ -219,22 +325,33 @@ impl Build<'_, '_, '_> {
 pub fn set_user(setup: &mut Setup, user: &Traced) {
     let name = user.as_str().split(':').next().unwrap_or_default();
     setup.user = (!user.has_hole()).then(|| if name == "0" { "root" } else { name }.into());
-    setup.image.user = setup.user.clone().filter(|name| name != "root").zip(user.span());
+    setup.image.user = setup
+        .user
+        .clone()
+        .filter(|name| name != "root")
+        .zip(user.span());
 }
 
 /// The files that a source names. Those that come with a directory have their path in it.
-pub fn matching<'t>(tree: &'t crate::text::FileTree, pattern: &str) -> Vec<(FileId, Option<&'t str>)> {
+pub fn matching<'t>(
+    tree: &'t crate::text::FileTree,
+    pattern: &str,
+) -> Vec<(FileId, Option<&'t str>)> {
     match (tree.find(pattern), pattern.find(['*', '?'])) {
         (Some(file), _) => vec![(file, None)],
-        (None, None) => {
-            tree.below(pattern).into_iter().map(|file| (file, path::below(pattern, tree.path(file)))).collect()
-        }
+        (None, None) => tree
+            .below(pattern)
+            .into_iter()
+            .map(|file| (file, path::below(pattern, tree.path(file))))
+            .collect(),
         (None, Some(at)) => {
             let files = tree
                 .below(path::parent(&pattern[..at]))
                 .into_iter()
                 .filter(|file| path::matches(pattern, tree.path(*file)));
-            files.map(|file| (file, Some(path::name(tree.path(file))))).collect()
+            files
+                .map(|file| (file, Some(path::name(tree.path(file)))))
+                .collect()
         }
     }
 }

@@ -24,10 +24,17 @@ fn pairs(settings: &Value) -> Vec<(Traced, Value)> {
     let split = |item: &Traced| {
         item.as_str()
             .split_once('=')
-            .map_or((item.clone(), Value::Null), |(name, value)| (item.part(name), item.part(value).into()))
+            .map_or((item.clone(), Value::Null), |(name, value)| {
+                (item.part(name), item.part(value).into())
+            })
     };
-    let entries = settings.entries().into_iter().map(|(name, value)| ((*name).clone(), value));
-    entries.chain(settings.items().iter().filter_map(Value::scalar).map(split)).collect()
+    let entries = settings
+        .entries()
+        .into_iter()
+        .map(|(name, value)| ((*name).clone(), value));
+    entries
+        .chain(settings.items().iter().filter_map(Value::scalar).map(split))
+        .collect()
 }
 
 /// Compose fills in `${NAME}` from the environment of whoever starts it, and makes `$` of `$$`.
@@ -46,10 +53,15 @@ impl Service {
     pub fn all_in(scene: Scene, file: FileId) -> Vec<Service> {
         let service = |(name, settings): (std::sync::Arc<Traced>, Value)| {
             let build = settings.get("build");
-            let context =
-                path::join(path::parent(scene.tree.path(file)), build.as_str().unwrap_or(&build.string_at("context")));
+            let context = path::join(
+                path::parent(scene.tree.path(file)),
+                build.as_str().unwrap_or(&build.string_at("context")),
+            );
             let dockerfile = scene
-                .first_of(&context, &[build.get("dockerfile").as_str().unwrap_or("Dockerfile")])
+                .first_of(
+                    &context,
+                    &[build.get("dockerfile").as_str().unwrap_or("Dockerfile")],
+                )
                 .filter(|_| !build.is_null());
             Service {
                 name: name.as_str().into(),
@@ -60,15 +72,26 @@ impl Service {
                 settings,
             }
         };
-        scene.document(file, Flavor::Go).get("services").entries().into_iter().map(service).collect()
+        scene
+            .document(file, Flavor::Go)
+            .get("services")
+            .entries()
+            .into_iter()
+            .map(service)
+            .collect()
     }
 
     pub fn speaks_of_jobs(&self) -> bool {
-        ["command", "entrypoint", "volumes"].iter().any(|key| self.settings.get(key).text().as_str().contains("cron"))
+        ["command", "entrypoint", "volumes"]
+            .iter()
+            .any(|key| self.settings.get(key).text().as_str().contains("cron"))
     }
 
     pub fn apply(&self, setup: &mut Setup, recipe: &mut Recipe) {
-        let (get, variables) = (|key: &str| self.settings.get(key), std::mem::take(&mut setup.variables));
+        let (get, variables) = (
+            |key: &str| self.settings.get(key),
+            std::mem::take(&mut setup.variables),
+        );
         setup.drafts.files.note(self.file);
         if self.dockerfile.is_none() {
             recipe.begin_with(&self.settings.string_at("image"), setup);
@@ -76,24 +99,40 @@ impl Service {
         }
         let line = |setup: &mut Setup, value: Value| match value.items() {
             [] => interpolated(setup, &value),
-            words => build::as_line(&Vec::from_iter(words.iter().map(|word| interpolated(setup, word)))),
+            words => build::as_line(&Vec::from_iter(
+                words.iter().map(|word| interpolated(setup, word)),
+            )),
         };
         if let Some(entrypoint) = get("entrypoint").given() {
             (recipe.entrypoint, recipe.command) = (Some(line(setup, entrypoint)), None);
         }
-        recipe.command = get("command").given().map(|command| line(setup, command)).or(recipe.command.take());
+        recipe.command = get("command")
+            .given()
+            .map(|command| line(setup, command))
+            .or(recipe.command.take());
         if let Some(user) = get("user").given() {
             let user = interpolated(setup, &user);
             build::set_user(setup, &user);
         }
-        get("volumes").items().iter().for_each(|volume| self.mount(setup, volume));
+        get("volumes")
+            .items()
+            .iter()
+            .for_each(|volume| self.mount(setup, volume));
         let own = Vec::from_iter(
-            pairs(&get("environment")).into_iter().map(|(name, value)| (interpolated(setup, &value), name)),
+            pairs(&get("environment"))
+                .into_iter()
+                .map(|(name, value)| (interpolated(setup, &value), name)),
         );
         setup.variables = variables;
         for (value, name) in own {
-            setup.image.variables.push((name.as_str().into(), value.as_str().into(), name.span().unwrap_or_default()));
-            setup.variables.extend((!value.is_empty()).then(|| (name.as_str().into(), value)));
+            setup.image.variables.push((
+                name.as_str().into(),
+                value.as_str().into(),
+                name.span().unwrap_or_default(),
+            ));
+            setup
+                .variables
+                .extend((!value.is_empty()).then(|| (name.as_str().into(), value)));
         }
     }
 
@@ -104,31 +143,62 @@ impl Service {
             [source, target, ..] if volume.scalar().is_some() => (source.clone(), target.clone()),
             _ => (volume.get("source").text(), volume.get("target").text()),
         };
-        let Some(span) = target.span().filter(|_| source.as_str().starts_with('.')) else { return };
-        let spec = FileSpec { path: target, ..FileSpec::default() };
-        for (file, below) in build::matching(tree, &path::join(path::parent(tree.path(self.file)), source.as_str()))
-            .into_iter()
-            .take(5_000)
+        let Some(span) = target.span().filter(|_| source.as_str().starts_with('.')) else {
+            return;
+        };
+        let spec = FileSpec {
+            path: target,
+            ..FileSpec::default()
+        };
+        for (file, below) in build::matching(
+            tree,
+            &path::join(path::parent(tree.path(self.file)), source.as_str()),
+        )
+        .into_iter()
+        .take(5_000)
         {
-            let spec = below.map_or(FileSpec { source: Some(file), ..spec.clone() }, |name| spec.within(name, file));
-            setup
-                .image
-                .mounted
-                .extend(setup.drafts.kind_at(&spec.path).map(|_| (path::join("", spec.path.as_str()), span)));
-            setup.put(File { spec, content: Content::Copy(file), declared: Declared::at(span), is_fresh: false });
+            let spec = below.map_or(
+                FileSpec {
+                    source: Some(file),
+                    ..spec.clone()
+                },
+                |name| spec.within(name, file),
+            );
+            setup.image.mounted.extend(
+                setup
+                    .drafts
+                    .kind_at(&spec.path)
+                    .map(|_| (path::join("", spec.path.as_str()), span)),
+            );
+            setup.put(File {
+                spec,
+                content: Content::Copy(file),
+                declared: Declared::at(span),
+                is_fresh: false,
+            });
         }
     }
 
     pub fn ofelia_jobs(&self, scene: Scene) -> Option<Output> {
         let labels = pairs(&self.settings.get("labels"));
         let label = |name: &str| {
-            labels.iter().find(|(own, _)| own.as_str() == name).map(|(_, value)| value.clone()).unwrap_or_default()
+            labels
+                .iter()
+                .find(|(own, _)| own.as_str() == name)
+                .map(|(_, value)| value.clone())
+                .unwrap_or_default()
         };
         let mut drafts = Drafts::new(scene, Form::Docker, scene.tree.path(self.file));
         drafts.files.note(self.file);
-        for (key, schedule) in labels.iter().filter(|(key, _)| key.as_str().starts_with("ofelia.job-")) {
-            let Some((job, span)) = key.as_str().strip_suffix(".schedule").zip(key.span()) else { continue };
-            let is_off = job.starts_with("ofelia.job-exec.") && label("ofelia.enabled").text().as_str() != "true";
+        for (key, schedule) in labels
+            .iter()
+            .filter(|(key, _)| key.as_str().starts_with("ofelia.job-"))
+        {
+            let Some((job, span)) = key.as_str().strip_suffix(".schedule").zip(key.span()) else {
+                continue;
+            };
+            let is_off = job.starts_with("ofelia.job-exec.")
+                && label("ofelia.enabled").text().as_str() != "true";
             let fate = if is_off {
                 Fate::Inactive("its container lacks the label `ofelia.enabled=true`".into())
             } else {
@@ -137,8 +207,18 @@ impl Service {
             let mut setup = Setup::new(&mut drafts);
             let [schedule, command] = [schedule.clone(), label(&format!("{job}.command"))]
                 .map(|value| interpolated(&mut setup, &value).into());
-            let found = Found { schedule, zone: Value::Null, command, fate, refusal: None, label: String::new() };
-            let declared = Declared { name: job.splitn(3, '.').nth(2).map(Into::into), ..Declared::at(span) };
+            let found = Found {
+                schedule,
+                zone: Value::Null,
+                command,
+                fate,
+                refusal: None,
+                label: String::new(),
+            };
+            let declared = Declared {
+                name: job.splitn(3, '.').nth(2).map(Into::into),
+                ..Declared::at(span)
+            };
             drafts.schedule(&declared, &scheduler::SERVICE, &dialect::OFELIA, &found);
         }
         (drafts.len() > 0).then(|| drafts.finish())

@@ -26,10 +26,14 @@ fn is_compose_file(name: &str) -> bool {
 
 pub fn tasks(scene: Scene) -> Vec<Task> {
     let is_wanted = |name: &str| {
-        is_dockerfile(name) || is_compose_file(name) || matches!(path::suffix(name), "sh" | "bash" | "tftpl")
+        is_dockerfile(name)
+            || is_compose_file(name)
+            || matches!(path::suffix(name), "sh" | "bash" | "tftpl")
     };
     let task = |(project, files): (&str, Vec<FileId>)| {
-        Task::new(format!("docker {project}"), move || run_project(scene, &files))
+        Task::new(format!("docker {project}"), move || {
+            run_project(scene, &files)
+        })
     };
     scene.by_project(is_wanted).into_iter().map(task).collect()
 }
@@ -43,38 +47,79 @@ fn speaks_of_jobs(scene: Scene, dockerfile: FileId) -> bool {
             || (scene.mentions(*file).cron && path::suffix(name) == "sh")
     };
     scene.mentions(dockerfile).cron
-        || scene.tree.below(path::parent(scene.tree.path(dockerfile))).iter().take(2_000).any(is_hint)
+        || scene
+            .tree
+            .below(path::parent(scene.tree.path(dockerfile)))
+            .iter()
+            .take(2_000)
+            .any(is_hint)
 }
 
 fn run_project(scene: Scene, files: &[FileId]) -> Vec<Output> {
-    let named = |test: fn(&str) -> bool| files.iter().copied().filter(move |file| test(scene.tree.path(*file)));
-    let dockerfiles = Vec::from_iter(named(is_dockerfile).filter(|file| speaks_of_jobs(scene, *file)));
+    let named = |test: fn(&str) -> bool| {
+        files
+            .iter()
+            .copied()
+            .filter(move |file| test(scene.tree.path(*file)))
+    };
+    let dockerfiles =
+        Vec::from_iter(named(is_dockerfile).filter(|file| speaks_of_jobs(scene, *file)));
     let matters = |file: &FileId| !dockerfiles.is_empty() || scene.mentions(*file).service_job();
-    let services = Vec::from_iter(named(is_compose_file).filter(matters).flat_map(|file| Service::all_in(scene, file)));
-    let mut outputs = Vec::from_iter(services.iter().filter_map(|service| service.ofelia_jobs(scene)));
+    let services = Vec::from_iter(
+        named(is_compose_file)
+            .filter(matters)
+            .flat_map(|file| Service::all_in(scene, file)),
+    );
+    let mut outputs = Vec::from_iter(
+        services
+            .iter()
+            .filter_map(|service| service.ofelia_jobs(scene)),
+    );
     for &dockerfile in &dockerfiles {
-        let users = services.iter().filter(|service| service.dockerfile == Some(dockerfile));
-        let mut runs = Vec::from_iter(users.map(|service| container(scene, Some(dockerfile), Some(service))));
+        let users = services
+            .iter()
+            .filter(|service| service.dockerfile == Some(dockerfile));
+        let mut runs =
+            Vec::from_iter(users.map(|service| container(scene, Some(dockerfile), Some(service))));
         if runs.iter().any(|(_, has_daemon)| *has_daemon) {
             runs.retain(|(_, has_daemon)| *has_daemon);
         } else {
-            runs = vec![runs.pop().unwrap_or_else(|| container(scene, Some(dockerfile), None))];
+            runs = vec![
+                runs.pop()
+                    .unwrap_or_else(|| container(scene, Some(dockerfile), None)),
+            ];
         }
         outputs.extend(runs.into_iter().map(|(output, _)| output));
     }
-    let stock = services.iter().filter(|service| service.dockerfile.is_none() && service.speaks_of_jobs());
+    let stock = services
+        .iter()
+        .filter(|service| service.dockerfile.is_none() && service.speaks_of_jobs());
     outputs.extend(stock.map(|service| container(scene, None, Some(service)).0));
-    let followed = foldhash::HashSet::from_iter(outputs.iter().flat_map(|output| output.asked.iter().copied()));
-    let scripts = files.iter().filter(|file| !followed.contains(file) && install_script::may_write_jobs(scene, **file));
+    let followed = foldhash::HashSet::from_iter(
+        outputs
+            .iter()
+            .flat_map(|output| output.asked.iter().copied()),
+    );
+    let scripts = files
+        .iter()
+        .filter(|file| !followed.contains(file) && install_script::may_write_jobs(scene, **file));
     outputs.extend(scripts.map(|file| install_script::run_file(scene, *file)));
     outputs
 }
 
 /// One container, and whether it starts a cron daemon.
-fn container(scene: Scene, dockerfile: Option<FileId>, service: Option<&Service>) -> (Output, bool) {
-    let own = dockerfile.or(service.map(|service| service.file)).unwrap_or_default();
+fn container(
+    scene: Scene,
+    dockerfile: Option<FileId>,
+    service: Option<&Service>,
+) -> (Output, bool) {
+    let own = dockerfile
+        .or(service.map(|service| service.file))
+        .unwrap_or_default();
     let mut drafts = Drafts::new(scene, Form::Docker, scene.tree.path(own));
-    service.into_iter().for_each(|service| drafts.target.name += &format!(" ({})", service.name));
+    service
+        .into_iter()
+        .for_each(|service| drafts.target.name += &format!(" ({})", service.name));
     let mut setup = Setup::new(&mut drafts);
     (setup.user, setup.directory) = (Some("root".into()), String::new());
     let mut recipe = build::Recipe::default();

@@ -28,18 +28,27 @@ const PLAIN_BASES: [&str; 16] = [
 ];
 
 /// What official images install outside the `PATH` that cron gives its jobs.
-const LOCAL_PROGRAMS: [(&str, &str); 4] =
-    [("python", "python pip"), ("node", "node npm npx yarn"), ("php", "php"), ("ruby", "ruby bundle rake")];
+const LOCAL_PROGRAMS: [(&str, &str); 4] = [
+    ("python", "python pip"),
+    ("node", "node npm npx yarn"),
+    ("php", "php"),
+    ("ruby", "ruby bundle rake"),
+];
 
 fn daemon(setup: &Setup) -> Option<&'static Dialect> {
     let has = |names: &[&str]| {
-        setup.packages.iter().any(|package| names.contains(&package.split('=').next().unwrap_or(package)))
+        setup
+            .packages
+            .iter()
+            .any(|package| names.contains(&package.split('=').next().unwrap_or(package)))
     };
     match () {
         _ if has(&["cronie", "crontabs"]) => Some(&dialect::CRONIE),
         _ if has(&["dcron", "fcron", "bcron"]) => None,
         _ if has(&["cron"]) => Some(&dialect::DEBIAN),
-        _ if setup.sh == Shell::Ash || has(&["apk", "busybox", "busybox-static"]) => Some(&dialect::BUSYBOX),
+        _ if setup.sh == Shell::Ash || has(&["apk", "busybox", "busybox-static"]) => {
+            Some(&dialect::BUSYBOX)
+        }
         _ if setup.sh == Shell::Dash => Some(&dialect::DEBIAN),
         _ => None,
     }
@@ -48,9 +57,13 @@ fn daemon(setup: &Setup) -> Option<&'static Dialect> {
 /// Another file that speaks of cron may start the same image in another way.
 fn is_started_elsewhere(setup: &Setup) -> bool {
     let (scene, followed) = (setup.drafts.scene, setup.drafts.files.asked());
-    let project = followed.first().map_or("", |file| scene.tree.entry(*file).project());
+    let project = followed
+        .first()
+        .map_or("", |file| scene.tree.entry(*file).project());
     let starts_daemon = |text: &str| {
-        ["cron -f", "crond", "\"cron\"", "cron start", "supercronic"].iter().any(|mark| text.contains(mark))
+        ["cron -f", "crond", "\"cron\"", "cron start", "supercronic"]
+            .iter()
+            .any(|mark| text.contains(mark))
     };
     scene.files().any(|(file, name)| {
         scene.mentions(file).cron
@@ -71,11 +84,15 @@ pub fn start(mut setup: Setup, recipe: Recipe) -> bool {
     }
     let base = path::name(recipe.base.split([':', '@']).next().unwrap_or_default());
     let is_plain = PLAIN_BASES.contains(&base) && !recipe.base.contains("linuxserver");
-    let (has_daemon, has) =
-        (setup.image.daemon_start.is_some(), |name: &str| setup.packages.iter().any(|package| package == name));
+    let (has_daemon, has) = (setup.image.daemon_start.is_some(), |name: &str| {
+        setup.packages.iter().any(|package| package == name)
+    });
     let has_cron = has("cron") || has("cronie");
-    let has_zones =
-        has("tzdata") || setup.files.keys().any(|name| name.contains("zoneinfo") || name == "/etc/localtime");
+    let has_zones = has("tzdata")
+        || setup
+            .files
+            .keys()
+            .any(|name| name.contains("zoneinfo") || name == "/etc/localtime");
     setup.image.lacks_zone_data = matches!(base, "alpine" | "busybox") && !has_zones;
     setup.image.daemon_is_raised |=
         !is_plain || has("libcap") || has("libcap2-bin") || has("sudo") || setup.image.is_setuid;
@@ -88,11 +105,21 @@ pub fn start(mut setup: Setup, recipe: Recipe) -> bool {
     }
     setup.drafts.target.daemon = setup.drafts.target.daemon.or(daemon(&setup));
     setup.drafts.target.image = Some(std::mem::take(&mut setup.image));
-    let own_programs =
-        LOCAL_PROGRAMS.iter().filter(|(image, _)| *image == base).flat_map(|(_, names)| names.split(' '));
+    let own_programs = LOCAL_PROGRAMS
+        .iter()
+        .filter(|(image, _)| *image == base)
+        .flat_map(|(_, names)| names.split(' '));
     for name in own_programs {
-        let spec = FileSpec { path: Traced::glue(&format!("/usr/local/bin/{name}")), ..FileSpec::default() };
-        setup.put(File { spec, content: Content::Unknown, declared: Default::default(), is_fresh: false });
+        let spec = FileSpec {
+            path: Traced::glue(&format!("/usr/local/bin/{name}")),
+            ..FileSpec::default()
+        };
+        setup.put(File {
+            spec,
+            content: Content::Unknown,
+            declared: Default::default(),
+            is_fresh: false,
+        });
     }
     setup.finish();
     has_daemon

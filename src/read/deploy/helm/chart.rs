@@ -37,12 +37,19 @@ impl Chart {
         outer: &mut Vec<String>,
         count: &mut usize,
     ) -> Option<Chart> {
-        let (tree, read) =
-            (files.tree, |name: &str| Some(value::parse(&files.read(&format!("{directory}/{name}"))?, Flavor::Go)));
+        let (tree, read) = (files.tree, |name: &str| {
+            Some(value::parse(
+                &files.read(&format!("{directory}/{name}"))?,
+                Flavor::Go,
+            ))
+        });
         *count += 1;
-        let metadata =
-            read("Chart.yaml").filter(|_| *count <= MOST_CHARTS && !outer.iter().any(|known| known == directory))?;
-        let name = dependency.get("alias").as_str().map_or(metadata.string_at("name"), Into::into);
+        let metadata = read("Chart.yaml")
+            .filter(|_| *count <= MOST_CHARTS && !outer.iter().any(|known| known == directory))?;
+        let name = dependency
+            .get("alias")
+            .as_str()
+            .map_or(metadata.string_at("name"), Into::into);
         let declared = metadata
             .get("dependencies")
             .given()
@@ -52,8 +59,10 @@ impl Chart {
             .iter()
             .filter_map(|name| tree.find(&format!("{directory}/{name}")))
             .collect();
-        let (templates, defaults) =
-            (tree.below(&format!("{directory}/templates")), tree.find(&format!("{directory}/values.yaml")));
+        let (templates, defaults) = (
+            tree.below(&format!("{directory}/templates")),
+            tree.find(&format!("{directory}/values.yaml")),
+        );
         let mut chart = Chart {
             directory: directory.into(),
             name,
@@ -74,48 +83,85 @@ impl Chart {
                 .filter(|sub| path::parent(sub) == inside),
         );
         for entry in declared.items() {
-            let linked =
-                entry.string_at("repository").strip_prefix("file://").map(|relative| path::join(directory, relative));
-            let places = linked.into_iter().chain([format!("{inside}/{}", entry.string_at("name"))]);
-            match { places }.find_map(|place| Chart::below(files, &place, entry.clone(), outer, count)) {
+            let linked = entry
+                .string_at("repository")
+                .strip_prefix("file://")
+                .map(|relative| path::join(directory, relative));
+            let places = linked
+                .into_iter()
+                .chain([format!("{inside}/{}", entry.string_at("name"))]);
+            match { places }
+                .find_map(|place| Chart::below(files, &place, entry.clone(), outer, count))
+            {
                 Some(subchart) => chart.subcharts.push(subchart),
                 None => chart.remote.push(entry.clone()),
             }
         }
-        vendored.retain(|place| chart.subcharts.iter().all(|subchart| subchart.directory != *place));
-        chart
-            .subcharts
-            .extend(vendored.into_iter().filter_map(|place| Chart::below(files, place, Value::Null, outer, count)));
+        vendored.retain(|place| {
+            chart
+                .subcharts
+                .iter()
+                .all(|subchart| subchart.directory != *place)
+        });
+        chart.subcharts.extend(
+            vendored
+                .into_iter()
+                .filter_map(|place| Chart::below(files, place, Value::Null, outer, count)),
+        );
         outer.pop();
         Some(chart)
     }
 
     pub fn all(&self) -> Vec<&Chart> {
-        self.subcharts.iter().flat_map(Chart::all).chain([self]).collect()
+        self.subcharts
+            .iter()
+            .flat_map(Chart::all)
+            .chain([self])
+            .collect()
     }
 
     pub fn files(&self) -> impl Iterator<Item = FileId> + '_ {
-        self.templates.iter().chain(&self.defaults).chain(&self.own_files).copied()
+        self.templates
+            .iter()
+            .chain(&self.defaults)
+            .chain(&self.own_files)
+            .copied()
     }
 
     pub fn may_hold_jobs(&self, scene: Scene) -> bool {
         let speaks = |file: FileId| {
             Some(scene.mentions(file)).is_some_and(|it| {
-                it.cron || (it.schedule && it.fields) || (it.schedule && scene.text(file).contains("schedule:"))
+                it.cron
+                    || (it.schedule && it.fields)
+                    || (it.schedule && scene.text(file).contains("schedule:"))
             })
         };
         !scene.settings.values.is_empty()
-            || self.all().iter().flat_map(|chart| chart.files()).chain(scene.tree.within(&self.directory)).any(speaks)
+            || self
+                .all()
+                .iter()
+                .flat_map(|chart| chart.files())
+                .chain(scene.tree.within(&self.directory))
+                .any(speaks)
     }
 
     /// Its defaults under what it is given, with those of its subcharts under their names.
     pub fn values(&self, scene: Scene, given: &Value) -> Map {
-        let defaults = self.defaults.map(|file| scene.document(file, Flavor::Go)).unwrap_or_default();
-        let values = overlaid(&defaults.deep_copy(), &given.deep_copy(), 0).as_map().cloned().unwrap_or_default();
+        let defaults = self
+            .defaults
+            .map(|file| scene.document(file, Flavor::Go))
+            .unwrap_or_default();
+        let values = overlaid(&defaults.deep_copy(), &given.deep_copy(), 0)
+            .as_map()
+            .cloned()
+            .unwrap_or_default();
         for subchart in &self.subcharts {
             let own = Value::Map(values.child(&subchart.name));
             let globals = Value::Map(Map::of([("global", Value::Map(values.child("global")))]));
-            values.set(&subchart.name, Value::Map(subchart.values(scene, &own.merged_with(&globals))));
+            values.set(
+                &subchart.name,
+                Value::Map(subchart.values(scene, &own.merged_with(&globals))),
+            );
         }
         values
     }
@@ -127,9 +173,23 @@ impl Chart {
 }
 
 pub fn is_enabled(dependency: &Value, parent: &Value) -> bool {
-    let truth = |value: Value| if let Value::Bool(truth) = value { Some(truth) } else { None };
-    let by_condition = dependency.string_at("condition").split(',').find_map(|path| truth(parent.at(path.trim())));
-    let by_tags = dependency.get("tags").items().iter().filter_map(|tag| truth(parent.get("tags").index(tag))).max();
+    let truth = |value: Value| {
+        if let Value::Bool(truth) = value {
+            Some(truth)
+        } else {
+            None
+        }
+    };
+    let by_condition = dependency
+        .string_at("condition")
+        .split(',')
+        .find_map(|path| truth(parent.at(path.trim())));
+    let by_tags = dependency
+        .get("tags")
+        .items()
+        .iter()
+        .filter_map(|tag| truth(parent.get("tags").index(tag)))
+        .max();
     by_condition.or(by_tags).unwrap_or(true)
 }
 

@@ -9,7 +9,10 @@ const WORKLOADS: [&str; 3] = ["Deployment", "StatefulSet", "DaemonSet"];
 
 /// `document` is one rendered object.
 pub fn read(drafts: &mut Drafts, document: &Traced) {
-    if !["crontab", " * "].iter().any(|mark| document.as_str().contains(mark)) {
+    if !["crontab", " * "]
+        .iter()
+        .any(|mark| document.as_str().contains(mark))
+    {
         return;
     }
     let object = value::parse(document, Flavor::Go);
@@ -19,7 +22,9 @@ pub fn read(drafts: &mut Drafts, document: &Traced) {
     } else if WORKLOADS.contains(&kind.as_str()) {
         for container in object.at("spec.template.spec.containers").items() {
             drafts.loose_schedules(&name, &settings_of(container));
-            let scripts = words_of(container).into_iter().filter(|word| word.as_str().contains("| crontab"));
+            let scripts = words_of(container)
+                .into_iter()
+                .filter(|word| word.as_str().contains("| crontab"));
             scripts.for_each(|script| install_script::read_alone(drafts, &script));
         }
     }
@@ -31,14 +36,20 @@ fn config_map(drafts: &mut Drafts, name: &str, data: &Value) {
         let (suffix, text) = (path::suffix(key.as_str()), content.text());
         if matches!(suffix, "yaml" | "yml") {
             drafts.loose_schedules(name, &value::parse(&text, Flavor::Go));
-        } else if (suffix == "sh" || text.as_str().starts_with("#!")) && text.as_str().contains("crontab") {
+        } else if (suffix == "sh" || text.as_str().starts_with("#!"))
+            && text.as_str().contains("crontab")
+        {
             install_script::read_alone(drafts, &text);
         }
     }
 }
 
 fn words_of(container: &Value) -> Vec<Traced> {
-    [container.get("command"), container.get("args")].iter().flat_map(Value::items).map(Value::text).collect()
+    [container.get("command"), container.get("args")]
+        .iter()
+        .flat_map(Value::items)
+        .map(Value::text)
+        .collect()
 }
 
 /// A container's variables, and its options of the form `--name=value`.
@@ -48,7 +59,11 @@ fn settings_of(container: &Value) -> Value {
         settings.set(&variable.string_at("name"), variable.get("value"));
     }
     for word in words_of(container) {
-        if let Some((name, given)) = word.as_str().strip_prefix("--").and_then(|option| option.split_once('=')) {
+        if let Some((name, given)) = word
+            .as_str()
+            .strip_prefix("--")
+            .and_then(|option| option.split_once('='))
+        {
             settings.set(name, word.part(given).into());
         }
     }

@@ -25,12 +25,18 @@ pub struct Release {
 pub fn all<'a>(scene: Scene, shared: &'a Shared) -> &'a [Release] {
     shared.releases.get_or_init(|| {
         let has_charts = scene.files().any(|(_, name)| name.ends_with("/Chart.yaml"));
-        let may_matter =
-            |file: FileId| scene.mentions(file).release && (has_charts || scene.mentions(file).service_job());
-        let files = scene.files().filter(|(file, name)| may_matter(*file) && !name.contains("/templates/"));
+        let may_matter = |file: FileId| {
+            scene.mentions(file).release && (has_charts || scene.mentions(file).service_job())
+        };
+        let files = scene
+            .files()
+            .filter(|(file, name)| may_matter(*file) && !name.contains("/templates/"));
         files
             .flat_map(|(file, _)| {
-                scene.documents(file, Flavor::Go).into_iter().flat_map(move |object| of_object(scene, file, &object))
+                scene
+                    .documents(file, Flavor::Go)
+                    .into_iter()
+                    .flat_map(move |object| of_object(scene, file, &object))
             })
             .collect()
     })
@@ -38,35 +44,47 @@ pub fn all<'a>(scene: Scene, shared: &'a Shared) -> &'a [Release] {
 
 pub fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
     let (project, spec) = (scene.tree.entry(file).project(), object.get("spec"));
-    let release = |chart: String, name: Value, files: Value, base_is_chart: bool, inline: Vec<Value>| {
-        let directory = path::join(project, &chart);
-        let chart = scene
-            .tree
-            .find(&format!("{directory}/Chart.yaml"))
-            .filter(|_| !chart.is_empty())
-            .map(|_| directory.clone());
-        let find = |name: &Value| match name.as_str()?.strip_prefix('$') {
-            Some(reference) => scene.tree.find(&path::join(project, reference.split_once('/')?.1)),
-            None => scene.tree.find(&path::join(if base_is_chart { &directory } else { project }, name.as_str()?)),
+    let release =
+        |chart: String, name: Value, files: Value, base_is_chart: bool, inline: Vec<Value>| {
+            let directory = path::join(project, &chart);
+            let chart = scene
+                .tree
+                .find(&format!("{directory}/Chart.yaml"))
+                .filter(|_| !chart.is_empty())
+                .map(|_| directory.clone());
+            let find = |name: &Value| match name.as_str()?.strip_prefix('$') {
+                Some(reference) => scene
+                    .tree
+                    .find(&path::join(project, reference.split_once('/')?.1)),
+                None => scene.tree.find(&path::join(
+                    if base_is_chart { &directory } else { project },
+                    name.as_str()?,
+                )),
+            };
+            let files = Vec::from_iter(files.items().iter().filter_map(find));
+            Release {
+                name: name
+                    .as_str()
+                    .map_or(object.string_at("metadata.name"), Into::into),
+                place: scene.tree.path(file).into(),
+                chart,
+                outer: None,
+                values: files
+                    .iter()
+                    .map(|file| scene.document(*file, Flavor::Go))
+                    .chain(inline.into_iter().filter_map(Value::given))
+                    .collect(),
+                files: files.into_iter().chain([file]).collect(),
+            }
         };
-        let files = Vec::from_iter(files.items().iter().filter_map(find));
-        Release {
-            name: name.as_str().map_or(object.string_at("metadata.name"), Into::into),
-            place: scene.tree.path(file).into(),
-            chart,
-            outer: None,
-            values: files
-                .iter()
-                .map(|file| scene.document(*file, Flavor::Go))
-                .chain(inline.into_iter().filter_map(Value::given))
-                .collect(),
-            files: files.into_iter().chain([file]).collect(),
-        }
-    };
     match object.string_at("kind").as_str() {
         "HelmRelease" => {
             let is_local = spec.string_at("chart.spec.sourceRef.kind") != "HelmRepository";
-            let chart = if is_local { spec.string_at("chart.spec.chart") } else { String::new() };
+            let chart = if is_local {
+                spec.string_at("chart.spec.chart")
+            } else {
+                String::new()
+            };
             vec![release(
                 chart,
                 spec.get("releaseName"),
@@ -79,9 +97,21 @@ pub fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
             let sources = spec.get("sources").given().unwrap_or(spec.get("source"));
             let of_source = |source: &Value| {
                 let helm = source.get("helm").given()?;
-                let inline = [value::parse(&helm.get("values").text(), Flavor::Go), helm.get("valuesObject")];
-                let inline = inline.into_iter().chain(helm.get("parameters").items().iter().map(parameter)).collect();
-                Some(release(source.string_at("path"), helm.get("releaseName"), helm.get("valueFiles"), true, inline))
+                let inline = [
+                    value::parse(&helm.get("values").text(), Flavor::Go),
+                    helm.get("valuesObject"),
+                ];
+                let inline = inline
+                    .into_iter()
+                    .chain(helm.get("parameters").items().iter().map(parameter))
+                    .collect();
+                Some(release(
+                    source.string_at("path"),
+                    helm.get("releaseName"),
+                    helm.get("valueFiles"),
+                    true,
+                    inline,
+                ))
             };
             sources.as_list().iter().filter_map(of_source).collect()
         }
@@ -96,5 +126,9 @@ fn parameter(parameter: &Value) -> Value {
         .iter()
         .position(|word| value.as_str() == Some(word))
         .map_or(value, |index| Value::Bool(index == 1));
-    parameter.string_at("name").rsplit('.').take(30).fold(typed, |inner, key| Value::Map(Map::of([(key, inner)])))
+    parameter
+        .string_at("name")
+        .rsplit('.')
+        .take(30)
+        .fold(typed, |inner, key| Value::Map(Map::of([(key, inner)])))
 }

@@ -48,10 +48,21 @@ pub fn release(
     release: &Release,
     is_partial: bool,
 ) -> (Output, Vec<Release>) {
-    let mut drafts =
-        Drafts::new(scene, Form::Helm, if release.place.is_empty() { &chart.directory } else { &release.place });
-    drafts.target.name =
-        release.outer.as_ref().map_or(drafts.target.name.clone(), |outer| format!("{outer} ({})", release.name));
+    let mut drafts = Drafts::new(
+        scene,
+        Form::Helm,
+        if release.place.is_empty() {
+            &chart.directory
+        } else {
+            &release.place
+        },
+    );
+    drafts.target.name = release
+        .outer
+        .as_ref()
+        .map_or(drafts.target.name.clone(), |outer| {
+            format!("{outer} ({})", release.name)
+        });
     let (defined, including, by_name) = Default::default();
     let mut renderer = Renderer {
         drafts,
@@ -69,13 +80,31 @@ pub fn release(
         .filter(|values| !values.is_null())
         .fold(Value::Null, |merged, next| merged.merged_with(next));
     let (values, mut pages) = (Value::Map(chart.values(scene, &given)), Vec::new());
-    let name = if release.name.is_empty() { &chart.name } else { &release.name };
+    let name = if release.name.is_empty() {
+        &chart.name
+    } else {
+        &release.name
+    };
     renderer.drafts.target.assumed_release = release.name.is_empty().then(|| name.clone());
-    (renderer.drafts.is_partial, renderer.drafts.target.is_complete) = (is_partial, true);
-    release.files.iter().for_each(|file| renderer.drafts.files.note(*file));
-    renderer.prepare(chart, &values, &built_in_objects(scene, name), (&chart.name, true), &mut pages);
+    (
+        renderer.drafts.is_partial,
+        renderer.drafts.target.is_complete,
+    ) = (is_partial, true);
+    release
+        .files
+        .iter()
+        .for_each(|file| renderer.drafts.files.note(*file));
+    renderer.prepare(
+        chart,
+        &values,
+        &built_in_objects(scene, name),
+        (&chart.name, true),
+        &mut pages,
+    );
     // The other objects matter only beside a job.
-    let (likely, others): (Vec<_>, Vec<_>) = pages.iter().partition(|page| may_make_a_job(scene, page.file));
+    let (likely, others): (Vec<_>, Vec<_>) = pages
+        .iter()
+        .partition(|page| may_make_a_job(scene, page.file));
     let mut texts = Vec::from_iter(likely.iter().filter_map(|page| renderer.deploy(page)));
     if renderer.drafts.len() > 0 {
         texts.extend(others.iter().filter_map(|page| renderer.deploy(page)));
@@ -83,23 +112,28 @@ pub fn release(
     }
     super::unread_values::report(&mut renderer.drafts, chart, &values, &texts);
     let asked = renderer.drafts.files.asked();
-    let applications = texts
-        .iter()
-        .flat_map(documents)
-        .filter(|document| document.as_str().contains("kind: Application") && document.as_str().contains("chedule"));
-    let of_document =
-        |document: Traced| super::releases::of_object(scene, asked[0], &value::parse(&document, Flavor::Go));
+    let applications = texts.iter().flat_map(documents).filter(|document| {
+        document.as_str().contains("kind: Application") && document.as_str().contains("chedule")
+    });
+    let of_document = |document: Traced| {
+        super::releases::of_object(scene, asked[0], &value::parse(&document, Flavor::Go))
+    };
     let outer = renderer.drafts.target.name.clone();
     let inner = applications
         .flat_map(of_document)
         .filter(|inner| inner.chart.is_some())
-        .map(|inner| Release { files: asked.clone(), outer: Some(outer.clone()), ..inner })
+        .map(|inner| Release {
+            files: asked.clone(),
+            outer: Some(outer.clone()),
+            ..inner
+        })
         .collect();
     (renderer.drafts.finish(), inner)
 }
 
 fn objects_in(text: &Traced) -> impl Iterator<Item = Applied> {
-    let documents = yaml::split(Text::whole(0, text.as_str())).filter(|document| document.value.contains("kind"));
+    let documents = yaml::split(Text::whole(0, text.as_str()))
+        .filter(|document| document.value.contains("kind"));
     documents.map(|document| Applied::Rendered(text.part(document.value), OnceLock::new()))
 }
 
@@ -115,9 +149,10 @@ fn may_make_a_job(scene: Scene, file: FileId) -> bool {
 }
 
 fn built_in_objects(scene: Scene, name: &str) -> Map {
-    let (minor, map) = (scene.settings.kubernetes_version.to_string(), |entries: &[(&str, Value)]| {
-        Value::Map(Map::of(entries.iter().cloned()))
-    });
+    let (minor, map) = (
+        scene.settings.kubernetes_version.to_string(),
+        |entries: &[(&str, Value)]| Value::Map(Map::of(entries.iter().cloned())),
+    );
     let version = Value::from(&*format!("v1.{minor}.0"));
     let kubernetes = map(&[
         ("Version", version.clone()),
@@ -127,7 +162,10 @@ fn built_in_objects(scene: Scene, name: &str) -> Map {
     ]);
     // Helm refuses a release that is named with an underscore or in upper case, which a chart may be.
     let release = [
-        ("Name", name.replace('_', "-").to_lowercase().as_str().into()),
+        (
+            "Name",
+            name.replace('_', "-").to_lowercase().as_str().into(),
+        ),
         ("Namespace", "default".into()),
         ("Service", "Helm".into()),
         ("Revision", Value::count(1)),
@@ -139,7 +177,11 @@ fn built_in_objects(scene: Scene, name: &str) -> Map {
         ("Release", map(&release)),
         (
             "Capabilities",
-            map(&[("KubeVersion", kubernetes), ("HelmVersion", helm), ("APIVersions", Value::from_iter([]))]),
+            map(&[
+                ("KubeVersion", kubernetes),
+                ("HelmVersion", helm),
+                ("APIVersions", Value::from_iter([])),
+            ]),
         ),
     ])
 }
@@ -160,12 +202,26 @@ impl Renderer<'_, '_> {
     ) -> Value {
         let (scene, root, subcharts) = (self.drafts.scene, shared.copy(), Map::default());
         for subchart in &chart.subcharts {
-            let place = (&*format!("{name}/charts/{}", subchart.name), is_enabled && subchart.is_enabled(values));
-            subcharts.set(&subchart.name, self.prepare(subchart, &values.get(&subchart.name), shared, place, pages));
+            let place = (
+                &*format!("{name}/charts/{}", subchart.name),
+                is_enabled && subchart.is_enabled(values),
+            );
+            subcharts.set(
+                &subchart.name,
+                self.prepare(subchart, &values.get(&subchart.name), shared, place, pages),
+            );
         }
-        for dependency in chart.remote.iter().filter(|dependency| is_enabled && chart::is_enabled(dependency, values)) {
-            let name = dependency.get("alias").given().unwrap_or(dependency.get("name"));
-            self.drafts.loose_values(name.text().as_str(), &values.index(&name));
+        for dependency in chart
+            .remote
+            .iter()
+            .filter(|dependency| is_enabled && chart::is_enabled(dependency, values))
+        {
+            let name = dependency
+                .get("alias")
+                .given()
+                .unwrap_or(dependency.get("name"));
+            self.drafts
+                .loose_values(name.text().as_str(), &values.index(&name));
             self.drafts.target.is_complete = false;
         }
         let metadata: Map = chart
@@ -189,7 +245,11 @@ impl Renderer<'_, '_> {
         for file in chart.templates.iter().copied() {
             let own_name = format!(
                 "{name}/templates/{}",
-                scene.tree.path(file).rsplit_once("/templates/").map_or("", |(_, rest)| rest)
+                scene
+                    .tree
+                    .path(file)
+                    .rsplit_once("/templates/")
+                    .map_or("", |(_, rest)| rest)
             );
             if scene.text(file).contains("define")
                 && let Ok(template) = &*self.parsed(file)
@@ -209,7 +269,12 @@ impl Renderer<'_, '_> {
                         ("BasePath", (&*format!("{name}/templates")).into()),
                     ])),
                 );
-                pages.push(Page { file, name: own_name, root: Value::Map(root), is_enabled });
+                pages.push(Page {
+                    file,
+                    name: own_name,
+                    root: Value::Map(root),
+                    is_enabled,
+                });
             } else if scene.text(file).contains(CRONJOB)
                 && let Err(error) = &*self.parsed(file)
             {
@@ -222,31 +287,47 @@ impl Renderer<'_, '_> {
     pub fn render(&mut self, body: &Expr, dot: &Value) -> Traced {
         let variables = Map::of([(".", dot.clone()), ("$", dot.clone())]);
         let (text, result) = eval::captured(self, |renderer| {
-            eval::in_frame(renderer, variables, true, |renderer| eval::eval(renderer, body))
+            eval::in_frame(renderer, variables, true, |renderer| {
+                eval::eval(renderer, body)
+            })
         });
-        if self.machine.budget.spent().is_some() && text.is_empty() { result.text() } else { text }
+        if self.machine.budget.spent().is_some() && text.is_empty() {
+            result.text()
+        } else {
+            text
+        }
     }
 
     /// Returns the text that the page deploys.
     fn deploy(&mut self, page: &Page) -> Option<Traced> {
-        let (parsed, start, holds_jobs) =
-            (self.parsed(page.file), Span::new(page.file, 0..0), self.drafts.scene.mentions(page.file).cron);
+        let (parsed, start, holds_jobs) = (
+            self.parsed(page.file),
+            Span::new(page.file, 0..0),
+            self.drafts.scene.mentions(page.file).cron,
+        );
         let body = match &*parsed {
             Ok(template) => &template.body,
             Err(error) => {
                 self.drafts.target.is_complete = false;
-                return holds_jobs.then(|| self.drafts.unparsed(page.file, error)).and(None);
+                return holds_jobs
+                    .then(|| self.drafts.unparsed(page.file, error))
+                    .and(None);
             }
         };
         // One template's excess must not cost the others their answer, unless it goes on.
-        if self.machine.budget.spent().is_some() && (!holds_jobs || self.drafts.problem_count() > 2) {
+        if self.machine.budget.spent().is_some() && (!holds_jobs || self.drafts.problem_count() > 2)
+        {
             return None;
         }
         self.machine = Machine::new(Language::GoTemplate);
         self.has_skipped_a_job = false;
         let source = self.drafts.scene.text(page.file);
         let is_other_resource = source.contains("\nkind: ") && !source.contains("CronJob");
-        self.job_mark = if is_other_resource && source.contains(SCHEDULE_KEY) { SCHEDULE_KEY } else { CRONJOB };
+        self.job_mark = if is_other_resource && source.contains(SCHEDULE_KEY) {
+            SCHEDULE_KEY
+        } else {
+            CRONJOB
+        };
         let text = self.render(body, &page.root).with_lone_holes_as_lines();
         if self.machine.budget.spent().is_some() {
             self.drafts.report_spent(&self.machine.budget, start);
@@ -259,7 +340,11 @@ impl Renderer<'_, '_> {
             let mark = self.job_mark;
             // An operator's resource may be deployed with only its schedule left out.
             let is_whole = |document: &Traced| mark == CRONJOB || document.as_str().contains(mark);
-            let known = foldhash::HashSet::from_iter(documents(&text).filter(is_whole).filter_map(|it| kind_of(&it)));
+            let known = foldhash::HashSet::from_iter(
+                documents(&text)
+                    .filter(is_whole)
+                    .filter_map(|it| kind_of(&it)),
+            );
             documents(&forced)
                 .filter(is_whole)
                 .filter(|document| kind_of(document).is_some_and(|kind| !known.contains(&kind)))
@@ -271,11 +356,19 @@ impl Renderer<'_, '_> {
     fn add(&mut self, page: &Page, text: &Traced, is_deployed: bool) {
         let mentions = Mentions::in_bytes(text.as_str().as_bytes());
         if mentions.cron || mentions.fields || text.as_str().contains(SCHEDULE_KEY) {
-            let declared =
-                Declared { fate: if is_deployed { Fate::Active } else { Fate::SWITCHED_OFF }, ..Declared::default() };
-            self.drafts.manifest(&declared, page.file, &page.name, text.clone());
+            let declared = Declared {
+                fate: if is_deployed {
+                    Fate::Active
+                } else {
+                    Fate::SWITCHED_OFF
+                },
+                ..Declared::default()
+            };
+            self.drafts
+                .manifest(&declared, page.file, &page.name, text.clone());
             let count = self.drafts.len();
-            for document in documents(text).filter(|document| !document.as_str().contains(CRONJOB)) {
+            for document in documents(text).filter(|document| !document.as_str().contains(CRONJOB))
+            {
                 super::own_schedulers::read(&mut self.drafts, &document);
             }
             if !is_deployed {
@@ -286,7 +379,9 @@ impl Renderer<'_, '_> {
 }
 
 fn documents(text: &Traced) -> impl Iterator<Item = Traced> {
-    text.as_str().split("\n---").map(|document| text.part(document))
+    text.as_str()
+        .split("\n---")
+        .map(|document| text.part(document))
 }
 
 /// Where the `kind` of a document was written.

@@ -25,15 +25,25 @@ const SUPERVISORS: [&str; 12] = [
 /// A mode as `chmod` takes it, applied to the present one. `None` where the result is not known.
 fn changed_mode(mode: Option<u32>, change: &str) -> Option<u32> {
     u32::from_str_radix(change, 8).ok().or_else(|| {
-        let (who, rights) = change.split_once(['+', '-']).filter(|_| !change.contains([',', '=']))?;
+        let (who, rights) = change
+            .split_once(['+', '-'])
+            .filter(|_| !change.contains([',', '=']))?;
         let bits = |letters: &str, table: &[(char, u32)]| {
-            table.iter().filter(|(letter, _)| letters.contains(*letter)).map(|(_, bits)| bits).sum::<u32>()
+            table
+                .iter()
+                .filter(|(letter, _)| letters.contains(*letter))
+                .map(|(_, bits)| bits)
+                .sum::<u32>()
         };
         let classes = Some(bits(who, &[('u', 0o700), ('g', 0o070), ('o', 0o007)]))
             .filter(|classes| *classes > 0)
             .unwrap_or(0o777);
         let chosen = classes & bits(rights, &[('r', 0o444), ('w', 0o222), ('x', 0o111)]);
-        Some(if change.contains('+') { mode.unwrap_or(0o644) | chosen } else { mode? & !chosen })
+        Some(if change.contains('+') {
+            mode.unwrap_or(0o644) | chosen
+        } else {
+            mode? & !chosen
+        })
     })
 }
 
@@ -42,16 +52,33 @@ impl Setup<'_, '_> {
     pub(super) fn perform(&mut self, step: &Step, piped: Option<Traced>) -> Option<Traced> {
         let call = step.call;
         let arguments = Vec::from_iter(call.arguments().iter().map(|word| self.word(step, word)));
-        let operands = Vec::from_iter(arguments.iter().filter(|word| !word.as_str().starts_with('-')).cloned());
-        let has = |options: &[&str]| arguments.iter().any(|word| options.contains(&word.as_str()));
+        let operands = Vec::from_iter(
+            arguments
+                .iter()
+                .filter(|word| !word.as_str().starts_with('-'))
+                .cloned(),
+        );
+        let has = |options: &[&str]| {
+            arguments
+                .iter()
+                .any(|word| options.contains(&word.as_str()))
+        };
         let input = self.input(step).or(piped);
         match call.name {
             "" | "export" | "local" | "readonly" | "declare" if !has(&["-p"]) => self.assign(step),
-            "echo" => return Some(echo(&arguments, step.command.launch == Launch::Shell(Shell::Dash))),
+            "echo" => {
+                return Some(echo(
+                    &arguments,
+                    step.command.launch == Launch::Shell(Shell::Dash),
+                ));
+            }
             "printf" => return printf(&arguments, &mut self.budget),
             "cat" if operands.is_empty() => return input,
             "cat" => {
-                let files = call.arguments().iter().filter(|word| !word.raw().starts_with('-'));
+                let files = call
+                    .arguments()
+                    .iter()
+                    .filter(|word| !word.raw().starts_with('-'));
                 return files
                     .map(|word| self.read(step, word))
                     .collect::<Option<Vec<_>>>()
@@ -59,17 +86,26 @@ impl Setup<'_, '_> {
             }
             "grep" | "sort" | "uniq" => return input,
             "envsubst" => return input.map(|text| self.expand(&text, true)),
-            "tee" => {
-                operands.iter().for_each(|name| self.write(step, name.clone(), has(&["-a", "--append"]), input.clone()))
-            }
+            "tee" => operands.iter().for_each(|name| {
+                self.write(step, name.clone(), has(&["-a", "--append"]), input.clone())
+            }),
             "crontab" if has(&["-l"]) => return Some(Traced::default()),
             "crontab" if !has(&["-r", "-e"]) => self.crontab(step, &arguments, input),
-            "cd" | "pushd" => self.directory = operands.first().map_or(String::new(), |name| self.absolute(name)),
-            "cp" | "mv" | "ln" | "install" => self.copy(call.name, &arguments),
-            "rm" | "sed" | "dos2unix" | "chmod" | "chown" => self.change(call.name, &arguments, &operands),
-            "apk" | "apt-get" | "apt" | "yum" | "dnf" | "microdnf" => {
-                self.packages.extend(operands.iter().map(|name| name.as_str().into()).chain([call.name.into()]))
+            "cd" | "pushd" => {
+                self.directory = operands
+                    .first()
+                    .map_or(String::new(), |name| self.absolute(name))
             }
+            "cp" | "mv" | "ln" | "install" => self.copy(call.name, &arguments),
+            "rm" | "sed" | "dos2unix" | "chmod" | "chown" => {
+                self.change(call.name, &arguments, &operands)
+            }
+            "apk" | "apt-get" | "apt" | "yum" | "dnf" | "microdnf" => self.packages.extend(
+                operands
+                    .iter()
+                    .map(|name| name.as_str().into())
+                    .chain([call.name.into()]),
+            ),
             "printenv" | "env" | "export" | "declare" | "set" => {
                 self.image.saves_environment |= call.operator() == "|" || !call.redirects.is_empty()
             }
@@ -84,7 +120,11 @@ impl Setup<'_, '_> {
 
     /// What a program reads from the file that a word names, or from its `<(...)`.
     fn read(&mut self, step: &Step, word: &Word) -> Option<Traced> {
-        match word.raw().strip_prefix("<(").and_then(|rest| rest.strip_suffix(')')) {
+        match word
+            .raw()
+            .strip_prefix("<(")
+            .and_then(|rest| rest.strip_suffix(')'))
+        {
             Some(inner) => self.printed_by(&step.script.part(inner)),
             None => {
                 let name = self.word(step, word);
@@ -94,10 +134,19 @@ impl Setup<'_, '_> {
     }
 
     fn input(&mut self, step: &Step) -> Option<Traced> {
-        let redirect = step.call.redirects.iter().rfind(|redirect| redirect.operator.value.starts_with('<'))?;
-        let (target, is_quoted) =
-            (self.word(step, &redirect.target), redirect.target.raw().contains(['\'', '"', '\\']));
-        match redirect.document.map(|document| step.script.part(document.value)) {
+        let redirect = step
+            .call
+            .redirects
+            .iter()
+            .rfind(|redirect| redirect.operator.value.starts_with('<'))?;
+        let (target, is_quoted) = (
+            self.word(step, &redirect.target),
+            redirect.target.raw().contains(['\'', '"', '\\']),
+        );
+        match redirect
+            .document
+            .map(|document| step.script.part(document.value))
+        {
             Some(document) => Some(if is_quoted {
                 document.quoted_as(crate::text::Quoting::Block)
             } else {
@@ -115,7 +164,12 @@ impl Setup<'_, '_> {
             match step.is_conditional && self.variables.contains_key(name) {
                 true => self.variables.insert(
                     name.into(),
-                    crate::lang::Value::unknown(name, "a condition in the script decides it", value.span()).text(),
+                    crate::lang::Value::unknown(
+                        name,
+                        "a condition in the script decides it",
+                        value.span(),
+                    )
+                    .text(),
                 ),
                 false => self.variables.insert(name.into(), value),
             };
@@ -123,7 +177,10 @@ impl Setup<'_, '_> {
     }
 
     fn crontab(&mut self, step: &Step, arguments: &[Traced], input: Option<Traced>) {
-        let named = arguments.iter().position(|word| word.as_str() == "-u").map(|at| at + 1);
+        let named = arguments
+            .iter()
+            .position(|word| word.as_str() == "-u")
+            .map(|at| at + 1);
         let switched = step
             .call
             .wrapped_by()
@@ -132,82 +189,148 @@ impl Setup<'_, '_> {
         let user = named
             .and_then(|at| arguments.get(at).cloned())
             .or(switched)
-            .map_or(self.user.clone(), |user| (!user.has_hole()).then(|| user.as_str().into()));
-        let is_file = |(at, word): &(usize, &Traced)| Some(*at) != named && !word.as_str().starts_with('-');
-        let name = arguments.iter().enumerate().find(is_file).map(|(_, word)| word);
-        let Some(table) = name.map_or(input, |name| self.content(name)) else { return };
+            .map_or(self.user.clone(), |user| {
+                (!user.has_hole()).then(|| user.as_str().into())
+            });
+        let is_file =
+            |(at, word): &(usize, &Traced)| Some(*at) != named && !word.as_str().starts_with('-');
+        let name = arguments
+            .iter()
+            .enumerate()
+            .find(is_file)
+            .map(|(_, word)| word);
+        let Some(table) = name.map_or(input, |name| self.content(name)) else {
+            return;
+        };
         let (text, lists) = (
             step.script.as_str(),
-            step.command.calls.iter().any(|call| call.name == "crontab" && call.has_argument(&["-l"])),
+            step.command
+                .calls
+                .iter()
+                .any(|call| call.name == "crontab" && call.has_argument(&["-l"])),
         );
         if self.is_starting
             && lists
             && name.is_none()
             && !step.is_conditional
-            && !["grep", "sort", "uniq", "crontab -r"].iter().any(|guard| text.contains(guard))
+            && !["grep", "sort", "uniq", "crontab -r"]
+                .iter()
+                .any(|guard| text.contains(guard))
         {
             self.report_appended(step.span());
         }
-        self.install(table, name, user, Place::Installed, declared_if(step.is_conditional));
+        self.install(
+            table,
+            name,
+            user,
+            Place::Installed,
+            declared_if(step.is_conditional),
+        );
     }
 
     fn copy(&mut self, program: &str, arguments: &[Traced]) {
-        let value_of =
-            |option: &str| arguments.windows(2).find(|pair| pair[0].as_str() == option).map(|pair| pair[1].as_str());
+        let value_of = |option: &str| {
+            arguments
+                .windows(2)
+                .find(|pair| pair[0].as_str() == option)
+                .map(|pair| pair[1].as_str())
+        };
         let [.., from, to] = arguments else { return };
         let into_directory = to.as_str().ends_with('/')
-            || ["cron.", "crontabs", "bin"].iter().any(|start| path::name(to.as_str()).starts_with(start));
-        let copies = Vec::from_iter(self.matching(from, false).map(|(own, file)| (own.clone(), file.clone())));
+            || ["cron.", "crontabs", "bin"]
+                .iter()
+                .any(|start| path::name(to.as_str()).starts_with(start));
+        let copies = Vec::from_iter(
+            self.matching(from, false)
+                .map(|(own, file)| (own.clone(), file.clone())),
+        );
         for (own, mut file) in copies {
-            file.spec.path =
-                if into_directory { to.between("", &format!("/{}", path::name(&own))) } else { to.clone() };
+            file.spec.path = if into_directory {
+                to.between("", &format!("/{}", path::name(&own)))
+            } else {
+                to.clone()
+            };
             if program == "install" {
                 file.spec.mode = changed_mode(None, value_of("-m").unwrap_or("755"));
             } else if program == "mv" {
                 self.files.remove(&own);
             }
-            file.spec.owner = if program == "mv" { file.spec.owner } else { self.user.clone() };
+            file.spec.owner = if program == "mv" {
+                file.spec.owner
+            } else {
+                self.user.clone()
+            };
             if !self.budget.steps(10) || file.text().is_some_and(|text| !self.budget.copy(text)) {
                 break;
             }
-            self.put(File { is_fresh: self.is_starting, ..file });
+            self.put(File {
+                is_fresh: self.is_starting,
+                ..file
+            });
         }
     }
 
     fn change(&mut self, program: &str, arguments: &[Traced], operands: &[Traced]) {
         let has_option = |letters: &[char]| {
-            arguments.iter().any(|word| word.as_str().starts_with('-') && word.as_str().contains(letters))
+            arguments
+                .iter()
+                .any(|word| word.as_str().starts_with('-') && word.as_str().contains(letters))
         };
-        let (setting, is_starting) = (operands.first().map_or("", Traced::as_str), self.is_starting);
-        self.image.clears_reboot_marker |= operands.iter().any(|name| name.as_str().contains("run/crond."));
-        self.image.is_setuid |=
-            program == "chmod" && (setting.contains('s') || (setting.len() == 4 && !setting.starts_with('0')));
+        let (setting, is_starting) = (
+            operands.first().map_or("", Traced::as_str),
+            self.is_starting,
+        );
+        self.image.clears_reboot_marker |= operands
+            .iter()
+            .any(|name| name.as_str().contains("run/crond."));
+        self.image.is_setuid |= program == "chmod"
+            && (setting.contains('s') || (setting.len() == 4 && !setting.starts_with('0')));
         let (is_recursive, mut removed) = (has_option(&['R', 'r']), Vec::new());
-        for name in operands.iter().filter(|_| program != "sed" || has_option(&['i'])) {
+        for name in operands
+            .iter()
+            .filter(|_| program != "sed" || has_option(&['i']))
+        {
             let table = self.content(name);
             for (own, file) in self.matching(name, is_recursive) {
                 match program {
                     "rm" => removed.push(own.clone()),
                     "chmod" => file.spec.mode = changed_mode(file.spec.mode, setting),
                     "chown" => {
-                        file.spec.owner =
-                            setting.split([':', '.']).next().filter(|owner| !owner.is_empty()).map(Into::into)
+                        file.spec.owner = setting
+                            .split([':', '.'])
+                            .next()
+                            .filter(|owner| !owner.is_empty())
+                            .map(Into::into)
                     }
                     // Deleting lines and mending line ends leave the other jobs as they are.
-                    _ if program == "dos2unix" || setting.contains(r"\r") || setting.ends_with("/d") => {
-                        table
-                            .iter()
-                            .for_each(|text| file.content = Content::Text(text.replace("\r", &Traced::default())));
+                    _ if program == "dos2unix"
+                        || setting.contains(r"\r")
+                        || setting.ends_with("/d") =>
+                    {
+                        table.iter().for_each(|text| {
+                            file.content = Content::Text(text.replace("\r", &Traced::default()))
+                        });
                     }
                     _ => file.content = Content::Unknown,
                 }
                 file.is_fresh |= is_starting && program == "sed";
             }
-            if is_starting && matches!(program, "rm" | "sed") && self.drafts.kind_at(name).is_some() && table.is_none()
+            if is_starting
+                && matches!(program, "rm" | "sed")
+                && self.drafts.kind_at(name).is_some()
+                && table.is_none()
             {
-                let spec =
-                    crate::read::deploy::FileSpec { path: name.clone(), is_fragment: true, ..Default::default() };
-                self.put(File { spec, content: Content::Unknown, declared: Default::default(), is_fresh: true });
+                let spec = crate::read::deploy::FileSpec {
+                    path: name.clone(),
+                    is_fragment: true,
+                    ..Default::default()
+                };
+                self.put(File {
+                    spec,
+                    content: Content::Unknown,
+                    declared: Default::default(),
+                    is_fresh: true,
+                });
             }
         }
         for own in removed {
@@ -223,19 +346,28 @@ impl Setup<'_, '_> {
     /// Any other command: a daemon, a script of the image, or something that is not known.
     fn start(&mut self, step: &Step, operands: &[Traced]) {
         let (call, first) = (step.call, operands.first().map_or("", Traced::as_str));
-        let Some(program) = call.program().map(|word| self.word(step, word)) else { return };
-        let is_by_service =
-            matches!(call.name, "service" | "systemctl" | "rc-service") || program.as_str().starts_with("/etc/init.d/");
+        let Some(program) = call.program().map(|word| self.word(step, word)) else {
+            return;
+        };
+        let is_by_service = matches!(call.name, "service" | "systemctl" | "rc-service")
+            || program.as_str().starts_with("/etc/init.d/");
         let names_daemon = |name: &str| matches!(name, "cron" | "crond");
         if let ("supercronic", Some(name)) = (call.name, operands.last()) {
-            self.content(name)
-                .into_iter()
-                .for_each(|table| self.install(table, Some(name), None, Place::Supercronic, Default::default()));
+            self.content(name).into_iter().for_each(|table| {
+                self.install(
+                    table,
+                    Some(name),
+                    None,
+                    Place::Supercronic,
+                    Default::default(),
+                )
+            });
             self.drafts.target.daemon = Some(&crate::schedule::dialect::SUPERCRONIC);
         }
         if names_daemon(call.name)
             || call.name == "supercronic"
-            || ((is_by_service || call.name == "busybox") && operands.iter().any(|word| names_daemon(word.as_str())))
+            || ((is_by_service || call.name == "busybox")
+                && operands.iter().any(|word| names_daemon(word.as_str())))
         {
             let slot = match () {
                 _ if !self.is_starting => &mut self.image.build_start,
@@ -256,12 +388,23 @@ impl Setup<'_, '_> {
             } else {
                 Some(first.into()).filter(|user: &String| !user.contains(' '))
             };
-            self.run(&script, if call.name == "sh" { self.sh } else { Shell::named(call.name) });
+            self.run(
+                &script,
+                if call.name == "sh" {
+                    self.sh
+                } else {
+                    Shell::named(call.name)
+                },
+            );
             self.user = outer;
         } else {
             let is_argument = call.is(Trait::Shell) || matches!(call.name, "." | "source");
             self.run_file(
-                if is_argument { operands.first().unwrap_or(&program) } else { &program },
+                if is_argument {
+                    operands.first().unwrap_or(&program)
+                } else {
+                    &program
+                },
                 is_argument,
                 call.is(Trait::Interpreter),
             );
@@ -270,14 +413,31 @@ impl Setup<'_, '_> {
     }
 
     fn run_file(&mut self, name: &Traced, is_shell: bool, is_interpreter: bool) {
-        let on_path = || ["/usr/local/bin/", "/usr/bin/", "/bin/"].map(|directory| name.between(directory, ""));
-        let text = self.content(name).or_else(|| on_path().iter().find_map(|name| self.content(name)));
-        let shebang =
-            text.as_ref().and_then(|text| text.as_str().lines().next()?.strip_prefix("#!")).unwrap_or_default();
-        match text.as_ref().filter(|_| is_shell || shebang.trim_end().ends_with("sh") || shebang.contains("sh ")) {
-            Some(script) => self.run(script, if shebang.contains("bash") { Shell::Bash } else { Shell::Unknown }),
+        let on_path = || {
+            ["/usr/local/bin/", "/usr/bin/", "/bin/"].map(|directory| name.between(directory, ""))
+        };
+        let text = self
+            .content(name)
+            .or_else(|| on_path().iter().find_map(|name| self.content(name)));
+        let shebang = text
+            .as_ref()
+            .and_then(|text| text.as_str().lines().next()?.strip_prefix("#!"))
+            .unwrap_or_default();
+        match text
+            .as_ref()
+            .filter(|_| is_shell || shebang.trim_end().ends_with("sh") || shebang.contains("sh "))
+        {
+            Some(script) => self.run(
+                script,
+                if shebang.contains("bash") {
+                    Shell::Bash
+                } else {
+                    Shell::Unknown
+                },
+            ),
             None => {
-                self.is_opaque |= self.is_starting && (is_shell || (!is_interpreter && name.as_str().ends_with(".sh")))
+                self.is_opaque |= self.is_starting
+                    && (is_shell || (!is_interpreter && name.as_str().ends_with(".sh")))
             }
         }
     }

@@ -15,14 +15,20 @@ fn enclosed(text: &str, opener: u8, closer: u8) -> usize {
         depth += i32::from(byte == opener) - i32::from(byte == closer);
         depth == 0
     };
-    text.bytes().position(closes).map_or(text.len(), |at| at + 1)
+    text.bytes()
+        .position(closes)
+        .map_or(text.len(), |at| at + 1)
 }
 
 impl Setup<'_, '_> {
     /// In a here-document, quotes are ordinary characters.
     pub fn expand(&mut self, word: &Traced, is_document: bool) -> Traced {
-        let (text, mut expanded, mut quote, mut at) =
-            (word.as_str(), Traced::default(), is_document.then_some('\n'), 0);
+        let (text, mut expanded, mut quote, mut at) = (
+            word.as_str(),
+            Traced::default(),
+            is_document.then_some('\n'),
+            0,
+        );
         while let Some(c) = text[at..].chars().next() {
             let (rest, quoting) = (
                 &text[at..],
@@ -34,7 +40,8 @@ impl Setup<'_, '_> {
                     Quoting::Block
                 },
             );
-            let is_escaped = |next: char| quote.is_none() || "$`\\\n".contains(next) || Some(next) == quote;
+            let is_escaped =
+                |next: char| quote.is_none() || "$`\\\n".contains(next) || Some(next) == quote;
             at += match (c, rest[c.len_utf8()..].chars().next()) {
                 ('\'' | '"', _) if quote.is_none() || quote == Some(c) => {
                     quote = quote.xor(Some(c));
@@ -42,16 +49,22 @@ impl Setup<'_, '_> {
                 }
                 ('\\', Some(next)) if quote != Some('\'') && is_escaped(next) => {
                     expanded.push(
-                        &word.slice(at + 1..at + 1 + if next == '\n' { 0 } else { next.len_utf8() }).quoted_as(quoting),
+                        &word
+                            .slice(at + 1..at + 1 + if next == '\n' { 0 } else { next.len_utf8() })
+                            .quoted_as(quoting),
                     );
                     1 + next.len_utf8()
                 }
                 ('$' | '`', Some(next))
-                    if quote != Some('\'') && (c == '`' || next.is_ascii_alphanumeric() || "_{(@".contains(next)) =>
+                    if quote != Some('\'')
+                        && (c == '`' || next.is_ascii_alphanumeric() || "_{(@".contains(next)) =>
                 {
                     let (length, value) = self.substitute(word, rest);
-                    if !self.budget.copy(&value) || !self.budget.may_grow(expanded.len() + value.len()) {
-                        return Value::unknown("", "evaluating it exceeds a limit", word.span()).text();
+                    if !self.budget.copy(&value)
+                        || !self.budget.may_grow(expanded.len() + value.len())
+                    {
+                        return Value::unknown("", "evaluating it exceeds a limit", word.span())
+                            .text();
                     }
                     expanded.push(&value);
                     length
@@ -72,23 +85,35 @@ impl Setup<'_, '_> {
 
     /// How long the substitution at the start of `rest` is, and its value.
     fn substitute(&mut self, word: &Traced, rest: &str) -> (usize, Traced) {
-        let name_length =
-            |text: &str| text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+        let name_length = |text: &str| {
+            text.bytes()
+                .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+                .count()
+        };
         let (length, inner) = match rest.as_bytes()[..2] {
             [b'`', _] => (rest[1..].find('`').map_or(rest.len(), |at| at + 2), ""),
             [_, b'('] => (1 + enclosed(&rest[1..], b'(', b')'), ""),
             [_, b'{'] => Some(1 + enclosed(&rest[1..], b'{', b'}'))
                 .map(|length| (length, rest[2..length].trim_end_matches('}')))
                 .unwrap_or_default(),
-            _ => Some(1 + name_length(&rest[1..]).max(1)).map(|length| (length, &rest[1..length])).unwrap_or_default(),
+            _ => Some(1 + name_length(&rest[1..]).max(1))
+                .map(|length| (length, &rest[1..length]))
+                .unwrap_or_default(),
         };
         let (name, operation) = inner.split_at(name_length(inner));
-        let default =
-            operation.trim_start_matches(':').strip_prefix(['-', '=']).filter(|default| !default.contains(['$', '`']));
+        let default = operation
+            .trim_start_matches(':')
+            .strip_prefix(['-', '='])
+            .filter(|default| !default.contains(['$', '`']));
         let value = match (self.variables.get(name), default) {
             (Some(value), _) if operation.is_empty() || default.is_some() => value.clone(),
             (None, Some(default)) if !default.is_empty() => self.expand(&word.part(default), false),
-            _ => Value::unknown(&rest[..length], AT_RUN_TIME, word.part(&rest[..length]).span()).text(),
+            _ => Value::unknown(
+                &rest[..length],
+                AT_RUN_TIME,
+                word.part(&rest[..length]).span(),
+            )
+            .text(),
         };
         if is_secret_name(name) {
             self.drafts.scene.tree.mark_secret(&value);
@@ -98,32 +123,42 @@ impl Setup<'_, '_> {
 }
 
 fn unescaped(text: &Traced) -> Traced {
-    let parts = text
-        .as_str()
-        .split(r"\\")
-        .map(|part| text.part(part).replace(r"\n", &Traced::glue("\n")).replace(r"\t", &Traced::glue("\t")));
+    let parts = text.as_str().split(r"\\").map(|part| {
+        text.part(part)
+            .replace(r"\n", &Traced::glue("\n"))
+            .replace(r"\t", &Traced::glue("\t"))
+    });
     Traced::join(&Vec::from_iter(parts), &Traced::glue(r"\"))
 }
 
 /// dash's `echo` knows no `-e` and prints it.
 pub fn echo(arguments: &[Traced], is_dash: bool) -> Traced {
-    let is_option =
-        |word: &&Traced| word.as_str() == "-n" || (!is_dash && matches!(word.as_str(), "-e" | "-ne" | "-en"));
+    let is_option = |word: &&Traced| {
+        word.as_str() == "-n" || (!is_dash && matches!(word.as_str(), "-e" | "-ne" | "-en"))
+    };
     let (options, words) = arguments.split_at(arguments.iter().take_while(is_option).count());
     let ends_line = options.iter().all(|option| !option.as_str().contains('n'));
-    unescaped(&Traced::join(words, &Traced::glue(" "))).between("", if ends_line { "\n" } else { "" })
+    unescaped(&Traced::join(words, &Traced::glue(" ")))
+        .between("", if ends_line { "\n" } else { "" })
 }
 
 pub fn printf(arguments: &[Traced], budget: &mut Budget) -> Option<Traced> {
     let (format, values) = arguments.split_first()?;
-    let (format, mut values, mut printed) = (unescaped(format), values.iter().peekable(), Traced::default());
+    let (format, mut values, mut printed) = (
+        unescaped(format),
+        values.iter().peekable(),
+        Traced::default(),
+    );
     loop {
         let mut rest = format.as_str();
         while let Some((before, after)) = rest.split_once('%') {
             printed.push(&format.part(before));
             match after.as_bytes().first()? {
                 b'%' => printed.push(&format.part(&after[..1])),
-                b's' | b'd' | b'b' => values.next().into_iter().for_each(|value| printed.push(value)),
+                b's' | b'd' | b'b' => values
+                    .next()
+                    .into_iter()
+                    .for_each(|value| printed.push(value)),
                 _ => return None,
             }
             rest = &after[1..];

@@ -23,7 +23,11 @@ pub struct File {
 
 impl File {
     pub(super) fn text(&self) -> Option<&Traced> {
-        if let Content::Text(text) = &self.content { Some(text) } else { None }
+        if let Content::Text(text) = &self.content {
+            Some(text)
+        } else {
+            None
+        }
     }
 }
 
@@ -38,8 +42,10 @@ impl Setup<'_, '_> {
         }
         let is_conditional = file.declared.condition != Default::default();
         // Where a condition decides between two contents, both are judged.
-        if let Some(earlier) =
-            self.files.insert(path::join("", file.spec.path.as_str()), file).filter(|_| is_conditional)
+        if let Some(earlier) = self
+            .files
+            .insert(path::join("", file.spec.path.as_str()), file)
+            .filter(|_| is_conditional)
         {
             self.deploy(earlier);
         }
@@ -55,21 +61,33 @@ impl Setup<'_, '_> {
     }
 
     /// Says whether the redirections take the output.
-    pub(super) fn redirect(&mut self, step: &Step, redirects: &[Redirect], printed: &Option<Traced>) -> bool {
-        let Some(redirect) =
-            redirects.iter().rfind(|redirect| matches!(redirect.operator.value, ">" | ">>" | "1>" | "1>>" | ">|"))
+    pub(super) fn redirect(
+        &mut self,
+        step: &Step,
+        redirects: &[Redirect],
+        printed: &Option<Traced>,
+    ) -> bool {
+        let Some(redirect) = redirects
+            .iter()
+            .rfind(|redirect| matches!(redirect.operator.value, ">" | ">>" | "1>" | "1>>" | ">|"))
         else {
             return false;
         };
         let name = self.expand(&step.script.part(redirect.target.raw()), false);
-        self.write(step, name, redirect.operator.value.ends_with(">>"), printed.clone());
+        self.write(
+            step,
+            name,
+            redirect.operator.value.ends_with(">>"),
+            printed.clone(),
+        );
         true
     }
 
     pub(super) fn write(&mut self, step: &Step, name: Traced, appends: bool, text: Option<Traced>) {
         self.image.saves_environment |= name.as_str() == "/etc/environment";
         let known = self.files.get(&self.absolute(&name)).cloned();
-        let is_fresh = self.is_starting && (!appends || known.as_ref().is_some_and(|file| file.is_fresh));
+        let is_fresh =
+            self.is_starting && (!appends || known.as_ref().is_some_and(|file| file.is_fresh));
         if self.is_starting
             && !is_fresh
             && !step.is_conditional
@@ -78,11 +96,14 @@ impl Setup<'_, '_> {
         {
             self.report_appended(step.span());
         }
-        let spec = known
-            .as_ref()
-            .map_or(FileSpec { is_fragment: appends, owner: self.user.clone(), ..FileSpec::default() }, |file| {
-                file.spec.clone()
-            });
+        let spec = known.as_ref().map_or(
+            FileSpec {
+                is_fragment: appends,
+                owner: self.user.clone(),
+                ..FileSpec::default()
+            },
+            |file| file.spec.clone(),
+        );
         let (content, declared) = match (text, known.filter(|_| appends)) {
             (Some(text), Some(file)) => {
                 let mut whole = self.content(&name).unwrap_or_default();
@@ -90,14 +111,26 @@ impl Setup<'_, '_> {
                     &text,
                     0..text.len(),
                     None,
-                    if step.is_conditional { Branch::First } else { Branch::Always },
+                    if step.is_conditional {
+                        Branch::First
+                    } else {
+                        Branch::Always
+                    },
                 );
                 (Content::Text(whole), file.declared)
             }
             (None, Some(file)) => (file.content, file.declared),
-            (text, None) => (text.map_or(Content::Unknown, Content::Text), declared_if(step.is_conditional)),
+            (text, None) => (
+                text.map_or(Content::Unknown, Content::Text),
+                declared_if(step.is_conditional),
+            ),
         };
-        self.put(File { spec: FileSpec { path: name, ..spec }, content, declared, is_fresh });
+        self.put(File {
+            spec: FileSpec { path: name, ..spec },
+            content,
+            declared,
+            is_fresh,
+        });
     }
 
     pub(super) fn report_appended(&mut self, span: Span) {
@@ -105,18 +138,28 @@ impl Setup<'_, '_> {
             "each start of the container adds this job again, so after a restart it runs twice, and then three times",
         )
         .help("write a file of its own with `>`, such as one in `/etc/cron.d`");
-        self.drafts.problem(ProblemKind::AppendedOnEachStart, Severity::Warning, span, detail);
+        self.drafts.problem(
+            ProblemKind::AppendedOnEachStart,
+            Severity::Warning,
+            span,
+            detail,
+        );
     }
 
     /// The files at or below a path, which may hold `*`.
-    pub(super) fn matching(&mut self, name: &Traced, is_recursive: bool) -> impl Iterator<Item = (&String, &mut File)> {
+    pub(super) fn matching(
+        &mut self,
+        name: &Traced,
+        is_recursive: bool,
+    ) -> impl Iterator<Item = (&String, &mut File)> {
         let pattern = self.absolute(name);
         self.budget.steps(self.files.len() / 50);
-        let is_meant =
-            move |own: &str| own == pattern || (pattern.contains(['*', '?']) && path::matches(&pattern, own));
-        self.files
-            .iter_mut()
-            .filter(move |(own, _)| is_meant(own) || (is_recursive && path::ancestors(own).any(&is_meant)))
+        let is_meant = move |own: &str| {
+            own == pattern || (pattern.contains(['*', '?']) && path::matches(&pattern, own))
+        };
+        self.files.iter_mut().filter(move |(own, _)| {
+            is_meant(own) || (is_recursive && path::ancestors(own).any(&is_meant))
+        })
     }
 
     /// Installs a table for a user, or for the program that reads `place`.
@@ -138,37 +181,79 @@ impl Setup<'_, '_> {
             .and_then(|file| self.drafts.kind_at(&file.spec.path))
             .is_some_and(|kind| kind.is_in(Place::CronD));
         let (place, name) = match user {
-            _ if lies_in_cron_d && place == Place::Installed => (Place::Elsewhere, "crontab".into()),
-            Some(user) if place == Place::Installed => (Place::Spool, format!("/var/spool/cron/crontabs/{user}")),
+            _ if lies_in_cron_d && place == Place::Installed => {
+                (Place::Elsewhere, "crontab".into())
+            }
+            Some(user) if place == Place::Installed => {
+                (Place::Spool, format!("/var/spool/cron/crontabs/{user}"))
+            }
             _ => (place, "crontab".into()),
         };
         let declared = file.as_ref().map_or(declared, |file| file.declared.clone());
         if !table.as_str().trim().is_empty() {
-            self.drafts.add(&declared, FileKind::Crontab(place), &name, table);
+            self.drafts
+                .add(&declared, FileKind::Crontab(place), &name, table);
         }
     }
 
     /// For an image whose only scheduler is supercronic, which reads a table the same wherever it lies.
     pub fn leave_tables_to_supercronic(&mut self) {
-        let is_table = |file: &&File| matches!(self.drafts.kind_at(&file.spec.path), Some(FileKind::Crontab(_)));
-        for name in Vec::from_iter(self.files.values().filter(is_table).map(|file| file.spec.path.clone())) {
+        let is_table = |file: &&File| {
+            matches!(
+                self.drafts.kind_at(&file.spec.path),
+                Some(FileKind::Crontab(_))
+            )
+        };
+        for name in Vec::from_iter(
+            self.files
+                .values()
+                .filter(is_table)
+                .map(|file| file.spec.path.clone()),
+        ) {
             if let Some(table) = self.content(&name) {
-                self.install(table, Some(&name), None, Place::Supercronic, Declared::default());
+                self.install(
+                    table,
+                    Some(&name),
+                    None,
+                    Place::Supercronic,
+                    Declared::default(),
+                );
             }
         }
         self.drafts.target.daemon = Some(&crate::schedule::dialect::SUPERCRONIC);
     }
 
-    pub(super) fn deploy(&mut self, File { spec, content, declared, .. }: File) {
+    pub(super) fn deploy(
+        &mut self,
+        File {
+            spec,
+            content,
+            declared,
+            ..
+        }: File,
+    ) {
         match content {
-            Content::Copy(source) => self.drafts.copy(&declared, FileSpec { source: Some(source), ..spec }),
+            Content::Copy(source) => self.drafts.copy(
+                &declared,
+                FileSpec {
+                    source: Some(source),
+                    ..spec
+                },
+            ),
             Content::Text(text) => self.drafts.written_file(&declared, spec, text),
             Content::Unknown => {
                 spec.source
                     .filter(|_| self.drafts.kind_at(&spec.path).is_some())
                     .into_iter()
                     .for_each(|source| self.drafts.consume(source));
-                self.drafts.file(&declared, FileSpec { source: None, ..spec }, |_| None);
+                self.drafts.file(
+                    &declared,
+                    FileSpec {
+                        source: None,
+                        ..spec
+                    },
+                    |_| None,
+                );
             }
         }
     }

@@ -50,8 +50,14 @@ struct Step<'c> {
 
 impl Step<'_> {
     fn span(&self) -> Span {
-        let first = self.call.words.first().map_or(0..0, |word| range_in(self.script.as_str(), word.raw()));
-        let last = self.call.words.last().map_or(first.end, |word| range_in(self.script.as_str(), word.raw()).end);
+        let first = self
+            .call
+            .words
+            .first()
+            .map_or(0..0, |word| range_in(self.script.as_str(), word.raw()));
+        let last = self.call.words.last().map_or(first.end, |word| {
+            range_in(self.script.as_str(), word.raw()).end
+        });
         self.script.span_of(first.start..last).unwrap_or_default()
     }
 }
@@ -78,15 +84,24 @@ impl<'d, 's> Setup<'d, 's> {
     pub fn run(&mut self, script: &Traced, shell: Shell) {
         self.is_opaque |= self.depth == DEEPEST_CALL;
         self.depth += 1;
-        let mut rest = if self.depth > DEEPEST_CALL { "" } else { script.as_str() };
+        let mut rest = if self.depth > DEEPEST_CALL {
+            ""
+        } else {
+            script.as_str()
+        };
         for _ in 0..MOST_ERRORS {
             let part = script.part(&script.as_str()[script.len() - rest.len()..]);
-            let command =
-                command::parse_installer(Text::whole(0, part.as_str()), shell, &self.drafts.scene.settings.wrappers);
+            let command = command::parse_installer(
+                Text::whole(0, part.as_str()),
+                shell,
+                &self.drafts.scene.settings.wrappers,
+            );
             self.follow(&part, &command);
             // A template's markup may be no shell, and the lines after it still count.
-            let Some((_, after)) =
-                command.syntax.error.and_then(|(at, _)| rest.get(at.span.start as usize..)?.split_once('\n'))
+            let Some((_, after)) = command
+                .syntax
+                .error
+                .and_then(|(at, _)| rest.get(at.span.start as usize..)?.split_once('\n'))
             else {
                 break;
             };
@@ -96,8 +111,11 @@ impl<'d, 's> Setup<'d, 's> {
     }
 
     fn printed_by(&mut self, script: &Traced) -> Option<Traced> {
-        let command =
-            command::parse(Text::whole(0, script.as_str()), Shell::Bash, &self.drafts.scene.settings.wrappers);
+        let command = command::parse(
+            Text::whole(0, script.as_str()),
+            Shell::Bash,
+            &self.drafts.scene.settings.wrappers,
+        );
         self.depth += 1;
         let printed = (self.depth <= DEEPEST_CALL).then(|| self.follow(script, &command));
         self.depth -= 1;
@@ -116,7 +134,11 @@ impl<'d, 's> Setup<'d, 's> {
                 is_conditional: command.syntax.is_conditional(call.within) || previous == "||",
             };
             let printed = self.perform(&step, piped.take());
-            if !self.budget.steps(10) || !self.budget.text(printed.as_ref().map_or(0, Traced::len) + grouped.len()) {
+            if !self.budget.steps(10)
+                || !self
+                    .budget
+                    .text(printed.as_ref().map_or(0, Traced::len) + grouped.len())
+            {
                 break;
             }
             previous = call.operator();
@@ -130,9 +152,18 @@ impl<'d, 's> Setup<'d, 's> {
                 piped = printed;
             } else if let Some(block) = group(call) {
                 printed.iter().for_each(|text| grouped.push(text));
-                if command.calls.get(index + 1).and_then(group).is_none_or(|next| !std::ptr::eq(next, block)) {
+                if command
+                    .calls
+                    .get(index + 1)
+                    .and_then(group)
+                    .is_none_or(|next| !std::ptr::eq(next, block))
+                {
                     let text = Some(std::mem::take(&mut grouped));
-                    piped = if self.redirect(&step, &block.redirects, &text) { None } else { text };
+                    piped = if self.redirect(&step, &block.redirects, &text) {
+                        None
+                    } else {
+                        text
+                    };
                 }
             } else {
                 printed.iter().for_each(|text| output.push(text));
@@ -146,8 +177,14 @@ impl<'d, 's> Setup<'d, 's> {
         for (_, file) in std::mem::take(&mut self.files) {
             self.deploy(file);
         }
-        let start = self.drafts.files.asked().first().map(|file| Span::new(*file, 0..0));
-        self.drafts.report_spent(&self.budget, start.unwrap_or_default());
+        let start = self
+            .drafts
+            .files
+            .asked()
+            .first()
+            .map(|file| Span::new(*file, 0..0));
+        self.drafts
+            .report_spent(&self.budget, start.unwrap_or_default());
     }
 }
 
@@ -162,17 +199,26 @@ pub fn may_write_jobs(scene: Scene, file: FileId) -> bool {
     let is_script = matches!(path::suffix(scene.tree.path(file)), "sh" | "bash" | "tftpl");
     is_script
         && scene.mentions(file).host_job()
-        && ["crontab", "/cron", "[Timer]"].iter().any(|mark| scene.text(file).contains(mark))
+        && ["crontab", "/cron", "[Timer]"]
+            .iter()
+            .any(|mark| scene.text(file).contains(mark))
 }
 
 pub fn run_file(scene: Scene, file: FileId) -> Output {
     let mut drafts = Drafts::new(scene, Form::Script, scene.tree.path(file));
     let script = drafts.files.traced(file);
-    let is_for_busybox = ["busybox crond", "apk add"].iter().any(|mark| script.as_str().contains(mark));
-    drafts.target.daemon = (is_for_busybox && !script.as_str().contains("apt")).then_some(&dialect::BUSYBOX);
+    let is_for_busybox = ["busybox crond", "apk add"]
+        .iter()
+        .any(|mark| script.as_str().contains(mark));
+    drafts.target.daemon =
+        (is_for_busybox && !script.as_str().contains("apt")).then_some(&dialect::BUSYBOX);
     read_alone(
         &mut drafts,
-        &if scene.tree.path(file).ends_with(".tftpl") { with_holes_for_terraform(&script) } else { script },
+        &if scene.tree.path(file).ends_with(".tftpl") {
+            with_holes_for_terraform(&script)
+        } else {
+            script
+        },
     );
     drafts.finish()
 }
@@ -184,13 +230,19 @@ fn declared_if(is_conditional: bool) -> Declared {
 /// Terraform fills in each `${...}`, and makes `${` of `$${`.
 fn with_holes_for_terraform(script: &Traced) -> Traced {
     let (mut masked, mut rest) = (Traced::default(), script.as_str());
-    while let Some((before, (inner, after))) =
-        rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+    while let Some((before, (inner, after))) = rest
+        .split_once("${")
+        .and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
     {
         masked.push(&script.part(before));
         masked.push(&match before.ends_with('$') {
             true => script.part(inner).between("{", "}"),
-            false => crate::lang::Value::unknown(inner, "Terraform fills it in", script.part(inner).span()).text(),
+            false => crate::lang::Value::unknown(
+                inner,
+                "Terraform fills it in",
+                script.part(inner).span(),
+            )
+            .text(),
         });
         rest = after;
     }

@@ -43,10 +43,15 @@ impl Object {
             return Some(written.clone());
         }
         let (old, whole) = (
-            value::parse(written, Flavor::Go).at("metadata.name").span()?,
+            value::parse(written, Flavor::Go)
+                .at("metadata.name")
+                .span()?,
             written.map().editable(0..written.len())?.span,
         );
-        let (start, end) = (old.start.checked_sub(whole.start)? as usize, old.end.checked_sub(whole.start)? as usize);
+        let (start, end) = (
+            old.start.checked_sub(whole.start)? as usize,
+            old.end.checked_sub(whole.start)? as usize,
+        );
         Some(Traced::join(
             [&written.slice(0..start), &written.slice(end..written.len())],
             &self.value.at("metadata.name").text(),
@@ -83,21 +88,29 @@ fn documents(text: &Traced) -> Documents {
 impl<'b, 's> Builder<'b, 's> {
     pub fn new(mut drafts: Drafts<'s>, cache: &'b PerFile<Documents>) -> Builder<'b, 's> {
         drafts.target.is_complete = true;
-        Builder { drafts, budget: Budget::default(), cache, open: Vec::new() }
+        Builder {
+            drafts,
+            budget: Budget::default(),
+            cache,
+            open: Vec::new(),
+        }
     }
 
     pub fn build(&mut self, directory: &str) -> Vec<Object> {
         let mut objects = Vec::new();
         self.apply(directory, &mut objects);
         if let Some(file) = self.drafts.scene.first_of(directory, &NAMES) {
-            self.drafts.report_spent(&self.budget, Span::new(file, 0..0));
+            self.drafts
+                .report_spent(&self.budget, Span::new(file, 0..0));
         }
         objects
     }
 
     /// A copy of the objects in a file.
     pub fn read(&mut self, file: FileId) -> Vec<Object> {
-        let parsed = self.cache.get(file, || documents(&self.drafts.files.traced(file)));
+        let parsed = self
+            .cache
+            .get(file, || documents(&self.drafts.files.traced(file)));
         self.drafts.files.note(file);
         self.drafts.consume(file);
         let is_job_file = self.drafts.scene.text(file).contains("CronJob");
@@ -107,20 +120,32 @@ impl<'b, 's> Builder<'b, 's> {
             .iter()
             .filter(|_| is_job_file && parsed.0.is_empty())
             .for_each(|error| self.drafts.unparsed(file, error));
-        let copies = parsed.0.iter().map(|(value, text)| Object::new(value.deep_copy(), file, text.clone()));
-        copies.take_while(|object| self.budget.steps(1 + object.value.weight() / 16)).collect()
+        let copies = parsed
+            .0
+            .iter()
+            .map(|(value, text)| Object::new(value.deep_copy(), file, text.clone()));
+        copies
+            .take_while(|object| self.budget.steps(1 + object.value.weight() / 16))
+            .collect()
     }
 
     fn apply(&mut self, directory: &str, objects: &mut Vec<Object>) -> Option<()> {
         let file = self.drafts.scene.first_of(directory, &NAMES)?;
         if self.open.iter().any(|open| open == directory) {
-            self.drafts.unreadable(Span::new(file, 0..0), "this kustomization includes itself");
+            self.drafts
+                .unreadable(Span::new(file, 0..0), "this kustomization includes itself");
             return Some(());
         }
         let body = self.read(file).into_iter().next()?.value;
-        self.budget.steps(20).then_some(()).filter(|()| self.budget.enter())?;
+        self.budget
+            .steps(20)
+            .then_some(())
+            .filter(|()| self.budget.enter())?;
         self.open.push(directory.into());
-        for entry in ["resources", "bases"].iter().flat_map(|key| body.get(key).items().to_vec()) {
+        for entry in ["resources", "bases"]
+            .iter()
+            .flat_map(|key| body.get(key).items().to_vec())
+        {
             let (place, mut inner) = (path::join(directory, entry.text().as_str()), Vec::new());
             match self.drafts.scene.tree.find(&place) {
                 Some(file) => inner = self.read(file),
@@ -128,11 +153,14 @@ impl<'b, 's> Builder<'b, 's> {
             }
             objects.append(&mut inner);
         }
-        self.drafts.target.is_complete &=
-            ["helmCharts", "generators", "transformers"].iter().all(|key| body.get(key).is_null());
+        self.drafts.target.is_complete &= ["helmCharts", "generators", "transformers"]
+            .iter()
+            .all(|key| body.get(key).is_null());
         self.generate(directory, &body, file, objects);
         for entry in body.get("components").items() {
-            let is_read = self.apply(&path::join(directory, entry.text().as_str()), objects).is_some();
+            let is_read = self
+                .apply(&path::join(directory, entry.text().as_str()), objects)
+                .is_some();
             self.drafts.is_partial |= !is_read;
         }
         self.transform(directory, &body, objects);
@@ -143,20 +171,35 @@ impl<'b, 's> Builder<'b, 's> {
 
     fn generate(&mut self, directory: &str, body: &Value, file: FileId, objects: &mut Vec<Object>) {
         let mut index = NameIndex::of(objects);
-        for (kind, key) in [("ConfigMap", "configMapGenerator"), ("Secret", "secretGenerator")] {
+        for (kind, key) in [
+            ("ConfigMap", "configMapGenerator"),
+            ("Secret", "secretGenerator"),
+        ] {
             for generator in body.get(key).items() {
                 let data = Value::Map(self.generated_data(directory, generator));
                 let name = generator.string_at("name");
-                let mut namesakes = index.named(&name).iter().map(|position| &objects[*position].value);
-                if let Some(Value::Map(earlier)) = namesakes.find(|object| object.string_at("kind") == kind) {
+                let mut namesakes = index
+                    .named(&name)
+                    .iter()
+                    .map(|position| &objects[*position].value);
+                if let Some(Value::Map(earlier)) =
+                    namesakes.find(|object| object.string_at("kind") == kind)
+                {
                     earlier.child("data").extend(&data);
                     continue;
                 }
                 let metadata = Value::Map(Map::of([("name", generator.get("name"))]));
-                let fields =
-                    [("apiVersion", "v1".into()), ("kind", kind.into()), ("metadata", metadata), ("data", data)];
+                let fields = [
+                    ("apiVersion", "v1".into()),
+                    ("kind", kind.into()),
+                    ("metadata", metadata),
+                    ("data", data),
+                ];
                 index.add(&name, objects.len());
-                objects.push(Object { is_changed: true, ..Object::new(Value::Map(Map::of(fields)), file, None) });
+                objects.push(Object {
+                    is_changed: true,
+                    ..Object::new(Value::Map(Map::of(fields)), file, None)
+                });
             }
         }
     }
@@ -164,10 +207,22 @@ impl<'b, 's> Builder<'b, 's> {
     fn generated_data(&mut self, directory: &str, generator: &Value) -> Map {
         let tree = self.drafts.scene.tree;
         let mut lines = Vec::from_iter(generator.get("literals").items().iter().map(Value::text));
-        for name in generator.get("envs").items().iter().filter_map(Value::as_str) {
-            let Some(text) = self.drafts.files.read(&path::join(directory, name)) else { continue };
+        for name in generator
+            .get("envs")
+            .items()
+            .iter()
+            .filter_map(Value::as_str)
+        {
+            let Some(text) = self.drafts.files.read(&path::join(directory, name)) else {
+                continue;
+            };
             if self.budget.copy(&text) {
-                lines.extend(text.as_str().lines().filter(|line| !line.starts_with('#')).map(|line| text.part(line)));
+                lines.extend(
+                    text.as_str()
+                        .lines()
+                        .filter(|line| !line.starts_with('#'))
+                        .map(|line| text.part(line)),
+                );
             }
         }
         let data = Map::default();
@@ -176,9 +231,16 @@ impl<'b, 's> Builder<'b, 's> {
                 data.set(key, line.part(value.trim_matches(['"', '\''])).into());
             }
         }
-        for entry in generator.get("files").items().iter().filter_map(Value::as_str) {
+        for entry in generator
+            .get("files")
+            .items()
+            .iter()
+            .filter_map(Value::as_str)
+        {
             let (key, name) = entry.split_once('=').unwrap_or((path::name(entry), entry));
-            let Some(file) = tree.find(&path::join(directory, name)) else { continue };
+            let Some(file) = tree.find(&path::join(directory, name)) else {
+                continue;
+            };
             let text = self.drafts.files.traced(file);
             if !self.budget.copy(&text) {
                 break;

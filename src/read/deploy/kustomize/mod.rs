@@ -21,8 +21,12 @@ const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomizat
 const SOURCES: [&str; 3] = ["resources", "bases", "components"];
 
 pub fn tasks(scene: Scene) -> Vec<Task> {
-    let files = scene.files().filter(|(_, name)| NAMES.contains(&path::name(name)));
-    let all = BTreeMap::from_iter(files.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Go))));
+    let files = scene
+        .files()
+        .filter(|(_, name)| NAMES.contains(&path::name(name)));
+    let all = BTreeMap::from_iter(
+        files.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Go))),
+    );
     let uses = |directory: &str, body: &Value| {
         Vec::from_iter(
             SOURCES
@@ -31,11 +35,15 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
                 .filter_map(|entry| Some(path::join(directory, entry.as_str()?))),
         )
     };
-    let edges = BTreeMap::from_iter(all.iter().map(|(directory, body)| (*directory, uses(directory, body))));
+    let edges = BTreeMap::from_iter(
+        all.iter()
+            .map(|(directory, body)| (*directory, uses(directory, body))),
+    );
     let used = BTreeSet::from_iter(edges.values().flatten().map(String::as_str));
     let speaks = |file: FileId| {
-        Some(scene.mentions(file))
-            .is_some_and(|it| it.cron || it.fields || (it.schedule && scene.text(file).contains("schedule")))
+        Some(scene.mentions(file)).is_some_and(|it| {
+            it.cron || it.fields || (it.schedule && scene.text(file).contains("schedule"))
+        })
     };
     let mut relevant = BTreeSet::from_iter(
         edges
@@ -53,7 +61,10 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
         edges
             .iter()
             .filter(|(directory, entries)| {
-                !relevant.contains(*directory) && entries.iter().any(|entry| relevant.contains(entry.as_str()))
+                !relevant.contains(*directory)
+                    && entries
+                        .iter()
+                        .any(|entry| relevant.contains(entry.as_str()))
             })
             .map(|(directory, _)| *directory),
     ) && !new.is_empty()
@@ -71,7 +82,9 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
                 || is_in_a_cycle(&edges, directory),
         );
         is_wanted.then(|| {
-            Task::new(format!("kustomize {directory}"), move || vec![deploy(scene, &cache, directory, is_base)])
+            Task::new(format!("kustomize {directory}"), move || {
+                vec![deploy(scene, &cache, directory, is_base)]
+            })
         })
     });
     targets.collect()
@@ -90,13 +103,24 @@ fn split_outside(text: &str, separator: char) -> impl Iterator<Item = &str> {
 fn is_in_a_cycle(edges: &BTreeMap<&str, Vec<String>>, start: &str) -> bool {
     let (mut waiting, mut seen) = (vec![start], BTreeSet::new());
     while let Some(directory) = waiting.pop() {
-        waiting
-            .extend(edges.get(directory).into_iter().flatten().map(String::as_str).filter(|next| seen.insert(*next)));
+        waiting.extend(
+            edges
+                .get(directory)
+                .into_iter()
+                .flatten()
+                .map(String::as_str)
+                .filter(|next| seen.insert(*next)),
+        );
     }
     seen.contains(start)
 }
 
-fn deploy(scene: Scene, cache: &PerFile<build::Documents>, directory: &str, is_base: bool) -> Output {
+fn deploy(
+    scene: Scene,
+    cache: &PerFile<build::Documents>,
+    directory: &str,
+    is_base: bool,
+) -> Output {
     let mut builder = Builder::new(Drafts::new(scene, Form::Kustomize, directory), cache);
     let objects = builder.build(directory);
     let mut drafts = builder.drafts;
@@ -108,16 +132,22 @@ fn deploy(scene: Scene, cache: &PerFile<build::Documents>, directory: &str, is_b
     drafts.target.is_complete &= !is_base;
     for object in &objects {
         let mentions = scene.mentions(object.file);
-        let text =
-            (object.is_changed || mentions.service_job() || mentions.fields).then(|| value::to_yaml(&object.value));
+        let text = (object.is_changed || mentions.service_job() || mentions.fields)
+            .then(|| value::to_yaml(&object.value));
         if let Some(text) = text.filter(|text| {
-            Some(Mentions::in_bytes(text.as_str().as_bytes())).is_some_and(|it| it.service_job() || it.fields)
+            Some(Mentions::in_bytes(text.as_str().as_bytes()))
+                .is_some_and(|it| it.service_job() || it.fields)
         }) {
-            let local = object.value.at("metadata.annotations").get("config.kubernetes.io/local-config");
-            let declared = Declared::default().provided(Some(!object.is_deleted), "a patch deletes it").provided(
-                Some(local.is_null() || local.text().as_str() == "false"),
-                "it is marked as local configuration",
-            );
+            let local = object
+                .value
+                .at("metadata.annotations")
+                .get("config.kubernetes.io/local-config");
+            let declared = Declared::default()
+                .provided(Some(!object.is_deleted), "a patch deletes it")
+                .provided(
+                    Some(local.is_null() || local.text().as_str() == "false"),
+                    "it is marked as local configuration",
+                );
             // As long as only its names changed, the written text says more: its comments, repeated keys and slips.
             let text = object
                 .written
@@ -125,10 +155,18 @@ fn deploy(scene: Scene, cache: &PerFile<build::Documents>, directory: &str, is_b
                 .filter(|_| !object.is_changed)
                 .and_then(|written| object.renamed(written))
                 .unwrap_or(text);
-            drafts.manifest(&declared, object.file, scene.tree.path(object.file), text.between("", "\n"));
+            drafts.manifest(
+                &declared,
+                object.file,
+                scene.tree.path(object.file),
+                text.between("", "\n"),
+            );
         }
     }
-    drafts.target.objects =
-        objects.into_iter().filter(|object| !object.is_deleted).map(|object| Applied::Built(object.value)).collect();
+    drafts.target.objects = objects
+        .into_iter()
+        .filter(|object| !object.is_deleted)
+        .map(|object| Applied::Built(object.value))
+        .collect();
     drafts.finish()
 }

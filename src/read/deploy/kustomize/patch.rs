@@ -74,7 +74,9 @@ fn merged(old: &Value, patch: &Value, field: &str, budget: &mut Budget) -> Value
     {
         return merged_list(items, changes, key, budget);
     }
-    let Value::Map(changes) = patch else { return patch.clone() };
+    let Value::Map(changes) = patch else {
+        return patch.clone();
+    };
     let is_replaced = changes.remove("$patch").is_some();
     let map = match old.as_map() {
         Some(map) if !is_replaced => map.clone(),
@@ -85,7 +87,12 @@ fn merged(old: &Value, patch: &Value, field: &str, budget: &mut Budget) -> Value
             map.remove(key.as_str());
             continue;
         }
-        let value = merged(&map.get(key.as_str()).unwrap_or_default(), &change, key.as_str(), budget);
+        let value = merged(
+            &map.get(key.as_str()).unwrap_or_default(),
+            &change,
+            key.as_str(),
+            budget,
+        );
         map.insert(key, value);
     }
     Value::Map(map)
@@ -94,14 +101,26 @@ fn merged(old: &Value, patch: &Value, field: &str, budget: &mut Budget) -> Value
 /// kustomize puts the patched items first.
 fn merged_list(items: &[Value], changes: &[Value], key: &str, budget: &mut Budget) -> Value {
     let identity = |item: &Value| item.string_at(key);
-    let by_identity: HashMap<_, _> = items.iter().rev().map(|item| (identity(item), item)).collect();
+    let by_identity: HashMap<_, _> = items
+        .iter()
+        .rev()
+        .map(|item| (identity(item), item))
+        .collect();
     let mut result = Vec::new();
     for change in changes.iter().filter(|change| !is_deletion(change)) {
-        let old = by_identity.get(&identity(change)).copied().unwrap_or(&Value::Null);
+        let old = by_identity
+            .get(&identity(change))
+            .copied()
+            .unwrap_or(&Value::Null);
         result.push(merged(old, change, "", budget));
     }
     let changed: HashSet<_> = changes.iter().map(identity).collect();
-    result.extend(items.iter().filter(|item| !changed.contains(&identity(item))).cloned());
+    result.extend(
+        items
+            .iter()
+            .filter(|item| !changed.contains(&identity(item)))
+            .cloned(),
+    );
     Value::from_iter(result)
 }
 
@@ -114,7 +133,11 @@ enum Operation<'v> {
 
 /// The steps of a JSON pointer.
 fn steps(pointer: &str) -> Vec<String> {
-    pointer.split('/').skip(1).map(|step| step.replace("~1", "/").replace("~0", "~")).collect()
+    pointer
+        .split('/')
+        .skip(1)
+        .map(|step| step.replace("~1", "/").replace("~0", "~"))
+        .collect()
 }
 
 fn operated(object: &Value, written: &Value, budget: &mut Budget) -> Option<Value> {
@@ -123,7 +146,9 @@ fn operated(object: &Value, written: &Value, budget: &mut Budget) -> Option<Valu
     let source = if from.is_empty() {
         written.get("value")
     } else {
-        from.iter().fold(object.clone(), |value, step| value.index(&step.as_str().into()))
+        from.iter().fold(object.clone(), |value, step| {
+            value.index(&step.as_str().into())
+        })
     };
     // Copying a part of an object into itself doubles it each time.
     if !budget.steps(1 + source.weight()) {
@@ -142,7 +167,12 @@ fn operated(object: &Value, written: &Value, budget: &mut Budget) -> Option<Valu
     }
 }
 
-fn edited(old: &Value, steps: &[String], operation: Operation, budget: &mut Budget) -> Option<Value> {
+fn edited(
+    old: &Value,
+    steps: &[String],
+    operation: Operation,
+    budget: &mut Budget,
+) -> Option<Value> {
     let Some((step, rest)) = steps.split_first() else {
         return Some(match operation {
             Operation::Add(new) | Operation::Replace(new) => new.clone(),

@@ -19,12 +19,18 @@ enum Pattern {
 
 impl Pattern {
     fn of(written: &Value, budget: &mut Budget) -> Pattern {
-        let Some(text) = written.as_str().filter(|text| !text.is_empty()) else { return Pattern::Any };
-        if !text.contains(['*', '|', '[', '(', '+', '?', '^', '\\']) || !budget.steps(PATTERN_COST) {
+        let Some(text) = written.as_str().filter(|text| !text.is_empty()) else {
+            return Pattern::Any;
+        };
+        if !text.contains(['*', '|', '[', '(', '+', '?', '^', '\\']) || !budget.steps(PATTERN_COST)
+        {
             return Pattern::Exactly(text.into());
         }
         let limits = Regex::config().nfa_size_limit(Some(LARGEST_PATTERN));
-        match Regex::builder().configure(limits).build(&format!("^(?:{text})$")) {
+        match Regex::builder()
+            .configure(limits)
+            .build(&format!("^(?:{text})$"))
+        {
             Ok(regex) => Pattern::Matching(regex),
             Err(_) => Pattern::Exactly(text.into()),
         }
@@ -105,7 +111,12 @@ impl NameIndex {
     }
 
     /// The positions of the selected objects, in their order.
-    pub fn select(&self, selector: &Selector, objects: &[Object], budget: &mut Budget) -> Vec<usize> {
+    pub fn select(
+        &self,
+        selector: &Selector,
+        objects: &[Object],
+        budget: &mut Budget,
+    ) -> Vec<usize> {
         let mut positions = match &selector.name {
             Pattern::Exactly(name) => self.named(name).to_vec(),
             _ => (0..objects.len()).collect(),
@@ -125,8 +136,14 @@ fn meets_all(selector: &str, labels: &Value) -> bool {
 }
 
 fn meets(term: &str, labels: &Value) -> bool {
-    let is = |key: &str, value: &str| labels.get(key.trim()).text().as_str() == value.trim_start_matches('=').trim();
-    let is_among = |key: &str, set: &str| set.trim_matches(['(', ')', ' ']).split(',').any(|value| is(key, value));
+    let is = |key: &str, value: &str| {
+        labels.get(key.trim()).text().as_str() == value.trim_start_matches('=').trim()
+    };
+    let is_among = |key: &str, set: &str| {
+        set.trim_matches(['(', ')', ' '])
+            .split(',')
+            .any(|value| is(key, value))
+    };
     if let Some((key, value)) = term.split_once("!=") {
         return !is(key, value);
     }

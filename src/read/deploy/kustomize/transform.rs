@@ -24,29 +24,52 @@ impl Builder<'_, '_> {
         rename(body, objects);
         let index = NameIndex::of(objects);
         for entry in body.get("replacements").items() {
-            let listed = self.documents_at(directory, &entry.get("path")).unwrap_or_else(|| vec![entry.clone()]);
+            let listed = self
+                .documents_at(directory, &entry.get("path"))
+                .unwrap_or_else(|| vec![entry.clone()]);
             for replacement in listed.iter().flat_map(Value::as_list) {
                 replacements::apply(replacement, objects, &index, &mut self.budget);
             }
         }
         for entry in body.get("transformers").items() {
-            for fields in self.named_or_inline(directory, entry, entry).iter().filter_map(as_fields) {
+            for fields in self
+                .named_or_inline(directory, entry, entry)
+                .iter()
+                .filter_map(as_fields)
+            {
                 self.transform(directory, &fields, objects);
             }
         }
     }
 
     fn documents_at(&mut self, directory: &str, name: &Value) -> Option<Vec<Value>> {
-        let file = self.drafts.scene.tree.find(&path::join(directory, name.as_str()?))?;
-        Some(self.read(file).into_iter().map(|object| object.value).collect())
+        let file = self
+            .drafts
+            .scene
+            .tree
+            .find(&path::join(directory, name.as_str()?))?;
+        Some(
+            self.read(file)
+                .into_iter()
+                .map(|object| object.value)
+                .collect(),
+        )
     }
 
     fn named_or_inline(&mut self, directory: &str, name: &Value, inline: &Value) -> Vec<Value> {
         let of_text = || Some(value::documents(inline.scalar()?, Flavor::Go).0);
-        self.documents_at(directory, name).or_else(of_text).unwrap_or_default()
+        self.documents_at(directory, name)
+            .or_else(of_text)
+            .unwrap_or_default()
     }
 
-    fn patch(&mut self, directory: &str, entry: &Value, objects: &mut [Object], index: &mut NameIndex) {
+    fn patch(
+        &mut self,
+        directory: &str,
+        entry: &Value,
+        objects: &mut [Object],
+        index: &mut NameIndex,
+    ) {
         let name = entry.get("path").given().unwrap_or(entry.clone());
         let inline = entry.get("patch").given().unwrap_or(entry.clone());
         let name_change = match entry.at("options.allowNameChange").is_filled() {
@@ -54,7 +77,10 @@ impl Builder<'_, '_> {
             _ => NameChange::Ignored,
         };
         for body in self.named_or_inline(directory, &name, &inline) {
-            let own = Value::Map(Map::of([("kind", body.get("kind")), ("name", body.at("metadata.name"))]));
+            let own = Value::Map(Map::of([
+                ("kind", body.get("kind")),
+                ("name", body.at("metadata.name")),
+            ]));
             let target = entry.get("target").given().unwrap_or(own);
             let selector = Selector::of(&target, &mut self.budget);
             let selected = index.select(&selector, objects, &mut self.budget);
@@ -79,13 +105,22 @@ impl Builder<'_, '_> {
             return;
         }
         let path = operation.string_at("path");
-        let message = format!("the CronJob has nothing at `{}`, so kustomize stops at this patch", excerpt(&path));
-        self.fault(ProblemKind::Refused, operation.get("path").span(), message, "correct the path, or write `op: add`");
+        let message = format!(
+            "the CronJob has nothing at `{}`, so kustomize stops at this patch",
+            excerpt(&path)
+        );
+        self.fault(
+            ProblemKind::Refused,
+            operation.get("path").span(),
+            message,
+            "correct the path, or write `op: add`",
+        );
     }
 
     fn report_unmatched(&mut self, entry: &Value, target: &Value) {
         // A component's patch may be meant for objects that only some overlays have.
-        let sees_everything = self.drafts.target.is_complete && self.open.len() == 1 && self.budget.spent().is_none();
+        let sees_everything =
+            self.drafts.target.is_complete && self.open.len() == 1 && self.budget.spent().is_none();
         if target.string_at("kind") != "CronJob" || !sees_everything {
             return;
         }
@@ -94,30 +129,58 @@ impl Builder<'_, '_> {
         } else {
             (ProblemKind::Misread, "the patch changes nothing")
         };
-        let message = format!("no CronJob here is named `{}`, so {effect}", excerpt(&target.string_at("name")));
-        self.fault(kind, target.get("name").span(), message, "name the CronJob as its own file does");
+        let message = format!(
+            "no CronJob here is named `{}`, so {effect}",
+            excerpt(&target.string_at("name"))
+        );
+        self.fault(
+            kind,
+            target.get("name").span(),
+            message,
+            "name the CronJob as its own file does",
+        );
     }
 
     fn fault(&mut self, kind: ProblemKind, span: Option<Span>, message: String, help: &str) {
-        let severity = if kind == ProblemKind::Refused { Severity::Error } else { Severity::Warning };
-        span.into_iter().for_each(|span| self.drafts.problem(kind, severity, span, say(&message).help(help)));
+        let severity = if kind == ProblemKind::Refused {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        span.into_iter().for_each(|span| {
+            self.drafts
+                .problem(kind, severity, span, say(&message).help(help))
+        });
     }
 }
 
 /// The fields of a kustomization that do what a built-in transformer does.
 fn as_fields(transformer: &Value) -> Option<Value> {
-    let (get, one) = (|key: &str| transformer.get(key), |entry: Value| Value::from_iter([entry]));
-    let is_every_name = |field: &Value| field.string_at("path") == "metadata/name" && field.get("kind").is_null();
+    let (get, one) = (
+        |key: &str| transformer.get(key),
+        |entry: Value| Value::from_iter([entry]),
+    );
+    let is_every_name =
+        |field: &Value| field.string_at("path") == "metadata/name" && field.get("kind").is_null();
     let fields = match transformer.string_at("kind").strip_suffix("Transformer")? {
         _ if transformer.string_at("apiVersion") != "builtin" => return None,
         "Patch" => Map::of([("patches", one(transformer.clone()))]),
         "PatchJson6902" => {
-            let entry = Map::of([("target", get("target")), ("path", get("path")), ("patch", get("jsonOp"))]);
+            let entry = Map::of([
+                ("target", get("target")),
+                ("path", get("path")),
+                ("patch", get("jsonOp")),
+            ]);
             Map::of([("patches", one(Value::Map(entry)))])
         }
-        "PatchStrategicMerge" => Map::of([("patchesStrategicMerge", get("paths")), ("patches", one(get("patches")))]),
+        "PatchStrategicMerge" => Map::of([
+            ("patchesStrategicMerge", get("paths")),
+            ("patches", one(get("patches"))),
+        ]),
         "Replacement" => Map::of([("replacements", get("replacements"))]),
-        "Prefix" | "Suffix" | "PrefixSuffix" if get("fieldSpecs").items().iter().any(is_every_name) => {
+        "Prefix" | "Suffix" | "PrefixSuffix"
+            if get("fieldSpecs").items().iter().any(is_every_name) =>
+        {
             Map::of([("namePrefix", get("prefix")), ("nameSuffix", get("suffix"))])
         }
         _ => return None,
@@ -129,21 +192,43 @@ fn as_fields(transformer: &Value) -> Option<Value> {
 fn rename(body: &Value, objects: &mut [Object]) {
     let (prefix, suffix) = (body.get("namePrefix").text(), body.get("nameSuffix").text());
     for object in objects {
-        let Some(metadata) = object.value.as_map().map(|map| map.child("metadata")) else { continue };
-        body.get("namespace").given().into_iter().for_each(|namespace| metadata.set("namespace", namespace));
-        for labels in
-            body.get("labels").items().iter().map(|entry| entry.get("pairs")).chain(body.get("commonLabels").given())
+        let Some(metadata) = object.value.as_map().map(|map| map.child("metadata")) else {
+            continue;
+        };
+        body.get("namespace")
+            .given()
+            .into_iter()
+            .for_each(|namespace| metadata.set("namespace", namespace));
+        for labels in body
+            .get("labels")
+            .items()
+            .iter()
+            .map(|entry| entry.get("pairs"))
+            .chain(body.get("commonLabels").given())
         {
             metadata.child("labels").extend(&labels);
         }
         if prefix.len() + suffix.len() > 0
-            && !matches!(object.value.string_at("kind").as_str(), "Namespace" | "CustomResourceDefinition")
+            && !matches!(
+                object.value.string_at("kind").as_str(),
+                "Namespace" | "CustomResourceDefinition"
+            )
         {
-            let name = Traced::join([&prefix, &suffix], &metadata.get("name").unwrap_or_default().text());
+            let name = Traced::join(
+                [&prefix, &suffix],
+                &metadata.get("name").unwrap_or_default().text(),
+            );
             object.names.push(name.as_str().into());
             metadata.set("name", name.into());
         }
         // References to a renamed object follow it, so it is still found under its first name.
-        metadata.set("%names", object.names.iter().map(|name| name.as_str().into()).collect());
+        metadata.set(
+            "%names",
+            object
+                .names
+                .iter()
+                .map(|name| name.as_str().into())
+                .collect(),
+        );
     }
 }

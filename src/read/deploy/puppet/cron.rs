@@ -16,15 +16,31 @@ struct Field {
 }
 
 const FIELDS: [Field; 5] = [
-    Field { name: "minute", bounds: 0..=59, words: "" },
-    Field { name: "hour", bounds: 0..=23, words: "" },
-    Field { name: "monthday", bounds: 1..=31, words: "" },
+    Field {
+        name: "minute",
+        bounds: 0..=59,
+        words: "",
+    },
+    Field {
+        name: "hour",
+        bounds: 0..=23,
+        words: "",
+    },
+    Field {
+        name: "monthday",
+        bounds: 1..=31,
+        words: "",
+    },
     Field {
         name: "month",
         bounds: 1..=12,
         words: "january february march april may june july august september october november december",
     },
-    Field { name: "weekday", bounds: 0..=7, words: "sunday monday tuesday wednesday thursday friday saturday" },
+    Field {
+        name: "weekday",
+        bounds: 0..=7,
+        words: "sunday monday tuesday wednesday thursday friday saturday",
+    },
 ];
 const PARAMETERS: [&str; 12] = [
     "command",
@@ -40,18 +56,28 @@ const PARAMETERS: [&str; 12] = [
     "user",
     "weekday",
 ];
-const SPECIALS: [&str; 8] = ["reboot", "yearly", "annually", "monthly", "weekly", "daily", "midnight", "hourly"];
+const SPECIALS: [&str; 8] = [
+    "reboot", "yearly", "annually", "monthly", "weekly", "daily", "midnight", "hourly",
+];
 
 impl Field {
     /// One item as Puppet writes it. `None` if it refuses it.
     fn item(&self, item: &Value) -> Option<Traced> {
-        let Some(text) = item.as_str() else { return Some(item.text()) };
-        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let Some(text) = item.as_str() else {
+            return Some(item.text());
+        };
+        let is_number =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let (range, step) = text.split_once('/').unwrap_or((text, "1"));
-        let is_range =
-            range == "*" || range.split_once('-').is_some_and(|(low, high)| is_number(low) && is_number(high));
+        let is_range = range == "*"
+            || range
+                .split_once('-')
+                .is_some_and(|(low, high)| is_number(low) && is_number(high));
         if (is_range && is_number(step))
-            || (is_number(text) && text.parse().is_ok_and(|number| self.bounds.contains(&number)))
+            || (is_number(text)
+                && text
+                    .parse()
+                    .is_ok_and(|number| self.bounds.contains(&number)))
         {
             return Some(item.text());
         }
@@ -60,7 +86,11 @@ impl Field {
             .words
             .split_whitespace()
             .position(|word| word == lower || (lower.len() == 3 && word.starts_with(&lower)));
-        let written = if text == "absent" { "*".into() } else { (self.bounds.start() + position?).to_string() };
+        let written = if text == "absent" {
+            "*".into()
+        } else {
+            (self.bounds.start() + position?).to_string()
+        };
         Some(Traced::computed(&written, item.scalar()))
     }
 
@@ -68,7 +98,11 @@ impl Field {
         match text.contains(',') {
             true => format!(
                 "write a list: `[{}]`",
-                Vec::from_iter(text.split(',').map(|item| format!("'{}'", excerpt(item.trim())))).join(", ")
+                Vec::from_iter(
+                    text.split(',')
+                        .map(|item| format!("'{}'", excerpt(item.trim())))
+                )
+                .join(", ")
             ),
             false => format!(
                 "write a number from {} to {}, a range of numbers, `*/N`, or a list of those",
@@ -81,38 +115,65 @@ impl Field {
 
 impl Run<'_, '_> {
     pub fn cron(&mut self, attributes: &Value, declared: Declared) {
-        let (mut declared, mut refused) = (self.refuse_unknown("cron", attributes, &PARAMETERS, declared), None);
+        let (mut declared, mut refused) = (
+            self.refuse_unknown("cron", attributes, &PARAMETERS, declared),
+            None,
+        );
         let fields = FIELDS.each_ref().map(|field| {
             attributes.get(field.name).map_each(|value| {
-                let items = Vec::from_iter(value.flattened().iter().filter(|item| !item.is_null()).map(|item| {
-                    field.item(item).unwrap_or_else(|| {
-                        let text = item.text();
-                        refused.get_or_insert((
-                            item.span(),
-                            format!("`{}` is not a valid {}", excerpt(text.as_str()), field.name),
-                            field.help(text.as_str()),
-                        ));
-                        Value::unknown(field.name, "Puppet refuses it", item.span()).text()
-                    })
-                }));
-                if items.is_empty() { Value::Null } else { Traced::join(&items, &Traced::glue(",")).into() }
+                let items =
+                    Vec::from_iter(value.flattened().iter().filter(|item| !item.is_null()).map(
+                        |item| {
+                            field.item(item).unwrap_or_else(|| {
+                                let text = item.text();
+                                refused.get_or_insert((
+                                    item.span(),
+                                    format!(
+                                        "`{}` is not a valid {}",
+                                        excerpt(text.as_str()),
+                                        field.name
+                                    ),
+                                    field.help(text.as_str()),
+                                ));
+                                Value::unknown(field.name, "Puppet refuses it", item.span()).text()
+                            })
+                        },
+                    ));
+                if items.is_empty() {
+                    Value::Null
+                } else {
+                    Traced::join(&items, &Traced::glue(",")).into()
+                }
             })
         });
-        let special = attributes.get("special").given().filter(|special| special.as_str() != Some("absent"));
+        let special = attributes
+            .get("special")
+            .given()
+            .filter(|special| special.as_str() != Some("absent"));
         if let Some(special) = &special {
-            let timed = fields.iter().find(|field| field.as_str().is_some_and(|text| text != "*"));
-            if special.as_str().is_some_and(|name| !SPECIALS.contains(&name)) {
+            let timed = fields
+                .iter()
+                .find(|field| field.as_str().is_some_and(|text| text != "*"));
+            if special
+                .as_str()
+                .is_some_and(|name| !SPECIALS.contains(&name))
+            {
                 refused = Some((
                     special.span(),
                     "this is no special schedule".into(),
                     format!("write one of {}, without `@`", SPECIALS.join(", ")),
                 ));
             } else if let Some(field) = timed {
-                refused =
-                    Some((field.span(), "`special` excludes the time fields".into(), "keep one or the other".into()));
+                refused = Some((
+                    field.span(),
+                    "`special` excludes the time fields".into(),
+                    "keep one or the other".into(),
+                ));
             }
         }
-        if let Some((span, problem, help)) = refused.filter(|_| !matches!(declared.fate, Fate::Absent(_))) {
+        if let Some((span, problem, help)) =
+            refused.filter(|_| !matches!(declared.fate, Fate::Absent(_)))
+        {
             declared = self.drafts.refuse(
                 declared,
                 span,

@@ -67,25 +67,42 @@ fn outline(text: &str, may_speak: bool) -> Outline<'_> {
     static FINDERS: LazyLock<[Finder; 5]> = LazyLock::new(|| MARKS.map(Finder::new));
     let is_code = |line: &&str| !line.trim_ascii_start().starts_with('#');
     let speaks_of_jobs = may_speak && text.lines().filter(is_code).any(speaks_of_jobs);
-    let mut outline = Outline { speaks_of_jobs, ..Outline::default() };
+    let mut outline = Outline {
+        speaks_of_jobs,
+        ..Outline::default()
+    };
     for (mark, finder) in MARKS.iter().zip(&*FINDERS) {
         for at in finder.find_iter(text.as_bytes()) {
-            let rest =
-                || text[at + mark.len()..text.floor_char_boundary(at + REACH)].lines().next().unwrap_or_default();
+            let rest = || {
+                text[at + mark.len()..text.floor_char_boundary(at + REACH)]
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+            };
             match line_before(text, at) {
-                Some(_) if *mark == "_resource" => {
-                    outline.used.extend(rest().split_once('(').map(|(_, rest)| leading_name(rest)))
-                }
-                Some("") => outline.defined.push((mark.trim_end(), leading_name(rest()))),
+                Some(_) if *mark == "_resource" => outline
+                    .used
+                    .extend(rest().split_once('(').map(|(_, rest)| leading_name(rest))),
+                Some("") => outline
+                    .defined
+                    .push((mark.trim_end(), leading_name(rest()))),
                 _ => {}
             }
         }
     }
-    for brace in memchr::memchr_iter(b'{', text.as_bytes()).filter(|brace| !text[..*brace].ends_with('$')) {
-        let Some(before) = line_before(text, brace) else { continue };
+    for brace in
+        memchr::memchr_iter(b'{', text.as_bytes()).filter(|brace| !text[..*brace].ends_with('$'))
+    {
+        let Some(before) = line_before(text, brace) else {
+            continue;
+        };
         let name = before[before.trim_end_matches(is_in_name).len()..].trim_start_matches(':');
         if !name.is_empty() && !before.starts_with("define ") && !before.starts_with("class ") {
-            outline.used.push(if name == "class" { leading_name(&text[brace + 1..]) } else { name });
+            outline.used.push(if name == "class" {
+                leading_name(&text[brace + 1..])
+            } else {
+                name
+            });
         }
     }
     outline.used.sort_unstable();
@@ -95,10 +112,24 @@ fn outline(text: &str, may_speak: bool) -> Outline<'_> {
 
 impl<'s> Environment<'s> {
     pub fn of(scene: Scene<'s>, project: &'s str, files: &[FileId]) -> Environment<'s> {
-        let outline_of = |file: &FileId| outline(scene.text(*file), scene.mentions(*file).host_job());
-        let outlines = parallel::map(scene.settings.threads_for(files.len() / 200), files, outline_of);
-        let (job_files, site_files, templates, job_types, definitions, users, modules, manifests, hiera) =
-            Default::default();
+        let outline_of =
+            |file: &FileId| outline(scene.text(*file), scene.mentions(*file).host_job());
+        let outlines = parallel::map(
+            scene.settings.threads_for(files.len() / 200),
+            files,
+            outline_of,
+        );
+        let (
+            job_files,
+            site_files,
+            templates,
+            job_types,
+            definitions,
+            users,
+            modules,
+            manifests,
+            hiera,
+        ) = Default::default();
         let mut all = Environment {
             scene,
             project,
@@ -120,17 +151,30 @@ impl<'s> Environment<'s> {
             for (_, name) in &outline.defined {
                 all.definitions.entry(name.to_lowercase()).or_insert(file);
                 module.into_iter().for_each(|module| {
-                    _ = all.modules.entry(name.split(':').next().unwrap_or(name).into()).or_insert(module)
+                    _ = all
+                        .modules
+                        .entry(name.split(':').next().unwrap_or(name).into())
+                        .or_insert(module)
                 });
             }
-            outline.used.iter().for_each(|name| all.users.entry(name).or_default().push(file));
-            let is_site = |root: &str| root == project || scene.first_of(root, &["manifests/site.pp"]).is_some();
+            outline
+                .used
+                .iter()
+                .for_each(|name| all.users.entry(name).or_default().push(file));
+            let is_site = |root: &str| {
+                root == project || scene.first_of(root, &["manifests/site.pp"]).is_some()
+            };
             let defines_nothing = outline.defined.iter().all(|(_, name)| name.is_empty());
-            all.site_files.extend((defines_nothing && module.is_some_and(is_site)).then_some(file));
+            all.site_files
+                .extend((defines_nothing && module.is_some_and(is_site)).then_some(file));
         }
         let outline_of = |file: FileId| files.binary_search(&file).map(|at| &outlines[at]);
         let mut waiting = Vec::from_iter(
-            files.iter().zip(&outlines).filter(|(_, outline)| outline.speaks_of_jobs).map(|(file, _)| *file),
+            files
+                .iter()
+                .zip(&outlines)
+                .filter(|(_, outline)| outline.speaks_of_jobs)
+                .map(|(file, _)| *file),
         );
         for name in declarations::all(scene.settings).filter_map(|row| row.puppet.as_deref()) {
             all.job_types.insert(name);
@@ -151,7 +195,8 @@ impl<'s> Environment<'s> {
     }
 
     pub fn parsed(&self, file: FileId) -> Arc<Parsed<Manifest>> {
-        self.manifests.get(file, || puppet::manifest(&self.scene.traced(file)))
+        self.manifests
+            .get(file, || puppet::manifest(&self.scene.traced(file)))
     }
 
     pub fn file_of(&self, name: &str) -> Option<FileId> {
@@ -184,16 +229,18 @@ impl<'s> Environment<'s> {
     /// Where `module/rest` lies in one of the module's directories, such as `files`.
     pub fn in_module(&self, directory: &str, reference: &str) -> Option<String> {
         let (module, rest) = reference.split_once('/').unwrap_or((reference, ""));
-        let root = self
-            .modules
-            .get(module)
-            .map_or_else(|| format!("{}/modules/{module}", self.project), |root| (*root).into());
+        let root = self.modules.get(module).map_or_else(
+            || format!("{}/modules/{module}", self.project),
+            |root| (*root).into(),
+        );
         Some(path::join(&root, &format!("{directory}/{rest}"))).filter(|_| !module.is_empty())
     }
 
     /// The keys and types of `public_modules::TABLES` whose module is not in the project.
     pub fn public_tables(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        super::public_modules::TABLES.into_iter().filter(|(_, kind)| self.file_of(kind).is_none())
+        super::public_modules::TABLES
+            .into_iter()
+            .filter(|(_, kind)| self.file_of(kind).is_none())
     }
 
     pub fn has_public_tables(&self, file: FileId) -> bool {
@@ -202,6 +249,7 @@ impl<'s> Environment<'s> {
     }
 
     pub fn hiera(&self) -> &Hiera<'s> {
-        self.hiera.get_or_init(|| Hiera::of(self.scene, self.project))
+        self.hiera
+            .get_or_init(|| Hiera::of(self.scene, self.project))
     }
 }

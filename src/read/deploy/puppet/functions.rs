@@ -18,7 +18,9 @@ const SCOPE: &str = "%scope";
 
 impl Aliases for Run<'_, '_> {
     fn alias(&mut self, name: &str) -> Option<Value> {
-        self.with_definition(Kind::Alias, name, |run, alias| eval::eval(run, &alias.code.body))
+        self.with_definition(Kind::Alias, name, |run, alias| {
+            eval::eval(run, &alias.code.body)
+        })
     }
 
     fn evaluator(&mut self) -> &mut Machine {
@@ -31,11 +33,15 @@ impl Run<'_, '_> {
         let (first, second) = (call.argument(0), call.argument(1));
         Some(match call.name.trim_start_matches("stdlib::") {
             RESOURCE => self.declare(&first, &second, &call.named, call.span),
-            "ensure_resource" => self.declare(&first, &second, call.argument(2).as_map()?, call.span),
+            "ensure_resource" => {
+                self.declare(&first, &second, call.argument(2).as_map()?, call.span)
+            }
             "create_resources" | "ensure_resources" => {
                 for (title, attributes) in second.alternatives().iter().flat_map(Value::entries) {
                     let (all, span) = (Map::default(), title.span().or(call.span));
-                    [call.argument(2), attributes].iter().for_each(|part| all.extend(part));
+                    [call.argument(2), attributes]
+                        .iter()
+                        .for_each(|part| all.extend(part));
                     self.declare(&first, &Value::Text(title), &all, span);
                 }
                 Value::Null
@@ -52,7 +58,9 @@ impl Run<'_, '_> {
             MATCHES | "=~" | "is_a" => Value::lift(&[first, second], &mut |pair| {
                 Value::answer(self.matches(&pair[0], &pair[1], call.name), pair)
             }),
-            "regsubst" | "split" | "match" if types::pattern_of(&second).is_some() => self.with_plain(call, 1),
+            "regsubst" | "split" | "match" if types::pattern_of(&second).is_some() => {
+                self.with_plain(call, 1)
+            }
             "each" | "map" | "filter" | "step" | "Array" if types::name_of(&first).is_some() => {
                 self.with_plain(call, 0)
             }
@@ -61,34 +69,53 @@ impl Run<'_, '_> {
             "assert_type" => second,
             "defined" | "generate" => call.unknown(ELSEWHERE),
             "fqdn_rand" | "seeded_rand" => call.unknown(RANDOM),
-            "ensure" => {
-                first.map_each(|one| if matches!(one, Value::Bool(false)) { "absent".into() } else { one.clone() })
-            }
+            "ensure" => first.map_each(|one| {
+                if matches!(one, Value::Bool(false)) {
+                    "absent".into()
+                } else {
+                    one.clone()
+                }
+            }),
             "bool2str" => first.map_each(|one| {
                 one.is_set().map_or(one.clone(), |truth| {
-                    call.argument(2 - usize::from(truth)).given().unwrap_or(one.text().into())
+                    call.argument(2 - usize::from(truth))
+                        .given()
+                        .unwrap_or(one.text().into())
                 })
             }),
-            "template" | "epp" | "file" | "inline_template" | "inline_epp" if self.purpose == Purpose::Deploy => {
+            "template" | "epp" | "file" | "inline_template" | "inline_epp"
+                if self.purpose == Purpose::Deploy =>
+            {
                 self.content(call)
             }
-            name => self.with_definition(Kind::Function, name, |run, function| run.module_function(function, call))?,
+            name => self.with_definition(Kind::Function, name, |run, function| {
+                run.module_function(function, call)
+            })?,
         })
     }
 
     /// Calls the shared library, which knows neither types nor patterns, with one argument in its plain form.
     fn with_plain(&mut self, call: &Invocation, index: usize) -> Value {
         let mut arguments = call.arguments.clone();
-        arguments[index] =
-            types::plain_argument(&arguments[index], &mut self.machine).unwrap_or(call.unknown(NOT_EVALUATED));
-        eval::shared_function(self, &Invocation { arguments, named: call.named.clone(), ..*call })
+        arguments[index] = types::plain_argument(&arguments[index], &mut self.machine)
+            .unwrap_or(call.unknown(NOT_EVALUATED));
+        eval::shared_function(
+            self,
+            &Invocation {
+                arguments,
+                named: call.named.clone(),
+                ..*call
+            },
+        )
     }
 
     /// Recursion on unknown values would never end, so it gives a hole.
     fn module_function(&mut self, function: &puppet::Definition, call: &Invocation) -> Value {
         // Loops over the arguments run once for each combination of their alternatives.
         let weight = call.arguments.iter().map(Value::weight).sum::<usize>();
-        let work = call.arguments.iter().fold(weight, |work, value| work.saturating_mul(value.alternatives().len()));
+        let work = call.arguments.iter().fold(weight, |work, value| {
+            work.saturating_mul(value.alternatives().len())
+        });
         if self.open_functions.contains(&function.name) || work > HEAVIEST_ARGUMENTS {
             return call.unknown(NOT_EVALUATED);
         }
@@ -102,11 +129,22 @@ impl Run<'_, '_> {
 
     /// What an ERB template reaches through `scope`.
     pub fn template_function(&mut self, call: &Invocation) -> Option<Value> {
-        match (call.name, call.argument(0).as_str(), call.argument(1).as_str()) {
+        match (
+            call.name,
+            call.argument(0).as_str(),
+            call.argument(1).as_str(),
+        ) {
             ("scope", None, _) => Some(SCOPE.into()),
             ("dig" | "lookupvar", Some(SCOPE), Some(name)) => {
-                let value = self.machine.get(&format!("@{name}")).unwrap_or_else(|| self.variable(name, call.span));
-                Some(call.arguments[2..].iter().fold(value, |value, key| value.index(key)))
+                let value = self
+                    .machine
+                    .get(&format!("@{name}"))
+                    .unwrap_or_else(|| self.variable(name, call.span));
+                Some(
+                    call.arguments[2..]
+                        .iter()
+                        .fold(value, |value, key| value.index(key)),
+                )
             }
             _ => None,
         }
@@ -116,17 +154,25 @@ impl Run<'_, '_> {
         if types::name_of(option).is_some() {
             return types::is_instance(value, option, self, 0);
         }
-        let Some(pattern) = types::pattern_of(option).or((function != MATCHES).then(|| option.clone())) else {
+        let Some(pattern) =
+            types::pattern_of(option).or((function != MATCHES).then(|| option.clone()))
+        else {
             let words = value.as_str().zip(option.as_str());
-            return words.map(|(one, other)| one.eq_ignore_ascii_case(other)).or_else(|| value.equals(option));
+            return words
+                .map(|(one, other)| one.eq_ignore_ascii_case(other))
+                .or_else(|| value.equals(option));
         };
         let (text, regex) = (value.scalar()?, self.machine.regex(pattern.as_str()?)?);
         let mut groups = regex.create_captures();
         regex.captures(text.as_str(), &mut groups);
-        let found =
-            Vec::from_iter(groups.iter().map(|group| group.map(|group| text.slice(group.range())).unwrap_or_default()));
+        let found = Vec::from_iter(groups.iter().map(|group| {
+            group
+                .map(|group| text.slice(group.range()))
+                .unwrap_or_default()
+        }));
         // A pattern that matches the known end of a text would match whatever its holes hold.
-        let ends_known = found.last().is_some_and(|last| !last.has_hole()) && pattern.as_str()?.ends_with('$');
+        let ends_known =
+            found.last().is_some_and(|last| !last.has_hole()) && pattern.as_str()?.ends_with('$');
         found
             .into_iter()
             .enumerate()
@@ -135,31 +181,54 @@ impl Run<'_, '_> {
     }
 
     fn lookup(&mut self, call: &Invocation) -> Value {
-        let options = call.arguments.iter().find_map(|argument| argument.as_map()?.get("default_value"));
+        let options = call
+            .arguments
+            .iter()
+            .find_map(|argument| argument.as_map()?.get("default_value"));
         let default = if call.name == "lookup" {
             options.or(call.arguments.get(3).cloned())
         } else {
             call.arguments.get(1).cloned()
         };
         let name = call.argument(0);
-        let Some(name) = name.as_str() else { return call.unknown(ELSEWHERE) };
+        let Some(name) = name.as_str() else {
+            return call.unknown(ELSEWHERE);
+        };
         let (key, inner) = name.split_once('.').unwrap_or((name, ""));
         let value = self.look_up(key, |_| {
-            default.filter(|_| inner.is_empty()).unwrap_or(Value::unknown(key, UNDEFINED, call.span))
+            default
+                .filter(|_| inner.is_empty())
+                .unwrap_or(Value::unknown(key, UNDEFINED, call.span))
         });
-        if inner.is_empty() { value } else { value.at(inner) }
+        if inner.is_empty() {
+            value
+        } else {
+            value.at(inner)
+        }
     }
 
     fn content(&mut self, call: &Invocation) -> Value {
         let (reference, environment) = (call.argument(0), self.environment);
         if call.name.starts_with("inline_") {
             let text = reference.text();
-            return if call.name == "inline_epp" { self.epp(&text, call) } else { self.erb(&ruby::template(&text)) };
+            return if call.name == "inline_epp" {
+                self.epp(&text, call)
+            } else {
+                self.erb(&ruby::template(&text))
+            };
         }
-        let path = reference
-            .as_str()
-            .and_then(|name| environment.in_module(if call.name == "file" { "files" } else { "templates" }, name));
-        let Some(file): Option<FileId> = path.and_then(|path| environment.scene.tree.find(&path)) else {
+        let path = reference.as_str().and_then(|name| {
+            environment.in_module(
+                if call.name == "file" {
+                    "files"
+                } else {
+                    "templates"
+                },
+                name,
+            )
+        });
+        let Some(file): Option<FileId> = path.and_then(|path| environment.scene.tree.find(&path))
+        else {
             return call.unknown(ELSEWHERE);
         };
         match call.name {
@@ -186,7 +255,9 @@ impl Run<'_, '_> {
         });
         self.machine.language = Language::Ruby;
         let (text, _) = eval::captured(self, |run| {
-            eval::in_frame(run, variables.collect(), true, |run| eval::eval(run, &template.code))
+            eval::in_frame(run, variables.collect(), true, |run| {
+                eval::eval(run, &template.code)
+            })
         });
         self.machine.language = Language::Puppet;
         text.into()
@@ -196,12 +267,19 @@ impl Run<'_, '_> {
         let (parameters, body) = match puppet::template(template) {
             Ok(parsed) => parsed,
             Err(error) => {
-                self.drafts.unparsed(template.span().unwrap_or_default().file, &error);
+                self.drafts
+                    .unparsed(template.span().unwrap_or_default().file, &error);
                 return call.unknown("the template does not parse");
             }
         };
-        let given = call.argument(1).as_map().map_or_else(|| Map::from_iter(self.machine.visible()), Map::copy);
-        let render = |run: &mut Self| eval::apply(run, &eval::Lambda { parameters, body }, &[], &given);
-        eval::captured(self, |run| eval::in_frame(run, given.clone(), true, render)).0.into()
+        let given = call
+            .argument(1)
+            .as_map()
+            .map_or_else(|| Map::from_iter(self.machine.visible()), Map::copy);
+        let render =
+            |run: &mut Self| eval::apply(run, &eval::Lambda { parameters, body }, &[], &given);
+        eval::captured(self, |run| eval::in_frame(run, given.clone(), true, render))
+            .0
+            .into()
     }
 }

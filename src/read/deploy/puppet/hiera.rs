@@ -49,42 +49,71 @@ fn level(is_module: bool, root: &str, fixed: &[String], file: &str) -> Level {
 }
 
 pub fn top_level_keys(text: &str) -> impl Iterator<Item = &str> {
-    let starts = [0].into_iter().chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
-    starts.map(|start| &text[start..]).filter(|rest| !rest.starts_with([' ', '#', '-', '\n'])).filter_map(|rest| {
-        let ends_key = |at: &usize| {
-            rest.as_bytes().get(at + 1).is_none_or(u8::is_ascii_whitespace) || rest[*at..].starts_with('\n')
-        };
-        let end = memchr::memchr2_iter(b':', b'\n', rest.as_bytes()).find(ends_key)?;
-        Some(rest[..end].trim_matches(['"', '\'']))
-    })
+    let starts = [0]
+        .into_iter()
+        .chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
+    starts
+        .map(|start| &text[start..])
+        .filter(|rest| !rest.starts_with([' ', '#', '-', '\n']))
+        .filter_map(|rest| {
+            let ends_key = |at: &usize| {
+                rest.as_bytes()
+                    .get(at + 1)
+                    .is_none_or(u8::is_ascii_whitespace)
+                    || rest[*at..].starts_with('\n')
+            };
+            let end = memchr::memchr2_iter(b':', b'\n', rest.as_bytes()).find(ends_key)?;
+            Some(rest[..end].trim_matches(['"', '\'']))
+        })
 }
 
 impl<'s> Hiera<'s> {
     pub fn of(scene: Scene<'s>, project: &str) -> Hiera<'s> {
         let mut roots = vec![(project, Value::Null)];
-        let configurations =
-            scene.files().filter(|(_, name)| name.ends_with("/hiera.yaml") && name.starts_with(project));
-        roots.extend(configurations.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Python))));
+        let configurations = scene
+            .files()
+            .filter(|(_, name)| name.ends_with("/hiera.yaml") && name.starts_with(project));
+        roots.extend(
+            configurations
+                .map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Python))),
+        );
         let mut files = HashMap::<_, Vec<_>>::default();
         for (root, configuration) in roots {
-            let directory = path::join(root, configuration.at("defaults.datadir").as_str().unwrap_or("data"));
+            let directory = path::join(
+                root,
+                configuration
+                    .at("defaults.datadir")
+                    .as_str()
+                    .unwrap_or("data"),
+            );
             let is_data = |name: &str| match configuration.is_null() {
                 true => path::below(root, name).is_some_and(|rest| rest.starts_with("hieradata")),
                 false => path::below(&directory, name).is_some(),
             };
-            let is_module = scene.first_of(root, &["manifests/init.pp", "metadata.json"]).is_some();
+            let is_module = scene
+                .first_of(root, &["manifests/init.pp", "metadata.json"])
+                .is_some();
             let levels = configuration.get("hierarchy");
             let paths = levels
                 .items()
                 .iter()
                 .flat_map(|level| [level.get("path"), level.get("paths")])
                 .flat_map(|paths| paths.flattened());
-            let fixed = Vec::from_iter(paths.filter_map(|path| Some(format!("/{}", path.as_str()?))));
+            let fixed =
+                Vec::from_iter(paths.filter_map(|path| Some(format!("/{}", path.as_str()?))));
             let is_wanted = |file: &FileId| {
-                Some(scene.tree.path(*file)).is_some_and(|name| path::suffix(name) == "yaml" && is_data(name))
+                Some(scene.tree.path(*file))
+                    .is_some_and(|name| path::suffix(name) == "yaml" && is_data(name))
             };
-            for file in
-                scene.tree.below(if configuration.is_null() { root } else { &directory }).into_iter().filter(is_wanted)
+            for file in scene
+                .tree
+                .below(if configuration.is_null() {
+                    root
+                } else {
+                    &directory
+                })
+                .into_iter()
+                .filter(is_wanted)
             {
                 let level = level(is_module, root, &fixed, scene.tree.path(file));
                 for key in top_level_keys(scene.text(file)) {
@@ -92,40 +121,83 @@ impl<'s> Hiera<'s> {
                 }
             }
         }
-        Hiera { scene, files, documents: PerFile::default(), answers: Cache::default() }
+        Hiera {
+            scene,
+            files,
+            documents: PerFile::default(),
+            answers: Cache::default(),
+        }
     }
 
     /// The values that a key may have, and whether every machine gets one of them.
     pub fn look_up(&self, key: &str, requests: &Requests) -> (Vec<Value>, bool) {
-        let Some(files) = self.files.get(key) else { return (Vec::new(), false) };
-        let answer = self.answers.get(key.into(), || self.answer(key, files.clone()));
+        let Some(files) = self.files.get(key) else {
+            return (Vec::new(), false);
+        };
+        let answer = self
+            .answers
+            .get(key.into(), || self.answer(key, files.clone()));
         requests.note_all(&answer.files);
-        (answer.values.iter().map(Value::deep_copy).collect(), answer.is_for_everyone)
+        (
+            answer.values.iter().map(Value::deep_copy).collect(),
+            answer.is_for_everyone,
+        )
     }
 
     fn value_in(&self, file: FileId, key: &str) -> Value {
-        self.documents.get(file, || self.scene.document(file, Flavor::Python)).get(key)
+        self.documents
+            .get(file, || self.scene.document(file, Flavor::Python))
+            .get(key)
     }
 
     /// Many machines may each have their own table of jobs under one key. The entries are gathered in a few tables,
     /// since each of them is deployed somewhere.
-    fn job_tables(&self, key: &str, files: &[(Level, FileId)], is_for_everyone: bool) -> Option<Answer> {
+    fn job_tables(
+        &self,
+        key: &str,
+        files: &[(Level, FileId)],
+        is_for_everyone: bool,
+    ) -> Option<Answer> {
         let files = Vec::from_iter(files.iter().map(|(_, file)| *file));
         let is_job = |entry: &Value| JOB_KEYS.iter().any(|name| !entry.get(name).is_null());
-        let may_hold_one =
-            |file: &&FileId| JOB_KEYS.iter().any(|name| self.scene.text(**file).contains(&format!(" {name}:")));
+        let may_hold_one = |file: &&FileId| {
+            JOB_KEYS
+                .iter()
+                .any(|name| self.scene.text(**file).contains(&format!(" {name}:")))
+        };
         let mut tables = Vec::<Map>::new();
         for file in files.iter().filter(may_hold_one) {
-            for (title, entry) in self.value_in(*file, key).entries().into_iter().filter(|(_, entry)| is_job(entry)) {
-                let is_free =
-                    |table: &Map| table.get(title.as_str()).is_none_or(|known| known.equals(&entry) == Some(true));
-                let at = tables.iter().position(is_free).unwrap_or(tables.len()).min(MOST_VALUES - 1);
+            for (title, entry) in self
+                .value_in(*file, key)
+                .entries()
+                .into_iter()
+                .filter(|(_, entry)| is_job(entry))
+            {
+                let is_free = |table: &Map| {
+                    table
+                        .get(title.as_str())
+                        .is_none_or(|known| known.equals(&entry) == Some(true))
+                };
+                let at = tables
+                    .iter()
+                    .position(is_free)
+                    .unwrap_or(tables.len())
+                    .min(MOST_VALUES - 1);
                 tables.resize_with(tables.len().max(at + 1), Map::default);
                 tables[at].insert(title, without_interpolation(&entry));
             }
         }
-        let values = tables.iter().cloned().chain([Map::default()]).map(Value::Map).collect();
-        (!tables.is_empty()).then_some(Answer { values, is_for_everyone, files })
+        let values = tables
+            .iter()
+            .cloned()
+            .chain([Map::default()])
+            .map(Value::Map)
+            .collect();
+        (!tables.is_empty()).then_some(Answer {
+            values,
+            is_for_everyone,
+            files,
+        })
     }
 
     fn answer(&self, key: &str, mut files: Vec<(Level, FileId)>) -> Answer {
@@ -134,27 +206,53 @@ impl<'s> Hiera<'s> {
         let particular = files.partition_point(|(level, _)| *level == Level::SomeMachines);
         let (is_for_everyone, mut values) = (particular < files.len(), Vec::<Value>::new());
         if particular >= MOST_VALUES
-            && let Some(answer) = self.job_tables(key, &files[..files.len().min(particular + 1)], is_for_everyone)
+            && let Some(answer) = self.job_tables(
+                key,
+                &files[..files.len().min(particular + 1)],
+                is_for_everyone,
+            )
         {
             return answer;
         }
-        let files = Vec::from_iter(files.iter().take(particular + 1).rev().take(MOST_FILES).map(|(_, file)| *file));
+        let files = Vec::from_iter(
+            files
+                .iter()
+                .take(particular + 1)
+                .rev()
+                .take(MOST_FILES)
+                .map(|(_, file)| *file),
+        );
         for file in &files {
             if values.len() > MOST_VALUES || particular >= MOST_FILES {
                 break;
             }
             let value = self.value_in(*file, key);
-            if values.iter().all(|known| known.equals(&value) != Some(true)) {
+            if values
+                .iter()
+                .all(|known| known.equals(&value) != Some(true))
+            {
                 values.push(value);
             }
         }
         if values.len() > MOST_VALUES || particular >= MOST_FILES {
-            return Answer { values: vec![Value::unknown(key, FACT, None)], is_for_everyone: true, files };
+            return Answer {
+                values: vec![Value::unknown(key, FACT, None)],
+                is_for_everyone: true,
+                files,
+            };
         }
-        Answer { values: values.iter().map(without_interpolation).collect(), is_for_everyone, files }
+        Answer {
+            values: values.iter().map(without_interpolation).collect(),
+            is_for_everyone,
+            files,
+        }
     }
 }
 
 pub fn without_interpolation(value: &Value) -> Value {
-    value.with_holes_for(&|text| text.as_str().contains("%{").then(|| Value::unknown(text.as_str(), FACT, text.span())))
+    value.with_holes_for(&|text| {
+        text.as_str()
+            .contains("%{")
+            .then(|| Value::unknown(text.as_str(), FACT, text.span()))
+    })
 }

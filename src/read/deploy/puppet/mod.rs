@@ -26,15 +26,24 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
         let environment = Arc::new(Environment::of(scene, project, &manifests));
         tasks.extend(environment.job_files.iter().map(|&file| {
             let environment = environment.clone();
-            Task::new(format!("puppet {file}"), move || run_file(&environment, file))
+            Task::new(format!("puppet {file}"), move || {
+                run_file(&environment, file)
+            })
         }));
         let may_hold_tables = |(file, name): &(FileId, &str)| {
-            scene.mentions(*file).host_job() && path::suffix(name) == "yaml" && path::below(project, name).is_some()
+            scene.mentions(*file).host_job()
+                && path::suffix(name) == "yaml"
+                && path::below(project, name).is_some()
         };
-        for (file, _) in scene.files().filter(may_hold_tables).filter(|(file, _)| environment.has_public_tables(*file))
+        for (file, _) in scene
+            .files()
+            .filter(may_hold_tables)
+            .filter(|(file, _)| environment.has_public_tables(*file))
         {
             let environment = environment.clone();
-            tasks.push(Task::new(format!("hiera {file}"), move || vec![run_tables(&environment, file)]));
+            tasks.push(Task::new(format!("hiera {file}"), move || {
+                vec![run_tables(&environment, file)]
+            }));
         }
     }
     tasks
@@ -43,7 +52,10 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 /// The jobs that a file of Hiera data gives to the main class of a public module.
 fn run_tables(environment: &Environment, file: FileId) -> Output {
     let scene = environment.scene;
-    let mut run = Run::new(environment, Drafts::new(scene, Form::Puppet, scene.tree.path(file)));
+    let mut run = Run::new(
+        environment,
+        Drafts::new(scene, Form::Puppet, scene.tree.path(file)),
+    );
     run.drafts.files.note(file);
     let data = hiera::without_interpolation(&scene.document(file, Flavor::Python));
     for (key, kind) in environment.public_tables() {
@@ -63,11 +75,13 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
     let start = |name: Option<&str>| {
         let mut drafts = Drafts::new(scene, Form::Puppet, scene.tree.path(file));
         drafts.files.note(file);
-        name.into_iter().for_each(|name| drafts.target.name = name.into());
+        name.into_iter()
+            .for_each(|name| drafts.target.name = name.into());
         Run::new(environment, drafts)
     };
     let finish = |mut run: Run| {
-        run.drafts.report_spent(&run.machine.budget, Span::new(file, 0..0));
+        run.drafts
+            .report_spent(&run.machine.budget, Span::new(file, 0..0));
         run.drafts.finish()
     };
     let mut top = start(None);
@@ -80,12 +94,19 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
     };
     eval::eval(&mut top, &manifest.top);
     let mut outputs = vec![finish(top)];
-    for definition in manifest.definitions.iter().filter(|definition| environment.declares_jobs(&definition.code.body))
+    for definition in manifest
+        .definitions
+        .iter()
+        .filter(|definition| environment.declares_jobs(&definition.code.body))
     {
         let name = definition.name.as_str();
         let mut scout = start(Some(name));
         for (index, (arguments, reach)) in uses(&mut scout, definition).into_iter().enumerate() {
-            let mut run = start(Some(&if index == 0 { name.into() } else { format!("{name} (use {})", index + 1) }));
+            let mut run = start(Some(&if index == 0 {
+                name.into()
+            } else {
+                format!("{name} (use {})", index + 1)
+            }));
             run.drafts.files.note_all(&scout.drafts.files.asked());
             run.machine.reach = reach.min(Reach::Maybe);
             run.instantiate(definition, &arguments);
@@ -102,7 +123,13 @@ fn uses(scout: &mut Run, definition: &Definition) -> Vec<(Map, Reach)> {
         Kind::Node => vec![Default::default()],
         // What a defined type says by itself is still judged where the project does not use it.
         Kind::Define if !scout.environment.is_used(&definition.name) => {
-            vec![(Map::of([("%title", Value::unknown("title", UNDEFINED, definition.span))]), Reach::Maybe)]
+            vec![(
+                Map::of([(
+                    "%title",
+                    Value::unknown("title", UNDEFINED, definition.span),
+                )]),
+                Reach::Maybe,
+            )]
         }
         _ => Vec::new(),
     }

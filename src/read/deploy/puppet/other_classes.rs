@@ -32,15 +32,28 @@ pub struct Known {
 
 /// Templates can change a map in place, so no run gets the shared one.
 pub fn own_copy(map: &Map) -> Map {
-    map.entries().into_iter().map(|(name, value)| (name, value.deep_copy())).collect()
+    map.entries()
+        .into_iter()
+        .map(|(name, value)| (name, value.deep_copy()))
+        .collect()
 }
 
 impl<'e, 's> Run<'e, 's> {
-    fn ask<T: Clone>(&self, all: &Answers<T>, class: &str, distance: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+    fn ask<T: Clone>(
+        &self,
+        all: &Answers<T>,
+        class: &str,
+        distance: usize,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let environment = self.environment;
         let answer = all.get((class.into(), distance), || {
-            let mut run = Run::new(environment, Drafts::new(environment.scene, Form::Puppet, environment.project));
-            (run.distance, run.purpose, run.machine.budget) = (distance, Purpose::Variables, Budget::nested());
+            let mut run = Run::new(
+                environment,
+                Drafts::new(environment.scene, Form::Puppet, environment.project),
+            );
+            (run.distance, run.purpose, run.machine.budget) =
+                (distance, Purpose::Variables, Budget::nested());
             (work(&mut run), run.drafts.files.asked())
         });
         self.drafts.files.note_all(&answer.1);
@@ -52,8 +65,15 @@ impl<'e, 's> Run<'e, 's> {
         if self.distance >= FARTHEST_USE || !self.environment.is_used(class) {
             return vec![Default::default()];
         }
-        let uses = self.ask(&self.environment.known.uses, class, self.distance + 1, |run| run.find_uses(class));
-        uses.iter().map(|(arguments, reach)| (own_copy(arguments), *reach)).collect()
+        let uses = self.ask(
+            &self.environment.known.uses,
+            class,
+            self.distance + 1,
+            |run| run.find_uses(class),
+        );
+        uses.iter()
+            .map(|(arguments, reach)| (own_copy(arguments), *reach))
+            .collect()
     }
 
     fn find_uses(&mut self, class: &str) -> Uses {
@@ -63,19 +83,36 @@ impl<'e, 's> Run<'e, 's> {
             let parsed = environment.parsed(file);
             let Ok(manifest) = &*parsed else { continue };
             self.drafts.files.note(file);
-            eval::in_frame(self, Map::default(), true, |run| eval::eval(run, &manifest.top));
-            for user in manifest.definitions.iter().filter(|user| Environment::declares_class(&user.code.body, class)) {
-                let uses =
-                    if user.kind == Kind::Class { self.arguments_of(&user.name) } else { vec![Default::default()] };
-                uses.iter().for_each(|(arguments, _)| self.instantiate(user, arguments));
+            eval::in_frame(self, Map::default(), true, |run| {
+                eval::eval(run, &manifest.top)
+            });
+            for user in manifest
+                .definitions
+                .iter()
+                .filter(|user| Environment::declares_class(&user.code.body, class))
+            {
+                let uses = if user.kind == Kind::Class {
+                    self.arguments_of(&user.name)
+                } else {
+                    vec![Default::default()]
+                };
+                uses.iter()
+                    .for_each(|(arguments, _)| self.instantiate(user, arguments));
             }
         }
-        let (mut all, mut seen) = (std::mem::take(&mut self.found_arguments), foldhash::HashSet::default());
+        let (mut all, mut seen) = (
+            std::mem::take(&mut self.found_arguments),
+            foldhash::HashSet::default(),
+        );
         if all.len() > 1 {
             let text = |arguments: &Map| Value::Map(arguments.clone()).text().into_parts().0;
             all.retain(|(arguments, _)| seen.len() < MOST_USES && seen.insert(text(arguments)));
         }
-        if all.is_empty() { vec![Default::default()] } else { all }
+        if all.is_empty() {
+            vec![Default::default()]
+        } else {
+            all
+        }
     }
 
     /// The variables of a class, or under the empty name those of the top scope. Copy what is taken from them.
@@ -98,7 +135,9 @@ impl<'e, 's> Run<'e, 's> {
         self.scopes.insert(String::new(), variables.clone());
         for &file in &environment.site_files {
             if let Ok(manifest) = &*environment.parsed(file) {
-                eval::in_frame(self, variables.clone(), true, |run| eval::eval(run, &manifest.top));
+                eval::in_frame(self, variables.clone(), true, |run| {
+                    eval::eval(run, &manifest.top)
+                });
             }
         }
         variables
@@ -109,7 +148,9 @@ impl<'e, 's> Run<'e, 's> {
             [(only, _)] => only.clone(),
             _ => Map::of([("*", Value::Null)]),
         };
-        self.with_definition(Kind::Class, class, |run, definition| run.instantiate(definition, &arguments));
+        self.with_definition(Kind::Class, class, |run, definition| {
+            run.instantiate(definition, &arguments)
+        });
         self.scopes.remove(class).unwrap_or_default()
     }
 }

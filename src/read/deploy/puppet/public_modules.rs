@@ -29,20 +29,35 @@ const TRIGGERS: [(&str, &str); 6] = [
 ];
 
 impl Run<'_, '_> {
-    pub fn public_type(&mut self, kind: &str, title: &Value, attributes: &Value, declared: Declared) {
-        let (name, declared, get) = (title.text(), ensured(declared, attributes), |key: &str| attributes.get(key));
+    pub fn public_type(
+        &mut self,
+        kind: &str,
+        title: &Value,
+        attributes: &Value,
+        declared: Declared,
+    ) {
+        let (name, declared, get) = (title.text(), ensured(declared, attributes), |key: &str| {
+            attributes.get(key)
+        });
         let mut unit = |name: &Traced, content: Value, source: Value| {
             let attributes = Value::Map(Map::of([("content", content), ("source", source)]));
-            self.file(&name.between("/etc/systemd/system/", "").into(), &attributes, &declared);
+            self.file(
+                &name.between("/etc/systemd/system/", "").into(),
+                &attributes,
+                &declared,
+            );
         };
-        let sections = |sections: Vec<(&str, Value)>| unit_text(&Value::Map(Map::of(sections))).into();
+        let sections =
+            |sections: Vec<(&str, Value)>| unit_text(&Value::Map(Map::of(sections))).into();
         match kind {
             "systemd::unit_file" => unit(&name, get("content"), get("source")),
             "systemd::timer" => {
                 unit(&name, get("timer_content"), get("timer_source"));
                 let service = get("service_unit")
                     .given()
-                    .map_or(name.replace(".timer", &Traced::glue(".service")), |name| name.text());
+                    .map_or(name.replace(".timer", &Traced::glue(".service")), |name| {
+                        name.text()
+                    });
                 unit(&service, get("service_content"), get("service_source"));
             }
             "systemd::manage_unit" => {
@@ -52,13 +67,20 @@ impl Run<'_, '_> {
                     ("Timer", "timer_entry"),
                     ("Install", "install_entry"),
                 ];
-                unit(&name, sections(parts.map(|(section, key)| (section, get(key))).into()), Value::Null);
+                unit(
+                    &name,
+                    sections(parts.map(|(section, key)| (section, get(key))).into()),
+                    Value::Null,
+                );
             }
             "systemd::timer_wrapper" => {
                 let timer = Map::of(TRIGGERS.map(|(parameter, key)| (key, get(parameter))));
                 timer.extend(&get("timer_overrides"));
-                let service =
-                    Map::of([("ExecStart", get("command")), ("User", get("user")), ("Type", "oneshot".into())]);
+                let service = Map::of([
+                    ("ExecStart", get("command")),
+                    ("User", get("user")),
+                    ("Type", "oneshot".into()),
+                ]);
                 service.extend(&get("service_overrides"));
                 let install = Value::Map(Map::of([("WantedBy", "timers.target".into())]));
                 unit(
@@ -66,7 +88,11 @@ impl Run<'_, '_> {
                     sections(vec![("Timer", Value::Map(timer)), ("Install", install)]),
                     Value::Null,
                 );
-                unit(&name.between("", ".service"), sections(vec![("Service", Value::Map(service))]), Value::Null);
+                unit(
+                    &name.between("", ".service"),
+                    sections(vec![("Service", Value::Map(service))]),
+                    Value::Null,
+                );
             }
             "cron::job::multiple" => get("jobs")
                 .items()
@@ -85,20 +111,35 @@ impl Run<'_, '_> {
     fn cron_file(&mut self, name: &Traced, attributes: &Value, fixed: u8, declared: &Declared) {
         let field = |(index, name): (usize, &str)| {
             let lowest = (fixed >> index & 1 == 1).then(|| {
-                Traced::of(if name == "date" { "1" } else { "0" }, crate::text::Origin::Implied(declared.span())).into()
+                Traced::of(
+                    if name == "date" { "1" } else { "0" },
+                    crate::text::Origin::Implied(declared.span()),
+                )
+                .into()
             });
             attributes.get(name).given().or(lowest).unwrap_or_default()
         };
         let entry = CronEntry {
-            fields: [(0, "minute"), (1, "hour"), (2, "date"), (3, "month"), (4, "weekday")].map(field),
-            special: attributes.get("special").given().map(|name| name.text().between("@", "")),
+            fields: [
+                (0, "minute"),
+                (1, "hour"),
+                (2, "date"),
+                (3, "month"),
+                (4, "weekday"),
+            ]
+            .map(field),
+            special: attributes
+                .get("special")
+                .given()
+                .map(|name| name.text().between("@", "")),
             user: attributes.get("user"),
             command: attributes.get("command"),
             environment: super::cron::environment(attributes),
         };
         // The module needs no command only where it removes the job.
         if !entry.command.is_null() {
-            self.drafts.cron_entry_in(declared, &entry, &name.between("/etc/cron.d/", ""));
+            self.drafts
+                .cron_entry_in(declared, &entry, &name.between("/etc/cron.d/", ""));
         }
     }
 }

@@ -28,16 +28,29 @@ const METAPARAMETERS: [&str; 13] = [
 ];
 
 impl Run<'_, '_> {
-    pub fn declare(&mut self, kind: &Value, titles: &Value, given: &Map, span: Option<Span>) -> Value {
-        let (Some(kind), Some(span)) = (kind.as_str().map(|kind| kind.trim_start_matches(':').to_lowercase()), span)
-        else {
+    pub fn declare(
+        &mut self,
+        kind: &Value,
+        titles: &Value,
+        given: &Map,
+        span: Option<Span>,
+    ) -> Value {
+        let (Some(kind), Some(span)) = (
+            kind.as_str()
+                .map(|kind| kind.trim_start_matches(':').to_lowercase()),
+            span,
+        ) else {
             return Value::Null;
         };
         match &self.purpose {
             Purpose::Arguments(class)
-                if kind == "class" && titles.as_str().is_some_and(|title| title.trim_start_matches(':') == class) =>
+                if kind == "class"
+                    && titles
+                        .as_str()
+                        .is_some_and(|title| title.trim_start_matches(':') == class) =>
             {
-                self.found_arguments.push((given.clone(), self.machine.reach));
+                self.found_arguments
+                    .push((given.clone(), self.machine.reach));
             }
             Purpose::Deploy => {
                 let attributes = self.with_defaults(&kind, given);
@@ -62,7 +75,11 @@ impl Run<'_, '_> {
         if self.defaults.is_empty() {
             return Value::Map(given.clone());
         }
-        let defaults = self.defaults.iter().filter(|(own, _)| own == kind).flat_map(|(_, defaults)| defaults.entries());
+        let defaults = self
+            .defaults
+            .iter()
+            .filter(|(own, _)| own == kind)
+            .flat_map(|(_, defaults)| defaults.entries());
         Value::Map(defaults.chain(given.entries()).collect())
     }
 
@@ -70,14 +87,24 @@ impl Run<'_, '_> {
         if !self.machine.budget.steps(10) {
             return;
         }
-        declared.name = declared.name.or(Some(title.text().as_str().into()).filter(|_| kind != "file"));
+        declared.name = declared
+            .name
+            .or(Some(title.text().as_str().into()).filter(|_| kind != "file"));
         let settings = self.environment.scene.settings;
-        if let Some(row) = declarations::all(settings).find(|row| row.puppet.as_deref() == Some(kind)) {
-            return self.drafts.declared_schedules(&ensured(declared, attributes), row, attributes);
+        if let Some(row) =
+            declarations::all(settings).find(|row| row.puppet.as_deref() == Some(kind))
+        {
+            return self
+                .drafts
+                .declared_schedules(&ensured(declared, attributes), row, attributes);
         }
         match kind {
             "cron" => self.cron(attributes, ensured(declared, attributes)),
-            "file" => self.file(&attributes.get("path").given().unwrap_or(title.clone()), attributes, &declared),
+            "file" => self.file(
+                &attributes.get("path").given().unwrap_or(title.clone()),
+                attributes,
+                &declared,
+            ),
             _ if self.environment.is_job_type(kind) || carries_job(title, attributes) => {
                 let expand = |run: &mut Self, definition: &Definition| {
                     run.expand(definition, title, attributes, declared.clone())
@@ -90,23 +117,50 @@ impl Run<'_, '_> {
         }
     }
 
-    fn expand(&mut self, definition: &Definition, title: &Value, attributes: &Value, declared: Declared) {
-        let names = Vec::from_iter(definition.code.parameters.iter().map(|(name, _)| name.as_str()));
+    fn expand(
+        &mut self,
+        definition: &Definition,
+        title: &Value,
+        attributes: &Value,
+        declared: Declared,
+    ) {
+        let names = Vec::from_iter(
+            definition
+                .code
+                .parameters
+                .iter()
+                .map(|(name, _)| name.as_str()),
+        );
         let declared = self.refuse_unknown(&definition.name, attributes, &names, declared);
         let arguments = attributes.as_map().map(Map::copy).unwrap_or_default();
         arguments.set("%title", title.clone());
-        let outer =
-            (std::mem::replace(&mut self.declared, declared), std::mem::replace(&mut self.machine.reach, Reach::Sure));
+        let outer = (
+            std::mem::replace(&mut self.declared, declared),
+            std::mem::replace(&mut self.machine.reach, Reach::Sure),
+        );
         self.instantiate(definition, &arguments);
         (self.declared, self.machine.reach) = outer;
     }
 
-    pub fn refuse_unknown(&mut self, kind: &str, attributes: &Value, names: &[&str], declared: Declared) -> Declared {
+    pub fn refuse_unknown(
+        &mut self,
+        kind: &str,
+        attributes: &Value,
+        names: &[&str],
+        declared: Declared,
+    ) -> Declared {
         let is_known = |key: &str| names.contains(&key) || METAPARAMETERS.contains(&key);
-        let unknown = attributes.entries().into_iter().find(|(key, _)| !key.has_hole() && !is_known(key.as_str()));
-        let Some((key, _)) = unknown.filter(|_| declared.fate != Fate::SWITCHED_OFF) else { return declared };
-        let message =
-            format!("`{kind}` has no parameter `{}`, so Puppet fails the whole catalog", prose::excerpt(key.as_str()));
+        let unknown = attributes
+            .entries()
+            .into_iter()
+            .find(|(key, _)| !key.has_hole() && !is_known(key.as_str()));
+        let Some((key, _)) = unknown.filter(|_| declared.fate != Fate::SWITCHED_OFF) else {
+            return declared;
+        };
+        let message = format!(
+            "`{kind}` has no parameter `{}`, so Puppet fails the whole catalog",
+            prose::excerpt(key.as_str())
+        );
         let help = match prose::nearest(key.as_str(), names.iter().copied()) {
             Some(meant) => format!("write `{meant}`"),
             None => format!("it takes {}", prose::and_list(names.iter().take(16))),
@@ -115,29 +169,58 @@ impl Run<'_, '_> {
     }
 
     pub fn file(&mut self, place: &Value, attributes: &Value, declared: &Declared) {
-        let (tree, declared) = (self.environment.scene.tree, ensured(declared.clone(), attributes));
-        let in_module =
-            |source: &Value| self.environment.in_module("files", source.as_str()?.strip_prefix("puppet:///modules/")?);
-        let sources = Vec::from_iter(attributes.get("source").as_list().iter().filter_map(in_module));
+        let (tree, declared) = (
+            self.environment.scene.tree,
+            ensured(declared.clone(), attributes),
+        );
+        let in_module = |source: &Value| {
+            self.environment.in_module(
+                "files",
+                source.as_str()?.strip_prefix("puppet:///modules/")?,
+            )
+        };
+        let sources = Vec::from_iter(
+            attributes
+                .get("source")
+                .as_list()
+                .iter()
+                .filter_map(in_module),
+        );
         let source = sources.iter().find_map(|path| tree.find(path));
-        let pairs =
-            Value::lift(&[place.clone(), attributes.get("content")], &mut |pair| pair.iter().cloned().collect());
+        let pairs = Value::lift(&[place.clone(), attributes.get("content")], &mut |pair| {
+            pair.iter().cloned().collect()
+        });
         for (index, pair) in pairs.alternatives().iter().enumerate() {
-            let [place, content] = pair.items() else { continue };
+            let [place, content] = pair.items() else {
+                continue;
+            };
             let declared = &as_alternative(&declared, index, pairs.alternatives().len());
-            let spec = FileSpec::at(place).with_access(&attributes.get("mode"), &attributes.get("owner"));
+            let spec =
+                FileSpec::at(place).with_access(&attributes.get("mode"), &attributes.get("owner"));
             match content {
                 Value::Unknown(hole) if hole.reason == NOT_RENDERED => {
                     self.drafts.file(
                         declared,
-                        FileSpec { source: hole.span.map(|span| span.file), is_template: true, ..spec },
+                        FileSpec {
+                            source: hole.span.map(|span| span.file),
+                            is_template: true,
+                            ..spec
+                        },
                         |_| None,
                     );
                 }
                 Value::Text(text) => self.drafts.written_file(declared, spec, (**text).clone()),
                 _ if source.is_none() && attributes.get("recurse").is_set() == Some(true) => {
                     sources.iter().take(1).for_each(|directory| {
-                        self.drafts.copy_tree(declared, &FileSpec { mode: None, ..spec.clone() }, directory, directory)
+                        self.drafts.copy_tree(
+                            declared,
+                            &FileSpec {
+                                mode: None,
+                                ..spec.clone()
+                            },
+                            directory,
+                            directory,
+                        )
                     });
                 }
                 _ => self.drafts.copy(declared, FileSpec { source, ..spec }),
@@ -148,7 +231,10 @@ impl Run<'_, '_> {
 
 pub fn ensured(declared: Declared, attributes: &Value) -> Declared {
     let is_absent = attributes.get("ensure").equals(&"absent".into());
-    declared.provided(is_absent.map(|is_absent| !is_absent), "it is declared with `ensure => absent`")
+    declared.provided(
+        is_absent.map(|is_absent| !is_absent),
+        "it is declared with `ensure => absent`",
+    )
 }
 
 /// Whether a type that knows nothing of jobs is handed one, as a type for any unit file may be.

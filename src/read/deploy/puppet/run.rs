@@ -2,7 +2,9 @@
 
 use super::environment::Environment;
 use super::other_classes::own_copy;
-use crate::lang::eval::{self, Call, Expr, FACT, Invocation, Language, Machine, Reach, UNDEFINED, World};
+use crate::lang::eval::{
+    self, Call, Expr, FACT, Invocation, Language, Machine, Reach, UNDEFINED, World,
+};
 use crate::lang::puppet::{Definition, Kind, RESOURCE};
 use crate::lang::{Map, Value, ruby};
 use crate::model::Span;
@@ -64,23 +66,41 @@ impl<'e, 's> Run<'e, 's> {
     ) -> Option<T> {
         let file = self.environment.file_of(name)?;
         let parsed = self.environment.parsed(file);
-        let definition =
-            parsed.as_ref().as_ref().ok()?.definitions.iter().find(|own| own.kind == kind && own.name == name)?;
+        let definition = parsed
+            .as_ref()
+            .as_ref()
+            .ok()?
+            .definitions
+            .iter()
+            .find(|own| own.kind == kind && own.name == name)?;
         self.drafts.files.note(file);
         Some(work(self, definition))
     }
 
     /// Runs a class, a defined type or a node. A defined type's title is among the arguments as `%title`.
     pub fn instantiate(&mut self, definition: &Definition, arguments: &Map) {
-        let (variables, defaults) = (Map::with_capacity(definition.code.parameters.len()), self.defaults.len());
+        let (variables, defaults) = (
+            Map::with_capacity(definition.code.parameters.len()),
+            self.defaults.len(),
+        );
         if definition.kind == Kind::Class {
-            self.scopes.insert(definition.name.clone(), variables.clone());
+            self.scopes
+                .insert(definition.name.clone(), variables.clone());
         }
         variables.extend(
-            &definition.parent.as_ref().map(|parent| Value::Map(own_copy(&self.scope(parent)))).unwrap_or_default(),
+            &definition
+                .parent
+                .as_ref()
+                .map(|parent| Value::Map(own_copy(&self.scope(parent))))
+                .unwrap_or_default(),
         );
-        let title = arguments.get("%title").unwrap_or(definition.name.as_str().into());
-        variables.set("module_name", definition.name.split(':').next().unwrap_or_default().into());
+        let title = arguments
+            .get("%title")
+            .unwrap_or(definition.name.as_str().into());
+        variables.set(
+            "module_name",
+            definition.name.split(':').next().unwrap_or_default().into(),
+        );
         variables.set("name", arguments.get("name").unwrap_or(title.clone()));
         variables.set("title", title);
         eval::in_frame(self, variables.clone(), true, |run| {
@@ -89,7 +109,10 @@ impl<'e, 's> Run<'e, 's> {
                     Some(default) if arguments.get("*").is_none() => eval::eval(run, default),
                     _ => Value::unknown(name, UNDEFINED, definition.span),
                 };
-                let value = match arguments.get(name).filter(|given| !given.is_null() || default.is_none()) {
+                let value = match arguments
+                    .get(name)
+                    .filter(|given| !given.is_null() || default.is_none())
+                {
                     Some(given) => given,
                     None if definition.kind == Kind::Class => {
                         run.look_up(&format!("{}::{name}", definition.name), unset)
@@ -111,9 +134,13 @@ impl<'e, 's> Run<'e, 's> {
         let (values, is_for_everyone) = self.environment.hiera().look_up(key, &self.drafts.files);
         let is_needless = |fallback: &Value| {
             let is_unset = matches!(fallback, Value::Unknown(hole) if hole.reason == UNDEFINED);
-            values.iter().any(|value| is_unset || value.equals(fallback) == Some(true))
+            values
+                .iter()
+                .any(|value| is_unset || value.equals(fallback) == Some(true))
         };
-        let fallback = (!is_for_everyone).then(|| otherwise(self)).filter(|fallback| !is_needless(fallback));
+        let fallback = (!is_for_everyone)
+            .then(|| otherwise(self))
+            .filter(|fallback| !is_needless(fallback));
         Value::either(fallback.into_iter().chain(values))
     }
 }
@@ -128,19 +155,32 @@ impl World for Run<'_, '_> {
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
-        if let Some(class) = ruby::core_class(name).filter(|_| self.machine.language == Language::Ruby) {
+        if let Some(class) =
+            ruby::core_class(name).filter(|_| self.machine.language == Language::Ruby)
+        {
             return class;
         }
         let name = name.trim_start_matches(['@', ':']);
         let (class, own) = name.rsplit_once("::").unwrap_or(("", name));
-        let found = (!matches!(name, "facts" | "trusted")).then(|| self.scope(class).get(own)).flatten();
+        let found = (!matches!(name, "facts" | "trusted"))
+            .then(|| self.scope(class).get(own))
+            .flatten();
         let found = found.as_ref().map(Value::deep_copy);
-        found.iter().filter_map(Value::span).for_each(|span| self.drafts.files.note(span.file));
-        found.unwrap_or_else(|| Value::unknown(name, if class.is_empty() { FACT } else { UNDEFINED }, span))
+        found
+            .iter()
+            .filter_map(Value::span)
+            .for_each(|span| self.drafts.files.note(span.file));
+        found.unwrap_or_else(|| {
+            Value::unknown(name, if class.is_empty() { FACT } else { UNDEFINED }, span)
+        })
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
-        if self.machine.language == Language::Ruby { self.template_function(call) } else { self.function(call) }
+        if self.machine.language == Language::Ruby {
+            self.template_function(call)
+        } else {
+            self.function(call)
+        }
     }
 
     /// Neither a resource nor the block of `each` can set a variable outside itself.
@@ -148,8 +188,9 @@ impl World for Run<'_, '_> {
         if self.purpose == Purpose::Deploy || self.machine.language != Language::Puppet {
             return false;
         }
-        let may_declare_a_class =
-            |code: &Expr| self.purpose != Purpose::Variables && code.any_text(&|text| text == "class");
+        let may_declare_a_class = |code: &Expr| {
+            self.purpose != Purpose::Variables && code.any_text(&|text| text == "class")
+        };
         match (call.name.as_str(), &call.block) {
             (RESOURCE, _) => !may_declare_a_class(&call.arguments[0]),
             ("each", Some(block)) => !may_declare_a_class(&block.body),

@@ -11,18 +11,32 @@ use render::Run;
 use std::sync::{Arc, OnceLock};
 
 fn is_pillar(path_in_project: &str) -> bool {
-    path::parent(path_in_project).split('/').any(|directory| directory.starts_with("pillar"))
+    path::parent(path_in_project)
+        .split('/')
+        .any(|directory| directory.starts_with("pillar"))
 }
 
 pub fn tasks(scene: Scene) -> Vec<Task> {
     let mut tasks = Vec::new();
-    for (_, mut files) in scene.by_project(|name| path::suffix(name) == "sls" && path::name(name) != "top.sls") {
-        let pillars = Vec::from_iter(files.extract_if(.., |file| is_pillar(scene.tree.entry(*file).in_project())));
+    for (_, mut files) in
+        scene.by_project(|name| path::suffix(name) == "sls" && path::name(name) != "top.sls")
+    {
+        let pillars = Vec::from_iter(
+            files.extract_if(.., |file| is_pillar(scene.tree.entry(*file).in_project())),
+        );
         let shared = Arc::new((pillars, OnceLock::new()));
-        for file in files.into_iter().filter(|file| scene.mentions(*file).host_job()) {
+        for file in files
+            .into_iter()
+            .filter(|file| scene.mentions(*file).host_job())
+        {
             let shared = shared.clone();
             tasks.push(Task::new(format!("salt {file}"), move || {
-                vec![run_state(scene, file, shared.1.get_or_init(|| pillar(scene, &shared.0)), &shared.0)]
+                vec![run_state(
+                    scene,
+                    file,
+                    shared.1.get_or_init(|| pillar(scene, &shared.0)),
+                    &shared.0,
+                )]
             }));
         }
     }
@@ -31,28 +45,44 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 
 /// Which machine gets which pillar file is not known, so all are merged in the order of their paths.
 fn pillar(scene: Scene, files: &[FileId]) -> Value {
-    let data = |file: &FileId| Run::new(Drafts::new(scene, Form::Salt, ""), *file, Map::default()).data(*file).0;
+    let data = |file: &FileId| {
+        Run::new(Drafts::new(scene, Form::Salt, ""), *file, Map::default())
+            .data(*file)
+            .0
+    };
     files
         .iter()
         .map(data)
         .filter(|data| data.as_map().is_some())
-        .fold(Value::Map(Map::default()), |all, data| all.merged_with(&data))
+        .fold(Value::Map(Map::default()), |all, data| {
+            all.merged_with(&data)
+        })
         .with_holes_for(&secret)
 }
 
 /// Salt decrypts such a value before any template sees it.
 fn secret(text: &Traced) -> Option<Value> {
-    let is_encrypted = text.as_str().trim_start().starts_with("-----BEGIN PGP MESSAGE-----");
+    let is_encrypted = text
+        .as_str()
+        .trim_start()
+        .starts_with("-----BEGIN PGP MESSAGE-----");
     is_encrypted.then(|| Value::unknown("secret", "it is encrypted", text.span()))
 }
 
 fn run_state(scene: Scene, file: FileId, pillar: &Value, pillar_files: &[FileId]) -> Output {
     let drafts = Drafts::new(scene, Form::Salt, scene.tree.path(file));
-    let mut run = Run::new(drafts, file, pillar.deep_copy().as_map().cloned().unwrap_or_default());
+    let mut run = Run::new(
+        drafts,
+        file,
+        pillar.deep_copy().as_map().cloned().unwrap_or_default(),
+    );
     run.states(file);
     if run.reads_pillar {
-        pillar_files.iter().for_each(|file| run.drafts.files.note(*file));
+        pillar_files
+            .iter()
+            .for_each(|file| run.drafts.files.note(*file));
     }
-    run.drafts.report_spent(&run.machine.budget, Span::new(file, 0..0));
+    run.drafts
+        .report_spent(&run.machine.budget, Span::new(file, 0..0));
     run.drafts.finish()
 }

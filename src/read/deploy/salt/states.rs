@@ -20,14 +20,18 @@ fn states_in(data: &Value, text: &Traced) -> Vec<State> {
     let conditions = Vec::from_iter(text.map().conditional_places());
     let mut states = Vec::new();
     for (id, body) in data.entries() {
-        let calls =
-            body.scalar().map_or_else(|| body.entries(), |function| vec![(function.clone().into(), Value::Null)]);
+        let calls = body.scalar().map_or_else(
+            || body.entries(),
+            |function| vec![(function.clone().into(), Value::Null)],
+        );
         for (module, items) in calls {
             let function = items
                 .items()
                 .iter()
                 .find_map(Value::as_str)
-                .map_or(module.as_str().into(), |name| format!("{}.{name}", module.as_str()));
+                .map_or(module.as_str().into(), |name| {
+                    format!("{}.{name}", module.as_str())
+                });
             let arguments = Map::of([("name", Value::Text(id.clone()))]);
             items.items().iter().for_each(|item| arguments.extend(item));
             let Some(span) = module.span() else { continue };
@@ -37,14 +41,24 @@ fn states_in(data: &Value, text: &Traced) -> Vec<State> {
                 .filter_map(Value::span)
                 .filter(|part| part.file == span.file && part.start > span.start)
                 .max();
-            let start = id.span().filter(|own| own.file == span.file && own.start < span.start).unwrap_or(span);
+            let start = id
+                .span()
+                .filter(|own| own.file == span.file && own.start < span.start)
+                .unwrap_or(span);
             let branch = conditions
                 .iter()
                 .find(|(place, _)| place.holds(span))
                 .map_or(Condition::None, |(_, branch)| (*branch).into());
-            let declared = Declared { name: Some(id.as_str().into()), ..Declared::at(start.to(last.unwrap_or(span))) }
-                .under(branch);
-            states.push(State { function, arguments: Value::Map(arguments), declared });
+            let declared = Declared {
+                name: Some(id.as_str().into()),
+                ..Declared::at(start.to(last.unwrap_or(span)))
+            }
+            .under(branch);
+            states.push(State {
+                function,
+                arguments: Value::Map(arguments),
+                declared,
+            });
         }
     }
     states
@@ -54,37 +68,54 @@ impl Run<'_> {
     pub fn states(&mut self, file: FileId) {
         let (data, text) = self.data(file);
         let mut states = states_in(&data, &text);
-        if text.as_str().matches("cron.").count() < self.drafts.scene.text(file).matches("cron.").count() {
+        if text.as_str().matches("cron.").count()
+            < self.drafts.scene.text(file).matches("cron.").count()
+        {
             self.machine.takes_explored = true;
             let (data, text) = self.data(file);
             let is_new = |state: &State| {
                 states.iter().all(|known| {
-                    known.declared.span().start != state.declared.span().start || known.function != state.function
+                    known.declared.span().start != state.declared.span().start
+                        || known.function != state.function
                 })
             };
             let others = Vec::from_iter(states_in(&data, &text).into_iter().filter(is_new));
-            states.extend(
-                others.into_iter().map(|state| State { declared: state.declared.meeting(Fate::SWITCHED_OFF), ..state }),
-            );
+            states.extend(others.into_iter().map(|state| State {
+                declared: state.declared.meeting(Fate::SWITCHED_OFF),
+                ..state
+            }));
             self.machine.takes_explored = false;
         }
-        for State { function, arguments, declared } in &states {
+        for State {
+            function,
+            arguments,
+            declared,
+        } in &states
+        {
             match function.as_str() {
                 "cron.present" => self.cron(arguments, declared.clone(), &states),
                 "cron.file" => {
                     let text = self.content(arguments, &arguments.get("name"));
                     text.into_iter().for_each(|text| {
                         self.drafts.add(
-                            &Declared { name: None, ..declared.clone() },
+                            &Declared {
+                                name: None,
+                                ..declared.clone()
+                            },
                             FileKind::Crontab(Place::Installed),
                             "crontab",
                             text,
                         )
                     });
                 }
-                "file.managed" | "file.append" => {
-                    self.file(arguments, &Declared { name: None, ..declared.clone() }, function == "file.append")
-                }
+                "file.managed" | "file.append" => self.file(
+                    arguments,
+                    &Declared {
+                        name: None,
+                        ..declared.clone()
+                    },
+                    function == "file.append",
+                ),
                 _ => {}
             }
         }
@@ -92,60 +123,108 @@ impl Run<'_> {
 
     fn cron(&mut self, arguments: &Value, mut declared: Declared, all: &[State]) {
         let field = |name: &str| match arguments.as_map().and_then(|map| map.get(name)) {
-            Some(value) if value.as_str().is_some_and(|text| text.starts_with("random")) => {
+            Some(value)
+                if value
+                    .as_str()
+                    .is_some_and(|text| text.starts_with("random")) =>
+            {
                 Value::unknown(name, RANDOM, value.span())
             }
-            Some(Value::Null) => Value::unknown(name, crate::lang::eval::UNDEFINED, Some(declared.span())),
+            Some(Value::Null) => {
+                Value::unknown(name, crate::lang::eval::UNDEFINED, Some(declared.span()))
+            }
             value => value.unwrap_or_default(),
         };
         let user = |arguments: &Value| arguments.get("user").given().unwrap_or("root".into());
         let variables = all.iter().filter(|state| {
-            state.function == "cron.env_present" && user(&state.arguments).equals(&user(arguments)) != Some(false)
+            state.function == "cron.env_present"
+                && user(&state.arguments).equals(&user(arguments)) != Some(false)
         });
         let line = |state: &State| {
             Traced::join(
-                [&state.arguments.get("name").text(), &state.arguments.get("value").text()],
+                [
+                    &state.arguments.get("name").text(),
+                    &state.arguments.get("value").text(),
+                ],
                 &Traced::glue("="),
             )
         };
         let entry = CronEntry {
             fields: FIELDS.map(field),
-            special: arguments.get("special").given().map(|special| special.text()),
+            special: arguments
+                .get("special")
+                .given()
+                .map(|special| special.text()),
             user: arguments.get("user"),
             command: arguments.get("name"),
             environment: variables.map(line).collect(),
         };
         if arguments.get("commented").is_filled() == Some(true) {
-            declared = declared.meeting(Fate::Inactive("Salt comments it out, because of `commented`".into()));
+            declared = declared.meeting(Fate::Inactive(
+                "Salt comments it out, because of `commented`".into(),
+            ));
         }
         self.drafts.cron_entry(&declared, &entry);
     }
 
     fn content(&mut self, arguments: &Value, source: &Value) -> Option<Traced> {
-        let file = source.as_list().iter().find_map(|source| self.find(source))?;
+        let file = source
+            .as_list()
+            .iter()
+            .find_map(|source| self.find(source))?;
         let (text, variables) = (self.drafts.take(file), Map::default());
-        ["defaults", "context"].iter().for_each(|key| variables.extend(&arguments.get(key)));
-        if arguments.get("template").is_null() { Some(text) } else { self.render(file, variables) }
+        ["defaults", "context"]
+            .iter()
+            .for_each(|key| variables.extend(&arguments.get(key)));
+        if arguments.get("template").is_null() {
+            Some(text)
+        } else {
+            self.render(file, variables)
+        }
     }
 
     fn file(&mut self, arguments: &Value, declared: &Declared, is_fragment: bool) {
         // Salt reads the digits of a mode as octal, whether or not they are quoted.
         let mode = arguments.get("mode").text().into();
-        let spec =
-            FileSpec { is_fragment, ..FileSpec::at(&arguments.get("name")).with_access(&mode, &arguments.get("user")) };
-        if let Some(lines) = arguments.get("contents").given().or(arguments.get("text").given()) {
-            let text = Traced::join(&Vec::from_iter(lines.as_list().iter().map(Value::text)), &Traced::glue("\n"));
+        let spec = FileSpec {
+            is_fragment,
+            ..FileSpec::at(&arguments.get("name")).with_access(&mode, &arguments.get("user"))
+        };
+        if let Some(lines) = arguments
+            .get("contents")
+            .given()
+            .or(arguments.get("text").given())
+        {
+            let text = Traced::join(
+                &Vec::from_iter(lines.as_list().iter().map(Value::text)),
+                &Traced::glue("\n"),
+            );
             return self.drafts.written_file(
                 declared,
                 spec,
-                if text.as_str().ends_with('\n') { text } else { text.between("", "\n") },
+                if text.as_str().ends_with('\n') {
+                    text
+                } else {
+                    text.between("", "\n")
+                },
             );
         }
-        let source = arguments.get("source").as_list().iter().find_map(|source| self.find(source));
-        let content = self.drafts.kind_at(&spec.path).and_then(|_| self.content(arguments, &arguments.get("source")));
+        let source = arguments
+            .get("source")
+            .as_list()
+            .iter()
+            .find_map(|source| self.find(source));
+        let content = self
+            .drafts
+            .kind_at(&spec.path)
+            .and_then(|_| self.content(arguments, &arguments.get("source")));
         self.drafts.file(
             declared,
-            FileSpec { source, is_template: !arguments.get("template").is_null(), ..spec },
+            FileSpec {
+                source,
+                is_template: !arguments.get("template").is_null(),
+                ..spec
+            },
             |_| content,
         );
     }

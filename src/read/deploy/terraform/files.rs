@@ -7,9 +7,15 @@ use crate::text::path;
 
 impl Evaluation<'_, '_> {
     pub fn file_function(&mut self, call: &Invocation) -> Option<Value> {
-        let mut read = |given: &[Value]| self.read(call.name, given).unwrap_or_else(|| call.unknown(ELSEWHERE));
-        matches!(call.name, "file" | "fileexists" | "fileset" | "templatefile")
-            .then(|| Value::lift(&call.arguments, &mut read))
+        let mut read = |given: &[Value]| {
+            self.read(call.name, given)
+                .unwrap_or_else(|| call.unknown(ELSEWHERE))
+        };
+        matches!(
+            call.name,
+            "file" | "fileexists" | "fileset" | "templatefile"
+        )
+        .then(|| Value::lift(&call.arguments, &mut read))
     }
 
     /// A relative path begins at the root module.
@@ -24,7 +30,11 @@ impl Evaluation<'_, '_> {
             "fileexists" => Some(Value::Bool(content.is_some())),
             "file" => content.map(Value::from),
             _ => {
-                let variables = given.get(1).and_then(Value::as_map).cloned().unwrap_or_default();
+                let variables = given
+                    .get(1)
+                    .and_then(Value::as_map)
+                    .cloned()
+                    .unwrap_or_default();
                 Some(self.evaluated(&hcl::template(&content?).ok()?, &variables))
             }
         }
@@ -32,10 +42,21 @@ impl Evaluation<'_, '_> {
 
     fn fileset(&mut self, directory: &str, pattern: &str) -> Option<Value> {
         let tree = self.modules.scene.tree;
-        let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
+        let glob = globset::GlobBuilder::new(pattern)
+            .literal_separator(true)
+            .build()
+            .ok()?
+            .compile_matcher();
         let files = tree.below(directory);
         self.machine.budget.steps(200 + files.len()).then_some(())?;
-        let names = files.into_iter().filter_map(|file| path::below(directory, tree.path(file)));
-        Some(names.filter(|name| glob.is_match(name)).map(Value::from).collect())
+        let names = files
+            .into_iter()
+            .filter_map(|file| path::below(directory, tree.path(file)));
+        Some(
+            names
+                .filter(|name| glob.is_match(name))
+                .map(Value::from)
+                .collect(),
+        )
     }
 }

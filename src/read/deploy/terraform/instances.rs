@@ -23,23 +23,46 @@ pub struct Instance {
 impl Instance {
     pub fn root(modules: &Modules, directory: &str, arguments: Vec<(String, Expr)>) -> Instance {
         let tree = modules.scene.tree;
-        let files = Vec::from_iter(tree.within(directory).into_iter().filter(|file| is_code(tree.path(*file))));
-        Instance { directory: directory.into(), files, arguments, iteration: Map::default(), known: Map::default() }
+        let files = Vec::from_iter(
+            tree.within(directory)
+                .into_iter()
+                .filter(|file| is_code(tree.path(*file))),
+        );
+        Instance {
+            directory: directory.into(),
+            files,
+            arguments,
+            iteration: Map::default(),
+            known: Map::default(),
+        }
     }
 }
 
 impl Evaluation<'_, '_> {
     /// The directory that a `module` block names, if that is a local one.
     pub fn source_of(&mut self, call: &Block) -> Option<String> {
-        let source = self.evaluated(call.get("source").filter(|_| call.kind == "module")?, &Map::default());
-        Some(path::join(&self.stack.last()?.directory, source.as_str().filter(|source| source.starts_with('.'))?))
+        let source = self.evaluated(
+            call.get("source").filter(|_| call.kind == "module")?,
+            &Map::default(),
+        );
+        Some(path::join(
+            &self.stack.last()?.directory,
+            source.as_str().filter(|source| source.starts_with('.'))?,
+        ))
     }
 
     /// The caller keeps what is known of the instance, so that its outputs and its resources share the work.
     pub fn instance(&self, directory: &str, call: &Block, iteration: &Iteration) -> Instance {
-        let arguments = call.attributes.iter().map(|(name, _, value)| (name.clone(), value.clone())).collect();
-        let known =
-            self.stack.last().map(|caller| caller.known.child(&format!("{} {}", call.label(0), iteration.number)));
+        let arguments = call
+            .attributes
+            .iter()
+            .map(|(name, _, value)| (name.clone(), value.clone()))
+            .collect();
+        let known = self.stack.last().map(|caller| {
+            caller
+                .known
+                .child(&format!("{} {}", call.label(0), iteration.number))
+        });
         Instance {
             iteration: iteration.variables.clone(),
             known: known.unwrap_or_default(),
@@ -48,8 +71,15 @@ impl Evaluation<'_, '_> {
     }
 
     /// `None` for a module that calls itself.
-    pub fn within<T>(&mut self, instance: Instance, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let is_circular = self.stack.iter().any(|outer| outer.directory == instance.directory);
+    pub fn within<T>(
+        &mut self,
+        instance: Instance,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let is_circular = self
+            .stack
+            .iter()
+            .any(|outer| outer.directory == instance.directory);
         (!is_circular && self.machine.budget.steps(20)).then_some(())?;
         self.stack.push(instance);
         let result = work(self);
@@ -59,7 +89,9 @@ impl Evaluation<'_, '_> {
 
     /// `module.NAME` or `module.NAME.OUTPUT`, without the first word.
     pub fn output(&mut self, reference: &str) -> Option<Value> {
-        let (name, wanted) = reference.split_once('.').map_or((reference, None), |(name, rest)| (name, Some(rest)));
+        let (name, wanted) = reference
+            .split_once('.')
+            .map_or((reference, None), |(name, rest)| (name, Some(rest)));
         let files = self.files_with(&format!("\"{name}\""));
         let call = super::blocks(&files, "module").find(|block| block.label(0) == name)?;
         self.drafts.files.note(call.span.file);
@@ -69,7 +101,8 @@ impl Evaluation<'_, '_> {
         for iteration in self.iterations(call, "each", &Map::default()) {
             if iteration.exists != Some(false) {
                 let instance = self.instance(&directory, call, &iteration);
-                let outputs = self.within(instance, |inner| inner.outputs(wanted.filter(|_| !is_map)))??;
+                let outputs =
+                    self.within(instance, |inner| inner.outputs(wanted.filter(|_| !is_map)))??;
                 instances.push((iteration.key, outputs));
             }
         }
@@ -77,7 +110,10 @@ impl Evaluation<'_, '_> {
             let map = Map::default();
             for (key, outputs) in instances {
                 let key = key?.text();
-                map.insert(key.clone().into(), Value::either(map.get(key.as_str()).into_iter().chain([outputs])));
+                map.insert(
+                    key.clone().into(),
+                    Value::either(map.get(key.as_str()).into_iter().chain([outputs])),
+                );
             }
             Value::Map(map)
         } else if is_list {
@@ -91,9 +127,14 @@ impl Evaluation<'_, '_> {
     /// One output of the module in hand, or all. `None` if it has none, as when its files are not in the project.
     fn outputs(&mut self, wanted: Option<&str>) -> Option<Value> {
         let (files, outputs) = (self.files_with("output"), Map::default());
-        for block in super::blocks(&files, "output").filter(|block| wanted.is_none_or(|name| name == block.label(0))) {
+        for block in super::blocks(&files, "output")
+            .filter(|block| wanted.is_none_or(|name| name == block.label(0)))
+        {
             self.drafts.files.note(block.span.file);
-            outputs.set(block.label(0), self.evaluated(block.get("value")?, &Map::default()));
+            outputs.set(
+                block.label(0),
+                self.evaluated(block.get("value")?, &Map::default()),
+            );
         }
         (!outputs.is_empty()).then_some(Value::Map(outputs))
     }

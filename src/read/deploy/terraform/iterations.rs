@@ -16,7 +16,11 @@ pub struct Iteration {
 
 impl Iteration {
     pub fn address(&self, block: &Block) -> String {
-        let key = self.key.as_ref().map(|key| format!("[{}]", key.text().as_str())).unwrap_or_default();
+        let key = self
+            .key
+            .as_ref()
+            .map(|key| format!("[{}]", key.text().as_str()))
+            .unwrap_or_default();
         block.labels.last().cloned().unwrap_or_default() + &key
     }
 }
@@ -26,9 +30,17 @@ impl Evaluation<'_, '_> {
     /// holes stands in.
     pub fn iterations(&mut self, block: &Block, name: &str, outer: &Map) -> Vec<Iteration> {
         let Some(subject) = block.get("for_each").or(block.get("count")) else {
-            return vec![Iteration { number: 0, key: None, variables: outer.copy(), exists: Some(true) }];
+            return vec![Iteration {
+                number: 0,
+                key: None,
+                variables: outer.copy(),
+                exists: Some(true),
+            }];
         };
-        let (subject, is_count) = (self.evaluated(subject, outer), block.get("for_each").is_none());
+        let (subject, is_count) = (
+            self.evaluated(subject, outer),
+            block.get("for_each").is_none(),
+        );
         let variables = |key: Value, value: Value| {
             let variables = outer.copy();
             if is_count {
@@ -38,11 +50,24 @@ impl Evaluation<'_, '_> {
             }
             variables
         };
-        let pairs = if is_count { self.counted(&subject) } else { items(&subject, name == "each") };
+        let pairs = if is_count {
+            self.counted(&subject)
+        } else {
+            items(&subject, name == "each")
+        };
         if pairs.is_empty() {
-            let reason = subject.hole().map_or("its list is empty", |hole| hole.reason);
+            let reason = subject
+                .hole()
+                .map_or("its list is empty", |hole| hole.reason);
             let hole = Value::unknown(name, reason, Some(block.span.before()));
-            let variables = variables(if is_count { Value::count(0) } else { hole.clone() }, hole);
+            let variables = variables(
+                if is_count {
+                    Value::count(0)
+                } else {
+                    hole.clone()
+                },
+                hole,
+            );
             return vec![Iteration {
                 number: 0,
                 key: None,
@@ -54,18 +79,37 @@ impl Evaluation<'_, '_> {
         for (key, value) in pairs {
             let exists = (!subject.is_unknown() && value.alternatives().len() == 1).then_some(true);
             // Each alternative is an instance, so that the fields of one are not mixed with those of another.
-            for one in value.alternatives().iter().take_while(|_| self.machine.budget.steps(4)) {
+            for one in value
+                .alternatives()
+                .iter()
+                .take_while(|_| self.machine.budget.steps(4))
+            {
                 let variables = variables(key.clone(), one.clone());
-                all.push(Iteration { number: all.len(), key: has_keys.then(|| key.clone()), variables, exists });
+                all.push(Iteration {
+                    number: all.len(),
+                    key: has_keys.then(|| key.clone()),
+                    variables,
+                    exists,
+                });
             }
         }
         all
     }
 
     fn counted(&mut self, count: &Value) -> Vec<(Value, Value)> {
-        let most = count.alternatives().iter().filter_map(Value::as_number).fold(0.0, f64::max) as usize;
-        let count = if self.machine.budget.list(most) { most } else { 0 };
-        (0..count).map(|index| (Value::count(index), Value::Null)).collect()
+        let most = count
+            .alternatives()
+            .iter()
+            .filter_map(Value::as_number)
+            .fold(0.0, f64::max) as usize;
+        let count = if self.machine.budget.list(most) {
+            most
+        } else {
+            0
+        };
+        (0..count)
+            .map(|index| (Value::count(index), Value::Null))
+            .collect()
     }
 }
 
@@ -74,9 +118,21 @@ fn items(subject: &Value, is_set: bool) -> Vec<(Value, Value)> {
     let mut pairs = Vec::new();
     for one in subject.alternatives() {
         let entries = one.as_map().map(Map::sorted_entries).unwrap_or_default();
-        pairs.extend(entries.into_iter().map(|(key, value)| (Value::Text(key), value)));
-        let keyed =
-            |(index, item): (usize, &Value)| (if is_set { item.clone() } else { Value::count(index) }, item.clone());
+        pairs.extend(
+            entries
+                .into_iter()
+                .map(|(key, value)| (Value::Text(key), value)),
+        );
+        let keyed = |(index, item): (usize, &Value)| {
+            (
+                if is_set {
+                    item.clone()
+                } else {
+                    Value::count(index)
+                },
+                item.clone(),
+            )
+        };
         pairs.extend(one.items().iter().enumerate().map(keyed));
     }
     pairs

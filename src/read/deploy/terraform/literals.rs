@@ -13,7 +13,12 @@ impl Evaluation<'_, '_> {
     /// The variables of a module that is called have defaults, which are no jobs unless they are used.
     pub fn loose_literals(&mut self) {
         let scene = self.modules.scene;
-        for file in self.visited.clone().into_iter().filter(|file| super::speaks(scene, *file)) {
+        for file in self
+            .visited
+            .clone()
+            .into_iter()
+            .filter(|file| super::speaks(scene, *file))
+        {
             let parsed = self.modules.parsed(file);
 
             for block in parsed
@@ -27,32 +32,51 @@ impl Evaluation<'_, '_> {
     }
 
     fn literals_in(&mut self, block: &Block, owner: &str) {
-        for (name, _, value) in block.attributes.iter().filter(|(name, ..)| name != "description") {
-            let name = if owner.is_empty() { name.clone() } else { format!("{owner}.{name}") };
+        for (name, _, value) in block
+            .attributes
+            .iter()
+            .filter(|(name, ..)| name != "description")
+        {
+            let name = if owner.is_empty() {
+                name.clone()
+            } else {
+                format!("{owner}.{name}")
+            };
             value.any(&mut |part| {
                 self.literal(part, &name);
                 false
             });
         }
-        block.blocks.iter().for_each(|inner| self.literals_in(inner, owner));
+        block
+            .blocks
+            .iter()
+            .for_each(|inner| self.literals_in(inner, owner));
     }
 
     fn literal(&mut self, part: &Expr, name: &str) {
         let piece = |part: &Expr| match &part.node {
             Node::Constant(value) => value.text(),
-            Node::Variable(name) => Value::unknown(name, "its consumer is not in the project", part.span).text(),
+            Node::Variable(name) => {
+                Value::unknown(name, "its consumer is not in the project", part.span).text()
+            }
             _ => Value::unknown("", "its consumer is not in the project", part.span).text(),
         };
         let text = match &part.node {
             Node::Constant(Value::Text(text)) if part.span.is_some() => Traced::clone(text),
-            Node::Concat(parts) => Traced::join(&Vec::from_iter(parts.iter().map(piece)), &Traced::default()),
+            Node::Concat(parts) => {
+                Traced::join(&Vec::from_iter(parts.iter().map(piece)), &Traced::default())
+            }
             _ => return,
         };
         let Some(span) = text.span() else { return };
         if is_cron_shaped(text.as_str()) {
             self.drafts.files.note(span.file);
             self.drafts.guessed_schedule(
-                &Declared { name: Some(name.into()), form: Some(Form::Value), ..Declared::at(span) },
+                &Declared {
+                    name: Some(name.into()),
+                    form: Some(Form::Value),
+                    ..Declared::at(span)
+                },
                 &Value::Null,
                 &text.into(),
             );

@@ -31,13 +31,18 @@ fn is_code(name: &str) -> bool {
 
 impl Modules<'_> {
     fn parsed(&self, file: FileId) -> Arc<Parsed<Block>> {
-        self.parsed.get(file, || hcl::file(&self.scene.traced(file)))
+        self.parsed
+            .get(file, || hcl::file(&self.scene.traced(file)))
     }
 }
 
 /// The blocks of one kind in those files that parse.
 fn blocks<'f>(files: &'f [Arc<Parsed<Block>>], kind: &'f str) -> impl Iterator<Item = &'f Block> {
-    files.iter().flat_map(|parsed| parsed.iter()).flat_map(|body| &body.blocks).filter(move |block| block.kind == kind)
+    files
+        .iter()
+        .flat_map(|parsed| parsed.iter())
+        .flat_map(|body| &body.blocks)
+        .filter(move |block| block.kind == kind)
 }
 
 fn speaks(scene: Scene, file: FileId) -> bool {
@@ -48,7 +53,13 @@ fn speaks(scene: Scene, file: FileId) -> bool {
 /// The directories that a file names as a module's `source`. Finding them needs no parsing.
 fn sources<'t>(text: &'t str, directory: &'t str) -> impl Iterator<Item = String> + 't {
     memchr::memmem::find_iter(text.as_bytes(), "source").filter_map(move |at| {
-        let value = text[at + 6..].trim_start().strip_prefix('=')?.trim_start().strip_prefix('"')?.split('"').next()?;
+        let value = text[at + 6..]
+            .trim_start()
+            .strip_prefix('=')?
+            .trim_start()
+            .strip_prefix('"')?
+            .split('"')
+            .next()?;
         value.starts_with('.').then(|| path::join(directory, value))
     })
 }
@@ -56,14 +67,20 @@ fn sources<'t>(text: &'t str, directory: &'t str) -> impl Iterator<Item = String
 pub fn tasks(scene: Scene) -> Vec<Task> {
     let (mut calls, mut relevant) = (BTreeMap::<&str, Vec<String>>::new(), BTreeSet::new());
     for (file, name) in scene.files().filter(|(_, name)| is_code(name)) {
-        calls.entry(path::parent(name)).or_default().extend(sources(scene.text(file), path::parent(name)));
+        calls
+            .entry(path::parent(name))
+            .or_default()
+            .extend(sources(scene.text(file), path::parent(name)));
         relevant.extend(speaks(scene, file).then(|| path::parent(name)));
     }
     while let new = Vec::from_iter(
         calls
             .iter()
             .filter(|(directory, called)| {
-                !relevant.contains(*directory) && called.iter().any(|module| relevant.contains(module.as_str()))
+                !relevant.contains(*directory)
+                    && called
+                        .iter()
+                        .any(|module| relevant.contains(module.as_str()))
             })
             .map(|(directory, _)| *directory),
     ) && !new.is_empty()
@@ -76,8 +93,17 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             .flat_map(|(caller, called)| called.iter().filter(move |module| module != caller))
             .map(String::as_str),
     );
-    let roots = Vec::from_iter(relevant.iter().copied().filter(|directory| !called.contains(directory)));
-    let modules = Arc::new(Modules { scene, relevant, parsed: PerFile::default() });
+    let roots = Vec::from_iter(
+        relevant
+            .iter()
+            .copied()
+            .filter(|directory| !called.contains(directory)),
+    );
+    let modules = Arc::new(Modules {
+        scene,
+        relevant,
+        parsed: PerFile::default(),
+    });
     let task = |root| {
         let modules = modules.clone();
         Task::new(format!("terraform {root}"), move || deploy(&modules, root))
@@ -89,23 +115,45 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 fn deploy(modules: &Modules, root: &str) -> Vec<Output> {
     let tree = modules.scene.tree;
     let is_automatic = |file: &FileId| {
-        path::name(tree.path(*file)).starts_with("terraform.tfvars") || tree.path(*file).contains(".auto.tfvars")
+        path::name(tree.path(*file)).starts_with("terraform.tfvars")
+            || tree.path(*file).contains(".auto.tfvars")
     };
     let is_own = |file: &FileId| {
         Some(tree.path(*file)).is_some_and(|name| {
             (name.ends_with(".tfvars") || name.ends_with(".tfvars.json"))
                 && (path::parent(name) == root
                     || (path::parent(path::parent(name)) == root
-                        && !tree.within(path::parent(name)).iter().any(|other| is_code(tree.path(*other)))))
+                        && !tree
+                            .within(path::parent(name))
+                            .iter()
+                            .any(|other| is_code(tree.path(*other)))))
         })
     };
-    let (mut automatic, others): (Vec<_>, Vec<_>) = tree.below(root).into_iter().filter(is_own).partition(is_automatic);
+    let (mut automatic, others): (Vec<_>, Vec<_>) = tree
+        .below(root)
+        .into_iter()
+        .filter(is_own)
+        .partition(is_automatic);
     automatic.sort_by_key(|file| tree.path(*file).contains(".auto."));
-    let targets = [None].into_iter().chain(others.into_iter().filter(|file| speaks(modules.scene, *file)).map(Some));
+    let targets = [None].into_iter().chain(
+        others
+            .into_iter()
+            .filter(|file| speaks(modules.scene, *file))
+            .map(Some),
+    );
     let of_target = |extra: Option<FileId>| {
-        let mut drafts = Drafts::new(modules.scene, Form::Terraform, extra.map_or(root, |file| tree.path(file)));
+        let mut drafts = Drafts::new(
+            modules.scene,
+            Form::Terraform,
+            extra.map_or(root, |file| tree.path(file)),
+        );
         drafts.is_optional = extra.is_some();
-        Evaluation::run(modules, drafts, root, &Vec::from_iter(automatic.iter().copied().chain(extra)))
+        Evaluation::run(
+            modules,
+            drafts,
+            root,
+            &Vec::from_iter(automatic.iter().copied().chain(extra)),
+        )
     };
     targets.map(of_target).collect()
 }
