@@ -69,6 +69,11 @@ impl<'s> Cursor<'s> {
         is_there
     }
 
+    /// Moves past the first of these that is there.
+    pub fn eat_any(&mut self, marks: &[&str]) -> bool {
+        marks.iter().any(|mark| self.eat(mark))
+    }
+
     pub fn sees_word(&self, word: &str) -> bool {
         self.sees(word) && !is_word(self.peek_at(word.len()))
     }

@@ -4,19 +4,29 @@ use super::cursor::Cursor;
 use super::eval::Expr;
 use crate::text::Traced;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Markup {
+    Erb,
+    /// Its `-%>` also takes the blanks before the line break.
+    Epp,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tag {
+    /// `<%=`
+    Printing,
+    Code,
+}
+
 pub fn sees_end_of_tag(cursor: &Cursor) -> bool {
     cursor.sees("%>") || cursor.sees("-%>")
 }
 
-/// Reads from the start of a template or the end of a tag into the next tag, and says whether that one prints.
-pub fn text(cursor: &mut Cursor) -> (Expr, bool) {
+/// Reads from the start of a template or the end of a tag into the next tag.
+pub fn text(cursor: &mut Cursor, markup: Markup) -> (Expr, Tag) {
     let mut text = Traced::default();
     loop {
-        if cursor.eat("-%>") {
-            let _ = cursor.eat("\n") || cursor.eat("\r\n");
-        } else if cursor.at > 0 {
-            cursor.eat("%>");
-        }
+        leave_tag(cursor, markup);
         let start = cursor.at;
         cursor.skip_to("<%");
         let part = &cursor.text[start..cursor.at];
@@ -31,10 +41,22 @@ pub fn text(cursor: &mut Cursor) -> (Expr, bool) {
         } else if cursor.eat("<%#") {
             cursor.skip_to("%>");
             cursor.at -= usize::from(cursor.text[..cursor.at].ends_with('-') && !cursor.is_done());
+        } else if cursor.eat("<%=") {
+            return (Expr::literal_text(text), Tag::Printing);
         } else {
-            let prints = cursor.eat("<%=");
-            let _ = prints || cursor.eat("<%-") || cursor.eat("<%");
-            return (Expr::literal_text(text), prints);
+            cursor.eat_any(&["<%-", "<%"]);
+            return (Expr::literal_text(text), Tag::Code);
         }
+    }
+}
+
+fn leave_tag(cursor: &mut Cursor, markup: Markup) {
+    if cursor.eat("-%>") {
+        if markup == Markup::Epp {
+            cursor.take_while(|byte| byte == b' ' || byte == b'\t');
+        }
+        cursor.eat_any(&["\n", "\r\n"]);
+    } else if cursor.at > 0 {
+        cursor.eat("%>");
     }
 }

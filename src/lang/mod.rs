@@ -1,5 +1,6 @@
 //! `Value`, and one module per language. None of them knows what a job is.
 
+pub mod builtins;
 pub mod cursor;
 mod embedded;
 pub mod eval;

@@ -2,27 +2,55 @@
 //! tool renders.
 
 use crate::text::budget::DEEPEST_SYNTAX;
-use crate::text::{Branch, Hole, Traced};
+use crate::text::{Branch, Hole, Reason, Traced};
+use std::ops::Range;
 use std::sync::Arc;
 
-/// Appends both outcomes of an unknown condition. Whole lines are kept and marked; parts of a line make one hole.
-pub fn push_branches(out: &mut Traced, first: &Traced, other: &Traced, condition: Arc<Hole>) {
-    if first.as_str() == other.as_str() {
-        out.push(first);
-    } else if [first, other]
+/// Appends every outcome of an unknown condition. Whole lines are kept and marked; parts of a line make one hole.
+pub fn push_branches(out: &mut Traced, branches: Vec<Traced>, condition: &Hole) {
+    let has_lines = branches.iter().any(|branch| branch.as_str().contains('\n'));
+    let all_agree = branches
         .iter()
-        .any(|branch| branch.as_str().contains('\n'))
-    {
-        let replaces = if first.as_str().trim().is_empty() {
-            Branch::First
-        } else {
-            Branch::Other
-        };
-        out.push_all(first, None, Branch::First);
-        out.push_all(other, None, replaces);
-    } else {
-        out.push(&Traced::hole(condition));
+        .all(|branch| branch.as_str() == branches[0].as_str());
+    if all_agree || !has_lines {
+        return out.push(&super::value::one_of(branches, condition));
     }
+    let mut mark = Branch::First;
+    for branch in &branches {
+        out.push_all(branch, None, mark);
+        if !branch.as_str().trim().is_empty() {
+            mark = Branch::Other;
+        }
+    }
+}
+
+/// Writes a line once for each of its variants, as branches. `choice_in` says in which part of a line the choices count.
+pub fn with_variants_as_lines(text: Traced, choice_in: fn(&str) -> Range<usize>) -> Traced {
+    if !text.has_hole() {
+        return text;
+    }
+    let mut out = Traced::default();
+    for line in text
+        .as_str()
+        .split_inclusive('\n')
+        .map(|line| text.part(line))
+    {
+        let Some(variants) = line.variants(choice_in(line.as_str())) else {
+            out.push(&line);
+            continue;
+        };
+        let ending = if line.as_str().ends_with('\n') {
+            ""
+        } else {
+            "\n"
+        };
+        let lines = variants
+            .iter()
+            .map(|variant| variant.between("", ending))
+            .collect();
+        push_branches(&mut out, lines, &Hole::new("", Reason::Condition, None));
+    }
+    out
 }
 
 pub fn without_suffix(name: &str) -> &str {
@@ -76,12 +104,11 @@ struct Open {
 
 impl Open {
     fn close(mut self, inner: &Traced) -> Traced {
-        let nothing = Traced::default();
-        let (first, other) = self
-            .first
-            .as_ref()
-            .map_or((inner, &nothing), |first| (first, inner));
-        push_branches(&mut self.outer, first, other, self.condition);
+        let branches = match self.first {
+            Some(first) => vec![first, inner.clone()],
+            None => vec![inner.clone(), Traced::default()],
+        };
+        push_branches(&mut self.outer, branches, &self.condition);
         self.outer
     }
 }
@@ -112,7 +139,7 @@ pub fn mask(template: &Traced) -> Traced {
         let hole = || {
             Hole::new(
                 inner,
-                "no tool in the project renders this template",
+                Reason::Other("no tool in the project renders this template"),
                 template.span_of(at..end),
             )
         };

@@ -51,14 +51,9 @@ impl Budget {
         self.text(text.len()) && self.steps(text.pieces() / PIECES_PER_STEP)
     }
 
-    /// Like `has_room`, and a text that has none is reported.
+    /// Whether a text that is being written may go on growing.
     pub fn may_grow(&mut self, length: usize) -> bool {
         self.require(length <= LONGEST_TEXT, "makes a text of more than 8 MiB")
-    }
-
-    /// Whether a text that is being written may go on growing.
-    pub fn has_room(&self, length: usize) -> bool {
-        length <= LONGEST_TEXT
     }
 
     pub fn fits(&mut self, length: usize) -> bool {

@@ -1,6 +1,6 @@
 //! The way back from text that a tool made to the text that somebody wrote.
 
-use super::Span;
+use super::{Hole, Span};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
@@ -34,39 +34,6 @@ impl Quoting {
             Quoting::Double => (!text.contains(['$', '`']) && !text.contains("#{"))
                 .then(|| text.replace('\\', r"\\").replace('"', "\\\"")),
         }
-    }
-}
-
-/// Something that the files do not show.
-#[derive(Debug, PartialEq)]
-pub struct Hole {
-    /// The variable or function whose value is not known.
-    pub name: String,
-    /// Completes "it is not known because ...".
-    pub reason: &'static str,
-    pub span: Option<Span>,
-}
-
-impl Hole {
-    pub fn new(name: &str, reason: &'static str, span: Option<Span>) -> Arc<Hole> {
-        let words = name
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .filter(|word| !word.is_empty());
-        let mut name = Vec::from_iter(words.take(6)).join(".");
-        name.truncate(32);
-        Arc::new(Hole { name, reason, span })
-    }
-
-    /// One word that people see in the hole's place. Only the map says that it is a hole.
-    pub fn label(&self) -> String {
-        format!(
-            "‹{}›",
-            if self.name.is_empty() {
-                "…"
-            } else {
-                &self.name
-            }
-        )
     }
 }
 

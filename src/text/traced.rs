@@ -277,33 +277,36 @@ impl Traced {
 
     /// A hole's label is no part of the text, so nothing in it is replaced.
     pub fn replace(&self, old: &str, new: &Traced) -> Traced {
-        let (mut replaced, mut from) = (Traced::default(), 0);
-        for (at, _) in self.text.match_indices(old).filter(|_| !old.is_empty()) {
-            if !self.has_hole() || self.map.holes_in(at..at + old.len()).next().is_none() {
-                replaced.push_part(self, from..at, None, Branch::Always);
-                replaced.push(new);
-                from = at + old.len();
-            }
+        if old.is_empty() {
+            return self.clone();
         }
-        replaced.push_part(self, from..self.len(), None, Branch::Always);
+        let text = self.forgetting_alternatives(|alternative| alternative.contains(old));
+        let mut replaced = Traced::default();
+        let mut from = 0;
+        for (at, _) in text.text.match_indices(old) {
+            if text.has_hole() && text.map.holes_in(at..at + old.len()).next().is_some() {
+                continue;
+            }
+            replaced.push_part(&text, from..at, None, Branch::Always);
+            replaced.push(new);
+            from = at + old.len();
+        }
+        replaced.push_part(&text, from..text.len(), None, Branch::Always);
         replaced
     }
 
     /// Changes each known piece by itself, as a change of case does.
     pub fn map_known(&self, change: impl Fn(&str) -> String) -> Traced {
+        let text = self.forgetting_alternatives(|alternative| change(alternative) != alternative);
         let mut changed = Traced::default();
-        for (range, origin) in self.map.origins(0..self.len()) {
-            let (old, part) = (&self.text[range.clone()], self.slice(range));
-            let new = if matches!(origin, Origin::Hole(_)) {
-                old.into()
+        for (range, origin) in text.map.origins(0..text.len()) {
+            let part = text.slice(range);
+            let new = change(part.as_str());
+            if new == part.as_str() || matches!(origin, Origin::Hole(_)) {
+                changed.push(&part);
             } else {
-                change(old)
-            };
-            changed.push(&if new == old {
-                part
-            } else {
-                Traced::computed(&new, [&part])
-            });
+                changed.push(&Traced::computed(&new, [&part]));
+            }
         }
         changed
     }

@@ -2,50 +2,65 @@
 
 use crate::support::*;
 
-/// The snapshots list each expression that stays unknown or comes out differently.
+/// Each gives the real value, or a text whose holes cover it. The snapshots list those with a hole.
 #[test]
 fn expressions_give_the_recorded_values() {
+    let mut wrong = String::new();
     for language in ["ansible", "helm", "puppet", "ruby", "terraform"] {
         let all = cases(&format!("expressions/{language}"));
-        let (frame, cases) = (&all[0], &all[1..]);
-        let tree = Tree::of(pairs(&frame["files"]));
-        for (number, case) in cases.iter().enumerate() {
-            let filled = |key: &str| text(&frame[key]).replace("NUMBER", &number.to_string());
-            tree.write(
-                filled("path"),
-                filled("text").replace("EXPRESSION", text(&case["expression"])),
-            );
-        }
-        let report = tree.json("");
-        let texts = Vec::from_iter(
-            items(&report["jobs"])
-                .iter()
-                .flat_map(|job| [&job["schedule"], &job["command"]]),
-        );
-        let (mut unknown, mut different) = (Vec::new(), Vec::new());
-        for (number, case) in cases.iter().enumerate() {
-            let start = format!("r{number}<<");
-            let got = texts
-                .iter()
-                .find_map(|text| text.as_str()?.strip_prefix(&start)?.strip_suffix(">>"));
-            let (expression, value) = (text(&case["expression"]), text(&case["value"]));
-            match got.unwrap_or("no job") {
-                got if got == value => {}
-                got if got.contains('‹') => unknown.push(format!("{expression}\n")),
-                got => different.push(format!("{expression} is {value}, not {got}\n")),
+        let (frame, cases) = all.split_first().unwrap();
+        let mut unknown = Vec::new();
+        for (case, got) in cases.iter().zip(evaluated(frame, cases)) {
+            let expression = text(&case["expression"]);
+            match case["value"].as_str() {
+                Some(value) if value == got => {}
+                Some(value) if covers(&got, value) => unknown.push(expression),
+                // What the real tool refuses, such as a function of another language, has no value.
+                None if got.contains('‹') => {}
+                value => wrong += &format!("{language}: {expression} is {value:?}, not {got:?}\n"),
             }
         }
-        let counts = format!(
-            "{} expressions, {} unknown, {} different",
-            cases.len(),
-            unknown.len(),
-            different.len()
-        );
-        insta::assert_snapshot!(
-            language,
-            format!("{counts}\n\n{}\n{}", unknown.concat(), different.concat())
+        let counts = format!("{} expressions, {} unknown", cases.len(), unknown.len());
+        insta::assert_snapshot!(language, format!("{counts}\n\n{}", unknown.join("\n")));
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+fn evaluated(frame: &serde_json::Value, cases: &[serde_json::Value]) -> Vec<String> {
+    let tree = Tree::of(pairs(&frame["files"]));
+    for (number, case) in cases.iter().enumerate() {
+        let filled = |key: &str| text(&frame[key]).replace("NUMBER", &number.to_string());
+        tree.write(
+            filled("path"),
+            filled("text").replace("EXPRESSION", text(&case["expression"])),
         );
     }
+    let report = tree.json("");
+    let texts = Vec::from_iter(
+        items(&report["jobs"])
+            .iter()
+            .flat_map(|job| [&job["schedule"], &job["command"]]),
+    );
+    let result = |number: usize| {
+        let start = format!("r{number}<<");
+        let found = texts
+            .iter()
+            .find_map(|text| text.as_str()?.strip_prefix(&start)?.strip_suffix(">>"));
+        found.unwrap_or("no job").to_owned()
+    };
+    (0..cases.len()).map(result).collect()
+}
+
+/// Whether some text for each hole makes `partial` equal to `real`.
+fn covers(partial: &str, real: &str) -> bool {
+    let Some((before, rest)) = partial.split_once('‹') else {
+        return partial == real;
+    };
+    let after = rest.split_once('›').unwrap().1;
+    let Some(real) = real.strip_prefix(before) else {
+        return false;
+    };
+    (0..=real.len()).any(|length| real.get(length..).is_some_and(|real| covers(after, real)))
 }
 
 #[test]

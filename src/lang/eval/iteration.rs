@@ -1,275 +1,292 @@
-//! Functions that take a block, which is how every language's loops are run.
+//! Running a block for each item, which is how every language's loops are run.
 
-use super::run::{apply, merge, trial};
-use super::{Flow, Invocation, Lambda, Language, Reach, World};
+use super::branches::{Trial, for_each_alternative, perhaps, trial};
+use super::switches::{self, Switch};
+use super::{Callee, Flow, Host, Invocation, Lambda, Node, Reach, Scoping, apply};
+use crate::lang::value::{Member, Presence};
 use crate::lang::{Map, Value};
+use crate::text::{Hole, Reason, Span};
+use std::sync::Arc;
 
-/// The keys or indices with the values, in the language's order.
-fn pairs(language: Language, subject: &Value) -> Vec<(Value, Value)> {
-    let is_sorted = matches!(language, Language::GoTemplate | Language::Hcl);
-    match subject {
-        Value::Map(map) => {
-            let entries = if is_sorted {
-                map.sorted_entries()
-            } else {
-                map.entries()
-            };
-            entries
-                .into_iter()
-                .map(|(key, value)| (Value::Text(key), value))
-                .collect()
+/// A call that has a block.
+#[derive(Clone)]
+pub struct Block<'b> {
+    pub subject: Value,
+    /// Those after the subject.
+    pub arguments: &'b [Value],
+    pub lambda: &'b Lambda,
+    pub span: Option<Span>,
+}
+
+impl<'b> Block<'b> {
+    pub fn over(&self, subject: Value) -> Block<'b> {
+        Block {
+            subject,
+            ..self.clone()
         }
-        Value::Number(count, ..) => (0..count.min(100_001.0) as usize)
-            .map(|index| (Value::count(index), Value::count(index)))
-            .collect(),
-        _ => subject
-            .items()
-            .iter()
-            .enumerate()
-            .map(|(index, item)| (Value::count(index), item.clone()))
-            .collect(),
+    }
+
+    /// For a language that goes through a map in the order of its keys.
+    pub fn by_key(&self) -> Block<'b> {
+        self.subject
+            .as_map()
+            .map_or_else(|| self.clone(), |map| self.over(map.sorted().into()))
+    }
+
+    pub fn call(&self, host: &mut dyn Host, arguments: &[Value]) -> Value {
+        apply(host, self.lambda, arguments, &Map::default())
     }
 }
 
-fn arguments(
-    language: Language,
-    call: &Invocation,
-    is_map: bool,
-    key: Value,
-    value: Value,
-) -> Vec<Value> {
-    let wanted = call.block.map_or(1, |block| block.parameters.len());
-    let item = match (language, call.name) {
-        (_, "each_key") | (Language::Jinja, _) if is_map => key,
-        (_, "each_value" | "transform_values") => value,
-        (_, "each_with_index") => return vec![value, key],
-        (Language::GoTemplate | Language::Hcl | Language::Puppet, _) if wanted == 2 => {
-            return vec![key, value];
-        }
-        (Language::Puppet | Language::Ruby, _) if is_map => Value::from_iter([key, value]),
-        _ => value,
+/// One item of a list, or one entry of a map.
+pub struct Round {
+    /// `None` in a list.
+    pub key: Option<Value>,
+    pub member: Member,
+    /// A hole after an item that may be missing.
+    pub index: Result<usize, Arc<Hole>>,
+    /// How many there are.
+    pub count: Option<usize>,
+}
+
+impl Round {
+    pub fn value(&self) -> Value {
+        self.member.value.clone()
+    }
+
+    pub fn position(&self) -> Value {
+        self.index.clone().map_or_else(Value::Unknown, Value::count)
+    }
+
+    pub fn key_or_position(&self) -> Value {
+        self.key.clone().unwrap_or_else(|| self.position())
+    }
+
+    /// An entry of a map as a pair, or else the item.
+    pub fn pair_or_value(&self) -> Value {
+        self.key
+            .clone()
+            .map_or_else(|| self.value(), |key| Value::pair(key, self.value()))
+    }
+}
+
+/// Each round with what its block gave.
+pub struct Visited {
+    pub subject: Value,
+    pub rounds: Vec<(Round, Value)>,
+}
+
+pub(super) fn call(host: &mut dyn Host, call: &Invocation, lambda: &Lambda) -> Value {
+    let function = match call.callee {
+        Callee::BlockSyntax(function) => Some(*function),
+        named => (host.machine().language.block_function)(named),
     };
-    if wanted > 1 {
-        (0..wanted)
-            .map(|index| item.index(&Value::count(index)))
-            .collect()
-    } else {
-        vec![item]
-    }
-}
-
-/// Runs the block for each item, and gives each with its result.
-fn visit(
-    world: &mut dyn World,
-    call: &Invocation,
-    block: &Lambda,
-    subject: &Value,
-) -> Vec<(Value, Value, Value)> {
-    let (language, mut results) = (world.machine().language, Vec::new());
-    let pairs = pairs(language, subject);
-    let count = pairs.len();
-    world.machine().budget.list(count);
-    for (index, (key, value)) in pairs
-        .into_iter()
-        .enumerate()
-        .take_while(|_| count <= crate::text::budget::LONGEST_LIST)
-    {
-        let position = Map::default();
-        if language == Language::Jinja {
-            let ends = [
-                ("first", Value::Bool(index == 0)),
-                ("last", Value::Bool(index + 1 == count)),
-            ];
-            let counts = [
-                ("index0", index),
-                ("index", index + 1),
-                ("revindex", count - index),
-                ("length", count),
-            ]
-            .map(|(name, count)| (name, Value::count(count)));
-            position.set("loop", Value::Map(Map::of(ends.into_iter().chain(counts))));
-        }
-        let arguments = arguments(
-            language,
-            call,
-            subject.as_map().is_some(),
-            key.clone(),
-            value.clone(),
-        );
-        let result = super::in_frame(world, position, false, |world| {
-            apply(world, block, &arguments, &Map::default())
-        });
-        let machine = world.machine();
-        match machine.jump.take_if(|(flow, _)| *flow != Flow::Return) {
-            Some((Flow::Continue, result)) => results.push((key, value, result)),
-            None if machine.jump.is_none() && machine.budget.step() => {
-                results.push((key, value, result))
+    for_each_alternative(host, &call.argument(0), |host, subject| {
+        let arguments = call.arguments.get(1..).unwrap_or_default();
+        let block = Block {
+            subject: subject.clone(),
+            arguments,
+            lambda,
+            span: call.span,
+        };
+        let result = match function {
+            Some(function) => function(host, &block),
+            // The block may still declare jobs.
+            None => {
+                visit_unknown(host, &block);
+                None
             }
-            _ => break,
-        }
-    }
-    results
+        };
+        result.unwrap_or_else(|| call.unknown_from(std::slice::from_ref(subject)))
+    })
 }
 
-/// One round with holes stands for any number of them.
-fn visit_unknown(
-    world: &mut dyn World,
-    block: &Lambda,
-    source: &Value,
-    span: Option<crate::text::Span>,
+/// `binding` gives the arguments for a block with so many parameters. The result is `None` if the subject is no list
+/// and no map. The block has then run once, with holes.
+pub fn visit(
+    host: &mut dyn Host,
+    block: &Block,
+    binding: impl Fn(&Round, usize) -> Vec<Value>,
+) -> Option<Visited> {
+    let Some(rounds) = rounds_of(&block.subject) else {
+        visit_unknown(host, block);
+        return None;
+    };
+    if rounds.is_empty() {
+        visit_empty(host, block);
+    }
+    if !host.machine().budget.list(rounds.len()) {
+        return None;
+    }
+    let mark = host.machine().exits.mark();
+    let mut done = Vec::new();
+    for mut round in rounds {
+        let machine = host.machine();
+        if machine.exits.is_certain || !machine.budget.step() {
+            break;
+        }
+        if let Some(doubt) = machine.exits.doubt_since(mark) {
+            round.member = round.member.within(&Presence::Maybe(doubt));
+        }
+        let arguments = binding(&round, block.lambda.parameters.len());
+        let result = run_round(host, block, &arguments, &round.member.presence);
+        let exits = &host.machine().exits;
+        if exits.is_certain {
+            break;
+        }
+        // A round that may have been broken off may give nothing.
+        if let Some(doubt) = exits.doubt_since(mark) {
+            round.member = round.member.within(&Presence::Maybe(doubt));
+        }
+        done.push((round, result));
+    }
+    host.machine().exits.catch(Flow::Break, mark, Value::Null);
+    Some(Visited {
+        subject: block.subject.clone(),
+        rounds: done,
+    })
+}
+
+/// Hands the result of each round to the next. Without `start`, the first item is the first result.
+pub fn fold(
+    host: &mut dyn Host,
+    block: &Block,
+    start: Option<Value>,
+    arguments: fn(Value, Value) -> [Value; 2],
+) -> Option<Value> {
+    let rounds = rounds_of(&block.subject)
+        .filter(|rounds| rounds.iter().all(|round| round.member.presence.is_sure()));
+    let may_jump = block
+        .lambda
+        .body
+        .any(&mut |part| matches!(part.node, Node::Jump(Flow::Break | Flow::Return, _)));
+    let (Some(rounds), false) = (rounds, may_jump) else {
+        visit_unknown(host, block);
+        return None;
+    };
+    let mut items = rounds.iter().map(Round::pair_or_value);
+    let start = start.or_else(|| items.next()).unwrap_or_default();
+    Some(items.fold(start, |so_far, item| {
+        block.call(host, &arguments(so_far, item))
+    }))
+}
+
+fn rounds_of(subject: &Value) -> Option<Vec<Round>> {
+    let members: Vec<_> = match subject {
+        Value::Map(map) => map
+            .all_members()
+            .into_iter()
+            .map(|(key, member)| (Some(Value::Text(key)), member))
+            .collect(),
+        Value::List(_) | Value::Null | Value::Missing => subject
+            .spread()
+            .into_iter()
+            .map(|member| (None, member))
+            .collect(),
+        _ => return None,
+    };
+    let count = subject.length();
+    let mut doubt = None::<Arc<Hole>>;
+    let mut rounds = Vec::with_capacity(members.len());
+    for (index, (key, member)) in members.into_iter().enumerate() {
+        if let Presence::Repeated(hole) = &member.presence {
+            doubt = Some(hole.supplied());
+        }
+        let index = doubt.clone().map_or(Ok(index), Err);
+        doubt = doubt.or_else(|| member.presence.doubt().map(Hole::supplied));
+        rounds.push(Round {
+            key,
+            member,
+            index,
+            count,
+        });
+    }
+    Some(rounds)
+}
+
+fn run_round(
+    host: &mut dyn Host,
+    block: &Block,
+    arguments: &[Value],
+    presence: &Presence,
 ) -> Value {
-    let reason = source.hole().map_or(super::UNDEFINED, |hole| hole.reason);
-    let holes = Vec::from_iter(
-        block
-            .parameters
-            .iter()
-            .map(|(name, _)| Value::unknown(name, reason, span)),
-    );
-    let value = apply(world, block, &holes, &Map::default());
-    world.machine().jump = None;
+    match presence {
+        Presence::Sure => block.call(host, arguments),
+        Presence::Maybe(hole) => perhaps(host, hole, |host| block.call(host, arguments)),
+        Presence::Repeated(hole) => run_any_number_of_times(host, block, arguments, hole),
+    }
+}
+
+fn run_any_number_of_times(
+    host: &mut dyn Host,
+    block: &Block,
+    arguments: &[Value],
+    count: &Arc<Hole>,
+) -> Value {
+    let mut round = trial(host, Reach::Maybe, |host| {
+        forget_what_rounds_change(host, block.lambda, count);
+        block.call(host, arguments)
+    });
+    round.repeat(count);
+    let value = round.value.clone();
+    host.machine().merge(vec![round, Trial::default()], count);
     value
 }
 
-pub fn call(world: &mut dyn World, call: &Invocation, block: &Lambda) -> Value {
-    let subject = call.argument(0);
-    match &subject {
-        Value::Either(alternatives) => {
-            let mut trials = alternatives
-                .iter()
-                .map(|one| trial(world, Reach::Maybe, |world| over(world, call, block, one)))
-                .collect::<Vec<_>>();
-            let values = Value::either(trials.iter().map(|trial| trial.value.clone()));
-            let (first, other) = (trials.remove(0), trials.pop());
-            merge(world, first, other, &subject);
-            values
+/// A counter or a flag has another value in each round.
+fn forget_what_rounds_change(host: &mut dyn Host, lambda: &Lambda, count: &Arc<Hole>) {
+    let machine = host.machine();
+    lambda.body.for_each(&mut |part| {
+        let Node::Assign {
+            names,
+            scoping: Scoping::Existing,
+            ..
+        } = &part.node
+        else {
+            return;
+        };
+        for name in names {
+            let is_gathering = |value: &Value| {
+                value
+                    .alternatives()
+                    .iter()
+                    .all(|one| one.is_list() || one.is_map())
+            };
+            if machine.get(name).is_some_and(|value| !is_gathering(&value)) {
+                machine.assign(name, Value::Unknown(count.supplied()), Scoping::Existing);
+            }
         }
-        _ => over(world, call, block, &subject),
-    }
+    });
 }
 
-fn over(world: &mut dyn World, call: &Invocation, block: &Lambda, subject: &Value) -> Value {
-    let single = |world: &mut dyn World| {
-        let arguments = Vec::from_iter(
-            [subject]
-                .into_iter()
-                .chain(call.arguments.iter().skip(1))
-                .cloned(),
-        );
-        apply(world, block, &arguments, &Map::default())
-    };
-    match call.name {
-        "with" | "tap" => return single(world),
-        "then" => {
-            return if subject.is_null() {
-                Value::Null
-            } else {
-                single(world)
-            };
-        }
-        "lest" => {
-            return if subject.is_null() {
-                single(world)
-            } else {
-                subject.clone()
-            };
-        }
-        _ if subject.is_unknown()
-            || matches!(subject, Value::Text(_))
-            || call.arguments.is_empty() =>
-        {
-            let round = trial(world, Reach::Maybe, |world| {
-                visit_unknown(world, block, subject, call.span)
-            });
-            merge(world, round, None, subject);
-            return Value::unknown_from([subject]);
-        }
-        _ if subject.length() == Some(0) && world.explores(&block.body) => {
-            let round = |world: &mut dyn World| visit_unknown(world, block, subject, call.span);
-            if world.machine().takes_explored {
-                round(world)
-            } else {
-                trial(world, Reach::Skipped, round).value
-            };
-        }
-        _ => {}
-    }
-    if matches!(call.name, "reduce" | "inject" | "each_with_object") {
-        return fold(world, call, block, subject);
-    }
-    let (results, machine) = (visit(world, call, block, subject), &*world.machine());
-    let truths = || results.iter().map(|(.., result)| machine.truth(result));
-    let kept = |unwanted: bool| {
-        results
-            .iter()
-            .filter(move |(.., result)| machine.truth(result) != Some(unwanted))
-    };
-    let like_subject = |unwanted: bool| match subject {
-        Value::Map(_) => Value::Map(
-            kept(unwanted)
-                .map(|(key, value, _)| (key.text().into(), value.clone()))
-                .collect(),
-        ),
-        _ => kept(unwanted).map(|(_, value, _)| value.clone()).collect(),
-    };
-    let quantified = |decisive: bool| match truths().any(|truth| truth == Some(decisive)) {
-        true => Value::Bool(decisive),
-        false => Value::answer(
-            truths().all(|truth| truth.is_some()).then_some(!decisive),
-            [],
-        ),
-    };
-    match call.name {
-        "map" | "collect" => results.iter().map(|(.., result)| result.clone()).collect(),
-        "flat_map" => results
-            .iter()
-            .flat_map(|(.., result)| result.alternatives().iter().flat_map(Value::as_list))
-            .cloned()
-            .collect(),
-        "transform_values" => Value::Map(
-            results
-                .iter()
-                .map(|(key, _, result)| (key.text().into(), result.clone()))
-                .collect(),
-        ),
-        "filter" | "select" => like_subject(false),
-        "reject" => like_subject(true),
-        "find" | "detect" => kept(false)
-            .next()
-            .map(|(_, value, _)| value.clone())
-            .unwrap_or_default(),
-        "any" | "any?" => quantified(true),
-        "all" | "all?" => quantified(false),
-        name if name.starts_with("each")
-            || matches!(name, "times" | "reverse_each" | "sort_by" | "sort") =>
-        {
-            subject.clone()
-        }
-        _ => Value::unknown_from([]),
-    }
+fn holes_for(block: &Block, reason: Reason) -> Vec<Value> {
+    block
+        .lambda
+        .parameters
+        .iter()
+        .map(|(name, _)| Value::unknown(name, reason, block.span))
+        .collect()
 }
 
-fn fold(world: &mut dyn World, call: &Invocation, block: &Lambda, subject: &Value) -> Value {
-    let item = |(key, value): (Value, Value)| {
-        if subject.as_map().is_some() {
-            Value::from_iter([key, value])
-        } else {
-            value
-        }
+/// One round with holes stands for any number of them.
+fn visit_unknown(host: &mut dyn Host, block: &Block) {
+    let count = block.subject.why_unknown();
+    let mark = host.machine().exits.mark();
+    run_any_number_of_times(host, block, &holes_for(block, count.reason), &count);
+    host.machine().exits.catch(Flow::Break, mark, Value::Null);
+}
+
+/// Other values would fill the list, so a job in the block is one that is switched off.
+fn visit_empty(host: &mut dyn Host, block: &Block) {
+    let switch = Switch::new(block.span, true);
+    let round = |host: &mut dyn Host| {
+        let mark = host.machine().exits.mark();
+        let value = block.call(host, &holes_for(block, Reason::Unset));
+        host.machine().exits.catch(Flow::Break, mark, value)
     };
-    let mut items = pairs(world.machine().language, subject)
-        .into_iter()
-        .map(item);
-    let start = call
-        .arguments
-        .get(1)
-        .cloned()
-        .or_else(|| items.next())
-        .unwrap_or_default();
-    items.fold(start, |sum, item| match call.name {
-        "each_with_object" => {
-            apply(world, block, &[item, sum.clone()], &Map::default());
-            sum
-        }
-        _ => apply(world, block, &[sum, item], &Map::default()),
-    })
+    if host.machine().switches.is_flipped(switch) {
+        round(host);
+    } else if host.explores(&block.lambda.body) {
+        switches::explore(host, switch, round, |_| Value::Null);
+    }
 }

@@ -1,400 +1,293 @@
-//! Walks the tree. Where a condition is not known, both branches run and their effects are merged.
+//! Walks the tree.
 
+use super::branches::{Trial, trial};
+use super::conditions::{self, Junction};
+use super::machine::{Frame, Lookup};
 use super::{
-    Call, Expr, Flow, Frame, Invocation, Lambda, Node, Reach, World, library, narrowing, secrets,
-    spent,
+    Entry, Expr, Flow, Host, Lambda, Language, Machine, Node, Reach, Scoping, calls, secrets, spent,
 };
-use crate::lang::{Map, Value, template};
+use crate::lang::value::{Member, MergeDepth};
+use crate::lang::{Map, Value};
 use crate::text::{Hole, Span, Traced};
-use indexmap::IndexMap;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-pub fn eval(world: &mut dyn World, expr: &Expr) -> Value {
+pub fn eval(host: &mut dyn Host, expr: &Expr) -> Value {
     // Only calls can recurse, and the parsers bound how deep a tree is.
-    if !world.machine().budget.step() {
+    if !host.machine().budget.step() {
         return spent(expr.span);
     }
-    let value = value_of(world, expr);
-    secrets::notice(world, expr, &value);
+    let value = value_of(host, expr);
+    secrets::notice(host, expr, &value);
     value
 }
 
-fn value_of(world: &mut dyn World, expr: &Expr) -> Value {
+fn value_of(host: &mut dyn Host, expr: &Expr) -> Value {
     match &expr.node {
         Node::Constant(value) => value.clone(),
-        Node::Variable(name) => world
-            .machine()
-            .get(name)
-            .unwrap_or_else(|| world.variable(name, expr.span)),
-        Node::Concat(parts) => concat(world, parts),
-        Node::List(items) => items.iter().map(|item| eval(world, item)).collect(),
-        Node::Map(pairs) => Value::Map(map(world, pairs)),
-        Node::Index(parts) => eval(world, &parts[0]).index(&eval(world, &parts[1])),
-        Node::Call(call) if world.passes_over(call) => Value::Null,
-        Node::Call(call) => invoke(world, call, expr.span),
-        Node::And(parts) => junction(world, parts, false),
-        Node::Or(parts) => junction(world, parts, true),
-        Node::If(parts) => choose(world, parts),
+        Node::Variable(name) => variable(host, name, expr.span),
+        Node::Concat(parts) => concat(host, parts),
+        Node::List(items) => list(host, items),
+        Node::Spread(inner) => eval(host, inner),
+        Node::Map(entries) => map(host, entries),
+        Node::Index(parts) => {
+            let subject = eval(host, &parts[0]);
+            let key = eval(host, &parts[1]);
+            (host.machine().language.index)(&subject, &key, expr.span)
+        }
+        Node::Call(call) => calls::invoke(host, call, expr.span),
+        Node::Not(_) => conditions::value_of(conditions::decide(host, expr)),
+        Node::And(operands) => conditions::join(host, operands, Junction::And),
+        Node::Or(operands) => conditions::join(host, operands, Junction::Or),
+        Node::If(parts) => conditions::choose(host, parts),
+        Node::Case(case) => conditions::choose_case(host, case),
         Node::Assign {
             names,
             value,
-            is_new,
-        } => {
-            let value = eval(world, value);
-            for (index, name) in names.iter().enumerate() {
-                let own = if names.len() == 1 {
-                    value.clone()
-                } else {
-                    value.index(&Value::count(index))
-                };
-                world.machine().assign(name, own, *is_new);
-            }
-            value
-        }
-        Node::Sequence(steps) => {
-            let mut last = Value::Null;
-            for step in steps {
-                if world.machine().jump.is_none() {
-                    last = eval(world, step);
-                }
-            }
-            last
-        }
-        Node::Scope(inner) => in_frame(world, Map::default(), false, |world| eval(world, inner)),
-        Node::Write(inner) => {
-            let (value, machine) = (eval(world, inner), world.machine());
-            match &value {
-                Value::Text(text) => machine.write(text, expr.span),
-                other => machine.write(&machine.text(other), expr.span),
-            }
-            Value::Null
-        }
-        Node::Capture(inner) => captured(world, |world| eval(world, inner)).0.into(),
+            scoping,
+        } => assign(host, names, value, *scoping),
+        Node::Sequence(steps) => sequence(host, steps),
+        Node::Scope(inner) => in_block(host, Map::default(), |host| eval(host, inner)),
+        Node::Write(inner) => write(host, inner, expr.span),
+        Node::Capture(inner) => captured(host, |host| eval(host, inner)).0.into(),
         Node::Define(name, lambda) => {
-            world.machine().macros.insert(name.clone(), lambda.clone());
+            host.machine().macros.insert(name.clone(), lambda.clone());
             Value::Null
         }
         Node::Jump(flow, value) => {
-            world.machine().jump = Some((*flow, eval(world, value)));
+            let value = eval(host, value);
+            host.machine().exits.jump(*flow, value);
             Value::Null
         }
     }
 }
 
-/// Runs `work` with these variables. From a closed frame no others can be seen, and nothing jumps out of it.
-pub fn in_frame<W: World + ?Sized>(
-    world: &mut W,
-    variables: Map,
-    is_closed: bool,
-    work: impl FnOnce(&mut W) -> Value,
-) -> Value {
-    if is_closed && !world.machine().budget.enter() {
-        return spent(None);
+fn variable(host: &mut dyn Host, name: &str, span: Option<Span>) -> Value {
+    match host.machine().candidates(name) {
+        Lookup::Sure(value) => value,
+        Lookup::Perhaps(values) if values.is_empty() => host.variable(name, span),
+        Lookup::Perhaps(values) => {
+            Value::either(values.into_iter().chain([host.variable(name, span)]))
+        }
     }
-    world.machine().frames.push(Frame {
-        variables,
-        is_closed,
-    });
-    let (value, machine) = (work(world), world.machine());
-    machine.frames.pop();
-    if !is_closed {
+}
+
+fn assign(host: &mut dyn Host, names: &[String], value: &Expr, scoping: Scoping) -> Value {
+    let value = eval(host, value);
+    if let [name] = names {
+        host.machine().assign(name, value.clone(), scoping);
         return value;
     }
+    for (index, name) in names.iter().enumerate() {
+        host.machine().assign(name, value.item(index), scoping);
+    }
+    value
+}
+
+fn write(host: &mut dyn Host, inner: &Expr, span: Option<Span>) -> Value {
+    let value = eval(host, inner);
+    let machine = host.machine();
+    match &value {
+        Value::Text(text) => machine.write(text, span),
+        other => machine.write(&other.text_of(machine.language.printed), span),
+    }
+    Value::Null
+}
+
+fn sequence(host: &mut dyn Host, steps: &[Expr]) -> Value {
+    let mark = host.machine().exits.mark();
+    let mut last = Value::Null;
+    for (index, step) in steps.iter().enumerate() {
+        let exits = &host.machine().exits;
+        if exits.is_certain {
+            break;
+        }
+        if let Some(condition) = exits.doubt_since(mark) {
+            return unless_left(host, &steps[index..], &condition);
+        }
+        last = eval(host, step);
+    }
+    last
+}
+
+/// The steps after a jump that only some paths have made.
+fn unless_left(host: &mut dyn Host, steps: &[Expr], condition: &Arc<Hole>) -> Value {
+    if !host.machine().budget.enter() {
+        return spent(None);
+    }
+    let rest = trial(host, Reach::Maybe, |host| sequence(host, steps));
+    let machine = host.machine();
     machine.budget.leave();
-    machine.jump.take().map_or(value, |(_, returned)| returned)
+    machine.merge(vec![rest, Trial::already_left()], condition)
+}
+
+/// Runs `work` with further variables.
+pub fn in_block<H: Host + ?Sized>(
+    host: &mut H,
+    variables: Map,
+    work: impl FnOnce(&mut H) -> Value,
+) -> Value {
+    host.machine().frames.push(Frame {
+        variables,
+        is_closed: false,
+    });
+    let value = work(host);
+    host.machine().frames.pop();
+    value
+}
+
+/// Runs `work` with only these variables. Nothing jumps out of it.
+pub fn in_call<H: Host + ?Sized>(
+    host: &mut H,
+    variables: Map,
+    work: impl FnOnce(&mut H) -> Value,
+) -> Value {
+    let machine = host.machine();
+    if !machine.budget.enter() {
+        return spent(None);
+    }
+    machine.frames.push(Frame {
+        variables,
+        is_closed: true,
+    });
+    let outer = std::mem::take(&mut machine.exits);
+    let mark = machine.exits.mark();
+    let value = work(host);
+    let machine = host.machine();
+    machine.frames.pop();
+    machine.budget.leave();
+    std::mem::replace(&mut machine.exits, outer).catch(Flow::Return, mark, value)
 }
 
 /// Runs `work` on a new machine with the same budget, so that no uncertain branch around it undoes what it does.
-pub fn isolated<W: World, T>(
-    world: &mut W,
-    language: super::Language,
-    work: impl FnOnce(&mut W) -> T,
+pub fn isolated<H: Host, T>(
+    host: &mut H,
+    language: &'static Language,
+    work: impl FnOnce(&mut H) -> T,
 ) -> T {
-    let hand_over = |from: &mut super::Machine, to: &mut super::Machine| {
-        (to.budget, to.patterns) = (
-            std::mem::take(&mut from.budget),
-            std::mem::take(&mut from.patterns),
-        );
+    let hand_over = |from: &mut Machine, to: &mut Machine| {
+        to.budget = std::mem::take(&mut from.budget);
+        to.patterns = std::mem::take(&mut from.patterns);
     };
-    let mut outer = std::mem::replace(world.machine(), super::Machine::new(language));
-    hand_over(&mut outer, world.machine());
-    let result = work(world);
-    hand_over(world.machine(), &mut outer);
-    *world.machine() = outer;
+    let mut outer = std::mem::replace(host.machine(), Machine::new(language));
+    hand_over(&mut outer, host.machine());
+    let result = work(host);
+    hand_over(host.machine(), &mut outer);
+    *host.machine() = outer;
     result
 }
 
 /// What `work` writes, and its result.
-pub fn captured<W: World + ?Sized, T>(
-    world: &mut W,
-    work: impl FnOnce(&mut W) -> T,
-) -> (Traced, T) {
-    let outer = std::mem::take(&mut world.machine().out);
-    let result = work(world);
-    (std::mem::replace(&mut world.machine().out, outer), result)
+pub fn captured<H: Host + ?Sized, T>(host: &mut H, work: impl FnOnce(&mut H) -> T) -> (Traced, T) {
+    let outer = std::mem::take(&mut host.machine().out);
+    let result = work(host);
+    (std::mem::replace(&mut host.machine().out, outer), result)
 }
 
 /// Calls a block or a macro, which sees the variables of its caller.
-pub fn apply(world: &mut dyn World, lambda: &Lambda, arguments: &[Value], named: &Map) -> Value {
-    if !world.machine().budget.enter() {
+pub fn apply(host: &mut dyn Host, lambda: &Lambda, arguments: &[Value], named: &Map) -> Value {
+    if !host.machine().budget.enter() {
         return spent(lambda.body.span);
     }
-    let value = in_frame(world, Map::default(), false, |world| {
+    let mark = host.machine().exits.mark();
+    let variables = Map::default();
+    let value = in_block(host, variables.clone(), |host| {
         for (index, (name, default)) in lambda.parameters.iter().enumerate() {
-            let given = named.get(name).or_else(|| arguments.get(index).cloned());
-            let value = given
-                .or_else(|| Some(eval(world, default.as_ref()?)))
-                .unwrap_or_default();
-            world.machine().assign(name, value, true);
-        }
-        eval(world, &lambda.body)
-    });
-    world.machine().budget.leave();
-    value
-}
-
-fn concat(world: &mut dyn World, parts: &[Expr]) -> Value {
-    let (values, machine) = (
-        Vec::from_iter(parts.iter().map(|part| eval(world, part))),
-        world.machine(),
-    );
-    let mut join = |values: &[Value]| {
-        let texts = Vec::from_iter(values.iter().map(|value| match value {
-            Value::Text(text) => Cow::Borrowed(&**text),
-            other => Cow::Owned(machine.text(other)),
-        }));
-        let length = texts.iter().map(|text| text.len()).sum();
-        if machine.budget.may_grow(length) && texts.iter().all(|text| machine.budget.copy(text)) {
-            Traced::join(texts.iter().map(Cow::as_ref), &Traced::default()).into()
-        } else {
-            spent(None)
-        }
-    };
-    // With too many alternatives, the known parts are still worth having.
-    Some(Value::lift(&values, &mut join))
-        .filter(|joined| !matches!(joined, Value::Unknown(_)))
-        .unwrap_or_else(|| join(&values))
-}
-
-fn map(world: &mut dyn World, pairs: &[(Expr, Expr)]) -> Map {
-    let map = Map::with_capacity(pairs.len());
-    for (key, value) in pairs {
-        match (eval(world, key), eval(world, value)) {
-            (key, spread)
-                if key.as_str() == Some("*")
-                    && spread.scalar().is_none()
-                    && !matches!(spread, Value::List(_)) =>
-            {
-                spread
-                    .alternatives()
-                    .iter()
-                    .rev()
-                    .for_each(|one| map.extend(one));
-                spread
-                    .hole()
-                    .filter(|_| matches!(spread, Value::Unknown(_)))
-                    .into_iter()
-                    .for_each(|hole| map.set("*", Value::Unknown(hole)));
-            }
-            (Value::Text(key), value) => map.insert(key, value),
-            (key, value) => map.insert(Arc::new(key.text()), value),
-        }
-    }
-    map
-}
-
-fn invoke(world: &mut dyn World, call: &Call, span: Option<Span>) -> Value {
-    let mut arguments = Vec::from_iter(call.arguments.iter().map(|argument| eval(world, argument)));
-    match arguments.pop_if(|_| call.spreads_last) {
-        Some(last) => {
-            last.map_each(|rest| dispatch(world, call, [&arguments, rest.as_list()].concat(), span))
-        }
-        None => dispatch(world, call, arguments, span),
-    }
-}
-
-fn dispatch(
-    world: &mut dyn World,
-    call: &Call,
-    arguments: Vec<Value>,
-    span: Option<Span>,
-) -> Value {
-    let named = map(world, &call.named);
-    let call = Invocation {
-        name: &call.name,
-        arguments,
-        named,
-        block: call.block.as_ref(),
-        is_method: call.is_method,
-        span,
-    };
-    if let Some(lambda) = world.machine().macros.get(call.name).cloned() {
-        let value = apply(
-            world,
-            &lambda,
-            &call.arguments[usize::from(call.is_method)..],
-            &call.named,
-        );
-        return world
-            .machine()
-            .jump
-            .take()
-            .map_or(value, |(_, returned)| returned);
-    }
-    world
-        .call(&call)
-        .unwrap_or_else(|| library::call(world, &call))
-}
-
-/// `or` if `decisive` is true, and else `and`.
-fn junction(world: &mut dyn World, [left, right]: &[Expr; 2], decisive: bool) -> Value {
-    let left = eval(world, left);
-    match world.machine().truth(&left) {
-        Some(truth) if truth == decisive => left,
-        Some(_) => eval(world, right),
-        None => {
-            let (right, machine) = (eval(world, right), world.machine());
-            let settles = machine.truth(&right) == Some(decisive)
-                && (!decisive || matches!(right, Value::Bool(_)));
-            left.map_each(|one| {
-                if settles || machine.truth(one) == Some(!decisive) {
-                    right.clone()
-                } else {
-                    one.clone()
+            let given = arguments
+                .get(index)
+                .cloned()
+                .unwrap_or_else(|| named.look_up(name));
+            let value = match default {
+                Some(default)
+                    if given
+                        .alternatives()
+                        .iter()
+                        .any(|one| matches!(one, Value::Missing)) =>
+                {
+                    given.or_if_missing(&eval(host, default))
                 }
-            })
+                _ => given,
+            };
+            variables.set(name, value);
+        }
+        eval(host, &lambda.body)
+    });
+    let machine = host.machine();
+    machine.budget.leave();
+    machine.exits.catch(Flow::Continue, mark, value)
+}
+
+fn concat(host: &mut dyn Host, parts: &[Expr]) -> Value {
+    let values = Vec::from_iter(parts.iter().map(|part| eval(host, part)));
+    let machine = host.machine();
+    // With too many alternatives, the known parts are still worth having.
+    if Value::has_too_many_combinations(&values) {
+        return joined(machine, &values);
+    }
+    match Value::lift(&values, &mut |values| joined(machine, values)) {
+        Value::Unknown(_) => joined(machine, &values),
+        text => text,
+    }
+}
+
+fn joined(machine: &mut Machine, values: &[Value]) -> Value {
+    let texts = Vec::from_iter(values.iter().map(|value| match value {
+        Value::Text(text) => Cow::Borrowed(&**text),
+        other => Cow::Owned(machine.text(other)),
+    }));
+    let length = texts.iter().map(|text| text.len()).sum();
+    if !machine.budget.may_grow(length) || !texts.iter().all(|text| machine.budget.copy(text)) {
+        return spent(None);
+    }
+    Traced::join(texts.iter().map(Cow::as_ref), &Traced::default()).into()
+}
+
+fn list(host: &mut dyn Host, items: &[Expr]) -> Value {
+    let mut members = Vec::<Member>::with_capacity(items.len());
+    for item in items {
+        let value = eval(host, item);
+        match item.node {
+            Node::Spread(_)
+                if !host
+                    .machine()
+                    .budget
+                    .list(members.len() + value.items().len()) =>
+            {
+                return spent(item.span);
+            }
+            Node::Spread(_) => members.extend(value.spread()),
+            _ => members.push(value.into()),
         }
     }
+    members.into_iter().collect()
 }
 
-/// What a branch did, after it has been undone.
-pub(super) struct Trial {
-    pub value: Value,
-    pub text: Traced,
-    jump: Option<(Flow, Value)>,
-    /// By the address of a map and a name in it.
-    assigned: IndexMap<(usize, String), (Map, Value), foldhash::fast::FixedState>,
-}
-
-pub(super) fn trial(
-    world: &mut dyn World,
-    reach: Reach,
-    work: impl FnOnce(&mut dyn World) -> Value,
-) -> Trial {
-    let machine = world.machine();
-    let outer = machine.reach;
-    machine.reach = outer.max(reach);
-    machine.journals.push(Vec::new());
-    let ((text, value), machine) = (captured(world, |world| work(world)), world.machine());
-    let mut assigned = IndexMap::default();
-    for (map, name, old) in machine.journals.pop().unwrap_or_default().into_iter().rev() {
-        assigned
-            .entry((map.address(), name.clone()))
-            .or_insert_with(|| (map.clone(), map.get(&name).unwrap_or_default()));
-        match old {
-            Some(old) => map.set(&name, old),
-            None => drop(map.remove(&name)),
+/// A map that is spread into it and has alternatives gives it alternatives too.
+pub(super) fn map(host: &mut dyn Host, entries: &[Entry]) -> Value {
+    let mut whole = Value::Map(Map::default());
+    for entry in entries {
+        match entry {
+            Entry::Pair(key, value) => {
+                let key = match eval(host, key) {
+                    Value::Text(key) => key,
+                    other => Arc::new(other.text()),
+                };
+                let value = eval(host, value);
+                for map in whole.alternatives().iter().filter_map(Value::as_map) {
+                    map.insert(key.clone(), value.clone());
+                }
+            }
+            Entry::Spread(other) => {
+                let other = eval(host, other).map_each(|one| {
+                    if one.is_null() {
+                        Map::default().into()
+                    } else {
+                        one.clone()
+                    }
+                });
+                whole = whole.merged(&other, MergeDepth::TopLevel);
+            }
         }
     }
-    machine.reach = outer;
-    Trial {
-        value,
-        text,
-        jump: machine.jump.take(),
-        assigned,
-    }
-}
-
-/// Applies what either of two branches did. A variable that only one of them knows has the value that it gives.
-pub(super) fn merge(
-    world: &mut dyn World,
-    first: Trial,
-    other: Option<Trial>,
-    condition: &Value,
-) -> Value {
-    let (machine, nothing) = (
-        world.machine(),
-        Trial {
-            value: Value::Null,
-            text: Traced::default(),
-            jump: None,
-            assigned: IndexMap::default(),
-        },
-    );
-    let other = other.unwrap_or(nothing);
-    let mut merged = Vec::new();
-    let only_in_other = other
-        .assigned
-        .iter()
-        .filter(|(key, _)| !first.assigned.contains_key(*key));
-    for (key @ (_, name), (map, _)) in first
-        .assigned
-        .iter()
-        .chain(only_in_other)
-        .filter(|_| machine.budget.step())
-    {
-        let after = |branch: &Trial| {
-            branch
-                .assigned
-                .get(key)
-                .map(|(_, value)| value.clone())
-                .or_else(|| map.get(name))
-        };
-        merged.push((
-            map,
-            name,
-            Value::either(after(&first).into_iter().chain(after(&other))),
-        ));
-    }
-    merged
-        .into_iter()
-        .for_each(|(map, name, value)| machine.store(map, name, value));
-    let hole = condition
-        .hole()
-        .unwrap_or_else(|| Hole::new("", super::UNDEFINED, None));
-    template::push_branches(&mut machine.out, &first.text, &other.text, hole);
-    let result = |branch: &Trial| {
-        branch
-            .jump
-            .as_ref()
-            .map_or(&branch.value, |(_, returned)| returned)
-            .clone()
-    };
-    let value = Value::either([result(&first), result(&other)]);
-    machine.jump = first
-        .jump
-        .zip(other.jump)
-        .map(|((flow, _), _)| (flow, value.clone()));
-    value
-}
-
-fn choose(world: &mut dyn World, [test, then, otherwise]: &[Expr; 3]) -> Value {
-    let condition = eval(world, test);
-    let assuming = |world: &mut dyn World, reach: Reach, truth: bool| {
-        trial(world, reach, |world| {
-            narrowing::assume(world.machine(), test, truth);
-            eval(world, if truth { then } else { otherwise })
-        })
-    };
-    let Some(truth) = world.machine().truth(&condition) else {
-        let (first, other) = (
-            assuming(world, Reach::Maybe, true),
-            assuming(world, Reach::Instead, false),
-        );
-        return merge(world, first, Some(other), &condition);
-    };
-    let (taken, skipped) = if truth {
-        (then, otherwise)
-    } else {
-        (otherwise, then)
-    };
-    if world.explores(skipped) {
-        if !world.machine().takes_explored {
-            assuming(world, Reach::Skipped, !truth);
-        } else if !world.explores(taken) {
-            return eval(world, skipped);
-        }
-    }
-    eval(world, taken)
+    whole
 }

@@ -1,11 +1,12 @@
 //! The one syntax tree that every evaluated language is parsed into.
 
+use super::{BlockFunction, Function};
 use crate::lang::Value;
 use crate::text::{Span, Traced};
 use std::sync::Arc;
 
-/// The function that `*list` calls. Outside a list it changes nothing.
-pub const SPLAT: &str = "%splat";
+/// The variable for a value that the source does not name, such as the subject of a `case`. No language can write it.
+pub const IMPLICIT: &str = "";
 
 #[derive(Debug, Clone)]
 pub struct SyntaxError {
@@ -27,18 +28,23 @@ pub enum Node {
     /// The text of each part, joined.
     Concat(Vec<Expr>),
     List(Vec<Expr>),
-    Map(Vec<(Expr, Expr)>),
+    /// Among the items of a list or the arguments of a call, it stands for its own items.
+    Spread(Box<Expr>),
+    Map(Vec<Entry>),
     Index(Box<[Expr; 2]>),
     Call(Box<Call>),
+    Not(Box<Expr>),
+    /// Like `Or`, it has the value of the operand that decides.
     And(Box<[Expr; 2]>),
     Or(Box<[Expr; 2]>),
     /// The condition and both branches.
     If(Box<[Expr; 3]>),
+    Case(Box<Case>),
     /// Several names take the items of a list.
     Assign {
         names: Vec<String>,
         value: Box<Expr>,
-        is_new: bool,
+        scoping: Scoping,
     },
     /// It has the value of the last.
     Sequence(Vec<Expr>),
@@ -57,6 +63,29 @@ impl Default for Node {
     }
 }
 
+#[derive(Debug, Clone)]
+pub enum Entry {
+    Pair(Expr, Expr),
+    /// All entries of another map.
+    Spread(Expr),
+}
+
+/// The first branch runs for which one of its tests holds. The tests see the subject as `IMPLICIT`.
+#[derive(Debug, Clone)]
+pub struct Case {
+    pub subject: Expr,
+    pub branches: Vec<(Vec<Expr>, Expr)>,
+    pub otherwise: Expr,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scoping {
+    /// It belongs to the innermost scope.
+    New,
+    /// A variable of an outer scope is changed there.
+    Existing,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
     Break,
@@ -64,16 +93,43 @@ pub enum Flow {
     Return,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Call {
-    pub name: String,
+    pub callee: Callee,
+    /// A method's receiver and a filter's subject come first.
     pub arguments: Vec<Expr>,
-    /// The name `*` spreads a map.
-    pub named: Vec<(Expr, Expr)>,
+    pub named: Vec<Entry>,
     pub block: Option<Lambda>,
-    pub is_method: bool,
-    /// The last argument is a list of further ones.
-    pub spreads_last: bool,
+}
+
+/// Names are as the language writes them.
+#[derive(Debug, Clone)]
+pub enum Callee {
+    Function(String),
+    Method(String),
+    Filter(String),
+    /// Jinja's `is ...`
+    Test(String),
+    Operator(&'static str),
+    Directive(Directive),
+    /// What a piece of syntax does, which has no name.
+    Syntax(Function),
+    BlockSyntax(BlockFunction),
+}
+
+/// Syntax that only a deploy tool can carry out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Directive {
+    /// Takes the name of a template, and gives its text.
+    Include,
+    /// Takes the name of a template, and gives its variables.
+    Import,
+    /// Takes the type and the title, with the attributes as named arguments.
+    Resource,
+    /// Takes the type, with the attributes as named arguments.
+    ResourceDefaults,
+    /// Takes a value and an option of a `case`, which may be a type that the project defines.
+    CaseOption,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -90,6 +146,40 @@ impl Lambda {
             body,
         }
     }
+
+    /// The body sees its one argument as `IMPLICIT`.
+    pub fn implicit(body: impl Into<Expr>) -> Lambda {
+        Lambda::new([IMPLICIT.into()], body.into())
+    }
+}
+
+impl Callee {
+    /// The empty text for syntax.
+    pub fn name(&self) -> &str {
+        match self {
+            Callee::Function(name)
+            | Callee::Method(name)
+            | Callee::Filter(name)
+            | Callee::Test(name) => name,
+            Callee::Operator(mark) => mark,
+            Callee::Directive(_) | Callee::Syntax(_) | Callee::BlockSyntax(_) => "",
+        }
+    }
+
+    pub fn with(self, arguments: Vec<Expr>) -> Call {
+        Call {
+            callee: self,
+            arguments,
+            named: Vec::new(),
+            block: None,
+        }
+    }
+}
+
+impl From<Call> for Node {
+    fn from(call: Call) -> Node {
+        Node::Call(Box::new(call))
+    }
 }
 
 impl Node {
@@ -97,86 +187,47 @@ impl Node {
         Expr { node: self, span }
     }
 
-    pub fn call(name: &str, arguments: Vec<Expr>) -> Node {
-        Node::Call(Box::new(Call {
-            name: name.into(),
-            arguments,
-            ..Call::default()
-        }))
+    pub fn function(name: &str, arguments: Vec<Expr>) -> Node {
+        Callee::Function(name.into()).with(arguments).into()
     }
 
-    /// A call of a function that takes a block, such as `each`.
-    pub fn over(name: &str, subject: Expr, block: Lambda) -> Node {
-        Node::Call(Box::new(Call {
-            name: name.into(),
-            arguments: vec![subject],
+    pub fn operator(mark: &'static str, operands: impl Into<Vec<Expr>>) -> Node {
+        Callee::Operator(mark).with(operands.into()).into()
+    }
+
+    pub fn syntax(function: Function, arguments: Vec<Expr>) -> Node {
+        Callee::Syntax(function).with(arguments).into()
+    }
+
+    pub fn directive(directive: Directive, arguments: Vec<Expr>) -> Node {
+        Callee::Directive(directive).with(arguments).into()
+    }
+
+    /// A loop, or other syntax that runs a block for a subject.
+    pub fn over(function: BlockFunction, subject: Expr, block: Lambda) -> Node {
+        Call {
             block: Some(block),
-            ..Call::default()
-        }))
-    }
-
-    /// A list in which a call of `SPLAT` stands for the items of its argument.
-    pub fn list(items: Vec<Expr>) -> Node {
-        let is_splat = |item: &Expr| matches!(&item.node, Node::Call(call) if call.name == SPLAT);
-        if !items.iter().any(is_splat) {
-            return Node::List(items);
+            ..Callee::BlockSyntax(function).with(vec![subject])
         }
-        let part = |item: Expr| {
-            if is_splat(&item) {
-                item
-            } else {
-                Node::List(vec![item]).into()
-            }
-        };
-        Node::call(
-            "concat",
-            [Node::List(Vec::new()).into()]
-                .into_iter()
-                .chain(items.into_iter().map(part))
-                .collect(),
-        )
+        .into()
     }
 
     pub fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Node {
         Node::If(Box::new([condition, then, otherwise]))
     }
 
-    /// The body of the first option that `function` finds to match. `None` if that would make too deep a tree.
-    pub fn cases(
-        function: &str,
-        subject: Expr,
-        options: Vec<(Vec<Expr>, Expr)>,
-        otherwise: Expr,
-    ) -> Option<Node> {
-        const MOST_TESTS: usize = 1_000;
-        (options
-            .iter()
-            .map(|(tests, _)| tests.len() + 1)
-            .sum::<usize>()
-            <= MOST_TESTS)
-            .then_some(())?;
-        let chain = options
-            .into_iter()
-            .rev()
-            .fold(otherwise, |otherwise, (tests, body)| {
-                let tests = tests.into_iter().map(|test| {
-                    Node::call(function, vec![Expr::variable("%subject"), test]).into()
-                });
-                let any = tests.reduce(|any, next| Node::Or(Box::new([any, next])).into());
-                Node::choice(any.unwrap_or_default(), body, otherwise).into()
-            });
-        Some(Node::Sequence(vec![
-            Node::assign("%subject", subject, true).into(),
-            chain,
-        ]))
-    }
-
-    pub fn assign(name: &str, value: Expr, is_new: bool) -> Node {
+    pub fn assign(name: &str, value: Expr, scoping: Scoping) -> Node {
         Node::Assign {
             names: vec![name.into()],
             value: Box::new(value),
-            is_new,
+            scoping,
         }
+    }
+
+    /// Runs `body` with a variable of its own.
+    pub fn binding(name: &str, value: Expr, body: Expr) -> Node {
+        let steps = vec![Node::assign(name, value, Scoping::New).into(), body];
+        Node::Scope(Box::new(Node::Sequence(steps).into()))
     }
 }
 
@@ -195,6 +246,14 @@ impl Expr {
         Node::Variable(name.into()).into()
     }
 
+    pub fn implicit() -> Expr {
+        Expr::variable(IMPLICIT)
+    }
+
+    pub fn not_modelled() -> Expr {
+        Expr::constant(Value::not_modelled())
+    }
+
     /// The text of a template between its tags.
     pub fn literal_text(text: Traced) -> Expr {
         Node::Write(Box::new(Expr::constant(text))).into()
@@ -206,43 +265,115 @@ impl Expr {
     }
 
     pub fn negated(self) -> Expr {
-        Node::call("not", vec![self]).into()
+        let span = self.span;
+        Node::Not(Box::new(self)).at(span)
+    }
+
+    /// True or false, in place of the value that decides.
+    pub fn into_boolean(self) -> Expr {
+        self.negated().negated()
+    }
+
+    pub fn as_constant(&self) -> Option<&Value> {
+        match &self.node {
+            Node::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        self.as_constant()?.as_str()
+    }
+
+    pub fn as_variable(&self) -> Option<&str> {
+        match &self.node {
+            Node::Variable(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn as_call(&self) -> Option<&Call> {
+        match &self.node {
+            Node::Call(call) => Some(call),
+            _ => None,
+        }
     }
 
     /// Whether it or any part of it passes a test.
     pub fn any(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
-        test(self)
-            || match &self.node {
-                Node::Constant(_) | Node::Variable(_) => false,
-                Node::Concat(parts) | Node::List(parts) | Node::Sequence(parts) => {
-                    parts.iter().any(|part| part.any(test))
-                }
-                Node::Map(pairs) => pairs
-                    .iter()
-                    .any(|(key, value)| key.any(test) || value.any(test)),
-                Node::Index(parts) | Node::And(parts) | Node::Or(parts) => {
-                    parts.iter().any(|part| part.any(test))
-                }
-                Node::If(parts) => parts.iter().any(|part| part.any(test)),
-                Node::Call(call) => {
-                    let named = call.named.iter().map(|(_, value)| value);
-                    call.arguments
+        if test(self) {
+            return true;
+        }
+        match &self.node {
+            Node::Constant(_) | Node::Variable(_) => false,
+            Node::Concat(parts) | Node::List(parts) | Node::Sequence(parts) => any_of(parts, test),
+            Node::Map(entries) => entries.iter().any(|entry| entry.any(test)),
+            Node::Index(parts) | Node::And(parts) | Node::Or(parts) => any_of(&**parts, test),
+            Node::If(parts) => any_of(&**parts, test),
+            Node::Case(case) => {
+                case.subject.any(test)
+                    || case
+                        .branches
                         .iter()
-                        .chain(named)
-                        .chain(call.block.iter().map(|block| &block.body))
-                        .any(|part| part.any(test))
-                }
-                Node::Assign { value: inner, .. }
-                | Node::Scope(inner)
-                | Node::Write(inner)
-                | Node::Capture(inner)
-                | Node::Jump(_, inner) => inner.any(test),
-                Node::Define(_, lambda) => lambda.body.any(test),
+                        .any(|(tests, body)| any_of(tests, test) || body.any(test))
+                    || case.otherwise.any(test)
             }
+            Node::Call(call) => {
+                any_of(&call.arguments, test)
+                    || call.named.iter().any(|entry| entry.value().any(test))
+                    || call
+                        .block
+                        .as_ref()
+                        .is_some_and(|block| block.body.any(test))
+            }
+            Node::Assign { value: inner, .. }
+            | Node::Spread(inner)
+            | Node::Not(inner)
+            | Node::Scope(inner)
+            | Node::Write(inner)
+            | Node::Capture(inner)
+            | Node::Jump(_, inner) => inner.any(test),
+            Node::Define(_, lambda) => lambda.body.any(test),
+        }
+    }
+
+    pub fn for_each(&self, visit: &mut dyn FnMut(&Expr)) {
+        self.any(&mut |part| {
+            visit(part);
+            false
+        });
     }
 
     /// Whether any of its literal text passes a test.
     pub fn any_text(&self, test: &dyn Fn(&str) -> bool) -> bool {
         self.any(&mut |part| matches!(&part.node, Node::Constant(Value::Text(text)) if test(text.as_str())))
+    }
+
+    pub fn writes(&self) -> bool {
+        self.any(&mut |part| matches!(part.node, Node::Write(_)))
+    }
+}
+
+fn any_of(parts: &[Expr], test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+    parts.iter().any(|part| part.any(test))
+}
+
+impl Entry {
+    pub fn value(&self) -> &Expr {
+        match self {
+            Entry::Pair(_, value) | Entry::Spread(value) => value,
+        }
+    }
+
+    /// Its key, if that is written as plain text.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Entry::Pair(key, _) => key.as_str(),
+            Entry::Spread(_) => None,
+        }
+    }
+
+    fn any(&self, test: &mut dyn FnMut(&Expr) -> bool) -> bool {
+        matches!(self, Entry::Pair(key, _) if key.any(test)) || self.value().any(test)
     }
 }

@@ -1,9 +1,12 @@
 //! HCL, as Terraform uses it. hcl-edit parses it, and the result is lowered to the shared tree.
 
+mod comprehensions;
 mod functions;
 
+pub use functions::{LANGUAGE, as_number, set_of};
+
 use super::Value;
-use super::eval::{Expr, Lambda, Node, SyntaxError};
+use super::eval::{Entry, Expr, Function, Lambda, Node, SyntaxError};
 use crate::text::budget::DEEPEST_SYNTAX;
 use crate::text::{Quoting, Span, Traced};
 use hcl_edit::Span as _;
@@ -11,10 +14,6 @@ use hcl_edit::expr::{Expression, ForExpr, FuncCall, ObjectKey, Traversal, Traver
 use hcl_edit::structure::Structure;
 use hcl_edit::template::{Directive, Element, Strip, Template};
 use std::ops::Range;
-
-/// The functions that make an object of a `for` expression's pairs, without and with `...`.
-pub const OBJECT: &str = "%object";
-pub const GROUPS: &str = "%groups";
 
 #[derive(Default)]
 pub struct Block {
@@ -145,7 +144,7 @@ impl Lowering<'_> {
             Expression::Object(pairs) => Node::Map(
                 pairs
                     .iter()
-                    .map(|(key, value)| (self.key(key), self.expr(value.expr())))
+                    .map(|(key, value)| Entry::Pair(self.key(key), self.expr(value.expr())))
                     .collect(),
             ),
             Expression::StringTemplate(template) => {
@@ -156,31 +155,29 @@ impl Lowering<'_> {
             }
             Expression::Parenthesis(inner) => return self.expr(inner.inner()),
             Expression::Variable(name) => Node::Variable(name.as_str().into()),
-            Expression::Conditional(it) => Node::choice(
-                self.expr(&it.cond_expr),
-                self.expr(&it.true_expr),
-                self.expr(&it.false_expr),
-            ),
+            Expression::Conditional(it) => {
+                let [then, otherwise] =
+                    unified([self.expr(&it.true_expr), self.expr(&it.false_expr)]);
+                Node::choice(self.expr(&it.cond_expr), then, otherwise)
+            }
             Expression::FuncCall(call) => self.call(call),
             Expression::Traversal(traversal) => {
                 self.traversal(traversal, self.span(expr.span())).node
             }
-            Expression::UnaryOp(it) => Node::call(
-                if it.operator.as_str() == "!" {
-                    "not"
-                } else {
-                    "-"
-                },
-                vec![self.expr(&it.expr)],
-            ),
+            Expression::UnaryOp(it) if it.operator.as_str() == "!" => {
+                self.expr(&it.expr).negated().node
+            }
+            Expression::UnaryOp(it) => Node::operator("-", [self.expr(&it.expr)]),
             Expression::BinaryOp(it) => {
-                match (
-                    it.operator.as_str(),
-                    [self.expr(&it.lhs_expr), self.expr(&it.rhs_expr)],
-                ) {
-                    ("&&", operands) => Node::And(Box::new(operands)),
-                    ("||", operands) => Node::Or(Box::new(operands)),
-                    (name, operands) => Node::call(name, operands.into()),
+                let operands = [self.expr(&it.lhs_expr), self.expr(&it.rhs_expr)];
+                match it.operator.as_str() {
+                    "&&" => {
+                        Expr::from(Node::And(Box::new(operands)))
+                            .into_boolean()
+                            .node
+                    }
+                    "||" => Expr::from(Node::Or(Box::new(operands))).into_boolean().node,
+                    mark => Node::operator(mark, operands),
                 }
             }
             Expression::ForExpr(it) => self.comprehension(it),
@@ -254,7 +251,7 @@ impl Lowering<'_> {
                     .map(|name| name.as_str().into());
                 let body = written(&head.template, [head.strip, end]);
                 Node::over(
-                    "each",
+                    comprehensions::for_each,
                     self.expr(&head.collection_expr),
                     Lambda::new(names, body),
                 )
@@ -287,28 +284,21 @@ impl Lowering<'_> {
     }
 
     fn steps(&self, mut subject: Expr, steps: &[hcl_edit::Decorated<TraversalOperator>]) -> Expr {
+        if steps.len() > DEEPEST_SYNTAX {
+            return Expr::not_modelled();
+        }
         for (index, step) in steps.iter().enumerate() {
-            subject = match &**step {
-                _ if steps.len() > DEEPEST_SYNTAX => {
-                    return Expr::constant(Value::unknown_from([]));
-                }
-                TraversalOperator::GetAttr(name) => subject.index(Expr::constant(name.as_str())),
-                TraversalOperator::Index(key) => subject.index(self.expr(key)),
-                TraversalOperator::LegacyIndex(at) => {
-                    subject.index(Expr::constant(Value::count(**at as usize)))
-                }
-                _ => {
-                    return Node::over(
-                        "map",
-                        Node::call("Array", vec![subject]).into(),
-                        Lambda::new(
-                            ["%item".into()],
-                            self.steps(Expr::variable("%item"), &steps[index + 1..]),
-                        ),
-                    )
-                    .into();
+            let key = match &**step {
+                TraversalOperator::GetAttr(name) => Expr::constant(name.as_str()),
+                TraversalOperator::Index(key) => self.expr(key),
+                TraversalOperator::LegacyIndex(at) => Expr::constant(Value::count(**at as usize)),
+                TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
+                    let of_each = self.steps(Expr::implicit(), &steps[index + 1..]);
+                    return Node::over(comprehensions::splat, subject, Lambda::implicit(of_each))
+                        .into();
                 }
             };
+            subject = subject.index(key);
         }
         subject
     }
@@ -319,40 +309,60 @@ impl Lowering<'_> {
             Some(key) => Node::List(vec![self.expr(key), value]).into(),
             None => value,
         };
-        let one = Node::List(vec![item]).into();
-        let body = match &it.cond {
-            Some(test) => Node::choice(self.expr(&test.expr), one, Expr::default()).into(),
-            None => one,
-        };
+        let mut added = Node::List(vec![item]);
+        if let Some(test) = &it.cond {
+            added = Node::choice(self.expr(&test.expr), added.into(), Expr::default());
+        }
         let names = it
             .intro
             .key_var
             .iter()
             .chain([&it.intro.value_var])
             .map(|name| name.as_str().into());
-        let mut subject = self.expr(&it.intro.collection_expr);
-        // Each item of a set is its own key.
-        if it.intro.key_var.is_some()
-            && matches!(&subject.node, Node::Call(call) if call.name == "toset")
-        {
-            let keyed = Node::call("zipmap", vec![Expr::variable("%set"); 2]);
-            subject =
-                Node::over("with", subject, Lambda::new(["%set".into()], keyed.into())).into();
+        let subject = self.expr(&it.intro.collection_expr);
+        let items = Node::over(
+            comprehensions::for_each,
+            subject,
+            Lambda::new(names, added.into()),
+        );
+        if it.key_expr.is_none() {
+            return items;
         }
-        let items = Node::over("flat_map", subject, Lambda::new(names, body));
-        match it.key_expr {
-            Some(_) => Node::call(
-                if it.grouping { GROUPS } else { OBJECT },
-                vec![items.into()],
-            ),
-            None => items,
-        }
+        let gather = if it.grouping {
+            comprehensions::groups
+        } else {
+            comprehensions::object
+        };
+        Node::syntax(Function::of(1, gather), vec![items.into()])
     }
 
     fn call(&self, call: &FuncCall) -> Node {
-        let arguments = Vec::from_iter(call.args.iter().map(|argument| self.expr(argument)));
-        functions::lowered(call.name.name.as_str(), arguments, call.args.expand_final())
+        let mut arguments = Vec::from_iter(call.args.iter().map(|argument| self.expr(argument)));
+        if let Some(last) = arguments.pop_if(|_| call.args.expand_final()) {
+            arguments.push(Node::Spread(Box::new(last)).into());
+        }
+        if call.name.is_namespaced() {
+            return Expr::not_modelled().node;
+        }
+        Node::function(call.name.name.as_str(), arguments)
     }
+}
+
+/// Both results of a condition get one type: beside a string, a number or a boolean becomes one.
+fn unified(results: [Expr; 2]) -> [Expr; 2] {
+    let is_string = |result: &Expr| {
+        matches!(
+            result.node,
+            Node::Constant(Value::Text(_)) | Node::Concat(_)
+        )
+    };
+    if !results.iter().any(is_string) {
+        return results;
+    }
+    results.map(|result| match is_string(&result) {
+        true => result,
+        false => Node::syntax(Function::of(1, functions::as_string), vec![result]).into(),
+    })
 }
 
 /// A variable that a text uses twice has the same value in both places, whichever of its alternatives that is.
@@ -369,7 +379,9 @@ fn by_alternative(text: Expr) -> Expr {
         repeated.is_some()
     });
     match repeated {
-        Some((name, variable)) => Node::over("with", variable, Lambda::new([name], text)).into(),
+        Some((name, variable)) => {
+            Node::over(comprehensions::with, variable, Lambda::new([name], text)).into()
+        }
         None => text,
     }
 }

@@ -1,8 +1,11 @@
 //! Puppet's operators, conditions and literals.
 
-use super::{DEFAULTS, MATCHES, Parser, types};
+use super::{Parser, types};
+use crate::lang::builtins::lists;
 use crate::lang::cursor::{Parsed, is_word};
-use crate::lang::eval::{Call, Expr, Flow, Lambda, Node, SPLAT};
+use crate::lang::eval::{
+    Call, Callee, Case, Directive, Entry, Expr, Flow, Function, Lambda, Node, Scoping,
+};
 use crate::lang::{Value, embedded};
 use crate::text::Quoting;
 
@@ -53,7 +56,7 @@ impl Parser<'_> {
         Ok(Node::Assign {
             names,
             value,
-            is_new: true,
+            scoping: Scoping::New,
         }
         .into())
     }
@@ -89,16 +92,14 @@ impl Parser<'_> {
         self.skip();
         let (start, depth) = (self.cursor.at, self.cursor.descend()?);
         let mut left = match self.cursor.peek() {
-            b'!' | b'*' | b'-' if !self.cursor.peek_at(1).is_ascii_digit() => {
-                let function = [(b'!', "not"), (b'-', "-")]
-                    .into_iter()
-                    .find(|(mark, _)| *mark == self.cursor.peek());
+            mark @ (b'!' | b'*' | b'-') if !self.cursor.peek_at(1).is_ascii_digit() => {
                 self.cursor.at += 1;
-                Node::call(
-                    function.map_or(SPLAT, |(_, name)| name),
-                    vec![self.operation(u8::MAX)?],
-                )
-                .into()
+                let operand = self.operation(u8::MAX)?;
+                match mark {
+                    b'!' => operand.negated(),
+                    b'*' => Node::Spread(Box::new(operand)).into(),
+                    _ => Node::operator("-", [operand]).into(),
+                }
             }
             _ => self.postfix()?,
         };
@@ -110,10 +111,14 @@ impl Parser<'_> {
             self.cursor.descend()?;
             let operands = [left, self.operation(binding)?];
             left = match mark {
-                "or" => Node::Or(Box::new(operands)),
-                "and" => Node::And(Box::new(operands)),
-                "!~" => Expr::from(Node::call("=~", operands.into())).negated().node,
-                _ => Node::call(mark, operands.into()),
+                "or" => Expr::from(Node::Or(Box::new(operands))).into_boolean().node,
+                "and" => {
+                    Expr::from(Node::And(Box::new(operands)))
+                        .into_boolean()
+                        .node
+                }
+                "!~" => Expr::from(Node::operator("=~", operands)).negated().node,
+                _ => Node::operator(mark, operands),
             }
             .at(self.cursor.span(start));
         }
@@ -140,11 +145,15 @@ impl Parser<'_> {
             let node = if is_attached && self.cursor.eat("[") {
                 let mut keys = self.arguments("]")?;
                 match keys.len() {
-                    _ if is_type => {
-                        Node::call(types::WITH, [value].into_iter().chain(keys).collect())
-                    }
+                    _ if is_type => Node::syntax(
+                        Function::variadic(types::with_parameters).selecting(),
+                        [value].into_iter().chain(keys).collect(),
+                    ),
                     1 => value.index(keys.remove(0)).node,
-                    _ => Node::call("[]", [value].into_iter().chain(keys).collect()),
+                    _ => Node::syntax(
+                        Function::of(3, lists::counted),
+                        [value].into_iter().chain(keys).collect(),
+                    ),
                 }
             } else if self.sees(".") && self.cursor.peek_at(1) != b'.' {
                 self.cursor.at += 1;
@@ -160,7 +169,7 @@ impl Parser<'_> {
                     ))
                 };
                 let options = self.separated("}", option)?;
-                self.choice(value, options)?
+                choice(value, options)
             } else if is_type && (self.sees("<|") || self.sees("<<|")) {
                 self.cursor.skip_to("|>");
                 self.cursor.take_while(|byte| byte == b'|' || byte == b'>');
@@ -169,12 +178,11 @@ impl Parser<'_> {
                 let named = self.attributes()?;
                 self.eat(";");
                 self.expect("}")?;
-                Node::Call(Box::new(Call {
-                    name: DEFAULTS.into(),
-                    arguments: vec![value],
+                Call {
                     named,
-                    ..Call::default()
-                }))
+                    ..Callee::Directive(Directive::ResourceDefaults).with(vec![value])
+                }
+                .into()
             } else {
                 return Ok(value);
             };
@@ -189,7 +197,7 @@ impl Parser<'_> {
         self.separated(closer, |parser| {
             let first = parser.expression()?;
             if parser.eat("=>") {
-                pairs.push((first, parser.expression()?))
+                pairs.push(Entry::Pair(first, parser.expression()?))
             } else {
                 plain.push(first)
             }
@@ -223,24 +231,12 @@ impl Parser<'_> {
         .find(|(word, _)| *word == name);
         Ok(match flow {
             Some((_, flow)) => Node::Jump(flow, Box::new(arguments.pop().unwrap_or_default())),
-            None => Node::Call(Box::new(Call {
-                name: name.trim_start_matches(':').into(),
-                arguments,
+            None => Call {
                 block,
-                ..Call::default()
-            })),
+                ..Callee::Function(name.trim_start_matches(':').into()).with(arguments)
+            }
+            .into(),
         })
-    }
-
-    /// A `case` or a selector. `default` counts last wherever it stands.
-    fn choice(&self, subject: Expr, mut options: Vec<(Vec<Expr>, Expr)>) -> Parsed<Node> {
-        let is_default = |option: &Expr| matches!(&option.node, Node::Constant(word) if word.as_str() == Some("default") && option.span.is_none());
-        let otherwise = options
-            .iter()
-            .position(|(tests, _)| tests.iter().any(is_default))
-            .map(|at| options.remove(at).1);
-        Node::cases(MATCHES, subject, options, otherwise.unwrap_or_default())
-            .ok_or_else(|| self.cursor.error("it has too many options"))
     }
 
     fn conditional(&mut self, is_negated: bool) -> Parsed {
@@ -269,7 +265,7 @@ impl Parser<'_> {
         while !self.eat("}") {
             options.push((self.separated(":", Self::expression)?, self.block()?));
         }
-        Ok(self.choice(subject, options)?.into())
+        Ok(choice(subject, options).into())
     }
 
     pub(super) fn primary(&mut self) -> Parsed {
@@ -284,16 +280,12 @@ impl Parser<'_> {
         let node = match first {
             b'\'' => self.cursor.single_quoted()?.node,
             b'"' => super::strings::double_quoted(&mut self.cursor)?.node,
-            b'/' => Node::Constant(types::pattern(self.cursor.pattern(b'/')?)),
+            b'/' => Node::Constant(Value::Regex(self.cursor.pattern(b'/')?.into())),
             b'@' if self.cursor.eat("(") => self.here_document()?.node,
             // A virtual resource may be realized, and an exported one lands elsewhere.
             b'@' => {
                 self.cursor.eat("@");
-                Node::choice(
-                    Expr::constant(Value::unknown_from([])),
-                    self.word()?,
-                    Expr::default(),
-                )
+                Node::choice(Expr::not_modelled(), self.word()?, Expr::default())
             }
             b'$' => {
                 let variable = Node::Variable(self.name().into()).at(self.cursor.span(start));
@@ -303,13 +295,8 @@ impl Parser<'_> {
                     Ok(variable)
                 };
             }
-            b'[' => Node::list(self.arguments("]")?),
-            b'{' => Node::Map(self.separated("}", |parser| {
-                Ok((
-                    parser.key()?,
-                    parser.expect("=>").and_then(|()| parser.expression())?,
-                ))
-            })?),
+            b'[' => Node::List(self.arguments("]")?),
+            b'{' => Node::Map(self.separated("}", Self::entry)?),
             b'(' => {
                 self.separated(")", Self::expression)?
                     .pop()
@@ -324,10 +311,16 @@ impl Parser<'_> {
         Ok(node.at(self.cursor.span(start)))
     }
 
+    fn entry(&mut self) -> Parsed<Entry> {
+        let key = self.key()?;
+        self.expect("=>")?;
+        Ok(Entry::Pair(key, self.expression()?))
+    }
+
     /// A keyword is a plain word in front of `=>`.
     fn key(&mut self) -> Parsed {
         let (before, word) = (self.cursor, self.cursor.word());
-        if matches!(word, "if" | "unless" | "case") && self.sees("=>") {
+        if matches!(word, "if" | "unless" | "case" | "default") && self.sees("=>") {
             return Ok(Expr::constant(word));
         }
         self.cursor = before;
@@ -354,18 +347,39 @@ impl Parser<'_> {
             "" => return Err(self.cursor.error("a name is missing")),
             "if" | "unless" => return self.conditional(word == "unless"),
             "case" => return self.case(),
-            "default" => return Ok(Expr::constant(written)),
+            "default" => Node::Constant(Value::named_type(word, Vec::new())),
             "true" | "false" => Node::Constant(Value::Bool(word == "true")),
             "undef" => Node::default(),
             _ if self.cursor.rest().trim_start_matches(' ').starts_with('(') && self.sees("(") => {
                 self.call(word, Vec::new())?
             }
             _ if word.trim_start_matches(':').starts_with(char::is_uppercase) => {
-                Node::Constant(types::named(word))
+                Node::Constant(Value::named_type(word, Vec::new()))
             }
             _ if self.opens_resource() => return self.resources(Expr::constant(written), start),
             _ => Node::Constant(written.into()),
         };
         Ok(node.at(self.cursor.span(start)))
     }
+}
+
+/// A `case` or a selector. `default` counts last wherever it stands.
+fn choice(subject: Expr, mut options: Vec<(Vec<Expr>, Expr)>) -> Node {
+    let is_default = |option: &Expr| option.as_constant().is_some_and(types::is_default);
+    let default = options
+        .iter()
+        .position(|(tests, _)| tests.iter().any(is_default));
+    let otherwise = default.map(|at| options.remove(at).1).unwrap_or_default();
+    let test = |option: Expr| match option.node {
+        Node::Spread(list) => Node::operator("in", [Expr::implicit(), *list]).into(),
+        _ => Node::directive(Directive::CaseOption, vec![Expr::implicit(), option]).into(),
+    };
+    let branches = options
+        .into_iter()
+        .map(|(tests, body)| (tests.into_iter().map(test).collect(), body));
+    Node::Case(Box::new(Case {
+        subject,
+        branches: branches.collect(),
+        otherwise,
+    }))
 }

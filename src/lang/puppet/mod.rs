@@ -1,20 +1,18 @@
-//! Puppet's language and its EPP templates. What the shared tree has no node for becomes a call whose name begins with `%`.
+//! Puppet's language and its EPP templates.
 
+mod blocks;
 mod expressions;
+mod functions;
+mod operators;
 mod strings;
 pub mod types;
 
-use super::cursor::{Cursor, Parsed, is_word};
-use super::embedded;
-use super::eval::{Call, Expr, Lambda, Node};
-use crate::text::{Span, Traced};
+pub use operators::{LANGUAGE, equals};
 
-/// Takes the type and the title, with the attributes as named arguments.
-pub const RESOURCE: &str = "%resource";
-/// Takes the type, with the attributes as named arguments.
-pub const DEFAULTS: &str = "%defaults";
-/// Takes a value and an option of a `case` or a selector.
-pub const MATCHES: &str = "%matches";
+use super::cursor::{Cursor, Parsed, is_word};
+use super::embedded::{self, Markup, Tag};
+use super::eval::{Call, Callee, Directive, Entry, Expr, Lambda, Node};
+use crate::text::{Span, Traced};
 
 #[derive(Debug, Default)]
 pub struct Manifest {
@@ -60,13 +58,13 @@ pub fn template(source: &Traced) -> Parsed<(Parameters, Expr)> {
         is_template: true,
         ..Parser::new(Cursor::new(source))
     };
-    let (text, prints) = embedded::text(&mut parser.cursor);
-    let parameters = if !prints && parser.eat("|") {
+    let (text, tag) = embedded::text(&mut parser.cursor, Markup::Epp);
+    let parameters = if tag == Tag::Code && parser.eat("|") {
         parser.parameters("|")?
     } else {
         Vec::new()
     };
-    let first = parser.printed(prints)?;
+    let first = parser.printed(tag)?;
     Ok((
         parameters,
         Node::Sequence(vec![text, first, parser.whole()?]).into(),
@@ -171,8 +169,8 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn printed(&mut self, prints: bool) -> Parsed {
-        if !prints {
+    fn printed(&mut self, tag: Tag) -> Parsed {
+        if tag == Tag::Code {
             return Ok(Expr::default());
         }
         let value = self.expression()?;
@@ -184,12 +182,9 @@ impl<'s> Parser<'s> {
         let (mut steps, outer) = (Vec::new(), std::mem::take(&mut self.is_in_condition));
         while !self.sees("}") && !self.cursor.is_done() {
             if self.is_template && embedded::sees_end_of_tag(&self.cursor) {
-                let (text, prints) = embedded::text(&mut self.cursor);
-                steps.extend([text, self.printed(prints)?]);
-            } else if ![";", "->", "~>", "<-", "<~"]
-                .iter()
-                .any(|mark| self.cursor.eat(mark))
-            {
+                let (text, tag) = embedded::text(&mut self.cursor, Markup::Epp);
+                steps.extend([text, self.printed(tag)?]);
+            } else if !self.cursor.eat_any(&[";", "->", "~>", "<-", "<~"]) {
                 let depth = self.cursor.descend()?;
                 steps.push(self.statement()?);
                 self.cursor.ascend_to(depth);
@@ -223,7 +218,7 @@ impl<'s> Parser<'s> {
                 while self.eat(",") {
                     arguments.push(self.expression()?);
                 }
-                return Ok(Node::call(word, arguments).at(self.cursor.span(before.at)));
+                return Ok(Node::function(word, arguments).at(self.cursor.span(before.at)));
             }
             _ => None,
         };
@@ -336,24 +331,28 @@ impl<'s> Parser<'s> {
         Ok(items)
     }
 
-    fn attributes(&mut self) -> Parsed<Vec<(Expr, Expr)>> {
+    fn attributes(&mut self) -> Parsed<Vec<Entry>> {
         let mut attributes = Vec::new();
         while !self.sees("}") && !self.sees(";") {
             let start = self.cursor.at;
-            let _ = self.cursor.eat("*")
-                || !self
-                    .cursor
-                    .take_while(|byte| is_word(byte) || byte == b'-')
-                    .is_empty();
+            let is_splat = self.cursor.eat("*");
+            self.cursor.take_while(|byte| is_word(byte) || byte == b'-');
             let key = Expr::constant(self.cursor.since(start, crate::text::Quoting::Bare));
             if !self.eat("+>") {
                 self.expect("=>")?;
             }
-            attributes.push((key, self.expression()?));
+            let value = self.expression()?;
+            attributes.push(if is_splat {
+                Entry::Spread(value)
+            } else {
+                Entry::Pair(key, value)
+            });
             if !self.eat(",") {
                 break;
             }
         }
+        // Puppet refuses an attribute that a splat gives too, so the splat replaces none.
+        attributes.sort_by_key(|entry| matches!(entry, Entry::Pair(..)));
         Ok(attributes)
     }
 
@@ -378,13 +377,8 @@ impl<'s> Parser<'s> {
         let whole = self.cursor.span(start).filter(|_| bodies.len() == 1);
         let declare = |(title, attributes, span): (Expr, Vec<_>, _)| {
             let named = defaults.iter().cloned().chain(attributes).collect();
-            Node::Call(Box::new(Call {
-                name: RESOURCE.into(),
-                arguments: vec![kind.clone(), title],
-                named,
-                ..Call::default()
-            }))
-            .at(whole.or(span))
+            let call = Callee::Directive(Directive::Resource).with(vec![kind.clone(), title]);
+            Node::from(Call { named, ..call }).at(whole.or(span))
         };
         Ok(Node::Sequence(bodies.into_iter().map(declare).collect()).into())
     }

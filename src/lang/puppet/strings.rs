@@ -27,7 +27,10 @@ fn interpolation(cursor: &mut Cursor) -> Parsed<Option<Expr>> {
         let inside = parser.cursor;
         // A leading bare word names a variable, unless it is called or is a keyword.
         let name = parser.name();
+        let is_decimal = name.starts_with(|c: char| c.is_ascii_digit())
+            && parser.cursor.peek_at(1).is_ascii_digit();
         let value = if !name.is_empty()
+            && !is_decimal
             && parser
                 .cursor
                 .rest()

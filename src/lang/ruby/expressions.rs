@@ -1,8 +1,10 @@
 //! Ruby's operators, assignments and calls.
 
 use super::Parser;
+use super::lowering::{self, assignment, binary, subscript};
+use crate::lang::Value;
 use crate::lang::cursor::{Parsed, is_word};
-use crate::lang::eval::{Call, Expr, Lambda, Node, SPLAT};
+use crate::lang::eval::{Call, Callee, Entry, Expr, Lambda, Node};
 use crate::text::Quoting;
 
 /// Each with how tightly it binds. A longer one comes before its beginning.
@@ -38,69 +40,18 @@ const NO_ARGUMENTS: [&str; 11] = [
     "do", "if", "unless", "while", "until", "and", "or", "then", "end", "rescue", "else",
 ];
 
-fn binary(mark: &str, operands: [Expr; 2]) -> Node {
-    match mark {
-        "||" => Node::Or(Box::new(operands)),
-        "&&" => Node::And(Box::new(operands)),
-        "!~" => Expr::from(Node::call("=~", operands.into())).negated().node,
-        "===" => Node::call(mark, operands.into_iter().rev().collect()),
-        "<<" => changed_in_place("<<", operands.into()),
-        _ => Node::call(
-            [("...", "range"), ("|", "union"), ("&", "intersection")]
-                .iter()
-                .find(|(own, _)| *own == mark)
-                .map_or(mark, |(_, name)| name),
-            operands.into(),
-        ),
-    }
+#[derive(Default)]
+pub(super) struct ArgumentList {
+    pub positional: Vec<Expr>,
+    pub named: Vec<Entry>,
+    pub block: Option<Lambda>,
 }
 
-fn subscript(subject: Expr, keys: Vec<Expr>) -> Node {
-    let (function, keys) = match &keys[..] {
-        [
-            Expr {
-                node: Node::Call(range),
-                ..
-            },
-        ] if range.name == ".." => ("[..]", range.arguments.clone()),
-        [
-            Expr {
-                node: Node::Call(range),
-                ..
-            },
-        ] if range.name == "range" => ("[...]", range.arguments.clone()),
-        [_] => ("dig", keys),
-        _ => ("[]", keys),
-    };
-    match subject.node {
-        Node::Call(call) if call.name == "dig" && function == "dig" => {
-            Node::call(function, call.arguments.into_iter().chain(keys).collect())
-        }
-        _ => Node::call(function, [subject].into_iter().chain(keys).collect()),
-    }
-}
-
-/// Lists are values here, so a method that changes one assigns the result.
-fn changed_in_place(function: &str, arguments: Vec<Expr>) -> Node {
-    assignment(arguments[0].clone(), Node::call(function, arguments).into())
-}
-
-fn assignment(target: Expr, value: Expr) -> Node {
-    match target.node {
-        Node::Variable(name) => Node::assign(&name, value, false),
-        Node::Call(call) if call.name == "dig" => Node::call(
-            "store_at",
-            call.arguments.into_iter().chain([value]).collect(),
-        ),
-        Node::Call(call) if call.is_method && call.arguments.len() == 1 => Node::call(
-            "store_at",
-            call.arguments
-                .into_iter()
-                .chain([Expr::constant(call.name.as_str()), value])
-                .collect(),
-        ),
-        _ => value.node,
-    }
+#[derive(PartialEq)]
+enum Dot {
+    Plain,
+    /// `&.`
+    UnlessNil,
 }
 
 impl<'s> Parser<'s> {
@@ -150,7 +101,7 @@ impl<'s> Parser<'s> {
         let mut left = match () {
             _ if self.cursor.eat("!") => self.operation(u8::MAX)?.negated(),
             _ if !matches!(self.cursor.peek_at(1), b'0'..=b'9' | b'>') && self.cursor.eat("-") => {
-                Node::call("-", vec![self.operation(u8::MAX)?]).into()
+                Node::operator("-", [self.operation(u8::MAX)?]).into()
             }
             _ => self.postfix()?,
         };
@@ -160,8 +111,6 @@ impl<'s> Parser<'s> {
         {
             self.cursor.at += mark.len();
             self.cursor.descend()?;
-            // A target is copied, so only the first of a chain of `<<` changes one.
-            let is_plain = mark == "<<" && !matches!(left.node, Node::Variable(_));
             let is_endless = mark.starts_with("..") && (self.sees("]") || self.sees(")"));
             let operands = [
                 left,
@@ -171,12 +120,7 @@ impl<'s> Parser<'s> {
                     self.operation(binding)?
                 },
             ];
-            left = if is_plain {
-                Node::call(mark, operands.into())
-            } else {
-                binary(mark, operands)
-            }
-            .at(self.cursor.span(start));
+            left = binary(mark, operands).at(self.cursor.span(start));
         }
         self.cursor.ascend_to(depth);
         Ok(left)
@@ -192,17 +136,19 @@ impl<'s> Parser<'s> {
     }
 
     /// A method may be called from the next line.
-    fn eat_dot(&mut self) -> bool {
+    fn dot(&mut self) -> Option<Dot> {
         let ahead = self.cursor.rest().trim_start();
-        let is_there = (ahead.starts_with('.') && !ahead.starts_with(".."))
-            || ahead.starts_with("&.")
-            || self.cursor.sees("::");
-        if is_there {
-            self.skip_lines();
-            self.cursor.take_while(|byte| b"&.:".contains(&byte));
-            self.skip_lines();
-        }
-        is_there
+        let dot = match ahead.as_bytes() {
+            [b'&', b'.', ..] => Dot::UnlessNil,
+            [b'.', b'.', ..] => return None,
+            [b'.', ..] => Dot::Plain,
+            _ if self.cursor.sees("::") => Dot::Plain,
+            _ => return None,
+        };
+        self.skip_lines();
+        self.cursor.take_while(|byte| b"&.:".contains(&byte));
+        self.skip_lines();
+        Some(dot)
     }
 
     pub(super) fn postfix(&mut self) -> Parsed {
@@ -211,10 +157,9 @@ impl<'s> Parser<'s> {
         let mut value = self.primary()?;
         loop {
             let node = if self.cursor.eat("[") {
-                subscript(value, self.arguments(Some("]"))?.arguments)
-            } else if self.eat_dot() {
-                let name = self.method_name();
-                self.call(name, Some(value))?
+                subscript(value, self.arguments(Some("]"))?.positional)
+            } else if let Some(dot) = self.dot() {
+                self.method(value, dot)?
             } else {
                 return Ok(value);
             };
@@ -234,13 +179,17 @@ impl<'s> Parser<'s> {
             self.locals.insert(name);
         }
         self.cursor = after;
-        let is_variable = (self.locals.contains(name) && !self.sees_plain_argument())
-            || name.starts_with(char::is_uppercase);
-        if is_variable && !self.cursor.sees("(") {
-            Ok(Node::Variable(name.into()))
-        } else {
-            self.call(name, None)
+        let is_local = self.locals.contains(name) && !self.sees_plain_argument();
+        if self.cursor.sees("(") || !(is_local || name.starts_with(char::is_uppercase)) {
+            return Ok(self.call(Callee::Function(name.into()))?.into());
         }
+        if matches!(
+            name,
+            "Array" | "Hash" | "String" | "Integer" | "Float" | "Numeric"
+        ) {
+            return Ok(Node::Constant(Value::named_type(name, Vec::new())));
+        }
+        Ok(Node::Variable(name.into()))
     }
 
     /// No operator can begin so, which makes a call even of a variable's name, as in `user user`.
@@ -269,31 +218,43 @@ impl<'s> Parser<'s> {
             }
     }
 
-    fn call(&mut self, name: &str, receiver: Option<Expr>) -> Parsed<Node> {
+    fn method(&mut self, receiver: Expr, dot: Dot) -> Parsed<Node> {
+        let name = self.method_name();
+        if let Some(class @ ("File" | "Shellwords")) = receiver.as_variable() {
+            return Ok(self
+                .call(Callee::Function(format!("{class}.{name}")))?
+                .into());
+        }
+        let mut call = self.call(Callee::Method(name.into()))?;
+        call.arguments.insert(0, receiver);
+        Ok(if dot == Dot::UnlessNil {
+            lowering::unless_nil(call)
+        } else {
+            lowering::method_call(call)
+        })
+    }
+
+    /// After the name.
+    fn call(&mut self, callee: Callee) -> Parsed<Call> {
         let after_name = self.cursor;
-        let mut call = match () {
-            _ if self.cursor.eat("(") => self.arguments(Some(")"))?,
-            _ if self.sees_bare_arguments() => self.arguments(None)?,
-            _ => {
-                self.cursor = after_name;
-                Call::default()
-            }
+        let mut list = if self.cursor.eat("(") {
+            self.arguments(Some(")"))?
+        } else if self.sees_bare_arguments() {
+            self.arguments(None)?
+        } else {
+            self.cursor = after_name;
+            ArgumentList::default()
         };
         let after_arguments = self.cursor;
         match self.block()? {
-            Some(block) => call.block = Some(block),
+            Some(block) => list.block = Some(block),
             None => self.cursor = after_arguments,
         }
-        let receiver = receiver.filter(|receiver| !matches!((&receiver.node, name), (Node::Variable(class), "basename" | "dirname") if class == "File"));
-        (call.name, call.is_method) = (name.into(), receiver.is_some());
-        call.arguments.splice(0..0, receiver);
-        let changes_variable = call.is_method
-            && matches!(name, "push" | "append" | "concat")
-            && matches!(call.arguments[0].node, Node::Variable(_));
-        Ok(if changes_variable {
-            changed_in_place(name, call.arguments)
-        } else {
-            Node::Call(Box::new(call))
+        Ok(Call {
+            callee,
+            arguments: list.positional,
+            named: list.named,
+            block: list.block,
         })
     }
 
@@ -313,54 +274,46 @@ impl<'s> Parser<'s> {
     }
 
     /// Up to and including `closer`, or else to the end of the statement.
-    pub(super) fn arguments(&mut self, closer: Option<&str>) -> Parsed<Call> {
-        let (mut call, outer) = (
-            Call::default(),
-            std::mem::replace(&mut self.leaves_do, closer.is_none()),
-        );
+    pub(super) fn arguments(&mut self, closer: Option<&str>) -> Parsed<ArgumentList> {
+        let mut list = ArgumentList::default();
+        let outer = std::mem::replace(&mut self.leaves_do, closer.is_none());
         loop {
             self.skip_lines();
             if closer.is_some_and(|closer| self.cursor.sees(closer)) {
                 break;
             }
-            if self.cursor.eat("&:") {
-                let method = Call {
-                    name: self.method_name().into(),
-                    arguments: vec![Expr::variable("%item")],
-                    is_method: true,
-                    ..Call::default()
-                };
-                call.block = Some(Lambda::new(
-                    ["%item".into()],
-                    Node::Call(Box::new(method)).into(),
-                ));
-            } else if let Some(key) = self
-                .label()
-                .or_else(|| self.cursor.eat("**").then(|| Expr::constant("*")))
-            {
-                call.named.push((key, self.expression()?));
-            } else {
-                let is_splat = self.cursor.eat("*");
-                self.cursor.eat("&");
-                let value = self.expression()?;
-                let value = if is_splat {
-                    Node::call(SPLAT, vec![value]).into()
-                } else {
-                    value
-                };
-                if self.cursor.eat(":") || self.eat("=>") {
-                    call.named.push((value, self.expression()?))
-                } else {
-                    call.arguments.push(value)
-                }
-            }
+            self.argument(&mut list)?;
             if !self.eat(",") {
                 break;
             }
         }
         self.leaves_do = outer;
-        closer
-            .map_or(Ok(()), |closer| self.expect(closer))
-            .map(|()| call)
+        if let Some(closer) = closer {
+            self.expect(closer)?;
+        }
+        Ok(list)
+    }
+
+    fn argument(&mut self, list: &mut ArgumentList) -> Parsed<()> {
+        if self.cursor.eat("&:") {
+            let method = Callee::Method(self.method_name().into()).with(vec![Expr::implicit()]);
+            list.block = Some(Lambda::implicit(Node::from(method)));
+        } else if let Some(key) = self.label() {
+            list.named.push(Entry::Pair(key, self.expression()?));
+        } else if self.cursor.eat("**") {
+            list.named.push(Entry::Spread(self.expression()?));
+        } else if self.cursor.eat("*") {
+            list.positional
+                .push(Node::Spread(Box::new(self.expression()?)).into());
+        } else {
+            self.cursor.eat("&");
+            let value = self.expression()?;
+            if self.cursor.eat(":") || self.eat("=>") {
+                list.named.push(Entry::Pair(value, self.expression()?));
+            } else {
+                list.positional.push(value);
+            }
+        }
+        Ok(())
     }
 }

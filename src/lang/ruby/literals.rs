@@ -2,8 +2,9 @@
 
 use super::Parser;
 use crate::lang::Value;
+use crate::lang::builtins::text;
 use crate::lang::cursor::{Cursor, Parsed, is_word, usual_escape};
-use crate::lang::eval::{Expr, Node};
+use crate::lang::eval::{Expr, Function, Node};
 use crate::text::Quoting;
 
 /// In double quotes, a backslash before any other character is dropped, so `"\%"` is `%`.
@@ -79,7 +80,10 @@ impl<'s> Parser<'s> {
             return Ok(self.interpolated(closer)?.node);
         }
         if matches!(kind, "W" | "I") {
-            return Ok(Node::call("split", vec![self.interpolated(closer)?]));
+            return Ok(Node::syntax(
+                Function::of(1, text::words),
+                vec![self.interpolated(closer)?],
+            ));
         }
         let (source, text) = (self.cursor.source, self.cursor.pattern(closer)?);
         let word = |word: &str| Value::from(source.part(word).quoted_as(Quoting::Bare));
@@ -87,16 +91,16 @@ impl<'s> Parser<'s> {
             "w" | "i" => text.split_whitespace().map(word).collect(),
             "q" => word(text),
             "r" => self.flags_after(text),
-            _ => Value::unknown_from([]),
+            _ => Value::not_modelled(),
         }))
     }
 
-    /// A pattern is text that nobody wrote as such.
     fn flags_after(&mut self, pattern: &str) -> Value {
-        if self.cursor.word().is_empty() && !pattern.contains("#{") {
-            pattern.into()
-        } else {
-            Value::unknown_from([])
+        match self.cursor.word() {
+            _ if pattern.contains("#{") => Value::not_modelled(),
+            "" => Value::Regex(pattern.into()),
+            "i" => Value::Regex(format!("(?i){pattern}").into()),
+            _ => Value::not_modelled(),
         }
     }
 
@@ -147,7 +151,7 @@ impl<'s> Parser<'s> {
                     self.parameters(")")?;
                 }
                 self.block()?;
-                Node::Constant(Value::unknown_from([]))
+                Node::Constant(Value::not_modelled())
             }
             _ => self.marked(first)?,
         };
@@ -175,11 +179,11 @@ impl<'s> Parser<'s> {
                     .pattern(b'/')
                     .map(|pattern| self.flags_after(pattern))?,
             ),
-            b'`' => Node::Constant(self.cursor.pattern(b'`').map(|_| Value::unknown_from([]))?),
+            b'`' => Node::Constant(self.cursor.pattern(b'`').map(|_| Value::not_modelled())?),
             b'[' => {
                 let call = self.arguments(Some("]"))?;
                 let pairs = (!call.named.is_empty()).then(|| Node::Map(call.named).into());
-                Node::list(call.arguments.into_iter().chain(pairs).collect())
+                Node::List(call.positional.into_iter().chain(pairs).collect())
             }
             b'{' => Node::Map(self.arguments(Some("}"))?.named),
             _ => {

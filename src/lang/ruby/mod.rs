@@ -1,33 +1,22 @@
 //! The Ruby that recipes and ERB templates use. A statement that does not parse is a hole, and the rest is still read.
 
+mod blocks;
 mod expressions;
 mod literals;
+mod lowering;
+mod methods;
+mod operators;
 
+pub use operators::LANGUAGE;
+
+use super::Value;
 use super::cursor::{Cursor, Parsed};
-use super::eval::{Expr, Flow, Lambda, Node, SyntaxError};
-use super::{Value, embedded};
-use crate::text::Traced;
+use super::embedded::{self, Markup, Tag};
+use super::eval::{Case, Expr, Flow, Lambda, Node, SyntaxError};
+use crate::text::{Reason, Traced};
 use foldhash::HashSet;
 use std::sync::Arc;
 
-/// Takes a value and an option of a `case`.
-pub const MATCHES: &str = "===";
-/// The calls that syntax is lowered to and that a method without a receiver could be taken for.
-pub const OPERATIONS: [&str; 13] = [
-    "split",
-    "basename",
-    "dirname",
-    "dig",
-    "store_at",
-    "not",
-    "range",
-    "union",
-    "intersection",
-    "each",
-    "push",
-    "append",
-    "concat",
-];
 const ENDS_OF_BODY: [&str; 6] = ["end", "else", "elsif", "when", "rescue", "ensure"];
 
 #[derive(Default)]
@@ -35,11 +24,6 @@ pub struct Program {
     pub code: Expr,
     /// Why statements were passed over, each with its text.
     pub unread: Vec<(SyntaxError, String)>,
-}
-
-/// What `is_a?` takes.
-pub fn core_class(name: &str) -> Option<Value> {
-    matches!(name, "Array" | "Hash" | "String" | "Integer" | "Numeric").then(|| name.into())
 }
 
 pub fn program(source: &Traced) -> Program {
@@ -162,8 +146,8 @@ impl<'s> Parser<'s> {
 
     /// The template's text up to the next tag, and what that tag prints.
     fn text(&mut self) -> Vec<Expr> {
-        let (text, prints) = embedded::text(&mut self.cursor);
-        if !prints {
+        let (text, tag) = embedded::text(&mut self.cursor, Markup::Erb);
+        if tag == Tag::Code {
             return vec![text];
         }
         self.skip_lines();
@@ -201,7 +185,7 @@ impl<'s> Parser<'s> {
             ));
             Expr::constant(Value::unknown(
                 "",
-                "cronlint does not read this Ruby",
+                Reason::Other("cronlint does not read this Ruby"),
                 self.cursor.span(before.at),
             ))
         })
@@ -243,10 +227,11 @@ impl<'s> Parser<'s> {
         while !self.sees_end_of_statement() || self.cursor.sees_word("rescue") {
             self.cursor.descend()?;
             statement = match self.cursor.word() {
-                "if" | "while" => Node::choice(self.logic()?, statement, Expr::default()).into(),
-                "unless" | "until" => {
-                    Node::choice(self.logic()?, Expr::default(), statement).into()
-                }
+                "if" => Node::choice(self.logic()?, statement, Expr::default()).into(),
+                "while" | "until" => self
+                    .logic()
+                    .map(|_| lowering::unknown_loop(statement).into())?,
+                "unless" => Node::choice(self.logic()?, Expr::default(), statement).into(),
                 "rescue" => self.logic().map(|_| statement)?,
                 _ => return Err(self.cursor.error("the statement should end here")),
             };
@@ -332,13 +317,22 @@ impl<'s> Parser<'s> {
         let mut options = Vec::new();
         self.statements();
         while self.cursor.eat_word("when") {
-            let tests = self.arguments(None)?.arguments;
+            let tests = self
+                .arguments(None)?
+                .positional
+                .into_iter()
+                .map(lowering::case_test)
+                .collect();
             self.eat_word("then");
             options.push((tests, self.statements()));
         }
-        Ok(Node::cases(MATCHES, subject, options, self.otherwise()?)
-            .ok_or_else(|| self.cursor.error("it has too many options"))?
-            .into())
+        let otherwise = self.otherwise()?;
+        Ok(Node::Case(Box::new(Case {
+            subject,
+            branches: options,
+            otherwise,
+        }))
+        .into())
     }
 
     fn parameters(&mut self, closer: &str) -> Parsed<Vec<(String, Option<Expr>)>> {
@@ -412,19 +406,18 @@ impl<'s> Parser<'s> {
                 let subject = self.logic()?;
                 self.leaves_do = outer;
                 self.eat_word("do");
-                let subject = if word == "for" {
-                    subject
-                } else {
-                    Expr::constant(Value::unknown_from([]))
-                };
-                Node::over(
-                    "each",
-                    subject,
-                    Lambda {
-                        parameters: names,
-                        body: self.body()?,
-                    },
-                )
+                let body = self.body()?;
+                match word {
+                    "for" => Node::over(
+                        blocks::each,
+                        subject,
+                        Lambda {
+                            parameters: names,
+                            body,
+                        },
+                    ),
+                    _ => lowering::unknown_loop(body),
+                }
             }
             "def" => {
                 self.eat("self.");

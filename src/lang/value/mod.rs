@@ -1,36 +1,51 @@
 //! What every language evaluates to. A value knows where it came from, and may be known only in part.
 
+mod access;
+mod alternatives;
 mod compare;
+mod list;
 mod map;
+mod merge;
 mod read;
+mod walk;
 mod write;
 
-pub use map::Map;
+pub use alternatives::one_of;
+pub use compare::{all_hold, any_holds};
+pub use list::{List, Member, Presence};
+pub use map::{Epoch, Map};
+pub use merge::MergeDepth;
 pub use read::{Documents, Flavor, documents, parse};
-pub use write::{to_json, to_yaml};
+pub use write::{JSON, KeyOrder, Notation, quoted, to_json, to_yaml};
 
-use crate::text::{Hole, Span, Traced};
+use crate::text::{Hole, Reason, Span, Traced};
 use std::sync::Arc;
-
-/// More alternatives than this are one hole.
-const MOST_ALTERNATIVES: usize = 8;
-/// Aliases and self-references can make a value endless, so no walk through one goes further than this.
-const MOST_NODES: usize = 200_000;
-const DEEPEST: usize = 60;
 
 #[derive(Debug, Clone, Default)]
 pub enum Value {
     #[default]
     Null,
+    /// What Jinja and Terraform get for a key that is not there. Only their defaults tell it from null.
+    Missing,
     Bool(bool),
     /// With its usual spelling.
     Number(f64, Arc<Traced>, Numeric),
     Text(Arc<Traced>),
-    List(Arc<Vec<Value>>),
+    Regex(Arc<str>),
+    Type(Arc<Type>),
+    List(Arc<List>),
     Map(Map),
     Unknown(Arc<Hole>),
     /// One of these, depending on a condition that is not known.
     Either(Arc<Vec<Value>>),
+}
+
+/// A data type of Puppet, or a class of Ruby.
+#[derive(Debug)]
+pub struct Type {
+    /// In lower case.
+    pub name: String,
+    pub parameters: Vec<Value>,
 }
 
 /// The type of a number, which shows when it is divided or printed.
@@ -45,25 +60,11 @@ pub enum Numeric {
 
 impl Numeric {
     fn spelling(self, number: f64) -> String {
-        if self == Numeric::Float {
-            format!("{number:?}")
-        } else {
-            number.to_string()
+        match self {
+            Numeric::Float => format!("{number:?}"),
+            // Adding zero makes 0 of -0.
+            Numeric::Integer | Numeric::Float64 => (number + 0.0).to_string(),
         }
-    }
-}
-
-/// Bounds one walk through a value.
-struct Fuel(usize);
-
-impl Fuel {
-    fn full() -> Fuel {
-        Fuel(MOST_NODES)
-    }
-
-    fn burn(&mut self, depth: usize) -> bool {
-        self.0 = self.0.saturating_sub(1);
-        self.0 > 0 && depth < DEEPEST
     }
 }
 
@@ -79,15 +80,38 @@ impl From<&str> for Value {
     }
 }
 
-impl FromIterator<Value> for Value {
-    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Value {
-        Value::List(Arc::new(items.into_iter().collect()))
+impl From<bool> for Value {
+    fn from(truth: bool) -> Value {
+        Value::Bool(truth)
+    }
+}
+
+impl From<Map> for Value {
+    fn from(map: Map) -> Value {
+        Value::Map(map)
     }
 }
 
 impl Value {
-    pub fn unknown(name: &str, reason: &'static str, span: Option<Span>) -> Value {
+    pub fn unknown(name: &str, reason: Reason, span: Option<Span>) -> Value {
         Value::Unknown(Hole::new(name, reason, span))
+    }
+
+    pub fn not_modelled() -> Value {
+        Value::unknown("", Reason::NotModelled, None)
+    }
+
+    /// The result of something that cannot be worked out from `inputs`.
+    pub fn unknown_from<'v>(inputs: impl IntoIterator<Item = &'v Value>) -> Value {
+        inputs
+            .into_iter()
+            .find_map(Value::hole)
+            .map_or_else(Value::not_modelled, Value::Unknown)
+    }
+
+    /// The answer to a question, or a hole if it depends on one in `inputs`.
+    pub fn answer<'v>(answer: Option<bool>, inputs: impl IntoIterator<Item = &'v Value>) -> Value {
+        answer.map_or_else(|| Value::unknown_from(inputs), Value::Bool)
     }
 
     /// A number that was worked out from `inputs`.
@@ -96,20 +120,18 @@ impl Value {
         kind: Numeric,
         inputs: impl IntoIterator<Item = &'v Value>,
     ) -> Value {
-        Value::Number(
-            number,
-            Arc::new(Value::traced_from(&kind.spelling(number), inputs)),
-            kind,
-        )
+        let spelling = Value::traced_from(&kind.spelling(number), inputs);
+        Value::Number(number, Arc::new(spelling), kind)
     }
 
     pub fn count(count: usize) -> Value {
         Value::number(count as f64, Numeric::Integer, [])
     }
 
-    /// A number as it is written in a file. Without `kind`, a point makes it a float.
+    /// A number as it is written in a file. Without `kind`, a point or an exponent makes it a float.
     pub fn literal_number(number: f64, kind: Option<Numeric>, written: Traced) -> Value {
-        let kind = kind.unwrap_or(if written.as_str().contains('.') {
+        let is_float = written.as_str().contains(['.', 'e']) && !written.as_str().contains('x');
+        let kind = kind.unwrap_or(if is_float {
             Numeric::Float
         } else {
             Numeric::Integer
@@ -132,100 +154,27 @@ impl Value {
         Traced::computed(text, inputs.into_iter().filter_map(Value::scalar))
     }
 
-    pub fn either(alternatives: impl IntoIterator<Item = Value>) -> Value {
-        let mut distinct = Vec::<Value>::new();
-        for value in alternatives
-            .into_iter()
-            .flat_map(|value| value.alternatives().to_vec())
-        {
-            if !distinct.iter().any(|known| known.is_same_as(&value)) {
-                distinct.push(value);
-            }
-            if distinct.len() > MOST_ALTERNATIVES {
-                return Value::unknown("", "it has too many alternatives", distinct[0].span());
-            }
-        }
-        if distinct.len() > 1 {
-            Value::Either(Arc::new(distinct))
-        } else {
-            distinct.pop().unwrap_or_default()
-        }
+    pub fn named_type(name: &str, parameters: Vec<Value>) -> Value {
+        let name = name.trim_start_matches(':').to_lowercase();
+        Value::Type(Arc::new(Type { name, parameters }))
     }
 
-    fn is_same_as(&self, other: &Value) -> bool {
-        match (self, other) {
-            (Value::Unknown(_), Value::Unknown(_)) => true,
-            (Value::Map(one), Value::Map(other)) => one.is(other),
-            (Value::List(one), Value::List(other)) => {
-                Arc::ptr_eq(one, other) || one.len() + other.len() == 0
-            }
-            (Value::Text(one), Value::Text(other)) => {
-                one.as_str() == other.as_str() && one.span() == other.span()
-            }
-            _ => self.equals(other) == Some(true),
-        }
+    pub fn pair(first: Value, second: Value) -> Value {
+        Value::from_iter([first, second])
     }
 
-    pub fn alternatives(&self) -> &[Value] {
-        if let Value::Either(alternatives) = self {
-            alternatives
-        } else {
-            std::slice::from_ref(self)
-        }
+    pub fn empty_list() -> Value {
+        Value::List(Arc::default())
     }
 
-    pub fn map_each(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
-        match self {
-            Value::Either(alternatives) => Value::either(alternatives.iter().map(change)),
-            only => change(only),
-        }
-    }
-
-    /// Applies a function to each combination of the arguments' alternatives.
-    pub fn lift(arguments: &[Value], apply: &mut dyn FnMut(&[Value]) -> Value) -> Value {
-        let combinations = arguments.iter().fold(1, |count: usize, value| {
-            count.saturating_mul(value.alternatives().len())
-        });
-        match arguments
-            .iter()
-            .position(|value| matches!(value, Value::Either(_)))
-        {
-            None => apply(arguments),
-            Some(_) if combinations > 2 * MOST_ALTERNATIVES => {
-                Value::unknown("", "it has too many alternatives", None)
-            }
-            Some(index) => arguments[index].map_each(|one| {
-                let mut chosen = arguments.to_vec();
-                chosen[index] = one.clone();
-                Value::lift(&chosen, apply)
-            }),
-        }
-    }
-
-    /// The answer to a question, or a hole if it depends on one in `inputs`.
-    pub fn answer<'v>(answer: Option<bool>, inputs: impl IntoIterator<Item = &'v Value>) -> Value {
-        answer.map_or_else(|| Value::unknown_from(inputs), Value::Bool)
-    }
-
-    /// The result of something that cannot be worked out from `inputs`.
-    pub fn unknown_from<'v>(inputs: impl IntoIterator<Item = &'v Value>) -> Value {
-        let hole = inputs.into_iter().find_map(Value::hole);
-        Value::Unknown(
-            hole.unwrap_or_else(|| {
-                Hole::new("", "cronlint does not evaluate this construct", None)
-            }),
-        )
-    }
-
+    /// Why it is not known in full. The values in a list or a map are not looked at.
     pub fn hole(&self) -> Option<Arc<Hole>> {
         match self {
-            Value::Unknown(hole) => Some(hole.clone()),
-            Value::Text(text) => text.first_hole(),
-            Value::Either(_) => Some(Hole::new(
-                "",
-                "it depends on a condition that the files do not settle",
-                self.span(),
-            )),
+            Value::Unknown(hole) => Some(hole.consequence()),
+            Value::Text(text) => Some(text.first_hole()?.consequence()),
+            Value::Either(_) => Some(Hole::new("", Reason::Condition, self.span())),
+            Value::List(list) => list.doubt(),
+            Value::Map(map) => map.doubt(),
             _ => None,
         }
     }
@@ -234,12 +183,33 @@ impl Value {
         matches!(self, Value::Unknown(_) | Value::Either(_))
     }
 
+    /// Whether it is a hole that a template's default fills.
+    pub fn is_unset(&self) -> bool {
+        matches!(self, Value::Unknown(hole) if hole.reason.is_unset())
+    }
+
     pub fn is_null(&self) -> bool {
-        matches!(self, Value::Null)
+        matches!(self, Value::Null | Value::Missing)
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self, Value::Text(_))
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Value::Number(..))
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self, Value::List(_))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self, Value::Map(_))
     }
 
     pub fn given(self) -> Option<Value> {
-        Some(self).filter(|value| !value.is_null())
+        (!self.is_null()).then_some(self)
     }
 
     pub fn scalar(&self) -> Option<&Traced> {
@@ -249,255 +219,61 @@ impl Value {
         }
     }
 
-    /// The text of a scalar that is known in full.
+    /// A scalar that is known in full.
+    pub fn known_text(&self) -> Option<&Traced> {
+        self.scalar().filter(|text| !text.has_hole())
+    }
+
     pub fn as_str(&self) -> Option<&str> {
-        self.scalar()
-            .filter(|text| !text.has_hole())
-            .map(Traced::as_str)
+        self.known_text().map(Traced::as_str)
     }
 
     pub fn as_number(&self) -> Option<f64> {
-        match self {
-            Value::Number(number, ..) => Some(*number),
-            _ => self
-                .as_str()?
-                .trim()
-                .parse()
-                .ok()
-                .filter(|number: &f64| number.is_finite()),
+        if let Value::Number(number, ..) = self {
+            return Some(*number);
         }
+        let number: f64 = self.as_str()?.trim().parse().ok()?;
+        number.is_finite().then_some(number)
     }
 
     pub fn as_map(&self) -> Option<&Map> {
-        if let Value::Map(map) = self {
-            Some(map)
-        } else {
-            None
-        }
-    }
-
-    pub fn items(&self) -> &[Value] {
-        if let Value::List(items) = self {
-            items
-        } else {
-            &[]
-        }
-    }
-
-    /// A list's items, nothing for null, and otherwise the value alone.
-    pub fn as_list(&self) -> &[Value] {
         match self {
-            Value::List(items) => items,
-            Value::Null => &[],
-            _ => std::slice::from_ref(self),
+            Value::Map(map) => Some(map),
+            _ => None,
         }
     }
 
-    pub fn entries(&self) -> Vec<(Arc<Traced>, Value)> {
-        self.as_map().map(Map::entries).unwrap_or_default()
-    }
-
-    /// Null if there is no such key. A part of something unknown is unknown.
-    pub fn get(&self, key: &str) -> Value {
-        self.map_each(|value| match value {
-            Value::Map(map) => map.get(key).unwrap_or_default(),
-            Value::Unknown(hole) => {
-                Value::unknown(&format!("{}.{key}", hole.name), hole.reason, hole.span)
-            }
-            _ => Value::Null,
-        })
-    }
-
-    /// Follows keys joined by dots.
-    pub fn at(&self, path: &str) -> Value {
-        path.split('.')
-            .fold(self.clone(), |value, key| value.get(key))
-    }
-
-    /// The known text under a path, or else the empty one.
-    pub fn string_at(&self, path: &str) -> String {
-        self.at(path).as_str().unwrap_or_default().into()
-    }
-
-    /// `self[key]`. With an unknown key it is any of the values.
-    pub fn index(&self, key: &Value) -> Value {
-        Value::lift(
-            &[self.clone(), key.clone()],
-            &mut |pair| match (&pair[0], pair[1].as_str()) {
-                (Value::List(items), Some(_)) => {
-                    let at = pair[1].as_number().map(|at| {
-                        if at < 0.0 {
-                            at + items.len() as f64
-                        } else {
-                            at
-                        }
-                    });
-                    at.filter(|at| *at >= 0.0)
-                        .and_then(|at| items.get(at as usize).cloned())
-                        .unwrap_or_default()
-                }
-                (Value::Text(text), _) if matches!(pair[1], Value::Number(..)) => {
-                    match pair[1].as_number() {
-                        Some(at) if !text.has_hole() => text
-                            .characters(at, if at == -1.0 { f64::MAX } else { at + 1.0 })
-                            .into(),
-                        _ => Value::unknown_from(pair),
-                    }
-                }
-                (whole, Some(key)) => whole.get(key),
-                (Value::Map(map), None) if pair[1].hole().is_some() && !map.is_empty() => {
-                    Value::either(map.values())
-                }
-                (whole, None) if matches!(pair[1], Value::Bool(_)) => {
-                    whole.get(pair[1].text().as_str())
-                }
-                _ if pair[1].is_null() => Value::Null,
-                _ => Value::unknown_from(pair),
-            },
-        )
-    }
-
-    pub fn length(&self) -> Option<usize> {
+    pub fn as_type(&self) -> Option<&Type> {
         match self {
-            Value::Null => Some(0),
-            Value::List(items) => Some(items.len()),
-            Value::Map(map) => Some(map.len()),
-            _ => self.as_str().map(|text| text.chars().count()),
+            Value::Type(own) => Some(own),
+            _ => None,
         }
     }
 
-    /// As a template prints it. Lists and maps are given as JSON.
+    /// As a deploy tool puts it into a file. Lists and maps are given as JSON.
     pub fn text(&self) -> Traced {
         match self {
-            Value::Null => Traced::default(),
+            Value::Null | Value::Missing => Traced::default(),
             Value::Bool(truth) => Traced::glue(&truth.to_string()),
             Value::Number(_, text, _) | Value::Text(text) => Traced::clone(text),
             Value::List(_) | Value::Map(_) => to_json(self),
-            Value::Either(all)
-                if all
-                    .iter()
-                    .all(|one| one.as_str().is_some() && one.as_str() == all[0].as_str()) =>
-            {
-                all[0].text()
-            }
-            Value::Unknown(_) | Value::Either(_) => {
-                self.hole().map(Traced::hole).unwrap_or_default()
-            }
+            Value::Regex(_) | Value::Type(_) => Value::not_modelled().text(),
+            Value::Unknown(hole) => Traced::hole(hole.clone()),
+            Value::Either(_) => self.text_of(Value::text),
         }
     }
 
     /// Where it, or its first part, was written.
     pub fn span(&self) -> Option<Span> {
         let mut value = self;
-        while let Value::List(items) | Value::Either(items) = value {
-            value = items.first()?;
+        loop {
+            value = match value {
+                Value::List(items) => items.first()?,
+                Value::Either(alternatives) => alternatives.first()?,
+                Value::Map(map) => return map.first_key()?.span(),
+                Value::Unknown(hole) => return hole.span,
+                _ => return value.scalar()?.span(),
+            };
         }
-        match value {
-            Value::Map(map) => map.keys().first()?.span(),
-            Value::Unknown(hole) => hole.span,
-            _ => value.scalar()?.span(),
-        }
-    }
-
-    /// A copy that shares no map with it.
-    pub fn deep_copy(&self) -> Value {
-        self.with_holes_for(&|_| None)
-    }
-
-    /// A deep copy in which some texts are replaced.
-    pub fn with_holes_for(&self, hole: &dyn Fn(&Traced) -> Option<Value>) -> Value {
-        self.copy_within(hole, &mut Fuel::full(), 0)
-    }
-
-    fn copy_within(
-        &self,
-        hole: &dyn Fn(&Traced) -> Option<Value>,
-        fuel: &mut Fuel,
-        depth: usize,
-    ) -> Value {
-        match self {
-            Value::List(_) | Value::Map(_) if !fuel.burn(depth) => {
-                Value::unknown("", "the value is too large", None)
-            }
-            Value::List(items) => items
-                .iter()
-                .map(|item| item.copy_within(hole, fuel, depth + 1))
-                .collect(),
-            Value::Map(map) => {
-                fuel.0 = fuel.0.saturating_sub(map.len());
-                let entries = map.entries().into_iter();
-                Value::Map(
-                    entries
-                        .map(|(key, value)| (key, value.copy_within(hole, fuel, depth + 1)))
-                        .collect(),
-                )
-            }
-            Value::Text(text) => hole(text).unwrap_or_else(|| self.clone()),
-            _ => self.clone(),
-        }
-    }
-
-    /// A new value in which `other` wins, with the maps in both merged all the way down.
-    pub fn merged_with(&self, other: &Value) -> Value {
-        self.merge_within(other, &mut Fuel::full(), 0)
-    }
-
-    fn merge_within(&self, other: &Value, fuel: &mut Fuel, depth: usize) -> Value {
-        let (Value::Map(map), Value::Map(over), true) = (self, other, fuel.burn(depth)) else {
-            return other.clone();
-        };
-        let merged = map.copy();
-        for (key, value) in over.entries() {
-            let value =
-                map.get(key.as_str())
-                    .unwrap_or_default()
-                    .merge_within(&value, fuel, depth + 1);
-            merged.insert(key, value);
-        }
-        Value::Map(merged)
-    }
-
-    /// How many values it holds, as far as a walk goes.
-    pub fn weight(&self) -> usize {
-        let (mut waiting, mut count) = (vec![self.clone()], 0);
-        while let Some(value) = waiting.pop().filter(|_| count + waiting.len() < MOST_NODES) {
-            count += 1;
-            waiting.extend(
-                value
-                    .items()
-                    .iter()
-                    .cloned()
-                    .chain(value.as_map().map(Map::values).unwrap_or_default()),
-            );
-        }
-        count + waiting.len()
-    }
-
-    /// Visits each text and number in it, as far as a walk goes.
-    pub fn for_each_scalar(&self, visit: &mut dyn FnMut(&Traced)) {
-        let mut waiting = vec![self.clone()];
-        let mut fuel = Fuel::full();
-        while let Some(value) = waiting.pop()
-            && fuel.burn(0)
-        {
-            match value {
-                Value::Number(_, text, _) | Value::Text(text) => visit(&text),
-                Value::List(items) | Value::Either(items) => waiting.extend(items.iter().cloned()),
-                Value::Map(map) => waiting.extend(map.values()),
-                Value::Null | Value::Bool(_) | Value::Unknown(_) => {}
-            }
-        }
-    }
-
-    /// The items of nested lists.
-    pub fn flattened(&self) -> Vec<Value> {
-        let (mut flat, mut waiting, mut fuel) = (Vec::new(), vec![self], Fuel::full());
-        while let Some(value) = waiting.pop().filter(|_| fuel.burn(0)) {
-            match value {
-                Value::List(items) => waiting.extend(items.iter().rev()),
-                _ => flat.push(value.clone()),
-            }
-        }
-        flat
     }
 }

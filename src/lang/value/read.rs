@@ -1,8 +1,8 @@
 //! YAML and JSON as values.
 
-use super::{Numeric, Value};
+use super::{Map, Numeric, Value};
 use crate::lang::yaml::{self, Content, Node};
-use crate::text::{Origin, Quoting, Span, Text, Traced};
+use crate::text::{Branch, Quoting, Span, Text, Traced};
 use foldhash::HashMap;
 use std::sync::Arc;
 
@@ -15,6 +15,14 @@ pub enum Flavor {
     Python,
     /// Like `Python`, but a leading zero does not make a number octal.
     Salt,
+    /// Like `Go`, but a leading zero does not make a number octal.
+    Terraform,
+}
+
+impl Flavor {
+    fn is_python(self) -> bool {
+        matches!(self, Flavor::Python | Flavor::Salt)
+    }
 }
 
 /// The documents of a text, and the first syntax error with the place that somebody wrote.
@@ -35,10 +43,9 @@ pub fn documents(text: &Traced, flavor: Flavor) -> Documents {
 
 /// The first document, as far as it can be read.
 pub fn parse(text: &Traced, flavor: Flavor) -> Value {
-    documents(text, flavor)
-        .0
-        .into_iter()
-        .next()
+    let first = documents(text, flavor).0.into_iter().next();
+    first
+        .or_else(|| text.first_hole().map(Value::Unknown))
         .unwrap_or_default()
 }
 
@@ -63,9 +70,9 @@ impl Converter<'_> {
     fn value(&mut self, node: Node) -> Value {
         let address = match node.content {
             Content::Plain(text) => return self.plain(node, text),
-            Content::Quoted(text) => return self.scalar(text, self.quoting(node)).into(),
-            Content::List([]) => return Value::from_iter([]),
-            Content::Map([]) => return Value::Map(super::Map::default()),
+            Content::Quoted(text) => return each_variant(self.scalar(text, self.quoting(node))),
+            Content::List([]) => return Value::empty_list(),
+            Content::Map([]) => return Map::default().into(),
             Content::List(items) => items.as_ptr() as usize,
             Content::Map(pairs) => pairs.as_ptr() as usize,
         };
@@ -73,26 +80,29 @@ impl Converter<'_> {
             return known.clone();
         }
         let value = match node.content {
-            Content::Map(pairs) => {
-                // A key that is written out wins over a merged one, wherever it stands.
-                let (merged, own): (Vec<&yaml::Pair>, Vec<_>) =
-                    pairs.iter().partition(|pair| pair.merged_by.is_some());
-                let entries = merged.into_iter().chain(own);
-                Value::Map(
-                    entries
-                        .map(|pair| {
-                            (
-                                Arc::new(self.scalar(pair.key, Quoting::Bare)),
-                                self.value(pair.node),
-                            )
-                        })
-                        .collect(),
-                )
-            }
+            Content::Map(pairs) => Value::Map(self.map(pairs)),
             _ => node.items().iter().map(|item| self.value(*item)).collect(),
         };
         self.shared.insert(address, value.clone());
         value
+    }
+
+    fn map(&mut self, pairs: &[yaml::Pair]) -> Map {
+        // A key that is written out wins over a merged one, wherever it stands.
+        let merged = pairs.iter().filter(|pair| pair.merged_by.is_some());
+        let own = pairs.iter().filter(|pair| pair.merged_by.is_none());
+        let map = Map::default();
+        for pair in merged.chain(own) {
+            let mut value = self.value(pair.node);
+            // Each branch of a template's condition may write the key.
+            if let Some(earlier) = map.get(pair.key.value)
+                && self.text.map().branch(pair.key.span.range()) != Branch::Always
+            {
+                value = Value::either([earlier, value]);
+            }
+            map.insert(Arc::new(self.scalar(pair.key, Quoting::Bare)), value);
+        }
+        map
     }
 
     fn quoting(&self, node: Node) -> Quoting {
@@ -116,61 +126,70 @@ impl Converter<'_> {
         if node.is_null() {
             return Value::Null;
         }
-        if let Some(truth) = node
-            .boolean()
-            .filter(|_| text.value.len() > 1 || self.flavor == Flavor::Go)
+        // To Python, `y` and `n` are text.
+        if let Some(truth) = node.boolean()
+            && (text.value.len() > 1 || !self.flavor.is_python())
         {
             return Value::Bool(truth);
         }
         let written = self.scalar(text, Quoting::Bare);
-        let lone_hole = written
-            .map()
-            .origins(0..written.len())
-            .find_map(|(range, origin)| match origin {
-                Origin::Hole(hole) if range.len() == written.len() => Some(hole),
-                _ => None,
-            });
-        match (lone_hole, number(text.value, self.flavor)) {
-            (Some(hole), _) => Value::Unknown(hole),
-            (_, Some(number)) => Value::literal_number(
-                number,
-                (self.flavor == Flavor::Go).then_some(Numeric::Float64),
-                written,
-            ),
-            _ => written.into(),
+        if let Some(variants) = written.variants(0..written.len()) {
+            // Bare alternatives are read like any scalar. None of them has alternatives of its own.
+            return Value::either(variants.iter().map(|variant| parse(variant, self.flavor)));
+        }
+        if let Some(hole) = written.first_hole()
+            && written.as_str() == hole.label()
+        {
+            return Value::Unknown(hole);
+        }
+        let kind = (!self.flavor.is_python()).then_some(Numeric::Float64);
+        match number(text.value, self.flavor) {
+            Some(number) => Value::literal_number(number, kind, written),
+            None => written.into(),
         }
     }
 }
 
+fn each_variant(text: Traced) -> Value {
+    match text.variants(0..text.len()) {
+        Some(variants) => Value::either(variants.into_iter().map(Value::from)),
+        None => text.into(),
+    }
+}
+
 fn number(text: &str, flavor: Flavor) -> Option<f64> {
+    /// Longer numbers do not fit a float.
+    const MOST_DIGITS: usize = 15;
     let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    if !unsigned.starts_with(|c: char| c.is_ascii_digit()) || unsigned.len() > 15 {
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit()) || unsigned.len() > MOST_DIGITS {
         return None;
     }
-    let (digits, sign) = (
-        unsigned.replace('_', ""),
-        if text.starts_with('-') { -1.0 } else { 1.0 },
-    );
-    let radix = |digits: &str, radix| {
-        u64::from_str_radix(digits, radix)
+    let size = unsigned_number(&unsigned.replace('_', ""), flavor)?;
+    Some(if text.starts_with('-') { -size } else { size })
+}
+
+fn unsigned_number(digits: &str, flavor: Flavor) -> Option<f64> {
+    let in_base = |digits: &str, base| {
+        u64::from_str_radix(digits, base)
             .ok()
             .map(|number| number as f64)
     };
+    if let Some(hexadecimal) = digits.strip_prefix("0x") {
+        return in_base(hexadecimal, 16);
+    }
     let has_leading_zero = digits.len() > 1 && digits.starts_with('0') && !digits.contains('.');
-    let number = match digits.strip_prefix("0x") {
-        Some(hexadecimal) => radix(hexadecimal, 16),
-        None if has_leading_zero && flavor == Flavor::Python => radix(&digits, 8),
-        None if has_leading_zero && flavor == Flavor::Go => {
-            radix(&digits, 8).or_else(|| radix(&digits, 10))
-        }
-        None if digits.contains(':') && flavor != Flavor::Go && !has_leading_zero => digits
+    match flavor {
+        Flavor::Python if has_leading_zero => in_base(digits, 8),
+        Flavor::Go if has_leading_zero => in_base(digits, 8).or_else(|| in_base(digits, 10)),
+        _ if flavor.is_python() && digits.contains(':') && !has_leading_zero => digits
             .split(':')
-            .try_fold(0.0, |sum, part| Some(sum * 60.0 + radix(part, 10)?)),
-        None => digits.parse().ok().filter(|_| {
-            digits
-                .bytes()
-                .all(|byte| byte.is_ascii_digit() || byte == b'.')
-        }),
-    };
-    number.map(|number| sign * number)
+            .try_fold(0.0, |sum, part| Some(sum * 60.0 + in_base(part, 10)?)),
+        _ if digits
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.') =>
+        {
+            digits.parse().ok()
+        }
+        _ => None,
+    }
 }

@@ -1,25 +1,52 @@
-//! Values as YAML and JSON that keep their origins.
+//! Values as text that keeps their origins. YAML and JSON hold the same data as the real tools', not the same layout.
 
-use super::{Fuel, Value};
-use crate::text::Traced;
+use super::walk::{Fuel, too_large};
+use super::{Map, Member, Value};
 use crate::text::budget::LONGEST_TEXT;
+use crate::text::{Branch, Traced};
 
-fn quoted(text: &Traced) -> Traced {
-    let escapes = [
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum KeyOrder {
+    AsWritten,
+    Sorted,
+}
+
+/// How a language writes lists and maps on one line.
+pub struct Notation {
+    pub between_items: &'static str,
+    pub map_brackets: [&'static str; 2],
+    pub after_key: &'static str,
+    pub key_order: KeyOrder,
+    /// For a key, and for whatever is neither a list nor a map.
+    pub scalar: fn(&Value) -> Traced,
+}
+
+pub const JSON: Notation = Notation {
+    between_items: ",",
+    map_brackets: ["{", "}"],
+    after_key: ":",
+    key_order: KeyOrder::Sorted,
+    scalar: |value| match value {
+        Value::Null | Value::Missing => Traced::glue("null"),
+        Value::Text(text) => quoted(text),
+        _ => value.text(),
+    },
+};
+
+pub fn quoted(text: &Traced) -> Traced {
+    let mut escaped = text.clone();
+    for (plain, escape) in [
         ("\\", r"\\"),
         ("\"", "\\\""),
         ("\n", r"\n"),
         ("\r", r"\r"),
         ("\t", r"\t"),
-    ];
-    let needed = escapes
-        .iter()
-        .filter(|(plain, _)| text.as_str().contains(plain));
-    needed
-        .fold(text.clone(), |text, (plain, escaped)| {
-            text.replace(plain, &Traced::glue(escaped))
-        })
-        .between("\"", "\"")
+    ] {
+        if text.as_str().contains(plain) {
+            escaped = escaped.replace(plain, &Traced::glue(escape));
+        }
+    }
+    escaped.between("\"", "\"")
 }
 
 fn plain_or_quoted(text: &Traced) -> Traced {
@@ -45,80 +72,148 @@ fn plain_or_quoted(text: &Traced) -> Traced {
 }
 
 pub fn to_json(value: &Value) -> Traced {
-    let mut out = Traced::default();
-    json(value, &mut out, &mut Fuel::full(), 0);
-    out
-}
-
-fn json(value: &Value, out: &mut Traced, fuel: &mut Fuel, depth: usize) {
-    match value {
-        _ if !fuel.burn(depth) || out.len() > LONGEST_TEXT => {
-            out.push(&Value::unknown("", "the value is too large", None).text())
-        }
-        Value::Null => out.push_glue("null"),
-        Value::Text(text) => out.push(&quoted(text)),
-        Value::List(items) => {
-            out.push_glue("[");
-            for (index, item) in items.iter().enumerate() {
-                out.push_glue(if index > 0 { "," } else { "" });
-                json(item, out, fuel, depth + 1);
-            }
-            out.push_glue("]");
-        }
-        Value::Map(map) => {
-            out.push_glue("{");
-            for (index, (key, value)) in map.sorted_entries().iter().enumerate() {
-                out.push(&quoted(key).between(if index > 0 { "," } else { "" }, ":"));
-                json(value, out, fuel, depth + 1);
-            }
-            out.push_glue("}");
-        }
-        _ => out.push(&value.text()),
-    }
+    JSON.spell(value)
 }
 
 /// In block style, without a final line break.
 pub fn to_yaml(value: &Value) -> Traced {
-    let mut out = Traced::default();
-    yaml(value, &mut out, &mut Fuel::full(), 0);
-    out
+    let mut writer = Writer::new(&JSON);
+    writer.block(value, 0);
+    writer.out
 }
 
-fn yaml(value: &Value, out: &mut Traced, fuel: &mut Fuel, depth: usize) {
-    let new_line = |depth: usize| format!("\n{}", "  ".repeat(depth));
-    let is_block = |value: &Value| {
-        matches!(value, Value::List(_) | Value::Map(_)) && value.length() != Some(0)
-    };
+impl Notation {
+    pub fn spell(&self, value: &Value) -> Traced {
+        let mut writer = Writer::new(self);
+        writer.inline(value, 0);
+        writer.out
+    }
+}
+
+struct Writer<'n> {
+    notation: &'n Notation,
+    out: Traced,
+    fuel: Fuel,
+}
+
+impl Writer<'_> {
+    fn new(notation: &Notation) -> Writer<'_> {
+        Writer {
+            notation,
+            out: Traced::default(),
+            fuel: Fuel::full(),
+        }
+    }
+
+    fn may_go_on(&mut self, depth: usize) -> bool {
+        self.fuel.burn(depth) && self.out.len() <= LONGEST_TEXT
+    }
+
+    fn inline(&mut self, value: &Value, depth: usize) {
+        match value {
+            _ if !self.may_go_on(depth) => self.out.push(&too_large().text()),
+            Value::List(list) => {
+                self.out.push_glue("[");
+                for (index, member) in list.members().enumerate() {
+                    self.inline_member(index, None, &member, depth);
+                }
+                self.out.push_glue("]");
+            }
+            Value::Map(map) => self.inline_map(map, depth),
+            Value::Either(all) if all.iter().any(|one| one.is_list() || one.is_map()) => {
+                self.out.push(&Traced::hole(value.why_unknown()));
+            }
+            _ => self.out.push(&value.text_of(self.notation.scalar)),
+        }
+    }
+
+    fn inline_map(&mut self, map: &Map, depth: usize) {
+        let [opener, closer] = self.notation.map_brackets;
+        let members = match self.notation.key_order {
+            KeyOrder::AsWritten => map.all_members(),
+            KeyOrder::Sorted => map.sorted().all_members(),
+        };
+        self.out.push_glue(opener);
+        for (index, (key, member)) in members.into_iter().enumerate() {
+            self.inline_member(index, Some(Value::Text(key)), &member, depth);
+        }
+        self.out.push_glue(closer);
+    }
+
+    fn inline_member(&mut self, index: usize, key: Option<Value>, member: &Member, depth: usize) {
+        if index > 0 {
+            self.out.push_glue(self.notation.between_items);
+        }
+        if let Some(doubt) = member.presence.doubt() {
+            return self.out.push(&Traced::hole(doubt.clone()));
+        }
+        if let Some(key) = key {
+            self.out.push(&(self.notation.scalar)(&key));
+            self.out.push_glue(self.notation.after_key);
+        }
+        self.inline(&member.value, depth + 1);
+    }
+
+    fn block(&mut self, value: &Value, depth: usize) {
+        if let Value::Text(text) = value {
+            return self.out.push(&plain_or_quoted(text));
+        }
+        if !is_block(value) || !self.may_go_on(depth) {
+            return self.inline(value, depth);
+        }
+        let members: Vec<_> = match value {
+            Value::Map(map) => map
+                .members()
+                .into_iter()
+                .map(|(key, member)| (Some(key), member))
+                .collect(),
+            _ => value
+                .spread()
+                .into_iter()
+                .map(|member| (None, member))
+                .collect(),
+        };
+        for (index, (key, member)) in members.iter().enumerate() {
+            if index > 0 {
+                self.new_line(depth);
+            }
+            if member.presence.is_sure() {
+                self.block_member(key.as_deref(), &member.value, depth);
+                continue;
+            }
+            let before = std::mem::take(&mut self.out);
+            self.block_member(key.as_deref(), &member.value, depth);
+            let conditional = std::mem::replace(&mut self.out, before);
+            self.out.push_all(&conditional, None, Branch::First);
+        }
+        // A hole with a line to itself stands for any further lines.
+        if let Some(rest) = value.as_map().and_then(Map::rest) {
+            self.new_line(depth);
+            self.out.push(&Traced::hole(rest));
+        }
+    }
+
+    fn block_member(&mut self, key: Option<&Traced>, value: &Value, depth: usize) {
+        match key {
+            None => self.out.push_glue("- "),
+            Some(key) if is_block(value) => {
+                self.out.push(&plain_or_quoted(key).between("", ":"));
+                self.new_line(depth + 1);
+            }
+            Some(key) => self.out.push(&plain_or_quoted(key).between("", ": ")),
+        }
+        self.block(value, depth + 1);
+    }
+
+    fn new_line(&mut self, depth: usize) {
+        self.out.push_glue(&format!("\n{}", "  ".repeat(depth)));
+    }
+}
+
+fn is_block(value: &Value) -> bool {
     match value {
-        Value::Text(text) => out.push(&plain_or_quoted(text)),
-        _ if !is_block(value) || !fuel.burn(depth) || out.len() > LONGEST_TEXT => {
-            json(value, out, fuel, depth)
-        }
-        Value::List(items) => {
-            for (index, item) in items.iter().enumerate() {
-                out.push_glue(&if index > 0 {
-                    new_line(depth) + "- "
-                } else {
-                    "- ".into()
-                });
-                yaml(item, out, fuel, depth + 1);
-            }
-        }
-        _ => {
-            for (index, (key, value)) in value.entries().iter().enumerate() {
-                out.push_glue(&if index > 0 {
-                    new_line(depth)
-                } else {
-                    String::new()
-                });
-                out.push(&plain_or_quoted(key));
-                out.push_glue(&if is_block(value) {
-                    format!(":{}", new_line(depth + 1))
-                } else {
-                    ": ".into()
-                });
-                yaml(value, out, fuel, depth + 1);
-            }
-        }
+        Value::List(items) => !items.is_empty(),
+        Value::Map(map) => !map.is_empty(),
+        _ => false,
     }
 }

@@ -1,8 +1,8 @@
 //! What a tool hands over for one target: files, crontab entries, manifests, schedules and faults of its own.
 
 use super::Scene;
-use crate::lang::Value;
 use crate::lang::eval::{Reach, SyntaxError};
+use crate::lang::{Value, template};
 use crate::model::*;
 use crate::read::discover::classify::{self, Guess};
 use crate::text::budget::Budget;
@@ -347,7 +347,7 @@ impl<'s> Drafts<'s> {
             let text = if matches!(kind, FileKind::Schedule(_)) {
                 text
             } else {
-                text.with_lone_holes_as_lines()
+                with_each_schedule(&kind, text).with_lone_holes_as_lines()
             };
             self.drafts.push(Draft {
                 declared: declared.clone(),
@@ -642,4 +642,21 @@ fn plain_path(path: &Traced) -> String {
 /// Only whether it is root matters.
 fn uid_of(owner: &str) -> u32 {
     u32::from(!matches!(owner, "root" | "0"))
+}
+
+/// A line of a crontab once for each schedule that it may have.
+fn with_each_schedule(kind: &FileKind, text: Traced) -> Traced {
+    const FIELDS: usize = 5;
+    if !matches!(kind, FileKind::Crontab(_)) {
+        return text;
+    }
+    template::with_variants_as_lines(text, |line| {
+        let fields = Vec::from_iter(line.split_ascii_whitespace().take(FIELDS));
+        match (fields.first(), fields.last()) {
+            (Some(first), Some(last)) if !first.contains(['=', '#']) => {
+                0..crate::text::range_in(line, last).end
+            }
+            _ => 0..0,
+        }
+    })
 }

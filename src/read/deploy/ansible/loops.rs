@@ -1,50 +1,54 @@
 //! The items of `loop` and `with_*`, and of the lookups that have the same names.
 
 use super::tasks::Run;
-use crate::lang::eval::{UNDEFINED, product};
+use crate::lang::builtins::{lists, maps};
+use crate::lang::value::Member;
 use crate::lang::{Map, Value};
-use crate::text::budget::LONGEST_LIST;
-use crate::text::path;
+use crate::text::{Reason, path};
+
+/// One run of a task.
+pub struct Iteration {
+    /// `None` without a loop.
+    pub item: Option<Value>,
+    pub exists: Option<bool>,
+}
 
 impl Run<'_, '_> {
-    /// Each item, and whether it is one. A loop that is empty or unknown has a hole for an item.
-    pub fn items(&mut self, task: &Value) -> Vec<(Option<Value>, Option<bool>)> {
+    /// A loop that is empty or unknown has a hole for an item.
+    pub fn iterations(&mut self, task: &Value) -> Vec<Iteration> {
+        let is_loop = |key: &str| key == "loop" || key.starts_with("with_");
         let Some((key, source)) = task
             .entries()
             .into_iter()
-            .find(|(key, _)| key.as_str() == "loop" || key.as_str().starts_with("with_"))
+            .find(|(key, _)| is_loop(key.as_str()))
         else {
-            return vec![(None, Some(true))];
+            return vec![Iteration {
+                item: None,
+                exists: Some(true),
+            }];
         };
-        let (source, kind) = (
-            self.resolved(&source),
-            key.as_str().strip_prefix("with_").unwrap_or("list"),
-        );
-        let unknown = || {
-            Value::unknown(
-                "item",
-                source.hole().map_or(UNDEFINED, |hole| hole.reason),
-                source.span(),
-            )
-        };
-        let items = self
-            .listed(kind, &source)
-            .unwrap_or_else(|| vec![unknown()]);
-        self.machine.budget.list(items.len());
-        match items.is_empty() {
-            true => vec![(
-                Some(Value::unknown("item", "its list is empty", source.span())),
-                Some(false),
-            )],
-            false => items
-                .into_iter()
-                .map(|item| (Some(item.clone()), (!item.is_unknown()).then_some(true)))
-                .collect(),
+        let source = self.resolved(&source);
+        let kind = key.as_str().strip_prefix("with_").unwrap_or("list");
+        let stand_in = |reason| Value::unknown("item", reason, source.span());
+        let reason = source.hole().map_or(Reason::Unset, |hole| hole.reason);
+        let items =
+            source.map_each(|one| self.listed(kind, one).unwrap_or_else(|| stand_in(reason)));
+        let members = items.spread();
+        if members.is_empty() || !self.machine.budget.list(members.len()) {
+            return vec![Iteration {
+                item: Some(stand_in(Reason::Other("its list is empty"))),
+                exists: Some(false),
+            }];
         }
+        let iteration = |Member { value, presence }| Iteration {
+            exists: (presence.is_sure() && !value.is_unknown()).then_some(true),
+            item: Some(value),
+        };
+        members.into_iter().map(iteration).collect()
     }
 
     /// `None` if the kind or the terms are not known.
-    pub fn listed(&mut self, kind: &str, terms: &Value) -> Option<Vec<Value>> {
+    pub fn listed(&mut self, kind: &str, terms: &Value) -> Option<Value> {
         if kind == "fileglob" {
             return Some(
                 terms
@@ -55,89 +59,127 @@ impl Run<'_, '_> {
             );
         }
         // To old versions, a lone word is the name of a variable.
-        let is_known = matches!(terms, Value::List(_) | Value::Map(_))
-            && self
-                .machine
-                .budget
-                .steps(terms.as_list().iter().map(|term| term.items().len()).sum());
-        let all = is_known.then(|| terms.as_list())?;
-        let lists = || {
+        if !terms.is_list() && !terms.is_map() {
+            return None;
+        }
+        if !self
+            .machine
+            .budget
+            .steps(terms.as_list().iter().map(|term| term.items().len()).sum())
+        {
+            return None;
+        }
+        match kind {
+            "list" if terms.is_list() => Some(terms.clone()),
+            "items" => Some(one_level_flatter(terms)),
+            "flattened" => Some(terms.flat_members().into_iter().collect()),
+            "indexed_items" => indexed(&one_level_flatter(terms)),
+            "dict" => key_value_items(terms),
+            "nested" | "cartesian" => {
+                let all = Vec::from_iter(terms.as_list().iter().map(Value::spread));
+                Some(
+                    lists::product_of(&mut self.machine, &all)?
+                        .into_iter()
+                        .collect(),
+                )
+            }
+            "together" => self.side_by_side(terms.as_list()),
+            "subelements" => self.subelements(terms.as_list()),
+            _ => None,
+        }
+    }
+
+    /// A shorter list is filled up with null.
+    fn side_by_side(&mut self, all: &[Value]) -> Option<Value> {
+        if all.iter().any(|list| list.hole().is_some()) {
+            return None;
+        }
+        let length = all.iter().map(|list| list.as_list().len()).max()?;
+        let row = |index: usize| -> Value {
             all.iter()
-                .map(|term| (!term.is_unknown()).then(|| term.as_list()))
-                .collect::<Option<Vec<_>>>()
+                .map(|list| list.as_list().get(index).cloned().unwrap_or_default())
+                .collect()
         };
-        let items = all.iter().flat_map(Value::as_list).cloned();
-        Some(match kind {
-            "list" if matches!(terms, Value::List(_)) => all.to_vec(),
-            "items" => items.collect(),
-            "flattened" => terms.flattened(),
-            "indexed_items" => items
-                .enumerate()
-                .map(|(index, item)| pair(Value::count(index), item))
-                .collect(),
-            "dict" => all
-                .iter()
-                .map(|map| map.as_map().map(key_value_items))
-                .collect::<Option<Vec<_>>>()?
-                .concat(),
-            "nested" | "cartesian" => product(&mut self.machine, &lists()?)?,
-            "together" => {
-                let lists = lists()?;
-                let length = lists.iter().map(|list| list.len()).max()?;
-                let row = |index: usize| {
-                    lists
-                        .iter()
-                        .map(|list| list.get(index).cloned().unwrap_or_default())
-                        .collect()
-                };
-                self.machine
-                    .budget
-                    .list(length * lists.len())
-                    .then(|| (0..length).map(row).collect())?
+        self.machine
+            .budget
+            .list(length * all.len())
+            .then(|| (0..length).map(row).collect())
+    }
+
+    fn subelements(&mut self, terms: &[Value]) -> Option<Value> {
+        let [owners, key, ..] = terms else {
+            return None;
+        };
+        let owners = match owners {
+            Value::Map(map) => maps::listed(map, |_, owner| owner),
+            _ => owners.is_list().then(|| owners.clone())?,
+        };
+        let mut pairs = Vec::new();
+        for owner in owners.spread() {
+            for element in owner.value.at(key.as_str()?).spread() {
+                let pair = Value::pair(owner.value.clone(), element.value.clone());
+                pairs.push(element.with_value(pair).within(&owner.presence));
             }
-            "subelements" => {
-                let (owners, key) = (
-                    all.first().filter(|owners| !owners.is_unknown())?,
-                    all.get(1)?.as_str()?,
-                );
-                let mut pairs = Vec::new();
-                for owner in owners
-                    .as_map()
-                    .map_or_else(|| owners.items().to_vec(), Map::values)
-                {
-                    pairs.extend(
-                        owner
-                            .at(key)
-                            .as_list()
-                            .iter()
-                            .map(|element| pair(owner.clone(), element.clone())),
-                    );
-                    (pairs.len() <= LONGEST_LIST).then_some(())?;
-                }
-                pairs
+            if pairs.len() > crate::text::budget::LONGEST_LIST {
+                break;
             }
-            _ => return None,
-        })
+        }
+        self.machine
+            .budget
+            .list(pairs.len())
+            .then(|| pairs.into_iter().collect())
     }
 
     fn matching(&self, pattern: &Value) -> Vec<Value> {
-        let (tree, pattern) = (self.estate.scene.tree, pattern.as_str().unwrap_or_default());
-        let wholes =
-            ["files", ""].map(|part| path::join(&path::join(&self.directory, part), pattern));
-        let files = wholes.iter().flat_map(|whole| {
-            tree.within(path::parent(whole))
+        let tree = self.estate.scene.tree;
+        let mut found = Vec::new();
+        for directory in ["files", ""] {
+            let whole = path::join(
+                &path::join(&self.directory, directory),
+                pattern.as_str().unwrap_or_default(),
+            );
+            let names = tree
+                .within(path::parent(&whole))
                 .into_iter()
-                .filter(|file| path::matches(whole, tree.path(*file)))
-        });
-        files.map(|file| tree.path(file).into()).collect()
+                .map(|file| tree.path(file));
+            found.extend(
+                names
+                    .filter(|name| path::matches(&whole, name))
+                    .map(Value::from),
+            );
+        }
+        found
     }
 }
 
-fn pair(first: Value, second: Value) -> Value {
-    Value::from_iter([first, second])
+fn one_level_flatter(terms: &Value) -> Value {
+    let spread = |term: Member| {
+        term.value
+            .spread()
+            .into_iter()
+            .map(move |item| item.within(&term.presence))
+    };
+    terms.spread().into_iter().flat_map(spread).collect()
 }
 
-fn key_value_items(map: &Map) -> Vec<Value> {
-    let item = |(key, value)| Value::Map(Map::of([("key", Value::Text(key)), ("value", value)]));
-    map.entries().into_iter().map(item).collect()
+fn indexed(list: &Value) -> Option<Value> {
+    let items = list.exact_items()?.iter().cloned().enumerate();
+    Some(
+        items
+            .map(|(index, item)| Value::pair(Value::count(index), item))
+            .collect(),
+    )
+}
+
+fn key_value_items(terms: &Value) -> Option<Value> {
+    let mut items = Vec::new();
+    for map in terms.as_list() {
+        items.extend(
+            maps::listed(map.as_map()?, |key, value| {
+                Map::of([("key", key), ("value", value)]).into()
+            })
+            .spread(),
+        );
+    }
+    Some(items.into_iter().collect())
 }

@@ -3,6 +3,7 @@
 mod cron;
 mod files;
 mod inventory;
+mod key_values;
 mod loops;
 mod plays;
 mod tasks;

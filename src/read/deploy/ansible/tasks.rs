@@ -1,14 +1,15 @@
 //! Runs lists of tasks: blocks, includes, loops and conditions.
 
 use super::cron::Tables;
+use super::loops::Iteration;
 use super::plays::{Estate, Play, TASK_LISTS};
 use super::variables::{Layer, Lookups, OMIT};
-use crate::lang::eval::{self, Language, Machine};
+use crate::lang::eval::{self, Machine};
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::{Condition, FileId};
 use crate::read::deploy::{Declared, Drafts, Output};
-use crate::text::{Traced, path};
+use crate::text::{Reason, Traced, path};
 use std::collections::BTreeSet;
 
 const MODULES: [&str; 13] = [
@@ -64,8 +65,11 @@ impl<'e, 's> Run<'e, 's> {
         mut layers: Vec<Layer>,
         playbook: Option<FileId>,
     ) -> Run<'e, 's> {
-        let (facts, inherited, machine) =
-            (Map::default(), layers.len(), Machine::new(Language::Jinja));
+        let (facts, inherited, machine) = (
+            Map::default(),
+            layers.len(),
+            Machine::new(&crate::lang::jinja::ANSIBLE),
+        );
         layers.push(Layer::Inline(Value::Map(facts.clone())));
         let (directory, visited, resolving, consulted, tables, lookups) = Default::default();
         Run {
@@ -166,7 +170,7 @@ impl<'e, 's> Run<'e, 's> {
         task.get("register").as_str().into_iter().for_each(|name| {
             self.facts.set(
                 name,
-                Value::unknown(name, "it is the result of a task", None),
+                Value::unknown(name, Reason::Other("it is the result of a task"), None),
             )
         });
         let Some((module, arguments)) = module_of(task) else {
@@ -186,17 +190,17 @@ impl<'e, 's> Run<'e, 's> {
                 .cloned()
                 .chain(task.get("module_defaults").given()),
         );
-        for (index, (item, holds)) in self.items(task).into_iter().enumerate() {
+        for (index, Iteration { item, exists }) in self.iterations(task).into_iter().enumerate() {
             let variables = Map::of(item.map(|item| (variable.as_str().unwrap_or("item"), item)));
             task.at("loop_control.index_var")
                 .as_str()
                 .into_iter()
                 .for_each(|name| variables.set(name, Value::count(index)));
-            eval::in_frame(self, variables, false, |run| {
+            eval::in_block(self, variables, |run| {
                 let declared = outer
                     .declared
                     .clone()
-                    .with_these_values(holds)
+                    .with_these_values(exists)
                     .with_these_values(run.holds(&task.get("when")));
                 let user = run
                     .resolved(&task.get("become_user"))
@@ -286,7 +290,7 @@ impl<'e, 's> Run<'e, 's> {
                     }
                     let is_sure = setting.declared.condition == Condition::None;
                     let earlier =
-                        (!is_sure).then(|| eval::World::variable(self, name.as_str(), None));
+                        (!is_sure).then(|| eval::Host::variable(self, name.as_str(), None));
                     self.facts
                         .insert(name, Value::either([value].into_iter().chain(earlier)));
                 }
@@ -355,46 +359,8 @@ fn module_of(task: &Value) -> Option<(String, Value)> {
     })?;
     let arguments = given.scalar().map_or_else(
         || given.as_map().map(Map::copy).unwrap_or_default(),
-        key_values,
+        super::key_values::parse,
     );
     arguments.extend(&task.get("args"));
     Some((name, Value::Map(arguments)))
-}
-
-/// `a=1 b="two words" c={{ d }}`. A word without `=` is the `file` of an include.
-fn key_values(line: &Traced) -> Map {
-    let (text, map) = (line.as_str(), Map::default());
-    let (mut start, mut quote, mut depth) = (0, None, 0);
-    for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
-        match c {
-            '{' => depth += 1,
-            '}' => depth -= 1,
-            '"' | '\''
-                if depth <= 0
-                    && !text[..at].ends_with('\\')
-                    && quote.is_none_or(|open| open == c) =>
-            {
-                quote = quote.xor(Some(c))
-            }
-            ' ' | '\t' | '\n' if at == text.len() || (quote.is_none() && depth <= 0) => {
-                let word = &text[std::mem::replace(&mut start, at + 1)..at];
-                let (key, value) = word
-                    .split_once('=')
-                    .filter(|_| !word.starts_with('{'))
-                    .unwrap_or(("file", word));
-                let inner = ['"', '\'']
-                    .iter()
-                    .find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote))
-                    .unwrap_or(value);
-                if !word.is_empty() {
-                    map.set(
-                        key,
-                        line.part(inner).replace("\\\"", &Traced::glue("\"")).into(),
-                    );
-                }
-            }
-            _ => {}
-        }
-    }
-    map
 }

@@ -1,12 +1,14 @@
 //! Variables by precedence, and the Jinja in them.
 
 use super::plays::{self, Estate};
-use super::tasks::Run;
-use crate::lang::eval::{self, ELSEWHERE, FACT, Invocation, Machine, UNDEFINED, World};
+use super::tasks::{Run, short_name};
+use crate::lang::eval::{self, Callee, Host, Invocation, Machine};
+use crate::lang::jinja::BlockLines;
+use crate::lang::value::all_hold;
 use crate::lang::{Map, Value, jinja, template};
 use crate::model::{FileId, Span};
 use crate::read::deploy::Scene;
-use crate::text::{FileTree, Traced};
+use crate::text::{FileTree, Reason, Traced};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -95,55 +97,67 @@ impl Run<'_, '_> {
     /// The value with the Jinja in each of its texts worked out.
     pub fn resolved(&mut self, value: &Value) -> Value {
         if !self.machine.budget.enter() {
-            return Value::unknown_from([]);
+            return Value::not_modelled();
         }
         let resolved = match value {
-            Value::Text(text) if text.as_str().starts_with("$ANSIBLE_VAULT") => {
-                Value::unknown("vault", "it is a secret", text.span())
-            }
-            Value::Text(text) if text.as_str().contains("{{") || text.as_str().contains("{%") => {
-                match jinja::value(text) {
-                    Ok(parsed) => match eval::eval(self, &parsed) {
-                        Value::Text(result) => {
-                            with_final_newline_of(text, Traced::clone(&result)).into()
-                        }
-                        other => other,
-                    },
-                    Err(_) => template::mask(text).into(),
-                }
-            }
-            Value::List(items) => items.iter().map(|item| self.resolved(item)).collect(),
-            Value::Map(map) => Value::Map(
-                map.entries()
-                    .into_iter()
-                    .map(|(key, value)| (key, self.resolved(&value)))
-                    .collect(),
-            ),
+            Value::Text(text) => self.resolved_text(text).unwrap_or_else(|| value.clone()),
+            Value::List(list) => list
+                .members()
+                .map(|member| member.with_value(self.resolved(&member.value)))
+                .collect(),
+            Value::Map(map) => map.with_values(|value| self.resolved(value)).into(),
             _ => value.clone(),
         };
         self.machine.budget.leave();
         resolved
     }
 
+    /// `None` for plain text.
+    fn resolved_text(&mut self, text: &Traced) -> Option<Value> {
+        if text.as_str().starts_with("$ANSIBLE_VAULT") {
+            return Some(Value::unknown(
+                "vault",
+                Reason::Other("it is a secret"),
+                text.span(),
+            ));
+        }
+        if !text.as_str().contains("{{") && !text.as_str().contains("{%") {
+            return None;
+        }
+        let Ok(parsed) = jinja::value(text) else {
+            return Some(template::mask(text).into());
+        };
+        Some(eval::eval(self, &parsed).map_each(|result| match result {
+            Value::Text(result) => each_variant(with_final_newline_of(text, Traced::clone(result))),
+            // Ansible stops at it, so whoever runs the play supplies it.
+            Value::Missing => Value::unknown(text.as_str(), Reason::Unset, text.span()),
+            other => other.clone(),
+        }))
+    }
+
     /// Whether all of a task's `when` holds.
     pub fn holds(&mut self, conditions: &Value) -> Option<bool> {
-        let mut holds = Some(true);
-        for condition in conditions.as_list() {
-            let value = match condition.scalar() {
-                Some(text) if !text.as_str().contains("{{") => {
-                    self.resolved(&text.trim().between("{{ ", " }}").into())
-                }
-                _ => self.resolved(condition),
-            };
-            holds = match value
-                .is_filled()
-                .filter(|_| value.hole().is_none() || value.is_unknown())
-            {
-                Some(false) => return Some(false),
-                truth => holds.and(truth),
-            };
+        all_hold(
+            conditions
+                .as_list()
+                .iter()
+                .map(|condition| self.is_true(condition)),
+        )
+    }
+
+    fn is_true(&mut self, condition: &Value) -> Option<bool> {
+        let value = match condition.scalar() {
+            Some(text) if !text.as_str().contains("{{") => {
+                eval::eval(self, &jinja::condition(&text.trim()).ok()?)
+            }
+            _ => self.resolved(condition),
+        };
+        // Text is evaluated once more, as an expression.
+        if value.is_text() {
+            None
+        } else {
+            value.is_filled()
         }
-        holds
     }
 
     pub fn render(&mut self, file: FileId, holds_jobs: bool) -> Traced {
@@ -154,16 +168,19 @@ impl Run<'_, '_> {
             .next()
             .filter(|line| line.starts_with("#jinja2:"))
             .unwrap_or_default();
-        match jinja::template(
-            &source.slice(overrides.len()..source.len()),
-            !overrides
-                .to_lowercase()
-                .replace(' ', "")
-                .contains("trim_blocks:false"),
-        ) {
+        let keeps_lines = overrides
+            .to_lowercase()
+            .replace(' ', "")
+            .contains("trim_blocks:false");
+        let block_lines = if keeps_lines {
+            BlockLines::Kept
+        } else {
+            BlockLines::Trimmed
+        };
+        match jinja::template(&source.slice(overrides.len()..source.len()), block_lines) {
             Ok(parsed) => {
                 let render = |run: &mut Self| {
-                    eval::in_frame(run, Map::default(), false, |run| eval::eval(run, &parsed))
+                    eval::in_block(run, Map::default(), |run| eval::eval(run, &parsed))
                 };
                 with_final_newline_of(&source, eval::captured(self, render).0)
             }
@@ -177,7 +194,7 @@ impl Run<'_, '_> {
     }
 }
 
-impl World for Run<'_, '_> {
+impl Host for Run<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
@@ -198,11 +215,11 @@ impl World for Run<'_, '_> {
                 "omit" => OMIT.into(),
                 "ansible_managed" => "Ansible managed".into(),
                 "role_path" => self.directory.as_str().into(),
-                "groups" | "group_names" | "hostvars" => Value::unknown(name, FACT, span),
+                "groups" | "group_names" | "hostvars" => Value::unknown(name, Reason::Fact, span),
                 _ if name.starts_with("ansible_") || name.starts_with("inventory_") => {
-                    Value::unknown(name, FACT, span)
+                    Value::unknown(name, Reason::Fact, span)
                 }
-                _ => Value::unknown(name, UNDEFINED, span),
+                _ => Value::unknown(name, Reason::Unset, span),
             };
         };
         value
@@ -216,40 +233,87 @@ impl World for Run<'_, '_> {
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
-        let file = |run: &Self, index: usize| {
-            run.source(&call.argument(index), "templates")
-                .or(run.source(&call.argument(index), "files"))
-        };
-        let found = match (
-            call.name,
-            call.argument(0).as_str().map(super::tasks::short_name),
-        ) {
-            ("include" | "import", _) => file(self, 0)
-                .and_then(|file| jinja::template(&self.drafts.files.traced(file), true).ok())
-                .map(|parsed| jinja::load(self, call, &parsed)),
-            ("lookup", Some("file")) => {
-                file(self, 1).map(|file| self.drafts.files.traced(file).trim().into())
-            }
-            ("lookup", Some("template")) => file(self, 1).map(|file| {
-                eval::in_frame(self, Map::default(), true, |run| {
-                    run.render(file, false).into()
+        let found = match (call.callee, call.name()) {
+            (Callee::Directive(directive), _) => {
+                self.template_or_file(&call.argument(0)).and_then(|file| {
+                    let parsed =
+                        jinja::template(&self.drafts.files.traced(file), BlockLines::Trimmed)
+                            .ok()?;
+                    Some(jinja::load(self, *directive, &parsed))
                 })
-            }),
-            ("lookup", Some("vars")) => call
-                .argument(1)
-                .as_str()
-                .map(|name| self.variable(name, call.span)),
-            ("query" | "q", Some(kind))
-            | ("lookup", Some(kind @ ("dict" | "subelements" | "nested"))) => self
-                .listed(kind, &call.arguments.iter().skip(1).cloned().collect())
-                .map(Value::from_iter),
-            ("subelements", _) => self
-                .listed(call.name, &call.arguments.iter().cloned().collect())
-                .map(Value::from_iter),
-            ("lookup" | "query" | "q", _) => None,
+            }
+            (Callee::Function(_), "lookup") => self.lookup(call),
+            (Callee::Function(_), "query" | "q") => self.query(call),
+            (Callee::Filter(_), "subelements") => {
+                self.listed("subelements", &call.arguments.iter().cloned().collect())
+            }
             _ => return None,
         };
-        Some(found.unwrap_or_else(|| call.unknown(ELSEWHERE)))
+        Some(found.unwrap_or_else(|| call.unknown(Reason::Elsewhere)))
+    }
+}
+
+impl Run<'_, '_> {
+    fn template_or_file(&self, name: &Value) -> Option<FileId> {
+        self.source(name, "templates")
+            .or_else(|| self.source(name, "files"))
+    }
+
+    fn lookup(&mut self, call: &Invocation) -> Option<Value> {
+        let [plugin, term] = &call.arguments[..] else {
+            return self.lookup_of_list(call);
+        };
+        match short_name(plugin.as_str()?) {
+            "file" => Some(
+                self.drafts
+                    .files
+                    .traced(self.template_or_file(term)?)
+                    .trim()
+                    .into(),
+            ),
+            "template" => {
+                let file = self.template_or_file(term)?;
+                let variables = call
+                    .named
+                    .get("template_vars")
+                    .and_then(|given| given.as_map().cloned());
+                Some(eval::in_block(self, variables.unwrap_or_default(), |run| {
+                    run.render(file, false).into()
+                }))
+            }
+            "vars" => {
+                let value = self.variable(term.as_str()?, call.span);
+                Some(
+                    call.named
+                        .get("default")
+                        .map_or(value.clone(), |default| value.or_if_missing(&default)),
+                )
+            }
+            _ => self.lookup_of_list(call),
+        }
+    }
+
+    /// `lookup` joins what is text, and leaves other items as a list.
+    fn lookup_of_list(&mut self, call: &Invocation) -> Option<Value> {
+        let plugin = short_name(call.arguments.first()?.as_str()?);
+        matches!(plugin, "dict" | "subelements" | "nested").then(|| self.query(call))?
+    }
+
+    fn query(&mut self, call: &Invocation) -> Option<Value> {
+        let (plugin, terms) = call.arguments.split_first()?;
+        self.listed(
+            short_name(plugin.as_str()?),
+            &terms.iter().cloned().collect(),
+        )
+    }
+}
+
+/// A line with a choice in it is one of its variants, as it would be with `if` inside one tag.
+fn each_variant(text: Traced) -> Value {
+    let is_one_line = !text.as_str().trim_end().contains('\n');
+    match text.variants(0..text.len()) {
+        Some(variants) if is_one_line => Value::either(variants.into_iter().map(Value::from)),
+        _ => text.into(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `cron` and `cron_d` resources.
 
-use super::run::Run;
+use super::run::{Resource, Run};
 use crate::lang::Value;
 use crate::model::{Fate, ProblemKind, Severity, say};
 use crate::read::deploy::{CronEntry, Declared};
@@ -53,10 +53,11 @@ fn environment(properties: &Value) -> Vec<Traced> {
 }
 
 impl Run<'_, '_> {
-    pub fn cron(&mut self, kind: &str, properties: &Value, mut declared: Declared) {
+    pub fn cron(&mut self, kind: &str, resource: &Resource, mut declared: Declared) {
+        let properties = &Value::Map(resource.properties.clone());
         let get = |name: &str| properties.get(name);
         if !matches!(declared.fate, Fate::Absent(_)) {
-            declared = self.check_properties(properties, declared);
+            declared = self.check_properties(resource, declared);
         }
         let special = get("time")
             .given()
@@ -86,47 +87,39 @@ impl Run<'_, '_> {
             .cron_entry_in(&declared, &entry, &name.between("/etc/cron.d/", ""));
     }
 
-    fn check_properties(&mut self, properties: &Value, declared: Declared) -> Declared {
-        let (calls, known) = (properties.get("%calls"), || {
-            FIELDS.into_iter().chain(VARIABLES).chain(OTHER_PROPERTIES)
-        });
-        if let Some(span) = calls.get("time_out").span() {
+    fn check_properties(&mut self, resource: &Resource, declared: Declared) -> Declared {
+        if let Some((_, Some(span))) = resource.calls.iter().find(|(name, _)| name == "time_out") {
             let detail = say(
                 "`time_out` limits nothing: Chef does not put `timeout` in front of the command",
             )
             .help("begin the command with `timeout` itself");
             self.drafts
-                .problem(ProblemKind::Misread, Severity::Warning, span, detail);
+                .problem(ProblemKind::Misread, Severity::Warning, *span, detail);
         }
-        self.refuse_slip(properties, &Vec::from_iter(known()), declared)
+        let known = [&FIELDS[..], &VARIABLES, &OTHER_PROPERTIES].concat();
+        self.refuse_slip(resource, &known, declared)
     }
 
     /// Any other call in a resource's block may be a helper from a library, so only a near miss is evident.
     pub fn refuse_slip(
         &mut self,
-        properties: &Value,
+        resource: &Resource,
         known: &[&str],
         declared: Declared,
     ) -> Declared {
-        let is_slip = |name: &str| {
-            prose::nearest(name, known.iter().copied().chain(COMMON_PROPERTIES))
-                .filter(|meant| *meant != name && strsim::damerau_levenshtein(meant, name) == 1)
-        };
-        match properties
-            .get("%calls")
-            .entries()
-            .iter()
-            .find_map(|(name, call)| Some((name, call, is_slip(name.as_str())?)))
-        {
-            Some((name, call, meant)) => {
-                let message = format!(
-                    "this resource has no property `{}`, so the Chef run fails",
-                    name.as_str()
-                );
-                self.drafts
-                    .refuse(declared, call.span(), message, format!("write `{meant}`"))
+        for (name, span) in &resource.calls {
+            let Some(meant) = prose::nearest(name, known.iter().copied().chain(COMMON_PROPERTIES))
+            else {
+                continue;
+            };
+            if strsim::damerau_levenshtein(meant, name) == 1 {
+                let message =
+                    format!("this resource has no property `{name}`, so the Chef run fails");
+                return self
+                    .drafts
+                    .refuse(declared, *span, message, format!("write `{meant}`"));
             }
-            None => declared,
         }
+        declared
     }
 }

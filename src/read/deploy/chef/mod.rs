@@ -6,14 +6,13 @@ mod run;
 
 use super::cache::PerFile;
 use super::{Drafts, Output, Scene, Task, speaks_of_jobs};
-use crate::lang::eval::UNDEFINED;
 use crate::lang::ruby::{self, Program};
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
 use crate::read::native::declarations;
-use crate::text::path;
+use crate::text::{Reason, path};
 use foldhash::{HashMap, HashSet};
-use run::Run;
+use run::{Resource, Run};
 use std::sync::Arc;
 
 pub struct Cookbooks<'s> {
@@ -175,10 +174,14 @@ fn run_file(cookbooks: &Cookbooks, file: FileId, is_resource: bool) -> Output {
         Drafts::new(scene, Form::Chef, scene.tree.path(file)),
     );
     if is_resource {
-        let unknown = Value::unknown("name", UNDEFINED, None);
+        let unknown = Value::unknown("name", Reason::Unset, None);
+        let properties = Map::of([("name", unknown.clone())]).with_rest(unknown.hole());
         run.custom_resource(
             file,
-            &Map::of([("name", unknown.clone()), ("*", unknown)]),
+            &Resource {
+                properties,
+                calls: Vec::new(),
+            },
             Default::default(),
         );
     } else {

@@ -1,6 +1,6 @@
 //! The resources that put files and units on a machine.
 
-use super::run::Run;
+use super::run::{Resource, Run};
 use crate::lang::{Map, Value, eval};
 use crate::model::FileId;
 use crate::read::deploy::{Declared, FileSpec, unit_text};
@@ -35,11 +35,11 @@ impl Run<'_, '_> {
         BUILT_IN.contains(&kind) || self.cookbooks.resources.contains_key(kind)
     }
 
-    pub fn deploy(&mut self, kind: &str, properties: &Map, mut declared: Declared) {
+    pub fn deploy(&mut self, kind: &str, resource: &Resource, mut declared: Declared) {
         if !self.machine.budget.steps(10) {
             return;
         }
-        let (cookbooks, given) = (self.cookbooks, Value::Map(properties.clone()));
+        let (cookbooks, given) = (self.cookbooks, Value::Map(resource.properties.clone()));
         let (name, is_file) = (
             given.get("name"),
             matches!(kind, "file" | "template" | "cookbook_file"),
@@ -54,8 +54,8 @@ impl Run<'_, '_> {
             .find(|row| row.chef.as_deref() == Some(kind));
         match (kind, row, cookbooks.resources.get(kind)) {
             (_, Some(row), _) => self.drafts.declared_schedules(&declared, row, &given),
-            ("cron" | "cron_d", ..) => self.cron(kind, &given, declared),
-            (.., Some(file)) => self.custom_resource(*file, properties, declared),
+            ("cron" | "cron_d", ..) => self.cron(kind, resource, declared),
+            (.., Some(file)) => self.custom_resource(*file, resource, declared),
             ("file", ..) => match given.get("content").given() {
                 Some(content) => self.drafts.written_file(&declared, spec, content.text()),
                 None => self.drafts.copy(&declared, spec),
@@ -147,19 +147,22 @@ impl Run<'_, '_> {
     }
 
     fn render(&mut self, template: FileId, variables: &Value) -> Traced {
+        let variables = variables.in_one_piece();
+        let given = variables.as_map().map(Map::members).unwrap_or_default();
         let named = Map::from_iter(
-            variables
-                .entries()
+            given
                 .into_iter()
-                .map(|(name, value)| (Traced::glue(&format!("@{}", name.as_str())).into(), value)),
+                .map(|(name, member)| (name.between("@", "").into(), member)),
         );
-        if variables.is_unknown() {
-            named.set("@*", Value::Null);
-        }
+        named.set_rest(
+            variables
+                .as_map()
+                .map_or_else(|| variables.hole(), Map::rest),
+        );
         let run_template = |run: &mut Self| {
             run.code(template);
             Value::Null
         };
-        eval::captured(self, |run| eval::in_frame(run, named, true, run_template)).0
+        eval::captured(self, |run| eval::in_call(run, named, run_template)).0
     }
 }

@@ -1,14 +1,14 @@
 //! Runs a recipe: attributes, the blocks of resources, and the actions of custom ones.
 
 use super::{Cookbooks, cookbook_of};
-use crate::lang::eval::{self, Expr, Invocation, Lambda, Language, Machine, Node, Reach, World};
+use crate::lang::eval::{self, Callee, Expr, Host, Invocation, Lambda, Machine, Reach};
 use crate::lang::{Map, Value, ruby};
 use crate::model::{Condition, FileId, Span};
 use crate::read::deploy::{Declared, Drafts, speaks_of_jobs};
-use crate::text::{FileTree, path};
+use crate::text::{FileTree, Reason, Traced, path};
 use foldhash::HashSet;
 
-const FROM_THE_SERVER: &str = "a role, an environment or the machine sets it";
+const FROM_THE_SERVER: Reason = Reason::Other("a role, an environment or the machine sets it");
 const PRECEDENCES: [&str; 7] = [
     "node",
     "default",
@@ -18,6 +18,14 @@ const PRECEDENCES: [&str; 7] = [
     "force_default",
     "force_override",
 ];
+
+/// What the block of a resource has set.
+#[derive(Clone, Default)]
+pub struct Resource {
+    pub properties: Map,
+    /// Each property with the call that sets it.
+    pub calls: Vec<(String, Option<Span>)>,
+}
 
 /// A custom resource whose file is being run.
 #[derive(Default)]
@@ -38,8 +46,8 @@ pub struct Run<'c, 's> {
     declared: Declared,
     attributes: Map,
     loaded: HashSet<&'s str>,
-    /// The properties of the resource whose block is being run.
-    open: Option<Map>,
+    /// The resource whose block is being run.
+    open: Option<Resource>,
     custom: Option<Custom>,
 }
 
@@ -49,7 +57,7 @@ impl<'c, 's> Run<'c, 's> {
         Run {
             cookbooks,
             drafts,
-            machine: Machine::new(Language::Ruby),
+            machine: Machine::new(&ruby::LANGUAGE),
             cookbook,
             declared,
             attributes,
@@ -91,7 +99,7 @@ impl<'c, 's> Run<'c, 's> {
         {
             self.drafts.files.note(file);
             let program = self.cookbooks.program(file);
-            eval::isolated(self, Language::Ruby, |run| eval::eval(run, &program.code));
+            eval::isolated(self, &ruby::LANGUAGE, |run| eval::eval(run, &program.code));
         }
         (self.open, self.custom) = outer;
     }
@@ -119,7 +127,8 @@ impl<'c, 's> Run<'c, 's> {
     }
 
     /// Runs the actions that a use of a custom resource asks for.
-    pub fn custom_resource(&mut self, file: FileId, properties: &Map, declared: Declared) {
+    pub fn custom_resource(&mut self, file: FileId, resource: &Resource, declared: Declared) {
+        let properties = &resource.properties;
         let inner = (
             Some(Custom {
                 properties: properties.clone(),
@@ -132,8 +141,8 @@ impl<'c, 's> Run<'c, 's> {
             std::mem::replace(&mut self.declared, inner.1),
             self.cookbook,
         );
-        eval::isolated(self, Language::Ruby, |run| {
-            eval::in_frame(run, Map::default(), true, |run| {
+        eval::isolated(self, &ruby::LANGUAGE, |run| {
+            eval::in_call(run, Map::default(), |run| {
                 run.file(file);
                 let names = run
                     .custom
@@ -141,7 +150,7 @@ impl<'c, 's> Run<'c, 's> {
                     .map(|custom| custom.declared_names.clone())
                     .unwrap_or_default();
                 run.declared = run.refuse_slip(
-                    &Value::Map(properties.clone()),
+                    resource,
                     &Vec::from_iter(names.iter().map(String::as_str)),
                     run.declared.clone(),
                 );
@@ -176,11 +185,14 @@ impl<'c, 's> Run<'c, 's> {
 
     fn resource(&mut self, call: &Invocation) -> Value {
         let properties = Map::of([("name", call.argument(0))]);
-        self.open = Some(properties.clone());
-        call.block
-            .into_iter()
-            .for_each(|block| drop(eval::apply(self, block, &[], &Map::default())));
-        self.open = None;
+        self.open = Some(Resource {
+            properties: properties.clone(),
+            calls: Vec::new(),
+        });
+        if let Some(block) = call.block {
+            eval::apply(self, block, &[], &Map::default());
+        }
+        let resource = self.open.take().unwrap_or_default();
         // Other attributes than the defaults may well take the other branch.
         let reach = if self.machine.reach == Reach::Skipped {
             Reach::Maybe
@@ -196,8 +208,8 @@ impl<'c, 's> Run<'c, 's> {
             .any(|guard| properties.get(guard).is_some());
         let first_draft = self.drafts.len();
         self.deploy(
-            call.name,
-            &properties,
+            call.name(),
+            &resource,
             if is_guarded {
                 declared.under(Condition::Deployment)
             } else {
@@ -222,10 +234,10 @@ impl<'c, 's> Run<'c, 's> {
         custom.declared_names.extend(
             first
                 .as_str()
-                .filter(|_| matches!(call.name, "property" | "attribute"))
+                .filter(|_| matches!(call.name(), "property" | "attribute"))
                 .map(Into::into),
         );
-        match (call.name, call.block) {
+        match (call.name(), call.block) {
             ("new_resource", _) => return Some(Value::Map(custom.properties.clone())),
             ("property_is_set?", _) => {
                 return Some(Value::Bool(
@@ -249,8 +261,8 @@ impl<'c, 's> Run<'c, 's> {
                 let unknown = || {
                     custom
                         .properties
-                        .get("*")
-                        .map(|_| Value::unknown(first.text().as_str(), eval::UNDEFINED, call.span))
+                        .rest()
+                        .map(|_| Value::unknown(first.text().as_str(), Reason::Unset, call.span))
                 };
                 custom.properties.set(
                     first.as_str()?,
@@ -264,7 +276,7 @@ impl<'c, 's> Run<'c, 's> {
                 return call
                     .arguments
                     .is_empty()
-                    .then(|| custom.properties.get(call.name))?;
+                    .then(|| custom.properties.get(call.name()))?;
             }
         }
         Some(Value::Null)
@@ -274,9 +286,9 @@ impl<'c, 's> Run<'c, 's> {
     fn method(&mut self, call: &Invocation) -> Option<Value> {
         let receiver = call.arguments.first()?.as_map()?;
         if receiver.is(&self.attributes) {
-            return match call.name {
-                "store_at" => None,
-                "dig" | "read" => Some(self.attribute(&call.arguments[1..], call.span)),
+            return match call.name() {
+                "[]=" => None,
+                "[]" | "dig" | "read" => Some(self.attribute(&call.arguments[1..], call.span)),
                 name if PRECEDENCES.contains(&name.trim_end_matches("_unless")) => {
                     Some(call.argument(0))
                 }
@@ -286,16 +298,44 @@ impl<'c, 's> Run<'c, 's> {
         let is_custom = self
             .custom
             .as_ref()
-            .is_some_and(|custom| custom.properties.is(receiver))
-            && call.arguments.len() == 1;
-        match call.name {
-            "to_hash" if is_custom => Some(Value::Map(receiver.copy())),
-            name => is_custom.then(|| receiver.get(name))?,
+            .is_some_and(|custom| custom.properties.is(receiver));
+        if !is_custom || call.arguments.len() != 1 {
+            return None;
         }
+        receiver
+            .get(call.name())
+            .map(|_| receiver.look_up(call.name()))
+    }
+
+    /// A call in the block of a resource, which sets a property or reads one.
+    fn property(&mut self, call: &Invocation) -> Option<Value> {
+        let resource = self.open.as_mut()?;
+        let name = call.name();
+        if call.arguments.is_empty() && call.named.is_empty() && call.block.is_none() {
+            return resource
+                .properties
+                .get(name)
+                .or_else(|| self.custom.as_ref()?.properties.get(name));
+        }
+        if (ruby::LANGUAGE.function)(call.callee).is_some() {
+            return None;
+        }
+        let value = call
+            .arguments
+            .first()
+            .cloned()
+            .unwrap_or(Value::Map(call.named.clone()));
+        resource.calls.push((name.into(), call.span));
+        self.machine.store(
+            &resource.properties,
+            Traced::glue(name).into(),
+            value.clone(),
+        );
+        Some(value)
     }
 }
 
-impl World for Run<'_, '_> {
+impl Host for Run<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
@@ -306,64 +346,38 @@ impl World for Run<'_, '_> {
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
         // A template's variable that was not given is nil.
-        let is_unset = name.starts_with('@') && self.machine.get("@*").is_none();
-        ruby::core_class(name).unwrap_or_else(|| {
-            if is_unset {
-                Value::Null
-            } else {
-                Value::unknown(name, eval::UNDEFINED, span)
-            }
-        })
+        if name.starts_with('@') {
+            return Value::Null;
+        }
+        Value::unknown(name, Reason::Unset, span)
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
-        if call.is_method
-            || !call.name.starts_with(|c: char| c.is_ascii_lowercase())
-            || ruby::OPERATIONS.contains(&call.name)
-        {
+        let Some(name) = call.function() else {
             return self.method(call);
-        }
+        };
         let is_bare = call.arguments.is_empty() && call.named.is_empty();
-        if is_bare && PRECEDENCES.contains(&call.name.trim_end_matches("_unless")) {
+        if is_bare && PRECEDENCES.contains(&name.trim_end_matches("_unless")) {
             return Some(Value::Map(self.attributes.clone()));
         }
         if let Some(value) = self.of_custom(call) {
             return Some(value);
         }
-        match (self.open.clone(), call.block) {
-            (_, Some(block)) if call.name == "lazy" => {
-                Some(eval::apply(self, block, &[], &Map::default()))
-            }
-            (Some(properties), None) if is_bare => properties
-                .get(call.name)
-                .or_else(|| self.custom.as_ref()?.properties.get(call.name)),
-            (Some(_), _) if matches!(call.name, "rand" | "format" | "sprintf") => None,
-            (Some(properties), _) => {
-                let value = call
-                    .arguments
-                    .first()
-                    .cloned()
-                    .unwrap_or(Value::Map(call.named.clone()));
-                self.machine.store(&properties, call.name, value.clone());
-                self.machine.store(
-                    &properties.child("%calls"),
-                    call.name,
-                    Value::unknown("", "", call.span),
-                );
-                Some(value)
-            }
-            (None, block) if !is_bare && (block.is_some() || self.knows_resource(call.name)) => {
-                Some(self.resource(call))
-            }
-            _ => None,
+        match call.block {
+            Some(block) if name == "lazy" => Some(eval::apply(self, block, &[], &Map::default())),
+            _ if self.open.is_some() => self.property(call),
+            _ if is_bare || name.starts_with(char::is_uppercase) => None,
+            block => (block.is_some() || self.knows_resource(name)).then(|| self.resource(call)),
         }
     }
 
     fn explores(&mut self, branch: &Expr) -> bool {
-        let is_job =
-            |name: &str| speaks_of_jobs(name) || self.cookbooks.job_resources.contains(name);
-        self.custom.is_none()
-            && branch
-                .any(&mut |part| matches!(&part.node, Node::Call(call) if call.block.is_some() && is_job(&call.name)))
+        let is_job = |call: &eval::Call| match &call.callee {
+            Callee::Function(name) if call.block.is_some() => {
+                speaks_of_jobs(name) || self.cookbooks.job_resources.contains(name)
+            }
+            _ => false,
+        };
+        self.custom.is_none() && branch.any(&mut |part| part.as_call().is_some_and(is_job))
     }
 }

@@ -1,6 +1,7 @@
 //! Helm: each chart is rendered with its defaults and with each set of values that the project gives it.
 
 mod chart;
+mod documents;
 mod functions;
 mod own_schedulers;
 mod releases;

@@ -1,21 +1,21 @@
 //! Renders one release of a chart.
 
 use super::chart::{self, Chart};
-use super::{Release, Templates};
+use super::{Release, Templates, documents};
 use crate::lang::cursor::Parsed;
-use crate::lang::eval::{self, Expr, Language, Machine};
-use crate::lang::go_template::Template;
+use crate::lang::eval::{self, Expr, Machine};
+use crate::lang::go_template::{self, Template};
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value, yaml};
 use crate::model::{Applied, Fate, FileId, Form, Span};
-use crate::read::deploy::{Declared, Drafts, Output, Scene};
+use crate::read::deploy::{Declared, Drafts, Output, Scene, as_alternative};
 use crate::read::discover::Mentions;
 use crate::text::{Text, Traced, path, prose};
 use foldhash::HashMap;
 use std::sync::{Arc, OnceLock};
 
-const CRONJOB: &str = "kind: CronJob";
-const SCHEDULE_KEY: &str = "schedule:";
+/// A library chart writes a whole object in a definition that the page reaches through a few others.
+const DEEPEST_SWITCH: usize = 5;
 
 pub struct Renderer<'r, 's> {
     pub drafts: Drafts<'s>,
@@ -25,10 +25,11 @@ pub struct Renderer<'r, 's> {
     pub including: Vec<Arc<Expr>>,
     /// Each template's file by the name that `include` knows it under.
     pub by_name: HashMap<String, FileId>,
-    /// The text by which a branch of the page in hand is known to make a job.
-    pub job_mark: &'static str,
-    /// A branch that would make a job was passed over.
-    pub has_skipped_a_job: bool,
+    /// Up to this depth, branches that do not run are tried, to find jobs that are switched off. A page has depth 1.
+    pub explored_depth: usize,
+    pub depth: usize,
+    /// A definition speaks of jobs, so any page may make one.
+    defines_jobs: bool,
     templates: &'r Templates<'r>,
 }
 
@@ -66,12 +67,13 @@ pub fn release(
     let (defined, including, by_name) = Default::default();
     let mut renderer = Renderer {
         drafts,
-        machine: Machine::new(Language::GoTemplate),
+        machine: Machine::new(&go_template::LANGUAGE),
         defined,
         including,
         by_name,
-        job_mark: CRONJOB,
-        has_skipped_a_job: false,
+        explored_depth: 0,
+        depth: 0,
+        defines_jobs: false,
         templates,
     };
     let given = release
@@ -112,7 +114,7 @@ pub fn release(
     }
     super::unread_values::report(&mut renderer.drafts, chart, &values, &texts);
     let asked = renderer.drafts.files.asked();
-    let applications = texts.iter().flat_map(documents).filter(|document| {
+    let applications = texts.iter().flat_map(documents::split).filter(|document| {
         document.as_str().contains("kind: Application") && document.as_str().contains("chedule")
     });
     let of_document = |document: Traced| {
@@ -144,8 +146,7 @@ fn may_make_a_job(scene: Scene, file: FileId) -> bool {
         || mentions.schedule
         || text.contains("kind: ConfigMap")
         || mentions.fields
-        || !text.contains("\nkind: ") && !text.starts_with("kind: ")
-        || text.contains("kind: {{")
+        || !names_its_kind(text)
 }
 
 fn built_in_objects(scene: Scene, name: &str) -> Map {
@@ -180,7 +181,7 @@ fn built_in_objects(scene: Scene, name: &str) -> Map {
             map(&[
                 ("KubeVersion", kubernetes),
                 ("HelmVersion", helm),
-                ("APIVersions", Value::from_iter([])),
+                ("APIVersions", Value::empty_list()),
             ]),
         ),
     ])
@@ -255,6 +256,7 @@ impl Renderer<'_, '_> {
                 && let Ok(template) = &*self.parsed(file)
             {
                 self.defined.extend(template.defined.iter().cloned());
+                self.defines_jobs |= scene.mentions(file).cron;
             }
             self.by_name.insert(own_name.clone(), file);
             if !path::name(&own_name).starts_with('_')
@@ -275,7 +277,8 @@ impl Renderer<'_, '_> {
                     root: Value::Map(root),
                     is_enabled,
                 });
-            } else if scene.text(file).contains(CRONJOB)
+            } else if scene.mentions(file).cron
+                && scene.text(file).contains("CronJob")
                 && let Err(error) = &*self.parsed(file)
             {
                 self.drafts.unparsed(file, error);
@@ -286,11 +289,11 @@ impl Renderer<'_, '_> {
 
     pub fn render(&mut self, body: &Expr, dot: &Value) -> Traced {
         let variables = Map::of([(".", dot.clone()), ("$", dot.clone())]);
+        self.depth += 1;
         let (text, result) = eval::captured(self, |renderer| {
-            eval::in_frame(renderer, variables, true, |renderer| {
-                eval::eval(renderer, body)
-            })
+            eval::in_call(renderer, variables, |renderer| eval::eval(renderer, body))
         });
+        self.depth -= 1;
         if self.machine.budget.spent().is_some() && text.is_empty() {
             result.text()
         } else {
@@ -319,73 +322,111 @@ impl Renderer<'_, '_> {
         {
             return None;
         }
-        self.machine = Machine::new(Language::GoTemplate);
-        self.has_skipped_a_job = false;
-        let source = self.drafts.scene.text(page.file);
-        let is_other_resource = source.contains("\nkind: ") && !source.contains("CronJob");
-        self.job_mark = if is_other_resource && source.contains(SCHEDULE_KEY) {
-            SCHEDULE_KEY
-        } else {
-            CRONJOB
-        };
-        let text = self.render(body, &page.root).with_lone_holes_as_lines();
+        let text = self.render_page(body, page);
         if self.machine.budget.spent().is_some() {
             self.drafts.report_spent(&self.machine.budget, start);
             return None;
         }
-        self.add(page, &text, page.is_enabled);
-        if self.has_skipped_a_job {
-            self.machine.takes_explored = true;
-            let forced = self.render(body, &page.root).with_lone_holes_as_lines();
-            let mark = self.job_mark;
-            // An operator's resource may be deployed with only its schedule left out.
-            let is_whole = |document: &Traced| mark == CRONJOB || document.as_str().contains(mark);
-            let known = foldhash::HashSet::from_iter(
-                documents(&text)
-                    .filter(is_whole)
-                    .filter_map(|it| kind_of(&it)),
-            );
-            documents(&forced)
-                .filter(is_whole)
-                .filter(|document| kind_of(document).is_some_and(|kind| !known.contains(&kind)))
-                .for_each(|document| self.add(page, &document, false));
-        }
+        self.add(
+            page,
+            &text,
+            if page.is_enabled {
+                Fate::Active
+            } else {
+                Fate::SWITCHED_OFF
+            },
+        );
+        self.add_switched_off(body, page, &text);
         page.is_enabled.then_some(text)
     }
 
-    fn add(&mut self, page: &Page, text: &Traced, is_deployed: bool) {
-        let mentions = Mentions::in_bytes(text.as_str().as_bytes());
-        if mentions.cron || mentions.fields || text.as_str().contains(SCHEDULE_KEY) {
-            let declared = Declared {
-                fate: if is_deployed {
-                    Fate::Active
-                } else {
-                    Fate::SWITCHED_OFF
-                },
-                ..Declared::default()
-            };
-            self.drafts
-                .manifest(&declared, page.file, &page.name, text.clone());
-            let count = self.drafts.len();
-            for document in documents(text).filter(|document| !document.as_str().contains(CRONJOB))
-            {
-                super::own_schedulers::read(&mut self.drafts, &document);
-            }
-            if !is_deployed {
-                self.drafts.switch_off_since(count);
+    fn render_page(&mut self, body: &Expr, page: &Page) -> Traced {
+        let mentions = self.drafts.scene.mentions(page.file);
+        let includes_its_object =
+            self.defines_jobs && !names_its_kind(self.drafts.scene.text(page.file));
+        self.explored_depth = match includes_its_object {
+            true => DEEPEST_SWITCH,
+            false => usize::from(mentions.cron || mentions.schedule),
+        };
+        self.machine = Machine::new(&go_template::LANGUAGE);
+        let text = self.render(body, &page.root).with_lone_holes_as_lines();
+        if self.machine.budget.spent().is_none() || self.explored_depth == 0 {
+            return text;
+        }
+        // A branch that does not run must not cost the page its answer.
+        self.explored_depth = 0;
+        self.machine = Machine::new(&go_template::LANGUAGE);
+        self.render(body, &page.root).with_lone_holes_as_lines()
+    }
+
+    fn add_switched_off(&mut self, body: &Expr, page: &Page, deployed: &Traced) {
+        let Some(flipped) =
+            eval::with_switches_flipped(self, |renderer| renderer.render(body, &page.root))
+        else {
+            return;
+        };
+        // An operator's resource may be deployed with only its schedule left out.
+        let is_job = |document: &Traced| documents::sets_a_schedule(document.as_str());
+        let known = Vec::from_iter(
+            documents::split(deployed)
+                .filter(is_job)
+                .map(|job| documents::origin(&job)),
+        );
+        for job in documents::split(&flipped.with_lone_holes_as_lines()).filter(is_job) {
+            if !known.contains(&documents::origin(&job)) {
+                self.add(page, &job, Fate::SWITCHED_OFF);
             }
         }
+        self.machine.budget = Default::default();
+    }
+
+    fn add(&mut self, page: &Page, text: &Traced, fate: Fate) {
+        let mentions = Mentions::in_bytes(text.as_str().as_bytes());
+        if !mentions.cron && !mentions.fields && !documents::sets_a_schedule(text.as_str()) {
+            return;
+        }
+        let is_deployed = fate == Fate::Active;
+        self.add_manifests(
+            page,
+            text,
+            &Declared {
+                fate,
+                ..Declared::default()
+            },
+        );
+        let count = self.drafts.len();
+        for document in documents::split(text) {
+            super::own_schedulers::read(&mut self.drafts, &document);
+        }
+        if !is_deployed {
+            self.drafts.switch_off_since(count);
+        }
+    }
+
+    fn add_manifests(&mut self, page: &Page, text: &Traced, declared: &Declared) {
+        if !text.has_hole() {
+            return self
+                .drafts
+                .manifest(declared, page.file, &page.name, text.clone());
+        }
+        let mut settled = Traced::default();
+        for document in documents::split(text) {
+            let Some(variants) = documents::with_each_schedule(&document) else {
+                settled.push(&document);
+                continue;
+            };
+            for (index, variant) in variants.iter().enumerate() {
+                let declared = as_alternative(declared, index, variants.len());
+                self.drafts
+                    .manifest(&declared, page.file, &page.name, variant.clone());
+            }
+        }
+        self.drafts
+            .manifest(declared, page.file, &page.name, settled);
     }
 }
 
-fn documents(text: &Traced) -> impl Iterator<Item = Traced> {
-    text.as_str()
-        .split("\n---")
-        .map(|document| text.part(document))
-}
-
-/// Where the `kind` of a document was written.
-fn kind_of(document: &Traced) -> Option<Span> {
-    let at = document.as_str().find("kind: ")?;
-    document.span_of(at..at + 4)
+fn names_its_kind(template: &str) -> bool {
+    let has_kind = template.contains("\nkind: ") || template.starts_with("kind: ");
+    has_kind && !template.contains("kind: {{")
 }

@@ -4,7 +4,7 @@ use super::expansion::{echo, printf};
 use super::{Content, File, Setup, Step, declared_if};
 use crate::model::{Launch, Place, Role, Trait, Word};
 use crate::schedule::daemon::Shell;
-use crate::text::{Traced, path};
+use crate::text::{Reason, Traced, path};
 
 /// Programs that start what their own configuration names.
 const SUPERVISORS: [&str; 12] = [
@@ -166,7 +166,7 @@ impl Setup<'_, '_> {
                     name.into(),
                     crate::lang::Value::unknown(
                         name,
-                        "a condition in the script decides it",
+                        Reason::Other("a condition in the script decides it"),
                         value.span(),
                     )
                     .text(),

@@ -4,9 +4,9 @@ use super::Setup;
 use crate::lang::Value;
 use crate::text::budget::Budget;
 use crate::text::secrets::is_secret_name;
-use crate::text::{Quoting, Traced};
+use crate::text::{Quoting, Reason, Traced};
 
-const AT_RUN_TIME: &str = "the script works it out when it runs";
+const AT_RUN_TIME: Reason = Reason::Other("the script works it out when it runs");
 
 /// The length of what begins with `opener` and ends with its matching `closer`.
 fn enclosed(text: &str, opener: u8, closer: u8) -> usize {
@@ -63,8 +63,7 @@ impl Setup<'_, '_> {
                     if !self.budget.copy(&value)
                         || !self.budget.may_grow(expanded.len() + value.len())
                     {
-                        return Value::unknown("", "evaluating it exceeds a limit", word.span())
-                            .text();
+                        return Value::unknown("", Reason::Limit, word.span()).text();
                     }
                     expanded.push(&value);
                     length

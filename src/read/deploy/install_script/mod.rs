@@ -12,7 +12,7 @@ use crate::read::native::command;
 use crate::schedule::daemon::Shell;
 use crate::schedule::dialect;
 use crate::text::budget::Budget;
-use crate::text::{Traced, path, range_in};
+use crate::text::{Reason, Traced, path, range_in};
 use std::collections::BTreeMap;
 
 /// Scripts call each other no deeper than this, and parsing resumes after no more errors than this.
@@ -239,7 +239,7 @@ fn with_holes_for_terraform(script: &Traced) -> Traced {
             true => script.part(inner).between("{", "}"),
             false => crate::lang::Value::unknown(
                 inner,
-                "Terraform fills it in",
+                Reason::Other("Terraform fills it in"),
                 script.part(inner).span(),
             )
             .text(),

@@ -221,14 +221,5 @@ fn rename(body: &Value, objects: &mut [Object]) {
             object.names.push(name.as_str().into());
             metadata.set("name", name.into());
         }
-        // References to a renamed object follow it, so it is still found under its first name.
-        metadata.set(
-            "%names",
-            object
-                .names
-                .iter()
-                .map(|name| name.as_str().into())
-                .collect(),
-        );
     }
 }

@@ -4,8 +4,8 @@ use super::run::Run;
 use crate::lang::Value;
 use crate::model::Fate;
 use crate::read::deploy::{CronEntry, Declared};
-use crate::text::Traced;
 use crate::text::prose::excerpt;
+use crate::text::{Reason, Traced};
 use std::ops::RangeInclusive;
 
 struct Field {
@@ -135,7 +135,12 @@ impl Run<'_, '_> {
                                     ),
                                     field.help(text.as_str()),
                                 ));
-                                Value::unknown(field.name, "Puppet refuses it", item.span()).text()
+                                Value::unknown(
+                                    field.name,
+                                    Reason::Other("Puppet refuses it"),
+                                    item.span(),
+                                )
+                                .text()
                             })
                         },
                     ));
@@ -188,7 +193,7 @@ impl Run<'_, '_> {
             // Without one, Puppet keeps the command that the entry has.
             command: attributes.get("command").given().unwrap_or(Value::unknown(
                 "command",
-                crate::lang::eval::UNDEFINED,
+                Reason::Unset,
                 Some(declared.span()),
             )),
             environment: environment(attributes),

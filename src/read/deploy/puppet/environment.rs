@@ -3,8 +3,8 @@
 use super::hiera::{Hiera, top_level_keys};
 use super::other_classes::Known;
 use crate::lang::cursor::{Parsed, is_word};
-use crate::lang::eval::{Expr, Node};
-use crate::lang::puppet::{self, Manifest, RESOURCE};
+use crate::lang::eval::{Call, Callee, Directive, Expr};
+use crate::lang::puppet::{self, Manifest};
 use crate::lang::ruby::Program;
 use crate::model::FileId;
 use crate::read::deploy::cache::PerFile;
@@ -223,7 +223,11 @@ impl<'s> Environment<'s> {
     /// Whether code gives a class arguments.
     pub fn declares_class(code: &Expr, class: &str) -> bool {
         let is_class = |text: &str| text.trim_start_matches(':') == class;
-        code.any(&mut |part| matches!(&part.node, Node::Call(call) if call.name == RESOURCE && call.arguments[1].any_text(&is_class)))
+        let declares = |call: &Call| {
+            matches!(call.callee, Callee::Directive(Directive::Resource))
+                && call.arguments[1].any_text(&is_class)
+        };
+        code.any(&mut |part| part.as_call().is_some_and(declares))
     }
 
     /// Where `module/rest` lies in one of the module's directories, such as `files`.

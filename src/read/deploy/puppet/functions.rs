@@ -1,20 +1,18 @@
 //! The functions that are Puppet's own: matching, Hiera, templates, and those that modules define.
 
 use super::run::{Purpose, Run};
-use crate::lang::eval::{self, ELSEWHERE, Invocation, Language, Machine, RANDOM, UNDEFINED, World};
+use crate::lang::builtins::patterns::{self, Occurrences};
+use crate::lang::eval::{self, Callee, Directive, Host, Invocation, Machine, Scoping};
 use crate::lang::puppet::types::{self, Aliases};
-use crate::lang::puppet::{self, DEFAULTS, Kind, MATCHES, RESOURCE};
+use crate::lang::puppet::{self, Kind};
+use crate::lang::value::{MergeDepth, all_hold};
 use crate::lang::{Map, Value, ruby};
 use crate::model::{FileId, Span};
 use crate::read::deploy::makes_job_file;
-use crate::text::Traced;
+use crate::text::{Reason, Traced};
 
-/// The reason of the hole for a file that no scheduler reads. The hole's span is in that file.
-pub const NOT_RENDERED: &str = "it is the content of another file";
-const NOT_EVALUATED: &str = "cronlint does not evaluate this function";
 /// A module's function that is given more values than this configures something else than a job.
 const HEAVIEST_ARGUMENTS: usize = 200;
-const SCOPE: &str = "%scope";
 
 impl Aliases for Run<'_, '_> {
     fn alias(&mut self, name: &str) -> Option<Value> {
@@ -30,83 +28,97 @@ impl Aliases for Run<'_, '_> {
 
 impl Run<'_, '_> {
     pub fn function(&mut self, call: &Invocation) -> Option<Value> {
-        let (first, second) = (call.argument(0), call.argument(1));
-        Some(match call.name.trim_start_matches("stdlib::") {
-            RESOURCE => self.declare(&first, &second, &call.named, call.span),
+        let first = call.argument(0);
+        let second = call.argument(1);
+        match call.callee {
+            Callee::Directive(Directive::Resource) => {
+                self.declare(&first, &second, &call.named, call.span)
+            }
+            Callee::Directive(Directive::ResourceDefaults) => {
+                let kind = first.as_type().filter(|kind| kind.parameters.is_empty());
+                self.defaults
+                    .extend(kind.map(|kind| (kind.name.clone(), call.named.clone())));
+            }
+            Callee::Directive(Directive::CaseOption) => {
+                return Some(self.answer(call, Run::is_case_of));
+            }
+            Callee::Operator("=~") => return Some(self.answer(call, Run::matches)),
+            Callee::Function(name) => return self.named_function(name, call),
+            _ => return None,
+        }
+        Some(Value::Null)
+    }
+
+    fn named_function(&mut self, name: &str, call: &Invocation) -> Option<Value> {
+        let first = call.argument(0);
+        Some(match name.trim_start_matches("stdlib::") {
             "ensure_resource" => {
-                self.declare(&first, &second, call.argument(2).as_map()?, call.span)
-            }
-            "create_resources" | "ensure_resources" => {
-                for (title, attributes) in second.alternatives().iter().flat_map(Value::entries) {
-                    let (all, span) = (Map::default(), title.span().or(call.span));
-                    [call.argument(2), attributes]
-                        .iter()
-                        .for_each(|part| all.extend(part));
-                    self.declare(&first, &Value::Text(title), &all, span);
-                }
+                let attributes = call.argument(2).in_one_piece();
+                self.declare(&first, &call.argument(1), attributes.as_map()?, call.span);
                 Value::Null
             }
-            DEFAULTS => {
-                self.defaults.extend(
-                    types::name_of(&first)
-                        .filter(|_| first.get("%of").is_null())
-                        .map(|kind| (kind, call.named.clone())),
-                );
-                Value::Null
-            }
-            types::WITH => types::with(&first, &call.arguments[1..]),
-            MATCHES | "=~" | "is_a" => Value::lift(&[first, second], &mut |pair| {
-                Value::answer(self.matches(&pair[0], &pair[1], call.name), pair)
-            }),
-            "regsubst" | "split" | "match" if types::pattern_of(&second).is_some() => {
-                self.with_plain(call, 1)
-            }
-            "each" | "map" | "filter" | "step" | "Array" if types::name_of(&first).is_some() => {
-                self.with_plain(call, 0)
-            }
+            "create_resources" | "ensure_resources" => self.declare_each(call),
+            "is_a" => self.answer(call, Run::matches),
             "lookup" | "hiera" | "hiera_hash" | "hiera_array" => self.lookup(call),
             "getvar" => self.variable(first.as_str()?, call.span),
-            "assert_type" => second,
-            "defined" | "generate" => call.unknown(ELSEWHERE),
-            "fqdn_rand" | "seeded_rand" => call.unknown(RANDOM),
-            "ensure" => first.map_each(|one| {
-                if matches!(one, Value::Bool(false)) {
-                    "absent".into()
-                } else {
-                    one.clone()
-                }
-            }),
-            "bool2str" => first.map_each(|one| {
-                one.is_set().map_or(one.clone(), |truth| {
-                    call.argument(2 - usize::from(truth))
-                        .given()
-                        .unwrap_or(one.text().into())
-                })
-            }),
+            "Sensitive" => self.sensitive(first),
+            "new" if first.as_type()?.name == "sensitive" => self.sensitive(call.argument(1)),
             "template" | "epp" | "file" | "inline_template" | "inline_epp"
                 if self.purpose == Purpose::Deploy =>
             {
                 self.content(call)
             }
-            name => self.with_definition(Kind::Function, name, |run, function| {
+            _ if name.starts_with("stdlib::")
+                && (puppet::LANGUAGE.function)(call.callee).is_some() =>
+            {
+                return None;
+            }
+            _ => self.with_definition(Kind::Function, name, |run, function| {
                 run.module_function(function, call)
             })?,
         })
     }
 
-    /// Calls the shared library, which knows neither types nor patterns, with one argument in its plain form.
-    fn with_plain(&mut self, call: &Invocation, index: usize) -> Value {
-        let mut arguments = call.arguments.clone();
-        arguments[index] = types::plain_argument(&arguments[index], &mut self.machine)
-            .unwrap_or(call.unknown(NOT_EVALUATED));
-        eval::shared_function(
-            self,
-            &Invocation {
-                arguments,
-                named: call.named.clone(),
-                ..*call
-            },
-        )
+    fn sensitive(&self, value: Value) -> Value {
+        eval::mark_hidden(self.drafts.scene.tree, &value);
+        value
+    }
+
+    /// Takes a type, the attributes by title, and defaults.
+    fn declare_each(&mut self, call: &Invocation) -> Value {
+        let defaults = call
+            .argument(2)
+            .given()
+            .unwrap_or_else(|| Map::default().into());
+        for (title, attributes) in call
+            .argument(1)
+            .alternatives()
+            .iter()
+            .flat_map(Value::entries)
+        {
+            let attributes = attributes.given().unwrap_or_else(|| Map::default().into());
+            let all = defaults.merged(&attributes, MergeDepth::TopLevel);
+            for attributes in all.alternatives().iter().filter_map(Value::as_map) {
+                self.declare(
+                    &call.argument(0),
+                    &Value::Text(title.clone()),
+                    attributes,
+                    title.span().or(call.span),
+                );
+            }
+        }
+        Value::Null
+    }
+
+    fn answer(
+        &mut self,
+        call: &Invocation,
+        question: fn(&mut Self, &Value, &Value) -> Option<bool>,
+    ) -> Value {
+        let operands = [call.argument(0), call.argument(1)];
+        Value::lift(&operands, &mut |pair| {
+            Value::answer(question(self, &pair[0], &pair[1]), pair)
+        })
     }
 
     /// Recursion on unknown values would never end, so it gives a hole.
@@ -117,10 +129,10 @@ impl Run<'_, '_> {
             work.saturating_mul(value.alternatives().len())
         });
         if self.open_functions.contains(&function.name) || work > HEAVIEST_ARGUMENTS {
-            return call.unknown(NOT_EVALUATED);
+            return call.unknown(Reason::NotModelled);
         }
         self.open_functions.push(function.name.clone());
-        let value = eval::in_frame(self, Map::default(), true, |run| {
+        let value = eval::in_call(self, Map::default(), |run| {
             eval::apply(run, &function.code, &call.arguments, &Map::default())
         });
         self.open_functions.pop();
@@ -129,55 +141,64 @@ impl Run<'_, '_> {
 
     /// What an ERB template reaches through `scope`.
     pub fn template_function(&mut self, call: &Invocation) -> Option<Value> {
-        match (
-            call.name,
-            call.argument(0).as_str(),
-            call.argument(1).as_str(),
-        ) {
-            ("scope", None, _) => Some(SCOPE.into()),
-            ("dig" | "lookupvar", Some(SCOPE), Some(name)) => {
-                let value = self
-                    .machine
-                    .get(&format!("@{name}"))
-                    .unwrap_or_else(|| self.variable(name, call.span));
-                Some(
-                    call.arguments[2..]
+        if call.function() == Some("scope") {
+            return Some(self.template_scope.clone().into());
+        }
+        let [Value::Map(receiver), name, keys @ ..] = &call.arguments[..] else {
+            return None;
+        };
+        if !receiver.is(&self.template_scope) || !matches!(call.name(), "[]" | "lookupvar") {
+            return None;
+        }
+        let name = name.as_str()?;
+        let value = self
+            .machine
+            .get(&format!("@{name}"))
+            .unwrap_or_else(|| self.variable(name, call.span));
+        Some(keys.iter().fold(value, |value, key| value.index(key)))
+    }
+
+    /// For an option of a `case` or a selector.
+    fn is_case_of(&mut self, value: &Value, option: &Value) -> Option<bool> {
+        match (option, value) {
+            _ if types::is_default(option) => Some(true),
+            (Value::Regex(_), _) if !value.is_text() && !value.is_unknown() => Some(false),
+            (Value::Regex(_) | Value::Type(_), _) => self.matches(value, option),
+            (Value::List(options), Value::List(items)) if options.len() == items.exact()?.len() => {
+                all_hold(
+                    items
                         .iter()
-                        .fold(value, |value, key| value.index(key)),
+                        .zip(options.iter())
+                        .map(|(item, option)| self.is_case_of(item, option)),
                 )
             }
-            _ => None,
+            (Value::Map(_), _) => None,
+            _ => puppet::equals(value, option),
         }
     }
 
-    fn matches(&mut self, value: &Value, option: &Value, function: &str) -> Option<bool> {
-        if types::name_of(option).is_some() {
-            return types::is_instance(value, option, self, 0);
+    /// `=~`, which also sets `$0`, `$1` and so on.
+    fn matches(&mut self, value: &Value, option: &Value) -> Option<bool> {
+        if option.as_type().is_some() {
+            return types::is_instance(value, option, self);
         }
-        let Some(pattern) =
-            types::pattern_of(option).or((function != MATCHES).then(|| option.clone()))
+        let text = value.scalar()?;
+        let pattern = types::pattern(option)?;
+        let Some(found) =
+            patterns::matches(&mut self.machine, text, &pattern, Occurrences::First)?.pop()
         else {
-            let words = value.as_str().zip(option.as_str());
-            return words
-                .map(|(one, other)| one.eq_ignore_ascii_case(other))
-                .or_else(|| value.equals(option));
+            return (!text.has_hole()).then_some(false);
         };
-        let (text, regex) = (value.scalar()?, self.machine.regex(pattern.as_str()?)?);
-        let mut groups = regex.create_captures();
-        regex.captures(text.as_str(), &mut groups);
-        let found = Vec::from_iter(groups.iter().map(|group| {
-            group
-                .map(|group| text.slice(group.range()))
-                .unwrap_or_default()
-        }));
+        let groups = Vec::from_iter(
+            (0..found.group_len()).map(|index| patterns::group(text, &found, index)),
+        );
+        for (index, group) in groups.iter().enumerate() {
+            self.machine
+                .assign(&index.to_string(), group.clone(), Scoping::New);
+        }
         // A pattern that matches the known end of a text would match whatever its holes hold.
-        let ends_known =
-            found.last().is_some_and(|last| !last.has_hole()) && pattern.as_str()?.ends_with('$');
-        found
-            .into_iter()
-            .enumerate()
-            .for_each(|(index, group)| self.machine.assign(&index.to_string(), group.into(), true));
-        (!text.has_hole() || ends_known).then_some(groups.is_match())
+        let ends_known = pattern.ends_with('$') && groups.last()?.hole().is_none();
+        (!text.has_hole() || ends_known).then_some(true)
     }
 
     fn lookup(&mut self, call: &Invocation) -> Value {
@@ -185,20 +206,20 @@ impl Run<'_, '_> {
             .arguments
             .iter()
             .find_map(|argument| argument.as_map()?.get("default_value"));
-        let default = if call.name == "lookup" {
+        let default = if call.name() == "lookup" {
             options.or(call.arguments.get(3).cloned())
         } else {
             call.arguments.get(1).cloned()
         };
         let name = call.argument(0);
         let Some(name) = name.as_str() else {
-            return call.unknown(ELSEWHERE);
+            return call.unknown(Reason::Elsewhere);
         };
         let (key, inner) = name.split_once('.').unwrap_or((name, ""));
         let value = self.look_up(key, |_| {
             default
                 .filter(|_| inner.is_empty())
-                .unwrap_or(Value::unknown(key, UNDEFINED, call.span))
+                .unwrap_or(Value::unknown(key, Reason::Unset, call.span))
         });
         if inner.is_empty() {
             value
@@ -209,9 +230,9 @@ impl Run<'_, '_> {
 
     fn content(&mut self, call: &Invocation) -> Value {
         let (reference, environment) = (call.argument(0), self.environment);
-        if call.name.starts_with("inline_") {
+        if call.name().starts_with("inline_") {
             let text = reference.text();
-            return if call.name == "inline_epp" {
+            return if call.name() == "inline_epp" {
                 self.epp(&text, call)
             } else {
                 self.erb(&ruby::template(&text))
@@ -219,7 +240,7 @@ impl Run<'_, '_> {
         }
         let path = reference.as_str().and_then(|name| {
             environment.in_module(
-                if call.name == "file" {
+                if call.name() == "file" {
                     "files"
                 } else {
                     "templates"
@@ -229,12 +250,14 @@ impl Run<'_, '_> {
         });
         let Some(file): Option<FileId> = path.and_then(|path| environment.scene.tree.find(&path))
         else {
-            return call.unknown(ELSEWHERE);
+            return call.unknown(Reason::Elsewhere);
         };
-        match call.name {
-            _ if !makes_job_file(environment.scene, file) => {
-                Value::unknown(call.name, NOT_RENDERED, Some(Span::new(file, 0..0)))
-            }
+        match call.name() {
+            _ if !makes_job_file(environment.scene, file) => Value::unknown(
+                call.name(),
+                Reason::NotRendered,
+                Some(Span::new(file, 0..0)),
+            ),
             "file" => self.drafts.take(file).into(),
             "epp" => {
                 let text = self.drafts.take(file);
@@ -253,13 +276,13 @@ impl Run<'_, '_> {
             marked.push_glue(name.as_str());
             (marked.into(), value)
         });
-        self.machine.language = Language::Ruby;
+        self.machine.language = &ruby::LANGUAGE;
         let (text, _) = eval::captured(self, |run| {
-            eval::in_frame(run, variables.collect(), true, |run| {
+            eval::in_call(run, variables.collect(), |run| {
                 eval::eval(run, &template.code)
             })
         });
-        self.machine.language = Language::Puppet;
+        self.machine.language = &puppet::LANGUAGE;
         text.into()
     }
 
@@ -269,7 +292,7 @@ impl Run<'_, '_> {
             Err(error) => {
                 self.drafts
                     .unparsed(template.span().unwrap_or_default().file, &error);
-                return call.unknown("the template does not parse");
+                return call.unknown(Reason::Other("the template does not parse"));
             }
         };
         let given = call
@@ -278,7 +301,7 @@ impl Run<'_, '_> {
             .map_or_else(|| Map::from_iter(self.machine.visible()), Map::copy);
         let render =
             |run: &mut Self| eval::apply(run, &eval::Lambda { parameters, body }, &[], &given);
-        eval::captured(self, |run| eval::in_frame(run, given.clone(), true, render))
+        eval::captured(self, |run| eval::in_call(run, given.clone(), render))
             .0
             .into()
     }

@@ -1,12 +1,11 @@
 //! Hiera. Which level a machine reads depends on its facts, so the levels for some machines give alternatives.
 
-use crate::lang::eval::FACT;
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::FileId;
 use crate::read::deploy::Scene;
 use crate::read::deploy::cache::{Cache, PerFile};
-use crate::text::{Requests, path};
+use crate::text::{Reason, Requests, path};
 use foldhash::HashMap;
 
 /// A key with more values than this is taken as a fact of the machine.
@@ -236,7 +235,7 @@ impl<'s> Hiera<'s> {
         }
         if values.len() > MOST_VALUES || particular >= MOST_FILES {
             return Answer {
-                values: vec![Value::unknown(key, FACT, None)],
+                values: vec![Value::unknown(key, Reason::Fact, None)],
                 is_for_everyone: true,
                 files,
             };
@@ -253,6 +252,6 @@ pub fn without_interpolation(value: &Value) -> Value {
     value.with_holes_for(&|text| {
         text.as_str()
             .contains("%{")
-            .then(|| Value::unknown(text.as_str(), FACT, text.span()))
+            .then(|| Value::unknown(text.as_str(), Reason::Fact, text.span()))
     })
 }

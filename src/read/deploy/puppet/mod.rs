@@ -10,12 +10,12 @@ mod resources;
 mod run;
 
 use super::{Declared, Drafts, Output, Scene, Task};
-use crate::lang::eval::{self, Reach, UNDEFINED};
+use crate::lang::eval::{self, Reach};
 use crate::lang::puppet::{Definition, Kind};
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
-use crate::text::path;
+use crate::text::{Reason, path};
 use environment::Environment;
 use run::Run;
 use std::sync::Arc;
@@ -109,7 +109,9 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
             }));
             run.drafts.files.note_all(&scout.drafts.files.asked());
             run.machine.reach = reach.min(Reach::Maybe);
-            run.instantiate(definition, &arguments);
+            let title = (definition.kind == Kind::Define)
+                .then(|| Value::unknown("title", Reason::Unset, definition.span));
+            run.instantiate(definition, title, &arguments);
             outputs.push(finish(run));
         }
     }
@@ -123,13 +125,7 @@ fn uses(scout: &mut Run, definition: &Definition) -> Vec<(Map, Reach)> {
         Kind::Node => vec![Default::default()],
         // What a defined type says by itself is still judged where the project does not use it.
         Kind::Define if !scout.environment.is_used(&definition.name) => {
-            vec![(
-                Map::of([(
-                    "%title",
-                    Value::unknown("title", UNDEFINED, definition.span),
-                )]),
-                Reach::Maybe,
-            )]
+            vec![(Map::default(), Reach::Maybe)]
         }
         _ => Vec::new(),
     }

@@ -12,6 +12,7 @@ use crate::model::{FileId, Form};
 use crate::read::deploy::Drafts;
 use crate::read::deploy::cache::Cache;
 use crate::text::budget::Budget;
+use crate::text::{Hole, Reason};
 
 /// A class is run for no more sets of arguments than this.
 const MOST_USES: usize = 8;
@@ -32,10 +33,7 @@ pub struct Known {
 
 /// Templates can change a map in place, so no run gets the shared one.
 pub fn own_copy(map: &Map) -> Map {
-    map.entries()
-        .into_iter()
-        .map(|(name, value)| (name, value.deep_copy()))
-        .collect()
+    map.with_values(Value::deep_copy)
 }
 
 impl<'e, 's> Run<'e, 's> {
@@ -83,9 +81,7 @@ impl<'e, 's> Run<'e, 's> {
             let parsed = environment.parsed(file);
             let Ok(manifest) = &*parsed else { continue };
             self.drafts.files.note(file);
-            eval::in_frame(self, Map::default(), true, |run| {
-                eval::eval(run, &manifest.top)
-            });
+            eval::in_call(self, Map::default(), |run| eval::eval(run, &manifest.top));
             for user in manifest
                 .definitions
                 .iter()
@@ -97,7 +93,7 @@ impl<'e, 's> Run<'e, 's> {
                     vec![Default::default()]
                 };
                 uses.iter()
-                    .for_each(|(arguments, _)| self.instantiate(user, arguments));
+                    .for_each(|(arguments, _)| self.instantiate(user, None, arguments));
             }
         }
         let (mut all, mut seen) = (
@@ -135,7 +131,7 @@ impl<'e, 's> Run<'e, 's> {
         self.scopes.insert(String::new(), variables.clone());
         for &file in &environment.site_files {
             if let Ok(manifest) = &*environment.parsed(file) {
-                eval::in_frame(self, variables.clone(), true, |run| {
+                eval::in_call(self, variables.clone(), |run| {
                     eval::eval(run, &manifest.top)
                 });
             }
@@ -146,10 +142,14 @@ impl<'e, 's> Run<'e, 's> {
     fn run_class(&mut self, class: &str) -> Map {
         let arguments = match &self.arguments_of(class)[..] {
             [(only, _)] => only.clone(),
-            _ => Map::of([("*", Value::Null)]),
+            _ => Map::default().with_rest(Some(Hole::new(
+                "",
+                Reason::Other("its class is declared in several ways"),
+                None,
+            ))),
         };
         self.with_definition(Kind::Class, class, |run, definition| {
-            run.instantiate(definition, &arguments)
+            run.instantiate(definition, None, &arguments)
         });
         self.scopes.remove(class).unwrap_or_default()
     }

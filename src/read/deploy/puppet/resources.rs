@@ -1,17 +1,17 @@
 //! What a declared resource puts on the machine.
 
-use super::functions::NOT_RENDERED;
 use super::run::{Purpose, Run};
 use crate::lang::eval::Reach;
 use crate::lang::puppet::{Definition, Kind};
+use crate::lang::value::MergeDepth;
 use crate::lang::{Map, Value};
 use crate::model::{Fate, Span};
 use crate::read::deploy::{Declared, FileSpec, as_alternative, is_job_text};
 use crate::read::native::declarations;
-use crate::text::prose;
+use crate::text::{Reason, prose};
 
 /// Any resource takes these.
-const METAPARAMETERS: [&str; 13] = [
+const METAPARAMETERS: [&str; 12] = [
     "alias",
     "audit",
     "before",
@@ -24,23 +24,16 @@ const METAPARAMETERS: [&str; 13] = [
     "stage",
     "subscribe",
     "tag",
-    "*",
 ];
 
 impl Run<'_, '_> {
-    pub fn declare(
-        &mut self,
-        kind: &Value,
-        titles: &Value,
-        given: &Map,
-        span: Option<Span>,
-    ) -> Value {
+    pub fn declare(&mut self, kind: &Value, titles: &Value, given: &Map, span: Option<Span>) {
         let (Some(kind), Some(span)) = (
             kind.as_str()
                 .map(|kind| kind.trim_start_matches(':').to_lowercase()),
             span,
         ) else {
-            return Value::Null;
+            return;
         };
         match &self.purpose {
             Purpose::Arguments(class)
@@ -68,19 +61,20 @@ impl Run<'_, '_> {
             }
             _ => {}
         }
-        Value::Null
     }
 
     fn with_defaults(&self, kind: &str, given: &Map) -> Value {
-        if self.defaults.is_empty() {
-            return Value::Map(given.clone());
-        }
         let defaults = self
             .defaults
             .iter()
             .filter(|(own, _)| own == kind)
-            .flat_map(|(_, defaults)| defaults.entries());
-        Value::Map(defaults.chain(given.entries()).collect())
+            .map(|(_, defaults)| defaults);
+        let layers = defaults
+            .chain([given])
+            .map(|layer| Value::Map(layer.clone()));
+        layers
+            .reduce(|under, over| under.merged(&over, MergeDepth::TopLevel))
+            .unwrap_or_default()
     }
 
     fn resource(&mut self, kind: &str, title: &Value, attributes: &Value, mut declared: Declared) {
@@ -133,12 +127,11 @@ impl Run<'_, '_> {
         );
         let declared = self.refuse_unknown(&definition.name, attributes, &names, declared);
         let arguments = attributes.as_map().map(Map::copy).unwrap_or_default();
-        arguments.set("%title", title.clone());
         let outer = (
             std::mem::replace(&mut self.declared, declared),
             std::mem::replace(&mut self.machine.reach, Reach::Sure),
         );
-        self.instantiate(definition, &arguments);
+        self.instantiate(definition, Some(title.clone()), &arguments);
         (self.declared, self.machine.reach) = outer;
     }
 
@@ -198,7 +191,7 @@ impl Run<'_, '_> {
             let spec =
                 FileSpec::at(place).with_access(&attributes.get("mode"), &attributes.get("owner"));
             match content {
-                Value::Unknown(hole) if hole.reason == NOT_RENDERED => {
+                Value::Unknown(hole) if hole.reason == Reason::NotRendered => {
                     self.drafts.file(
                         declared,
                         FileSpec {

@@ -2,14 +2,12 @@
 
 use super::environment::Environment;
 use super::other_classes::own_copy;
-use crate::lang::eval::{
-    self, Call, Expr, FACT, Invocation, Language, Machine, Reach, UNDEFINED, World,
-};
-use crate::lang::puppet::{Definition, Kind, RESOURCE};
-use crate::lang::{Map, Value, ruby};
+use crate::lang::eval::{self, Call, Callee, Directive, Expr, Host, Invocation, Machine, Reach};
+use crate::lang::puppet::{self, Definition, Kind};
+use crate::lang::{Map, Value};
 use crate::model::Span;
 use crate::read::deploy::{Declared, Drafts};
-use crate::text::FileTree;
+use crate::text::{FileTree, Reason};
 use foldhash::HashMap;
 
 /// What becomes of the resources that are met.
@@ -37,12 +35,14 @@ pub struct Run<'e, 's> {
     pub scopes: HashMap<String, Map>,
     /// How many classes lie between it and the target.
     pub distance: usize,
+    /// The object that an ERB template knows as `scope`.
+    pub template_scope: Map,
 }
 
 impl<'e, 's> Run<'e, 's> {
     pub fn new(environment: &'e Environment<'s>, drafts: Drafts<'s>) -> Run<'e, 's> {
         let (declared, defaults, found_arguments, open_functions, scopes) = Default::default();
-        let machine = Machine::new(Language::Puppet);
+        let machine = Machine::new(&puppet::LANGUAGE);
         Run {
             environment,
             drafts,
@@ -54,6 +54,7 @@ impl<'e, 's> Run<'e, 's> {
             open_functions,
             scopes,
             distance: 0,
+            template_scope: Map::default(),
         }
     }
 
@@ -77,48 +78,27 @@ impl<'e, 's> Run<'e, 's> {
         Some(work(self, definition))
     }
 
-    /// Runs a class, a defined type or a node. A defined type's title is among the arguments as `%title`.
-    pub fn instantiate(&mut self, definition: &Definition, arguments: &Map) {
-        let (variables, defaults) = (
-            Map::with_capacity(definition.code.parameters.len()),
-            self.defaults.len(),
-        );
+    /// Runs a class, a node, or with its title a defined type.
+    pub fn instantiate(&mut self, definition: &Definition, title: Option<Value>, arguments: &Map) {
+        let variables = Map::default();
         if definition.kind == Kind::Class {
             self.scopes
                 .insert(definition.name.clone(), variables.clone());
         }
-        variables.extend(
-            &definition
-                .parent
-                .as_ref()
-                .map(|parent| Value::Map(own_copy(&self.scope(parent))))
-                .unwrap_or_default(),
-        );
-        let title = arguments
-            .get("%title")
-            .unwrap_or(definition.name.as_str().into());
+        if let Some(parent) = &definition.parent {
+            variables.extend(&own_copy(&self.scope(parent)).into());
+        }
+        let title = title.unwrap_or_else(|| definition.name.as_str().into());
         variables.set(
             "module_name",
             definition.name.split(':').next().unwrap_or_default().into(),
         );
         variables.set("name", arguments.get("name").unwrap_or(title.clone()));
         variables.set("title", title);
-        eval::in_frame(self, variables.clone(), true, |run| {
+        let outer_defaults = self.defaults.len();
+        eval::in_call(self, variables.clone(), |run| {
             for (name, default) in &definition.code.parameters {
-                let unset = |run: &mut Self| match default {
-                    Some(default) if arguments.get("*").is_none() => eval::eval(run, default),
-                    _ => Value::unknown(name, UNDEFINED, definition.span),
-                };
-                let value = match arguments
-                    .get(name)
-                    .filter(|given| !given.is_null() || default.is_none())
-                {
-                    Some(given) => given,
-                    None if definition.kind == Kind::Class => {
-                        run.look_up(&format!("{}::{name}", definition.name), unset)
-                    }
-                    None => unset(run),
-                };
+                let value = run.parameter(definition, name, default.as_ref(), arguments);
                 if definition.sensitive.contains(name) {
                     eval::mark_hidden(run.drafts.scene.tree, &value);
                 }
@@ -126,14 +106,44 @@ impl<'e, 's> Run<'e, 's> {
             }
             eval::eval(run, &definition.code.body)
         });
-        self.defaults.truncate(defaults);
+        self.defaults.truncate(outer_defaults);
+    }
+
+    /// An argument that is `undef` counts as not given, unless the parameter has no default.
+    fn parameter(
+        &mut self,
+        definition: &Definition,
+        name: &str,
+        default: Option<&Expr>,
+        arguments: &Map,
+    ) -> Value {
+        let own_default = |run: &mut Self| match default {
+            Some(default) => eval::eval(run, default),
+            None => Value::unknown(name, Reason::Unset, definition.span),
+        };
+        arguments.look_up(name).map_each(|given| {
+            let is_given = match given {
+                Value::Missing => false,
+                Value::Null => default.is_none(),
+                _ => true,
+            };
+            match definition.kind {
+                _ if is_given => given.clone(),
+                Kind::Class => self.look_up(&format!("{}::{name}", definition.name), own_default),
+                _ => own_default(self),
+            }
+        })
+    }
+
+    pub fn is_in_erb(&self) -> bool {
+        !self.machine.language.is(&puppet::LANGUAGE)
     }
 
     /// Hiera's value, or `otherwise` on the machines for which it has none.
     pub fn look_up(&mut self, key: &str, otherwise: impl FnOnce(&mut Self) -> Value) -> Value {
         let (values, is_for_everyone) = self.environment.hiera().look_up(key, &self.drafts.files);
         let is_needless = |fallback: &Value| {
-            let is_unset = matches!(fallback, Value::Unknown(hole) if hole.reason == UNDEFINED);
+            let is_unset = fallback.is_unset();
             values
                 .iter()
                 .any(|value| is_unset || value.equals(fallback) == Some(true))
@@ -145,7 +155,7 @@ impl<'e, 's> Run<'e, 's> {
     }
 }
 
-impl World for Run<'_, '_> {
+impl Host for Run<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
@@ -155,11 +165,6 @@ impl World for Run<'_, '_> {
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
-        if let Some(class) =
-            ruby::core_class(name).filter(|_| self.machine.language == Language::Ruby)
-        {
-            return class;
-        }
         let name = name.trim_start_matches(['@', ':']);
         let (class, own) = name.rsplit_once("::").unwrap_or(("", name));
         let found = (!matches!(name, "facts" | "trusted"))
@@ -171,12 +176,20 @@ impl World for Run<'_, '_> {
             .filter_map(Value::span)
             .for_each(|span| self.drafts.files.note(span.file));
         found.unwrap_or_else(|| {
-            Value::unknown(name, if class.is_empty() { FACT } else { UNDEFINED }, span)
+            Value::unknown(
+                name,
+                if class.is_empty() {
+                    Reason::Fact
+                } else {
+                    Reason::Unset
+                },
+                span,
+            )
         })
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
-        if self.machine.language == Language::Ruby {
+        if self.is_in_erb() {
             self.template_function(call)
         } else {
             self.function(call)
@@ -185,15 +198,15 @@ impl World for Run<'_, '_> {
 
     /// Neither a resource nor the block of `each` can set a variable outside itself.
     fn passes_over(&self, call: &Call) -> bool {
-        if self.purpose == Purpose::Deploy || self.machine.language != Language::Puppet {
+        if self.purpose == Purpose::Deploy || self.is_in_erb() {
             return false;
         }
         let may_declare_a_class = |code: &Expr| {
             self.purpose != Purpose::Variables && code.any_text(&|text| text == "class")
         };
-        match (call.name.as_str(), &call.block) {
-            (RESOURCE, _) => !may_declare_a_class(&call.arguments[0]),
-            ("each", Some(block)) => !may_declare_a_class(&block.body),
+        match (&call.callee, &call.block) {
+            (Callee::Directive(Directive::Resource), _) => !may_declare_a_class(&call.arguments[0]),
+            (callee, Some(block)) if callee.name() == "each" => !may_declare_a_class(&block.body),
             _ => false,
         }
     }
@@ -201,7 +214,7 @@ impl World for Run<'_, '_> {
     fn explores(&mut self, branch: &Expr) -> bool {
         match &self.purpose {
             Purpose::Deploy => {
-                self.machine.language == Language::Puppet
+                !self.is_in_erb()
                     && self.declared.calls.is_empty()
                     && self.environment.declares_jobs(branch)
             }

@@ -6,7 +6,7 @@ mod states;
 use super::{Drafts, Output, Scene, Task};
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
-use crate::text::{Traced, path};
+use crate::text::{Reason, Traced, path};
 use render::Run;
 use std::sync::{Arc, OnceLock};
 
@@ -43,21 +43,29 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     tasks
 }
 
-/// Which machine gets which pillar file is not known, so all are merged in the order of their paths.
+/// Which machine gets which pillar file is not known, so where files disagree, each gives an alternative.
 fn pillar(scene: Scene, files: &[FileId]) -> Value {
-    let data = |file: &FileId| {
-        Run::new(Drafts::new(scene, Form::Salt, ""), *file, Map::default())
-            .data(*file)
-            .0
-    };
-    files
-        .iter()
-        .map(data)
-        .filter(|data| data.as_map().is_some())
-        .fold(Value::Map(Map::default()), |all, data| {
-            all.merged_with(&data)
-        })
-        .with_holes_for(&secret)
+    let all = Map::default();
+    for &file in files {
+        let mut run = Run::new(Drafts::new(scene, Form::Salt, ""), file, Map::default());
+        let text = run.text_of(file);
+        add_alternatives(&all, &run.data(file, &text).with_holes_for(&secret));
+    }
+    all.into()
+}
+
+fn add_alternatives(all: &Map, data: &Value) {
+    for (key, value) in data.entries() {
+        match all.get(key.as_str()) {
+            Some(Value::Map(inner)) if value.is_map() => add_alternatives(&inner, &value),
+            Some(earlier)
+                if earlier
+                    .alternatives()
+                    .iter()
+                    .any(|one| one.equals(&value) == Some(true)) => {}
+            earlier => all.insert(key, Value::either(earlier.into_iter().chain([value]))),
+        }
+    }
 }
 
 /// Salt decrypts such a value before any template sees it.
@@ -66,7 +74,7 @@ fn secret(text: &Traced) -> Option<Value> {
         .as_str()
         .trim_start()
         .starts_with("-----BEGIN PGP MESSAGE-----");
-    is_encrypted.then(|| Value::unknown("secret", "it is encrypted", text.span()))
+    is_encrypted.then(|| Value::unknown("secret", Reason::Other("it is encrypted"), text.span()))
 }
 
 fn run_state(scene: Scene, file: FileId, pillar: &Value, pillar_files: &[FileId]) -> Output {

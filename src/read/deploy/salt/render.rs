@@ -1,18 +1,19 @@
 //! Salt's Jinja: imports, the pillar and the execution modules that templates call.
 
-use crate::lang::eval::{
-    self, ELSEWHERE, Expr, FACT, Invocation, Language, Machine, SyntaxError, UNDEFINED, World,
-};
+use crate::lang::eval::{self, Callee, Directive, Expr, Host, Invocation, Machine, SyntaxError};
+use crate::lang::jinja::BlockLines;
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value, jinja};
 use crate::model::{FileId, Span};
 use crate::read::deploy::{Drafts, speaks_of_jobs};
-use crate::text::{FileTree, Traced, path};
+use crate::text::{FileTree, Hole, Reason, Traced, path};
 
 pub struct Run<'s> {
     pub drafts: Drafts<'s>,
     pub machine: Machine,
     pub reads_pillar: bool,
+    /// Branches that do not run are tried, to find states that are switched off.
+    pub looks_for_switches: bool,
     pillar: Map,
     state_file: &'s str,
 }
@@ -53,9 +54,11 @@ impl<'s> Run<'s> {
         let state_file = drafts.scene.tree.path(file);
         Run {
             drafts,
-            machine: Machine::new(Language::Jinja),
+            machine: Machine::new(&jinja::SALT),
             reads_pillar: false,
-            pillar,
+            looks_for_switches: false,
+            // A key that the project's pillar lacks may come from another source.
+            pillar: pillar.with_rest(Some(Hole::new("", Reason::Unset, None))),
             state_file,
         }
     }
@@ -70,24 +73,10 @@ impl<'s> Run<'s> {
     }
 
     fn parse(&mut self, file: FileId) -> Result<Expr, SyntaxError> {
-        let source = self.drafts.files.traced(file);
-        // A key that the pillar lacks here comes from elsewhere, or the template would fail.
-        for rest in source
-            .as_str()
-            .split("pillar")
-            .skip(1)
-            .filter(|rest| rest.starts_with(['[', '.']))
-        {
-            let key = rest
-                .trim_start_matches(['[', '.', '"', '\''])
-                .split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-')
-                .next()
-                .unwrap_or_default();
-            if !matches!(key, "get" | "items") && self.pillar.get(key).is_none() {
-                self.pillar.set(key, Value::unknown(key, UNDEFINED, None));
-            }
-        }
-        jinja::template(&in_plain_jinja(&source), false)
+        jinja::template(
+            &in_plain_jinja(&self.drafts.files.traced(file)),
+            BlockLines::Kept,
+        )
     }
 
     pub fn render(&mut self, file: FileId, variables: Map) -> Option<Traced> {
@@ -97,40 +86,72 @@ impl<'s> Run<'s> {
             .ok()?;
         Some(
             eval::captured(self, |run| {
-                eval::in_frame(run, variables, true, |run| eval::eval(run, &parsed))
+                eval::in_call(run, variables, |run| eval::eval(run, &parsed))
             })
             .0,
         )
     }
 
-    /// What a state or pillar file says, with the text that it was read from.
-    pub fn data(&mut self, file: FileId) -> (Value, Traced) {
-        let text = self
-            .render(file, Map::default())
+    pub fn text_of(&mut self, file: FileId) -> Traced {
+        self.render(file, Map::default())
             .unwrap_or_default()
-            .with_lone_holes_as_lines();
-        let (documents, error) = value::documents(&text, Flavor::Salt);
-        let is_python = text.as_str().starts_with("#!py");
-        match error.filter(|_| !is_python) {
-            Some(_) if text.has_hole() || !text.map().is_certain(0..text.len()) => {
-                return (entry_by_entry(&text), text);
-            }
-            Some((span, message)) => self.drafts.unparsed(file, &SyntaxError { span, message }),
-            None => {}
-        }
-        (documents.into_iter().next().unwrap_or_default(), text)
+            .with_lone_holes_as_lines()
     }
 
-    fn pillar_value(&mut self, key: &Value) -> Value {
+    /// What the rendered text of a state or pillar file says.
+    pub fn data(&mut self, file: FileId, text: &Traced) -> Value {
+        let (documents, error) = value::documents(text, Flavor::Salt);
+        let is_python = text.as_str().starts_with("#!py");
+        if let Some((span, message)) = error
+            && !is_python
+        {
+            if text.has_hole() || !text.map().is_certain(0..text.len()) {
+                return entry_by_entry(text);
+            }
+            self.drafts.unparsed(file, &SyntaxError { span, message });
+        }
+        documents.into_iter().next().unwrap_or_default()
+    }
+
+    /// `pillar.get`, with colons between the keys.
+    fn pillar_value(&mut self, call: &Invocation) -> Value {
         self.reads_pillar = true;
-        let walk = |key: &str| {
-            key.split(':')
-                .fold(Value::Map(self.pillar.clone()), |value, part| {
-                    value.get(part)
-                })
+        let name = call.argument(0);
+        let Some(keys) = name.as_str() else {
+            return Value::unknown_from([&name]);
         };
-        key.as_str()
-            .map_or_else(|| Value::unknown_from([key]), walk)
+        let found = keys
+            .split(':')
+            .fold(Value::Map(self.pillar.clone()), |value, key| {
+                value.look_up(key)
+            });
+        let Some(default) = call.option("default", 1) else {
+            return found.or_if_missing(&Value::unknown(keys, Reason::Unset, call.span));
+        };
+        let merges = call
+            .option("merge", 2)
+            .is_some_and(|merge| merge.is_filled() == Some(true));
+        found.map_each(|one| {
+            if merges && one.is_map() {
+                default.merged_with(one)
+            } else {
+                one.or_if_missing(&default)
+            }
+        })
+    }
+
+    fn merge_in_place(&mut self, call: &Invocation) -> Value {
+        let merged = call.argument(0).merged_with(&call.argument(1));
+        let is_in_place = call
+            .named
+            .get("in_place")
+            .is_none_or(|given| given.is_filled() != Some(false));
+        if let (Value::Map(map), Value::Map(content), true) =
+            (call.argument(0), &merged, is_in_place)
+        {
+            self.machine.overwrite(&map, content);
+        }
+        merged
     }
 
     /// `grains.filter_by`: any entry of the map, on top of its base and below the overrides.
@@ -147,7 +168,7 @@ impl<'s> Run<'s> {
         let merged = |choice: Value| {
             [choice, overrides.clone()]
                 .iter()
-                .filter(|part| part.as_map().is_some())
+                .filter(|part| part.is_map() || matches!(part, Value::Either(_)))
                 .fold(base.clone(), |all, part| all.merged_with(part))
         };
         let all = Vec::from_iter(choices.entries().into_iter().map(|(_, choice)| {
@@ -158,7 +179,7 @@ impl<'s> Run<'s> {
             }
         }));
         if all.is_empty() {
-            call.unknown(FACT)
+            call.unknown(Reason::Fact)
         } else {
             Value::either(all)
         }
@@ -184,7 +205,7 @@ fn entry_by_entry(text: &Traced) -> Value {
     Value::Map(entries)
 }
 
-impl World for Run<'_> {
+impl Host for Run<'_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
@@ -207,46 +228,47 @@ impl World for Run<'_> {
                     .unwrap_or(path::name(directory))
                     .into()
             }
-            _ => Value::unknown(name, if name == "grains" { FACT } else { UNDEFINED }, span),
+            _ => Value::unknown(
+                name,
+                if name == "grains" {
+                    Reason::Fact
+                } else {
+                    Reason::Unset
+                },
+                span,
+            ),
         }
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
-        Some(match call.name {
-            "include" | "import" => match self
+        let directive = match call.callee {
+            Callee::Directive(directive) => Some(*directive),
+            // `in_plain_jinja` writes this.
+            _ => (call.function() == Some("include")).then_some(Directive::Include),
+        };
+        if let Some(directive) = directive {
+            let parsed = self
                 .find(&call.argument(0))
-                .and_then(|file| self.parse(file).ok())
-            {
-                Some(parsed) => jinja::load(self, call, &parsed),
-                None => call.unknown(ELSEWHERE),
-            },
-            "salt.pillar.get" | "salt.config.get" => {
-                let (found, default) = (
-                    self.pillar_value(&call.argument(0)),
-                    call.option("default", 1),
-                );
-                match found {
-                    Value::Null => default.given().unwrap_or(Value::unknown(
-                        call.argument(0).text().as_str(),
-                        UNDEFINED,
-                        call.span,
-                    )),
-                    Value::Map(_) if call.option("merge", 2).is_filled() == Some(true) => {
-                        default.merged_with(&found)
-                    }
-                    _ => found,
-                }
-            }
-            "salt.grains.filter_by" => Run::filter_by(call),
-            "salt.defaults.merge" | "salt.slsutil.merge" => {
-                call.argument(0).merged_with(&call.argument(1))
-            }
-            name => name.starts_with("salt.").then(|| call.unknown(FACT))?,
+                .and_then(|file| self.parse(file).ok());
+            return Some(parsed.map_or_else(
+                || call.unknown(Reason::Elsewhere),
+                |parsed| jinja::load(self, directive, &parsed),
+            ));
+        }
+        Some(match call.function()?.strip_prefix("salt.")? {
+            "pillar.get" | "config.get" => self.pillar_value(call),
+            "grains.filter_by" => Run::filter_by(call),
+            "slsutil.merge" => call.argument(0).merged_with(&call.argument(1)),
+            "defaults.merge" => self.merge_in_place(call),
+            _ => call.unknown(Reason::Fact),
         })
     }
 
     fn explores(&mut self, branch: &Expr) -> bool {
-        self.machine.takes_explored
-            && branch.any_text(&|text| speaks_of_jobs(&text.replace("cron.absent", "")))
+        self.looks_for_switches && branch.writes()
+    }
+
+    fn declares_job(&self, written: &str) -> bool {
+        speaks_of_jobs(&written.replace("cron.absent", ""))
     }
 }

@@ -1,11 +1,11 @@
 //! The states that make jobs: `cron.present`, `cron.env_present`, `cron.file` and `file.managed`.
 
 use super::render::Run;
-use crate::lang::eval::RANDOM;
+use crate::lang::eval;
 use crate::lang::{Map, Value};
 use crate::model::{Condition, Fate, FileId, FileKind, Place};
 use crate::read::deploy::{CronEntry, Declared, FileSpec};
-use crate::text::Traced;
+use crate::text::{Reason, Traced};
 
 const FIELDS: [&str; 5] = ["minute", "hour", "daymonth", "month", "dayweek"];
 
@@ -32,8 +32,10 @@ fn states_in(data: &Value, text: &Traced) -> Vec<State> {
                 .map_or(module.as_str().into(), |name| {
                     format!("{}.{name}", module.as_str())
                 });
-            let arguments = Map::of([("name", Value::Text(id.clone()))]);
-            items.items().iter().for_each(|item| arguments.extend(item));
+            let arguments = arguments_in(&items);
+            if arguments.get("name").is_none() {
+                arguments.insert(Traced::glue("name").into(), Value::Text(id.clone()));
+            }
             let Some(span) = module.span() else { continue };
             let last = arguments
                 .values()
@@ -64,28 +66,19 @@ fn states_in(data: &Value, text: &Traced) -> Vec<State> {
     states
 }
 
+/// Salt refuses an argument that comes twice, so such values are from different branches of a condition.
+fn arguments_in(items: &Value) -> Map {
+    let arguments = Map::default();
+    for (name, value) in items.items().iter().flat_map(Value::entries) {
+        let earlier = arguments.get(name.as_str());
+        arguments.insert(name, Value::either(earlier.into_iter().chain([value])));
+    }
+    arguments
+}
+
 impl Run<'_> {
     pub fn states(&mut self, file: FileId) {
-        let (data, text) = self.data(file);
-        let mut states = states_in(&data, &text);
-        if text.as_str().matches("cron.").count()
-            < self.drafts.scene.text(file).matches("cron.").count()
-        {
-            self.machine.takes_explored = true;
-            let (data, text) = self.data(file);
-            let is_new = |state: &State| {
-                states.iter().all(|known| {
-                    known.declared.span().start != state.declared.span().start
-                        || known.function != state.function
-                })
-            };
-            let others = Vec::from_iter(states_in(&data, &text).into_iter().filter(is_new));
-            states.extend(others.into_iter().map(|state| State {
-                declared: state.declared.meeting(Fate::SWITCHED_OFF),
-                ..state
-            }));
-            self.machine.takes_explored = false;
-        }
+        let states = self.all_states(file);
         for State {
             function,
             arguments,
@@ -121,6 +114,35 @@ impl Run<'_> {
         }
     }
 
+    /// With those that other values would give.
+    fn all_states(&mut self, file: FileId) -> Vec<State> {
+        self.looks_for_switches = true;
+        let mut text = self.text_of(file);
+        self.looks_for_switches = false;
+        // A branch that does not run must not cost the file its answer.
+        if self.machine.budget.spent().is_some() {
+            self.machine = eval::Machine::new(self.machine.language);
+            text = self.text_of(file);
+        }
+        let mut states = states_in(&self.data(file, &text), &text);
+        let Some(flipped) = eval::with_switches_flipped(self, |run| run.text_of(file)) else {
+            return states;
+        };
+        let identity = |state: &State| (state.declared.span().start, state.function.clone());
+        let known = Vec::from_iter(states.iter().map(identity));
+        let others = states_in(&self.data(file, &flipped), &flipped);
+        for state in others
+            .into_iter()
+            .filter(|state| !known.contains(&identity(state)))
+        {
+            states.push(State {
+                declared: state.declared.meeting(Fate::SWITCHED_OFF),
+                ..state
+            });
+        }
+        states
+    }
+
     fn cron(&mut self, arguments: &Value, mut declared: Declared, all: &[State]) {
         let field = |name: &str| match arguments.as_map().and_then(|map| map.get(name)) {
             Some(value)
@@ -128,10 +150,11 @@ impl Run<'_> {
                     .as_str()
                     .is_some_and(|text| text.starts_with("random")) =>
             {
-                Value::unknown(name, RANDOM, value.span())
+                Value::unknown(name, Reason::Random, value.span())
             }
-            Some(Value::Null) => {
-                Value::unknown(name, crate::lang::eval::UNDEFINED, Some(declared.span()))
+            // Jinja prints this for a value that is not there.
+            Some(value) if value.is_null() || value.as_str() == Some("None") => {
+                Value::unknown(name, Reason::Unset, Some(declared.span()))
             }
             value => value.unwrap_or_default(),
         };

@@ -3,15 +3,13 @@
 use super::Modules;
 use super::instances::Instance;
 use crate::lang::cursor::Parsed;
-use crate::lang::eval::{
-    self, ELSEWHERE, Expr, Invocation, Language, Machine, Node, World, set_of,
-};
-use crate::lang::hcl::Block;
+use crate::lang::eval::{self, Expr, Host, Invocation, Machine, Node};
+use crate::lang::hcl::{self, Block};
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Span};
 use crate::read::deploy::{Declared, Drafts, Output};
-use crate::text::FileTree;
+use crate::text::{FileTree, Reason};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -35,7 +33,7 @@ impl<'m, 's> Evaluation<'m, 's> {
         let mut evaluation = Evaluation {
             modules,
             drafts,
-            machine: Machine::new(Language::Hcl),
+            machine: Machine::new(&hcl::LANGUAGE),
             stack,
             visited,
         };
@@ -87,9 +85,20 @@ impl<'m, 's> Evaluation<'m, 's> {
     }
 
     pub fn evaluated(&mut self, expr: &Expr, variables: &Map) -> Value {
-        eval::in_frame(self, variables.copy(), true, |evaluation| {
+        let value = eval::in_call(self, variables.copy(), |evaluation| {
             eval::eval(evaluation, expr)
-        })
+        });
+        // Terraform stops where an expression fails, so such an alternative is none that is deployed.
+        let mut working = value
+            .alternatives()
+            .iter()
+            .filter(|one| !has_failed(one))
+            .cloned()
+            .peekable();
+        if working.peek().is_some() {
+            return Value::either(working);
+        }
+        Value::unknown("", Reason::Other("it fails with these values"), expr.span)
     }
 
     /// The parsed files of the module in hand that hold a word.
@@ -157,53 +166,75 @@ impl<'m, 's> Evaluation<'m, 's> {
         )
     }
 
-    /// With the defaults that `optional(TYPE, DEFAULT)` gives to attributes.
+    /// Converted to a variable's type, with the defaults that `optional(TYPE, DEFAULT)` gives to attributes.
     fn completed(&mut self, value: &Value, kind: &Expr) -> Value {
-        let Node::Call(call) = &kind.node else {
+        if !self.machine.budget.step() {
             return value.clone();
-        };
-        let Some(inner) = call
-            .arguments
-            .first()
-            .filter(|_| self.machine.budget.step())
-        else {
-            return value.clone();
-        };
-        match (call.name.as_str(), value, &inner.node) {
-            (_, Value::Either(_), _) => value.map_each(|one| self.completed(one, kind)),
-            ("optional", Value::Null, _) => call
-                .arguments
-                .get(1)
-                .map(|default| self.evaluated(default, &Map::default()))
-                .and_then(Value::given)
-                .map(|default| self.completed(&default, inner))
-                .unwrap_or_default(),
-            ("optional", ..) => self.completed(value, inner),
-            ("object", Value::Map(map), Node::Map(attributes)) => {
-                let map = map.copy();
-                for (key, kind) in attributes {
-                    let key = self.evaluated(key, &Map::default()).text();
-                    map.set(key.as_str(), self.completed(&value.get(key.as_str()), kind));
-                }
-                Value::Map(map)
-            }
-            ("map", Value::Map(map), _) => Value::Map(
-                map.entries()
-                    .into_iter()
-                    .map(|(key, value)| (key, self.completed(&value, inner)))
-                    .collect(),
-            ),
-            ("set", Value::List(items), Node::Variable(_)) => set_of(items),
-            (_, Value::List(items), _) => items
-                .iter()
-                .map(|item| self.completed(item, inner))
-                .collect(),
-            _ => value.clone(),
         }
+        value.map_each(|one| match (&kind.node, one) {
+            (Node::Variable(name), Value::Text(_)) if name == "number" => hcl::as_number(one),
+            (Node::Variable(name), Value::Text(text)) if name == "bool" => {
+                Value::answer(text.as_str().parse().ok(), [one])
+            }
+            (Node::Variable(name), Value::Number(..) | Value::Bool(_)) if name == "string" => {
+                one.text().into()
+            }
+            (Node::Call(call), _) => self
+                .completed_as(one, call.callee.name(), &call.arguments)
+                .unwrap_or_else(|| one.clone()),
+            _ => one.clone(),
+        })
+    }
+
+    /// `None` where the value stays as it is.
+    fn completed_as(
+        &mut self,
+        value: &Value,
+        constructor: &str,
+        arguments: &[Expr],
+    ) -> Option<Value> {
+        let inner = arguments.first()?;
+        Some(match (constructor, value) {
+            ("optional", Value::Null) => {
+                let default = self.evaluated(arguments.get(1)?, &Map::default()).given()?;
+                self.completed(&default, inner)
+            }
+            ("optional", _) => self.completed(value, inner),
+            ("object", Value::Map(map)) => self.completed_object(map, inner)?.into(),
+            ("map", Value::Map(map)) => map.with_values(|item| self.completed(item, inner)).into(),
+            ("list" | "set", Value::List(list)) => {
+                let list = list
+                    .members()
+                    .map(|member| member.with_value(self.completed(&member.value, inner)))
+                    .collect();
+                let is_set_of_scalars = constructor == "set" && inner.as_variable().is_some();
+                if is_set_of_scalars {
+                    hcl::set_of(&mut self.machine, &list)?
+                } else {
+                    list
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn completed_object(&mut self, given: &Map, attributes: &Expr) -> Option<Map> {
+        let Node::Map(attributes) = &attributes.node else {
+            return None;
+        };
+        let object = given.copy();
+        for attribute in attributes {
+            let name = attribute.name()?;
+            object.set(
+                name,
+                self.completed(&given.look_up(name).missing_as_null(), attribute.value()),
+            );
+        }
+        Some(object)
     }
 }
 
-impl World for Evaluation<'_, '_> {
+impl Host for Evaluation<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
@@ -214,22 +245,25 @@ impl World for Evaluation<'_, '_> {
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
         let Some(known) = self.stack.last().map(|instance| instance.known.clone()) else {
-            return Value::unknown(name, ELSEWHERE, span);
+            return Value::unknown(name, Reason::Elsewhere, span);
         };
         if let Some(value) = known.get(name) {
             return value;
         }
-        known.set(name, Value::unknown(name, "it depends on itself", span));
+        known.set(
+            name,
+            Value::unknown(name, Reason::Other("it depends on itself"), span),
+        );
         let value = match name.split_once('.') {
             Some(("local", own)) => self
                 .local(own)
-                .unwrap_or_else(|| Value::unknown(own, eval::UNDEFINED, span)),
+                .unwrap_or_else(|| Value::unknown(own, Reason::Unset, span)),
             Some(("var", own)) => self
                 .input(own)
-                .unwrap_or_else(|| Value::unknown(own, eval::UNDEFINED, span)),
+                .unwrap_or_else(|| Value::unknown(own, Reason::Unset, span)),
             Some(("module", own)) => self
                 .output(own)
-                .unwrap_or_else(|| Value::unknown(own, ELSEWHERE, span)),
+                .unwrap_or_else(|| Value::unknown(own, Reason::Elsewhere, span)),
             Some((_, place)) => self.stack[if place == "module" {
                 self.stack.len() - 1
             } else {
@@ -238,13 +272,32 @@ impl World for Evaluation<'_, '_> {
             .directory
             .as_str()
             .into(),
-            None => Value::unknown(name, "it is known only when Terraform runs", span),
+            None => Value::unknown(
+                name,
+                Reason::Other("it is known only when Terraform runs"),
+                span,
+            ),
         };
         known.set(name, value.clone());
         value
     }
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
+        if call.function() == Some("sensitive") {
+            eval::mark_hidden(self.drafts.scene.tree, &call.argument(0));
+        }
         self.file_function(call)
+    }
+}
+
+fn has_failed(value: &Value) -> bool {
+    match value {
+        Value::Missing => true,
+        Value::Unknown(hole) => hole.reason == Reason::MaybeUnset,
+        Value::Text(text) => text
+            .map()
+            .holes_in(0..text.len())
+            .any(|hole| hole.reason == Reason::MaybeUnset),
+        _ => false,
     }
 }

@@ -1,18 +1,18 @@
 //! The functions that read files.
 
 use super::evaluation::Evaluation;
-use crate::lang::eval::{ELSEWHERE, Invocation};
+use crate::lang::eval::Invocation;
 use crate::lang::{Value, hcl};
-use crate::text::path;
+use crate::text::{Reason, path};
 
 impl Evaluation<'_, '_> {
     pub fn file_function(&mut self, call: &Invocation) -> Option<Value> {
         let mut read = |given: &[Value]| {
-            self.read(call.name, given)
-                .unwrap_or_else(|| call.unknown(ELSEWHERE))
+            self.read(call.name(), given)
+                .unwrap_or_else(|| call.unknown(Reason::Elsewhere))
         };
         matches!(
-            call.name,
+            call.name(),
             "file" | "fileexists" | "fileset" | "templatefile"
         )
         .then(|| Value::lift(&call.arguments, &mut read))

@@ -2,7 +2,9 @@
 
 use super::evaluation::Evaluation;
 use crate::lang::hcl::Block;
+use crate::lang::value::Member;
 use crate::lang::{Map, Value};
+use crate::text::Reason;
 
 pub struct Iteration {
     /// Its place among the others. Two alternatives may have the same key.
@@ -58,7 +60,7 @@ impl Evaluation<'_, '_> {
         if pairs.is_empty() {
             let reason = subject
                 .hole()
-                .map_or("its list is empty", |hole| hole.reason);
+                .map_or(Reason::Other("its list is empty"), |hole| hole.reason);
             let hole = Value::unknown(name, reason, Some(block.span.before()));
             let variables = variables(
                 if is_count {
@@ -76,8 +78,10 @@ impl Evaluation<'_, '_> {
             }];
         }
         let (has_keys, mut all) = (!is_count || pairs.len() > 1, Vec::new());
-        for (key, value) in pairs {
-            let exists = (!subject.is_unknown() && value.alternatives().len() == 1).then_some(true);
+        for (key, Member { value, presence }) in pairs {
+            let is_sure =
+                !subject.is_unknown() && presence.is_sure() && value.alternatives().len() == 1;
+            let exists = is_sure.then_some(true);
             // Each alternative is an instance, so that the fields of one are not mixed with those of another.
             for one in value
                 .alternatives()
@@ -96,7 +100,7 @@ impl Evaluation<'_, '_> {
         all
     }
 
-    fn counted(&mut self, count: &Value) -> Vec<(Value, Value)> {
+    fn counted(&mut self, count: &Value) -> Vec<(Value, Member)> {
         let most = count
             .alternatives()
             .iter()
@@ -108,32 +112,40 @@ impl Evaluation<'_, '_> {
             0
         };
         (0..count)
-            .map(|index| (Value::count(index), Value::Null))
+            .map(|index| (Value::count(index), Member::default()))
             .collect()
     }
 }
 
 /// Each with its key. In a set, that is the item itself.
-fn items(subject: &Value, is_set: bool) -> Vec<(Value, Value)> {
+fn items(subject: &Value, is_set: bool) -> Vec<(Value, Member)> {
     let mut pairs = Vec::new();
     for one in subject.alternatives() {
-        let entries = one.as_map().map(Map::sorted_entries).unwrap_or_default();
-        pairs.extend(
-            entries
-                .into_iter()
-                .map(|(key, value)| (Value::Text(key), value)),
-        );
-        let keyed = |(index, item): (usize, &Value)| {
-            (
-                if is_set {
-                    item.clone()
-                } else {
-                    Value::count(index)
-                },
-                item.clone(),
-            )
-        };
-        pairs.extend(one.items().iter().enumerate().map(keyed));
+        match one {
+            Value::Map(map) => {
+                pairs.extend(
+                    map.sorted()
+                        .all_members()
+                        .into_iter()
+                        .map(|(key, member)| (Value::Text(key), member)),
+                );
+            }
+            Value::List(list) => {
+                let key = |index: usize, member: &Member| {
+                    if is_set {
+                        member.value.clone()
+                    } else {
+                        Value::count(index)
+                    }
+                };
+                pairs.extend(
+                    list.members()
+                        .enumerate()
+                        .map(|(index, member)| (key(index, &member), member)),
+                );
+            }
+            _ => {}
+        }
     }
     pairs
 }

@@ -7,7 +7,9 @@ use crate::lang::hcl::Block;
 use crate::model::Form;
 use crate::read::deploy::{Declared, install_script};
 use crate::read::native::declarations::is_cron_shaped;
-use crate::text::Traced;
+use crate::text::{Reason, Traced};
+
+const NO_CONSUMER: Reason = Reason::Other("its consumer is not in the project");
 
 impl Evaluation<'_, '_> {
     /// The variables of a module that is called have defaults, which are no jobs unless they are used.
@@ -42,10 +44,7 @@ impl Evaluation<'_, '_> {
             } else {
                 format!("{owner}.{name}")
             };
-            value.any(&mut |part| {
-                self.literal(part, &name);
-                false
-            });
+            value.for_each(&mut |part| self.literal(part, &name));
         }
         block
             .blocks
@@ -56,10 +55,8 @@ impl Evaluation<'_, '_> {
     fn literal(&mut self, part: &Expr, name: &str) {
         let piece = |part: &Expr| match &part.node {
             Node::Constant(value) => value.text(),
-            Node::Variable(name) => {
-                Value::unknown(name, "its consumer is not in the project", part.span).text()
-            }
-            _ => Value::unknown("", "its consumer is not in the project", part.span).text(),
+            Node::Variable(name) => Value::unknown(name, NO_CONSUMER, part.span).text(),
+            _ => Value::unknown("", NO_CONSUMER, part.span).text(),
         };
         let text = match &part.node {
             Node::Constant(Value::Text(text)) if part.span.is_some() => Traced::clone(text),
