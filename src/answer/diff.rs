@@ -1,7 +1,7 @@
 //! What an edit does to the jobs, whatever it does to the text.
 
 use crate::check::baseline::fingerprint;
-use crate::model::{Context, Fate, Finding, Job, Limit, Overlap, Text};
+use crate::model::{Context, Finding, Job, Limit, Overlap, Text};
 use crate::schedule::civil::DAY;
 use crate::schedule::{Kind, Timing};
 use crate::text::prose;
@@ -287,7 +287,7 @@ pub fn changes<'a>(old: Side<'a>, new: Side<'a>) -> Vec<Change<'a>> {
 }
 
 fn is_absent(job: &Job) -> bool {
-    matches!(job.fate, Fate::Absent(_))
+    job.fate.is_absent()
 }
 
 fn compare<'a>(old: &Behaviour<'a>, new: &Behaviour<'a>) -> Option<Change<'a>> {

@@ -188,10 +188,9 @@ fn subjects_of_cron(job: &Job, commands: &HashMap<String, Vec<&Subject>>) -> Vec
         return Vec::new();
     };
     let known = command
-        .holes
-        .and_then(|_| command.value.split_once('‹'))
-        .map(|(start, _)| comparable(start))
-        .filter(|start| command.has_hole() && !start.is_empty());
+        .before_hole()
+        .map(comparable)
+        .filter(|start| !start.is_empty());
     let logged = match known {
         Some(start) => Vec::from_iter(
             commands

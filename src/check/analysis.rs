@@ -1,5 +1,6 @@
 //! Reads a project's inputs and applies the rules, on as many threads as pay. It reads no clock.
 
+use super::Depth;
 use super::crowd::Member;
 use super::reporter::{Collected, Reporter};
 use super::rules;
@@ -13,17 +14,6 @@ use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
 use std::hash::BuildHasher;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// Only the rules that decide a job's fate run.
-    JobsOnly,
-    /// Notes beyond the first few of each rule are counted but not worded.
-    Brief,
-    Full,
-    /// Every rule on every job in each target, whatever was selected. An edit must harm none of them.
-    Audit,
-}
 
 /// How much of each job the caller needs, since a large fleet is not to be held in memory without cause.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -97,7 +87,7 @@ pub fn analyze<'a>(
         skipped: [&project.left_out[..], &project.skipped].concat(),
         ..Analysis::default()
     };
-    let mut out = Reporter::new(context, depth);
+    let mut out = Reporter::new(context, rules::ALL, depth);
     let gather = |(part, collected)| {
         out.absorb(collected);
         analysis.absorb(part);
@@ -143,7 +133,7 @@ fn asked_for_selected(context: Context, deployment: &Deployment) -> bool {
 impl<'a> Worker<'a, '_> {
     fn work(&mut self, unit: &Unit<'a>) -> (Analysis<'a>, Collected<'a>) {
         let (mut out, mut part) = (
-            Reporter::new(self.reader.context, self.depth),
+            Reporter::new(self.reader.context, rules::ALL, self.depth),
             Analysis::default(),
         );
         match unit {
@@ -205,10 +195,10 @@ impl<'a> Worker<'a, '_> {
         part: &mut Analysis<'a>,
     ) {
         let (context, input) = (self.reader.context, document.input);
-        if let Body::Skipped(reason) = document.body {
+        if let Body::Skipped(reason) = &document.body {
             part.skipped.extend(is_selected.then(|| Skipped {
                 path: context.tree.shown(input.written),
-                reason: reason.into(),
+                reason: reason.clone(),
             }));
             return;
         }
@@ -284,7 +274,7 @@ pub fn declaration_key(context: Context, job: &Job) -> u64 {
 
 /// Makes one job of those that are the same in several targets, and counts them.
 fn merge_deployed(context: Context, analysis: &mut Analysis) {
-    let is_absent = |job: &Job| matches!(job.fate, Fate::Absent(_));
+    let is_absent = |job: &Job| job.fate.is_absent();
     let deployed = analysis
         .jobs
         .iter()

@@ -6,8 +6,11 @@ pub mod crowd;
 pub mod edit;
 mod placement;
 mod reporter;
+mod rule;
 pub mod rules;
+pub mod spelling;
 mod suppressions;
 mod work;
 
-pub use reporter::{NOTES_SHOWN, Reporter};
+pub use reporter::{Depth, NOTES_SHOWN, Reporter};
+pub use rule::{Documentation, Rule, Traits};

@@ -1,6 +1,6 @@
 //! Moves a finding from the text that a scheduler reads to the lines that somebody wrote.
 
-use super::edit;
+use super::spelling;
 use crate::model::{Context, Deployment, Detail, Fix, Span};
 use crate::text::{FileTree, WrittenPlace};
 use std::borrow::Cow;
@@ -71,7 +71,7 @@ fn in_written_file(tree: &FileTree, fix: Fix) -> Option<Fix> {
     let written = fix
         .edits
         .iter()
-        .map(|own| edit::in_written_files(tree, own));
+        .map(|own| spelling::in_written_files(tree, own));
     let edits =
         Fix::all(written.map(|edit| edit.map(|edit| Fix::edit(edit.span, edit.text))))?.edits;
     Some(Fix {

@@ -1,17 +1,26 @@
 //! Collects findings, applying the selection, the profile, configured severities and suppressions.
 
-use super::analysis::Depth;
 use super::placement;
-use super::rules::{ALL, Rule};
+use super::rule::Rule;
 use super::suppressions::{Ignore, Suppressions};
 use crate::model::{
-    Context, Deployment, Detail, Finding, Fix, Input, Job, Problem, ProblemKind, Profile, Severity,
-    Span,
+    Context, Deployment, Detail, Finding, Fix, Input, Job, Profile, Severity, Span,
 };
 use std::cmp::Reverse;
 
 /// How many notes of one rule the terminal report spells out.
 pub const NOTES_SHOWN: usize = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Only the rules that decide a job's fate run.
+    JobsOnly,
+    /// Notes beyond the first few of each rule are counted but not worded.
+    Brief,
+    Full,
+    /// Every rule on every job in each target, whatever was selected. An edit must harm none of them.
+    Audit,
+}
 
 /// What one unit of work found.
 #[derive(Default)]
@@ -43,6 +52,7 @@ pub struct Reporter<'a> {
     pub context: Context<'a>,
     /// How many jobs the document in hand declares.
     pub jobs_in_file: usize,
+    rules: &'static [Rule],
     depth: Depth,
     rule: usize,
     /// Per rule: `Some(None)` is off.
@@ -54,24 +64,25 @@ pub struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(context: Context<'a>, depth: Depth) -> Reporter<'a> {
+    pub fn new(context: Context<'a>, rules: &'static [Rule], depth: Depth) -> Reporter<'a> {
         let level = |rule: &Rule| match context.settings.levels.get(rule.id) {
             Some(None) if depth == Depth::Audit => None,
             level => level.copied(),
         };
-        let levels = ALL.iter().map(level).collect();
+        let levels = rules.iter().map(level).collect();
         let collected = Collected {
-            unworded: vec![0; ALL.len()],
+            unworded: vec![0; rules.len()],
             ..Collected::default()
         };
         let (subject, file) = Default::default();
         Reporter {
             context,
             jobs_in_file: 0,
+            rules,
             depth,
             rule: 0,
             levels,
-            worded_notes: vec![0; ALL.len()],
+            worded_notes: vec![0; rules.len()],
             subject,
             file,
             collected,
@@ -172,7 +183,7 @@ impl<'a> Reporter<'a> {
 
     /// Whether the rule is to run on what is in hand.
     pub(super) fn start_rule(&mut self, index: usize) -> bool {
-        let traits = &ALL[index].traits;
+        let traits = &self.rules[index].traits;
         self.rule = index;
         (self.is_wanted() || traits.decides_fate)
             && (traits.any_dialect || !self.subject.has_guessed_dialect)
@@ -188,7 +199,11 @@ impl<'a> Reporter<'a> {
     pub fn is_opted_in(&self) -> bool {
         self.is_strict()
             || self.levels[self.rule].is_some()
-            || self.context.settings.selected.contains(&ALL[self.rule].id)
+            || self
+                .context
+                .settings
+                .selected
+                .contains(&self.rules[self.rule].id)
     }
 
     /// The call site that puts the file in hand on its target.
@@ -214,7 +229,7 @@ impl<'a> Reporter<'a> {
             .unwrap_or(&self.subject.of_calls);
         self.collected.suppressions.covers(
             context,
-            &ALL[self.rule],
+            &self.rules[self.rule],
             &[span, place.span, place.via.unwrap_or(span)],
             in_force,
         )
@@ -230,13 +245,6 @@ impl<'a> Reporter<'a> {
         self.report(Severity::Error, span, || detail);
     }
 
-    /// Reports what a deploy tool found, if it is of this kind.
-    pub fn pass_on(&mut self, problem: &Problem, kind: ProblemKind) {
-        if problem.kind == kind {
-            self.report(problem.severity, problem.span, || problem.detail.clone());
-        }
-    }
-
     /// `detail` is called only if the finding will be shown.
     pub fn report(&mut self, severity: Severity, span: Span, detail: impl FnOnce() -> Detail) {
         if let Some(severity) = self.admit(severity, span) {
@@ -246,7 +254,7 @@ impl<'a> Reporter<'a> {
 
     /// The severity that a finding is shown with, if it is shown.
     fn admit(&mut self, severity: Severity, span: Span) -> Option<Severity> {
-        let is_raised = self.is_strict() && ALL[self.rule].traits.raised;
+        let is_raised = self.is_strict() && self.rules[self.rule].traits.raised;
         let raised = if is_raised {
             severity.max(Severity::Warning)
         } else {
@@ -277,8 +285,11 @@ impl<'a> Reporter<'a> {
     }
 
     fn record(&mut self, severity: Severity, span: Span, mut detail: Detail) {
-        let (rule, tree, deployment) =
-            (&ALL[self.rule], self.context.tree, self.subject.deployment);
+        let (rule, tree, deployment) = (
+            &self.rules[self.rule],
+            self.context.tree,
+            self.subject.deployment,
+        );
         let place = placement::primary(tree, span, rule.traits.routine);
         let subjects = match rule.group {
             "fleet" if self.subject.of_job.is_none() => detail
@@ -367,7 +378,8 @@ impl<'a> Reporter<'a> {
         });
         (
             findings,
-            ALL.iter()
+            self.rules
+                .iter()
                 .map(|rule| rule.id)
                 .zip(unworded)
                 .filter(|(_, notes)| *notes > 0)

@@ -1,6 +1,6 @@
 //! What each `ignore` comment covers, and whether it was needed.
 
-use super::rules::Rule;
+use super::rule::Rule;
 use crate::model::{Context, FileId, Job, Span};
 use crate::read::native::comments;
 use foldhash::{HashMap, HashSet};

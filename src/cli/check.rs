@@ -5,7 +5,8 @@ use super::options::{FailOn, Files, Selection};
 use super::output::{Output, refuse_outward_link};
 use super::workspace::Workspace;
 use crate::answer::review::Review;
-use crate::check::analysis::{Arenas, Depth, Keep};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep};
 use crate::check::edit::Draft;
 use crate::check::edit::fixes::{self, Wanted};
 use crate::model::Severity;
@@ -193,7 +194,7 @@ impl Check {
 fn require_jobs(outcome: &Outcome) -> Result<()> {
     match outcome
         .skipped()
-        .find(|skipped| !crate::read::discover::classify::is_deliberate(&skipped.reason))
+        .find(|skipped| !skipped.reason.is_deliberate())
     {
         Some(skipped) => Err(Error::new(
             "no-jobs",

@@ -192,7 +192,7 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
     }
     let mut levels: Vec<_> = config.rules.iter().collect();
     // A rule's own level wins over its group's.
-    levels.sort_by_key(|(name, _)| crate::check::rules::Rule::named(name.get_ref()).is_some());
+    levels.sort_by_key(|(name, _)| crate::check::rules::named(name.get_ref()).is_some());
     for (name, level) in levels {
         let severity = [
             None,

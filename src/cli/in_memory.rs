@@ -1,7 +1,8 @@
 //! The whole of a run on bytes in memory, for fuzzing and for programs that embed cronlint.
 
 use crate::answer::review::Review;
-use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::check::edit::fixes::{self, Wanted};
 use crate::model::Settings;
 use crate::read::Project;

@@ -3,7 +3,8 @@
 use super::options::Files;
 use super::output::Output;
 use super::workspace::Workspace;
-use crate::check::analysis::{Analysis, Arenas, Depth, Keep};
+use crate::check::Depth;
+use crate::check::analysis::{Analysis, Arenas, Keep};
 use crate::model::{Job, Severity};
 use crate::text::error::{Error, Result};
 use crate::text::prose::counted;

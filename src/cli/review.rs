@@ -3,7 +3,8 @@
 use super::options::{Files, Selection};
 use super::output::Output;
 use super::workspace::Workspace;
-use crate::check::analysis::{Arenas, Depth, Keep};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep};
 use crate::model::Job;
 use crate::report::{html, markdown, review_json};
 use crate::text::error::Error;

@@ -31,7 +31,7 @@ impl Rule {
             .as_deref()
             .map_or_else(|| Ok(rules::ALL.iter().collect()), rules::matching)
             .map_err(Error::usage)?;
-        let entry = |rule: &&rules::Rule| {
+        let entry = |rule: &&crate::check::Rule| {
             let mut entry = serde_json::json!(rule.documentation());
             (entry["id"], entry["group"]) = (rule.id.into(), rule.group.into());
             entry

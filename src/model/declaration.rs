@@ -12,6 +12,8 @@ pub struct Declaration {
     pub kind: Option<String>,
     /// Its API group, where several projects use the kind.
     pub group: Option<String>,
+    /// The top-level key of a YAML file that has no `kind`.
+    pub key: Option<String>,
     /// The type of a Terraform resource.
     pub terraform: Option<String>,
     /// A Puppet type.
@@ -26,6 +28,12 @@ pub struct Declaration {
     pub default: Option<String>,
     /// The path of the time zone.
     pub zone: Option<String>,
+    /// The path of the job's name, where each item of a list is a job.
+    pub name: Option<String>,
+    /// A word after the resource's name, which tells its schedules apart.
+    pub label: Option<String>,
+    /// An ending by which a macro asks for a random time, and which the dialect does not read.
+    pub random_suffix: Option<String>,
     /// The path of the command.
     pub command: Option<String>,
     /// Paths of switches that stop the job when they are true or `DISABLED`.

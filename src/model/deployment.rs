@@ -1,6 +1,6 @@
 //! How a job comes to its scheduler: through which tool, from which declaration, and onto which target.
 
-use super::{Condition, Detail, Fate, FileId, Severity, Span};
+use super::{Condition, Fate, FileId, Span};
 use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
 use crate::schedule::Dialect;
@@ -104,6 +104,8 @@ pub struct Installed {
     pub mode: Option<u32>,
     pub owner: Option<String>,
     pub declared: Span,
+    /// A part of its name is not known.
+    pub has_open_name: bool,
 }
 
 /// What a Dockerfile and the scripts that it starts say about a container.
@@ -132,25 +134,4 @@ pub struct Image {
     pub clears_reboot_marker: bool,
     /// The job files that are mounted from the project, by their path in the container.
     pub mounted: Vec<(String, Span)>,
-}
-
-/// A fault that only the deploy tool's own files show.
-#[derive(Debug, Clone)]
-pub struct Problem {
-    pub kind: ProblemKind,
-    pub severity: Severity,
-    pub span: Span,
-    pub detail: Detail,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ProblemKind {
-    Unreadable,
-    /// The tool stops at it.
-    Refused,
-    /// The tool accepts it and does something else than it seems to say.
-    Misread,
-    NameCollision,
-    UnusedValue,
-    AppendedOnEachStart,
 }

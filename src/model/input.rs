@@ -114,7 +114,44 @@ pub struct UnitPlace {
 #[derive(Debug, Clone, Serialize)]
 pub struct Skipped {
     pub path: String,
-    pub reason: String,
+    pub reason: SkipReason,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum SkipReason {
+    Excluded,
+    Ignored,
+    Masked,
+    /// With the cause. It may hold jobs that nobody meant to leave out.
+    Unread(String),
+}
+
+impl SkipReason {
+    /// Whether somebody meant the file not to count.
+    pub fn is_deliberate(&self) -> bool {
+        !matches!(self, SkipReason::Unread(_))
+    }
+
+    pub fn as_str(&self) -> &str {
+        match self {
+            SkipReason::Excluded => "it is excluded",
+            SkipReason::Ignored => "`.gitignore` covers it",
+            SkipReason::Masked => "the timer is masked",
+            SkipReason::Unread(cause) => cause,
+        }
+    }
+}
+
+impl std::fmt::Display for SkipReason {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.as_str())
+    }
+}
+
+impl Serialize for SkipReason {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
 }
 
 impl std::fmt::Display for Skipped {

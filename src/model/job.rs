@@ -15,40 +15,49 @@ pub enum Fate {
     Inactive(Cow<'static, str>),
     /// The scheduler drops it or its file, or it cannot start.
     Rejected(Cow<'static, str>),
-    /// It is not deployed with these values.
+    /// The deploy tool removes it, or never writes it.
     Absent(Cow<'static, str>),
+    /// Other values would deploy it, so it is still judged.
+    SwitchedOff,
 }
 
 impl Fate {
-    /// Other values would deploy it, so it is still judged.
-    pub const SWITCHED_OFF: Fate =
-        Fate::Absent(Cow::Borrowed("the values in the project switch it off"));
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Fate::Absent(_) | Fate::SwitchedOff)
+    }
 
     pub fn name(&self) -> &'static str {
         match self {
             Fate::Active => "active",
             Fate::Inactive(_) => "inactive",
             Fate::Rejected(_) => "rejected",
-            Fate::Absent(_) => "absent",
+            Fate::Absent(_) | Fate::SwitchedOff => "absent",
         }
     }
 
     pub fn reason(&self) -> Option<&str> {
         match self {
             Fate::Active => None,
+            Fate::SwitchedOff => Some("the values in the project switch it off"),
             Fate::Inactive(reason) | Fate::Rejected(reason) | Fate::Absent(reason) => Some(reason),
         }
     }
 
     /// The first obstacle on the way from the files to a run is the one that counts.
     pub fn meet(&mut self, other: Fate) {
-        let stage = |fate: &Fate| {
-            ["absent", "rejected", "inactive", "active"]
-                .iter()
-                .position(|name| *name == fate.name())
-        };
-        if stage(&other) < stage(self) {
+        if other.stage() < self.stage() {
             *self = other;
+        }
+    }
+
+    /// What a tool is told to remove stays removed, whatever the values.
+    fn stage(&self) -> u8 {
+        match self {
+            Fate::Absent(_) => 0,
+            Fate::SwitchedOff => 1,
+            Fate::Rejected(_) => 2,
+            Fate::Inactive(_) => 3,
+            Fate::Active => 4,
         }
     }
 }
@@ -68,11 +77,11 @@ pub enum Condition {
 
 impl From<crate::text::Branch> for Condition {
     fn from(branch: crate::text::Branch) -> Condition {
-        [
-            Condition::None,
-            Condition::Deployment,
-            Condition::Alternative,
-        ][branch as usize]
+        match branch {
+            crate::text::Branch::Always => Condition::None,
+            crate::text::Branch::First => Condition::Deployment,
+            crate::text::Branch::Other => Condition::Alternative,
+        }
     }
 }
 
@@ -263,7 +272,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn is_switched_off(&self) -> bool {
-        matches!(self.fate, Fate::Inactive(_) | Fate::Absent(_))
+        matches!(self.fate, Fate::Inactive(_)) || self.fate.is_absent()
     }
 
     pub fn reject(&mut self, reason: impl Into<Cow<'static, str>>) {

@@ -4,6 +4,7 @@ pub mod deploy;
 pub mod discover;
 pub mod host;
 pub mod log;
+pub mod mentions;
 pub mod native;
 mod project;
 mod remembered;

@@ -7,7 +7,8 @@ use super::host::Machine;
 use super::remembered::Remembered;
 use crate::model::secrets::Secrets;
 use crate::model::{
-    Context, Deployment, FileId, FileKind, Host, Input, Inputs, Problem, Settings, Skipped, Source,
+    Context, Deployment, FileId, FileKind, Host, Input, Inputs, Problem, Settings, SkipReason,
+    Skipped, Source,
 };
 use crate::text::{Entry, FileTree, Listing, Store, path};
 use foldhash::HashSet;
@@ -150,7 +151,7 @@ impl Project {
         let passed_over = left().filter_map(|file| match survey.verdict(file) {
             Verdict::Skip(reason) if tree.is_selected(file) => Some(Skipped {
                 path: tree.shown(file),
-                reason: reason.clone(),
+                reason: SkipReason::Unread(reason.clone()),
             }),
             _ => None,
         });
@@ -161,14 +162,14 @@ impl Project {
             .filter(|(path, _)| tree.selects(false, path));
         let unlisted = unlisted.map(|(path, cause)| Skipped {
             path: tree.show(false, path),
-            reason: format!("the directory cannot be read: {cause}"),
+            reason: SkipReason::Unread(format!("the directory cannot be read: {cause}")),
         });
         let asked = outputs().flat_map(|output| output.asked.iter().copied());
         let unread = asked
             .filter(|file| tree.problem(*file).is_some() && tree.is_selected(*file))
             .filter_map(|file| {
                 Some(Skipped {
-                    reason: tree.problem(file)?.into(),
+                    reason: SkipReason::Unread(tree.problem(file)?.into()),
                     path: tree.shown(file),
                 })
             });
@@ -211,6 +212,6 @@ fn outward_links(tree: &FileTree) -> impl Iterator<Item = Skipped> {
         .filter(move |link| may_matter(link) && is_selected(link));
     links.map(|link| Skipped {
         path: tree.show(false, link),
-        reason: "it is a link that leads out of the project".into(),
+        reason: SkipReason::Unread("it is a link that leads out of the project".into()),
     })
 }

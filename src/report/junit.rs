@@ -53,7 +53,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, fail_on: Option<Severity>) 
         case(
             &file.path,
             "not checked",
-            &format!(r#"<skipped message="{}"/>"#, escaped(&file.reason)),
+            &format!(r#"<skipped message="{}"/>"#, escaped(file.reason.as_str())),
         )
     }));
     let counts = format!(

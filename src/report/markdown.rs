@@ -97,7 +97,7 @@ pub fn write(
             out,
             "- Skipped {}: {}.",
             code(&skipped.path),
-            sentence(&skipped.reason)
+            sentence(skipped.reason.as_str())
         )
     })?;
     if !shared.is_empty() {

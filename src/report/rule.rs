@@ -1,7 +1,7 @@
 //! The rules' documentation, for a terminal and as the reference under `docs/`.
 
 use super::terminal::{self, BOLD, heading};
-use crate::check::rules::{Documentation, Rule};
+use crate::check::{Documentation, Rule};
 use std::io::{self, Write};
 
 fn level(page: &Documentation) -> &'static str {

@@ -1,7 +1,8 @@
 //! Properties of source maps, and of evaluating projects that have been damaged at random.
 
 use super::{NOW, seeded};
-use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::model::Settings;
 use crate::read::Project;
 use crate::text::{Origin, Quoting, Span, Traced};

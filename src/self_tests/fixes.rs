@@ -2,7 +2,8 @@
 
 use super::schedules::expression;
 use super::{NOW, seeded};
-use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::check::edit::fixes::{self, Wanted};
 use crate::model::{Settings, Severity};
 use crate::read::Project;

@@ -2,7 +2,8 @@
 
 use super::answers::diagnostic;
 use super::positions::{range, uri_of};
-use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::check::edit::fixes::Verified;
 use crate::check::edit::{self, ignore};
 use crate::model::{Edit, FileId, Finding, Settings, Span};

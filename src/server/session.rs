@@ -3,7 +3,8 @@
 use super::actions::{self, Asked};
 use super::answers::{self, Insight, Open};
 use super::positions::path_of;
-use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::model::{FileId, Input, Inputs, Settings};
 use crate::read::Project;
 use crate::text::error::Result;

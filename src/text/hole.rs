@@ -120,6 +120,34 @@ impl Hole {
 }
 
 impl Traced {
+    /// For a test of the text's shape, to which a hole is one harmless word.
+    pub fn with_holes_as(&self, word: &str) -> Cow<'_, str> {
+        if !self.has_hole() {
+            return self.as_str().into();
+        }
+        let piece = |(range, origin)| {
+            if matches!(origin, Origin::Hole(_)) {
+                word
+            } else {
+                &self.as_str()[range]
+            }
+        };
+        self.map()
+            .origins(0..self.len())
+            .map(piece)
+            .collect::<String>()
+            .into()
+    }
+
+    /// What follows the last hole.
+    pub fn known_end(&self) -> &str {
+        let holes = self
+            .map()
+            .origins(0..self.len())
+            .filter(|(_, origin)| matches!(origin, Origin::Hole(_)));
+        &self.as_str()[holes.last().map_or(0, |(range, _)| range.end)..]
+    }
+
     /// For a change that may affect the alternatives of its holes, which then no longer hold.
     pub fn forgetting_alternatives(&self, is_affected: impl Fn(&str) -> bool) -> Cow<'_, Traced> {
         let is_stale = |hole: &Hole| {

@@ -166,6 +166,12 @@ impl<'a> Text<'a> {
         })
     }
 
+    /// What stands before its first hole, if it has one.
+    pub fn before_hole(self) -> Option<&'a str> {
+        let mut holes = self.holes?.holes_in(self.span.range());
+        holes.find_map(|hole| Some(&self.value[..self.value.find(&hole.label())?]))
+    }
+
     /// Whether a template engine or a substitution will put something else here.
     pub fn is_placeholder(self) -> bool {
         let is_name =

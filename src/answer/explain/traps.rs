@@ -1,9 +1,9 @@
 //! What the linter's schedule and time rules say about a bare expression.
 
 use super::Expression;
+use crate::check::Depth;
 use crate::check::Reporter;
-use crate::check::analysis::Depth;
-use crate::check::rules::{self, Rule};
+use crate::check::rules;
 use crate::model::{Job, Settings, Severity, When, scheduler};
 use crate::read::Project;
 use crate::read::native::{Body, Document, Reader};
@@ -56,7 +56,7 @@ pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
         triggers: vec![trigger],
         ..Job::new(input, row, scheduler, text.span)
     };
-    let mut out = Reporter::new(context, Depth::Full);
+    let mut out = Reporter::new(context, rules::ALL, Depth::Full);
     rules::check_document(
         &mut Document {
             input,
@@ -68,7 +68,7 @@ pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
         &mut out,
     );
     let findings = out.finish().0.into_iter().filter(|finding| {
-        Rule::named(finding.rule).is_some_and(|rule| matches!(rule.group, "schedule" | "time"))
+        rules::named(finding.rule).is_some_and(|rule| matches!(rule.group, "schedule" | "time"))
     });
     findings
         .map(|finding| Trap {

@@ -1,6 +1,8 @@
 //! A flatter timetable. Only start minutes move, each within its hour, and as few as will do.
 
-use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::spelling;
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::check::crowd::load::{Group, ROUNDING};
 use crate::check::crowd::{Load, Measure, Member};
 use crate::check::edit::{self, Draft, Effect, Proposal};
@@ -122,7 +124,7 @@ fn moved(context: Context, trigger: &Trigger, pattern: &Pattern) -> Option<Propo
         .filter(|old| old.pattern() != Some(pattern))?;
     let intended = respelled(trigger.text, &old.schedule, pattern)?;
     Some(Proposal {
-        edits: vec![edit::in_written_files(context.tree, &intended)?],
+        edits: vec![spelling::in_written_files(context.tree, &intended)?],
         intended: vec![intended],
         subjects: vec![trigger.text.span],
         resolves: None,
@@ -161,7 +163,7 @@ fn may_move(context: Context, job: &Job, trigger: &Trigger, pinned: &HashSet<Spa
         && schedule.quirks.is_empty()
         && shifts(pattern.minutes).count() > 1
         && respelled(trigger.text, schedule, pattern)
-            .and_then(|edit| edit::in_written_files(context.tree, &edit))
+            .and_then(|edit| spelling::in_written_files(context.tree, &edit))
             .is_some_and(|edit| !pinned.contains(&edit.span))
 }
 

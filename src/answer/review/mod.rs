@@ -8,7 +8,7 @@ mod verify;
 pub use changes::Change;
 
 use crate::check::edit::Draft;
-use crate::check::rules::Rule;
+use crate::check::rules;
 use crate::model::{Context, Finding, Job, Severity, Span};
 use crate::text::prose;
 use foldhash::HashMap;
@@ -60,7 +60,7 @@ impl Heading {
     }
 
     fn of_rule(id: &str) -> Heading {
-        let heading = Rule::named(id).map(|rule| rule.traits.heading);
+        let heading = rules::named(id).map(|rule| rule.traits.heading);
         Heading::ALL
             .into_iter()
             .find(|known| Some(known.titles().1) == heading)

@@ -1,7 +1,8 @@
 //! The fixes that rules propose: applying them until none is left, and telling which of them hold.
 
 use super::{Draft, Effect, Proposal};
-use crate::check::analysis::{Arenas, Depth, Keep, analyze};
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::model::{Edit, Finding, Fix, Settings};
 use crate::read::Project;
 use foldhash::{HashMap, HashSet};

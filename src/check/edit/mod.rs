@@ -7,13 +7,11 @@ pub mod fixes;
 pub mod ignore;
 mod ownership;
 mod plan;
-mod spelling;
 mod state;
 mod trial;
 mod write;
 
 pub use draft::{Draft, Patch};
-pub use spelling::in_written_files;
 pub use write::{protection, save};
 
 use crate::model::{Edit, Finding, Fix, Settings, Span};

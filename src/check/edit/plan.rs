@@ -3,7 +3,7 @@
 use super::ownership::Ownership;
 use super::state::{InputKey, State};
 use super::{Effect, Proposal};
-use crate::model::{Context, Edit, Fate, FileId, Span};
+use crate::model::{Context, Edit, FileId, Span};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 
@@ -177,8 +177,7 @@ impl Planner<'_> {
         // With values that switch it off, it is still the same job.
         let declarations = HashSet::from_iter(plan.jobs.iter().map(|job| jobs[*job].declaration));
         let is_twin = |job: &&usize| {
-            matches!(jobs[**job].fate, Fate::Absent(_))
-                && declarations.contains(&jobs[**job].declaration)
+            jobs[**job].fate.is_absent() && declarations.contains(&jobs[**job].declaration)
         };
         plan.jobs.extend(plan.reached.iter().filter(is_twin));
         plan.inputs

@@ -1,7 +1,8 @@
 //! What an edit is measured against: every job and finding of the project, selected or not.
 
-use crate::check::analysis::{Arenas, Depth, Keep, analyze, declaration_key};
-use crate::check::rules::Rule;
+use crate::check::Depth;
+use crate::check::analysis::{Arenas, Keep, analyze, declaration_key};
+use crate::check::rules;
 use crate::model::{Call, Context, Deployment, Fate, FileId, Input, Job, Settings, Severity, Span};
 use crate::read::Project;
 use foldhash::{HashMap, HashSet};
@@ -61,7 +62,7 @@ impl State {
         );
         let mut faults = HashMap::default();
         for finding in &analysis.findings {
-            let is_syntax = Rule::named(finding.rule).is_some_and(|rule| rule.traits.syntax);
+            let is_syntax = rules::named(finding.rule).is_some_and(|rule| rule.traits.syntax);
             if is_syntax || finding.severity == Severity::Error {
                 *faults.entry((finding.rule, finding.span.file)).or_default() += 1;
             }

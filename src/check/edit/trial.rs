@@ -274,7 +274,10 @@ impl Comparison<'_> {
 
 fn has_same_fate(old: &JobState, new: &JobState, effect: Option<Effect>) -> bool {
     let is_switched_on = effect == Some(Effect::NewBehaviour)
-        && !matches!(new.fate, Fate::Rejected(_) | Fate::Absent(_));
+        && !matches!(
+            new.fate,
+            Fate::Rejected(_) | Fate::Absent(_) | Fate::SwitchedOff
+        );
     // Putting `suspend` where it is read switches a job off, as its author meant.
     is_switched_on || old.fate.name() == new.fate.name()
 }

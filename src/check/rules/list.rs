@@ -1,13 +1,14 @@
 //! Every rule, by group, with the hooks that it implements.
 
-use super::{Hooks, Rule};
+use super::Hooks;
+use crate::check::Rule;
 
 #[allow(
     non_upper_case_globals,
     reason = "each is named after its rule's module"
 )]
 mod traits {
-    use crate::check::rules::Traits;
+    use crate::check::Traits;
     include!(concat!(env!("OUT_DIR"), "/rule_traits.rs"));
 }
 
@@ -17,11 +18,14 @@ macro_rules! rules {
             id: $id,
             group: stringify!($group),
             traits: traits::$module,
-            hooks: Hooks { $($hook: Some(super::$group::$module::$hook),)+ ..Hooks::NONE },
             toml: include_str!(concat!("../../../rules/", $id, ".toml")),
         },)+)+];
 
-        };
+        /// In the order of `ALL`.
+        pub(super) static HOOKS: &[Hooks] = &[$($(
+            Hooks { $($hook: Some(super::$group::$module::$hook),)+ ..Hooks::NONE },
+        )+)+];
+    };
 }
 
 rules! {

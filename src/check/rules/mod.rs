@@ -18,14 +18,13 @@ mod workflow;
 
 pub use list::ALL;
 
-use super::Reporter;
 use super::crowd::Member;
-use crate::model::{Deployment, Fate, Job, Problem, Severity, Span};
+use super::{Reporter, Rule};
+use crate::model::{Deployment, Fate, Job, Problem, Span};
 use crate::read::native::custom_resource::Resource;
 use crate::read::native::{
     Body, Document, crontab::Crontab, manifest::Manifest, timer::Timer, workflow::Workflow,
 };
-use serde::{Deserialize, Serialize};
 
 /// What nearly every rule needs.
 mod prelude {
@@ -44,33 +43,6 @@ mod prelude {
     };
     pub use crate::schedule::{Unit, words};
     pub(crate) use crate::text::prose::{self, excerpt};
-}
-
-pub struct Rule {
-    pub id: &'static str,
-    pub group: &'static str,
-    pub traits: Traits,
-    hooks: Hooks,
-    toml: &'static str,
-}
-
-/// The switches in `rules/ID.toml`, which the build turns into constants.
-#[derive(Debug, Clone, Copy)]
-pub struct Traits {
-    /// It is advice that fits most jobs. It points at the declaration, and spares jobs that do not run.
-    pub routine: bool,
-    /// The strict profile makes its notes warnings.
-    pub raised: bool,
-    /// Whether it speaks depends on flags, the host or other files, so a comment that ignores it is never unused.
-    pub situational: bool,
-    /// It can find that a job cannot start, so it runs for every command and cannot be kept from deciding that.
-    pub decides_fate: bool,
-    /// What it says is true whoever reads the schedule.
-    pub any_dialect: bool,
-    /// A fix that makes it speak has broken the file.
-    pub syntax: bool,
-    /// The check of the review that it belongs to.
-    pub heading: &'static str,
 }
 
 /// What a rule looks at. A rule's file has one function of the same name for each.
@@ -109,53 +81,25 @@ impl Hooks {
     };
 }
 
-/// The content of `rules/ID.toml`.
-#[derive(Debug, Deserialize, Serialize)]
-pub struct Documentation {
-    /// The highest severity that it reports in the default profile.
-    pub severity: Severity,
-    #[serde(default)]
-    pub strict: bool,
-    pub summary: String,
-    pub why: String,
-    pub fix: Option<String>,
-    /// The examples' file name.
-    pub file: String,
-    /// The accepted example's file name, where renaming is the repair.
-    pub renamed: Option<String>,
-    pub bad: String,
-    pub good: String,
-    /// Other files that both examples need.
-    #[serde(default)]
-    pub beside: std::collections::BTreeMap<String, String>,
-}
-
-impl Rule {
-    pub fn named(id: &str) -> Option<&'static Rule> {
-        ALL.iter().find(|rule| rule.id == id)
-    }
-
-    pub fn documentation(&self) -> Documentation {
-        toml::from_str(self.toml).expect("a test parses every embedded rule file")
-    }
+pub fn named(id: &str) -> Option<&'static Rule> {
+    ALL.iter().find(|rule| rule.id == id)
 }
 
 /// The rules that an id or a group stands for.
 pub fn matching(name: &str) -> Result<Vec<&'static Rule>, String> {
-    let found: Vec<_> = ALL
-        .iter()
-        .filter(|rule| rule.id == name || rule.group == name)
-        .collect();
-    match crate::text::prose::nearest(
-        name,
+    let found = Vec::from_iter(
         ALL.iter()
-            .flat_map(|rule| [rule.id, rule.group])
-            .filter(|_| found.is_empty()),
-    ) {
-        _ if !found.is_empty() => Ok(found),
-        Some(nearest) => Err(format!("unknown rule `{name}`; did you mean `{nearest}`?")),
-        None => Err(format!("unknown rule `{name}`; `cronlint rule` lists them")),
+            .filter(|rule| rule.id == name || rule.group == name),
+    );
+    if !found.is_empty() {
+        return Ok(found);
     }
+    Err(
+        match crate::text::prose::nearest(name, ALL.iter().flat_map(|rule| [rule.id, rule.group])) {
+            Some(nearest) => format!("unknown rule `{name}`; did you mean `{nearest}`?"),
+            None => format!("unknown rule `{name}`; `cronlint rule` lists them"),
+        },
+    )
 }
 
 /// Applies each rule that has the hook.
@@ -164,8 +108,8 @@ fn each_rule<H>(
     hook: impl Fn(&Hooks) -> Option<H>,
     mut apply: impl FnMut(H, &mut Reporter),
 ) {
-    for (index, rule) in ALL.iter().enumerate() {
-        let Some(hook) = hook(&rule.hooks) else {
+    for (index, hooks) in list::HOOKS.iter().enumerate() {
+        let Some(hook) = hook(hooks) else {
             continue;
         };
         if out.start_rule(index) {
@@ -186,9 +130,7 @@ pub fn check_document<'a>(
         .input
         .deployment
         .as_ref()
-        .is_some_and(|deployment| {
-            matches!(deployment.fate, Fate::Absent(_)) && deployment.fate != Fate::SWITCHED_OFF
-        });
+        .is_some_and(|deployment| matches!(deployment.fate, Fate::Absent(_)));
     out.enter(
         document.input,
         document.jobs_in_file(),

@@ -39,18 +39,13 @@ impl Declared {
         }
     }
 
-    pub fn meeting(mut self, fate: Fate) -> Declared {
-        // What a tool is told to remove stays removed, whatever the values.
-        if self.fate == Fate::SWITCHED_OFF && matches!(fate, Fate::Absent(_)) {
-            self.fate = fate
-        } else {
-            self.fate.meet(fate)
-        }
+    pub fn with_fate(mut self, fate: Fate) -> Declared {
+        self.fate.meet(fate);
         self
     }
 
     pub fn absent(self, reason: &'static str) -> Declared {
-        self.meeting(Fate::Absent(reason.into()))
+        self.with_fate(Fate::Absent(reason.into()))
     }
 
     pub fn under(self, condition: Condition) -> Declared {
@@ -72,7 +67,7 @@ impl Declared {
     /// Like `provided`, for a condition that other values may change.
     pub fn with_these_values(self, holds: Option<bool>) -> Declared {
         if holds == Some(false) {
-            self.meeting(Fate::SWITCHED_OFF)
+            self.with_fate(Fate::SwitchedOff)
         } else {
             self.provided(holds, "")
         }
@@ -83,7 +78,7 @@ impl Declared {
             Reach::Sure => self,
             Reach::Maybe => self.under(Condition::Deployment),
             Reach::Instead => self.under(Condition::Alternative),
-            Reach::Skipped => self.meeting(Fate::SWITCHED_OFF),
+            Reach::Skipped => self.with_fate(Fate::SwitchedOff),
         }
     }
 
@@ -261,7 +256,7 @@ impl<'s> Drafts<'s> {
     pub fn switch_off_since(&mut self, count: usize) {
         self.drafts[count..]
             .iter_mut()
-            .for_each(|draft| draft.declared.fate.meet(Fate::SWITCHED_OFF));
+            .for_each(|draft| draft.declared.fate.meet(Fate::SwitchedOff));
     }
 
     /// Marks as secret the values in the files that were added since there were `count` drafts.
@@ -287,61 +282,39 @@ impl<'s> Drafts<'s> {
             .for_each(|draft| draft.source = Some(source));
     }
 
-    pub fn problem(&mut self, kind: ProblemKind, severity: Severity, span: Span, detail: Detail) {
-        self.problems.push(Problem {
-            kind,
-            severity,
-            span,
-            detail,
-        });
+    pub fn problem(&mut self, span: Span, kind: ProblemKind) {
+        self.problems.push(Problem { span, kind });
     }
 
-    pub fn unreadable(&mut self, span: Span, why: impl std::fmt::Display) {
-        let detail = say(format!("the jobs here were not checked in full: {why}"))
-            .help("repair the file, or leave it out with `--exclude`");
+    pub fn unreadable(&mut self, span: Span, cause: Unreadable) {
         self.target.is_complete = false;
-        self.problem(ProblemKind::Unreadable, Severity::Error, span, detail);
+        self.problem(span, ProblemKind::Unreadable(cause));
     }
 
     pub fn unparsed(&mut self, file: FileId, error: &SyntaxError) {
-        self.unreadable(
-            error.span.unwrap_or(Span::new(file, 0..0)),
-            format_args!("it does not parse: {}", error.message),
-        );
+        let span = error.span.unwrap_or(Span::new(file, 0..0));
+        self.unreadable(span, Unreadable::Syntax(error.message.clone()));
     }
 
     /// Reports that the tool stops at a declaration, which is then rejected.
-    pub fn refuse(
-        &mut self,
-        declared: Declared,
-        span: Option<Span>,
-        message: String,
-        help: impl Into<String>,
-    ) -> Declared {
-        let detail = say(&message)
-            .help(help)
-            .related(declared.span(), "declared here");
+    pub fn refuse(&mut self, declared: Declared, span: Option<Span>, refusal: Refusal) -> Declared {
+        let fate = Fate::Rejected(refusal.to_string().into());
         self.problem(
-            ProblemKind::Refused,
-            Severity::Error,
             span.unwrap_or(declared.span()),
-            detail,
+            ProblemKind::Refused(refusal, Some(declared.span())),
         );
-        declared.meeting(Fate::Rejected(message.into()))
+        declared.with_fate(fate)
     }
 
     pub fn report_spent(&mut self, budget: &Budget, span: Span) {
-        if let Some(what) = budget.spent() {
-            self.unreadable(span, format_args!("evaluating this {what}"));
+        if let Some(limit) = budget.spent() {
+            self.unreadable(span, Unreadable::OverBudget(limit));
         }
     }
 
     pub fn add(&mut self, declared: &Declared, kind: FileKind, path: &str, text: Traced) {
         if self.drafts.len() + 1 == MOST_DRAFTS {
-            self.unreadable(
-                declared.span(),
-                "one target may deploy 50,000 files and entries",
-            );
+            self.unreadable(declared.span(), Unreadable::TooManyFiles(MOST_DRAFTS));
         }
         if self.drafts.len() < MOST_DRAFTS {
             let text = if matches!(kind, FileKind::Schedule(_)) {
@@ -522,7 +495,7 @@ impl<'s> Drafts<'s> {
                 .for_each(|draft| (draft.stat, draft.source) = (Some(stat), spec.source));
             self.consumed.extend(spec.source);
         }
-        if !matches!(declared.fate, Fate::Absent(_)) && !spec.is_fragment {
+        if !declared.fate.is_absent() && !spec.is_fragment {
             let FileSpec {
                 source,
                 is_template,
@@ -536,6 +509,7 @@ impl<'s> Drafts<'s> {
                 mode,
                 owner,
                 declared: declared.span(),
+                has_open_name: spec.path.has_hole() && !spec.path.known_end().contains('/'),
             };
             self.target
                 .files
@@ -630,13 +604,7 @@ pub fn as_alternative(declared: &Declared, index: usize, all: usize) -> Declared
 
 /// With a harmless word for each hole, since a daemon judges the real name.
 fn plain_path(path: &Traced) -> String {
-    let holes = path.map().holes_in(0..path.len());
-    path::join(
-        "",
-        &holes.fold(path.as_str().to_owned(), |plain, hole| {
-            plain.replace(&hole.label(), "unknown")
-        }),
-    )
+    path::join("", &path.with_holes_as("unknown"))
 }
 
 /// Only whether it is root matters.

@@ -20,7 +20,8 @@ pub use drafts::{CronEntry, Declared, Drafts, FileSpec, Output};
 use drafts::as_alternative;
 use host_files::{is_job_text, makes_job_file, speaks_of_jobs, unit_text};
 
-use super::discover::{Mentions, Survey};
+use super::discover::Survey;
+use super::mentions::Mentions;
 use crate::lang::template;
 use crate::lang::value::{self, Flavor, Value};
 use crate::model::{FileId, FileKind, Form, Input, Settings, Span};

@@ -72,7 +72,8 @@ impl Drafts<'_> {
             schedule: schedule.clone(),
             zone,
             command: Value::Null,
-            fate: if is_off { Fate::SWITCHED_OFF } else { fate },
+            name: Value::Null,
+            fate: if is_off { Fate::SwitchedOff } else { fate },
             refusal: None,
             label: String::new(),
         };

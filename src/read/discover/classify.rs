@@ -1,6 +1,7 @@
 //! What a file is, first by its place and name and then by its content.
 
-use super::{Mentions, content};
+use super::{content};
+use crate::read::mentions::Mentions;
 use crate::lang::template::without_suffix;
 use crate::model::{FileKind, Place, UnitPlace};
 use crate::text::path;
@@ -21,14 +22,6 @@ pub enum Verdict {
     Pass,
     /// The user named it, and it cannot be read.
     Fail(String),
-}
-
-pub const EXCLUDED: &str = "it is excluded";
-pub const IGNORED: &str = "`.gitignore` covers it";
-
-/// Whether a file was skipped because somebody meant it not to count.
-pub fn is_deliberate(reason: &str) -> bool {
-    [EXCLUDED, IGNORED].contains(&reason) || reason.ends_with("is masked")
 }
 
 pub const SCRIPT_DIRECTORIES: [&str; 5] = [
@@ -337,7 +330,7 @@ pub fn by_content(
             .filter(is_judged)
             .any(|line| line.contains(&0));
     let refuse_binary = || {
-        let what = if content::is_utf16(bytes) {
+        let what = if crate::read::mentions::is_utf16(bytes) {
             "it is saved as UTF-16, which its scheduler cannot read"
         } else {
             "it holds NUL bytes, so it is no text that a scheduler reads as written"
@@ -367,7 +360,9 @@ pub fn by_content(
         }
         Guess::Is(FileKind::Yaml) => Verdict::Pass,
         Guess::Is(FileKind::Unit(place))
-            if is_binary && !place.unit.ends_with(".timer") && !content::is_utf16(bytes) =>
+            if is_binary
+                && !place.unit.ends_with(".timer")
+                && !crate::read::mentions::is_utf16(bytes) =>
         {
             Verdict::Pass
         }

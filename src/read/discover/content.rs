@@ -4,6 +4,7 @@ use crate::lang::template::{self, without_suffix};
 use crate::model::{Source, Span};
 use crate::read::native::cron_line::{self, Columns, Shape, looks_like_field};
 use crate::read::native::table_kind::is_known_account;
+use crate::read::mentions::is_utf16;
 use crate::text::{Quoting, Traced};
 use memchr::memmem;
 
@@ -17,10 +18,6 @@ pub enum Looks {
 
 /// The share of a file that decides what it is.
 const SNIFFED: usize = 32 << 10;
-
-pub fn is_utf16(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff")
-}
 
 pub fn is_named_as_crontab(path: &str) -> bool {
     let name = without_suffix(path.rsplit('/').next().unwrap_or(path)).to_ascii_lowercase();
@@ -73,7 +70,7 @@ pub fn is_job_line(columns: &Columns) -> bool {
             || columns.rest.has_hole())
 }
 
-pub fn may_hold_jobs(path: &str, head: &[u8], mentions: super::Mentions) -> bool {
+pub fn may_hold_jobs(path: &str, head: &[u8], mentions: crate::read::mentions::Mentions) -> bool {
     let starts_like_a_job = |at: usize| {
         head.get(at..)
             .and_then(|rest| rest.trim_ascii_start().first())

@@ -7,4 +7,4 @@ mod survey;
 
 pub use classify::Verdict;
 pub use content::is_job_line;
-pub use survey::{Mentions, Survey};
+pub use survey::Survey;

@@ -1,7 +1,7 @@
 //! From the paths on a command line to the files of their projects. A path selects; it does not isolate.
 
 use super::classify;
-use crate::model::Skipped;
+use crate::model::{SkipReason, Skipped};
 use crate::read::host::{Machine, places};
 use crate::text::boundary::{Boundary, repository_of};
 use crate::text::error::{Error, Result};
@@ -111,7 +111,7 @@ impl Search<'_> {
             let is_excluded = self.filter.excludes(&named.place, named.is_dir);
             scope.skipped.extend(is_excluded.then(|| Skipped {
                 path: named.given.clone(),
-                reason: classify::EXCLUDED.into(),
+                reason: SkipReason::Excluded,
             }));
             !is_excluded
         });
@@ -180,7 +180,7 @@ impl Search<'_> {
             match repository {
                 _ if is_ignored && !named.is_dir => scope.skipped.push(Skipped {
                     path: named.given.clone(),
-                    reason: classify::IGNORED.into(),
+                    reason: SkipReason::Ignored,
                 }),
                 Some(top) if is_ignored || (named.is_dir && named.place.is_symlink()) => {
                     walk::directory(

@@ -3,76 +3,12 @@
 use super::classify::{self, Guess, Verdict};
 use super::content;
 use crate::model::{FileId, FileKind, Host, Input, Settings};
+use crate::read::mentions::Mentions;
 use crate::text::{FileTree, parallel, path};
-use memchr::memmem::Finder;
 use std::cell::Cell;
-use std::sync::LazyLock;
 
 /// Files are handed to a thread this many at a time.
 const CHUNK: usize = 128;
-
-/// The words that a file holds. Deploy tools start from these, rather than evaluate a whole repository.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Mentions {
-    pub cron: bool,
-    pub schedule: bool,
-    pub timer: bool,
-    /// Something like the fields of a crontab line.
-    pub fields: bool,
-    /// A key that only a playbook, and one that only an inclusion of a role, would have.
-    pub hosts: bool,
-    pub role: bool,
-    /// The kind of an object that installs a chart.
-    pub release: bool,
-}
-
-impl Mentions {
-    pub fn in_bytes(bytes: &[u8]) -> Mentions {
-        const WORDS: [&str; 16] = [
-            "cron",
-            "Cron",
-            "CRON",
-            "chedule",
-            "jobTemplate",
-            "recurrence",
-            "rate(",
-            "timer",
-            "Timer",
-            " * ",
-            "@daily",
-            "@hourly",
-            "hosts:",
-            "_role:",
-            "kind: HelmRelease",
-            "kind: Application",
-        ];
-        static FINDERS: LazyLock<[Finder; 16]> = LazyLock::new(|| WORDS.map(Finder::new));
-        let has = |words: std::ops::Range<usize>| {
-            FINDERS[words]
-                .iter()
-                .any(|finder| finder.find(bytes).is_some())
-        };
-        Mentions {
-            cron: has(0..3) || content::is_utf16(bytes),
-            schedule: has(3..7),
-            timer: has(7..9),
-            fields: has(9..12),
-            hosts: has(12..13) && starts_as_list(bytes),
-            role: has(13..14),
-            release: has(14..16),
-        }
-    }
-
-    /// It may declare a job of a host.
-    pub fn host_job(self) -> bool {
-        self.cron || self.timer
-    }
-
-    /// It may declare a job of a cluster or a cloud.
-    pub fn service_job(self) -> bool {
-        self.cron || self.schedule
-    }
-}
 
 pub struct Survey {
     clues: Vec<(Verdict, Mentions)>,
@@ -244,11 +180,4 @@ fn is_second_name(tree: &FileTree, file: FileId) -> bool {
         .filter(|target| path::name(target) == path::name(&entry.path) && !is_scheduler_place);
     twin.and_then(|target| tree.find(target))
         .is_some_and(|twin| twin != file && tree.listed().contains(&twin))
-}
-
-fn starts_as_list(bytes: &[u8]) -> bool {
-    let mut lines = bytes.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
-    lines
-        .find(|line| !line.is_empty() && !line.starts_with(b"#") && !line.starts_with(b"---"))
-        .is_some_and(|line| line.starts_with(b"-"))
 }

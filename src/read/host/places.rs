@@ -1,7 +1,7 @@
 //! The places of a host in which its schedulers look for jobs.
 
 use super::Machine;
-use crate::model::{Host, Skipped};
+use crate::model::{Host, SkipReason, Skipped};
 use crate::read::discover::classify::SCRIPT_DIRECTORIES;
 use crate::read::discover::scope::{Scope, Search, key};
 use crate::text::error::{Error, Result};
@@ -131,7 +131,10 @@ fn skip(machine: &Machine, place: &Path, reason: String, scope: &mut Scope) {
             .join(place.strip_prefix("/").unwrap_or(place))
             .to_string_lossy()
             .into();
-        scope.skipped.push(Skipped { path, reason });
+        scope.skipped.push(Skipped {
+            path,
+            reason: SkipReason::Unread(reason),
+        });
     }
 }
 

@@ -1,12 +1,13 @@
 //! Kubernetes resources other than CronJobs that hold schedules.
 
+use super::declarations::Found;
 use super::reader::Opened;
 use super::service_schedule::{self, Parts};
 use super::{Body, Document, Reader, declarations};
 use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
 use crate::lang::yaml::Node;
-use crate::model::{Declaration, Span, Text, scheduler};
+use crate::model::{Declaration, Fate, Job, Span, Text, scheduler};
 use crate::schedule::Dialect;
 use crate::text::{Quoting, Traced};
 
@@ -31,114 +32,135 @@ pub fn read<'a>(
     root: Node<'a>,
     extent: Span,
 ) -> Option<Document<'a>> {
-    let (kind, api) = (
-        root.str_at("kind").unwrap_or_default(),
-        root.str_at("apiVersion").unwrap_or_default(),
-    );
-    let group = api.split_once('/').map_or("", |(group, _)| group);
-    if CARRIERS.contains(&kind) || (kind.is_empty() && root.get("periodics").is_none()) {
+    let kind = root.str_at("kind").unwrap_or_default();
+    if CARRIERS.contains(&kind) {
         return None;
     }
-    let describes = |row: &&Declaration| {
-        row.kind.as_deref() == Some(kind) && row.group.as_deref().is_none_or(|own| own == group)
+    let group = root
+        .str_at("apiVersion")
+        .and_then(|api| api.split_once('/'))
+        .map_or("", |(group, _)| group);
+    let describes = |row: &&Declaration| match &row.key {
+        Some(key) => kind.is_empty() && root.get(key).is_some(),
+        None => {
+            row.kind.as_deref() == Some(kind) && row.group.as_deref().is_none_or(|own| own == group)
+        }
     };
     let rows = Vec::from_iter(declarations::all(reader.context.settings).filter(describes));
-    if rows.is_empty() && !group.contains('.') {
+    // Only the groups of custom resources have a dot.
+    if rows.is_empty() && (kind.is_empty() || !group.contains('.')) {
         return None;
     }
     // Its origins lead to the text that is being read, rather than past it to the written files.
     let text = Traced::written(&opened.text.value[extent.range()], extent, Quoting::None);
     let resource = value::parse(&text, Flavor::Go);
-    let text_of = |value: &Value| {
-        let written = opened.text.range(value.span()?.range());
-        let own = value.scalar()?.as_str();
-        Some(if written.value == own {
-            written
-        } else {
-            written.decoded_as(reader.keep(own))
-        })
+    let name = root.str_at("metadata.name").unwrap_or(kind);
+    let lowering = Lowering {
+        reader,
+        opened,
+        root,
+        extent,
+        name,
     };
-    let (name, mut jobs) = (root.str_at("metadata.name").unwrap_or(kind), Vec::new());
-    let mut add = |parts: Parts<'a>, label: &str, fate| {
-        let mut job = service_schedule::lower(reader, opened, parts);
-        (job.extent, job.name) = (
-            extent,
-            if label.is_empty() {
-                name
-            } else {
-                reader.keep(format!("{name} {label}").trim())
-            },
-        );
-        job.fate.meet(fate);
-        jobs.push(job);
+    let jobs = match rows.is_empty() {
+        true => lowering.guessed_jobs(&resource),
+        false => rows
+            .iter()
+            .flat_map(|row| lowering.declared_jobs(row, &resource))
+            .collect(),
     };
-    for row in &rows {
-        for found in declarations::find(row, &resource) {
-            let (Some(schedule), Ok(dialect)) =
-                (text_of(&found.schedule), Dialect::named(&row.dialect))
-            else {
-                continue;
-            };
-            let label = row
-                .schedule
-                .rsplit('.')
-                .next()
-                .filter(|last| matches!(*last, "start" | "end"))
-                .unwrap_or(&found.label);
-            let (zone, command) = (text_of(&found.zone), text_of(&found.command));
-            // k8up draws the time of `@daily-random` itself.
-            let schedule = schedule
-                .value
-                .strip_suffix("-random")
-                .map_or(schedule, |plain| schedule.part(plain));
-            add(
-                Parts {
-                    scheduler: &scheduler::SERVICE,
-                    dialect,
-                    schedule,
-                    zone,
-                    command,
-                    refusal: found.refusal,
-                },
-                label,
-                found.fate,
-            );
-        }
-    }
-    for (owner, schedule, _) in if rows.is_empty() {
-        declarations::guess(&resource.get("spec"))
-    } else {
-        Vec::new()
-    } {
-        let ((zone, fate), schedule): (_, Option<Text>) =
-            (declarations::beside(&owner), text_of(&schedule));
-        let dialect = declarations::guessed_dialect(schedule?.value);
-        add(
-            Parts {
-                scheduler: &scheduler::UNKNOWN,
-                dialect,
-                schedule: schedule?,
-                zone: text_of(&zone),
-                command: None,
-                refusal: None,
-            },
-            "",
-            fate,
-        );
-    }
-    let is_list = kind.is_empty();
-    if let Some(periodics) = root.get("periodics").filter(|_| is_list) {
-        for job in &mut jobs {
-            let index = periodics
-                .items()
-                .partition_point(|item| item.span.start <= job.span.start);
-            let item = periodics.items()[index.saturating_sub(1)];
-            (job.extent, job.name) = (item.span, item.str_at("name").unwrap_or_default());
-        }
-    }
     (!jobs.is_empty()).then(|| Document {
         input: opened.input,
         jobs,
         body: Body::Resource(Resource { root }),
     })
+}
+
+struct Lowering<'r, 'a> {
+    reader: &'r Reader<'a>,
+    opened: &'r Opened<'a>,
+    root: Node<'a>,
+    extent: Span,
+    name: &'a str,
+}
+
+impl<'a> Lowering<'_, 'a> {
+    fn declared_jobs(&self, row: &Declaration, resource: &Value) -> Vec<Job<'a>> {
+        let found = declarations::find(row, resource).into_iter();
+        found
+            .filter_map(|found| self.declared_job(row, found))
+            .collect()
+    }
+
+    fn declared_job(&self, row: &Declaration, found: Found) -> Option<Job<'a>> {
+        let written = self.text_of(&found.schedule)?;
+        let without_suffix = row
+            .random_suffix
+            .as_ref()
+            .and_then(|suffix| written.value.strip_suffix(suffix));
+        let parts = Parts {
+            scheduler: &scheduler::SERVICE,
+            dialect: Dialect::named(&row.dialect).ok()?,
+            schedule: without_suffix.map_or(written, |plain| written.part(plain)),
+            zone: self.text_of(&found.zone),
+            command: self.text_of(&found.command),
+            refusal: found.refusal,
+        };
+        let mut job = self.job(parts, found.fate);
+        if row.name.is_some() {
+            job.name = self.text_of(&found.name).map_or("", |name| name.value);
+            job.extent = self.item_around(row, job.span).unwrap_or(self.extent);
+        } else if !found.label.is_empty() {
+            job.name = self
+                .reader
+                .keep(format!("{} {}", self.name, found.label).trim());
+        }
+        Some(job)
+    }
+
+    /// The item of the list that the path of a row's schedule leads through.
+    fn item_around(&self, row: &Declaration, schedule: Span) -> Option<Span> {
+        let (list, _) = row.schedule.rsplit_once('.')?;
+        let items = self.root.at(list)?.items();
+        let after = items.partition_point(|item| item.span.start <= schedule.start);
+        Some(items.get(after.checked_sub(1)?)?.span)
+    }
+
+    fn guessed_jobs(&self, resource: &Value) -> Vec<Job<'a>> {
+        let mut jobs = Vec::new();
+        for (owner, schedule, _) in declarations::guess(&resource.get("spec")) {
+            let Some(schedule) = self.text_of(&schedule) else {
+                continue;
+            };
+            let (zone, fate) = declarations::beside(&owner);
+            let parts = Parts {
+                scheduler: &scheduler::UNKNOWN,
+                dialect: declarations::guessed_dialect(schedule.value),
+                schedule,
+                zone: self.text_of(&zone),
+                command: None,
+                refusal: None,
+            };
+            jobs.push(self.job(parts, fate));
+        }
+        jobs
+    }
+
+    fn job(&self, parts: Parts<'a>, fate: Fate) -> Job<'a> {
+        let mut job = service_schedule::lower(self.reader, self.opened, parts);
+        job.extent = self.extent;
+        job.name = self.name;
+        job.fate.meet(fate);
+        job
+    }
+
+    fn text_of(&self, value: &Value) -> Option<Text<'a>> {
+        let written = self.opened.text.range(value.span()?.range());
+        let own = value.scalar()?.as_str();
+        Some(if written.value == own {
+            written
+        } else {
+            written.decoded_as(self.reader.keep(own))
+        })
+    }
 }

@@ -3,6 +3,7 @@
 use crate::lang::Value;
 use crate::model::{Declaration, Fate, Settings};
 use crate::schedule::{Dialect, dialect};
+use crate::text::Traced;
 use std::sync::LazyLock;
 
 /// A schedule that a resource holds, with what goes with it.
@@ -11,6 +12,7 @@ pub struct Found {
     pub schedule: Value,
     pub zone: Value,
     pub command: Value,
+    pub name: Value,
     pub fate: Fate,
     pub refusal: Option<String>,
     /// The keys on its way that a `*` stood for, or else its last key.
@@ -79,9 +81,10 @@ pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
                 schedule: schedule.clone(),
                 zone: declaration.zone.as_ref().map(at).unwrap_or_default(),
                 command: declaration.command.as_ref().map(at).unwrap_or_default(),
+                name: declaration.name.as_ref().map(at).unwrap_or_default(),
                 fate: fate(declaration, &at),
                 refusal: refused.map(|start| format!("this resource does not take `{start}`")),
-                label: label.clone(),
+                label: declaration.label.clone().unwrap_or_else(|| label.clone()),
             }
         })
         .collect()
@@ -128,7 +131,8 @@ fn fate(declaration: &Declaration, at: &dyn Fn(&String) -> Value) -> Fate {
 }
 
 /// Whether a text can hardly be anything but a schedule.
-pub fn is_cron_shaped(text: &str) -> bool {
+pub fn is_cron_shaped(text: &Traced) -> bool {
+    let text = text.with_holes_as("0");
     let text = text.trim();
     let text = text
         .strip_prefix("CRON_TZ=")
@@ -138,7 +142,7 @@ pub fn is_cron_shaped(text: &str) -> bool {
     let is_field = |word: &&str| {
         super::cron_line::looks_like_field(word)
             || (word.len() < 12 && word.starts_with(['H', 'L', '?']))
-            || word.contains(['#', '‹'])
+            || word.contains('#')
     };
     let fields = Vec::from_iter(text.split_whitespace().take(8));
     let is_macro = [
@@ -201,12 +205,10 @@ pub fn guess(root: &Value) -> Vec<(Value, Value, Vec<String>)> {
             ]
             .iter()
             .any(|end| lower.ends_with(end));
-            let shaped = child.as_list().iter().filter(|one| {
-                is_named
-                    && one
-                        .scalar()
-                        .is_some_and(|text| is_cron_shaped(text.as_str()))
-            });
+            let shaped = child
+                .as_list()
+                .iter()
+                .filter(|one| is_named && one.scalar().is_some_and(is_cron_shaped));
             found.extend(shaped.map(|one| (value.clone(), one.clone(), keys())));
             waiting.extend(
                 matches!(child, Value::Map(_) | Value::List(_)).then(|| (child.clone(), keys())),

@@ -3,6 +3,7 @@
 use super::reader::Opened;
 use super::yaml_file::{MOST_ITEMS, read_in_part};
 use super::{Body, Document, Reader, command, idioms};
+use crate::model::SkipReason;
 use crate::lang::yaml::{self, Node};
 use crate::model::*;
 use crate::schedule::daemon::Shell;
@@ -238,7 +239,9 @@ pub fn read<'a>(
         if manifest.pod_list("containers").len() > MOST_CONTAINERS {
             each(Document::without_jobs(
                 input,
-                Body::Skipped("only the first 1,000 containers of a Pod were read"),
+                Body::Skipped(SkipReason::Unread(
+                    "only the first 1,000 containers of a Pod were read".into(),
+                )),
             ));
         }
         let job = lower(

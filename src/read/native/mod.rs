@@ -27,7 +27,7 @@ mod yaml_file;
 
 pub use reader::Reader;
 
-use crate::model::{Context, Fate, FileKind, Input, Job, Span};
+use crate::model::{Context, Fate, FileKind, Input, Job, SkipReason, Span};
 use std::sync::Arc;
 
 /// The jobs of one file, or of one timer with its service.
@@ -50,7 +50,7 @@ pub enum Body<'a> {
     /// Jobs with nothing else to judge.
     Plain,
     Unreadable(Span, String),
-    Skipped(&'static str),
+    Skipped(SkipReason),
 }
 
 impl<'a> Document<'a> {

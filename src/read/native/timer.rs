@@ -2,6 +2,7 @@
 
 use super::units::{Index, Unit};
 use super::{Body, Document, Reader, command, idioms, unit_keys};
+use crate::model::SkipReason;
 use crate::lang::unit::{Entry, boolean};
 use crate::model::*;
 use crate::schedule::daemon::Shell;
@@ -108,9 +109,9 @@ pub fn read<'a>(
         };
         if unit.masked || (host.is_some() && fragment.is_none()) {
             let why = if unit.masked {
-                "the timer is masked"
+                SkipReason::Masked
             } else {
-                "a drop-in for a timer that does not exist"
+                SkipReason::Unread("a drop-in for a timer that does not exist".into())
             };
             each(Document::without_jobs(input, Body::Skipped(why)));
             continue;

@@ -1,9 +1,9 @@
 //! Sorts the documents of a YAML or JSON file by what they declare.
 
-use super::{Body, Document, Reader, custom_resource, manifest, workflow};
+use super::{Body, Document, Reader, custom_resource, declarations, manifest, workflow};
 use crate::lang::yaml;
-use crate::model::Input;
-use crate::read::discover::Mentions;
+use crate::model::{Input, Settings, SkipReason};
+use crate::read::mentions::Mentions;
 
 /// Aliases can make a small document into an endless tree, so each search through one is bounded.
 pub const MOST_ITEMS: usize = 100_000;
@@ -11,23 +11,31 @@ pub const MOST_ITEMS: usize = 100_000;
 pub fn read_in_part(input: &Input) -> Document<'_> {
     Document::without_jobs(
         input,
-        Body::Skipped("a document in it was read only as far as 100,000 items"),
+        Body::Skipped(SkipReason::Unread(
+            "a document in it was read only as far as 100,000 items".into(),
+        )),
     )
 }
 
 /// Schemas and dashboards are large and speak of schedules, so it pays not to parse them.
-fn may_declare_jobs(document: &str) -> bool {
+fn may_declare_jobs(document: &str, settings: &Settings) -> bool {
     let kind = document
         .lines()
-        .find_map(|line| line.strip_prefix("kind: "))
-        .map(str::trim_end);
-    !matches!(
-        kind,
+        .find_map(|line| line.strip_prefix("kind: "));
+    let is_only_data = matches!(
+        kind.map(str::trim_end),
         Some("CustomResourceDefinition" | "ConfigMap" | "Secret")
-    ) && ["kind", "apiVersion", "periodics", "on", "cron"]
+    );
+    if is_only_data || !Mentions::in_bytes(document.as_bytes()).service_job() {
+        return false;
+    }
+    // The table of declarations is read only for a document that has none of the usual keys.
+    ["kind", "apiVersion", "on", "cron"]
         .iter()
         .any(|key| may_have_key(document, key))
-        && Mentions::in_bytes(document.as_bytes()).service_job()
+        || declarations::all(settings)
+            .filter_map(|row| row.key.as_ref())
+            .any(|key| may_have_key(document, key))
 }
 
 fn may_have_key(document: &str, key: &str) -> bool {
@@ -42,7 +50,9 @@ fn may_have_key(document: &str, key: &str) -> bool {
 
 pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {
     let opened = reader.open(input);
-    for text in yaml::split(opened.text).filter(|text| may_declare_jobs(text.value)) {
+    for text in yaml::split(opened.text)
+        .filter(|text| may_declare_jobs(text.value, reader.context.settings))
+    {
         let document = yaml::document(text, reader.arena);
         if manifest::read(reader, &opened, &document, each) {
             continue;

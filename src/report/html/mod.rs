@@ -65,7 +65,7 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
             out,
             "<li>Skipped <code>{}</code>: {}.</li>",
             escaped(&skipped.path),
-            sentence(&skipped.reason)
+            sentence(skipped.reason.as_str())
         )
     })?;
     // With no `<` in the data, nothing in it can end its element.
@@ -154,7 +154,7 @@ fn tasks(
 
 fn advice(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let item = |(rule, notes): (&str, Vec<_>)| {
-        let summary = crate::check::rules::Rule::named(rule)
+        let summary = crate::check::rules::named(rule)
             .map(|rule| rule.documentation().summary)
             .unwrap_or_default();
         format!(

@@ -77,7 +77,7 @@ fn evidently_meant<'t>(
         }
         false => path::name(place) == name && path::parent(path::parent(place)) == directory,
     };
-    let may_be_any = neighbours().any(|(place, _)| path::name(place).contains('‹'));
+    let may_be_any = neighbours().any(|(_, installed)| installed.has_open_name);
     neighbours()
         .find(|(place, installed)| {
             installed.content.is_some()

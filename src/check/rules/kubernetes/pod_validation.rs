@@ -43,7 +43,7 @@ pub fn refusals(manifest: &Manifest, job: &Job, context: Context) -> Vec<Refusal
     let is_whole = manifest.is_whole(context, pod, false);
     // Whoever switches a job on also gives the values that its containers may depend on.
     if is_whole
-        && job.fate != Fate::SWITCHED_OFF
+        && job.fate != Fate::SwitchedOff
         && manifest.containers().is_empty()
         && !super::misplaced_field::is_misplaced(manifest, "containers")
         && pod

@@ -7,8 +7,25 @@ pub fn unreadable(span: Span, why: &str, out: &mut Reporter) {
     });
 }
 
+/// A file that was not read in full never counts as clean.
 pub fn problem(problem: &Problem, out: &mut Reporter) {
-    out.pass_on(problem, ProblemKind::Unreadable);
+    let ProblemKind::Unreadable(cause) = &problem.kind else {
+        return;
+    };
+    let why = match cause {
+        Unreadable::Syntax(message) => format!("it does not parse: {message}"),
+        Unreadable::OverBudget(limit) => format!("evaluating this {limit}"),
+        Unreadable::TooManyFiles(most) => format!(
+            "one target may deploy {} files and entries",
+            prose::number(*most)
+        ),
+        Unreadable::IncludesItself => "this kustomization includes itself".into(),
+    };
+    unreadable(
+        problem.span,
+        &format!("the jobs here were not checked in full: {why}"),
+        out,
+    );
 }
 
 pub fn any_job(job: &Job, out: &mut Reporter) {

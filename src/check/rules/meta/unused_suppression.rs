@@ -1,5 +1,6 @@
 use crate::check::rules::prelude::*;
-use crate::check::rules::{Rule, matching};
+use crate::check::Rule;
+use crate::check::rules::matching;
 
 pub fn last(out: &mut Reporter) {
     for (span, error) in std::mem::take(&mut out.suppressions().broken) {

@@ -22,7 +22,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
         {
             "a start that `Forbid` blocked follows as soon as the running Job ends, however late that is"
         }
-        _ if matches!(job.fate, Fate::Absent(_)) => return,
+        _ if job.fate.is_absent() => return,
         _ if job.is_switched_off() => {
             "the latest missed start follows as soon as the CronJob is resumed, however late that is"
         }

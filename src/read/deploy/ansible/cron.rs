@@ -2,10 +2,9 @@
 
 use super::tasks::{Run, Setting};
 use crate::lang::Value;
-use crate::model::{Condition, Fate, Fix, ProblemKind, Severity, Span, say};
+use crate::model::{AnsibleRefusal, Condition, Fate, Misreading, ProblemKind, Refusal, Span};
 use crate::read::deploy::{CronEntry, Declared, Drafts};
 use crate::text::Traced;
-use crate::text::prose::excerpt;
 
 const FIELDS: [&[&str]; 5] = [
     &["minute"],
@@ -18,13 +17,45 @@ const SPECIAL_TIMES: [&str; 7] = [
     "annually", "daily", "hourly", "monthly", "reboot", "weekly", "yearly",
 ];
 
-/// A file of `cron.d`, or else a user.
-type Table = (String, String);
+/// The crontab that an entry goes into.
+#[derive(Clone)]
+enum Table {
+    /// By its path, or its name in `cron.d`.
+    File(Traced),
+    OfUser(Traced),
+}
+
+impl Table {
+    fn of(arguments: &Value, user: &Value) -> Table {
+        match arguments.get("cron_file").text() {
+            file if !file.is_empty() => Table::File(file),
+            _ if user.text().is_empty() => Table::OfUser(Traced::glue("root")),
+            _ => Table::OfUser(user.text()),
+        }
+    }
+
+    fn name(&self) -> &Traced {
+        match self {
+            Table::File(name) | Table::OfUser(name) => name,
+        }
+    }
+
+    fn identity(&self) -> (std::mem::Discriminant<Table>, String) {
+        (std::mem::discriminant(self), self.name().as_str().into())
+    }
+}
+
+struct Entry {
+    table: Table,
+    name: Traced,
+    declared: Declared,
+    line: CronEntry,
+}
 
 /// The module puts variables at the top of a table, so entries wait until all of them are known.
 #[derive(Default)]
 pub struct Tables {
-    entries: Vec<(Table, Declared, CronEntry, Value)>,
+    entries: Vec<Entry>,
     variables: Vec<(Table, Traced)>,
 }
 
@@ -35,104 +66,82 @@ pub fn is_yes(value: &Value) -> bool {
     )
 }
 
+fn first_given(arguments: &Value, names: &[&str]) -> Value {
+    names
+        .iter()
+        .find_map(|name| arguments.get(name).given())
+        .unwrap_or_default()
+}
+
 impl Run<'_, '_> {
-    pub fn cron(
-        &mut self,
-        arguments: &Value,
-        is_variable: bool,
-        Setting {
-            mut declared, user, ..
-        }: Setting,
-    ) {
-        let get = |names: &[&str]| {
-            names
-                .iter()
-                .find_map(|name| arguments.get(name).given())
-                .unwrap_or_default()
-        };
-        let (name, command, file) = (
-            get(&["name"]).text(),
-            get(&["job", "value"]),
-            get(&["cron_file"]),
-        );
-        let user = get(&["user"]).given().unwrap_or(user);
-        let table = match file.is_null() {
-            true => (
-                String::new(),
-                Some(user.text().as_str().to_owned())
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or("root".into()),
-            ),
-            false => (file.text().as_str().into(), String::new()),
-        };
-        declared = declared.provided(
-            get(&["state"])
-                .equals(&"absent".into())
-                .map(|is_absent| !is_absent),
-            "its task has `state: absent`",
-        );
-        if is_variable || is_yes(&get(&["env"])) {
-            let line = Traced::join(
-                [&name, &command.text().between("\"", "\"")],
-                &Traced::glue("="),
-            );
-            return self
-                .tables
-                .variables
-                .extend((declared.fate == Fate::Active).then_some((table, line)));
+    /// `cron` or `cronvar`.
+    pub fn cron(&mut self, module: &str, arguments: &Value, setting: Setting) {
+        let name = arguments.get("name").text();
+        let command = first_given(arguments, &["job", "value"]);
+        let user = arguments.get("user").given().unwrap_or(setting.user);
+        let table = Table::of(arguments, &user);
+        let is_present = arguments
+            .get("state")
+            .equals(&"absent".into())
+            .map(|is_absent| !is_absent);
+        let mut declared = setting
+            .declared
+            .provided(is_present, "its task has `state: absent`");
+        if module == "cronvar" || is_yes(&arguments.get("env")) {
+            if declared.fate == Fate::Active {
+                let line = Traced::join(
+                    [&name, &command.text().between("\"", "\"")],
+                    &Traced::glue("="),
+                );
+                self.tables.variables.push((table, line));
+            }
+            return;
         }
-        if is_yes(&get(&["disabled"])) {
-            declared = declared.meeting(Fate::Inactive(
+        if is_yes(&arguments.get("disabled")) {
+            declared = declared.with_fate(Fate::Inactive(
                 "Ansible comments it out, because of `disabled`".into(),
             ));
         }
-        let special = get(&["special_time"])
-            .given()
-            .or(is_yes(&get(&["reboot"])).then(|| "reboot".into()));
-        let entry = CronEntry {
-            fields: FIELDS.map(get),
+        let at_reboot = || is_yes(&arguments.get("reboot")).then(|| "reboot".into());
+        let special = arguments.get("special_time").given().or_else(at_reboot);
+        let line = CronEntry {
+            fields: FIELDS.map(|names| first_given(arguments, names)),
             special: special.as_ref().map(|name| name.text().between("@", "")),
             user,
             command,
             environment: Vec::new(),
         };
-        if !matches!(declared.fate, Fate::Absent(_)) {
-            entry
-                .fields
+        if !declared.fate.is_absent() {
+            line.fields
                 .iter()
-                .for_each(|field| self.misread_number(field));
-            if let Some((span, problem, help)) = refusal(arguments, &entry, special.as_ref()) {
-                declared = self.drafts.refuse(
-                    declared,
-                    span,
-                    format!("{problem}, so the task fails and the job is not installed"),
-                    help,
-                );
+                .for_each(|field| self.notice_octal(field));
+            if let Some((span, refusal)) = refusal(arguments, &line, special.as_ref()) {
+                declared = self
+                    .drafts
+                    .refuse(declared, span, Refusal::Ansible(refusal));
             }
         }
-        declared.name = Some(name.as_str().to_owned()).filter(|name| !name.is_empty());
-        self.tables.entries.push((table, declared, entry, file));
+        declared.name = (!name.is_empty()).then(|| name.as_str().into());
+        self.tables.entries.push(Entry {
+            table,
+            name,
+            declared,
+            line,
+        });
     }
 
-    fn misread_number(&mut self, field: &Value) {
-        let (Value::Number(read, ..), Some(span)) = (field, field.span()) else {
+    fn notice_octal(&mut self, field: &Value) {
+        let (&Value::Number(read, ..), Some(span)) = (field, field.span()) else {
             return;
         };
         let written = self.estate.scene.tree.source(span.file).slice(span);
-        if let Some(meant) = written
-            .parse::<f64>()
-            .ok()
-            .filter(|meant| meant != read && written.starts_with('0'))
+        if let Ok(meant) = written.parse::<f64>()
+            && meant != read
+            && written.starts_with('0')
         {
-            let detail = say(format!(
-                "YAML reads a number with a leading zero as octal, so Ansible writes {read}"
-            ))
-            .help(format!("write `{meant}`"));
             self.drafts.problem(
-                ProblemKind::Misread,
-                Severity::Warning,
                 span,
-                detail.fix(Fix::edit(span, meant.to_string())),
+                ProblemKind::Misread(Misreading::Octal { read, meant }),
             );
         }
     }
@@ -142,50 +151,46 @@ fn refusal(
     arguments: &Value,
     entry: &CronEntry,
     special: Option<&Value>,
-) -> Option<(Option<Span>, String, &'static str)> {
-    let timed = entry
-        .fields
-        .iter()
-        .find(|field| field.as_str().is_some_and(|text| text != "*"));
-    let list = entry
-        .fields
-        .iter()
-        .find(|field| matches!(field, Value::List(_)));
-    Some(match (special, timed, list) {
-        (Some(special), ..)
-            if special
-                .as_str()
-                .is_some_and(|name| !SPECIAL_TIMES.contains(&name)) =>
-        {
-            (
+) -> Option<(Option<Span>, AnsibleRefusal)> {
+    // A `special_time` that is not known may be `omit`.
+    if let Some(special) = special
+        && let Some(name) = special.as_str()
+    {
+        if !SPECIAL_TIMES.contains(&name) {
+            return Some((
                 special.span(),
-                format!(
-                    "`{}` is no `special_time`",
-                    excerpt(special.text().as_str())
-                ),
-                "write reboot, hourly, daily, weekly, monthly or yearly, without `@`",
-            )
+                AnsibleRefusal::UnknownSpecialTime(name.into()),
+            ));
         }
-        (Some(_), Some(field), _) => (
-            field.span(),
-            "`special_time` excludes the time fields".into(),
-            "keep one or the other",
-        ),
-        (.., Some(list)) => (
-            list.span(),
-            "a time field takes text, not a list".into(),
-            "join the values with commas, as in `\"0,30\"`",
-        ),
-        _ if entry.command.is_null() => {
-            (None, "there is no `job`".into(), "add the command as `job`")
+        if let Some(timed) = entry
+            .fields
+            .iter()
+            .find(|field| field.as_str().is_some_and(|text| text != "*"))
+        {
+            return Some((timed.span(), AnsibleRefusal::SpecialTimeWithFields));
         }
-        _ if !arguments.get("cron_file").is_null() && arguments.get("user").is_null() => (
-            arguments.get("cron_file").span(),
-            "`cron_file` needs a `user`".into(),
-            "add `user: root`",
-        ),
-        _ => return None,
-    })
+    }
+    if let Some(list) = entry.fields.iter().find(|field| field.is_list()) {
+        return Some((list.span(), AnsibleRefusal::ListAsField));
+    }
+    if entry.command.is_null() {
+        return Some((None, AnsibleRefusal::NoJob));
+    }
+    let file = arguments.get("cron_file");
+    (!file.is_null() && arguments.get("user").is_null())
+        .then(|| (file.span(), AnsibleRefusal::FileWithoutUser))
+}
+
+impl Entry {
+    /// Whether it is sure to be written, under a known name and to a known table.
+    fn is_certain(&self) -> bool {
+        let is_deployed =
+            self.declared.condition == Condition::None && self.declared.fate == Fate::Active;
+        is_deployed
+            && !self.name.is_empty()
+            && !self.name.has_hole()
+            && !self.table.name().has_hole()
+    }
 }
 
 impl Tables {
@@ -194,46 +199,45 @@ impl Tables {
     }
 
     pub fn install(self, drafts: &mut Drafts) {
-        let mut names = foldhash::HashMap::<_, Span>::default();
-        for (table, declared, mut entry, file) in self.entries {
-            let is_sure = declared.condition == Condition::None
-                && declared.fate == Fate::Active
-                && !table.1.contains('‹');
-            let name = declared
-                .name
-                .clone()
-                .filter(|name| is_sure && !name.contains('‹'));
-            if let Some((earlier, name)) = name.and_then(|name| {
-                Some((
-                    names.insert((table.clone(), name.clone()), declared.span())?,
-                    name,
-                ))
-            }) {
-                let detail = say(format!(
-                    "Ansible finds its line by the name `{}`, so this job overwrites an earlier one",
-                    excerpt(&name)
-                ));
-                drafts.problem(
-                    ProblemKind::NameCollision,
-                    Severity::Warning,
-                    declared.span(),
-                    detail
-                        .help("give each job a name of its own")
-                        .related(earlier, "overwritten"),
-                );
-            }
-            entry.environment = self
+        self.notice_collisions(drafts);
+        for Entry {
+            table,
+            declared,
+            mut line,
+            ..
+        } in self.entries
+        {
+            let variables = self
                 .variables
                 .iter()
-                .filter(|(own, _)| *own == table)
-                .map(|(_, line)| line.clone())
-                .collect();
-            match file.text() {
-                name if name.is_empty() => drafts.cron_entry(&declared, &entry),
-                name if name.as_str().starts_with('/') => {
-                    drafts.cron_entry_in(&declared, &entry, &name)
+                .filter(|(own, _)| own.identity() == table.identity());
+            line.environment = variables.map(|(_, line)| line.clone()).collect();
+            match table {
+                Table::OfUser(_) => drafts.cron_entry(&declared, &line),
+                Table::File(path) if path.as_str().starts_with('/') => {
+                    drafts.cron_entry_in(&declared, &line, &path)
                 }
-                name => drafts.cron_entry_in(&declared, &entry, &name.between("/etc/cron.d/", "")),
+                Table::File(name) => {
+                    drafts.cron_entry_in(&declared, &line, &name.between("/etc/cron.d/", ""))
+                }
+            }
+        }
+    }
+
+    fn notice_collisions(&self, drafts: &mut Drafts) {
+        let mut places = foldhash::HashMap::default();
+        for entry in self.entries.iter().filter(|entry| entry.is_certain()) {
+            let span = entry.declared.span();
+            if let Some(earlier) =
+                places.insert((entry.table.identity(), entry.name.as_str()), span)
+            {
+                drafts.problem(
+                    span,
+                    ProblemKind::NameCollision {
+                        name: entry.name.as_str().into(),
+                        earlier,
+                    },
+                );
             }
         }
     }

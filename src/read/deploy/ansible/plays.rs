@@ -7,6 +7,7 @@ use crate::lang::value::{Documents, Flavor};
 use crate::model::FileId;
 use crate::read::deploy::Scene;
 use crate::read::deploy::cache::PerFile;
+use crate::text::Traced;
 use crate::text::{parallel, path};
 use foldhash::HashMap;
 
@@ -134,7 +135,7 @@ impl<'s> Estate<'s> {
             .get("vars_files")
             .flattened()
             .into_iter()
-            .filter_map(|name| self.find(name.as_str()?, &[directory]));
+            .filter_map(|name| self.find(name.known_text()?, &[directory]));
         let variables = [Layer::Inline(play.get("vars"))]
             .into_iter()
             .chain(files.map(Layer::File))
@@ -210,23 +211,20 @@ impl<'s> Estate<'s> {
         self.uses.get(name).into_iter().flatten().collect()
     }
 
-    /// A file by a path that is relative to one of some directories. One that is absolute on the machine that runs
-    /// Ansible, or that begins with a variable, is looked for by its end.
-    pub fn find(&self, name: &str, directories: &[&str]) -> Option<FileId> {
+    /// A path that is absolute, or begins with something unknown, is found by its end.
+    pub fn find(&self, name: &Traced, directories: &[&str]) -> Option<FileId> {
         let within = |name: &str| {
-            directories
-                .iter()
-                .chain([&self.project])
-                .find_map(|directory| self.scene.tree.find(&path::join(directory, name)))
+            let mut all = directories.iter().chain([&self.project]);
+            all.find_map(|directory| self.scene.tree.find(&path::join(directory, name)))
         };
-        let tails = name
-            .match_indices('/')
-            .map(|(at, _)| &name[at + 1..])
-            .filter(|_| name.starts_with(['/', '‹']));
-        within(name).or_else(|| {
-            tails
-                .filter(|tail| !tail.contains('‹'))
-                .find_map(|tail| within(tail).or_else(|| within(&format!("files/{tail}"))))
-        })
+        if let Some(file) = within(name.as_str()) {
+            return Some(file);
+        }
+        if !name.with_holes_as("/").starts_with('/') {
+            return None;
+        }
+        let end = name.known_end();
+        let mut tails = end.match_indices('/').map(|(at, _)| &end[at + 1..]);
+        tails.find_map(|tail| within(tail).or_else(|| within(&format!("files/{tail}"))))
     }
 }

@@ -9,7 +9,7 @@ use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::{Condition, FileId};
 use crate::read::deploy::{Declared, Drafts, Output};
-use crate::text::{Reason, Traced, path};
+use crate::text::{Reason, path};
 use std::collections::BTreeSet;
 
 const MODULES: [&str; 13] = [
@@ -281,7 +281,7 @@ impl<'e, 's> Run<'e, 's> {
         }
         match module {
             "cron" | "cronvar" if given.as_map().is_none() => {}
-            "cron" | "cronvar" => self.cron(&arguments, module == "cronvar", setting),
+            "cron" | "cronvar" => self.cron(module, &arguments, setting),
             "set_fact" | "include_vars" if is_skipped => {}
             "set_fact" => {
                 for (name, value) in arguments.entries() {
@@ -304,7 +304,7 @@ impl<'e, 's> Run<'e, 's> {
                 }),
             "include" | "include_tasks" | "import_tasks" => {
                 let beside = setting.declared.span().file;
-                let found = arguments.get("file").as_str().and_then(|name| {
+                let found = arguments.get("file").known_text().and_then(|name| {
                     self.estate
                         .find(name, &[path::parent(self.estate.scene.tree.path(beside))])
                 });
@@ -331,7 +331,7 @@ impl<'e, 's> Run<'e, 's> {
         let [own, of_play] = [&self.directory, beside_playbook]
             .map(|directory| format!("{directory}/{subdirectory}"));
         self.estate.find(
-            name.scalar()?.as_str(),
+            name.scalar()?,
             &[&own, &self.directory, &of_play, beside_playbook],
         )
     }

@@ -2,7 +2,7 @@
 
 use super::run::{Resource, Run};
 use crate::lang::Value;
-use crate::model::{Fate, ProblemKind, Severity, say};
+use crate::model::{Misreading, ProblemKind, Refusal};
 use crate::read::deploy::{CronEntry, Declared};
 use crate::text::{Traced, prose};
 
@@ -56,7 +56,7 @@ impl Run<'_, '_> {
     pub fn cron(&mut self, kind: &str, resource: &Resource, mut declared: Declared) {
         let properties = &Value::Map(resource.properties.clone());
         let get = |name: &str| properties.get(name);
-        if !matches!(declared.fate, Fate::Absent(_)) {
+        if !declared.fate.is_absent() {
             declared = self.check_properties(resource, declared);
         }
         let special = get("time")
@@ -89,12 +89,8 @@ impl Run<'_, '_> {
 
     fn check_properties(&mut self, resource: &Resource, declared: Declared) -> Declared {
         if let Some((_, Some(span))) = resource.calls.iter().find(|(name, _)| name == "time_out") {
-            let detail = say(
-                "`time_out` limits nothing: Chef does not put `timeout` in front of the command",
-            )
-            .help("begin the command with `timeout` itself");
             self.drafts
-                .problem(ProblemKind::Misread, Severity::Warning, *span, detail);
+                .problem(*span, ProblemKind::Misread(Misreading::IneffectiveTimeOut));
         }
         let known = [&FIELDS[..], &VARIABLES, &OTHER_PROPERTIES].concat();
         self.refuse_slip(resource, &known, declared)
@@ -113,11 +109,11 @@ impl Run<'_, '_> {
                 continue;
             };
             if strsim::damerau_levenshtein(meant, name) == 1 {
-                let message =
-                    format!("this resource has no property `{name}`, so the Chef run fails");
-                return self
-                    .drafts
-                    .refuse(declared, *span, message, format!("write `{meant}`"));
+                let refusal = Refusal::ChefProperty {
+                    name: name.clone(),
+                    meant: meant.into(),
+                };
+                return self.drafts.refuse(declared, *span, refusal);
             }
         }
         declared

@@ -212,7 +212,7 @@ impl Service {
                 zone: Value::Null,
                 command,
                 fate,
-                refusal: None,
+                name: Value::Null, refusal: None,
                 label: String::new(),
             };
             let declared = Declared {

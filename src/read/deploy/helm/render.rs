@@ -9,7 +9,7 @@ use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value, yaml};
 use crate::model::{Applied, Fate, FileId, Form, Span};
 use crate::read::deploy::{Declared, Drafts, Output, Scene, as_alternative};
-use crate::read::discover::Mentions;
+use crate::read::mentions::Mentions;
 use crate::text::{Text, Traced, path, prose};
 use foldhash::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -333,7 +333,7 @@ impl Renderer<'_, '_> {
             if page.is_enabled {
                 Fate::Active
             } else {
-                Fate::SWITCHED_OFF
+                Fate::SwitchedOff
             },
         );
         self.add_switched_off(body, page, &text);
@@ -374,7 +374,7 @@ impl Renderer<'_, '_> {
         );
         for job in documents::split(&flipped.with_lone_holes_as_lines()).filter(is_job) {
             if !known.contains(&documents::origin(&job)) {
-                self.add(page, &job, Fate::SWITCHED_OFF);
+                self.add(page, &job, Fate::SwitchedOff);
             }
         }
         self.machine.budget = Default::default();

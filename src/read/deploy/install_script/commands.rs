@@ -217,7 +217,8 @@ impl Setup<'_, '_> {
                 .iter()
                 .any(|guard| text.contains(guard))
         {
-            self.report_appended(step.span());
+            self.drafts
+                .problem(step.span(), crate::model::ProblemKind::AppendedOnEachStart);
         }
         self.install(
             table,

@@ -1,7 +1,7 @@
 //! The files that scripts and image builds write, until it is settled what each of them holds.
 
 use super::{Setup, Step, declared_if};
-use crate::model::{FileId, FileKind, Place, ProblemKind, Redirect, Severity, Span, say};
+use crate::model::{FileId, FileKind, Place, Redirect};
 use crate::read::deploy::{Declared, FileSpec};
 use crate::text::{Branch, Traced, path};
 
@@ -94,7 +94,8 @@ impl Setup<'_, '_> {
             && text.is_some()
             && self.drafts.kind_at(&name).is_some()
         {
-            self.report_appended(step.span());
+            self.drafts
+                .problem(step.span(), crate::model::ProblemKind::AppendedOnEachStart);
         }
         let spec = known.as_ref().map_or(
             FileSpec {
@@ -131,19 +132,6 @@ impl Setup<'_, '_> {
             declared,
             is_fresh,
         });
-    }
-
-    pub(super) fn report_appended(&mut self, span: Span) {
-        let detail = say(
-            "each start of the container adds this job again, so after a restart it runs twice, and then three times",
-        )
-        .help("write a file of its own with `>`, such as one in `/etc/cron.d`");
-        self.drafts.problem(
-            ProblemKind::AppendedOnEachStart,
-            Severity::Warning,
-            span,
-            detail,
-        );
     }
 
     /// The files at or below a path, which may hold `*`.

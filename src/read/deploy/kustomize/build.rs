@@ -132,8 +132,10 @@ impl<'b, 's> Builder<'b, 's> {
     fn apply(&mut self, directory: &str, objects: &mut Vec<Object>) -> Option<()> {
         let file = self.drafts.scene.first_of(directory, &NAMES)?;
         if self.open.iter().any(|open| open == directory) {
-            self.drafts
-                .unreadable(Span::new(file, 0..0), "this kustomization includes itself");
+            self.drafts.unreadable(
+                Span::new(file, 0..0),
+                crate::model::Unreadable::IncludesItself,
+            );
             return Some(());
         }
         let body = self.read(file).into_iter().next()?.value;

@@ -11,7 +11,7 @@ use super::{Declared, Drafts, Output, Scene, Task};
 use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
 use crate::model::{Applied, FileId, Form};
-use crate::read::discover::Mentions;
+use crate::read::mentions::Mentions;
 use crate::text::path;
 use build::Builder;
 use std::collections::{BTreeMap, BTreeSet};

@@ -6,8 +6,7 @@ use super::replacements;
 use super::select::{NameIndex, Selector};
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
-use crate::model::{ProblemKind, Severity, Span, say};
-use crate::text::prose::excerpt;
+use crate::model::{Misreading, ProblemKind, Refusal};
 use crate::text::{Traced, path};
 
 impl Builder<'_, '_> {
@@ -104,17 +103,13 @@ impl Builder<'_, '_> {
         if object.value.string_at("kind") != "CronJob" {
             return;
         }
-        let path = operation.string_at("path");
-        let message = format!(
-            "the CronJob has nothing at `{}`, so kustomize stops at this patch",
-            excerpt(&path)
-        );
-        self.fault(
-            ProblemKind::Refused,
-            operation.get("path").span(),
-            message,
-            "correct the path, or write `op: add`",
-        );
+        let refusal = Refusal::PatchPath {
+            path: operation.string_at("path"),
+        };
+        if let Some(span) = operation.get("path").span() {
+            self.drafts
+                .problem(span, ProblemKind::Refused(refusal, None));
+        }
     }
 
     fn report_unmatched(&mut self, entry: &Value, target: &Value) {
@@ -124,33 +119,16 @@ impl Builder<'_, '_> {
         if target.string_at("kind") != "CronJob" || !sees_everything {
             return;
         }
-        let (kind, effect) = if entry.get("target").is_null() {
-            (ProblemKind::Refused, "kustomize stops")
-        } else {
-            (ProblemKind::Misread, "the patch changes nothing")
+        let Some(span) = target.get("name").span() else {
+            return;
         };
-        let message = format!(
-            "no CronJob here is named `{}`, so {effect}",
-            excerpt(&target.string_at("name"))
-        );
-        self.fault(
-            kind,
-            target.get("name").span(),
-            message,
-            "name the CronJob as its own file does",
-        );
-    }
-
-    fn fault(&mut self, kind: ProblemKind, span: Option<Span>, message: String, help: &str) {
-        let severity = if kind == ProblemKind::Refused {
-            Severity::Error
-        } else {
-            Severity::Warning
+        let name = target.string_at("name");
+        // Only a patch without a `target` must match.
+        let kind = match entry.get("target").is_null() {
+            true => ProblemKind::Refused(Refusal::PatchTarget { name }, None),
+            false => ProblemKind::Misread(Misreading::UnmatchedPatch { name }),
         };
-        span.into_iter().for_each(|span| {
-            self.drafts
-                .problem(kind, severity, span, say(&message).help(help))
-        });
+        self.drafts.problem(span, kind);
     }
 }
 

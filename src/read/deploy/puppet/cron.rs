@@ -2,9 +2,8 @@
 
 use super::run::Run;
 use crate::lang::Value;
-use crate::model::Fate;
+use crate::model::{PuppetRefusal, Refusal, Span};
 use crate::read::deploy::{CronEntry, Declared};
-use crate::text::prose::excerpt;
 use crate::text::{Reason, Traced};
 use std::ops::RangeInclusive;
 
@@ -94,97 +93,73 @@ impl Field {
         Some(Traced::computed(&written, item.scalar()))
     }
 
-    fn help(&self, text: &str) -> String {
-        match text.contains(',') {
-            true => format!(
-                "write a list: `[{}]`",
-                Vec::from_iter(
-                    text.split(',')
-                        .map(|item| format!("'{}'", excerpt(item.trim())))
-                )
-                .join(", ")
-            ),
-            false => format!(
-                "write a number from {} to {}, a range of numbers, `*/N`, or a list of those",
-                self.bounds.start(),
-                self.bounds.end()
-            ),
+    /// A list is joined with commas. The first item that Puppet refuses is noted, and is a hole.
+    fn written(&self, value: &Value, refused: &mut Option<Refused>) -> Value {
+        if value.is_list() && value.exact_items().is_none() {
+            return Value::unknown_from([value]);
+        }
+        let mut items = Vec::new();
+        for item in value.flattened().iter().filter(|item| !item.is_null()) {
+            items.push(self.item(item).unwrap_or_else(|| {
+                let text = item.text().as_str().into();
+                let refusal = PuppetRefusal::InvalidField {
+                    field: self.name,
+                    text,
+                    bounds: self.bounds.clone(),
+                };
+                refused.get_or_insert((item.span(), refusal));
+                Value::unknown(self.name, Reason::Other("Puppet refuses it"), item.span()).text()
+            }));
+        }
+        if items.is_empty() {
+            Value::Null
+        } else {
+            Traced::join(&items, &Traced::glue(",")).into()
         }
     }
 }
 
+type Refused = (Option<Span>, PuppetRefusal);
+
+fn refusal_of_special(special: &Value, fields: &[Value]) -> Option<Refused> {
+    if special
+        .as_str()
+        .is_some_and(|name| !SPECIALS.contains(&name))
+    {
+        return Some((
+            special.span(),
+            PuppetRefusal::UnknownSpecial { known: &SPECIALS },
+        ));
+    }
+    // What is not known may be `undef`.
+    special.as_str()?;
+    let timed = fields
+        .iter()
+        .find(|field| field.as_str().is_some_and(|text| text != "*"))?;
+    Some((timed.span(), PuppetRefusal::SpecialWithFields))
+}
+
 impl Run<'_, '_> {
     pub fn cron(&mut self, attributes: &Value, declared: Declared) {
-        let (mut declared, mut refused) = (
-            self.refuse_unknown("cron", attributes, &PARAMETERS, declared),
-            None,
-        );
+        let mut declared = self.refuse_unknown("cron", attributes, &PARAMETERS, declared);
+        let mut refused = None;
         let fields = FIELDS.each_ref().map(|field| {
-            attributes.get(field.name).map_each(|value| {
-                let items =
-                    Vec::from_iter(value.flattened().iter().filter(|item| !item.is_null()).map(
-                        |item| {
-                            field.item(item).unwrap_or_else(|| {
-                                let text = item.text();
-                                refused.get_or_insert((
-                                    item.span(),
-                                    format!(
-                                        "`{}` is not a valid {}",
-                                        excerpt(text.as_str()),
-                                        field.name
-                                    ),
-                                    field.help(text.as_str()),
-                                ));
-                                Value::unknown(
-                                    field.name,
-                                    Reason::Other("Puppet refuses it"),
-                                    item.span(),
-                                )
-                                .text()
-                            })
-                        },
-                    ));
-                if items.is_empty() {
-                    Value::Null
-                } else {
-                    Traced::join(&items, &Traced::glue(",")).into()
-                }
-            })
+            attributes
+                .get(field.name)
+                .map_each(|value| field.written(value, &mut refused))
         });
         let special = attributes
             .get("special")
             .given()
             .filter(|special| special.as_str() != Some("absent"));
-        if let Some(special) = &special {
-            let timed = fields
-                .iter()
-                .find(|field| field.as_str().is_some_and(|text| text != "*"));
-            if special
-                .as_str()
-                .is_some_and(|name| !SPECIALS.contains(&name))
-            {
-                refused = Some((
-                    special.span(),
-                    "this is no special schedule".into(),
-                    format!("write one of {}, without `@`", SPECIALS.join(", ")),
-                ));
-            } else if let Some(field) = timed {
-                refused = Some((
-                    field.span(),
-                    "`special` excludes the time fields".into(),
-                    "keep one or the other".into(),
-                ));
-            }
-        }
-        if let Some((span, problem, help)) =
-            refused.filter(|_| !matches!(declared.fate, Fate::Absent(_)))
+        let refused = special
+            .as_ref()
+            .and_then(|special| refusal_of_special(special, &fields))
+            .or(refused);
+        if let Some((span, refusal)) = refused
+            && !declared.fate.is_absent()
         {
-            declared = self.drafts.refuse(
-                declared,
-                span,
-                format!("{problem}, so Puppet fails and the job is not installed"),
-                help,
-            );
+            declared = self.drafts.refuse(declared, span, Refusal::Puppet(refusal));
         }
         let entry = CronEntry {
             fields,

@@ -94,40 +94,39 @@ impl Run<'_, '_> {
                     Value::Null,
                 );
             }
-            "cron::job::multiple" => get("jobs")
-                .items()
-                .iter()
-                .for_each(|job| self.cron_file(&name, &attributes.merged_with(job), 0, &declared)),
-            "cron::job" => self.cron_file(&name, attributes, 0, &declared),
-            "cron::hourly" => self.cron_file(&name, attributes, 0b00001, &declared),
-            "cron::daily" => self.cron_file(&name, attributes, 0b00011, &declared),
-            "cron::weekly" => self.cron_file(&name, attributes, 0b10011, &declared),
-            "cron::monthly" => self.cron_file(&name, attributes, 0b00111, &declared),
+            "cron::job::multiple" => get("jobs").items().iter().for_each(|job| {
+                self.cron_file(&name, &attributes.merged_with(job), &[], &declared)
+            }),
+            "cron::job" => self.cron_file(&name, attributes, &[], &declared),
+            "cron::hourly" => self.cron_file(&name, attributes, &["minute"], &declared),
+            "cron::daily" => self.cron_file(&name, attributes, &["minute", "hour"], &declared),
+            "cron::weekly" => {
+                self.cron_file(&name, attributes, &["minute", "hour", "weekday"], &declared)
+            }
+            "cron::monthly" => {
+                self.cron_file(&name, attributes, &["minute", "hour", "date"], &declared)
+            }
             _ => {}
         }
     }
 
-    /// `fixed` has a bit for each field, from the minute up, that is at its lowest value unless it is given.
-    fn cron_file(&mut self, name: &Traced, attributes: &Value, fixed: u8, declared: &Declared) {
-        let field = |(index, name): (usize, &str)| {
-            let lowest = (fixed >> index & 1 == 1).then(|| {
-                Traced::of(
-                    if name == "date" { "1" } else { "0" },
-                    crate::text::Origin::Implied(declared.span()),
-                )
-                .into()
-            });
-            attributes.get(name).given().or(lowest).unwrap_or_default()
+    /// The `fixed` fields are at their lowest value unless they are given.
+    fn cron_file(
+        &mut self,
+        name: &Traced,
+        attributes: &Value,
+        fixed: &[&str],
+        declared: &Declared,
+    ) {
+        let field = |name: &str| match attributes.get(name) {
+            Value::Null if fixed.contains(&name) => {
+                let lowest = if name == "date" { "1" } else { "0" };
+                Traced::of(lowest, crate::text::Origin::Implied(declared.span())).into()
+            }
+            given => given,
         };
         let entry = CronEntry {
-            fields: [
-                (0, "minute"),
-                (1, "hour"),
-                (2, "date"),
-                (3, "month"),
-                (4, "weekday"),
-            ]
-            .map(field),
+            fields: ["minute", "hour", "date", "month", "weekday"].map(field),
             special: attributes
                 .get("special")
                 .given()

@@ -5,10 +5,10 @@ use crate::lang::eval::Reach;
 use crate::lang::puppet::{Definition, Kind};
 use crate::lang::value::MergeDepth;
 use crate::lang::{Map, Value};
-use crate::model::{Fate, Span};
+use crate::model::{Fate, PuppetRefusal, Refusal, Span};
 use crate::read::deploy::{Declared, FileSpec, as_alternative, is_job_text};
 use crate::read::native::declarations;
-use crate::text::{Reason, prose};
+use crate::text::{Reason, Traced};
 
 /// Any resource takes these.
 const METAPARAMETERS: [&str; 12] = [
@@ -142,23 +142,30 @@ impl Run<'_, '_> {
         names: &[&str],
         declared: Declared,
     ) -> Declared {
-        let is_known = |key: &str| names.contains(&key) || METAPARAMETERS.contains(&key);
-        let unknown = attributes
+        // Code that these values do not run may be for another version of the type.
+        if declared.fate == Fate::SwitchedOff {
+            return declared;
+        }
+        let is_unknown = |key: &Traced| {
+            !key.has_hole()
+                && !names.contains(&key.as_str())
+                && !METAPARAMETERS.contains(&key.as_str())
+        };
+        let Some((key, _)) = attributes
             .entries()
             .into_iter()
-            .find(|(key, _)| !key.has_hole() && !is_known(key.as_str()));
-        let Some((key, _)) = unknown.filter(|_| declared.fate != Fate::SWITCHED_OFF) else {
+            .find(|(key, _)| is_unknown(key))
+        else {
             return declared;
         };
-        let message = format!(
-            "`{kind}` has no parameter `{}`, so Puppet fails the whole catalog",
-            prose::excerpt(key.as_str())
-        );
-        let help = match prose::nearest(key.as_str(), names.iter().copied()) {
-            Some(meant) => format!("write `{meant}`"),
-            None => format!("it takes {}", prose::and_list(names.iter().take(16))),
+        let known = names.iter().map(|name| name.to_string()).collect();
+        let refusal = PuppetRefusal::UnknownParameter {
+            kind: kind.into(),
+            name: key.as_str().into(),
+            known,
         };
-        self.drafts.refuse(declared, key.span(), message, help)
+        self.drafts
+            .refuse(declared, key.span(), Refusal::Puppet(refusal))
     }
 
     pub fn file(&mut self, place: &Value, attributes: &Value, declared: &Declared) {

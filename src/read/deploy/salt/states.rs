@@ -136,7 +136,7 @@ impl Run<'_> {
             .filter(|state| !known.contains(&identity(state)))
         {
             states.push(State {
-                declared: state.declared.meeting(Fate::SWITCHED_OFF),
+                declared: state.declared.with_fate(Fate::SwitchedOff),
                 ..state
             });
         }
@@ -183,7 +183,7 @@ impl Run<'_> {
             environment: variables.map(line).collect(),
         };
         if arguments.get("commented").is_filled() == Some(true) {
-            declared = declared.meeting(Fate::Inactive(
+            declared = declared.with_fate(Fate::Inactive(
                 "Salt comments it out, because of `commented`".into(),
             ));
         }

@@ -66,7 +66,7 @@ impl Evaluation<'_, '_> {
             _ => return,
         };
         let Some(span) = text.span() else { return };
-        if is_cron_shaped(text.as_str()) {
+        if is_cron_shaped(&text) {
             self.drafts.files.note(span.file);
             self.drafts.guessed_schedule(
                 &Declared {
