@@ -34,7 +34,8 @@ fn changes_of(zone: chrono_tz::Tz) -> String {
         .step_by(WEEK as usize)
         .filter(|week| offset(*week) != offset(week + WEEK))
     {
-        let (mut before, mut after) = (week, week + WEEK);
+        let mut before = week;
+        let mut after = week + WEEK;
         while after - before > 1 {
             let middle = before.midpoint(after);
             *(if offset(middle) == offset(week) {

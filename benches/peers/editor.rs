@@ -15,14 +15,13 @@ pub fn seconds_per_edit(root: &Path, path: &str) -> f64 {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut input, mut output) = (
-        server.stdin.take().unwrap(),
-        BufReader::new(server.stdout.take().unwrap()),
-    );
+    let mut input = server.stdin.take().unwrap();
+    let mut output = BufReader::new(server.stdout.take().unwrap());
     let mut exchange = |sent: Vec<Message>, is_answer: &dyn Fn(&Value) -> bool| {
         let start = Instant::now();
-        sent.into_iter()
-            .for_each(|message| message.write(&mut input).unwrap());
+        for message in sent {
+            message.write(&mut input).unwrap();
+        }
         while !is_answer(&json!(Message::read(&mut output).unwrap().unwrap())) {}
         start.elapsed().as_secs_f64()
     };

@@ -10,7 +10,9 @@ fn table(jobs: std::ops::Range<u64>, user: &str) -> String {
     let mut text = String::new();
     for job in jobs {
         let draw = job.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16;
-        let (minute, hour, date) = (draw % 60, 4 + draw / 60 % 20, 1 + draw / 1_200 % 28);
+        let minute = draw % 60;
+        let hour = 4 + draw / 60 % 20;
+        let date = 1 + draw / 1_200 % 28;
         let schedule = match job % 5 {
             0 => format!("{minute} {hour} * * *"),
             1 => format!("{}-59/15 * * * *", minute % 15),

@@ -34,10 +34,8 @@ pub fn one_chart(root: &Path) {
 
 pub fn generated(root: &Path) {
     for tool in TOOLS {
-        let (usual, large) = (
-            root.join(tool.name).join("usual"),
-            root.join(tool.name).join("large"),
-        );
+        let usual = root.join(tool.name).join("usual");
+        let large = root.join(tool.name).join("large");
         for (project, services) in [(&usual, USUAL_SERVICES), (&large, 10 * USUAL_SERVICES)] {
             tool.generate(project, services);
             assert_eq!(

@@ -20,7 +20,8 @@ pub fn command(root: &Path, line: &str) -> Command {
 /// `None` if the program is not installed.
 pub fn seconds(root: &Path, line: &str) -> Option<f64> {
     // A pipe, because `grep` stops early when it writes to /dev/null.
-    let (mut command, start) = (command(root, line), Instant::now());
+    let mut command = command(root, line);
+    let start = Instant::now();
     let status = command.output().ok()?.status;
     assert!(matches!(status.code(), Some(0 | 1)), "`{line}` failed");
     Some(start.elapsed().as_secs_f64())

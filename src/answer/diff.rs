@@ -233,10 +233,9 @@ pub fn changes<'a>(old: Side<'a>, new: Side<'a>) -> Vec<Change<'a>> {
         |it| (!it.command.is_empty()).then(|| digest((&it.command, it.starts))),
         |it| Some(digest((it.job.name, &it.path))),
         |it| {
-            Some(digest(it.job.name)).filter(|_| {
-                !it.job.name.is_empty()
-                    && !crate::model::programs::is(it.job.name, crate::model::Trait::Generic)
-            })
+            (!it.job.name.is_empty()
+                && !crate::model::programs::is(it.job.name, crate::model::Trait::Generic))
+            .then(|| digest(it.job.name))
         },
         |it| Some(digest((it.starts, &it.path, it.command.is_empty()))),
     ];
@@ -245,11 +244,13 @@ pub fn changes<'a>(old: Side<'a>, new: Side<'a>) -> Vec<Change<'a>> {
     let mut changes = Vec::new();
     for key in keys {
         let mut waiting = HashMap::<_, VecDeque<_>>::default();
-        before
+        for (key, at) in before
             .iter()
             .enumerate()
             .filter_map(|(at, it)| Some((key(it.as_ref()?)?, at)))
-            .for_each(|(key, at)| waiting.entry(key).or_default().push_back(at));
+        {
+            waiting.entry(key).or_default().push_back(at);
+        }
         for slot in &mut after {
             let Some(at) = slot
                 .as_ref()
@@ -355,9 +356,9 @@ pub fn new_findings<'a>(old: Side, new: Side<'a>) -> Vec<&'a Finding> {
         None => fingerprint(side.context, finding.rule, finding.span),
     };
     let mut known = HashMap::<_, usize>::default();
-    old.findings
-        .iter()
-        .for_each(|finding| *known.entry(key(old, finding)).or_default() += 1);
+    for finding in old.findings.iter() {
+        *known.entry(key(old, finding)).or_default() += 1;
+    }
     let is_new = |finding: &&Finding| {
         known
             .get_mut(&key(new, finding))

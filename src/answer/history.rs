@@ -1,7 +1,7 @@
 //! The starts that were due, beside those that a log or a CronJob's status records.
 
 use crate::model::{Context, Job, Role, Status, secrets};
-use crate::read::log::{Log, Run, Subject};
+use crate::read::log::{Log, LoggedRun, Subject};
 use crate::schedule::civil::MINUTE;
 use foldhash::{HashMap, HashSet};
 use std::ops::Range;
@@ -156,7 +156,7 @@ impl<'a> History<'a> {
         records.sort_by_key(|record| (!record.has_failed(), record.is_unseen));
         // An older version of a job may have had the same secrets.
         let redaction = context.redaction_of(jobs);
-        let stranger = |(subject, runs): (&Subject, &Vec<Run>)| match (
+        let stranger = |(subject, runs): (&Subject, &Vec<LoggedRun>)| match (
             subject,
             runs.iter()
                 .filter(|run| window.contains(&run.start))
@@ -178,13 +178,10 @@ impl<'a> History<'a> {
 }
 
 fn subjects_of_cron(job: &Job, commands: &HashMap<String, Vec<&Subject>>) -> Vec<Subject> {
-    let Some(command) = job
-        .work
-        .commands
-        .first()
-        .map(|command| command.text)
-        .filter(|_| job.scheduler.has_cron_lines)
-    else {
+    if !job.scheduler.has_cron_lines {
+        return Vec::new();
+    }
+    let Some(command) = job.work.commands.first().map(|command| command.text) else {
         return Vec::new();
     };
     let known = command
@@ -213,8 +210,11 @@ fn subjects_of_cron(job: &Job, commands: &HashMap<String, Vec<&Subject>>) -> Vec
         .collect()
 }
 
-fn of_runs<'a>(job: &'a Job<'a>, runs: &[Run], log: &Log, window: &Range<i64>) -> Record<'a> {
-    let (mut due, late, mut events, mut next) = (due(job, window), lateness(job), Vec::new(), 0);
+fn of_runs<'a>(job: &'a Job<'a>, runs: &[LoggedRun], log: &Log, window: &Range<i64>) -> Record<'a> {
+    let mut due = due(job, window);
+    let late = lateness(job);
+    let mut events = Vec::new();
+    let mut next = 0;
     // A start that may still come when the window closes is not yet missed.
     let is_open = |at: &i64| {
         at + late
@@ -256,7 +256,7 @@ fn of_runs<'a>(job: &'a Job<'a>, runs: &[Run], log: &Log, window: &Range<i64>) -
                 .map(|_| (at, Event::Doubled)),
         );
     }
-    let inside = |run: &&Run| {
+    let inside = |run: &&LoggedRun| {
         run.start < window.end || due.last().is_some_and(|last| run.start <= last + late)
     };
     events.extend(runs.iter().filter(inside).map(|run| {

@@ -51,7 +51,8 @@ impl<'a> Analysis<'a> {
         self.jobs.append(&mut part.jobs);
         self.judged.append(&mut part.judged);
         self.skipped.append(&mut part.skipped);
-        (self.job_count, self.dead) = (self.job_count + part.job_count, self.dead + part.dead);
+        self.job_count = self.job_count + part.job_count;
+        self.dead = self.dead + part.dead;
     }
 }
 
@@ -72,7 +73,8 @@ pub fn analyze<'a>(
     keep: Keep,
 ) -> Analysis<'a> {
     let context = project.context(settings);
-    let (units, neighbours) = (work::units(context), Neighbours::of(context));
+    let units = work::units(context);
+    let neighbours = Neighbours::of(context);
     arenas
         .0
         .resize_with(settings.threads_for(units.len()), Bump::new);
@@ -110,9 +112,9 @@ pub fn analyze<'a>(
             context.tree.is_selected(problem.span.file) || asked_for_selected(context, deployment);
         out.select(is_selected);
         rules::check_problem(problem, deployment, &mut out);
-        analysis
-            .judged
-            .extend(is_selected.then_some(problem.span.file));
+        if is_selected {
+            analysis.judged.push(problem.span.file);
+        }
     }
     analysis.judged.sort_by_key(|file| context.tree.path(*file));
     analysis.judged.dedup();
@@ -132,10 +134,8 @@ fn asked_for_selected(context: Context, deployment: &Deployment) -> bool {
 
 impl<'a> Worker<'a, '_> {
     fn work(&mut self, unit: &Unit<'a>) -> (Analysis<'a>, Collected<'a>) {
-        let (mut out, mut part) = (
-            Reporter::new(self.reader.context, rules::ALL, self.depth),
-            Analysis::default(),
-        );
+        let mut out = Reporter::new(self.reader.context, rules::ALL, self.depth);
+        let mut part = Analysis::default();
         match unit {
             Unit::Inputs(inputs) => {
                 for input in *inputs {
@@ -151,7 +151,8 @@ impl<'a> Worker<'a, '_> {
                 share,
                 crontab,
             } => {
-                let (is_selected, reader) = (self.is_selected(input), &self.reader);
+                let is_selected = self.is_selected(input);
+                let reader = &self.reader;
                 crontab
                     .get_or_init(|| Prepared::new(reader, input, *place))
                     .read(reader, *share, &mut |document| {
@@ -194,12 +195,15 @@ impl<'a> Worker<'a, '_> {
         out: &mut Reporter<'a>,
         part: &mut Analysis<'a>,
     ) {
-        let (context, input) = (self.reader.context, document.input);
+        let context = self.reader.context;
+        let input = document.input;
         if let Body::Skipped(reason) = &document.body {
-            part.skipped.extend(is_selected.then(|| Skipped {
-                path: context.tree.shown(input.written),
-                reason: reason.clone(),
-            }));
+            if is_selected {
+                part.skipped.push(Skipped {
+                    path: context.tree.shown(input.written),
+                    reason: reason.clone(),
+                });
+            }
             return;
         }
         let others = |job: &Job| {
@@ -247,7 +251,8 @@ impl<'a> Worker<'a, '_> {
             }
             if self.keep != Keep::Nothing || job.deployment().is_some() {
                 if self.keep != Keep::Everything {
-                    (job.work.commands, job.work.scripts) = (Vec::new(), Vec::new());
+                    job.work.commands = Vec::new();
+                    job.work.scripts = Vec::new();
                 }
                 if self.keep != Keep::Nothing && self.depth != Depth::Audit {
                     self.mask_secrets(&mut job);
@@ -280,10 +285,8 @@ fn merge_deployed(context: Context, analysis: &mut Analysis) {
         .iter()
         .filter(|job| job.deployment().is_some() && !is_absent(job));
     let present: HashSet<_> = deployed.map(|job| declaration_key(context, job)).collect();
-    let (mut merged, mut seen) = (
-        Vec::<Job>::with_capacity(analysis.jobs.len()),
-        HashMap::default(),
-    );
+    let mut merged = Vec::<Job>::with_capacity(analysis.jobs.len());
+    let mut seen = HashMap::default();
     for job in std::mem::take(&mut analysis.jobs) {
         if job.deployment().is_some() {
             let key = declaration_key(context, &job);
@@ -304,9 +307,9 @@ fn merge_deployed(context: Context, analysis: &mut Analysis) {
                 .or_insert(merged.len());
             if let Some(first) = merged.get_mut(index) {
                 let target = &*job.input.target;
-                first
-                    .also_in
-                    .extend((first.targets().last() != Some(target)).then_some(target));
+                if first.targets().last() != Some(target) {
+                    first.also_in.push(target);
+                }
                 continue;
             }
             (analysis.job_count, analysis.dead) = (

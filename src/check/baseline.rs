@@ -88,7 +88,8 @@ impl Baseline<'_> {
 
     /// Whether this run would have found the entry's finding.
     fn is_covered(&self, key: &Key) -> bool {
-        let (tree, on_host) = (self.context.tree, key.path.starts_with('/'));
+        let tree = self.context.tree;
+        let on_host = key.path.starts_with('/');
         let is_off = self.context.settings.levels.get(key.rule.as_str()) == Some(&None);
         !is_off && tree.selects(on_host, &path::join(&self.directory(), &key.path))
     }
@@ -157,7 +158,8 @@ impl Baseline<'_> {
 
     /// Removes the accepted findings.
     pub fn apply(&self, findings: &mut Vec<Finding>) -> Result<Applied> {
-        let (mut left, before) = (self.read()?, findings.len());
+        let mut left = self.read()?;
+        let before = findings.len();
         let mut take = |finding: &Finding, span: Span| {
             left.get_mut(&self.key(finding, span))
                 .filter(|count| **count > 0)

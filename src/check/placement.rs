@@ -28,10 +28,9 @@ pub fn relocate(
     deployment: Option<&Deployment>,
     detail: &mut Detail,
 ) {
-    detail
-        .related
-        .iter_mut()
-        .for_each(|(span, _)| *span = tree.written(*span).span);
+    for (span, _) in detail.related.iter_mut() {
+        *span = tree.written(*span).span;
+    }
     detail.related.retain(|(span, _)| *span != place.span);
     detail.fix = detail.fix.take().and_then(|fix| in_written_file(tree, fix));
     let Some(deployment) = deployment else { return };

@@ -74,7 +74,7 @@ impl<'a> Reporter<'a> {
             unworded: vec![0; rules.len()],
             ..Collected::default()
         };
-        let (subject, file) = Default::default();
+
         Reporter {
             context,
             jobs_in_file: 0,
@@ -83,8 +83,8 @@ impl<'a> Reporter<'a> {
             rule: 0,
             levels,
             worded_notes: vec![0; rules.len()],
-            subject,
-            file,
+            subject: Default::default(),
+            file: Default::default(),
             collected,
         }
     }
@@ -94,11 +94,9 @@ impl<'a> Reporter<'a> {
     }
 
     pub(super) fn enter(&mut self, input: &'a Input, jobs_in_file: usize, is_dropped: bool) {
-        let (context, deployment, span) = (
-            self.context,
-            input.deployment.as_deref(),
-            Span::whole_file(input.file),
-        );
+        let context = self.context;
+        let deployment = input.deployment.as_deref();
+        let span = Span::whole_file(input.file);
         let of_calls = deployment
             .map(|deployment| self.suppressions().of_calls(context, &deployment.calls))
             .unwrap_or_default();
@@ -132,18 +130,21 @@ impl<'a> Reporter<'a> {
     }
 
     pub(super) fn enter_job(&mut self, job: &Job) {
-        let (context, subject) = (self.context, &mut self.subject);
-        (subject.span, subject.has_guessed_dialect) = (job.span, job.scheduler.is_guessed);
+        let context = self.context;
+        let subject = &mut self.subject;
+        subject.span = job.span;
+        subject.has_guessed_dialect = job.scheduler.is_guessed;
         subject.command = job.work.written.map(|command| command.span);
         subject.of_job = Some(
             self.collected
                 .suppressions
                 .of_job(context, job, &subject.of_calls),
         );
-        job.other_files
-            .iter()
-            .filter(|_| subject.is_selected)
-            .for_each(|file| self.collected.suppressions.judge(context, *file));
+        if subject.is_selected {
+            for file in job.other_files.iter() {
+                self.collected.suppressions.judge(context, *file);
+            }
+        }
     }
 
     /// Why the job cannot start, if a rule found that.
@@ -221,7 +222,8 @@ impl<'a> Reporter<'a> {
     }
 
     pub fn is_suppressed(&mut self, span: Span) -> bool {
-        let (context, place) = (self.context, self.context.tree.written(span));
+        let context = self.context;
+        let place = self.context.tree.written(span);
         let in_force = self
             .subject
             .of_job
@@ -285,11 +287,9 @@ impl<'a> Reporter<'a> {
     }
 
     fn record(&mut self, severity: Severity, span: Span, mut detail: Detail) {
-        let (rule, tree, deployment) = (
-            &self.rules[self.rule],
-            self.context.tree,
-            self.subject.deployment,
-        );
+        let rule = &self.rules[self.rule];
+        let tree = self.context.tree;
+        let deployment = self.subject.deployment;
         let place = placement::primary(tree, span, rule.traits.routine);
         let subjects = match rule.group {
             "fleet" if self.subject.of_job.is_none() => detail
@@ -334,24 +334,20 @@ impl<'a> Reporter<'a> {
 
     pub(super) fn absorb(&mut self, mut other: Collected<'a>) {
         self.collected.findings.append(&mut other.findings);
-        self.collected
-            .unworded
-            .iter_mut()
-            .zip(other.unworded)
-            .for_each(|(all, more)| *all += more);
+        for (all, more) in self.collected.unworded.iter_mut().zip(other.unworded) {
+            *all += more;
+        }
         self.collected.suppressions.absorb(other.suppressions);
     }
 
     /// The findings in the order of their paths, and per rule the number of notes that were only counted.
     pub fn finish(self) -> (Vec<Finding>, Vec<(&'static str, usize)>) {
-        let (
-            tree,
-            Collected {
-                mut findings,
-                unworded,
-                ..
-            },
-        ) = (self.context.tree, self.collected);
+        let tree = self.context.tree;
+        let Collected {
+            mut findings,
+            unworded,
+            ..
+        } = self.collected;
         findings.sort_by(|a, b| {
             let by_path = if a.span.file == b.span.file {
                 std::cmp::Ordering::Equal
@@ -370,9 +366,9 @@ impl<'a> Reporter<'a> {
                 first.subjects.append(&mut later.subjects);
                 first.detail.fix = common_fix(first.detail.fix.take(), later.detail.fix.take());
                 let is_new = later.targets.first() != first.targets.last();
-                first
-                    .targets
-                    .extend(later.targets.drain(..).filter(|_| is_new));
+                if is_new {
+                    first.targets.extend(later.targets.drain(..));
+                }
             }
             is_same
         });

@@ -22,23 +22,17 @@ pub enum Unit<'a> {
 }
 
 pub fn units(context: Context<'_>) -> Vec<Unit<'_>> {
-    let (size, mut bytes) = (
-        |input: &Input| context.source(input.file).text.len() + 100,
-        0,
-    );
+    let size = |input: &Input| context.source(input.file).text.len() + 100;
+    let mut bytes = 0;
     let fits = |one: &Input, next: &Input| {
         bytes += size(one);
         (bytes < BYTES_PER_UNIT && size(next) < BYTES_PER_UNIT) || std::mem::take(&mut bytes) == 0
     };
-    let (groups, mut units) = (
-        Vec::from_iter(context.inputs.all.chunk_by(fits)),
-        Vec::new(),
-    );
+    let groups = Vec::from_iter(context.inputs.all.chunk_by(fits));
+    let mut units = Vec::new();
     for inputs in &groups {
-        let (input, count) = (
-            &inputs[0],
-            (size(&inputs[0]) / BYTES_PER_UNIT).min(ENOUGH_UNITS),
-        );
+        let input = &inputs[0];
+        let count = (size(&inputs[0]) / BYTES_PER_UNIT).min(ENOUGH_UNITS);
         match input.kind {
             FileKind::Crontab(place) if count > 1 && groups.len() < ENOUGH_UNITS => {
                 let crontab = Arc::default();

@@ -109,7 +109,9 @@ impl Check {
     }
 
     fn report(&self, workspace: &Workspace) -> Result<u8> {
-        let (format, output, mut arenas) = (self.format, &self.output, Arenas::default());
+        let format = self.format;
+        let output = &self.output;
+        let mut arenas = Arenas::default();
         let is_brief = format == Format::Pretty
             && !output.verbose
             && workspace.baseline.is_none()

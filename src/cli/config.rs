@@ -129,12 +129,11 @@ pub struct Loaded {
 /// Applies a configuration file. `directory` is the working directory.
 pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Loaded> {
     let text = crate::text::disk::text(file).map_err(|cause| Error::file("read", file, cause))?;
-    let (name, base) = (
-        file.strip_prefix(directory)
-            .unwrap_or(file)
-            .to_string_lossy(),
-        absolute(directory, &file.join("..")),
-    );
+    let name = file
+        .strip_prefix(directory)
+        .unwrap_or(file)
+        .to_string_lossy();
+    let base = absolute(directory, &file.join(".."));
     let config: Config = crate::lang::toml::parse(&name, &text)?;
     let fault =
         |word: &Word, message: String| Error::new("config", message).at(&name, &text, word.span());
@@ -167,7 +166,8 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
             zone: zone(&hosts.timezone)?,
             hosts: hosts.count.map(NonZeroU32::get),
         };
-        let (paths, directory) = (patterns(&hosts.paths)?, directory.to_owned());
+        let paths = patterns(&hosts.paths)?;
+        let directory = directory.to_owned();
         settings.groups.push(HostGroup {
             facts,
             matches: Box::new(move |path| {
@@ -217,7 +217,8 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
         monitor: config.monitor_wrappers,
     };
     for row in config.declarations {
-        let (span, row) = (row.span(), row.into_inner());
+        let span = row.span();
+        let row = row.into_inner();
         let is_one = [&row.kind, &row.terraform, &row.puppet, &row.chef]
             .into_iter()
             .flatten()

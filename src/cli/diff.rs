@@ -84,20 +84,17 @@ impl Diff {
             new.verify_fixes();
         }
         old.settings.now = new.settings.now;
-        let (mut old_arenas, mut new_arenas) = (Arenas::default(), Arenas::default());
-        let (before, mut after) = (
-            old.analyze(&mut old_arenas, Depth::Full, Keep::Outline),
-            new.analyze(&mut new_arenas, Depth::Full, Keep::Outline),
-        );
+        let mut old_arenas = Arenas::default();
+        let mut new_arenas = Arenas::default();
+        let before = old.analyze(&mut old_arenas, Depth::Full, Keep::Outline);
+        let mut after = new.analyze(&mut new_arenas, Depth::Full, Keep::Outline);
         new.apply_baseline(&mut after, false)?;
         let sides = (
             side(&old, &before, &roots[0]),
             side(&new, &after, &roots[1]),
         );
-        let (changes, findings) = (
-            diff::changes(sides.0, sides.1),
-            diff::new_findings(sides.0, sides.1),
-        );
+        let changes = diff::changes(sides.0, sides.1);
+        let findings = diff::new_findings(sides.0, sides.1);
         let comparison = Comparison {
             old: &old.outcome(&before),
             new: &new.outcome(&after),
@@ -127,7 +124,8 @@ impl Diff {
         let top = repository_of(&first)
             .map(key)
             .ok_or_else(|| Error::new("git", "`--base` needs a git repository"))?;
-        let (named, working_directory) = (present.named.clone(), present.working_directory.clone());
+        let named = present.named.clone();
+        let working_directory = present.working_directory.clone();
         let mut listing = Listing {
             named,
             working_directory,

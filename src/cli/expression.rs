@@ -56,16 +56,15 @@ enum FoldChoice {
 
 impl Given {
     pub fn read(&self) -> Result<(Expression, Settings)> {
-        let (mut settings, mut assumptions) = (Settings::new(0), Vec::new());
+        let mut settings = Settings::new(0);
+        let mut assumptions = Vec::new();
         let named = |name: &Option<String>| {
             name.as_ref()
                 .map(|name| settings.zones.require(name).map_err(Error::usage))
                 .transpose()
         };
-        let (host, cron_tz) = (
-            named(&self.tz)?.unwrap_or_else(|| own_zone(&settings.zones)),
-            named(&self.cron_tz)?,
-        );
+        let host = named(&self.tz)?.unwrap_or_else(|| own_zone(&settings.zones));
+        let cron_tz = named(&self.cron_tz)?;
         settings.now = super::time::now(&self.now, &host)?;
         settings.flags.zone = Some(host.clone());
         let text = self
@@ -91,12 +90,14 @@ impl Given {
             "Read as {titles}{by_shape}; its behaviour was {}.",
             dialect.evidence()
         ));
-        assumptions.extend(self.tz.is_none().then(|| {
-            format!(
-                "The zone is this machine's, {} (`--tz` chooses another).",
-                host.name
-            )
-        }));
+        if self.tz.is_none() {
+            assumptions.push({
+                format!(
+                    "The zone is this machine's, {} (`--tz` chooses another).",
+                    host.name
+                )
+            });
+        }
         let honours_cron_tz = dialect.daemon.is_some_and(|daemon| daemon.honours_cron_tz);
         match (&cron_tz, honours_cron_tz, dialect.candidates().len()) {
             (Some(_), false, _) => assumptions.push(format!(
@@ -153,10 +154,9 @@ impl Given {
             || !expression.timing.schedule.dialect.observed
             || expression.timing.pattern().is_none();
         if is_guessed {
-            expression
-                .assumptions
-                .iter()
-                .for_each(|line| output.remark(line));
+            for line in expression.assumptions.iter() {
+                output.remark(line);
+            }
         }
     }
 }

@@ -46,7 +46,8 @@ impl Fleet {
     }
 
     fn describe(&self, workspace: &Workspace) -> Result<()> {
-        let (mut arenas, settings) = (Arenas::default(), &workspace.settings);
+        let mut arenas = Arenas::default();
+        let settings = &workspace.settings;
         let mut analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Outline);
         analysis.members.retain(|member| member.is_selected);
         let names = analysis
@@ -58,10 +59,8 @@ impl Fleet {
                     .map(|trigger| (trigger.text.span, job.label()))
             })
             .collect();
-        let (outcome, overview) = (
-            workspace.outcome(&analysis),
-            Overview::of(&analysis.members, settings.now, settings.zones.utc()),
-        );
+        let outcome = workspace.outcome(&analysis);
+        let overview = Overview::of(&analysis.members, settings.now, settings.zones.utc());
         let places = self
             .place
             .as_deref()
@@ -115,11 +114,9 @@ impl Fleet {
             }));
         }
         self.output.raw(|out| out.write_all(&diff))?;
-        let (jobs, before, after) = (
-            counted(moved, "job"),
-            number(peak_before),
-            counted(peak_after, "start"),
-        );
+        let jobs = counted(moved, "job");
+        let before = number(peak_before);
+        let after = counted(peak_after, "start");
         self.output.remark(&match (draft.files.is_empty(), self.write) {
             (true, _) => format!("Nothing to move: the peak stays at {} in one second.", counted(peak_before, "start")),
             (false, true) if peak_after == peak_before => {

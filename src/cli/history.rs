@@ -74,10 +74,8 @@ fn logs_of_host(workspace: &Workspace) -> Vec<PathBuf> {
 
 impl History {
     pub fn execute(&self) -> Result<u8> {
-        let (workspace, mut arenas) = (
-            Workspace::open(&self.files, &Default::default(), &self.output)?,
-            Arenas::default(),
-        );
+        let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
+        let mut arenas = Arenas::default();
         let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Everything);
         let mut paths = if self.log.is_empty() {
             logs_of_host(&workspace)
@@ -105,11 +103,9 @@ impl History {
             read(&mut log, path)?;
         }
         let window = self.window(&workspace, &log)?;
-        let (history, mut outcome, zone) = (
-            history::History::of(workspace.context(), &analysis.jobs, &log, &window),
-            workspace.outcome(&analysis),
-            workspace.settings.zone(),
-        );
+        let history = history::History::of(workspace.context(), &analysis.jobs, &log, &window);
+        let mut outcome = workspace.outcome(&analysis);
+        let zone = workspace.settings.zone();
         outcome.remarks.extend(log.span.as_ref().map(|_| {
             format!(
                 "From {} until {}.",
@@ -117,12 +113,14 @@ impl History {
                 zone.moment(window.end)
             )
         }));
-        outcome.remarks.extend((log.not_understood > 0).then(|| {
-            format!(
-                "Passed over {} in no known form.",
-                counted(log.not_understood, "log line")
-            )
-        }));
+        if log.not_understood > 0 {
+            outcome.remarks.push({
+                format!(
+                    "Passed over {} in no known form.",
+                    counted(log.not_understood, "log line")
+                )
+            });
+        }
         match self.format {
             DataFormat::Json => self.output.json(&report::history::json(
                 &outcome,
@@ -142,7 +140,8 @@ impl History {
     }
 
     fn window(&self, workspace: &Workspace, log: &Log) -> Result<Range<i64>> {
-        let (now, zone) = (workspace.settings.now, workspace.settings.zone());
+        let now = workspace.settings.now;
+        let zone = workspace.settings.zone();
         let span = log.span.clone().map_or(now - 366 * DAY..now, |span| {
             span.start - span.start.rem_euclid(MINUTE)..span.end
         });
@@ -175,7 +174,8 @@ impl History {
 }
 
 fn read(log: &mut Log, path: &Path) -> Result<()> {
-    let (understood, not_understood) = (log.understood, log.not_understood);
+    let understood = log.understood;
+    let not_understood = log.not_understood;
     let read = if path == "-" {
         log.read(std::io::stdin().lock())
     } else {
@@ -183,12 +183,13 @@ fn read(log: &mut Log, path: &Path) -> Result<()> {
     };
     read.map_err(|cause| Error::file("read", path, cause))?;
     // An empty file beside others is a log that was just rotated.
-    match log.understood == understood && (log.not_understood > not_understood || understood == 0) {
-        true => Err(Error::file(
+    if log.understood == understood && (log.not_understood > not_understood || understood == 0) {
+        Err(Error::file(
             "read",
             path,
             "no line of it is syslog, `journalctl -o json` or a journal of `cronlint run`",
-        )),
-        false => Ok(()),
+        ))
+    } else {
+        Ok(())
     }
 }

@@ -24,7 +24,8 @@ impl Init {
                 "{name} exists already, and was left as it is"
             )));
         }
-        let (output, mut arenas) = (Output::default(), Arenas::default());
+        let output = Output::default();
+        let mut arenas = Arenas::default();
         let workspace = Workspace::open(
             &Files {
                 no_config: true,

@@ -34,11 +34,10 @@ pub struct List {
 
 impl List {
     pub fn execute(&self) -> Result<()> {
-        let (workspace, mut arenas) = (
-            Workspace::open(&self.files, &Default::default(), &self.output)?,
-            Arenas::default(),
-        );
-        let (window, zone) = (self.window(&workspace)?, workspace.settings.zone());
+        let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
+        let mut arenas = Arenas::default();
+        let window = self.window(&workspace)?;
+        let zone = workspace.settings.zone();
         let keep = if self.output.verbose {
             Keep::Everything
         } else {
@@ -62,12 +61,14 @@ impl List {
                 .iter()
                 .filter(|job| job.is_active() && job.patterns().next().is_none())
                 .count();
-            outcome.remarks.extend((unplaced > 0).then(|| {
-                format!(
-                    "The files do not fix the start times of {}.",
-                    counted(unplaced, "other job")
-                )
-            }));
+            if unplaced > 0 {
+                outcome.remarks.push({
+                    format!(
+                        "The files do not fix the start times of {}.",
+                        counted(unplaced, "other job")
+                    )
+                });
+            }
         }
         match self.format {
             DataFormat::Json => {
@@ -88,7 +89,8 @@ impl List {
     }
 
     fn window(&self, workspace: &Workspace) -> Result<Option<Window>> {
-        let (now, zone) = (workspace.settings.now, workspace.settings.zone());
+        let now = workspace.settings.now;
+        let zone = workspace.settings.zone();
         let from = self
             .from
             .as_ref()

@@ -42,10 +42,8 @@ enum Scheduler {
 
 impl Migrate {
     pub fn execute(&self) -> Result<()> {
-        let (workspace, mut arenas) = (
-            Workspace::open(&self.files, &Default::default(), &self.output)?,
-            Arenas::default(),
-        );
+        let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
+        let mut arenas = Arenas::default();
         let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Everything);
         if self.files.paths.is_empty()
             || !analysis.jobs.iter().any(|job| job.scheduler.has_cron_lines)
@@ -59,10 +57,8 @@ impl Migrate {
                 image: self.image.as_deref().unwrap_or_default(),
             },
         };
-        let (all, outcome) = (
-            migrate(workspace.context(), &analysis.jobs, &destination),
-            workspace.outcome(&analysis),
-        );
+        let all = migrate(workspace.context(), &analysis.jobs, &destination);
+        let outcome = workspace.outcome(&analysis);
         self.save(&all)?;
         let paths = |one: &Migrated| {
             Vec::from_iter(

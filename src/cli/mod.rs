@@ -70,7 +70,7 @@ enum Command {
     /// Write the same schedule for another scheduler
     Convert(toolbox::Convert),
     /// Run one command under a lock, a timeout and stable jitter
-    Run(run::Run),
+    Run(run::RunOptions),
     /// List the rules, or explain one
     Rule(rule::Rule),
     /// Write a commented configuration from what the project shows

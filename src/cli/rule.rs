@@ -33,7 +33,8 @@ impl Rule {
             .map_err(Error::usage)?;
         let entry = |rule: &&crate::check::Rule| {
             let mut entry = serde_json::json!(rule.documentation());
-            (entry["id"], entry["group"]) = (rule.id.into(), rule.group.into());
+            entry["id"] = rule.id.into();
+            entry["group"] = rule.group.into();
             entry
         };
         match (self.format, &chosen[..]) {

@@ -18,7 +18,7 @@ use std::time::Duration;
     after_help = "Exit status: the job's own, 75 if the lock is held, 124 on timeout, 126 or 127 if the job \
                         cannot start."
 )]
-pub struct Run {
+pub struct RunOptions {
     /// The job's name, for the jitter and the journal [default: the program's]
     #[arg(long)]
     name: Option<String>,
@@ -54,9 +54,9 @@ pub struct Run {
     command: Vec<OsString>,
 }
 
-impl Run {
+impl RunOptions {
     pub fn execute(self) -> Result<u8> {
-        let Run {
+        let RunOptions {
             name,
             lock,
             pidfile,
@@ -113,11 +113,9 @@ fn describe(plan: &Plan, format: DataFormat) -> Result<()> {
     let words = masked_words(plan);
     let [lock, pidfile, journal] = [&plan.lock, &plan.pidfile, &plan.journal]
         .map(|path| path.as_ref().map(|path| path.display().to_string()));
-    let (delay, timeout, kill_after) = (
-        plan.delay().as_secs_f64(),
-        plan.timeout.map(|limit| limit.as_secs_f64()),
-        plan.kill_after.as_secs_f64(),
-    );
+    let delay = plan.delay().as_secs_f64();
+    let timeout = plan.timeout.map(|limit| limit.as_secs_f64());
+    let kill_after = plan.kill_after.as_secs_f64();
     if format == DataFormat::Json {
         return Output::default().json(&serde_json::json!({
             "name": plan.name, "command": words, "delay": delay, "lock": lock, "pidfile": pidfile,

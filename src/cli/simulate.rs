@@ -74,17 +74,17 @@ impl Simulate {
         let plans = with_distinct_names(placed);
         scenario.check_size(&plans)?;
         let untimed = plans.iter().filter(|plan| plan.runtime.is_none()).count();
-        assumptions.extend((untimed > 0).then(|| {
-            format!(
-                "One second is assumed as the run time of {}; `--runtime` sets it.",
-                counted(untimed, "job")
-            )
-        }));
-        assumptions.extend(
-            plans
-                .is_empty()
-                .then(|| "No job was found that could be played.".into()),
-        );
+        if untimed > 0 {
+            assumptions.push({
+                format!(
+                    "One second is assumed as the run time of {}; `--runtime` sets it.",
+                    counted(untimed, "job")
+                )
+            });
+        }
+        if plans.is_empty() {
+            assumptions.push("No job was found that could be played.".into());
+        }
         let events = match (self.summary || self.output.quiet, self.output.verbose) {
             (true, _) => Events::None,
             (_, true) => Events::All,
@@ -162,17 +162,19 @@ impl Simulate {
                     .with_help(help.unwrap_or("`cronlint list` shows the names".into())));
             }
         }
-        placed
-            .iter_mut()
-            .for_each(|(plan, _)| plan.runtime = plan.runtime.or(general));
+        for (plan, _) in placed.iter_mut() {
+            plan.runtime = plan.runtime.or(general);
+        }
         Ok(())
     }
 }
 
 fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Placed> {
-    let (mut arenas, mut plans) = (Arenas::default(), Vec::new());
+    let mut arenas = Arenas::default();
+    let mut plans = Vec::new();
     let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Outline);
-    let (outcome, jobs) = (workspace.outcome(&analysis), &analysis.jobs);
+    let outcome = workspace.outcome(&analysis);
+    let jobs = &analysis.jobs;
     for job in jobs {
         let place = outcome.positions.locate(job.span).to_string();
         match Plan::of_job(workspace.context(), job) {
@@ -195,9 +197,9 @@ fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Place
 
 fn with_distinct_names(placed: Vec<Placed>) -> Vec<Plan> {
     let mut uses = HashMap::<_, usize>::default();
-    placed
-        .iter()
-        .for_each(|(plan, _)| *uses.entry(plan.name.clone()).or_default() += 1);
+    for (plan, _) in placed.iter() {
+        *uses.entry(plan.name.clone()).or_default() += 1;
+    }
     let named = |(plan, place): Placed| {
         if uses[&plan.name] > 1 && !place.is_empty() {
             Plan {

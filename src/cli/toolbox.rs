@@ -109,7 +109,8 @@ struct NextRuns<'a, R> {
 impl Next {
     pub fn execute(&self) -> Result<()> {
         let (expression, settings) = self.given.read()?;
-        let (timing, zone) = (&*expression.timing, settings.zone());
+        let timing = &*expression.timing;
+        let zone = settings.zone();
         let from = time::optional("--from", &self.from, &zone)?.unwrap_or(settings.now);
         let until = time::optional("--until", &self.until, &zone)?
             .map(|until| time::window(from, until))
@@ -134,10 +135,8 @@ impl Next {
         let (listed, last) = starts()
             .take(100_000)
             .fold((0, from), |(listed, _), start| (listed + 1, start.at));
-        let (ends, missed) = (
-            why_it_ends(timing, last).filter(|_| listed < most),
-            self.outage.missed(&expression, from, &settings)?,
-        );
+        let ends = why_it_ends(timing, last).filter(|_| listed < most);
+        let missed = self.outage.missed(&expression, from, &settings)?;
         if self.given.format == DataFormat::Json {
             return self.output.json(&NextRuns {
                 runs: Streamed(runs),
@@ -181,7 +180,8 @@ pub struct Count {
 impl Count {
     pub fn execute(&self) -> Result<()> {
         let (expression, settings) = self.given.read()?;
-        let (timing, zone) = (&expression.timing, settings.zone());
+        let timing = &expression.timing;
+        let zone = settings.zone();
         let window = match time::optional("--until", &self.until, &zone)? {
             Some(until) => time::window(
                 time::optional("--from", &self.from, &zone)?.unwrap_or(settings.now),

@@ -77,7 +77,8 @@ impl Workspace {
                     .map_err(|cause| Error::file("read", root, cause))
             })
             .transpose()?;
-        let (mut settings, mut remarks) = (Settings::new(0), Vec::new());
+        let mut settings = Settings::new(0);
+        let mut remarks = Vec::new();
         if let Some(zones) = machine.as_ref().and_then(detect::zones) {
             settings.zones = zones;
         }
@@ -85,12 +86,14 @@ impl Workspace {
             Patterns::new(&directory, files.exclude.iter().map(String::as_str))
                 .map_err(Error::usage)?,
         ];
-        let (mut fail_on, mut baseline) = (FailOn::default(), selection.baseline.clone());
+        let mut fail_on = FailOn::default();
+        let mut baseline = selection.baseline.clone();
         if let Some(file) = config_file(files, &directory) {
             output.admit_input(&file)?;
             let loaded = config::load(&file, &directory, &mut settings)?;
             excluded.push(loaded.excluded);
-            (fail_on, baseline) = (loaded.fail_on, baseline.or(loaded.baseline));
+            fail_on = loaded.fail_on;
+            baseline = baseline.or(loaded.baseline);
         }
         for file in files.values.iter().chain(&baseline).chain(&files.journal) {
             output.admit_input(file)?;
@@ -105,14 +108,12 @@ impl Workspace {
             .as_ref()
             .map(|name| settings.zones.require(name).map_err(Error::usage))
             .transpose()?;
-        (settings.flags, settings.kind) = (
-            HostFacts {
-                dialect: files.dialect,
-                zone,
-                hosts: files.hosts,
-            },
-            files.kind,
-        );
+        settings.flags = HostFacts {
+            dialect: files.dialect,
+            zone,
+            hosts: files.hosts,
+        };
+        settings.kind = files.kind;
         if let Some(machine) = &machine {
             remarks.push(learn_host(machine, files.is_rooted(), &mut settings));
         }
@@ -121,21 +122,21 @@ impl Workspace {
         if let Some(journal) = &files.journal {
             let damaged;
             (settings.runtimes, damaged) = crate::run::journal::longest_runs(journal)?;
-            remarks.extend((damaged > 0).then(|| {
-                format!(
-                    "Passed over {} of {}.",
-                    counted(damaged, "damaged line"),
-                    journal.display()
-                )
-            }));
+            if damaged > 0 {
+                remarks.push({
+                    format!(
+                        "Passed over {} of {}.",
+                        counted(damaged, "damaged line"),
+                        journal.display()
+                    )
+                });
+            }
         }
-        let (project, filter) = (
-            Project::in_memory(&[], &settings),
-            Filter {
-                directory,
-                excluded,
-            },
-        );
+        let project = Project::in_memory(&[], &settings);
+        let filter = Filter {
+            directory,
+            excluded,
+        };
         Ok(Workspace {
             settings,
             project,
@@ -306,10 +307,8 @@ fn learn_host(machine: &Machine, is_rooted: bool, settings: &mut Settings) -> St
     }
     let version = detect::systemd_version(machine);
     settings.systemd_version = version.unwrap_or(settings.systemd_version);
-    let (facts, shell) = (
-        settings.flags.clone().or(&settings.detected),
-        machine.final_name("/bin/sh"),
-    );
+    let facts = settings.flags.clone().or(&settings.detected);
+    let shell = machine.final_name("/bin/sh");
     let facts = [
         Some(
             facts

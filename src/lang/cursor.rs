@@ -181,7 +181,8 @@ impl<'s> Cursor<'s> {
         escape: &dyn Fn(u8) -> Option<&'static str>,
         interpolation: &mut dyn FnMut(&mut Cursor<'s>) -> Parsed<Option<Expr>>,
     ) -> Parsed {
-        let (whole, mut lines) = (self.text, Vec::new());
+        let whole = self.text;
+        let mut lines = Vec::new();
         while self.at < end {
             let line = whole[self.at..end]
                 .split_inclusive('\n')
@@ -231,8 +232,10 @@ impl<'s> Cursor<'s> {
         escape: &dyn Fn(u8) -> Option<&'static str>,
         interpolation: &mut dyn FnMut(&mut Cursor<'s>) -> Parsed<Option<Expr>>,
     ) -> Parsed {
-        let (opening, mut start, mut text, mut parts) =
-            (*self, self.at, Traced::default(), Vec::new());
+        let opening = *self;
+        let mut start = self.at;
+        let mut text = Traced::default();
+        let mut parts = Vec::new();
         while !self.is_done() && (self.peek() != closer || closer == 0) {
             let end = self.at;
             let plain = |from: usize| opening.source.slice(from..end).quoted_as(quoting);

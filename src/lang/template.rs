@@ -116,8 +116,10 @@ impl Open {
 /// Jinja, ERB or Go template text with each expression as a hole and every branch kept.
 pub fn mask(template: &Traced) -> Traced {
     let text = template.as_str();
-    let (mut out, mut open, mut unclosed, mut done) =
-        (Traced::default(), Vec::<Open>::new(), Vec::new(), 0);
+    let mut out = Traced::default();
+    let mut open = Vec::<Open>::new();
+    let mut unclosed = Vec::new();
+    let mut done = 0;
     for at in memchr::memchr2_iter(b'{', b'<', text.as_bytes()) {
         let Some(close) = closer(text, at).filter(|close| at >= done && !unclosed.contains(close))
         else {
@@ -127,12 +129,11 @@ pub fn mask(template: &Traced) -> Traced {
             unclosed.push(close);
             continue;
         };
-        let (inner, end) = (&text[at + 2..at + 2 + length], at + length + 4);
+        let inner = &text[at + 2..at + 2 + length];
+        let end = at + length + 4;
         let at = at - usize::from(text[done..at].ends_with('$'));
-        let (tag, line_start) = (
-            classify(inner, close),
-            done + text[done..at].trim_end_matches([' ', '\t']).len(),
-        );
+        let tag = classify(inner, close);
+        let line_start = done + text[done..at].trim_end_matches([' ', '\t']).len();
         let after = text[end..].trim_start_matches([' ', '\t', '\r']);
         let is_alone = (line_start == 0 || text[..line_start].ends_with('\n'))
             && after.chars().next().is_none_or(|c| c == '\n');

@@ -57,7 +57,8 @@ fn logical_lines<'a>(text: Text<'a>, arena: &'a Bump) -> Vec<Text<'a>> {
         .lines()
         .flat_map(|line| line.split('\r'))
         .filter(|line| !line.trim_ascii_start().starts_with(['#', ';']));
-    let (mut lines, mut pending) = (Vec::new(), None::<(String, Span)>);
+    let mut lines = Vec::new();
+    let mut pending = None::<(String, Span)>;
     for line in physical.map(|line| text.part(line)) {
         let continues = (line.value.len() - line.value.trim_end_matches('\\').len()) % 2 == 1;
         if !continues && pending.is_none() {
@@ -109,7 +110,10 @@ pub fn specifiers(value: &str) -> impl Iterator<Item = (usize, char)> + '_ {
 
 /// The words of an `Exec` or `Environment` line with their quotes, and whether the last quote closes.
 pub fn words(line: Text) -> (Vec<Text>, bool) {
-    let (mut words, mut start, mut quote, mut escaped) = (Vec::new(), None, None, false);
+    let mut words = Vec::new();
+    let mut start = None;
+    let mut quote = None;
+    let mut escaped = false;
     for (at, byte) in line.value.bytes().enumerate() {
         if matches!(byte, b' ' | b'\t') && quote.is_none() && !escaped {
             words.extend(start.take().map(|start| line.range(start..at)));
@@ -130,7 +134,9 @@ pub fn words(line: Text) -> (Vec<Text>, bool) {
 
 /// A word as systemd passes it on, apart from variables and specifiers.
 pub fn unescaped(word: &str) -> String {
-    let (mut plain, mut quote, mut characters) = (String::new(), None, word.chars());
+    let mut plain = String::new();
+    let mut quote = None;
+    let mut characters = word.chars();
     while let Some(c) = characters.next() {
         match c {
             '\\' => match characters.next() {

@@ -168,11 +168,9 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
         root: None,
         error: None,
     };
-    let (mut parser, mut stack, mut anchors) = (
-        Parser::new_from_str(text.value),
-        Vec::<Open>::new(),
-        HashMap::default(),
-    );
+    let mut parser = Parser::new_from_str(text.value);
+    let mut stack = Vec::<Open>::new();
+    let mut anchors = HashMap::default();
     while let Some(event) = parser.next_event() {
         let (event, place) = match event {
             Ok(event) => event,

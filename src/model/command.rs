@@ -263,7 +263,10 @@ impl<'a> Call<'a> {
                 letters.ends_with(['c', 'e', 'm', 'r', 'E'])
             }
         };
-        let arguments = Some(self.arguments()).filter(|_| self.is(Trait::Interpreter))?;
+        if !self.is(Trait::Interpreter) {
+            return None;
+        }
+        let arguments = self.arguments();
         let takes_value = |at: usize| {
             at > 0
                 && matches!(
@@ -285,10 +288,10 @@ impl<'a> Call<'a> {
                 || (raw.starts_with('-') && !raw.starts_with("--") && raw.contains('c'))
         };
         let words = self.words.get(self.program..).filter(|_| takes_script)?;
-        let options = words
-            .iter()
-            .position(|word| is_option(word.raw()))
-            .filter(|_| self.script().is_none())?;
+        if self.script().is_some() {
+            return None;
+        }
+        let options = words.iter().position(|word| is_option(word.raw()))?;
         let is_operand = |pair: &&[Word]| {
             !pair[1].raw().starts_with('-') && !pair[0].raw().ends_with('o')
                 || pair[1].raw().contains(' ')
@@ -309,7 +312,8 @@ impl<'a> Call<'a> {
 
     /// The redirections, if they send both output and errors to `/dev/null`.
     pub fn discards_everything(&self) -> Option<Span> {
-        let (mut output, mut errors) = (false, false);
+        let mut output = false;
+        let mut errors = false;
         for redirect in &self.redirects {
             let is_null = redirect.target.raw() == "/dev/null";
             match redirect.operator.value {

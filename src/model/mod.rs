@@ -23,7 +23,9 @@ pub use declaration::Declaration;
 pub use deployment::{Applied, Deployment, Form, Image, Installed, Target};
 pub use finding::{CrowdSize, Detail, Edit, Finding, Fix, Severity, say};
 pub use host::{Account, Host, Stat};
-pub use input::{DeclaredSchedule, FileKind, Input, Inputs, Place, SkipReason, Skipped, TableKind, UnitPlace};
+pub use input::{
+    DeclaredSchedule, FileKind, Input, Inputs, Place, SkipReason, Skipped, TableKind, UnitPlace,
+};
 pub use job::{Condition, Fate, Job, Slot, Status, Trigger, When};
 pub use policy::{Limit, Lock, Overlap, Setting};
 pub use problem::*;

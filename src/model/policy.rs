@@ -98,8 +98,10 @@ pub struct Policy<'a> {
 
 impl Policy<'_> {
     pub fn forget(&mut self) {
-        (self.overlap, self.timeout, self.deadline) =
-            (Setting::Unknown, Setting::Unknown, Setting::Unknown);
-        (self.catch_up, self.alert) = (Setting::Unknown, Setting::Unknown);
+        self.overlap = Setting::Unknown;
+        self.timeout = Setting::Unknown;
+        self.deadline = Setting::Unknown;
+        self.catch_up = Setting::Unknown;
+        self.alert = Setting::Unknown;
     }
 }

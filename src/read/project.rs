@@ -96,17 +96,18 @@ impl Project {
             .into_iter()
             .map(|(file, bytes)| self.tree.replace(file, bytes))
             .collect();
-        changed
-            .iter()
-            .for_each(|file| self.survey.look_again(&self.tree, *file));
+        for file in changed.iter() {
+            self.survey.look_again(&self.tree, *file);
+        }
         self.deploy(&changed, settings);
         former
     }
 
     fn deploy(&mut self, changed: &[FileId], settings: &Settings) {
-        let (tree, survey) = (&self.tree, &self.survey);
+        let tree = &self.tree;
+        let survey = &self.survey;
         self.deployed.update(
-            deploy::Scene {
+            deploy::ProjectFiles {
                 tree,
                 survey,
                 settings,
@@ -128,7 +129,8 @@ impl Project {
             |input| deploy::with_markup_masked(tree, input),
         );
         for (input, masked) in inputs.iter_mut().zip(masked) {
-            (input.file, input.is_masked) = (masked.unwrap_or(input.file), masked.is_some());
+            input.file = masked.unwrap_or(input.file);
+            input.is_masked = masked.is_some();
         }
         inputs.extend(self.deployed.inputs().cloned());
         let manifests = Vec::from_iter(

@@ -32,7 +32,8 @@ impl<'a> Comparison<'_, 'a> {
 
     /// Sentences in which backticks mark code.
     fn story(&self, change: &Change<'a>) -> Vec<String> {
-        let (entry, now) = (self.entry(change), self.new.context.settings.now);
+        let entry = self.entry(change);
+        let now = self.new.context.settings.now;
         let [before, after] =
             [change.before, change.after].map(|job| job.map_or(0, |job| starts_per_year(job, now)));
         let mut lines = Vec::from_iter(change.differences.iter().map(|it| match it.what {
@@ -164,10 +165,9 @@ impl<'a> Comparison<'_, 'a> {
         let side = |outcome: &Outcome<'a>, job: Option<&'a Job<'a>>| {
             job.map(|job| {
                 let mut entry = json!(JobEntry::of(outcome, job));
-                (entry["starts_per_year"], entry["description"]) = (
-                    starts_per_year(job, outcome.context.settings.now).into(),
-                    job.in_words().into(),
-                );
+                entry["starts_per_year"] =
+                    starts_per_year(job, outcome.context.settings.now).into();
+                entry["description"] = job.in_words().into();
                 entry
             })
         };

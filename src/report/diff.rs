@@ -94,17 +94,16 @@ fn header_path(path: &str) -> String {
     let octal =
         |c: char| String::from_iter(c.to_string().bytes().map(|byte| format!("\\{byte:03o}")));
     let is_strange = |c: char| is_unprintable(c) || matches!(c, '\t' | '"' | '\\');
-    match path.contains(is_strange) {
-        true => {
-            format!(
-                "\"{}\"",
-                String::from_iter(path.chars().map(|c| if is_strange(c) {
-                    octal(c)
-                } else {
-                    c.into()
-                }))
-            )
-        }
-        false => format!("{path}{}", if path.contains(' ') { "\t" } else { "" }),
+    if path.contains(is_strange) {
+        format!(
+            "\"{}\"",
+            String::from_iter(path.chars().map(|c| if is_strange(c) {
+                octal(c)
+            } else {
+                c.into()
+            }))
+        )
+    } else {
+        format!("{path}{}", if path.contains(' ') { "\t" } else { "" })
     }
 }

@@ -10,7 +10,8 @@ use miette::Diagnostic;
 use std::io::{self, Write};
 
 pub fn write(out: &mut dyn Write, error: &Error, colored: bool) -> io::Result<()> {
-    let (message, help) = (error.to_string(), error.help().map(|help| help.to_string()));
+    let message = error.to_string();
+    let help = error.help().map(|help| help.to_string());
     let code = error
         .code()
         .map(|code| code.to_string())
@@ -37,13 +38,11 @@ pub fn write(out: &mut dyn Write, error: &Error, colored: bool) -> io::Result<()
             return Ok(());
         }
     }
-    let (style, name) = (
-        style_of(Severity::Error),
-        error
-            .place
-            .as_ref()
-            .map_or(String::new(), |place| format!("{}: ", clean(&place.name))),
-    );
+    let style = style_of(Severity::Error);
+    let name = error
+        .place
+        .as_ref()
+        .map_or(String::new(), |place| format!("{}: ", clean(&place.name)));
     writeln!(
         out,
         "{style}error[{code}]:{style:#} {name}{}",

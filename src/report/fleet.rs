@@ -47,7 +47,8 @@ pub fn write(
     overview: &Overview,
     names: &Names,
 ) -> io::Result<()> {
-    let (zone, members) = (&overview.zone, &outcome.analysis.members);
+    let zone = &overview.zone;
+    let members = &outcome.analysis.members;
     let mut figures = vec![
         vec!["Jobs".into(), number(outcome.analysis.job_count)],
         vec![
@@ -144,7 +145,8 @@ pub fn spread_advice(outcome: &Outcome, jobs: &[Job]) -> Vec<String> {
         } else {
             format!("cronlint run --jitter {width} --")
         };
-        let (path, hosts) = (&outcome.context.source(jobs[0].span.file).path, counted(jobs[0].notes.hosts, "host"));
+        let path = &outcome.context.source(jobs[0].span.file).path;
+let hosts = counted(jobs[0].notes.hosts, "host");
         format!(
             "{path} runs on {hosts}, which start together at any minute. Add jitter to its {}: `{remedy}`.",
             counted(jobs.len(), "job")
@@ -162,10 +164,8 @@ fn heat_map(out: &mut dyn Write, overview: &Overview) -> io::Result<()> {
             overview.zone.name
         ),
     )?;
-    let (shade, minutes) = (
-        overview.shade(SHADES.len() - 1),
-        (0..12).map(|step| format!("{:<5}", format!(":{:02}", step * 5))),
-    );
+    let shade = overview.shade(SHADES.len() - 1);
+    let minutes = (0..12).map(|step| format!("{:<5}", format!(":{:02}", step * 5)));
     writeln!(
         out,
         "{DIM}     {}{DIM:#}",

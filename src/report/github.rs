@@ -10,10 +10,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, with_notes: bool) -> io::Re
         .iter()
         .filter(|finding| with_notes || finding.severity > crate::model::Severity::Note)
     {
-        let (at, command) = (
-            outcome.positions.locate(finding.span),
-            ["notice", "warning", "error"][finding.severity as usize],
-        );
+        let at = outcome.positions.locate(finding.span);
+        let command = ["notice", "warning", "error"][finding.severity as usize];
         let file = data(&clean(outcome.repository_path(finding.span)))
             .replace(':', "%3A")
             .replace(',', "%2C");
@@ -23,7 +21,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, with_notes: bool) -> io::Re
         } else {
             String::new()
         };
-        let (rule, message) = (finding.rule, data(&message_with_help(finding)));
+        let rule = finding.rule;
+        let message = data(&message_with_help(finding));
         writeln!(
             out,
             "::{command} title=cronlint {rule},file={file},line={},endLine={}{columns}::{message}",

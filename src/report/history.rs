@@ -29,14 +29,12 @@ pub fn json(
 ) -> Value {
     let job = |record: &Record| {
         let mut entry = json!(JobEntry::of(outcome, record.job));
-        (entry["expected"], entry["started"], entry["recorded"]) = (
-            record.expected.into(),
-            record.started.into(),
-            (!record.is_unseen).into(),
-        );
-        TROUBLES.iter().for_each(|(event, .., key)| {
+        entry["expected"] = record.expected.into();
+        entry["started"] = record.started.into();
+        entry["recorded"] = (!record.is_unseen).into();
+        for (event, .., key) in TROUBLES.iter() {
             entry[key] = record.times(*event).map(civil::utc).collect()
-        });
+        }
         entry
     };
     let stranger = |(user, command, starts): &(String, String, usize)| json!({ "user": user, "command": command, "starts": starts });
@@ -55,8 +53,9 @@ fn strip(record: &Record, days: &Range<i64>, zone: &Zone) -> String {
         let day = usize::try_from(zone.wall(*at).div_euclid(DAY) - days.start)
             .ok()
             .and_then(|day| worst.get_mut(day));
-        day.into_iter()
-            .for_each(|worst| *worst = Some(*event).max(*worst));
+        if let Some(worst) = day {
+            *worst = Some(*event).max(*worst);
+        }
     }
     let mark = |event: Event| {
         TROUBLES
@@ -152,10 +151,8 @@ pub fn write(
         });
         terminal::table(out, "  ", &[], &Vec::from_iter(rows))?;
     }
-    let (troubled, unseen) = (
-        seen.iter().filter(|record| record.has_failed()).count(),
-        history.records.len() - seen.len(),
-    );
+    let troubled = seen.iter().filter(|record| record.has_failed()).count();
+    let unseen = history.records.len() - seen.len();
     writeln!(
         out,
         "\n{} of {} missed or failed a run.",

@@ -51,7 +51,9 @@ impl<'a> JobEntry<'a> {
             .flat_map(|trigger| outcome.context.tree.all_written(trigger.text.span))
         {
             let place = line(place.span);
-            written.extend((!written.contains(&place)).then_some(place));
+            if !written.contains(&place) {
+                written.push(place);
+            }
         }
         JobEntry {
             place: line(job.place(outcome.context.tree)),

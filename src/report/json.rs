@@ -69,7 +69,8 @@ struct EditEntry<'a> {
 
 impl<'a> FindingEntry<'a> {
     pub fn of(outcome: &Outcome<'a>, finding: &'a Finding) -> FindingEntry<'a> {
-        let (detail, locate) = (&finding.detail, |span| outcome.positions.locate(span));
+        let detail = &finding.detail;
+        let locate = |span| outcome.positions.locate(span);
         FindingEntry {
             rule: finding.rule,
             severity: finding.severity,

@@ -15,7 +15,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, fail_on: Option<Severity>) 
             escaped(name)
         )
     };
-    let (mut cases, mut failures) = (Vec::new(), 0);
+    let mut cases = Vec::new();
+    let mut failures = 0;
     for finding in outcome.findings() {
         let at = outcome.positions.locate(finding.span);
         let text = message_with_help(finding)

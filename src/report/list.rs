@@ -129,7 +129,8 @@ impl Row<'_> {
 
     /// How its schedule came about, and why a part is unknown.
     fn history(&self, outcome: &Outcome) -> Vec<String> {
-        let (context, entry) = (outcome.context, &self.entry);
+        let context = outcome.context;
+        let entry = &self.entry;
         let mut lines = vec![format!(
             "`{}` for {}, as {}",
             entry.schedule,
@@ -142,20 +143,17 @@ impl Row<'_> {
                 .map(|_| format!("lands in {}", prose::and_list(&entry.targets))),
         );
         for span in self.job.triggers.iter().map(|trigger| trigger.text.span) {
-            for place in context
-                .tree
-                .all_written(span)
-                .into_iter()
-                .filter(|_| self.job.deployment().is_some())
-            {
-                let via = place.via.map_or(String::new(), |via| {
-                    format!(", used at {}", outcome.positions.locate(via))
-                });
-                lines.push(format!(
-                    "`{}` from {}{via}",
-                    prose::shortened(&context.masked_slice(place.span), 40),
-                    outcome.positions.locate(place.span)
-                ));
+            if self.job.deployment().is_some() {
+                for place in context.tree.all_written(span).into_iter() {
+                    let via = place.via.map_or(String::new(), |via| {
+                        format!(", used at {}", outcome.positions.locate(via))
+                    });
+                    lines.push(format!(
+                        "`{}` from {}{via}",
+                        prose::shortened(&context.masked_slice(place.span), 40),
+                        outcome.positions.locate(place.span)
+                    ));
+                }
             }
             let holes = context
                 .source(span.file)

@@ -22,14 +22,12 @@ fn fence(text: &str, at_least: usize) -> String {
 
 pub fn code(text: &str) -> String {
     let text = clean(text);
-    let (fence, pad) = (
-        fence(&text, 1),
-        if text.contains('`') || text.is_empty() {
-            " "
-        } else {
-            ""
-        },
-    );
+    let fence = fence(&text, 1);
+    let pad = if text.contains('`') || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
@@ -155,14 +153,12 @@ fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<
             .help
             .as_ref()
             .map_or(String::new(), |help| format!(" Help: {}.", sentence(help)));
-        let (weight, place) = (
-            if *dead > 0 {
-                "Does not run".into()
-            } else {
-                capitalized(finding.severity.name())
-            },
-            outcome.positions.locate(finding.span),
-        );
+        let weight = if *dead > 0 {
+            "Does not run".into()
+        } else {
+            capitalized(finding.severity.name())
+        };
+        let place = outcome.positions.locate(finding.span);
         writeln!(
             out,
             "{number}. **{weight}:** {subject}at {}: {}.{help}",
@@ -206,10 +202,8 @@ fn table(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<
 
 fn advice(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     for (index, (rule, notes)) in notes_by_rule(outcome.findings()).into_iter().enumerate() {
-        let (heading, place) = (
-            if index == 0 { "\n## Advice\n\n" } else { "" },
-            outcome.positions.locate(notes[0].span).to_string(),
-        );
+        let heading = if index == 0 { "\n## Advice\n\n" } else { "" };
+        let place = outcome.positions.locate(notes[0].span).to_string();
         let others = if notes.len() > 1 {
             format!(" and {}", counted(notes.len() - 1, "other place"))
         } else {

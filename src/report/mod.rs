@@ -71,11 +71,10 @@ impl<'a> Outcome<'a> {
 
     /// A path as code hosts name it: from the top of its repository, however it was given.
     fn repository_path(&self, span: crate::model::Span) -> &'a str {
-        let (tree, file) = (self.context.tree, self.context.tree.outer(span).file);
-        let (entry, shown) = (
-            tree.entry(file),
-            tree.source(file).path.trim_start_matches("./"),
-        );
+        let tree = self.context.tree;
+        let file = self.context.tree.outer(span).file;
+        let entry = tree.entry(file);
+        let shown = tree.source(file).path.trim_start_matches("./");
         let encloses =
             crate::text::path::below(entry.project(), &tree.listing.working_directory).is_some();
         if entry.project > 0

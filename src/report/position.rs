@@ -48,10 +48,8 @@ impl<'a> Positions<'a> {
         let mut known = self.line_starts.borrow_mut();
         let starts = known.entry(file).or_insert_with(find_starts);
         let line = starts.partition_point(|start| *start <= offset);
-        let (start, offset) = (
-            starts[line - 1] as usize,
-            (offset as usize).min(bytes.len()),
-        );
+        let start = starts[line - 1] as usize;
+        let offset = (offset as usize).min(bytes.len());
         let characters = |from: usize, to: usize| {
             bytes[from..to]
                 .iter()

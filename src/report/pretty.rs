@@ -22,10 +22,8 @@ pub struct Options {
 }
 
 pub fn write(out: &mut dyn Write, outcome: &Outcome, options: Options) -> io::Result<()> {
-    let (mut notes, mut hidden) = (
-        BTreeMap::<_, usize>::new(),
-        BTreeMap::from_iter(outcome.analysis.unworded.iter().copied()),
-    );
+    let mut notes = BTreeMap::<_, usize>::new();
+    let mut hidden = BTreeMap::from_iter(outcome.analysis.unworded.iter().copied());
     let is_shown = |finding: &&Finding| {
         let seen = notes.entry(finding.rule).or_default();
         *seen += usize::from(finding.severity == Severity::Note);

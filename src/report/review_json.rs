@@ -29,7 +29,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Res
             Verdict::NotKnown => "not-known",
             Verdict::Finding(_) => "finding",
         };
-        let (heading, findings) = (check.heading.titles().0, findings(&check.findings));
+        let heading = check.heading.titles().0;
+        let findings = findings(&check.findings);
         json!({ "heading": heading, "verdict": verdict, "evidence": check.facts, "findings": findings })
     };
     let job = |review: &JobReview| {

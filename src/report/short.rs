@@ -13,15 +13,11 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
 }
 
 pub fn finding(out: &mut dyn Write, outcome: &Outcome, finding: &Finding) -> io::Result<()> {
-    let (at, style) = (
-        outcome.positions.locate(finding.span),
-        style_of(finding.severity),
-    );
-    let (severity, rule, message) = (
-        finding.severity.name(),
-        finding.rule,
-        clean(&finding.detail.message),
-    );
+    let at = outcome.positions.locate(finding.span);
+    let style = style_of(finding.severity);
+    let severity = finding.severity.name();
+    let rule = finding.rule;
+    let message = clean(&finding.detail.message);
     writeln!(
         out,
         "{}:{}:{}: {style}{severity}[{rule}]{style:#}: {message}",

@@ -48,7 +48,8 @@ impl Simulation<'_> {
             .iter()
             .map(|plan| Summary::of(&plan.name))
             .collect();
-        let (mut count, mut written) = (0, Ok(()));
+        let mut count = 0;
+        let mut written = Ok(());
         play(self.plans, self.scenario, &mut |event| {
             summaries[event.job].count(&event, self.scenario);
             if count < most && written.is_ok() {
@@ -56,9 +57,9 @@ impl Simulation<'_> {
             }
             count += 1;
         });
-        summaries
-            .iter_mut()
-            .for_each(|summary| summary.extend_to(TIMELINE_CELLS));
+        for summary in summaries.iter_mut() {
+            summary.extend_to(TIMELINE_CELLS);
+        }
         written.map(|()| (summaries, count))
     }
 
@@ -76,7 +77,8 @@ impl Simulation<'_> {
             },
             |index, event| {
                 let plan = &self.plans[event.job];
-                let (time, scheduled) = (civil::utc(event.time), civil::utc(event.scheduled));
+                let time = civil::utc(event.time);
+                let scheduled = civil::utc(event.scheduled);
                 out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
                 Ok(serde_json::to_writer(
                     &mut *out,
@@ -99,10 +101,8 @@ impl Simulation<'_> {
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (zone, most) = (
-            self.zone,
-            [0, EVENTS_SHOWN, usize::MAX][self.events as usize],
-        );
+        let zone = self.zone;
+        let most = [0, EVENTS_SHOWN, usize::MAX][self.events as usize];
         let name = |plan: &Plan| clean(&prose::shortened(&plan.name, 40)).into_owned();
         let width = self
             .plans
@@ -120,10 +120,8 @@ impl Simulation<'_> {
             if index == 0 {
                 heading(out, "Journal")?;
             }
-            let (plan, time) = (
-                &self.plans[event.job],
-                civil::datetime(zone.wall(event.time)).strftime("%a %F %T"),
-            );
+            let plan = &self.plans[event.job];
+            let time = civil::datetime(zone.wall(event.time)).strftime("%a %F %T");
             let is_other_time =
                 event.scheduled != event.time && event.happening() != Happening::Finish;
             let scheduled = if is_other_time {

@@ -40,7 +40,9 @@ impl<'a> Excerpt<'a> {
         let wanted = spans
             .map(|span| source.lines_around(span.before()))
             .filter(|line| line.range().len() <= LONGEST_LINE);
-        let (mut copy, mut lines, mut done) = (String::new(), BTreeMap::new(), 0);
+        let mut copy = String::new();
+        let mut lines = BTreeMap::new();
+        let mut done = 0;
         for line in std::collections::BTreeSet::from_iter(wanted) {
             let breaks =
                 memchr::memchr_iter(b'\n', &source.text.as_bytes()[done..line.start as usize])
@@ -70,7 +72,8 @@ impl<'a> Excerpt<'a> {
         let (origin, length) = *self.lines.get(&line.start)?;
         let within =
             |offset: u32| origin + (offset.saturating_sub(line.start) as usize).min(length);
-        let (start, end) = (within(span.start), within(span.end));
+        let start = within(span.start);
+        let end = within(span.end);
         let end = end.max(start + self.copy.text().get(start..)?.chars().next()?.len_utf8());
         self.copy.text().get(start..end).map(|_| start..end)
     }
@@ -80,10 +83,8 @@ impl<'a> Excerpt<'a> {
         let Some(range) = self.range(card.span) else {
             return Ok(false);
         };
-        let (path, title) = (
-            clean(&self.source.path),
-            format!("{}[{}]", card.severity.name(), card.code),
-        );
+        let path = clean(&self.source.path);
+        let title = format!("{}[{}]", card.severity.name(), card.code);
         let color = [Color::Cyan, Color::Yellow, Color::Red][card.severity as usize];
         let mut report = Report::build(ReportKind::Custom(&title, color), (&*path, range.clone()))
             .with_config(

@@ -67,10 +67,9 @@ pub fn table_with(
     let mut widths: Vec<_> = header.iter().map(|title| title.len()).collect();
     for row in rows {
         widths.resize(widths.len().max(row.len()), 0);
-        widths
-            .iter_mut()
-            .zip(row)
-            .for_each(|(width, cell)| *width = clean(cell).chars().count().min(WIDEST).max(*width));
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = clean(cell).chars().count().min(WIDEST).max(*width);
+        }
     }
     let line = |cells: &mut dyn Iterator<Item = &str>| {
         let padded = cells

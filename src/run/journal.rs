@@ -39,10 +39,8 @@ impl Entry<'_> {
         outcome: Outcome,
         exit_code: u8,
     ) -> Entry<'_> {
-        let (started, duration) = (
-            crate::schedule::civil::utc(started.as_second()),
-            duration.as_millis() as f64 / 1000.0,
-        );
+        let started = crate::schedule::civil::utc(started.as_second());
+        let duration = duration.as_millis() as f64 / 1000.0;
         Entry {
             version: 1,
             name,
@@ -68,13 +66,12 @@ impl Journal {
 
     /// One appending write, so that lines of concurrent runs never mix.
     pub fn append(mut self, entry: &Entry) -> io::Result<()> {
-        let (length, mut last) = (
-            self.0
-                .lock()
-                .and_then(|()| self.0.metadata())
-                .map_or(0, |file| file.len()),
-            [b'\n'],
-        );
+        let length = self
+            .0
+            .lock()
+            .and_then(|()| self.0.metadata())
+            .map_or(0, |file| file.len());
+        let mut last = [b'\n'];
         // A full disk may have cut the line before this one short.
         let is_torn =
             length > 0 && self.0.read_exact_at(&mut last, length - 1).is_ok() && last != *b"\n";
@@ -107,7 +104,8 @@ pub fn longest_runs(path: &Path) -> Result<(BTreeMap<String, i64>, usize)> {
             }
         })
         .map_err(unreadable)?;
-    let (mut longest, mut damaged) = (BTreeMap::<String, i64>::new(), 0);
+    let mut longest = BTreeMap::<String, i64>::new();
+    let mut damaged = 0;
     for line in BufReader::new(File::open(path).map_err(unreadable)?.take(size)).split(b'\n') {
         let line = line.map_err(unreadable)?;
         match serde_json::from_str::<Measured>(&encoding_rs::UTF_8.decode(&line).0) {

@@ -51,7 +51,8 @@ impl Plan {
                 .ok()
         });
         std::thread::sleep(self.delay());
-        let (started, clock) = (jiff::Timestamp::now(), Instant::now());
+        let started = jiff::Timestamp::now();
+        let clock = Instant::now();
         let (outcome, exit_code) = self.guarded(say)?;
         let entry = journal::Entry::new(&self.name, started, clock.elapsed(), outcome, exit_code);
         if let Some(Err(cause)) = journal.map(|journal| journal.append(&entry)) {

@@ -84,7 +84,8 @@ fn stop(mut job: Child, grace: Duration, received: &Receiver<i32>) -> io::Result
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
     signal(&job, Signal::TERM);
     signal(&job, Signal::CONT);
-    let (group, told) = (Pid::from_child(&job), Instant::now());
+    let group = Pid::from_child(&job);
+    let told = Instant::now();
     while told.elapsed() < grace {
         if job.try_wait()?.is_some() {
             while matches!(waitpgid(group, WaitOptions::NOHANG), Ok(Some(_))) {}

@@ -90,16 +90,13 @@ pub fn parse(text: &str, dialect: &'static Dialect, suffixes: &Suffixes) -> Pars
             .map(civil::datetime)
             .filter(|at| at.year() <= 2199);
         let at = at.ok_or_else(|| Rejection::new(0..body.len(), "the instant lies after 2199"))?;
-        (spec.year, spec.month, spec.day) = (
-            only(at.year().into()),
-            only(at.month().into()),
-            only(at.day().into()),
-        );
-        (spec.hour, spec.minute) = (only(at.hour().into()), only(at.minute().into()));
-        (spec.micros, spec.suffix) = (
-            only(i64::from(at.second()) * MICROS),
-            Suffix::Zone(suffixes.zones.utc()),
-        );
+        spec.year = only(at.year().into());
+        spec.month = only(at.month().into());
+        spec.day = only(at.day().into());
+        spec.hour = only(at.hour().into());
+        spec.minute = only(at.minute().into());
+        spec.micros = only(i64::from(at.second()) * MICROS);
+        spec.suffix = Suffix::Zone(suffixes.zones.utc());
     }
     let mut fields = Vec::new();
     if !tree.weekdays.is_empty() {
@@ -200,7 +197,8 @@ fn weekdays(ranges: &[(&str, &str)]) -> Result<u64, String> {
     };
     let mut set = if ranges.is_empty() { ALL_WEEKDAYS } else { 0 };
     for (first, last) in ranges {
-        let (first, last) = (from_monday(first)?, from_monday(last)?);
+        let first = from_monday(first)?;
+        let last = from_monday(last)?;
         if first > last {
             return Err(
                 "a weekday range cannot wrap around; the week runs from Monday to Sunday".into(),
@@ -255,7 +253,8 @@ fn read_chain(chain: &Chain, unit: Unit, from_end: bool) -> Result<Vec<Part>, St
     };
     let mut parts = Vec::new();
     for written in &chain.parts {
-        let (start, stop) = (value(written.start)?, written.stop.map(value).transpose()?);
+        let start = value(written.start)?;
+        let stop = written.stop.map(value).transpose()?;
         let repeat = match written.repeat.map(|text| amount(text, unit)).transpose()? {
             Some(0) => return Err("a step cannot be 0".into()),
             None if unit == Unit::Second && stop.is_some_and(|stop| stop < start + one) => {
@@ -286,10 +285,8 @@ fn read_chain(chain: &Chain, unit: Unit, from_end: bool) -> Result<Vec<Part>, St
     }
     parts.sort_unstable();
     parts.dedup();
-    let (low, mut high) = (
-        i64::from(unit.bounds().0),
-        (i64::from(unit.bounds().1) + 1) * one - 1,
-    );
+    let low = i64::from(unit.bounds().0);
+    let mut high = (i64::from(unit.bounds().1) + 1) * one - 1;
     for part in &parts {
         // systemd lowers the limit for each further item of a list counted from the month's end.
         high -= if from_end { 3 } else { 0 };
@@ -393,7 +390,8 @@ impl Spec {
                     .collect(),
             );
         }
-        let (hours, minutes) = (set(&self.hour, Unit::Hour), set(&self.minute, Unit::Minute));
+        let hours = set(&self.hour, Unit::Hour);
+        let minutes = set(&self.minute, Unit::Minute);
         Pattern {
             seconds: set(&self.micros, Unit::Second),
             minutes,

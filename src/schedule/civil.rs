@@ -57,7 +57,8 @@ pub fn year_of(wall: i64) -> i32 {
 
 /// The first day of a month. Months beyond 12 carry into the year.
 pub fn first_of(year: i32, month: u32) -> Date {
-    let (year, month) = (year + (month as i32 - 1) / 12, (month - 1) % 12 + 1);
+    let year = year + (month as i32 - 1) / 12;
+    let month = (month - 1) % 12 + 1;
     Date::new(year.clamp(-9998, 9999) as i16, month as i8, 1).unwrap_or(Date::MAX)
 }
 

@@ -363,7 +363,9 @@ fn widened(days: &Days, target: &Dialect) -> (Days, String) {
     };
     let mut date_tests = Vec::new();
     if plain.specials.from_end != 0 || plain.specials.nearest_workday != 0 {
-        date_tests.extend((plain.dates != 0).then(|| one_of("date +%-d", members(plain.dates))));
+        if plain.dates != 0 {
+            date_tests.push(one_of("date +%-d", members(plain.dates)));
+        }
         date_tests.extend(
             members(plain.specials.from_end)
                 .map(|back| format!("[ \"$(date -d '+{back} day' +%d)\" = 01 ]")),
@@ -455,11 +457,9 @@ fn calendar_line(pattern: &Pattern) -> Option<String> {
         0 => format!("-{}", field(days.dates, Unit::Date)),
         back => format!("~{}", field(back, Unit::Date)),
     };
-    let (hour, minute, second) = (
-        field(pattern.hours, Unit::Hour),
-        field(pattern.minutes, Unit::Minute),
-        field(pattern.seconds, Unit::Second),
-    );
+    let hour = field(pattern.hours, Unit::Hour);
+    let minute = field(pattern.minutes, Unit::Minute);
+    let second = field(pattern.seconds, Unit::Second);
     Some(format!(
         "{weekdays}{}-{}{date} {hour}:{minute}:{second}",
         years(days, ".."),
@@ -488,7 +488,8 @@ fn cron_line(pattern: &Pattern, grammar: &Grammar) -> Option<String> {
         field(pattern.hours, Unit::Hour),
         field(days.months, Unit::Month)
     );
-    let (second, year) = (field(pattern.seconds, Unit::Second), years(days, "-"));
+    let second = field(pattern.seconds, Unit::Second);
+    let year = years(days, "-");
     Some(match grammar.layout {
         Layout::TrailingSeconds if year != "*" => format!("{five} {second} {year}"),
         Layout::TrailingSeconds if second != "0" => format!("{five} {second}"),
@@ -549,7 +550,8 @@ fn day_fields(days: &Days, grammar: &Grammar) -> Option<(String, String)> {
             _ => format!("L{day}"),
         }));
     }
-    let (date, weekday) = (dates.join(","), weekdays.join(","));
+    let date = dates.join(",");
+    let weekday = weekdays.join(",");
     Some(if both && weekday == "0" && !date.starts_with('*') {
         (date, "*/7".into())
     } else {
@@ -643,7 +645,8 @@ fn clock_change_caveat(from: &Timing, to: &Schedule, now: i64) -> Option<String>
     }
     let told =
         |timing: &Timing| prose::and_list(timing.effects(now).map(|effect| words::effect(&effect)));
-    let (old, new) = (from.schedule.dialect.title, to.schedule.dialect.title);
+    let old = from.schedule.dialect.title;
+    let new = to.schedule.dialect.title;
     if told(from) != told(&to) {
         return Some(format!(
             "clock changes in {}: on {old}, {}; on {new}, {}",

@@ -43,16 +43,22 @@ pub fn starts_in(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
 
 /// Away from clock changes a day's first start decides its others, so each kind of day is walked only once.
 fn day_by_day(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
-    let (zone, mut known, mut total) = (&timing.zone, foldhash::HashMap::default(), 0);
+    let zone = &timing.zone;
+    let mut known = foldhash::HashMap::default();
+    let mut total = 0;
     let starts_after = |after: i64| timing.starts(after).map(|start| start.at);
     let mut starts = starts_after(origin.max(instants.start - DAY) - 1).peekable();
     while let Some(first) = starts.next_if(|at| *at < instants.end) {
         let time = zone.wall(first).rem_euclid(DAY);
-        let (midnight, end) = (first - time, (first - time + DAY).min(instants.end));
+        let midnight = first - time;
+        let end = (first - time + DAY).min(instants.end);
         let is_whole = midnight >= instants.start && end == midnight + DAY;
         let is_ordinary = is_whole && zone.offset(midnight - DAY) == zone.offset(end + DAY);
-        if let Some((count, last)) = known.get(&time).copied().filter(|_| is_ordinary) {
-            (total, starts) = (total + count, starts_after(midnight + last).peekable());
+        if let Some((count, last)) = known.get(&time).copied()
+            && is_ordinary
+        {
+            total = total + count;
+            starts = starts_after(midnight + last).peekable();
             // Fractions of that second may follow, and were counted.
             while starts.next_if(|at| *at < end).is_some() {}
             continue;
@@ -62,7 +68,9 @@ fn day_by_day(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
         let (count, last) = day.fold((0, first), |(count, _), at| {
             (count + i64::from(at >= instants.start), at)
         });
-        known.extend(is_ordinary.then_some((time, (count, last - midnight))));
+        if is_ordinary {
+            known.insert(time, (count, last - midnight));
+        }
         total += count;
     }
     total
@@ -110,7 +118,8 @@ pub fn expected_in(timing: &Timing, instants: Range<i64>) -> i64 {
 
 /// The last start within `instants` after which systemd finds no further one, though matches remain.
 pub fn stall(timing: &Timing, instants: Range<i64>) -> Option<i64> {
-    let (pattern, spec) = (timing.pattern()?, timing.schedule.calendar.as_deref()?);
+    let pattern = timing.pattern()?;
+    let spec = timing.schedule.calendar.as_deref()?;
     if !spec.has_open_hour_step() && !timing.is_irregular() {
         return None;
     }

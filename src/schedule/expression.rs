@@ -89,10 +89,13 @@ fn from_fields(
 ) -> Parsed {
     let mut schedule = Schedule::of(dialect, Kind::Boot(0));
     let mut pattern = Pattern::default();
-    let (mut date_star, mut weekday_star, mut questions) = (false, true, 0);
+    let mut date_star = false;
+    let mut weekday_star = true;
+    let mut questions = 0;
     let mut logged = None;
     for field in &mut fields {
-        let (word, shift) = (&text[field.range.clone()], field.range.start);
+        let word = &text[field.range.clone()];
+        let shift = field.range.start;
         let reading = if grammar.keeps_bad_fields {
             let (reading, error) = forgiving_field::read(word, field.unit);
             logged = logged.or(error.map(|message| Rejection::new(field.range.clone(), message)));
@@ -179,7 +182,9 @@ fn from_macro(
     grammar: &Grammar,
 ) -> Result<Schedule, String> {
     let knows = |name: &str| grammar.macros.contains(&name);
-    if let Some(duration) = text.strip_prefix("@every ").filter(|_| knows("@every")) {
+    if let Some(duration) = text.strip_prefix("@every ")
+        && knows("@every")
+    {
         let seconds = timespan::go(duration).ok_or(format!(
             "`{duration}` is not a duration such as `90s` or `1h30m`"
         ))?;

@@ -174,7 +174,8 @@ impl Reader<'_> {
     }
 
     fn item(&mut self, item: &Item, alone: bool) -> Result<(), String> {
-        let (grammar, name) = (self.grammar, self.unit.name());
+        let grammar = self.grammar;
+        let name = self.unit.name();
         if !item.rest.is_empty() {
             return Err(format!(
                 "`{}` has no meaning in the {name} field",
@@ -373,7 +374,8 @@ impl Reader<'_> {
                 self.check(self.value(text)?)
             }
         };
-        let (first, last) = (bound(start, self.low)?, bound(end, self.high)?);
+        let first = bound(start, self.low)?;
+        let last = bound(end, self.high)?;
         if first > last {
             return Err(format!("the {} range runs backwards", self.unit.name()));
         }

@@ -55,10 +55,12 @@ fn add(item: &Item, unit: Unit, base: u32, size: u32, reading: &mut Reading) -> 
     };
     let top = base + size - 1;
     let mut error = None;
-    let (mut first, mut last) = (base, top);
+    let mut first = base;
+    let mut last = top;
     if item.start != "*" {
         let (value, whole) = leading_value(item.start, unit).ok_or_else(|| invalid(item.start))?;
-        (first, last) = (value, value);
+        first = value;
+        last = value;
         error = (!whole).then(|| invalid(item.start));
     }
     match item.end.filter(|_| error.is_none()) {
@@ -67,17 +69,21 @@ fn add(item: &Item, unit: Unit, base: u32, size: u32, reading: &mut Reading) -> 
             error = Some(invalid(&format!("{joiner}{end}")))
         }
         Some((_, "*")) => {
-            (first, last) = (base, top);
+            first = base;
+            last = top;
             quirk(QuirkKind::WholeField);
         }
         Some((_, end)) => {
             let (value, whole) = leading_value(end, unit).ok_or_else(|| invalid(end))?;
-            (first, last) = (if first < base { value } else { first }, value);
+            first = if first < base { value } else { first };
+            last = value;
             error = (!whole).then(|| invalid(end));
         }
     }
     let mut stride = 1;
-    if let Some(step) = item.step.filter(|_| error.is_none()) {
+    if let Some(step) = item.step
+        && error.is_none()
+    {
         let digits = step.strip_prefix('+').unwrap_or(step);
         let value = leading_value(digits, Unit::Minute);
         error = (!step.is_empty() && !value.is_some_and(|(_, whole)| whole)).then(|| invalid(step));

@@ -77,7 +77,8 @@ impl Default for Days {
 
 impl Days {
     pub fn is_daily(&self) -> bool {
-        let (dates, weekdays) = (self.dates == ALL_DATES, self.weekdays == ALL_WEEKDAYS);
+        let dates = self.dates == ALL_DATES;
+        let weekdays = self.weekdays == ALL_WEEKDAYS;
         self.months == ALL_MONTHS
             && self.years.is_none()
             && if self.either {
@@ -111,10 +112,8 @@ impl Days {
             return 0;
         }
         let first = civil::first_of(year, month);
-        let (length, first_weekday) = (
-            first.days_in_month() as u32,
-            first.weekday().to_sunday_zero_offset() as u32,
-        );
+        let length = first.days_in_month() as u32;
+        let first_weekday = first.weekday().to_sunday_zero_offset() as u32;
         let week = (self.weekdays | self.weekdays << 7) >> first_weekday & ALL_WEEKDAYS;
         let mut by_weekday = (week * 0x1020_4081) << 1;
         let mut by_date = self.dates;
@@ -163,7 +162,8 @@ impl Days {
             return Some(wall - wall.rem_euclid(DAY));
         }
         let today = civil::datetime(wall);
-        let (this_year, this_month) = (i32::from(today.year()), today.month() as u32);
+        let this_year = i32::from(today.year());
+        let this_month = today.month() as u32;
         let last_year = self
             .years
             .as_ref()
@@ -293,7 +293,8 @@ impl Pattern {
 
     /// The matching seconds of a day, ascending.
     pub fn times(&self) -> impl Iterator<Item = i64> + use<> {
-        let (minutes, seconds) = (self.minutes, self.seconds);
+        let minutes = self.minutes;
+        let seconds = self.seconds;
         members(self.hours).flat_map(move |hour| {
             members(minutes).flat_map(move |minute| {
                 members(seconds).map(move |s| i64::from(hour * 3600 + minute * 60 + s))
@@ -303,11 +304,13 @@ impl Pattern {
 
     /// The first matching second of a day from `second` on.
     pub fn time_at_least(&self, second: i64) -> Option<i64> {
-        let (hour, minute) = (second / HOUR, second % HOUR / MINUTE);
-        let (first_minute, first_second) = (at_least(self.minutes, 0)?, at_least(self.seconds, 0)?);
+        let hour = second / HOUR;
+        let minute = second % HOUR / MINUTE;
+        let first_minute = at_least(self.minutes, 0)?;
+        let first_second = at_least(self.seconds, 0)?;
         if self.hours & 1 << hour != 0 {
-            if let Some(next) =
-                at_least(self.seconds, second % MINUTE).filter(|_| self.minutes & 1 << minute != 0)
+            if let Some(next) = at_least(self.seconds, second % MINUTE)
+                && self.minutes & 1 << minute != 0
             {
                 return Some(hour * HOUR + minute * MINUTE + next);
             }
@@ -342,7 +345,8 @@ impl Pattern {
     /// Matches among some seconds of a matching day.
     pub fn count_within_day(&self, seconds: std::ops::Range<i64>) -> i64 {
         let before = |second: i64| {
-            let (hour, minute) = (second / HOUR, second % HOUR / MINUTE);
+            let hour = second / HOUR;
+            let minute = second % HOUR / MINUTE;
             let per_minute = i64::from(self.seconds.count_ones());
             let this_minute =
                 (self.minutes >> minute & 1) as i64 * count_below(self.seconds, second % MINUTE);

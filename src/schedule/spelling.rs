@@ -47,7 +47,8 @@ pub fn cron_field(values: &[u32], (low, high): (u32, u32), style: Style) -> Stri
             if step > 1
                 && (values.len() > 2 || (high - low + 1) == 2 * step && values[0] == low) =>
         {
-            let (first, last) = (values[0], values[values.len() - 1]);
+            let first = values[0];
+            let last = values[values.len() - 1];
             match (first == low && style.star_steps, last + step > high) {
                 (true, true) => format!("*/{step}"),
                 (false, true) => format!("{first}-{high}/{step}"),
@@ -64,9 +65,10 @@ pub fn calendar_field(values: &[u32], (low, high): (u32, u32), open_steps: bool)
     match stride(values) {
         _ if values.len() as u32 == size => "*".into(),
         Some(step) if step > 1 && values.len() > 3 => {
-            match open_steps && values.len() as u32 * step == size {
-                true => format!("{:02}/{step}", values[0]),
-                false => format!("{:02}..{:02}/{step}", values[0], values[values.len() - 1]),
+            if open_steps && values.len() as u32 * step == size {
+                format!("{:02}/{step}", values[0])
+            } else {
+                format!("{:02}..{:02}/{step}", values[0], values[values.len() - 1])
             }
         }
         _ => list(values, "..", |value| format!("{value:02}")),

@@ -47,7 +47,8 @@ impl<'a> WallStarts<'a> {
         let change = zone.changes(after - DAY).next();
         let begin = change.map_or(after, |change| after.min(change.at - 1));
         let offset = zone.offset(begin);
-        let (wall, made_up) = (begin + offset + 1, VecDeque::new());
+        let wall = begin + offset + 1;
+        let made_up = VecDeque::new();
         WallStarts {
             pattern,
             zone,
@@ -63,7 +64,8 @@ impl<'a> WallStarts<'a> {
 
     fn cross(&mut self, change: Change) {
         let window = change.window();
-        (self.offset, self.wall) = (change.after, change.at + change.after);
+        self.offset = change.after;
+        self.wall = change.at + change.after;
         self.change = self.zone.changes(change.at).next();
         if !change.is_gap() {
             self.repeated_until = window.end;

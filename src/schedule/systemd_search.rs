@@ -86,10 +86,8 @@ enum Check {
 
 /// The first elapse after `after`. Both are in microseconds.
 pub fn next(spec: &Spec, zone: &ZoneRules, after: i64) -> Result<i64, End> {
-    let (instant, micros) = (
-        (after + 1).div_euclid(MICROS),
-        (after + 1).rem_euclid(MICROS),
-    );
+    let instant = (after + 1).div_euclid(MICROS);
+    let micros = (after + 1).rem_euclid(MICROS);
     let mut search = Search {
         spec,
         zone,
@@ -204,7 +202,8 @@ impl Search<'_> {
 
     /// `mktime`: the instant that a cursor stands for, and the cursor as the clock would show it.
     fn normalised(&mut self, cursor: &Cursor) -> (i64, Cursor) {
-        let (wall, zone) = (cursor.wall(), self.zone);
+        let wall = cursor.wall();
+        let zone = self.zone;
         let first = wall - zone.offset(wall - self.last_offset);
         let second = wall - zone.offset(first);
         let is_skipped = zone.wall(second) != wall;

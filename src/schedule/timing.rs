@@ -156,11 +156,9 @@ impl Timing {
     }
 
     fn pass_of(&self, at: i64) -> Mark {
-        let (before, now, after) = (
-            self.zone.offset(at - 3 * HOUR),
-            self.zone.offset(at),
-            self.zone.offset(at + 3 * HOUR),
-        );
+        let before = self.zone.offset(at - 3 * HOUR);
+        let now = self.zone.offset(at);
+        let after = self.zone.offset(at + 3 * HOUR);
         if after < now && self.zone.offset(at + now - after) == after {
             Mark::FirstPass
         } else if before > now && self.zone.offset(at + now - before) == before {

@@ -199,10 +199,8 @@ pub fn weekdays(days: &Days) -> Option<String> {
 }
 
 pub fn days(days: &Days) -> String {
-    let (dates, weekdays) = (
-        dates(days).filter(|words| !words.is_empty()),
-        weekdays(days).filter(|words| !words.is_empty()),
-    );
+    let dates = dates(days).filter(|words| !words.is_empty());
+    let weekdays = weekdays(days).filter(|words| !words.is_empty());
     let months = (days.months != ALL_MONTHS).then(|| values(days.months, Unit::Month));
     let of = months.as_deref().unwrap_or("the month");
     let within = months
@@ -235,7 +233,8 @@ pub fn days(days: &Days) -> String {
 
 /// What a clock change does, as a clause: `the 02:30 run of Sun 2027-03-28 is lost`.
 pub fn effect(effect: &Effect) -> String {
-    let (day, time) = (civil::day(effect.first), civil::clock(effect.first));
+    let day = civil::day(effect.first);
+    let time = civil::clock(effect.first);
     let (runs, is, ending) = match effect.matches {
         1 => (format!("the {time} run of {day}"), "is", "s"),
         count => (format!("{count} runs from {time} on {day}"), "are", ""),
@@ -282,7 +281,8 @@ pub fn clock_changes(timing: &super::Timing, now: i64) -> Vec<String> {
 
 /// `Sun 2027-03-28, from 02:00 forward to 03:00`
 pub fn clock_change(change: super::zone::Change) -> String {
-    let (from, to) = (change.at + change.before, change.at + change.after);
+    let from = change.at + change.before;
+    let to = change.at + change.after;
     format!(
         "{}, from {} {} to {}",
         civil::day(from),

@@ -40,10 +40,8 @@ fn agrees(case: &Recording) -> bool {
                 .as_second(),
         )
     };
-    let (from, until) = (
-        instant(&case.from).unwrap_or(super::NOW),
-        instant(&case.until),
-    );
+    let from = instant(&case.from).unwrap_or(super::NOW);
+    let until = instant(&case.until);
     // To cronie a leading dash belongs to the line, not to its schedule.
     let text = case
         .expr

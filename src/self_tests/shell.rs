@@ -45,9 +45,9 @@ fn stops_dash(bashism: Bashism) -> bool {
 fn verdicts_equal_those_of_dash_and_bash() {
     let mut commands = BTreeSet::new();
     for name in ["files/cron", "incidents", "reports"] {
-        super::recorded::read(name)
-            .iter()
-            .for_each(|case| gather(case, &mut commands));
+        for case in super::recorded::read(name).iter() {
+            gather(case, &mut commands);
+        }
     }
     assert!(
         commands.len() > 100,

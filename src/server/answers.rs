@@ -62,13 +62,11 @@ fn description(job: &Job, now: i64) -> String {
 
 impl Insight {
     pub fn of(context: Context, analysis: Analysis) -> Insight {
-        let (tree, mut insight) = (
-            context.tree,
-            Insight {
-                findings: analysis.findings,
-                ..Insight::default()
-            },
-        );
+        let tree = context.tree;
+        let mut insight = Insight {
+            findings: analysis.findings,
+            ..Insight::default()
+        };
         for job in &analysis.jobs {
             let written = Vec::from_iter(
                 job.triggers

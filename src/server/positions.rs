@@ -53,7 +53,8 @@ pub fn offset(text: &str, position: &Value) -> Option<u32> {
     let Some(line) = text.split('\n').nth(position["line"].as_u64()? as usize) else {
         return Some(text.len() as u32);
     };
-    let (wanted, mut units) = (position["character"].as_u64()? as usize, 0);
+    let wanted = position["character"].as_u64()? as usize;
+    let mut units = 0;
     let column = line.char_indices().find(|(_, c)| {
         units += c.len_utf16();
         units > wanted

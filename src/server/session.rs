@@ -39,15 +39,14 @@ pub struct Session<'l> {
 
 impl<'l> Session<'l> {
     pub fn new(load: &'l Loader) -> Session<'l> {
-        let (documents, loaded, configurations, closed, insight) = Default::default();
         Session {
             load,
-            documents,
-            loaded,
+            documents: Default::default(),
+            loaded: Default::default(),
             must_load: false,
-            configurations,
-            closed,
-            insight,
+            configurations: Default::default(),
+            closed: Default::default(),
+            insight: Default::default(),
         }
     }
 
@@ -170,7 +169,9 @@ impl<'l> Session<'l> {
                 Keep::Everything,
             ),
         );
-        all.into_iter().for_each(|all| project.inputs = all);
+        if let Some(all) = all {
+            project.inputs = all;
+        }
         for document in self.documents.values() {
             let diagnostics = self
                 .open(&json!({ "textDocument": { "uri": document.uri } }))

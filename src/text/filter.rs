@@ -95,9 +95,9 @@ impl Ignores {
             .collect();
         directories.reverse();
         let mut ignores = Ignores::default();
-        directories
-            .into_iter()
-            .for_each(|directory| ignores.enter(directory));
+        for directory in directories {
+            ignores.enter(directory);
+        }
         ignores
     }
 

@@ -32,7 +32,8 @@ pub fn fold_with<S: Send, W, T: Sync, R: Send>(
     consume: impl FnMut(R) + Send,
 ) {
     seeds.truncate(items.len());
-    let (own, turns) = (seeds.pop(), Turns::new(items, consume));
+    let own = seeds.pop();
+    let turns = Turns::new(items, consume);
     on_threads(own, seeds, |seed| turns.take(start(seed), &work));
 }
 

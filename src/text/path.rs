@@ -72,7 +72,8 @@ pub fn relative(directory: &str, path: &str) -> String {
 /// Whether a name or path matches a pattern in which `*` and `?` stand for anything but `/`, and `**` for anything.
 pub fn matches(pattern: &str, path: &str) -> bool {
     // `reached[n]`: the pattern so far can stand for the first n bytes.
-    let (text, mut rest) = (path.as_bytes(), pattern.as_bytes());
+    let text = path.as_bytes();
+    let mut rest = pattern.as_bytes();
     let mut reached: Vec<bool> = (0..=text.len()).map(|length| length == 0).collect();
     while let Some((&first, after)) = rest.split_first() {
         let crosses = first == b'*' && after.first() == Some(&b'*');

@@ -27,7 +27,9 @@ impl Root {
 
     /// Where a path of the host lies on this disk.
     pub fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        let (mut disk, mut rest, mut links) = (self.directory.clone(), path.to_owned(), 0);
+        let mut disk = self.directory.clone();
+        let mut rest = path.to_owned();
+        let mut links = 0;
         loop {
             let mut parts = rest.components();
             let Some(part) = parts.next() else {

@@ -109,7 +109,8 @@ impl Source {
     /// The file's bytes after replacements that are ascending and apart. `None` if other bytes would change too.
     pub fn edited(&self, edits: &[(Range<usize>, &str)]) -> Option<Vec<u8>> {
         let old = self.stored_text();
-        let (mut new, mut from) = (Vec::new(), 0);
+        let mut new = Vec::new();
+        let mut from = 0;
         for (range, text) in edits {
             new.extend(old.get(from..range.start)?.iter().chain(text.as_bytes()));
             from = range.end;
@@ -155,12 +156,13 @@ impl Source {
     /// It looks only so far to each side, or every job in minified JSON would scan the whole file.
     pub fn lines_around(&self, span: Span) -> Span {
         const REACH: usize = 4_096;
-        let (bytes, start, end) = (self.text.as_bytes(), span.start as usize, span.end as usize);
-        let (start, end) = (start.min(bytes.len()), end.min(bytes.len()));
-        let (from, to) = (
-            self.text.floor_char_boundary(start.saturating_sub(REACH)),
-            self.text.ceil_char_boundary(end + REACH),
-        );
+        let bytes = self.text.as_bytes();
+        let start = span.start as usize;
+        let end = span.end as usize;
+        let start = start.min(bytes.len());
+        let end = end.min(bytes.len());
+        let from = self.text.floor_char_boundary(start.saturating_sub(REACH));
+        let to = self.text.ceil_char_boundary(end + REACH);
         let first = memchr::memrchr(b'\n', &bytes[from..start]).map_or(from, |at| from + at + 1);
         Span::new(
             span.file,

@@ -104,20 +104,20 @@ impl SourceMap {
         &self,
         range: Range<usize>,
     ) -> impl Iterator<Item = (Range<usize>, Piece)> + '_ {
-        let (low, high) = (range.start, range.end);
+        let low = range.start;
+        let high = range.end;
         let (before, rest) = self.pieces.split_at(
             self.pieces
                 .partition_point(|piece| (piece.end as usize) < low),
         );
-        let (mut next_start, mut rest) = (
-            before.last().map_or(0, |last| last.end as usize),
-            rest.iter(),
-        );
+        let mut next_start = before.last().map_or(0, |last| last.end as usize);
+        let mut rest = rest.iter();
         std::iter::from_fn(move || {
             while next_start <= high {
                 let piece = rest.next()?;
                 let start = std::mem::replace(&mut next_start, piece.end as usize);
-                let (from, to) = (start.max(low), next_start.min(high));
+                let from = start.max(low);
+                let to = next_start.min(high);
                 let origin = match &piece.origin {
                     _ if from >= to && start != next_start => continue,
                     Origin::Written(span, quoting) => {

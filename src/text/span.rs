@@ -149,9 +149,8 @@ impl<'a> Text<'a> {
 
     /// The first blank-separated column, and what follows it.
     pub fn column(self) -> (Text<'a>, Text<'a>) {
-        let (bytes, blank) = (self.value.as_bytes(), |byte: &u8| {
-            matches!(byte, b' ' | b'\t')
-        });
+        let bytes = self.value.as_bytes();
+        let blank = |byte: &u8| matches!(byte, b' ' | b'\t');
         let end = bytes.iter().position(blank).unwrap_or(bytes.len());
         (
             self.range(0..end),

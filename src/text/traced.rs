@@ -318,7 +318,9 @@ impl Traced {
         if let Some(at) = find_near_start(&self.text, value) {
             return self.slice(at..at + value.len());
         }
-        let (mut decoded, mut rest, mut at) = (Traced::default(), value, 0);
+        let mut decoded = Traced::default();
+        let mut rest = value;
+        let mut at = 0;
         while let Some(first) = rest.chars().next() {
             let line = rest.split_inclusive('\n').next().unwrap_or(rest);
             let ahead = &self.text[at..self.text.floor_char_boundary(at + line.len() + REACH)];
@@ -355,7 +357,8 @@ impl Traced {
         if !self.has_hole() {
             return self;
         }
-        let (mut settled, mut from) = (Traced::default(), 0);
+        let mut settled = Traced::default();
+        let mut from = 0;
         for (range, origin) in self.map.origins(0..self.len()) {
             let Origin::Hole(hole) = origin else { continue };
             let before = self.text[..range.start].trim_end_matches([' ', '\t']);

@@ -45,7 +45,9 @@ impl FileTree {
             secrets: Mutex::default(),
             listing,
         };
-        entries.into_iter().for_each(|entry| _ = tree.add(entry));
+        for entry in entries {
+            _ = tree.add(entry);
+        }
         tree
     }
 
@@ -104,7 +106,8 @@ impl FileTree {
 
     /// The first listed file that does not sort before `path`.
     fn position(&self, on_host: bool, path: &str) -> FileId {
-        let (mut low, mut high) = (0, self.listed as FileId);
+        let mut low = 0;
+        let mut high = self.listed as FileId;
         while low < high {
             let middle = low.midpoint(high);
             let entry = self.entry(middle);
@@ -342,10 +345,8 @@ impl FileTree {
 
     /// Puts other bytes in a file's place, as a fix or an editor does. Returns its former text.
     pub fn replace(&mut self, file: FileId, bytes: Vec<u8>) -> Source {
-        let (old, new) = (
-            self.source(file).clone(),
-            Source::of_file(self.shown(file), bytes),
-        );
+        let old = self.source(file).clone();
+        let new = Source::of_file(self.shown(file), bytes);
         if let Some(slot) = self.files.get_mut(file as usize) {
             slot.source = new.into();
         }

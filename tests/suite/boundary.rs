@@ -18,9 +18,9 @@ fn beside_secrets(files: &[(&str, String)]) -> Tree {
         ),
         ("project/.git/config", "token = CANARY\n"),
     ]);
-    files
-        .iter()
-        .for_each(|(path, text)| tree.write(format!("project/{path}"), text));
+    for (path, text) in files.iter() {
+        tree.write(format!("project/{path}"), text);
+    }
     tree
 }
 

@@ -28,10 +28,8 @@ fn finding_no_job_does_not_read_as_a_pass() {
 
 #[test]
 fn one_time_gets_a_verdict_per_scheduler_and_none_in_utc() {
-    let (timer, manifest) = (
-        TIMER.replace("daily", "02:30"),
-        cronjob("schedule: 30 2 * * *\ntimeZone: Europe/Berlin"),
-    );
+    let timer = TIMER.replace("daily", "02:30");
+    let manifest = cronjob("schedule: 30 2 * * *\ntimeZone: Europe/Berlin");
     let tree = Tree::of([
         ("crontab", "30 2 * * * /bin/report\n"),
         ("job.timer", &timer),

@@ -49,9 +49,9 @@ fn a_revision_is_compared_through_its_values_and_only_new_findings_fail() {
         ("c/templates/job.yaml", &template),
         ("crontab", FRIDAY_13TH),
     ]);
-    ["init -q", "add .", "commit -qm first"]
-        .iter()
-        .for_each(|line| git(&tree, line));
+    for line in ["init -q", "add .", "commit -qm first"].iter() {
+        git(&tree, line);
+    }
     let index = std::fs::read(tree.path(".git/index")).unwrap();
     tree.write("c/values.yaml", "at: 0 3 1 1 *\n");
     let answer = tree.run("diff --base HEAD --format json");

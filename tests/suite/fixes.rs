@@ -52,7 +52,8 @@ fn unsafe_fixes_leave_a_manifest_without_findings() {
 
 #[test]
 fn a_live_spool_file_is_never_rewritten() {
-    let (spool, line) = ("var/spool/cron/crontabs/root", "17 4 * * * true");
+    let spool = "var/spool/cron/crontabs/root";
+    let line = "17 4 * * * true";
     let tree = Tree::of([(spool, line)]);
     let answer = tree.run("--root . --dialect debian --fix --unsafe-fixes");
     assert!(answer.err.contains("+17 4 * * * true\n"), "{answer:?}");
@@ -69,7 +70,8 @@ fn a_link_stays_a_link() {
 
 #[test]
 fn a_failed_write_loses_nothing_and_leaves_nothing() {
-    let (line, mut shell) = ("17 4 * * * /bin/report", std::process::Command::new("sh"));
+    let line = "17 4 * * * /bin/report";
+    let mut shell = std::process::Command::new("sh");
     let tree = Tree::of([("crontab", line)]);
     shell.current_dir(tree.root()).args([
         "-c",

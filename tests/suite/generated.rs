@@ -108,10 +108,8 @@ fn the_readme_shows_real_output() {
 
 #[test]
 fn the_manual_page_is_current() {
-    let (mut command, mut page) = (
-        cronlint::cli::command().disable_help_subcommand(true),
-        Vec::new(),
-    );
+    let mut command = cronlint::cli::command().disable_help_subcommand(true);
+    let mut page = Vec::new();
     command.build();
     let manual = clap_mangen::Man::new(command.clone());
     // The commands follow on this page, so the list that points to pages of their own is left out.
@@ -128,7 +126,8 @@ fn the_manual_page_is_current() {
         .get_subcommands()
         .filter(|command| command.get_name() != "check")
     {
-        let (manual, mut part) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        let manual = clap_mangen::Man::new(command.clone());
+        let mut part = Vec::new();
         manual.render_description_section(&mut part).unwrap();
         manual
             .render_synopsis_section(&mut part)

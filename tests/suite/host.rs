@@ -31,10 +31,8 @@ fn the_host_is_detected_and_flags_win() {
 
 #[test]
 fn units_follow_precedence_masks_and_instances() {
-    let (weekly, templated) = (
-        TIMER.replace("daily", "weekly"),
-        TIMER.replace("daily", "%i"),
-    );
+    let weekly = TIMER.replace("daily", "weekly");
+    let templated = TIMER.replace("daily", "%i");
     let tree = debian(&[
         ("usr/lib/systemd/system/a.timer", TIMER),
         ("etc/systemd/system/a.timer", &weekly),

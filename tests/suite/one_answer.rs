@@ -23,10 +23,8 @@ fn naming_every_file_in_any_order_equals_naming_the_directory() {
                 .chain(["CODEOWNERS"]),
         );
         let said = |line: &str| tree.run(&format!("--format short {line}")).out;
-        let (whole, by_name) = (
-            said("--threads 1"),
-            said(&format!("--threads 3 {}", names.join(" "))),
-        );
+        let whole = said("--threads 1");
+        let by_name = said(&format!("--threads 3 {}", names.join(" ")));
         names.reverse();
         assert_eq!(
             [&by_name, &said(&names.join(" "))],

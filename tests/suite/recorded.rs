@@ -15,7 +15,8 @@ fn disagreements(family: &str, lint: impl Fn(&Value) -> Option<Vec<String>>) -> 
     let differing = comparable.filter_map(|case| {
         let mut faults = lint(case)?;
         faults.dedup();
-        let (id, outcome) = (text(&case["id"]), text(&case["outcome"]));
+        let id = text(&case["id"]);
+        let outcome = text(&case["outcome"]);
         (faults.is_empty() != (outcome == "ok"))
             .then(|| format!("{id}: {outcome}, but {faults:?}\n"))
     });
@@ -55,12 +56,15 @@ fn crontabs_get_the_verdict_of_their_daemon() {
 
 #[test]
 fn units_get_the_verdict_of_systemd() {
-    let place = |name: &str| match ["etc/", "run/", "usr/"]
-        .iter()
-        .any(|top| name.starts_with(top))
-    {
-        true => name.to_owned(),
-        false => format!("etc/systemd/system/{name}"),
+    let place = |name: &str| {
+        if ["etc/", "run/", "usr/"]
+            .iter()
+            .any(|top| name.starts_with(top))
+        {
+            name.to_owned()
+        } else {
+            format!("etc/systemd/system/{name}")
+        }
     };
     insta::assert_snapshot!(disagreements("systemd", |case| {
         let (tree, unit) = (
@@ -99,14 +103,12 @@ fn incidents_are_caught_and_their_repairs_pass() {
     let verdict = |case: &Value| {
         let daemon =
             Some(text(&case["scheduler"])).filter(|name| matches!(*name, "cronie" | "busybox"));
-        let (zone, root) = (
-            case["zone"].as_str().unwrap_or("UTC"),
-            if case["modes"].is_null() {
-                ""
-            } else {
-                "--root ."
-            },
-        );
+        let zone = case["zone"].as_str().unwrap_or("UTC");
+        let root = if case["modes"].is_null() {
+            ""
+        } else {
+            "--root ."
+        };
         let flags = format!(
             "--dialect {} --tz {zone} {root} {ON_A_BARE_HOST}",
             daemon.unwrap_or("debian")

@@ -24,9 +24,9 @@ fn the_flags_rules_keys_and_stored_files_of_c608b64_work() {
             "{command}"
         );
     }
-    items(&release["rules"])
-        .iter()
-        .for_each(|rule| assert_eq!(call(vec!["rule", text(rule)]).status, 0, "{rule}"));
+    for rule in items(&release["rules"]).iter() {
+        assert_eq!(call(vec!["rule", text(rule)]).status, 0, "{rule}");
+    }
     for recorded in items(&release["calls"]) {
         let answer = call(items(&recorded["args"]).iter().map(text).collect());
         assert_eq!(recorded["status"], answer.status, "{}", recorded["args"]);

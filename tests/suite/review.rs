@@ -5,7 +5,8 @@ use crate::support::*;
 #[test]
 fn a_review_reports_and_the_runbook_format_judges() {
     let tree = Tree::of([("crontab", FRIDAY_13TH)]);
-    let (review, runbook) = (tree.run("review"), tree.run("--format runbook"));
+    let review = tree.run("review");
+    let runbook = tree.run("--format runbook");
     assert_eq!(
         (review.status, runbook.status, review.out),
         (0, 1, runbook.out)

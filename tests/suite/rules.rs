@@ -24,9 +24,9 @@ struct Case {
 impl Case {
     fn findings(&self, rule: &str) -> Vec<Value> {
         let tree = Tree::of(&self.files);
-        self.modes
-            .iter()
-            .for_each(|(path, mode)| tree.chmod(path, *mode));
+        for (path, mode) in self.modes.iter() {
+            tree.chmod(path, *mode);
+        }
         let report = tree.json(&self.args);
         let findings = items(&report["findings"]);
         assert!(
@@ -54,7 +54,8 @@ fn rules() -> Vec<Value> {
 
 #[test]
 fn hits_are_reported_and_near_misses_are_not() {
-    let (mut said, mut wrong) = (String::new(), Vec::new());
+    let mut said = String::new();
+    let mut wrong = Vec::new();
     for rule in rules() {
         let id = text(&rule["id"]);
         let file =
@@ -90,7 +91,8 @@ fn hits_are_reported_and_near_misses_are_not() {
 fn documented_examples_behave_as_documented() {
     let mut wrong = Vec::new();
     for rule in rules().iter().filter(|rule| rule["group"] != "host") {
-        let (id, file) = (text(&rule["id"]), text(&rule["file"]));
+        let id = text(&rule["id"]);
+        let file = text(&rule["file"]);
         let case = |file: &str, content: &Value| {
             let unit_files = [("job.timer", TIMER), ("job.service", SERVICE)];
             let is_unit = file.contains(".timer") || file.ends_with(".service");

@@ -115,8 +115,9 @@ fn concurrent_runs_each_write_one_whole_line() {
                 .unwrap()
         })
         .collect();
-    runs.into_iter()
-        .for_each(|mut run| assert_eq!(run.wait().unwrap().code(), Some(1)));
+    for mut run in runs {
+        assert_eq!(run.wait().unwrap().code(), Some(1));
+    }
     let lines = serde_json::Value::from_iter(
         tree.read("runs")
             .lines()

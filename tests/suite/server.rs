@@ -91,10 +91,8 @@ fn unsaved_text_gets_diagnostics_words_fixes_and_its_script() {
         ("my jobs/crontab", ""),
         ("srv/bin/save", "#!/bin/sh\n"),
     ]));
-    let (path, line) = (
-        "my jobs/crontab",
-        "17 4 * * * /bin/echo 😀 $(date +%F)\n5 5 * * * /srv/bin/save\n",
-    );
+    let path = "my jobs/crontab";
+    let line = "17 4 * * * /bin/echo 😀 $(date +%F)\n5 5 * * * /srv/bin/save\n";
     assert_eq!(
         editor.write(path, line, path)[0]["range"]["start"],
         json!({ "line": 0, "character": 32 })
@@ -108,7 +106,8 @@ fn unsaved_text_gets_diagnostics_words_fixes_and_its_script() {
         editor.at("definition", path, 1, 14)[0]["uri"],
         editor.uri("srv/bin/save")
     );
-    let (actions, uri) = (editor.at("codeAction", path, 0, 33), editor.uri(path));
+    let actions = editor.at("codeAction", path, 0, 33);
+    let uri = editor.uri(path);
     let texts = Vec::from_iter(
         items(&actions)
             .iter()
@@ -163,7 +162,8 @@ fn an_edit_renews_what_was_made_from_its_file_and_keeps_the_rest() {
     let map = |minute: u8| {
         format!("kind: ConfigMap\ndata:\n  crontab: |\n    {minute} 4 * * * /bin/sweep\n")
     };
-    let (first, second) = ("cron.d/report.j2", "map.yaml");
+    let first = "cron.d/report.j2";
+    let second = "map.yaml";
     let mut editor = Editor::of(Tree::of([
         (".git/HEAD", String::new()),
         (first, template(7)),

@@ -83,9 +83,9 @@ pub struct Tree(tempfile::TempDir);
 impl Tree {
     pub fn of<P: AsRef<Path>, T: AsRef<[u8]>>(files: impl IntoIterator<Item = (P, T)>) -> Tree {
         let tree = Tree(tempfile::tempdir().unwrap());
-        files
-            .into_iter()
-            .for_each(|(path, bytes)| tree.write(path, bytes));
+        for (path, bytes) in files {
+            tree.write(path, bytes);
+        }
         tree
     }
 

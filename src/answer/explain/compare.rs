@@ -53,19 +53,21 @@ pub fn same_times(ours: &Timing, theirs: &Timing) -> bool {
 }
 
 pub fn side_by_side(text: &str, timing: &Timing, settings: &Settings) -> Vec<Reading> {
-    let (own, now) = (timing.schedule.dialect, settings.now);
+    let own = timing.schedule.dialect;
+    let now = settings.now;
     let dialects = [own]
         .into_iter()
         .filter(|own| !RECORDED.contains(own) && **own != dialect::VIXIE)
         .chain(RECORDED);
     let reading = |other: &'static Dialect| {
         let converted = || convert::convert(timing, other, now).expressions;
-        let expression = match other.grammar.is_some() == own.grammar.is_some() {
-            true => text.to_owned(),
-            false => <[String; 1]>::try_from(converted())
+        let expression = if other.grammar.is_some() == own.grammar.is_some() {
+            text.to_owned()
+        } else {
+            <[String; 1]>::try_from(converted())
                 .ok()
                 .map(|[line]| line)
-                .filter(|line| !line.contains('='))?,
+                .filter(|line| !line.contains('='))?
         };
         let read = reread(&expression, timing, other, settings);
         let theirs = read.as_ref().ok();

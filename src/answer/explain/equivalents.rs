@@ -16,15 +16,11 @@ pub struct Equivalent {
 
 pub fn of(timing: &Timing, now: i64) -> Vec<Equivalent> {
     let period = timing.period().unwrap_or(HOUR).max(1);
-    let (limit, jitter) = (
-        (period * 4 / 5).clamp(1, 12 * HOUR),
-        (period / 10).clamp(1, 10 * MINUTE),
-    );
-    let (timeout, delay, zone) = (
-        short_duration(limit),
-        short_duration(jitter),
-        &timing.zone.name,
-    );
+    let limit = (period * 4 / 5).clamp(1, 12 * HOUR);
+    let jitter = (period / 10).clamp(1, 10 * MINUTE);
+    let timeout = short_duration(limit);
+    let delay = short_duration(jitter);
+    let zone = &timing.zone.name;
     let form = |form, target: &'static Dialect, lines: &dyn Fn(&[String]) -> Vec<String>| {
         let conversion = convert(timing, target, now);
         let lines = if conversion.expressions.is_empty() {

@@ -47,7 +47,8 @@ pub fn since(
         ..Plan::new(String::new(), scheduler)
     };
     plan.add(timing);
-    let (plans, outage) = ([plan], last_trigger..back);
+    let plans = [plan];
+    let outage = last_trigger..back;
     let scenario = Scenario {
         boots: false,
         from: last_trigger,
@@ -56,7 +57,9 @@ pub fn since(
         seed: 0,
     };
     scenario.check_size(&plans)?;
-    let (mut count, mut range, mut made_up) = (0, None::<(i64, i64)>, Vec::new());
+    let mut count = 0;
+    let mut range = None::<(i64, i64)>;
+    let mut made_up = Vec::new();
     play(&plans, &scenario, &mut |event| {
         if event.scheduled < back
             && event.scheduled > last_trigger
@@ -68,7 +71,9 @@ pub fn since(
                     (first.min(event.scheduled), last.max(event.scheduled))
                 }),
             );
-            made_up.extend((event.happening() == Happening::Start).then_some(event));
+            if event.happening() == Happening::Start {
+                made_up.push(event);
+            }
         }
     });
     let moment = |at| timing.zone.moment(at);

@@ -74,7 +74,9 @@ pub struct Explanation {
 
 impl Explanation {
     pub fn of(expression: &Expression, settings: &Settings, count: usize) -> Explanation {
-        let (text, timing, now) = (expression.text.as_str(), &*expression.timing, settings.now);
+        let text = expression.text.as_str();
+        let timing = &*expression.timing;
+        let now = settings.now;
         let starts: Vec<_> = timing.starts(now).take(count).collect();
         Explanation {
             expression: text.into(),
@@ -174,10 +176,8 @@ fn fields(text: &str, timing: &Timing) -> Vec<FieldRow> {
 }
 
 fn verify(text: &str, timing: &Timing, now: i64) -> Vec<String> {
-    let (scheduler, zone) = (
-        timing.schedule.dialect,
-        shell_quoted(&timing.clock.host.name),
-    );
+    let scheduler = timing.schedule.dialect;
+    let zone = shell_quoted(&timing.clock.host.name);
     let own = if scheduler == &dialect::SYSTEMD {
         format!(
             "TZ={zone} systemd-analyze calendar --iterations={RUNS_SHOWN} -- {}",

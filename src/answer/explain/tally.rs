@@ -37,7 +37,8 @@ pub struct Tally {
 
 impl Tally {
     pub fn of(expression: &Expression, window: Range<i64>) -> Result<Tally> {
-        let (timing, zone) = (&*expression.timing, &expression.timing.zone);
+        let timing = &*expression.timing;
+        let zone = &expression.timing.zone;
         let days = (window.end - window.start) as f64 / DAY as f64;
         let per_day = timing.pattern().map_or(0, |pattern| pattern.per_day());
         // Only the days around clock changes are visited, unless systemd's search is irregular, which is slow too.
@@ -49,10 +50,8 @@ impl Tally {
             )
             .with_help("shorten the window".to_owned()));
         }
-        let (origin, stall) = (
-            window.start - i64::from(timing.pattern().is_none()),
-            count::stall(timing, window.clone()),
-        );
+        let origin = window.start - i64::from(timing.pattern().is_none());
+        let stall = count::stall(timing, window.clone());
         let alive = window.start..stall.map_or(window.end, |last| last + 1);
         let first = civil::datetime(zone.wall(window.start));
         let month_start =
@@ -73,7 +72,8 @@ impl Tally {
             });
         let by_month: Vec<_> = months.collect();
         let total = by_month.iter().map(|month| month.starts).sum();
-        let (gaps, year) = (gaps(timing, alive, total), i32::from(first.year()));
+        let gaps = gaps(timing, alive, total);
+        let year = i32::from(first.year());
         let mean = |hours: i64| {
             if days > 0.0 {
                 total as f64 * (hours * HOUR) as f64 / (window.end - window.start) as f64

@@ -20,7 +20,8 @@ pub struct Trap {
 }
 
 pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
-    let (timing, arena) = (&expression.timing, bumpalo::Bump::new());
+    let timing = &expression.timing;
+    let arena = bumpalo::Bump::new();
     let project = Project::in_memory(
         &[("cron.d/expression", expression.text.as_bytes())],
         settings,
@@ -28,7 +29,8 @@ pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
     let (context, Some(input)) = (project.context(settings), project.inputs.all.first()) else {
         return Vec::new();
     };
-    let (text, scheduler) = (context.text(input.file), timing.schedule.dialect);
+    let text = context.text(input.file);
+    let scheduler = timing.schedule.dialect;
     let mut trigger = Reader::new(context, &arena).trigger(
         text,
         scheduler,

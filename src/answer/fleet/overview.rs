@@ -47,10 +47,8 @@ impl Overview {
                 });
             f64::from(member.hosts) * *count as f64
         });
-        let (starts_per_day, load) = (
-            starts.fold(0.0, |sum, starts| sum + starts) / 365.0,
-            Load::of_starts(members, now),
-        );
+        let starts_per_day = starts.fold(0.0, |sum, starts| sum + starts) / 365.0;
+        let load = Load::of_starts(members, now);
         let concurrency = Load::new(members, now, Measure::Running, None).peak();
         Overview {
             starts_per_day,
@@ -74,10 +72,13 @@ impl Overview {
         let low = levels().fold(f64::MAX, f64::min);
         // Small differences stay pale.
         let range = (levels().fold(0.0, f64::max) - low).max(4.0_f64.ln());
-        move |starts| match starts > 0.0 {
-            true => (1 + ((level(starts) - low) / range * (steps - 1) as f64).ceil() as usize)
-                .min(steps),
-            false => 0,
+        move |starts| {
+            if starts > 0.0 {
+                (1 + ((level(starts) - low) / range * (steps - 1) as f64).ceil() as usize)
+                    .min(steps)
+            } else {
+                0
+            }
         }
     }
 }

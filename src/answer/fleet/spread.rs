@@ -1,11 +1,11 @@
 //! A flatter timetable. Only start minutes move, each within its hour, and as few as will do.
 
-use crate::check::spelling;
 use crate::check::Depth;
 use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::check::crowd::load::{Group, ROUNDING};
 use crate::check::crowd::{Load, Measure, Member};
 use crate::check::edit::{self, Draft, Effect, Proposal};
+use crate::check::spelling;
 use crate::model::{Context, Edit, Job, Settings, Span, Text, Trigger};
 use crate::read::Project;
 use crate::schedule::pattern::members as bits;
@@ -140,8 +140,10 @@ fn real_place(context: Context<'_>, span: Span) -> (&str, u32) {
 }
 
 fn may_move(context: Context, job: &Job, trigger: &Trigger, pinned: &HashSet<Span>) -> bool {
-    let Some((_, timing, pattern)) = job.patterns().next().filter(|_| job.triggers.len() == 1)
-    else {
+    if job.triggers.len() != 1 {
+        return false;
+    }
+    let Some((_, timing, pattern)) = job.patterns().next() else {
         return false;
     };
     let schedule = &timing.schedule;
@@ -226,7 +228,8 @@ impl Board<'_> {
             .map(|start| self.load.slots_of(start + shift * 60, group.width))
             .collect();
         let in_part = |(first, part): &(usize, crate::check::crowd::calendar::Part)| {
-            let ((slots, onto), first) = (self.load.slots_in(part), *first);
+            let (slots, onto) = self.load.slots_in(part);
+            let first = *first;
             starts.iter().flat_map(move |start| {
                 (start.start.max(slots.start)..start.end.min(slots.end))
                     .map(move |slot| first + onto + slot - slots.start)
@@ -248,19 +251,17 @@ impl Board<'_> {
         wanted: usize,
         target: f64,
     ) -> usize {
-        let (cells, share) = (
-            self.cells_of(group, shift),
-            group.weight / group.members.len() as f64,
-        );
+        let cells = self.cells_of(group, shift);
+        let share = group.weight / group.members.len() as f64;
         let highest = cells.iter().map(|cell| loads[*cell]).fold(0.0, f64::max);
         let count = if cells.is_empty() {
             wanted
         } else {
             wanted.min(((target - highest) / share + ROUNDING).max(0.0) as usize)
         };
-        cells
-            .into_iter()
-            .for_each(|cell| loads[cell] += share * count as f64);
+        for cell in cells {
+            loads[cell] += share * count as f64;
+        }
         count
     }
 
@@ -271,7 +272,8 @@ impl Board<'_> {
         target: f64,
         stay_first: bool,
     ) -> Option<Vec<(usize, i64)>> {
-        let (mut loads, mut moves) = (self.cells.clone(), Vec::new());
+        let mut loads = self.cells.clone();
+        let mut moves = Vec::new();
         let stay = |group: &&Group| {
             if stay_first {
                 self.place(&mut loads, group, 0, group.members.len(), target)
@@ -281,7 +283,8 @@ impl Board<'_> {
         };
         let staying: Vec<usize> = groups.iter().map(stay).collect();
         for (group, placed) in groups.iter().zip(staying) {
-            let (mut waiting, mut shifts) = (&group.members[placed..], shifts(group.times.minutes));
+            let mut waiting = &group.members[placed..];
+            let mut shifts = shifts(group.times.minutes);
             while !waiting.is_empty() {
                 let shift = shifts.next()?;
                 let (placed, rest) =
@@ -305,7 +308,9 @@ impl Board<'_> {
                 .into_iter()
                 .find_map(|stay_first| self.arrange(groups, target as f64, stay_first))
         };
-        let (mut too_low, highest, mut best) = (0, enough, Vec::new());
+        let mut too_low = 0;
+        let highest = enough;
+        let mut best = Vec::new();
         while too_low + 1 < enough {
             let target = (too_low + enough) / 2;
             match arranged(target) {
@@ -347,9 +352,9 @@ fn flatten(members: &mut [Member], now: i64) -> bool {
     load.sweep(
         &|group| !is_movable(&load.groups[group]),
         &mut |day, loads| {
-            day.parts
-                .iter()
-                .for_each(|part| board.parts[part.class as usize].push((board.cells.len(), *part)));
+            for part in day.parts.iter() {
+                board.parts[part.class as usize].push((board.cells.len(), *part));
+            }
             board.cells.extend(loads);
         },
     );

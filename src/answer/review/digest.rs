@@ -39,9 +39,9 @@ impl<'a> Review<'a> {
                     .push(index)
             });
         }
-        self.other_findings
-            .iter()
-            .for_each(|finding| _ = jobs.entry(std::ptr::from_ref(*finding)).or_default());
+        for finding in self.other_findings.iter() {
+            _ = jobs.entry(std::ptr::from_ref(*finding)).or_default();
+        }
         let task = |finding: &'a Finding| {
             let jobs = jobs.remove(&std::ptr::from_ref(finding))?;
             Some(Task {
@@ -84,10 +84,12 @@ impl<'a> Review<'a> {
 
 pub fn notes_by_rule(findings: &[Finding]) -> BTreeMap<&'static str, Vec<&Finding>> {
     let mut notes = BTreeMap::<_, Vec<_>>::new();
-    findings
+    for finding in findings
         .iter()
         .filter(|finding| finding.severity == Severity::Note)
-        .for_each(|finding| notes.entry(finding.rule).or_default().push(finding));
+    {
+        notes.entry(finding.rule).or_default().push(finding);
+    }
     notes
 }
 

@@ -64,7 +64,8 @@ pub fn answer(context: Context, job: &Job, heading: Heading) -> Answer {
 }
 
 fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
-    let (flags, detected) = (&context.settings.flags, &context.settings.detected);
+    let flags = &context.settings.flags;
+    let detected = &context.settings.detected;
     let (title, source) = match job.scheduler.title {
         Some(title) => (title, "by the kind of file"),
         _ if job.dialect.daemon.is_none() => (job.dialect.title, "by the kind of file"),
@@ -131,7 +132,8 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
 }
 
 fn expression(context: Context, job: &Job, answer: &mut Answer) {
-    let (now, year) = (context.settings.now, civil::year_of(context.settings.now));
+    let now = context.settings.now;
+    let year = civil::year_of(context.settings.now);
     if !job.triggers.is_empty() {
         answer.quote("As written", &context.masked_schedule(job));
     }
@@ -200,7 +202,8 @@ fn dialect(context: Context, job: &Job, answer: &mut Answer) {
         if job.dialect.grammar.is_none() || job.scheduler.borrows_schedule {
             continue;
         }
-        let (mut alike, mut refusing) = (Vec::new(), Vec::new());
+        let mut alike = Vec::new();
+        let mut refusing = Vec::new();
         for other in compare::RECORDED
             .into_iter()
             .filter(|other| other.grammar.is_some() && *other != job.dialect)
@@ -248,9 +251,9 @@ fn daylight_saving(context: Context, job: &Job, answer: &mut Answer) {
                 format!("none in {} within a year", timing.zone.name),
             );
         }
-        changes
-            .into_iter()
-            .for_each(|change| answer.state("Clock change", change));
+        for change in changes {
+            answer.state("Clock change", change);
+        }
     }
 }
 
@@ -400,10 +403,9 @@ fn visibility(context: Context, job: &Job, answer: &mut Answer) {
         .map(|word| word.raw())
         .collect();
     files.dedup();
-    files
-        .iter()
-        .take(3)
-        .for_each(|file| answer.quote("Output goes to", file));
+    for file in files.iter().take(3) {
+        answer.quote("Output goes to", file);
+    }
     match job.policy.alert.value().flatten() {
         Some(alert) => answer.state("A failure is reported by", alert),
         None => answer.state("A failure is reported by", "nothing in the files"),

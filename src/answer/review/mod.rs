@@ -243,9 +243,8 @@ fn share_out<'a>(
 
 fn assumptions(context: Context, jobs: &[Job]) -> Vec<String> {
     use crate::model::Form::{CronJob, Timer};
-    let (settings, has) = (context.settings, |form| {
-        jobs.iter().any(|job| job.scheduler.form == form)
-    });
+    let settings = context.settings;
+    let has = |form| jobs.iter().any(|job| job.scheduler.form == form);
     let mut lines = vec![format!(
         "The present is {}, and the zone data is release {}.",
         settings.zone().moment(settings.now),
@@ -264,28 +263,35 @@ fn assumptions(context: Context, jobs: &[Job]) -> Vec<String> {
             dialect.evidence()
         ));
     }
-    lines.extend(
-        has(Timer).then(|| format!("Timers are read by systemd {}.", settings.systemd_version)),
-    );
+    if has(Timer) {
+        lines.push(format!(
+            "Timers are read by systemd {}.",
+            settings.systemd_version
+        ));
+    }
     let controller = settings
         .controller_zone
         .as_ref()
         .map_or("UTC", |zone| &zone.name);
-    lines.extend(has(CronJob).then(|| {
-        format!(
-            "CronJobs are read by Kubernetes 1.{}, whose controller runs in {controller}.",
-            settings.kubernetes_version
-        )
-    }));
+    if has(CronJob) {
+        lines.push({
+            format!(
+                "CronJobs are read by Kubernetes 1.{}, whose controller runs in {controller}.",
+                settings.kubernetes_version
+            )
+        });
+    }
     let zoneless = jobs
         .iter()
         .filter(|job| job.zone_name().is_none() && job.timings().next().is_some())
         .count();
-    lines.extend((zoneless > 0).then(|| {
-        format!(
-            "The hosts' zone is not known for {}, so UTC stands in; `--tz` supplies it.",
-            prose::counted(zoneless, "job")
-        )
-    }));
+    if zoneless > 0 {
+        lines.push({
+            format!(
+                "The hosts' zone is not known for {}, so UTC stands in; `--tz` supplies it.",
+                prose::counted(zoneless, "job")
+            )
+        });
+    }
     lines
 }

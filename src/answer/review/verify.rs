@@ -13,14 +13,13 @@ pub fn commands(context: Context, job: &Job) -> Vec<String> {
 }
 
 fn unmasked_commands(context: Context, job: &Job) -> Vec<String> {
-    let (input, label) = (job.input, job.label());
-    let (name, path) = (
-        shell_quoted(label),
-        shell_quoted(
-            input
-                .host_path()
-                .unwrap_or(&context.source(input.file).path),
-        ),
+    let input = job.input;
+    let label = job.label();
+    let name = shell_quoted(label);
+    let path = shell_quoted(
+        input
+            .host_path()
+            .unwrap_or(&context.source(input.file).path),
     );
     match job.scheduler.form {
         Form::Timer => {
@@ -40,10 +39,8 @@ fn unmasked_commands(context: Context, job: &Job) -> Vec<String> {
                 || unit.replace(".timer", ".service"),
                 |name| name.replace("@.", "@*."),
             );
-            let (timers, journal) = (
-                format!("systemctl list-timers --all -- {}", shell_quoted(&unit)),
-                format!("journalctl --since=-7d --unit={}", shell_quoted(&service)),
-            );
+            let timers = format!("systemctl list-timers --all -- {}", shell_quoted(&unit));
+            let journal = format!("journalctl --since=-7d --unit={}", shell_quoted(&service));
             calendar.into_iter().chain([timers, journal]).collect()
         }
         Form::CronJob => vec![

@@ -36,16 +36,15 @@ pub fn overdue(
                 Err(Reason::Stuck)
             });
     }
-    let (distance, is_interval) = (
-        second - first,
-        matches!(timing.schedule.kind, Kind::Every(_)),
-    );
+    let distance = second - first;
+    let is_interval = matches!(timing.schedule.kind, Kind::Every(_));
     let misses = (now - first) / distance + 1;
-    let latest = match version < FIRST_THAT_SEARCHES || is_interval {
-        true => first + (misses - 1) * distance,
-        false => due(first + (misses - 2) * distance)
+    let latest = if version < FIRST_THAT_SEARCHES || is_interval {
+        first + (misses - 1) * distance
+    } else {
+        due(first + (misses - 2) * distance)
             .last()
-            .ok_or(Reason::Overlooked)?,
+            .ok_or(Reason::Overlooked)?
     };
     Ok((latest, misses > MOST_MISSES))
 }

@@ -89,11 +89,9 @@ pub fn play(plans: &[Plan], scenario: &Scenario, tell: &mut dyn FnMut(Event)) {
         delayed: false,
         epoch: 0,
     });
-    let (states, gates, now) = (
-        states.collect(),
-        plans.iter().map(|_| Gate::default()).collect(),
-        scenario.from,
-    );
+    let states = states.collect();
+    let gates = plans.iter().map(|_| Gate::default()).collect();
+    let now = scenario.from;
     let mut engine = Engine {
         plans,
         scenario,
@@ -118,9 +116,9 @@ pub fn play(plans: &[Plan], scenario: &Scenario, tell: &mut dyn FnMut(Event)) {
                     .or(plans[*job].after_finish)
                     .is_some()
         };
-        (0..plans.len())
-            .filter(counts_on)
-            .for_each(|job| engine.add(now, Step::Elapsed, job, 0));
+        for job in (0..plans.len()).filter(counts_on) {
+            engine.add(now, Step::Elapsed, job, 0);
+        }
     }
     for outage in outages {
         engine.add(outage.start.max(now), Step::Down, 0, 0);
@@ -170,7 +168,8 @@ impl Engine<'_> {
             Step::Finish => self.finish(job, value),
             Step::Down => self.go_down(),
             Step::Up => {
-                (self.down, self.booted) = (false, self.now);
+                self.down = false;
+                self.booted = self.now;
                 (0..self.plans.len()).for_each(|job| self.come_up(job));
             }
             Step::Due => {
@@ -217,7 +216,8 @@ impl Engine<'_> {
     }
 
     fn due(&mut self, job: usize, reason: Reason) {
-        let (plan, now) = (&self.plans[job], self.now);
+        let plan = &self.plans[job];
+        let now = self.now;
         let mut delay = 0;
         if let Scheduler::Anacron(days, seconds) = plan.scheduler {
             let today = plan.timings[0].zone.wall(now).div_euclid(DAY);
@@ -227,14 +227,12 @@ impl Engine<'_> {
             {
                 return;
             }
-            (self.states[job].stamp, delay) = (
-                if self.down {
-                    self.states[job].stamp
-                } else {
-                    Some(today)
-                },
-                seconds,
-            );
+            self.states[job].stamp = if self.down {
+                self.states[job].stamp
+            } else {
+                Some(today)
+            };
+            delay = seconds;
         }
         if plan.jitter > 0 {
             let draw = digest::of(&plan.name)
@@ -318,9 +316,9 @@ impl Engine<'_> {
                 return self.say(job, due, Reason::Busy);
             }
             Overlap::Skip | Overlap::Queue if is_busy => {
-                plan.patience
-                    .into_iter()
-                    .for_each(|seconds| self.add(self.now + seconds, Step::GiveUp, job, due));
+                if let Some(seconds) = plan.patience {
+                    self.add(self.now + seconds, Step::GiveUp, job, due);
+                }
                 self.gates[self.states[job].gate]
                     .queue
                     .push_back((job, due));
@@ -334,22 +332,23 @@ impl Engine<'_> {
     }
 
     fn start(&mut self, job: usize, due: i64, reason: Reason) {
-        let (plan, state) = (&self.plans[job], &mut self.states[job]);
+        let plan = &self.plans[job];
+        let state = &mut self.states[job];
         self.runs += 1;
         state.running.push_back((self.runs, due));
-        (state.last_due, state.epoch) = (due, state.epoch + 1);
+        state.last_due = due;
+        state.epoch = state.epoch + 1;
         self.gates[state.gate].running += 1;
-        let (epoch, lasts) = (
-            state.epoch,
-            plan.runtime
-                .unwrap_or(1)
-                .min(plan.timeout.unwrap_or(i64::MAX)),
-        );
+        let epoch = state.epoch;
+        let lasts = plan
+            .runtime
+            .unwrap_or(1)
+            .min(plan.timeout.unwrap_or(i64::MAX));
         self.say(job, due, reason);
         self.add(self.now.saturating_add(lasts), Step::Finish, job, self.runs);
-        plan.after_start
-            .iter()
-            .for_each(|period| self.add(self.now + period, Step::Elapsed, job, epoch));
+        for period in plan.after_start.iter() {
+            self.add(self.now + period, Step::Elapsed, job, epoch);
+        }
     }
 
     fn end_oldest(&mut self, job: usize, reason: Reason) {
@@ -365,7 +364,8 @@ impl Engine<'_> {
 
     /// A job's runs are equally long, so a run that was not killed is the oldest when it ends.
     fn finish(&mut self, job: usize, run: i64) {
-        let (plan, state) = (&self.plans[job], &self.states[job]);
+        let plan = &self.plans[job];
+        let state = &self.states[job];
         if state
             .running
             .front()
@@ -373,10 +373,8 @@ impl Engine<'_> {
         {
             return;
         }
-        let (epoch, is_awaited) = (
-            state.epoch,
-            !state.held.is_empty() || !self.gates[state.gate].queue.is_empty(),
-        );
+        let epoch = state.epoch;
+        let is_awaited = !state.held.is_empty() || !self.gates[state.gate].queue.is_empty();
         self.end_oldest(
             job,
             if plan
@@ -388,9 +386,9 @@ impl Engine<'_> {
                 Reason::Done
             },
         );
-        plan.after_finish
-            .iter()
-            .for_each(|period| self.add(self.now + period, Step::Elapsed, job, epoch));
+        for period in plan.after_finish.iter() {
+            self.add(self.now + period, Step::Elapsed, job, epoch);
+        }
         if is_awaited {
             self.add(self.now, Step::Release, job, 0);
         }
@@ -426,9 +424,9 @@ impl Engine<'_> {
 
     fn come_up(&mut self, job: usize) {
         let plan = &self.plans[job];
-        plan.after_boot.iter().for_each(|seconds| {
+        for seconds in plan.after_boot.iter() {
             self.add(self.now.saturating_add(*seconds), Step::Elapsed, job, -1)
-        });
+        }
         // A scheduler that makes only the latest start has nothing to make up when one is due this very second.
         let is_due_now = || {
             plan.timings.iter().any(|timing| {

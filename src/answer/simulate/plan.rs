@@ -151,7 +151,8 @@ impl Plan {
             timing.clock.clone(),
         )));
         self.after_boot.push(0);
-        (self.scheduler, self.missed) = (Scheduler::Anacron(period / DAY, delay), Missed::Skip);
+        self.scheduler = Scheduler::Anacron(period / DAY, delay);
+        self.missed = Missed::Skip;
     }
 
     pub(super) fn most_starts(&self, seconds: i64) -> i64 {

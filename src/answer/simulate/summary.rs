@@ -38,7 +38,8 @@ impl Summary {
         }
     }
     pub fn count(&mut self, event: &Event, scenario: &Scenario) {
-        let (happening, cell) = (event.happening(), scenario.cell_of(event.time));
+        let happening = event.happening();
+        let cell = scenario.cell_of(event.time);
         match happening {
             Happening::Start => self.starts += 1,
             Happening::Skip => self.skips += 1,

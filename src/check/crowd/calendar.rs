@@ -56,9 +56,9 @@ fn stretches(class: &Class, changes: &[Change], origin: i64) -> Vec<Stretch> {
                 0
             }
         };
-        all.last_mut()
-            .into_iter()
-            .for_each(|last| last.instants.end = change.at - left_out(Fold::Second));
+        if let Some(last) = all.last_mut() {
+            last.instants.end = change.at - left_out(Fold::Second);
+        }
         all.push(Stretch {
             instants: change.at + left_out(Fold::First)..i64::MAX,
             offset: change.after,
@@ -70,11 +70,10 @@ fn stretches(class: &Class, changes: &[Change], origin: i64) -> Vec<Stretch> {
 /// Days count as alike only if `view` has the same offset on them.
 pub fn distinct_days(classes: &[Class], now: i64, view: Option<&Zone>) -> Vec<Day> {
     let origin = now - now.rem_euclid(MINUTE) + MINUTE;
-    let (first, end) = (
-        origin - LONGEST_REACH - 3 * DAY,
-        origin + HORIZON_DAYS * DAY,
-    );
-    let (year, month) = (civil::year_of(first), civil::datetime(first).month() as u32);
+    let first = origin - LONGEST_REACH - 3 * DAY;
+    let end = origin + HORIZON_DAYS * DAY;
+    let year = civil::year_of(first);
+    let month = civil::datetime(first).month() as u32;
     let months: Vec<_> = (month - 1..month + 13)
         .map(|index| (year + index as i32 / 12, index % 12 + 1))
         .map(|(year, month)| (year, month, civil::month_start(year, month)))
@@ -104,10 +103,8 @@ pub fn distinct_days(classes: &[Class], now: i64, view: Option<&Zone>) -> Vec<Da
             midnights.flat_map(|midnight| stretches.iter().map(move |stretch| (midnight, stretch)))
         {
             let zero = midnight - stretch.offset;
-            let (mut from, to) = (
-                zero.max(stretch.instants.start).max(origin),
-                (zero + class.reach).min(stretch.instants.end).min(end),
-            );
+            let mut from = zero.max(stretch.instants.start).max(origin);
+            let to = (zero + class.reach).min(stretch.instants.end).min(end);
             while from < to {
                 let day = &mut days[((from - origin) / DAY) as usize];
                 let minutes = |seconds: i64| ((seconds + MINUTE - 1) / MINUTE) as u16;

@@ -53,11 +53,9 @@ pub struct Crowd {
 
 /// The seconds that one start loads, and by how much.
 fn footprint(member: &Member, measure: Measure) -> (i64, f64) {
-    let (hosts, spread, runtime) = (
-        f64::from(member.hosts),
-        i64::from(member.spread),
-        i64::from(member.runtime),
-    );
+    let hosts = f64::from(member.hosts);
+    let spread = i64::from(member.spread);
+    let runtime = i64::from(member.runtime);
     match measure {
         Measure::StartsPerSecond => (spread, member.share()),
         Measure::StartsPerMinute => {
@@ -85,13 +83,15 @@ impl Load {
     /// `view` is the zone in which the caller will name moments.
     pub fn new(members: &[Member], now: i64, measure: Measure, view: Option<&Zone>) -> Load {
         let room = members.len().min(USUAL_GROUPS);
-        let (mut groups, mut classes, mut columns) =
-            (Vec::<Group>::with_capacity(room), Vec::<Class>::new(), 0);
-        let (mut by_address, mut by_value) =
-            (HashMap::with_capacity(room), HashMap::with_capacity(room));
+        let mut groups = Vec::<Group>::with_capacity(room);
+        let mut classes = Vec::<Class>::new();
+        let mut columns = 0;
+        let mut by_address = HashMap::with_capacity(room);
+        let mut by_value = HashMap::with_capacity(room);
         let mut class_of = HashMap::default();
         for (index, member) in members.iter().enumerate() {
-            let (timing, (width, weight)) = (&member.timing, footprint(member, measure));
+            let timing = &member.timing;
+            let (width, weight) = footprint(member, measure);
             let Some(pattern) = timing
                 .pattern()
                 .filter(|pattern| weight > 0.0 && pattern.per_day() > 0)
@@ -150,10 +150,9 @@ impl Load {
             groups[group].members.push(index);
         }
         let mut groups_of = vec![Vec::new(); classes.len()];
-        groups
-            .iter()
-            .enumerate()
-            .for_each(|(index, group)| groups_of[group.class].push(index));
+        for (index, group) in groups.iter().enumerate() {
+            groups_of[group.class].push(index);
+        }
         Load {
             groups_of,
             groups,
@@ -212,7 +211,8 @@ impl Load {
 
     /// Hands over each distinct day with the load in each of its slots, counting only some groups.
     pub fn sweep(&self, counts: &dyn Fn(usize) -> bool, each: &mut dyn FnMut(&Day, &[f64])) {
-        let (profiles, mut loads) = (self.profiles(counts), vec![0.0; self.slot(DAY)]);
+        let profiles = self.profiles(counts);
+        let mut loads = vec![0.0; self.slot(DAY)];
         for day in &self.days {
             loads.fill(0.0);
             self.add_parts(&profiles, &day.parts, &mut loads);
@@ -244,11 +244,9 @@ impl Load {
                 .or_default()
                 .push(index);
         }
-        let (mut peaks, mut base, mut loads) = (
-            vec![0.0; self.days.len()],
-            vec![0.0; self.slot(DAY)],
-            Vec::new(),
-        );
+        let mut peaks = vec![0.0; self.days.len()];
+        let mut base = vec![0.0; self.slot(DAY)];
+        let mut loads = Vec::new();
         for (dense, days) in alike {
             base.fill(0.0);
             self.add_parts(profiles, dense, &mut base);
@@ -267,7 +265,8 @@ impl Load {
 
     /// The highest load and the first instant that has it.
     fn peak_of(&self, profiles: &[Profile]) -> Option<(f64, i64)> {
-        let (peaks, mut loads) = (self.daily_peaks(profiles), vec![0.0; self.slot(DAY)]);
+        let peaks = self.daily_peaks(profiles);
+        let mut loads = vec![0.0; self.slot(DAY)];
         let highest = peaks
             .iter()
             .copied()
@@ -317,7 +316,8 @@ impl Load {
 
     /// The worst moments with a load of at least `floor`, each made mostly of jobs that no worse one has.
     pub fn crowds(&self, floor: f64) -> Vec<Crowd> {
-        let (mut told, mut crowds) = (vec![false; self.groups.len()], Vec::new());
+        let mut told = vec![false; self.groups.len()];
+        let mut crowds = Vec::new();
         let mut profiles = self.profiles(&|_| true);
         for _ in 0..MOST_ROUNDS {
             let Some((new, at)) = self

@@ -30,9 +30,9 @@ impl Profile {
     }
 
     fn of_loads(mut loads: Vec<f64>) -> Profile {
-        loads
-            .iter_mut()
-            .for_each(|load| *load = if *load > ROUNDING { *load } else { 0.0 });
+        for load in loads.iter_mut() {
+            *load = if *load > ROUNDING { *load } else { 0.0 };
+        }
         if loads.iter().filter(|load| **load > 0.0).count() * 4 > loads.len() {
             return Profile::Dense(loads);
         }
@@ -74,10 +74,9 @@ impl Profile {
                 let loads = loads
                     .get(slots.start..slots.end.min(loads.len()))
                     .unwrap_or_default();
-                totals
-                    .iter_mut()
-                    .zip(loads)
-                    .for_each(|(total, load)| *total += load);
+                for (total, load) in totals.iter_mut().zip(loads) {
+                    *total += load;
+                }
             }
             Profile::Sparse(loads) => {
                 let index = |slot: usize| loads.partition_point(|(at, _)| *at < slot);

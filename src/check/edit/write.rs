@@ -7,10 +7,8 @@ use std::path::Path;
 
 /// Why a file must not be rewritten, and what to do instead.
 pub fn protection(tree: &FileTree, file: FileId) -> Option<&'static str> {
-    let (entry, disk) = (
-        tree.entry(file),
-        tree.on_disk(file).filter(|disk| disk.is_file()),
-    );
+    let entry = tree.entry(file);
+    let disk = tree.on_disk(file).filter(|disk| disk.is_file());
     let real = if entry.is_on_host() {
         Some(entry.path.as_str().into())
     } else {

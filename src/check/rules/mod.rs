@@ -186,9 +186,9 @@ pub fn check_document<'a>(
         if let Body::Batch(_, fate) = &document.body {
             job.fate.meet(fate.clone());
         }
-        out.leave_job()
-            .into_iter()
-            .for_each(|reason| job.reject(reason));
+        if let Some(reason) = out.leave_job() {
+            job.reject(reason);
+        }
     }
 }
 

@@ -86,9 +86,10 @@ pub(super) fn invoke(host: &mut dyn Host, call: &Call, span: Option<Span>) -> Va
     if !spreads && named.is_map() {
         return with_arguments(host, given, &named);
     }
-    let lists = match spreads {
-        true => Value::lift(&given, &mut |given| spread_arguments(call, given)),
-        false => given.into_iter().collect(),
+    let lists = if spreads {
+        Value::lift(&given, &mut |given| spread_arguments(call, given))
+    } else {
+        given.into_iter().collect()
     };
     for_each_alternative(host, &lists, |host, list| {
         let Value::List(arguments) = list else {

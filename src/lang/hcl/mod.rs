@@ -230,7 +230,8 @@ impl Lowering<'_> {
         };
         match directive {
             Directive::If(it) => {
-                let (other, end) = (it.else_expr.as_ref(), it.endif_expr.strip);
+                let other = it.else_expr.as_ref();
+                let end = it.endif_expr.strip;
                 let then = written(
                     &it.if_expr.template,
                     [it.if_expr.strip, other.map_or(end, |other| other.strip)],
@@ -243,7 +244,8 @@ impl Lowering<'_> {
                 )
             }
             Directive::For(it) => {
-                let (head, end) = (&it.for_expr, it.endfor_expr.strip);
+                let head = &it.for_expr;
+                let end = it.endfor_expr.strip;
                 let names = head
                     .key_var
                     .iter()
@@ -359,9 +361,12 @@ fn unified(results: [Expr; 2]) -> [Expr; 2] {
     if !results.iter().any(is_string) {
         return results;
     }
-    results.map(|result| match is_string(&result) {
-        true => result,
-        false => Node::syntax(Function::of(1, functions::as_string), vec![result]).into(),
+    results.map(|result| {
+        if is_string(&result) {
+            result
+        } else {
+            Node::syntax(Function::of(1, functions::as_string), vec![result]).into()
+        }
     })
 }
 
@@ -400,17 +405,13 @@ fn marks(element: &Element) -> [Strip; 2] {
 
 /// A `~` takes the blanks of the line beside it, with that line's end.
 fn without_blanks(mut text: &str, before: Strip, after: Strip) -> &str {
-    if let Some(line) = text
-        .split_inclusive('\n')
-        .next()
-        .filter(|_| before.strip_end())
+    if let Some(line) = text.split_inclusive('\n').next()
+        && before.strip_end()
     {
         text = &text[line.len() - line.trim_start().len()..];
     }
-    if let Some(line) = text
-        .split_inclusive('\n')
-        .next_back()
-        .filter(|_| after.strip_start())
+    if let Some(line) = text.split_inclusive('\n').next_back()
+        && after.strip_start()
     {
         text = &text[..text.len() - line.len() + line.trim_end().len()];
     }

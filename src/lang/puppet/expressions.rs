@@ -90,7 +90,8 @@ impl Parser<'_> {
 
     fn operation(&mut self, tighter_than: u8) -> Parsed {
         self.skip();
-        let (start, depth) = (self.cursor.at, self.cursor.descend()?);
+        let start = self.cursor.at;
+        let depth = self.cursor.descend()?;
         let mut left = match self.cursor.peek() {
             mark @ (b'!' | b'*' | b'-') if !self.cursor.peek_at(1).is_ascii_digit() => {
                 self.cursor.at += 1;
@@ -193,7 +194,8 @@ impl Parser<'_> {
 
     /// Pairs among the arguments make one hash at their end.
     fn arguments(&mut self, closer: &str) -> Parsed<Vec<Expr>> {
-        let (mut plain, mut pairs) = (Vec::new(), Vec::new());
+        let mut plain = Vec::new();
+        let mut pairs = Vec::new();
         self.separated(closer, |parser| {
             let first = parser.expression()?;
             if parser.eat("=>") {
@@ -203,7 +205,9 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
-        plain.extend((!pairs.is_empty()).then(|| Node::Map(pairs).into()));
+        if !pairs.is_empty() {
+            plain.push(Node::Map(pairs).into());
+        }
         Ok(plain)
     }
 
@@ -215,12 +219,13 @@ impl Parser<'_> {
         after_bar.take_while(|byte| byte.is_ascii_whitespace());
         let opens_block =
             after_bar.eat("|") && !after_bar.rest().trim_start().starts_with(['-', '%', '>']);
-        let block = match opens_block && self.eat("|") {
-            true => Some(Lambda {
+        let block = if opens_block && self.eat("|") {
+            Some(Lambda {
                 parameters: self.parameters("|")?,
                 body: self.block()?,
-            }),
-            false => None,
+            })
+        } else {
+            None
         };
         let flow = [
             ("return", Flow::Return),
@@ -240,7 +245,8 @@ impl Parser<'_> {
     }
 
     fn conditional(&mut self, is_negated: bool) -> Parsed {
-        let (condition, then) = (self.condition()?, self.block()?);
+        let condition = self.condition()?;
+        let then = self.block()?;
         self.cursor.descend()?;
         let otherwise = match () {
             _ if self.eat_word("elsif") => self.conditional(false)?,
@@ -260,7 +266,8 @@ impl Parser<'_> {
     }
 
     fn case(&mut self) -> Parsed {
-        let (subject, mut options) = (self.condition()?, Vec::new());
+        let subject = self.condition()?;
+        let mut options = Vec::new();
         self.expect("{")?;
         while !self.eat("}") {
             options.push((self.separated(":", Self::expression)?, self.block()?));
@@ -269,7 +276,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn primary(&mut self) -> Parsed {
-        let (start, first) = (self.cursor.at, self.cursor.peek());
+        let start = self.cursor.at;
+        let first = self.cursor.peek();
         if first.is_ascii_digit() || first == b'-' {
             return Ok(self.cursor.number());
         }
@@ -319,7 +327,8 @@ impl Parser<'_> {
 
     /// A keyword is a plain word in front of `=>`.
     fn key(&mut self) -> Parsed {
-        let (before, word) = (self.cursor, self.cursor.word());
+        let before = self.cursor;
+        let word = self.cursor.word();
         if matches!(word, "if" | "unless" | "case" | "default") && self.sees("=>") {
             return Ok(Expr::constant(word));
         }
@@ -339,10 +348,8 @@ impl Parser<'_> {
     fn word(&mut self) -> Parsed {
         let start = self.cursor.at;
         self.hyphenated_name();
-        let (written, word) = (
-            self.cursor.since(start, Quoting::Bare),
-            &self.cursor.text[start..self.cursor.at],
-        );
+        let written = self.cursor.since(start, Quoting::Bare);
+        let word = &self.cursor.text[start..self.cursor.at];
         let node = match word {
             "" => return Err(self.cursor.error("a name is missing")),
             "if" | "unless" => return self.conditional(word == "unless"),

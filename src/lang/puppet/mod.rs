@@ -179,7 +179,8 @@ impl<'s> Parser<'s> {
     }
 
     fn statements(&mut self) -> Parsed {
-        let (mut steps, outer) = (Vec::new(), std::mem::take(&mut self.is_in_condition));
+        let mut steps = Vec::new();
+        let outer = std::mem::take(&mut self.is_in_condition);
         while !self.sees("}") && !self.cursor.is_done() {
             if self.is_template && embedded::sees_end_of_tag(&self.cursor) {
                 let (text, tag) = embedded::text(&mut self.cursor, Markup::Epp);
@@ -318,7 +319,8 @@ impl<'s> Parser<'s> {
         closer: &str,
         mut item: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Vec<T>> {
-        let (mut items, outer) = (Vec::new(), std::mem::take(&mut self.is_in_condition));
+        let mut items = Vec::new();
+        let outer = std::mem::take(&mut self.is_in_condition);
         while !self.eat(closer) {
             let depth = self.cursor.descend()?;
             items.push(item(self)?);
@@ -358,9 +360,11 @@ impl<'s> Parser<'s> {
 
     /// After the brace. One body stands for the whole declaration, and each of several for itself.
     fn resources(&mut self, kind: Expr, start: usize) -> Parsed {
-        let (mut bodies, mut defaults) = (Vec::new(), Vec::new());
+        let mut bodies = Vec::new();
+        let mut defaults = Vec::new();
         while !self.eat("}") {
-            let (body_start, is_default) = (self.cursor.at, self.cursor.sees_word("default"));
+            let body_start = self.cursor.at;
+            let is_default = self.cursor.sees_word("default");
             let title = self.expression()?;
             self.expect(":")?;
             self.eat(",");

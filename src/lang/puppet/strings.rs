@@ -20,7 +20,8 @@ pub fn double_quoted(cursor: &mut Cursor) -> Parsed {
 }
 
 fn interpolation(cursor: &mut Cursor) -> Parsed<Option<Expr>> {
-    let (mut parser, start) = (Parser::new(*cursor), cursor.at);
+    let mut parser = Parser::new(*cursor);
+    let start = cursor.at;
     let value = if parser.cursor.eat("${") {
         parser.cursor.descend()?;
         parser.skip();
@@ -67,7 +68,8 @@ impl Parser<'_> {
             .split_once('/')
             .map_or((header, None), |(tag, escapes)| (tag, Some(escapes.trim())));
         let tag = tag.split(':').next().unwrap_or(tag).trim();
-        let (interpolates, tag) = (tag.starts_with('"'), tag.trim_matches('"'));
+        let interpolates = tag.starts_with('"');
+        let tag = tag.trim_matches('"');
         let escapes = escapes.map_or("", |letters| {
             if letters.is_empty() {
                 "nrtsL$"

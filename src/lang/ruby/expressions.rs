@@ -97,7 +97,8 @@ impl<'s> Parser<'s> {
 
     fn operation(&mut self, tighter_than: u8) -> Parsed {
         self.skip_lines();
-        let (start, depth) = (self.cursor.at, self.cursor.descend()?);
+        let start = self.cursor.at;
+        let depth = self.cursor.descend()?;
         let mut left = match () {
             _ if self.cursor.eat("!") => self.operation(u8::MAX)?.negated(),
             _ if !matches!(self.cursor.peek_at(1), b'0'..=b'9' | b'>') && self.cursor.eat("-") => {

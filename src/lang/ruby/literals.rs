@@ -26,7 +26,8 @@ impl<'s> Parser<'s> {
         let value = inner
             .statement()
             .and_then(|value| inner.expect("}").map(|()| value));
-        (self.locals, cursor.at) = (inner.locals, inner.cursor.at);
+        self.locals = inner.locals;
+        cursor.at = inner.cursor.at;
         value.map(Some)
     }
 
@@ -85,7 +86,8 @@ impl<'s> Parser<'s> {
                 vec![self.interpolated(closer)?],
             ));
         }
-        let (source, text) = (self.cursor.source, self.cursor.pattern(closer)?);
+        let source = self.cursor.source;
+        let text = self.cursor.pattern(closer)?;
         let word = |word: &str| Value::from(source.part(word).quoted_as(Quoting::Bare));
         Ok(Node::Constant(match kind {
             "w" | "i" => text.split_whitespace().map(word).collect(),
@@ -106,7 +108,8 @@ impl<'s> Parser<'s> {
 
     /// After `<<`.
     fn here_document(&mut self) -> Parsed {
-        let (opening, strips) = (self.cursor, self.cursor.eat("~"));
+        let opening = self.cursor;
+        let strips = self.cursor.eat("~");
         self.cursor.eat("-");
         let is_raw = self.cursor.take_while(|byte| byte == b'\'' || byte == b'"') == "'";
         let tag = self.cursor.word();
@@ -125,16 +128,19 @@ impl<'s> Parser<'s> {
             .map(|line| line.len() - line.trim_start_matches([' ', '\t']).len())
             .min()
             .unwrap_or(0);
-        match is_raw {
-            true => body.indented(body.at + length, margin, &|_| None, &mut |_| Ok(None)),
-            false => body.indented(body.at + length, margin, &escape, &mut |cursor| {
+        if is_raw {
+            body.indented(body.at + length, margin, &|_| None, &mut |_| Ok(None))
+        } else {
+            body.indented(body.at + length, margin, &escape, &mut |cursor| {
                 self.interpolation(cursor)
-            }),
+            })
         }
     }
 
     pub(super) fn primary(&mut self) -> Parsed {
-        let (start, first, second) = (self.cursor.at, self.cursor.peek(), self.cursor.peek_at(1));
+        let start = self.cursor.at;
+        let first = self.cursor.peek();
+        let second = self.cursor.peek_at(1);
         let node = match first {
             b'0'..=b'9' => self.cursor.number().node,
             b'-' if second.is_ascii_digit() => self.cursor.number().node,

@@ -159,7 +159,8 @@ impl<'s> Parser<'s> {
     }
 
     fn statements(&mut self) -> Expr {
-        let (mut steps, outer) = (Vec::new(), std::mem::take(&mut self.leaves_do));
+        let mut steps = Vec::new();
+        let outer = std::mem::take(&mut self.leaves_do);
         loop {
             self.skip_lines();
             if self.sees_end_of_tag() {
@@ -374,8 +375,8 @@ impl<'s> Parser<'s> {
             Vec::new()
         };
         let body = if is_braced {
-            Some(self.statements())
-                .filter(|_| self.eat("}"))
+            self.eat("}")
+                .then(|| self.statements())
                 .ok_or_else(|| self.cursor.error("`}` is missing"))?
         } else {
             self.body()?

@@ -91,7 +91,8 @@ impl<'a> Parser<'a> {
     fn command(&mut self) -> Parsed<Last> {
         let mut negated = false;
         while self.peek() == b'!' && self.plain_word() == "!" {
-            (self.at, negated) = (self.at + 1, !negated);
+            self.at = self.at + 1;
+            negated = !negated;
             self.skip_blanks();
         }
         let word = match self.peek() {

@@ -206,10 +206,10 @@ impl<'a> Word<'a> {
 
     /// The name and the value, if it is an assignment.
     pub fn assignment(&self) -> Option<(&'a str, Text<'a>)> {
-        let (name, value) = self
-            .raw()
-            .split_once('=')
-            .filter(|_| is_assignment(self.raw()))?;
+        if !is_assignment(self.raw()) {
+            return None;
+        }
+        let (name, value) = self.raw().split_once('=')?;
         Some((name, self.text.part(value)))
     }
 }

@@ -22,7 +22,8 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(text: Text<'a>) -> Parser<'a> {
-        let (bytes, script) = (text.value.as_bytes(), Script::default());
+        let bytes = text.value.as_bytes();
+        let script = Script::default();
         Parser {
             text,
             bytes,
@@ -148,11 +149,9 @@ impl<'a> Parser<'a> {
 
     fn read_documents(&mut self) {
         for redirect in std::mem::take(&mut self.documents) {
-            let (marker, start, strips) = (
-                redirect.target.value(),
-                self.at,
-                redirect.operator.value.ends_with('-'),
-            );
+            let marker = redirect.target.value();
+            let start = self.at;
+            let strips = redirect.operator.value.ends_with('-');
             let mut end = self.bytes.len();
             for line in self.text.value[start..end].split_inclusive('\n') {
                 self.at += line.len();
@@ -176,7 +175,8 @@ impl<'a> Parser<'a> {
         kind: BlockKind<'a>,
         inside: impl FnOnce(&mut Self) -> Parsed,
     ) -> Parsed<usize> {
-        let (blocks, outer) = (&mut self.script.syntax.blocks, self.within);
+        let blocks = &mut self.script.syntax.blocks;
+        let outer = self.within;
         let index = blocks.len();
         blocks.push(Block {
             kind,

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// Each character of a word, and whether quoting protects it. The quotes themselves are left out.
 pub fn characters(word: &str) -> impl Iterator<Item = (char, Option<char>)> + '_ {
-    let (mut characters, mut quote) = (word.chars().peekable(), None);
+    let mut characters = word.chars().peekable();
+    let mut quote = None;
     std::iter::from_fn(move || {
         loop {
             match (characters.next()?, quote) {

@@ -69,7 +69,8 @@ impl<'a> Parser<'a> {
 
     /// Between `[[` and `]]`, operators are words.
     fn double_brackets(&mut self, words: &mut Vec<Word<'a>>) -> Parsed {
-        let (opener, mut has_parentheses) = (self.at..self.at + 2, false);
+        let opener = self.at..self.at + 2;
+        let mut has_parentheses = false;
         while words.last().is_none_or(|word| word.raw() != "]]") {
             self.skip_lines();
             if self.is_done() || self.peek() == b';' {

@@ -6,7 +6,9 @@ use super::{Bashism, BlockKind, Parameter, Slip, Word};
 const ENDS: u8 = 1;
 const SPECIAL: u8 = 2;
 const CLASSES: [u8; 256] = {
-    let (mut classes, marks, mut at) = ([0; 256], b" \t\n;&|<>()'\"\\$`{", 0);
+    let mut classes = [0; 256];
+    let marks = b" \t\n;&|<>()'\"\\$`{";
+    let mut at = 0;
     while at < marks.len() {
         classes[marks[at] as usize] = if at < 10 { ENDS } else { SPECIAL };
         at += 1;
@@ -206,7 +208,8 @@ impl<'a> Parser<'a> {
     }
 
     fn backticks(&mut self) -> Parsed {
-        let (all, start) = (self.bytes, self.at);
+        let all = self.bytes;
+        let start = self.at;
         let end = self
             .closing(b'`')
             .ok_or((start..all.len(), Slip::UnclosedQuote))?;
@@ -215,10 +218,12 @@ impl<'a> Parser<'a> {
             .windows(2)
             .any(|pair| pair[0] == b'\\' && b"`\"\\$".contains(&pair[1]))
         {
-            (self.bytes, self.at) = (&all[..end], start + 1);
+            self.bytes = &all[..end];
+            self.at = start + 1;
             self.substituting(Self::all)?;
         }
-        (self.bytes, self.at) = (all, end + 1);
+        self.bytes = all;
+        self.at = end + 1;
         Ok(())
     }
 

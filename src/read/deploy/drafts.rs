@@ -1,6 +1,6 @@
 //! What a tool hands over for one target: files, crontab entries, manifests, schedules and faults of its own.
 
-use super::Scene;
+use super::ProjectFiles;
 use crate::lang::eval::{Reach, SyntaxError};
 use crate::lang::{Value, template};
 use crate::model::*;
@@ -209,7 +209,7 @@ struct Draft {
 }
 
 pub struct Drafts<'s> {
-    pub scene: Scene<'s>,
+    pub project: ProjectFiles<'s>,
     pub files: Arc<Requests<'s>>,
     pub target: Target,
     pub is_partial: bool,
@@ -224,23 +224,23 @@ pub struct Drafts<'s> {
 
 impl<'s> Drafts<'s> {
     /// `place` is the absolute path that names the target.
-    pub fn new(scene: Scene<'s>, form: Form, place: &str) -> Drafts<'s> {
+    pub fn new(project: ProjectFiles<'s>, form: Form, place: &str) -> Drafts<'s> {
         let target = Target {
-            name: scene.tree.show(false, place),
+            name: project.tree.show(false, place),
             ..Target::default()
         };
-        let (used, drafts, problems, consumed) = Default::default();
+
         Drafts {
-            scene,
-            files: Arc::new(Requests::new(scene.tree)),
+            project,
+            files: Arc::new(Requests::new(project.tree)),
             target,
             is_partial: false,
             is_optional: false,
-            used,
+            used: Default::default(),
             form,
-            drafts,
-            problems,
-            consumed,
+            drafts: Default::default(),
+            problems: Default::default(),
+            consumed: Default::default(),
         }
     }
 
@@ -254,9 +254,9 @@ impl<'s> Drafts<'s> {
 
     /// Makes absent what was added since there were `count` drafts.
     pub fn switch_off_since(&mut self, count: usize) {
-        self.drafts[count..]
-            .iter_mut()
-            .for_each(|draft| draft.declared.fate.meet(Fate::SwitchedOff));
+        for draft in self.drafts[count..].iter_mut() {
+            draft.declared.fate.meet(Fate::SwitchedOff);
+        }
     }
 
     /// Marks as secret the values in the files that were added since there were `count` drafts.
@@ -265,7 +265,7 @@ impl<'s> Drafts<'s> {
             .iter()
             .flat_map(|draft| draft.text.filled_in())
         {
-            self.scene.tree.mark_secret(&value);
+            self.project.tree.mark_secret(&value);
         }
     }
 
@@ -276,10 +276,9 @@ impl<'s> Drafts<'s> {
     /// Kubernetes objects that stand for a file of the project.
     pub fn manifest(&mut self, declared: &Declared, source: FileId, path: &str, text: Traced) {
         self.add(declared, FileKind::Yaml, path, text);
-        self.drafts
-            .last_mut()
-            .into_iter()
-            .for_each(|draft| draft.source = Some(source));
+        if let Some(draft) = self.drafts.last_mut() {
+            draft.source = Some(source);
+        }
     }
 
     pub fn problem(&mut self, span: Span, kind: ProblemKind) {
@@ -347,11 +346,10 @@ impl<'s> Drafts<'s> {
 
     /// An entry in a file that it may share with others.
     pub fn cron_entry_in(&mut self, declared: &Declared, entry: &CronEntry, path: &Traced) {
-        let (lines, kind) = (
-            entry.lines(declared.span()),
-            self.kind_at(path)
-                .unwrap_or(FileKind::Crontab(Place::Entry)),
-        );
+        let lines = entry.lines(declared.span());
+        let kind = self
+            .kind_at(path)
+            .unwrap_or(FileKind::Crontab(Place::Entry));
         for (index, text) in lines.iter().enumerate() {
             self.add(
                 &as_alternative(declared, index, lines.len()),
@@ -366,25 +364,23 @@ impl<'s> Drafts<'s> {
     pub fn written_file(&mut self, declared: &Declared, spec: FileSpec, content: Traced) {
         let path = path::join("", spec.path.as_str());
         let script = content.as_str().starts_with("#!").then(|| {
-            self.scene
+            self.project
                 .tree
                 .derive(declared.span().file, content.clone())
         });
         self.file(declared, spec, |_| Some(content));
-        self.target
-            .files
-            .get_mut(&path)
-            .into_iter()
-            .for_each(|installed| installed.content = script);
+        if let Some(installed) = self.target.files.get_mut(&path) {
+            installed.content = script;
+        }
     }
 
     /// Copies every file below a directory of the project, under its path from `base`.
     pub fn copy_tree(&mut self, declared: &Declared, spec: &FileSpec, directory: &str, base: &str) {
-        let tree = self.scene.tree;
+        let tree = self.project.tree;
         for file in tree.below(directory).into_iter().take(MOST_DRAFTS) {
-            path::below(base, tree.path(file))
-                .into_iter()
-                .for_each(|name| self.copy(declared, spec.within(name, file)));
+            if let Some(name) = path::below(base, tree.path(file)) {
+                self.copy(declared, spec.within(name, file));
+            }
         }
     }
 
@@ -489,10 +485,10 @@ impl<'s> Drafts<'s> {
                     text
                 },
             );
-            self.drafts
-                .last_mut()
-                .into_iter()
-                .for_each(|draft| (draft.stat, draft.source) = (Some(stat), spec.source));
+            if let Some(draft) = self.drafts.last_mut() {
+                draft.stat = Some(stat);
+                draft.source = spec.source;
+            }
             self.consumed.extend(spec.source);
         }
         if !declared.fate.is_absent() && !spec.is_fragment {
@@ -524,7 +520,8 @@ impl<'s> Drafts<'s> {
     }
 
     pub fn finish(mut self) -> Output {
-        let (tree, asked): (_, Arc<[FileId]>) = (self.scene.tree, self.files.asked().into());
+        let tree = self.project.tree;
+        let asked: Arc<[FileId]> = self.files.asked().into();
         // A service that no timer could start is none of our business.
         let is_timer = |draft: &Draft| matches!(&draft.kind, FileKind::Unit(place) if place.unit.ends_with(".timer"));
         if !self.drafts.iter().any(is_timer) {
@@ -535,8 +532,8 @@ impl<'s> Drafts<'s> {
             self.consumed
                 .retain(|file| services.iter().all(|service| service.source != Some(*file)));
         }
-        let (name, target): (Arc<str>, _) =
-            (self.target.name.as_str().into(), Arc::new(self.target));
+        let name: Arc<str> = self.target.name.as_str().into();
+        let target = Arc::new(self.target);
         let deployment = |declared: Declared| {
             let Declared {
                 calls,
@@ -545,7 +542,9 @@ impl<'s> Drafts<'s> {
                 fate,
                 form,
             } = declared.with_these_values(Some(!self.is_optional));
-            let (form, target, asked) = (form.unwrap_or(self.form), target.clone(), asked.clone());
+            let form = form.unwrap_or(self.form);
+            let target = target.clone();
+            let asked = asked.clone();
             Arc::new(Deployment {
                 form,
                 target,

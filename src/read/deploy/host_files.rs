@@ -1,6 +1,6 @@
 //! What the tools that configure a machine share: telling job files from the rest, and writing a unit.
 
-use super::{Drafts, Scene};
+use super::{Drafts, ProjectFiles};
 use crate::lang::Value;
 use crate::model::FileId;
 use crate::text::{Traced, path};
@@ -17,8 +17,9 @@ pub fn is_job_text(text: &str) -> bool {
 }
 
 /// Whether a template is worth rendering before it is known where the result goes.
-pub fn makes_job_file(scene: Scene, file: FileId) -> bool {
-    let (name, text) = (scene.tree.path(file), scene.text(file));
+pub fn makes_job_file(project: ProjectFiles, file: FileId) -> bool {
+    let name = project.tree.path(file);
+    let text = project.text(file);
     speaks_of_jobs(path::name(name))
         || speaks_of_jobs(path::name(path::parent(name)))
         || ["[Timer]", "[Service]", " * * ", "@daily", "@hourly"]
@@ -39,11 +40,11 @@ pub fn unit_text(sections: &Value) -> Traced {
             text.push(&settings.text().between("", "\n"));
         }
         for (key, values) in settings.entries() {
-            values.as_list().iter().for_each(|value| {
+            for value in values.as_list().iter() {
                 text.push(
                     &Traced::join([&*key, &value.text()], &Traced::glue("=")).between("", "\n"),
                 )
-            });
+            }
         }
     }
     text

@@ -30,7 +30,7 @@ use crate::text::{FileTree, parallel, path};
 
 /// What a tool may look at.
 #[derive(Clone, Copy)]
-pub struct Scene<'s> {
+pub struct ProjectFiles<'s> {
     pub tree: &'s FileTree,
     pub survey: &'s Survey,
     pub settings: &'s Settings,
@@ -52,7 +52,7 @@ impl<'s> Task<'s> {
     }
 }
 
-impl<'s> Scene<'s> {
+impl<'s> ProjectFiles<'s> {
     /// The project's own files with their paths.
     pub fn files(self) -> impl Iterator<Item = (FileId, &'s str)> {
         self.tree
@@ -107,7 +107,7 @@ impl<'s> Scene<'s> {
     }
 }
 
-const TOOLS: [fn(Scene) -> Vec<Task>; 8] = [
+const TOOLS: [fn(ProjectFiles) -> Vec<Task>; 8] = [
     helm::tasks,
     kustomize::tasks,
     terraform::tasks,
@@ -124,7 +124,7 @@ pub struct Deployed(Vec<(String, Vec<Output>)>);
 
 impl Deployed {
     /// Does the work that is new, or that read one of the changed files.
-    pub fn update(&mut self, scene: Scene, changed: &[FileId]) {
+    pub fn update(&mut self, project: ProjectFiles, changed: &[FileId]) {
         let is_current = |outputs: &Vec<Output>| {
             outputs.iter().all(|output| {
                 changed
@@ -136,9 +136,9 @@ impl Deployed {
             .into_iter()
             .filter(|(_, outputs)| !outputs.is_empty() && is_current(outputs))
             .collect();
-        let tasks = Vec::from_iter(TOOLS.iter().flat_map(|tool| tool(scene)));
+        let tasks = Vec::from_iter(TOOLS.iter().flat_map(|tool| tool(project)));
         let due = Vec::from_iter(tasks.iter().filter(|task| !kept.contains_key(&task.key)));
-        let mut done = parallel::map_deep(scene.settings.threads_for(due.len()), &due, |task| {
+        let mut done = parallel::map_deep(project.settings.threads_for(due.len()), &due, |task| {
             (task.work)()
         })
         .into_iter();
@@ -153,7 +153,7 @@ impl Deployed {
                 )
             })
             .collect();
-        if scene.settings.is_short_lived && changed.is_empty() {
+        if project.settings.is_short_lived && changed.is_empty() {
             std::mem::forget(tasks);
         }
     }

@@ -58,9 +58,9 @@ impl Drafts<'_> {
         let Ok(dialect) = Dialect::named(&row.dialect) else {
             return;
         };
-        declarations::find(row, resource)
-            .iter()
-            .for_each(|found| self.schedule(declared, &scheduler::SERVICE, dialect, found));
+        for found in declarations::find(row, resource).iter() {
+            self.schedule(declared, &scheduler::SERVICE, dialect, found);
+        }
     }
 
     /// A schedule of which nothing is known but its text and the keys beside it.
@@ -84,9 +84,8 @@ impl Drafts<'_> {
     pub fn loose_values(&mut self, release: &str, values: &Value) {
         self.loose_schedules(release, values);
         let table = values.get("crontab").text();
-        if let Some(span) = table
-            .span()
-            .filter(|_| super::config_map::is_crontab(table.as_str()))
+        if let Some(span) = table.span()
+            && super::config_map::is_crontab(table.as_str())
         {
             let declared = Declared {
                 form: Some(Form::Value),

@@ -1,9 +1,9 @@
 //! What a file is, first by its place and name and then by its content.
 
-use super::{content};
-use crate::read::mentions::Mentions;
+use super::content;
 use crate::lang::template::without_suffix;
 use crate::model::{FileKind, Place, UnitPlace};
+use crate::read::mentions::Mentions;
 use crate::text::path;
 use std::io::{self, ErrorKind};
 
@@ -339,13 +339,14 @@ pub fn by_content(
             "this file was not checked: {what}"
         )))
     };
-    let accept = |kind: FileKind| match bytes.len() > MOST_LINES
-        && memchr::memchr_iter(b'\n', bytes).count() > MOST_LINES
-    {
-        true => Verdict::Read(FileKind::Unreadable(
-            "this file was not checked: it has more than 2,000,000 lines".into(),
-        )),
-        false => Verdict::Read(kind),
+    let accept = |kind: FileKind| {
+        if bytes.len() > MOST_LINES && memchr::memchr_iter(b'\n', bytes).count() > MOST_LINES {
+            Verdict::Read(FileKind::Unreadable(
+                "this file was not checked: it has more than 2,000,000 lines".into(),
+            ))
+        } else {
+            Verdict::Read(kind)
+        }
     };
     match guess {
         Guess::Nothing => Verdict::Pass,

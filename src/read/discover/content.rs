@@ -2,9 +2,9 @@
 
 use crate::lang::template::{self, without_suffix};
 use crate::model::{Source, Span};
+use crate::read::mentions::is_utf16;
 use crate::read::native::cron_line::{self, Columns, Shape, looks_like_field};
 use crate::read::native::table_kind::is_known_account;
-use crate::read::mentions::is_utf16;
 use crate::text::{Quoting, Traced};
 use memchr::memmem;
 
@@ -136,8 +136,12 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
         .map_or(crate::model::Text::whole(0, &text), |masked| {
             masked.whole(0)
         });
-    let (by_name, hinted) = (is_named_as_crontab(path), has_cron_in_name(path));
-    let (mut jobs, mut doubtful, mut junk, mut with_seconds) = (0, 0, 0, 0);
+    let by_name = is_named_as_crontab(path);
+    let hinted = has_cron_in_name(path);
+    let mut jobs = 0;
+    let mut doubtful = 0;
+    let mut junk = 0;
+    let mut with_seconds = 0;
     let names_supercronic = [path, &text].iter().any(|it| it.contains("supercronic"));
     for line in whole
         .value

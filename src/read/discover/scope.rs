@@ -43,7 +43,9 @@ pub fn key(place: &Path) -> String {
 
 impl Search<'_> {
     pub fn scope(&self, paths: &[PathBuf]) -> Result<Scope> {
-        let (mut scope, mut named, mut on_host) = (Scope::default(), Vec::new(), Vec::new());
+        let mut scope = Scope::default();
+        let mut named = Vec::new();
+        let mut on_host = Vec::new();
         let directory = &self.filter.directory;
         scope.listing.working_directory = key(directory);
         match self.machine {
@@ -81,7 +83,9 @@ impl Search<'_> {
                 });
             }
         }
-        if let Some(machine) = self.machine.filter(|_| !on_host.is_empty()) {
+        if let Some(machine) = self.machine
+            && !on_host.is_empty()
+        {
             places::list(self, machine, &on_host, &mut scope)?;
         }
         self.projects(named, &mut scope);
@@ -109,10 +113,12 @@ impl Search<'_> {
     fn projects(&self, mut named: Vec<Named>, scope: &mut Scope) {
         named.retain(|named| {
             let is_excluded = self.filter.excludes(&named.place, named.is_dir);
-            scope.skipped.extend(is_excluded.then(|| Skipped {
-                path: named.given.clone(),
-                reason: SkipReason::Excluded,
-            }));
+            if is_excluded {
+                scope.skipped.push(Skipped {
+                    path: named.given.clone(),
+                    reason: SkipReason::Excluded,
+                });
+            }
             !is_excluded
         });
         for named in &named {
@@ -124,9 +130,9 @@ impl Search<'_> {
             let is_piped = ["/dev/fd", "/proc/self/fd", "/dev/stdin"]
                 .iter()
                 .any(|start| named.place.starts_with(start));
-            scope.forced.extend(
-                (!named.is_dir && (self.expects_crontabs || is_piped)).then(|| key(&named.place)),
-            );
+            if !named.is_dir && (self.expects_crontabs || is_piped) {
+                scope.forced.push(key(&named.place));
+            }
         }
         named.retain(|named| {
             named.is_dir || self.expects_crontabs || !classify::is_inert(&named.given)

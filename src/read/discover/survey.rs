@@ -50,8 +50,10 @@ impl Survey {
     }
 
     fn look(&self, tree: &FileTree, file: FileId) -> (Verdict, Mentions) {
-        let (entry, in_head) = (tree.entry(file), Cell::new(Mentions::default()));
-        let (on_host, is_forced) = (entry.is_on_host(), self.forced.contains(&entry.path));
+        let entry = tree.entry(file);
+        let in_head = Cell::new(Mentions::default());
+        let on_host = entry.is_on_host();
+        let is_forced = self.forced.contains(&entry.path);
         let guess = match classify::by_path(&entry.path, on_host) {
             Guess::Nothing | Guess::Code
                 if is_forced && entry.link.is_none() && tree.on_disk(file).is_none() =>

@@ -53,10 +53,12 @@ impl Machine {
         let has_systemd = ["/usr/lib/systemd/systemd", "/lib/systemd/systemd"]
             .iter()
             .any(|path| !self.lacks(path));
+        if !has_systemd {
+            return None;
+        }
         let unit = ["cron.service", "crond.service", "cronie.service"]
             .into_iter()
-            .find(is_shipped)
-            .filter(|_| has_systemd)?;
+            .find(is_shipped)?;
         let local = format!("/etc/systemd/system/{unit}");
         if self
             .link_target(Path::new(&local))
@@ -131,12 +133,10 @@ impl Host for Machine {
             .entry(Path::new(path))
             .and_then(|entry| entry.symlink_metadata().ok())
             .filter(|entry| entry.is_symlink());
-        let (uid, gid, mode, links) = (
-            metadata.uid(),
-            metadata.gid(),
-            metadata.mode() & 0o7777,
-            metadata.nlink(),
-        );
+        let uid = metadata.uid();
+        let gid = metadata.gid();
+        let mode = metadata.mode() & 0o7777;
+        let links = metadata.nlink();
         Ok(Some(Stat {
             uid,
             gid,
@@ -200,16 +200,14 @@ impl Host for Machine {
             .lines()
             .map(|line| Vec::from_iter(line.split(':')))
             .find(|columns| columns[0] == name)?;
-        let (days, today) = (
-            |index: usize| {
-                columns
-                    .get(index)?
-                    .parse::<i64>()
-                    .ok()
-                    .filter(|days| *days >= 0)
-            },
-            now / civil::DAY,
-        );
+        let days = |index: usize| {
+            columns
+                .get(index)?
+                .parse::<i64>()
+                .ok()
+                .filter(|days| *days >= 0)
+        };
+        let today = now / civil::DAY;
         let password_ends = days(2).zip(days(4)).map(|(changed, age)| changed + age);
         match (days(7), days(2), password_ends) {
             (Some(end @ 1..), ..) if end <= today => Some(format!(

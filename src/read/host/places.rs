@@ -155,10 +155,8 @@ pub fn place_on(search: &Search, machine: &Machine, path: &Path) -> Option<PathB
 }
 
 fn visit(search: &Search, machine: &Machine, place: &Path, depth: usize, scope: &mut Scope) {
-    let (is_dir, link) = (
-        machine.resolve(place).is_ok_and(|disk| disk.is_dir()),
-        machine.link_target(place),
-    );
+    let is_dir = machine.resolve(place).is_ok_and(|disk| disk.is_dir());
+    let link = machine.link_target(place);
     if search.filter.excludes(
         &machine
             .directory

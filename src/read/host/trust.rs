@@ -10,10 +10,11 @@ pub fn fault(
     owner: Option<&str>,
     daemon: &Daemon,
 ) -> Option<(String, &'static str)> {
-    let (stat, host) = (
-        input.stat.filter(|_| !input.kind.is_in(Place::Elsewhere))?,
-        context.host_of(input.file),
-    );
+    if input.kind.is_in(Place::Elsewhere) {
+        return None;
+    }
+    let stat = input.stat?;
+    let host = context.host_of(input.file);
     let root = host
         .and_then(|host| host.stat("/etc").ok()?)
         .map_or(0, |etc| etc.uid);

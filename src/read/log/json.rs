@@ -1,6 +1,6 @@
 //! Lines of `journalctl -o json` and of the journal that `cronlint run` keeps.
 
-use super::{Log, Run, Subject};
+use super::{Log, LoggedRun, Subject};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -54,7 +54,7 @@ impl Log {
                 .then(|| start + (line.duration as i64).clamp(0, u32::MAX.into()));
             self.started(
                 Subject::Named(line.name),
-                Run {
+                LoggedRun {
                     start,
                     end,
                     has_failed: !matches!(line.outcome.as_str(), "success" | "locked"),
@@ -70,7 +70,8 @@ impl Log {
         if std::mem::replace(&mut self.boot, line.boot) != self.boot {
             self.booted(at);
         }
-        let (program, message) = (text(&line.program), text(&line.message));
+        let program = text(&line.program);
+        let message = text(&line.message);
         match line.unit.as_str() {
             Some(unit) => self.of_systemd(at, 0, Some(unit), &message),
             None => self.message(

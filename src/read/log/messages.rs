@@ -1,6 +1,6 @@
 //! What the cron daemons and systemd say about a run.
 
-use super::{Log, Run, Subject};
+use super::{Log, LoggedRun, Subject};
 
 const MOST_PROCESSES: usize = 50_000;
 
@@ -18,7 +18,7 @@ impl Log {
     }
 
     fn of_cron(&mut self, at: i64, host: u32, pid: u32, message: &str) -> Option<()> {
-        let run = Run {
+        let run = LoggedRun {
             start: at,
             end: None,
             has_failed: false,
@@ -65,10 +65,9 @@ impl Log {
                     .next()?
                     .parse()
                     .ok()?;
-                self.processes
-                    .remove(&failed)
-                    .into_iter()
-                    .for_each(|subject| self.ended(&subject, at, true));
+                if let Some(subject) = self.processes.remove(&failed) {
+                    self.ended(&subject, at, true);
+                }
             }
             "STARTUP" => self.booted(at),
             "INFO" if detail.contains("@reboot") => self.booted(at),
@@ -106,7 +105,7 @@ impl Log {
                 if !is_second {
                     self.started(
                         subject,
-                        Run {
+                        LoggedRun {
                             start: at,
                             end: None,
                             has_failed: false,
@@ -128,7 +127,7 @@ impl Log {
             // Its condition was tested, which is all that the timer owes.
             _ if rest.contains("skipped because") => self.started(
                 named(first),
-                Run {
+                LoggedRun {
                     start: at,
                     end: Some(at),
                     has_failed: false,

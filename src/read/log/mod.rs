@@ -29,7 +29,7 @@ pub enum Subject {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Run {
+pub struct LoggedRun {
     pub start: i64,
     pub end: Option<i64>,
     pub has_failed: bool,
@@ -38,7 +38,7 @@ pub struct Run {
 }
 
 pub struct Log {
-    pub runs: HashMap<Subject, Vec<Run>>,
+    pub runs: HashMap<Subject, Vec<LoggedRun>>,
     /// From the first stamp to the last.
     pub span: Option<Range<i64>>,
     pub outages: Vec<Range<i64>>,
@@ -61,41 +61,42 @@ pub struct Log {
 impl Log {
     /// Stamps without a zone are in `zone`, and those without a year lie in the year up to `now`.
     pub fn new(zone: Zone, now: i64) -> Log {
-        let (runs, span, outages, last, silence, last_minute, boot, processes) = Default::default();
         Log {
-            runs,
-            span,
-            outages,
+            runs: Default::default(),
+            span: Default::default(),
+            outages: Default::default(),
             understood: 0,
             not_understood: 0,
             is_of_system: false,
             has_systemd: false,
             zone,
             now,
-            last,
-            silence,
-            last_minute,
-            boot,
-            processes,
+            last: Default::default(),
+            silence: Default::default(),
+            last_minute: Default::default(),
+            boot: Default::default(),
+            processes: Default::default(),
         }
     }
 
     pub fn read(&mut self, source: impl Read) -> io::Result<()> {
         let mut source = BufReader::with_capacity(1 << 18, source);
         (self.last, self.last_minute) = Default::default();
-        match source.fill_buf()?.starts_with(b"\x1f\x8b") {
-            true => self.lines(&mut BufReader::with_capacity(
+        if source.fill_buf()?.starts_with(b"\x1f\x8b") {
+            self.lines(&mut BufReader::with_capacity(
                 1 << 18,
                 flate2::bufread::MultiGzDecoder::new(source),
-            )),
-            false => self.lines(&mut source),
+            ))
+        } else {
+            self.lines(&mut source)
         }
     }
 
     fn lines(&mut self, source: &mut dyn BufRead) -> io::Result<()> {
         let mut begun = Vec::new();
         loop {
-            let (chunk, mut start) = (source.fill_buf()?, 0);
+            let chunk = source.fill_buf()?;
+            let mut start = 0;
             for end in memchr::memchr_iter(b'\n', chunk) {
                 if begun.is_empty() {
                     self.line(&chunk[start..end]);
@@ -156,7 +157,7 @@ impl Log {
         );
     }
 
-    fn started(&mut self, subject: Subject, run: Run) {
+    fn started(&mut self, subject: Subject, run: LoggedRun) {
         if self.runs.len() < MOST_SUBJECTS || self.runs.contains_key(&subject) {
             self.runs.entry(subject).or_default().push(run);
         }
@@ -171,9 +172,7 @@ impl Log {
         let index = (recent..runs.len())
             .find(|index| runs[*index].end.is_none())
             .unwrap_or(runs.len() - 1);
-        (runs[index].end, runs[index].has_failed) = (
-            runs[index].end.or(Some(at)),
-            runs[index].has_failed || has_failed,
-        );
+        runs[index].end = runs[index].end.or(Some(at));
+        runs[index].has_failed = runs[index].has_failed || has_failed;
     }
 }

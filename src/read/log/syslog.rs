@@ -33,7 +33,8 @@ impl Log {
                 self.instant(std::str::from_utf8(stamp).ok()?)? - seconds,
             );
         }
-        let (at, (host, rest)) = (self.last_minute.1 + seconds, word(rest)?);
+        let at = self.last_minute.1 + seconds;
+        let (host, rest) = word(rest)?;
         self.stamp(at);
         self.is_of_system = true;
         if matches!(

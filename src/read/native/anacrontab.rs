@@ -10,15 +10,11 @@ use crate::schedule::{Dialect, Kind};
 
 pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {
     let opened = reader.open(input);
-    let (dialect, mut lines) = (
-        opened.dialect(),
-        crontab::split(reader.context, opened.text, true, false),
-    );
-    let (mut jobs, mut environment, mut previous_end) = (
-        Vec::new(),
-        Environment::default(),
-        opened.text.span.before(),
-    );
+    let dialect = opened.dialect();
+    let mut lines = crontab::split(reader.context, opened.text, true, false);
+    let mut jobs = Vec::new();
+    let mut environment = Environment::default();
+    let mut previous_end = opened.text.span.before();
     for line in &mut lines {
         let text = line.text.trim();
         if text.value.is_empty() || text.value.starts_with('#') || text.has_hole() {
@@ -42,13 +38,11 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
         });
         line.fault = fault(days, [period, delay, identifier, command]);
         let mut job = Job::new(input, &scheduler::ANACRON, dialect, text.span);
-        (job.name, job.extent, job.work.user) = (
-            identifier.value,
-            extent,
-            Some(Text::derived("root", text.span)),
-        );
-        (job.policy.overlap, job.policy.catch_up) =
-            (Setting::Default(Overlap::Skip), Setting::Default(true));
+        job.name = identifier.value;
+        job.extent = extent;
+        job.work.user = Some(Text::derived("root", text.span));
+        job.policy.overlap = Setting::Default(Overlap::Skip);
+        job.policy.catch_up = Setting::Default(true);
         job.policy.delay = number(delay.value).map_or(0, |minutes| i64::from(minutes) * 60);
         let kind = Kind::Every(i64::from(days.unwrap_or(1).max(1)) * DAY);
         let when = reader.elapsed(kind, dialect, opened.facts(text.span.end).zone.as_ref());
@@ -60,9 +54,9 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
             command,
             environment,
         );
-        super::crontab_fate::of_line(line)
-            .into_iter()
-            .for_each(|reason| job.reject(reason));
+        if let Some(reason) = super::crontab_fate::of_line(line) {
+            job.reject(reason);
+        }
         jobs.push(job);
     }
     each(Document {

@@ -155,9 +155,10 @@ impl<'a> Trail<'_, 'a> {
                 _ if call.is(Trait::Builtin) || call.is(Trait::Interpreter) => continue,
                 _ => (call.program(), Use::Executed),
             };
-            let Some(word) =
-                word.filter(|_| self.found.len() < MOST_SCRIPTS && chain.len() < DEEPEST)
-            else {
+            if self.found.len() >= MOST_SCRIPTS || chain.len() >= DEEPEST {
+                continue;
+            }
+            let Some(word) = word else {
                 continue;
             };
             let is_on_path = usage == Use::Executed && !word.raw().contains('/');
@@ -225,10 +226,10 @@ impl<'a> Trail<'_, 'a> {
         chain: Vec<Span>,
     ) {
         let tree = self.reader.context.tree;
-        let Some(file) = located
-            .file
-            .filter(|_| self.found.iter().all(|known| known.path != place))
-        else {
+        if !self.found.iter().all(|known| known.path != place) {
+            return;
+        }
+        let Some(file) = located.file else {
             return;
         };
         let Some(text) = tree.script(file).map(|source| source.text.as_str()) else {
@@ -275,10 +276,9 @@ impl<'a> Trail<'_, 'a> {
             reached,
         };
         self.found.push(script.clone());
-        script
-            .command
-            .iter()
-            .for_each(|command| self.through(command, script.calls(), None, &script.chain));
+        for command in script.command.iter() {
+            self.through(command, script.calls(), None, &script.chain);
+        }
     }
 
     fn parsed(&self, file: FileId, is_template: bool, shell: Shell) -> Arc<Command<'a>> {

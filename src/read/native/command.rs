@@ -38,7 +38,9 @@ pub fn add_words<'a>(
                 &reader.context.settings.wrappers,
             )
         });
-    let (calls, substituted, syntax) = (calls.collect(), Vec::new(), Syntax::default());
+    let calls = calls.collect();
+    let substituted = Vec::new();
+    let syntax = Syntax::default();
     add_parsed(
         reader,
         job,
@@ -191,7 +193,8 @@ fn call_of<'a>(simple: Simple<'a>, custom: &Wrappers) -> Call<'a> {
             call.program += 1;
             continue;
         }
-        let (name, rest) = (word.name(), &call.words[call.program + 1..]);
+        let name = word.name();
+        let rest = &call.words[call.program + 1..];
         let wrapping = programs::wrapper(name, rest, custom).map(|usage| {
             let options = usage.read_options(rest, drop);
             // The priority of `chrt` may be left out.
@@ -214,14 +217,12 @@ fn call_of<'a>(simple: Simple<'a>, custom: &Wrappers) -> Call<'a> {
             let is_namesake = traits.has(Trait::Builtin)
                 && word.raw().contains('/')
                 && !word.raw().contains("/bin/");
-            (call.name, call.traits) = (
-                name,
-                if is_namesake {
-                    Default::default()
-                } else {
-                    traits
-                },
-            );
+            call.name = name;
+            call.traits = if is_namesake {
+                Default::default()
+            } else {
+                traits
+            };
             break;
         };
         call.wrappers

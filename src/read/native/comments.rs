@@ -26,11 +26,13 @@ pub struct Comment<'a> {
 const OPENERS: [&str; 4] = ["#", ";", "//", "/*"];
 
 pub fn of_file(context: Context<'_>, file: FileId) -> Vec<Comment<'_>> {
-    let (source, mut comments) = (context.source(file), Vec::new());
+    let source = context.source(file);
+    let mut comments = Vec::new();
     if !source.has_comments {
         return comments;
     }
-    let (text, zones) = (source.whole(file), &context.settings.zones);
+    let text = source.whole(file);
+    let zones = &context.settings.zones;
     for at in memchr::memmem::find_iter(text.value.as_bytes(), "cronlint:") {
         if !OPENERS.iter().any(|opener| {
             text.value[..at]
@@ -51,10 +53,8 @@ pub fn of_file(context: Context<'_>, file: FileId) -> Vec<Comment<'_>> {
                     .iter()
                     .any(|opener| line.trim_start().starts_with(opener))
         };
-        let (own, below) = (
-            source.lines_around(line.span),
-            text.value[line.span.end as usize..].lines().find(is_code),
-        );
+        let own = source.lines_around(line.span);
+        let below = text.value[line.span.end as usize..].lines().find(is_code);
         let scope = below.map_or(own, |below| own.to(text.part(below).span));
         let mut comment = Comment {
             span: line.span,

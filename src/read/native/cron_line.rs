@@ -50,10 +50,8 @@ impl<'a> Columns<'a> {
         } {
             let (next, rest) = self.rest.column();
             if looks_like_field(next.value) && !rest.value.is_empty() {
-                (self.schedule, self.rest) = (
-                    line.range(0..crate::text::range_in(line.value, next.value).end),
-                    rest,
-                );
+                self.schedule = line.range(0..crate::text::range_in(line.value, next.value).end);
+                self.rest = rest;
             }
         }
         self
@@ -145,7 +143,7 @@ pub fn assignment(line: Text) -> Option<Assignment> {
     let name = if export.is_some() {
         second
     } else {
-        Some(first).filter(|_| second.value.is_empty())?
+        second.value.is_empty().then_some(first)?
     };
     let padded =
         left.ends_with(is_blank) || (value.starts_with(is_blank) && !value.trim().is_empty());
@@ -164,7 +162,10 @@ fn columns(line: Text, placeholders: bool) -> Shape {
     let placeholders =
         placeholders && (!is_ascii || line.value.starts_with(['$', '_', '@']) || has_braces());
     let wanted = if line.value.starts_with('@') { 1 } else { 5 };
-    let (mut rest, mut end, mut count, mut varies) = (line, 0, 0, false);
+    let mut rest = line;
+    let mut end = 0;
+    let mut count = 0;
+    let mut varies = false;
     while count < wanted && !rest.value.is_empty() {
         let (word, after) = rest.column();
         let is_placeholder = placeholders && word.is_placeholder() && !word.value.starts_with('/');
@@ -180,11 +181,9 @@ fn columns(line: Text, placeholders: bool) -> Shape {
                 .filter(|part| !part.is_empty())
                 .count()
         };
-        (end, rest, varies) = (
-            line.value.len() - rest.value.len() + word.value.len(),
-            after,
-            varies || is_placeholder,
-        );
+        end = line.value.len() - rest.value.len() + word.value.len();
+        rest = after;
+        varies = varies || is_placeholder;
     }
     if varies && rest.value.is_empty() {
         // One placeholder may be anything, but one that stands before others is a schedule.

@@ -24,7 +24,9 @@ pub struct Crontab<'a> {
 
 impl<'a> Crontab<'a> {
     pub fn new(opened: &Opened<'a>) -> Crontab<'a> {
-        let (input, dialect, zone) = (opened.input, opened.dialect(), opened.facts(u32::MAX).zone);
+        let input = opened.input;
+        let dialect = opened.dialect();
+        let zone = opened.facts(u32::MAX).zone;
         Crontab {
             input,
             dialect,
@@ -171,8 +173,8 @@ pub fn split<'a>(
             .get(std::mem::replace(&mut start, end + 1)..end)
             .filter(|line| end < text.value.len() || !line.is_empty())?;
         let line = text.part(whole.strip_suffix('\r').unwrap_or(whole));
-        let (carriage_return, terminated) =
-            (line.value.len() < whole.len(), end < text.value.len());
+        let carriage_return = line.value.len() < whole.len();
+        let terminated = end < text.value.len();
         Some(Line {
             text: line,
             shape: Shape::Unknown,
@@ -188,9 +190,9 @@ pub fn split<'a>(
         context.settings.threads_for(all.len() / LINES_PER_THREAD),
         &mut all,
         |share| {
-            share
-                .iter_mut()
-                .for_each(|line| line.shape = cron_line::shape(line.text, placeholders))
+            for line in share.iter_mut() {
+                line.shape = cron_line::shape(line.text, placeholders);
+            }
         },
     );
     all
@@ -208,10 +210,8 @@ impl<'a> Prepared<'a> {
     pub fn new(reader: &Reader<'a>, input: &'a Input, place: Place) -> Prepared<'a> {
         let opened = reader.open(input);
         let table = Arc::new(table(reader, &opened, place));
-        let (fate, job_count) = (
-            crontab_fate::of_file(reader.context, &table),
-            table.job_lines().count(),
-        );
+        let fate = crontab_fate::of_file(reader.context, &table);
+        let job_count = table.job_lines().count();
         Prepared {
             opened,
             table,
@@ -222,7 +222,8 @@ impl<'a> Prepared<'a> {
 
     /// Hands over the jobs of one share of the lines, and with the first share the file itself.
     pub fn read(&self, reader: &Reader<'a>, share: Share, each: &mut dyn FnMut(Document<'a>)) {
-        let (table, input) = (&self.table, self.table.input);
+        let table = &self.table;
+        let input = self.table.input;
         let needs_newline = table
             .dialect
             .daemons()
@@ -232,9 +233,9 @@ impl<'a> Prepared<'a> {
         let batches = share.of(&table.lines).chunks(BATCH);
         for lines in batches.flat_map(|lines| lines.chunk_by(|_, next| !is_cut_short(next))) {
             let mut jobs = Vec::with_capacity(lines.len().min(self.job_count));
-            lines
-                .iter()
-                .for_each(|line| self.add_job(reader, line, &mut jobs));
+            for line in lines.iter() {
+                self.add_job(reader, line, &mut jobs);
+            }
             let fate = match &self.fate {
                 Fate::Active if is_cut_short(&lines[0]) => {
                     Fate::Rejected("its line does not end in a newline".into())
@@ -268,8 +269,9 @@ impl<'a> Prepared<'a> {
         let owner = table
             .owner
             .map(|name| Text::derived(name, self.opened.text.span.before()));
-        (job.extent, job.notes.comment, job.work.user) =
-            (entry.extent, entry.comment, entry.user.or(owner));
+        job.extent = entry.extent;
+        job.notes.comment = entry.comment;
+        job.work.user = entry.user.or(owner);
         job.policy.overlap = entry.single.map_or(job.policy.overlap, |span| {
             Setting::Explicit(Overlap::Skip, span)
         });
@@ -282,14 +284,16 @@ impl<'a> Prepared<'a> {
             entry.command,
             entry.environment,
         );
-        crontab_fate::of_line(line)
-            .into_iter()
-            .for_each(|reason| job.reject(reason));
+        if let Some(reason) = crontab_fate::of_line(line) {
+            job.reject(reason);
+        }
     }
 }
 
 fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<'a> {
-    let (context, input, dialect) = (reader.context, opened.input, opened.dialect());
+    let context = reader.context;
+    let input = opened.input;
+    let dialect = opened.dialect();
     let joins = dialect.daemons().all(|daemon| daemon.joins_continuations);
     let mut lines = split(
         context,
@@ -335,7 +339,9 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
         });
         assignments.for_each(|assignment| environment.set(reader, assignment, dialect));
     }
-    let (mut comments_from, mut comment, mut continued) = (None, None, false);
+    let mut comments_from = None;
+    let mut comment = None;
+    let mut continued = false;
     for line in &mut lines {
         if let Shape::Job(columns) = &mut line.shape {
             *columns = columns.widened_for(dialect, line.text.trim());
@@ -351,7 +357,8 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
                 continue;
             }
             Shape::Blank => {
-                (comment, continued) = (None, false);
+                comment = None;
+                continued = false;
                 continue;
             }
             Shape::Junk if continued => line.fault = Some(Fault::Continuation),
@@ -360,7 +367,10 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
             Shape::Assignment(assignment) => environment.set(reader, &assignment, dialect),
             Shape::Job(columns) => {
                 let extent = comments_from.unwrap_or(line.text.span).to(line.text.span);
-                let (when, user, command, single) = (When::Unknown, None, columns.rest, None);
+                let when = When::Unknown;
+                let user = None;
+                let command = columns.rest;
+                let single = None;
                 line.entry = Some(Box::new(Entry {
                     when,
                     user,
@@ -373,7 +383,9 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
             }
             Shape::Junk | Shape::Unknown => {}
         }
-        (comments_from, comment, continued) = (None, None, line.text.value.ends_with('\\'));
+        comments_from = None;
+        comment = None;
+        continued = line.text.value.ends_with('\\');
     }
     read_entries(reader, opened, &table, &mut lines);
     Crontab { lines, ..table }
@@ -386,13 +398,11 @@ fn read_entries<'a>(
     table: &Crontab,
     lines: &mut [Line<'a>],
 ) {
-    let (context, threads) = (
-        reader.context,
-        reader
-            .context
-            .settings
-            .threads_for(lines.len() / LINES_PER_THREAD),
-    );
+    let context = reader.context;
+    let threads = reader
+        .context
+        .settings
+        .threads_for(lines.len() / LINES_PER_THREAD);
     if threads == 1 {
         return lines
             .iter_mut()
@@ -401,9 +411,9 @@ fn read_entries<'a>(
     parallel::in_shares(threads, lines, |share| {
         let arena = Bump::new();
         let own = Reader::new(context, &arena);
-        share
-            .iter_mut()
-            .for_each(|line| read_entry(&own, opened, table, line));
+        for line in share.iter_mut() {
+            read_entry(&own, opened, table, line);
+        }
     });
 }
 
@@ -444,14 +454,14 @@ pub fn lower<'a>(
     written: Text<'a>,
     environment: Environment<'a>,
 ) {
-    let (dialect, policy) = (job.dialect, &mut job.policy);
+    let dialect = job.dialect;
+    let policy = &mut job.policy;
     if let Some((Unit::Minute, width)) = trigger.timing().and_then(|timing| timing.schedule.random)
     {
         policy.jitter = Setting::Explicit(i64::from(width) * 60, trigger.text.span);
     }
-    if let Some(delay) = environment
-        .get("RANDOM_DELAY")
-        .filter(|_| dialect.daemons().any(|daemon| daemon.honours_random_delay))
+    if let Some(delay) = environment.get("RANDOM_DELAY")
+        && dialect.daemons().any(|daemon| daemon.honours_random_delay)
         && let Ok(minutes @ ..=1440) = delay.value.parse::<u16>()
     {
         policy.jitter = Setting::Explicit(i64::from(minutes) * 60, delay.span);
@@ -469,7 +479,8 @@ pub fn lower<'a>(
         .cron_tz(dialect)
         .map_or(job.zone, |name| Setting::Explicit(name, name.span));
     (job.triggers, job.notes.hosts) = (vec![trigger], opened.hosts(job.extent.end));
-    (job.work.written, job.work.variables) = (Some(written), environment.0);
+    job.work.written = Some(written);
+    job.work.variables = environment.0;
     let cuts =
         job.scheduler.has_cron_lines && dialect.daemons().any(|daemon| daemon.percent_ends_command);
     let cut = cron_line::bare_percents(written.value)

@@ -46,8 +46,11 @@ pub fn split<'a>(
     line: Text<'a>,
     columns: Columns<'a>,
 ) -> Split<'a> {
-    let ((first, after), kind) = (columns.rest.column(), table.kind);
-    let (host, mut user, mut single) = (context.host_of(table.input.file), None, None);
+    let (first, after) = columns.rest.column();
+    let kind = table.kind;
+    let host = context.host_of(table.input.file);
+    let mut user = None;
+    let mut single = None;
     let is_account = |word| host.is_some_and(|host| host.account(word).is_some());
     let mut command = columns.rest;
     let head = line.range(
@@ -65,7 +68,8 @@ pub fn split<'a>(
         .next()
         .unwrap_or_default();
     let mut fault = if table.place == Place::Entry && !first.value.contains(['*', '/']) {
-        (user, command) = (Some(first), after);
+        user = Some(first);
+        command = after;
         after.value.is_empty().then_some(Fault::NoCommand)
     } else if !head.value.is_ascii()
         && let Some((at, found)) = head.value.match_indices(is_invisible).next()
@@ -82,7 +86,8 @@ pub fn split<'a>(
             && !after.value.is_empty()
             && (table_kind::is_known_account(first.value) || !columns.uncertain)
         {
-            (user, command) = (Some(first), after);
+            user = Some(first);
+            command = after;
         }
         None
     } else if !last_field.starts_with(['*', '@'])
@@ -116,7 +121,8 @@ pub fn split<'a>(
     {
         Some(Fault::MissingUser(first))
     } else {
-        (user, command) = (Some(first), after);
+        user = Some(first);
+        command = after;
         after.value.is_empty().then_some(Fault::NoCommand)
     };
     while command.value.starts_with('-')

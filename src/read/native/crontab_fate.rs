@@ -8,7 +8,8 @@ use crate::schedule::daemon::{Daemon, is_switched_off};
 
 /// Under `vixie` a file counts as dropped only if both daemons drop it.
 pub fn of_file(context: Context, table: &Crontab) -> Fate {
-    let (name, title) = (table.input.name(), table.dialect.title);
+    let name = table.input.name();
+    let title = table.dialect.title;
     let all = |holds: &dyn Fn(&Daemon) -> bool| table.dialect.daemons().all(holds);
     let is_unread = all(&|daemon| {
         !daemon.reads(
@@ -21,11 +22,8 @@ pub fn of_file(context: Context, table: &Crontab) -> Fate {
         return Fate::Inactive("its file's name switches it off".into());
     } else if is_unread {
         format!("{title} does not read a file of this name and place")
-    } else if let Some((problem, _)) = table
-        .dialect
-        .daemons()
-        .find_map(distrust)
-        .filter(|_| all(&|daemon| distrust(daemon).is_some()))
+    } else if let Some((problem, _)) = table.dialect.daemons().find_map(distrust)
+        && all(&|daemon| distrust(daemon).is_some())
     {
         format!("{title} ignores its file: {problem}")
     } else if let Some(daemon) = table

@@ -62,12 +62,12 @@ pub fn read<'a>(
         extent,
         name,
     };
-    let jobs = match rows.is_empty() {
-        true => lowering.guessed_jobs(&resource),
-        false => rows
-            .iter()
+    let jobs = if rows.is_empty() {
+        lowering.guessed_jobs(&resource)
+    } else {
+        rows.iter()
             .flat_map(|row| lowering.declared_jobs(row, &resource))
-            .collect(),
+            .collect()
     };
     (!jobs.is_empty()).then(|| Document {
         input: opened.input,

@@ -176,7 +176,8 @@ fn search(date: &Call, grep: &Call) -> Option<Test> {
         .split_last()
         .map(|(last, options)| (last.value().into_owned(), options))?;
     let has = |letter| options.iter().any(|word| word.raw().contains(letter));
-    let (is_whole, inverts) = (has('x'), has('v'));
+    let is_whole = has('x');
+    let inverts = has('v');
     let choices: Vec<String> = match pattern
         .strip_prefix('[')
         .and_then(|rest| rest.strip_suffix(']'))

@@ -55,7 +55,9 @@ pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
         places = children.collect();
     }
     places.retain(|(_, value, _)| !value.is_null());
-    if let Some(default) = declaration.default.as_deref().filter(|_| places.is_empty()) {
+    if let Some(default) = declaration.default.as_deref()
+        && places.is_empty()
+    {
         places.push((
             Value::Null,
             Value::computed(default, [&resource.get("kind")]),
@@ -172,11 +174,11 @@ pub fn is_cron_shaped(text: &Traced) -> bool {
 /// The schedules under keys named for them, anywhere in a value of unknown meaning. Each comes with the map that holds
 /// it and the keys that lead to it.
 pub fn guess(root: &Value) -> Vec<(Value, Value, Vec<String>)> {
-    let (mut found, mut waiting, mut visited) =
-        (Vec::new(), vec![(root.clone(), Vec::<String>::new())], 0);
-    while let Some((value, keys)) = waiting
-        .pop()
-        .filter(|_| visited < super::yaml_file::MOST_ITEMS)
+    let mut found = Vec::new();
+    let mut waiting = vec![(root.clone(), Vec::<String>::new())];
+    let mut visited = 0;
+    while let Some((value, keys)) = waiting.pop()
+        && visited < super::yaml_file::MOST_ITEMS
     {
         visited += 1 + value.length().unwrap_or(0);
         waiting.extend(
@@ -186,33 +188,29 @@ pub fn guess(root: &Value) -> Vec<(Value, Value, Vec<String>)> {
                 .rev()
                 .map(|item| (item.clone(), keys.clone())),
         );
-        for (key, child) in value
-            .entries()
-            .into_iter()
-            .rev()
-            .filter(|_| keys.len() < 30)
-        {
-            let (lower, keys) = (key.as_str().to_lowercase(), || {
-                [&keys[..], &[key.as_str().into()]].concat()
-            });
-            let is_named = [
-                "schedule",
-                "schedules",
-                "cron",
-                "cronexpression",
-                "cron_expression",
-                "crontab",
-            ]
-            .iter()
-            .any(|end| lower.ends_with(end));
-            let shaped = child
-                .as_list()
+        if keys.len() < 30 {
+            for (key, child) in value.entries().into_iter().rev() {
+                let lower = key.as_str().to_lowercase();
+                let keys = || [&keys[..], &[key.as_str().into()]].concat();
+                let is_named = [
+                    "schedule",
+                    "schedules",
+                    "cron",
+                    "cronexpression",
+                    "cron_expression",
+                    "crontab",
+                ]
                 .iter()
-                .filter(|one| is_named && one.scalar().is_some_and(is_cron_shaped));
-            found.extend(shaped.map(|one| (value.clone(), one.clone(), keys())));
-            waiting.extend(
-                matches!(child, Value::Map(_) | Value::List(_)).then(|| (child.clone(), keys())),
-            );
+                .any(|end| lower.ends_with(end));
+                let shaped = child
+                    .as_list()
+                    .iter()
+                    .filter(|one| is_named && one.scalar().is_some_and(is_cron_shaped));
+                found.extend(shaped.map(|one| (value.clone(), one.clone(), keys())));
+                if matches!(child, Value::Map(_) | Value::List(_)) {
+                    waiting.push((child.clone(), keys()));
+                }
+            }
         }
     }
     found.sort_by_key(|(_, schedule, _)| schedule.span().map(|span| span.start));

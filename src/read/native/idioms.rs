@@ -45,15 +45,16 @@ pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>, mounted: &[(String,
             job.policy.overlap = Setting::Explicit(Overlap::Skip, lock.span);
         }
     }
-    work.scripts
-        .iter()
-        .for_each(|script| in_script(job, script));
+    for script in work.scripts.iter() {
+        in_script(job, script);
+    }
     // A template may supply a wrapper.
     if job.scheduler.has_cron_lines
         && job.policy.overlap.is_default()
         && calls().any(|call| call.program().is_some_and(|word| word.text.has_hole()))
     {
-        (job.policy.overlap, job.policy.timeout) = (Setting::Unknown, Setting::Unknown);
+        job.policy.overlap = Setting::Unknown;
+        job.policy.timeout = Setting::Unknown;
     }
     let has_systemd = || {
         reader.context.host.is_none_or(|host| {
@@ -128,7 +129,8 @@ fn seconds(text: Text) -> Option<i64> {
 }
 
 pub fn wrapped<'a>(job: &mut Job<'a>, wrapper: Wrapper<'_, 'a>, is_named: bool) {
-    let (name, span) = (wrapper.name(), wrapper.span());
+    let name = wrapper.name();
+    let span = wrapper.span();
     match wrapper.usage.role {
         Role::Lock
             if name == "flock" && wrapper.option(&["s", "shared", "u", "unlock"]).is_some() => {}

@@ -3,8 +3,8 @@
 use super::reader::Opened;
 use super::yaml_file::{MOST_ITEMS, read_in_part};
 use super::{Body, Document, Reader, command, idioms};
-use crate::model::SkipReason;
 use crate::lang::yaml::{self, Node};
+use crate::model::SkipReason;
 use crate::model::*;
 use crate::schedule::daemon::Shell;
 use crate::schedule::dialect::KUBERNETES;
@@ -154,7 +154,9 @@ fn is_cronjob(node: Node) -> bool {
 /// The CronJobs that another resource carries in order to apply them, as a policy or a sync set does.
 /// Also says whether the search was complete.
 fn nested(root: Node) -> (Vec<Node>, bool) {
-    let (mut found, mut queue, mut visited) = (Vec::new(), VecDeque::from([root]), 0);
+    let mut found = Vec::new();
+    let mut queue = VecDeque::from([root]);
+    let mut visited = 0;
     while visited < MOST_ITEMS
         && let Some(node) = queue.pop_front()
     {
@@ -269,7 +271,8 @@ fn lower<'a>(
     manifest: &Manifest<'a>,
     extent: Span,
 ) -> Job<'a> {
-    let (context, root) = (reader.context, manifest.root);
+    let context = reader.context;
+    let root = manifest.root;
     let schedule = root.at("spec.schedule").and_then(Node::text);
     let anchor = root
         .pair("kind")
@@ -280,11 +283,9 @@ fn lower<'a>(
         &KUBERNETES,
         schedule.map_or(anchor, |schedule| schedule.span),
     );
-    (job.extent, job.name, job.slots.timeout_key) = (
-        extent,
-        root.str_at("metadata.name").unwrap_or_default(),
-        "activeDeadlineSeconds",
-    );
+    job.extent = extent;
+    job.name = root.str_at("metadata.name").unwrap_or_default();
+    job.slots.timeout_key = "activeDeadlineSeconds";
     let setting = |path: &str, key: &str| match manifest.literal(path, key) {
         Some(node) => Setting::Explicit(node, node.span),
         None if manifest.lacks(context, path, key) => Setting::Default(root),
@@ -383,8 +384,8 @@ fn lower<'a>(
     if suspend.and_then(Node::boolean) == Some(true) {
         job.switch_off("it is suspended by `suspend: true`");
     }
-    (job.slots.schedule, job.slots.work) =
-        (manifest.slot(context, "spec"), manifest.slot(context, JOB));
+    job.slots.schedule = manifest.slot(context, "spec");
+    job.slots.work = manifest.slot(context, JOB);
     job.notes.comment = schedule.and_then(|schedule| reader.comment_beside(schedule.span));
     let time = |path: &str| {
         root.str_at(path)?
@@ -405,10 +406,9 @@ fn lower<'a>(
         .or(status.created)
         .filter(|_| root.get("status").is_some())
         .map(|_| &*reader.arena.alloc(status));
-    manifest
-        .containers()
-        .iter()
-        .for_each(|container| add_command(reader, *container, &mut job));
+    for container in manifest.containers().iter() {
+        add_command(reader, *container, &mut job);
+    }
     opened.settle(&mut job);
     let mounted = if job.work.commands.is_empty() {
         Vec::new()

@@ -48,7 +48,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn open(&self, input: &'a Input) -> Opened<'a> {
-        let (context, path) = (self.context, input.path.as_str());
+        let context = self.context;
+        let path = input.path.as_str();
         let is_busybox = path.contains("etc/crontabs/") || path.contains("etc/periodic/");
         let deployed = input
             .deployment
@@ -58,12 +59,13 @@ impl<'a> Reader<'a> {
             .kind
             .is_in(crate::model::Place::Supercronic)
             .then_some(&dialect::SUPERCRONIC));
-        let suggested = match input.is_on_host {
-            true => context.settings.detected.clone(),
-            false => HostFacts {
+        let suggested = if input.is_on_host {
+            context.settings.detected.clone()
+        } else {
+            HostFacts {
                 dialect: deployed.or(is_busybox.then_some(&dialect::BUSYBOX)),
                 ..HostFacts::default()
-            },
+            }
         };
         let calls = input
             .deployment
@@ -128,12 +130,11 @@ impl<'a> Reader<'a> {
         let [place] = self.context.tree.all_written(value)[..] else {
             return None;
         };
-        let (file, line) = (
-            self.context.text(place.span.file),
-            self.context
-                .source(place.span.file)
-                .lines_around(place.span),
-        );
+        let file = self.context.text(place.span.file);
+        let line = self
+            .context
+            .source(place.span.file)
+            .lines_around(place.span);
         let rest = file.range(place.span.end as usize..line.end as usize);
         let above = file
             .value
@@ -313,9 +314,8 @@ impl<'a> Opened<'a> {
             When::Rejected(refusal, None) => Some(&refusal.1),
             _ => None,
         });
-        if let Some(Some(rejection)) = refusals
-            .reduce(Option::and)
-            .filter(|_| !job.scheduler.has_many_triggers)
+        if let Some(Some(rejection)) = refusals.reduce(Option::and)
+            && !job.scheduler.has_many_triggers
         {
             job.reject(format!(
                 "its schedule is invalid: {}",

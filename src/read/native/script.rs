@@ -49,10 +49,8 @@ pub fn read<'a>(
     input: &'a Input,
     directory: &'static str,
 ) -> Document<'a> {
-    let (opened, caller) = (
-        reader.open(input),
-        caller(reader, neighbours, input, directory),
-    );
+    let opened = reader.open(input);
+    let caller = caller(reader, neighbours, input, directory);
     let span = opened
         .text
         .part(
@@ -66,10 +64,8 @@ pub fn read<'a>(
         .span;
     let mut job = Job::new(input, &scheduler::RUN_PARTS, opened.dialect(), span);
     job.policy.forget();
-    (job.policy.jitter, job.triggers) = (
-        Setting::Unknown,
-        vec![Trigger::new(Text::derived(directory, span), When::Unknown)],
-    );
+    job.policy.jitter = Setting::Unknown;
+    job.triggers = vec![Trigger::new(Text::derived(directory, span), When::Unknown)];
     if let Some(caller) = caller {
         job.triggers = caller
             .triggers
@@ -79,7 +75,8 @@ pub fn read<'a>(
                 ..trigger
             })
             .collect();
-        (job.policy.delay, job.policy.catch_up) = (caller.policy.delay, caller.policy.catch_up);
+        job.policy.delay = caller.policy.delay;
+        job.policy.catch_up = caller.policy.catch_up;
         if caller.scheduler.counts_days {
             job.policy.overlap = Setting::Default(Overlap::Skip);
         }
@@ -89,10 +86,8 @@ pub fn read<'a>(
     } else {
         &reader.context.source(input.file).path
     };
-    (job.work.user, job.work.written) = (
-        Some(Text::derived("root", span)),
-        Some(Text::derived(shown, span)),
-    );
+    job.work.user = Some(Text::derived("root", span));
+    job.work.written = Some(Text::derived(shown, span));
     job.extent = opened.text.span;
     opened.settle(&mut job);
     job.name = input.name();

@@ -50,10 +50,8 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
         command,
         refusal,
     } = parts;
-    let (mut job, zones) = (
-        Job::new(opened.input, scheduler, dialect, schedule.span),
-        &reader.context.settings.zones,
-    );
+    let mut job = Job::new(opened.input, scheduler, dialect, schedule.span);
+    let zones = &reader.context.settings.zones;
     let prefixed = schedule
         .value
         .trim_start_matches("CRON_")
@@ -89,7 +87,8 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
     {
         trigger.when = When::Unknown;
     }
-    (job.triggers, job.work.written) = (vec![trigger], command);
+    job.triggers = vec![trigger];
+    job.work.written = command;
     job.policy.forget();
     job.policy.jitter = Setting::Unknown;
     job.notes.comment = reader.comment_beside(schedule.span);

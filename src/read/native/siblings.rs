@@ -36,7 +36,8 @@ pub fn objects(context: Context, input: &Input, manifest: &Manifest, kinds: &[&s
             .filter(is_wanted)
             .collect();
     }
-    let (tree, mut left) = (context.tree, MOST_BYTES);
+    let tree = context.tree;
+    let mut left = MOST_BYTES;
     let files = tree
         .within(path::parent(tree.path(input.written)))
         .into_iter()
@@ -84,65 +85,63 @@ pub fn mounted_files(
     } else {
         objects(context, input, manifest, &["ConfigMap"])
     };
-    let (mounts, mut files) = (
-        manifest
-            .containers()
-            .iter()
-            .take(10)
-            .filter_map(|container| container.get("volumeMounts"))
-            .flat_map(Node::items),
-        Vec::new(),
-    );
-    for mount in mounts.take(50).filter(|_| !maps.is_empty()) {
-        let Some((_, source)) = volumes.iter().find(|(name, source)| {
-            Some(*name) == mount.str_at("name") && source.get("items").is_none()
-        }) else {
-            continue;
-        };
-        let map = maps
-            .iter()
-            .find(|map| map.at("metadata.name").as_str() == source.str_at("name"))
-            .cloned()
-            .unwrap_or_default();
-        let (directory, single) = (
-            mount.str_at("mountPath").unwrap_or_default(),
-            mount.str_at("subPath"),
-        );
-        let octal = |digits: &str| {
-            digits
-                .strip_prefix('0')
-                .map_or(digits.parse().ok(), |digits| {
-                    u32::from_str_radix(digits.trim_start_matches('o'), 8).ok()
-                })
-        };
-        let mode = source.str_at("defaultMode").map_or(
-            manifest.is_whole(context, *source, true).then_some(0o644),
-            octal,
-        );
-        for (key, content) in map
-            .get("data")
-            .entries()
-            .into_iter()
-            .filter(|(key, _)| single.is_none_or(|name| name == key.as_str()))
-        {
-            let place = if single.is_some() {
-                directory.into()
-            } else {
-                path::join(directory, key.as_str())
+    let mounts = manifest
+        .containers()
+        .iter()
+        .take(10)
+        .filter_map(|container| container.get("volumeMounts"))
+        .flat_map(Node::items);
+    let mut files = Vec::new();
+    if !maps.is_empty() {
+        for mount in mounts.take(50) {
+            let Some((_, source)) = volumes.iter().find(|(name, source)| {
+                Some(*name) == mount.str_at("name") && source.get("items").is_none()
+            }) else {
+                continue;
             };
-            let file = content
-                .scalar()
-                .filter(|_| manifest.document.value.contains(path::name(&place)))
-                .map(|text| context.tree.derive(input.written, text.clone()));
-            files.push((
-                place,
-                Located {
-                    file,
-                    is_template: false,
-                    mode,
-                    keeps_mode: false,
-                },
-            ));
+            let map = maps
+                .iter()
+                .find(|map| map.at("metadata.name").as_str() == source.str_at("name"))
+                .cloned()
+                .unwrap_or_default();
+            let directory = mount.str_at("mountPath").unwrap_or_default();
+            let single = mount.str_at("subPath");
+            let octal = |digits: &str| {
+                digits
+                    .strip_prefix('0')
+                    .map_or(digits.parse().ok(), |digits| {
+                        u32::from_str_radix(digits.trim_start_matches('o'), 8).ok()
+                    })
+            };
+            let mode = source.str_at("defaultMode").map_or(
+                manifest.is_whole(context, *source, true).then_some(0o644),
+                octal,
+            );
+            for (key, content) in map
+                .get("data")
+                .entries()
+                .into_iter()
+                .filter(|(key, _)| single.is_none_or(|name| name == key.as_str()))
+            {
+                let place = if single.is_some() {
+                    directory.into()
+                } else {
+                    path::join(directory, key.as_str())
+                };
+                let file = content
+                    .scalar()
+                    .filter(|_| manifest.document.value.contains(path::name(&place)))
+                    .map(|text| context.tree.derive(input.written, text.clone()));
+                files.push((
+                    place,
+                    Located {
+                        file,
+                        is_template: false,
+                        mode,
+                        keeps_mode: false,
+                    },
+                ));
+            }
         }
     }
     files

@@ -2,8 +2,8 @@
 
 use super::units::{Index, Unit};
 use super::{Body, Document, Reader, command, idioms, unit_keys};
-use crate::model::SkipReason;
 use crate::lang::unit::{Entry, boolean};
+use crate::model::SkipReason;
 use crate::model::*;
 use crate::schedule::daemon::Shell;
 use crate::schedule::dialect::SYSTEMD;
@@ -42,7 +42,7 @@ impl<'a> Timer<'a> {
 
 fn service_type<'a>(service: &Unit<'a>) -> Option<&'a str> {
     match service.last("Service", "Type") {
-        Some(entry) => Some(entry.value.value).filter(|_| !entry.value.is_placeholder()),
+        Some(entry) => (!entry.value.is_placeholder()).then_some(entry.value.value),
         None if service.is_partial() => None,
         None => Some(if service.list("Service", "ExecStart").is_empty() {
             "oneshot"
@@ -59,11 +59,9 @@ pub fn read<'a>(
     place: &'a UnitPlace,
     each: &mut dyn FnMut(Document<'a>),
 ) {
-    let (name, host, files) = (
-        place.unit.as_str(),
-        reader.context.host_of(input.file),
-        index.named(&place.scope, &place.unit),
-    );
+    let name = place.unit.as_str();
+    let host = reader.context.host_of(input.file);
+    let files = index.named(&place.scope, &place.unit);
     if !name.ends_with(".timer") || name.ends_with("-.timer") {
         return;
     }
@@ -84,14 +82,12 @@ pub fn read<'a>(
     if !is_alternative && stands_for_unit != Some(input.file) {
         return;
     }
-    let (fragment, enabled_as) = (
-        if is_alternative {
-            Some(input.file)
-        } else {
-            best
-        },
-        host.map(|host| host.enabled_as(name)),
-    );
+    let fragment = if is_alternative {
+        Some(input.file)
+    } else {
+        best
+    };
+    let enabled_as = host.map(|host| host.enabled_as(name));
     let has_own_files =
         |instance: &&String| *instance != name && !index.named(&place.scope, instance).is_empty();
     let names = match &enabled_as {
@@ -225,7 +221,8 @@ fn trigger<'a>(
     name: &str,
     zone: Option<&Zone>,
 ) -> Trigger<'a> {
-    let (key, text) = (entry.key.value, expanded(reader, entry.value, name));
+    let key = entry.key.value;
+    let text = expanded(reader, entry.value, name);
     let when = if (instance(name) == Some("") && entry.value.value.contains('%'))
         || (text.is_placeholder() && reader.context.host_of(text.span.file).is_none())
     {
@@ -276,8 +273,10 @@ fn setting<'a, T>(
 }
 
 fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -> Job<'a> {
-    let (unit, first) = (&timer.unit, &timer.unit.parts[0]);
-    let (entries, facts) = (trigger_entries(unit), first.opened.facts(u32::MAX));
+    let unit = &timer.unit;
+    let first = &timer.unit.parts[0];
+    let entries = trigger_entries(unit);
+    let facts = first.opened.facts(u32::MAX);
     let header = first
         .lines
         .sections
@@ -294,12 +293,10 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
             .find(|span| span.file == first.file)
             .unwrap_or(header),
     );
-    (job.name, job.extent, job.other_files, job.notes.hosts) = (
-        unit.name,
-        first.opened.text.span,
-        other_files,
-        facts.hosts.unwrap_or(1),
-    );
+    job.name = unit.name;
+    job.extent = first.opened.text.span;
+    job.other_files = other_files;
+    job.notes.hosts = facts.hosts.unwrap_or(1);
     job.triggers = entries
         .iter()
         .map(|entry| trigger(reader, entry, unit.name, facts.zone.as_ref()))
@@ -355,7 +352,8 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
         description.map_or("", |entry| entry.value.value.trim_end_matches('.')),
     ]);
     job.slots.schedule = unit.slot(reader, "Timer");
-    (job.policy.timeout, job.policy.alert) = (Setting::Unknown, Setting::Unknown);
+    job.policy.timeout = Setting::Unknown;
+    job.policy.alert = Setting::Unknown;
     if let Some(service) = &timer.service {
         lower_service(reader, service, &mut job);
     }
@@ -464,9 +462,10 @@ fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>)
         let asks_for_shell =
             entry.value.value[..entry.value.value.len() - text.value.len()].contains('|');
         let first = job.work.commands.len();
-        match asks_for_shell {
-            true => command::add(reader, job, text, Shell::Unknown, sh),
-            false => command::add_line(reader, job, text, sh),
+        if asks_for_shell {
+            command::add(reader, job, text, Shell::Unknown, sh)
+        } else {
+            command::add_line(reader, job, text, sh)
         }
         job.work.commands[first].may_fail = entry.key.value != "ExecStart"
             && entry.value.value[..entry.value.value.len() - text.value.len()].contains('-');

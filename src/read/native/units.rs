@@ -35,7 +35,8 @@ pub struct Index<'a> {
 
 /// `a@.timer` for `a@x.timer`.
 pub fn template_of(name: &str) -> Option<String> {
-    let ((prefix, _), (_, suffix)) = (name.split_once('@')?, name.rsplit_once('.')?);
+    let (prefix, _) = name.split_once('@')?;
+    let (_, suffix) = name.rsplit_once('.')?;
     Some(format!("{prefix}@.{suffix}"))
 }
 
@@ -118,7 +119,8 @@ impl<'a> Index<'a> {
             .chain(template_of(name))
             .chain(prefixes)
             .chain([suffix.to_owned()]);
-        let (mut chosen, mut unread) = (BTreeMap::new(), Vec::new());
+        let mut chosen = BTreeMap::new();
+        let mut unread = Vec::new();
         for (specificity, owner) in owners.enumerate() {
             for &(file, place) in self.named(scope, &owner) {
                 match place.drop_in.as_deref() {

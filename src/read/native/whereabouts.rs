@@ -53,7 +53,8 @@ pub fn locate(context: Context, job: &Job, place: &str) -> Option<Located> {
 
 /// In the job's own system tree, or else the one file whose path in the project is the end of `place`.
 fn in_project(context: Context, job: &Job, place: &str) -> Option<FileId> {
-    let (tree, own) = (context.tree, context.tree.entry(job.input.written));
+    let tree = context.tree;
+    let own = context.tree.entry(job.input.written);
     let namesakes = tree.named(path::name(place));
     let in_tree = || {
         namesakes.iter().find(|file| {

@@ -17,11 +17,9 @@ impl<'a> Workflow<'a> {
 }
 
 pub fn read<'a>(reader: &Reader<'a>, opened: &Opened<'a>, root: Node<'a>) -> Document<'a> {
-    let (input, workflow, zones) = (
-        opened.input,
-        Workflow { root },
-        &reader.context.settings.zones,
-    );
+    let input = opened.input;
+    let workflow = Workflow { root };
+    let zones = &reader.context.settings.zones;
     let mut above = opened.text.span.before();
     let jobs = workflow.entries().iter().filter_map(|entry| {
         let cron = entry.get("cron")?.text()?;
@@ -36,10 +34,8 @@ pub fn read<'a>(reader: &Reader<'a>, opened: &Opened<'a>, root: Node<'a>) -> Doc
         job.policy.overlap = root.get("concurrency").map_or(Setting::Unknown, |group| {
             Setting::Explicit(Overlap::Postpone, group.span)
         });
-        (job.policy.timeout, job.policy.alert) = (
-            Setting::Unknown,
-            Setting::Default(Some("GitHub's notification of a failed run")),
-        );
+        job.policy.timeout = Setting::Unknown;
+        job.policy.alert = Setting::Default(Some("GitHub's notification of a failed run"));
         job.notes.comment = reader.comment_beside(cron.span);
         opened.settle(&mut job);
         // A condition that names the schedule would no longer hold if the schedule moved.

@@ -64,9 +64,9 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
         let declares_jobs = found.is_some()
             || (input.path.contains(".github/workflows/") && text.value.contains("cron:"));
         found.into_iter().for_each(&mut *each);
-        if let Some((span, error)) = document
-            .error
-            .filter(|_| declares_jobs && opened.is_exact(text.span))
+        if let Some((span, error)) = document.error
+            && declares_jobs
+            && opened.is_exact(text.span)
         {
             let why = format!("the YAML is broken, so the rest of it was not checked: {error}");
             each(Document::without_jobs(input, Body::Unreadable(span, why)));

@@ -92,7 +92,8 @@ impl Packer<'_, '_> {
         if let Some(known) = self.findings.get(&std::ptr::from_ref(finding)) {
             return *known;
         }
-        let (source, span) = (self.outcome.context.source(finding.span.file), finding.span);
+        let source = self.outcome.context.source(finding.span.file);
+        let span = finding.span;
         let line = source.lines_around(span.before());
         let text = self.outcome.context.blanked_slice(line);
         let [start, end] = [span.start, span.end].map(|at| {
@@ -153,7 +154,8 @@ impl Packer<'_, '_> {
     }
 
     fn job(&mut self, review: &JobReview, anchor: &str, starts: Vec<usize>) -> Value {
-        let (job, now) = (review.job, self.outcome.context.settings.now);
+        let job = review.job;
+        let now = self.outcome.context.settings.now;
         let next = job.next(now).map(|(at, timing)| {
             if job.zone_name().is_some() {
                 timing.zone.moment(at)
@@ -201,10 +203,8 @@ pub fn of(outcome: &Outcome, review: &Review, anchors: &[String]) -> Value {
         settings.now,
         settings.zones.utc(),
     );
-    let (week, mut known) = (
-        Week::around(settings.now, &overview.zone),
-        HashMap::default(),
-    );
+    let week = Week::around(settings.now, &overview.zone);
+    let mut known = HashMap::default();
     let mut packer = Packer {
         outcome,
         pool: Pool::default(),

@@ -28,10 +28,8 @@ impl<'z> Week<'z> {
 
     /// The wall-clock minutes since the first midnight that have a start, as triples of the first, the step and the count.
     pub fn minutes(&self, timing: &Timing) -> Vec<i64> {
-        let (from, until) = (
-            self.zone.instant(self.start),
-            self.zone.instant(self.start + DAYS * DAY),
-        );
+        let from = self.zone.instant(self.start);
+        let until = self.zone.instant(self.start + DAYS * DAY);
         let starts = std::iter::successors(timing.next(from - 1), |at| {
             timing.next(at - at.rem_euclid(MINUTE) + MINUTE - 1)
         });

@@ -33,8 +33,10 @@ fn ash_has(bashism: Bashism, text: Text) -> bool {
 
 pub fn script(job: &Job, out: &mut Reporter) {
     for (script, command) in scripts::shell_scripts(job) {
-        let Some(shell) = lesser_shell(command).filter(|_| !command.text.value.contains("BASH"))
-        else {
+        if command.text.value.contains("BASH") {
+            continue;
+        }
+        let Some(shell) = lesser_shell(command) else {
             continue;
         };
         let Some(Found {

@@ -8,7 +8,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
         .iter()
         .filter(|script| script.is_executed && !job.is_switched_off())
     {
-        let (context, text) = (out.context, out.context.text(script.file));
+        let context = out.context;
+        let text = out.context.text(script.file);
         let first = text.part(text.value.split('\n').next().unwrap_or_default());
         let is_started_directly = job.work.commands.first().is_some_and(|command| {
             command.launch == Launch::Direct
@@ -82,9 +83,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
 
 /// Git keeps this one bit. A checkout in which no script has it shows nothing.
 fn lost_execute_bit(context: Context, file: FileId) -> bool {
-    let (tree, is_executable) = (context.tree, |file: FileId| {
-        context.tree.mode(file).map(|mode| mode & 0o100 != 0)
-    });
+    let tree = context.tree;
+    let is_executable = |file: FileId| context.tree.mode(file).map(|mode| mode & 0o100 != 0);
     is_executable(file) == Some(false)
         && tree
             .within(path::parent(tree.path(file)))

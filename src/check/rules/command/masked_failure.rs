@@ -9,12 +9,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 && (pair[0].is(Trait::Dump) || pair[0].name.ends_with("dump"))
                 && pair[1].name != "logger"
         });
-    if let Some([dump, next]) = piped.filter(|_| {
-        job.work
+    if let Some([dump, next]) = piped
+        && job
+            .work
             .commands
             .iter()
             .all(|command| !command.sets_option("pipefail"))
-    }) {
+    {
         let Some(program) = dump.program() else {
             return;
         };

@@ -13,13 +13,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
         else {
             continue;
         };
-        let (joined, is_output) = (
-            call.redirects[at]
-                .operator
-                .span
-                .to(call.redirects[at].target.span()),
-            |redirect: &&Redirect| matches!(redirect.operator.value, ">" | ">>" | "1>" | "1>>"),
-        );
+        let joined = call.redirects[at]
+            .operator
+            .span
+            .to(call.redirects[at].target.span());
+        let is_output =
+            |redirect: &&Redirect| matches!(redirect.operator.value, ">" | ">>" | "1>" | "1>>");
         if let Some(filter) = call
             .words
             .iter()

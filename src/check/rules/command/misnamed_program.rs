@@ -43,7 +43,8 @@ fn evidently_meant<'t>(
     context: Context,
 ) -> Option<(&'t String, &'t Installed)> {
     let wanted = word.text.value;
-    let (name, directory) = (path::name(wanted), path::parent(wanted));
+    let name = path::name(wanted);
+    let directory = path::parent(wanted);
     if !wanted.starts_with('/')
         || wanted.contains(['$', '"', '\'', '*', '%'])
         || wanted.contains("//")
@@ -66,16 +67,17 @@ fn evidently_meant<'t>(
             || (strsim::damerau_levenshtein(own, name) <= 1 + usize::from(name.len() > 15)
                 && without_digits(own) != without_digits(name))
     };
-    let is_meant = |place: &str| match path::parent(place) == directory {
-        true => {
+    let is_meant = |place: &str| {
+        if path::parent(place) == directory {
             is_slip(path::name(place))
                 && context
                     .tree
                     .named(name)
                     .iter()
                     .all(|file| target.files[place].content == Some(*file))
+        } else {
+            path::name(place) == name && path::parent(path::parent(place)) == directory
         }
-        false => path::name(place) == name && path::parent(path::parent(place)) == directory,
     };
     let may_be_any = neighbours().any(|(_, installed)| installed.has_open_name);
     neighbours()

@@ -10,59 +10,61 @@ pub fn script(own: &Job, out: &mut Reporter) {
 pub fn job(job: &Job, out: &mut Reporter) {
     // A container gets a terminal only if its manifest asks, which nothing here follows.
     let scheduler = job.scheduler;
-    for (script, call) in scripts::all_steps(job)
-        .filter(|_| scheduler.runs_on_host || scheduler.counts_days || scheduler.borrows_schedule)
-    {
-        let is_aware = || script.is_some() && scripts::mentions(job, &AWARE);
-        if let Some((severity, span, detail)) = fault(call).filter(|_| !is_aware()) {
-            out.report(severity, span, || scripts::placed(detail, job, script));
-        }
-        let is_heard = call.is(Trait::NeedsTerminalType)
-            && call.redirects.is_empty()
-            && !call
-                .arguments()
-                .iter()
-                .any(|word| word.raw().starts_with("-T"));
-        if let Some(program) = call
-            .program()
-            .filter(|_| is_heard && !scripts::mentions(job, &AWARE))
-        {
-            return out.report(Warning, program.span(), || {
-                let detail = say(format!(
-                    "a scheduled job has no `TERM`, so `{}` fails with an error",
-                    call.name
-                ));
-                scripts::placed(
-                    detail.help("call it only behind `[ -t 1 ] &&`"),
-                    job,
-                    script,
-                )
-            });
-        }
-        let is_ordinary = scheduler.has_cron_lines
-            && job
-                .work
-                .user
-                .is_some_and(|user| user.value != "root" && !user.is_placeholder());
-        if let Some(su) = call
-            .program()
-            .filter(|_| is_ordinary && call.name == "su" && !call.has_wrapper(Role::Switch))
-        {
-            out.report(Warning, su.span(), || {
+    if scheduler.runs_on_host || scheduler.counts_days || scheduler.borrows_schedule {
+        for (script, call) in scripts::all_steps(job) {
+            let is_aware = || script.is_some() && scripts::mentions(job, &AWARE);
+            if let Some((severity, span, detail)) = fault(call)
+                && !is_aware()
+            {
+                out.report(severity, span, || scripts::placed(detail, job, script));
+            }
+            let is_heard = call.is(Trait::NeedsTerminalType)
+                && call.redirects.is_empty()
+                && !call
+                    .arguments()
+                    .iter()
+                    .any(|word| word.raw().starts_with("-T"));
+            if let Some(program) = call.program()
+                && is_heard
+                && !scripts::mentions(job, &AWARE)
+            {
+                return out.report(Warning, program.span(), || {
+                    let detail = say(format!(
+                        "a scheduled job has no `TERM`, so `{}` fails with an error",
+                        call.name
+                    ));
+                    scripts::placed(
+                        detail.help("call it only behind `[ -t 1 ] &&`"),
+                        job,
+                        script,
+                    )
+                });
+            }
+            let is_ordinary = scheduler.has_cron_lines
+                && job
+                    .work
+                    .user
+                    .is_some_and(|user| user.value != "root" && !user.is_placeholder());
+            if let Some(su) = call
+                .program()
+                .filter(|_| is_ordinary && call.name == "su" && !call.has_wrapper(Role::Switch))
+            {
+                out.report(Warning, su.span(), || {
                 let detail = say("`su` asks anybody but root for a password, and a scheduled job has no terminal");
                 scripts::placed(detail.help("schedule the job as root or as the user that it needs"), job, script)
             });
-        }
-        let is_ordinary = is_ordinary && script.is_none();
-        if let Some(sudo) = call.wrapped_by().find(|wrapper| {
-            is_ordinary
-                && wrapper.name() == "sudo"
-                && wrapper.option(&["n", "non-interactive"]).is_none()
-        }) {
-            out.report(Note, sudo.words[0].span(), || {
+            }
+            let is_ordinary = is_ordinary && script.is_none();
+            if let Some(sudo) = call.wrapped_by().find(|wrapper| {
+                is_ordinary
+                    && wrapper.name() == "sudo"
+                    && wrapper.option(&["n", "non-interactive"]).is_none()
+            }) {
+                out.report(Note, sudo.words[0].span(), || {
                 say("`sudo` cannot ask for a password here, so this works only with a `NOPASSWD` rule")
                     .help("schedule the job as root, or write `sudo -n`")
             });
+            }
         }
     }
 }
@@ -90,10 +92,8 @@ pub fn fault(call: &Call) -> Option<(Severity, Span, Detail)> {
         .wrapped_by()
         .chain(own())
         .find(|wrapper| wrapper.usage.role == Role::Container)?;
-    let (subcommand, is_detached) = (
-        engine.words[engine.usage.subcommands],
-        engine.option(&["d", "detach"]).is_some(),
-    );
+    let subcommand = engine.words[engine.usage.subcommands];
+    let is_detached = engine.option(&["d", "detach"]).is_some();
     if engine.name() == "docker-compose"
         && subcommand.raw() == "exec"
         && engine.option(&["T", "no-TTY"]).is_none()

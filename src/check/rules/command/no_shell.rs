@@ -64,7 +64,8 @@ fn in_line<'a>(command: &Command<'a>) -> Option<Text<'a>> {
                 || (raw.ends_with(';') && !raw.ends_with("\\;") && !raw.contains(['"', '\'']))
         };
         let expands = |word: &&Word| {
-            let (raw, bare) = (word.raw(), shell::exposed(word.raw(), false));
+            let raw = word.raw();
+            let bare = shell::exposed(word.raw(), false);
             let substitutes =
                 raw.starts_with("\"$(") || bare.contains("$(") || raw.starts_with('`');
             substitutes

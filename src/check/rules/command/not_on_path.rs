@@ -21,12 +21,11 @@ fn directory_of(job: &Job, name: &str, context: Context) -> Option<(&'static str
 }
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let (context, host) = (
-        out.context,
-        out.context
-            .host_of(job.span.file)
-            .filter(|host| host.is_complete()),
-    );
+    let context = out.context;
+    let host = out
+        .context
+        .host_of(job.span.file)
+        .filter(|host| host.is_complete());
     if !job.scheduler.has_cron_lines || job.work.variable("PATH").is_some_and(Text::is_placeholder)
     {
         return;
@@ -78,7 +77,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 || job.image().is_some_and(|image| image.saves_environment)
                 || host.is_some_and(|host| !host.lacks(&format!("/usr/bin/{}", word.raw())))
         };
-        let Some(daemons) = lacking.filter(|_| !is_found_anyway()) else {
+        if is_found_anyway() {
+            continue;
+        }
+        let Some(daemons) = lacking else {
             continue;
         };
         out.report(
@@ -89,14 +91,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
             },
             word.span(),
             || {
-                let (name, lives) = (
-                    word.raw(),
-                    if is_shown {
-                        "is installed"
-                    } else {
-                        "usually lives"
-                    },
-                );
+                let name = word.raw();
+                let lives = if is_shown {
+                    "is installed"
+                } else {
+                    "usually lives"
+                };
                 let detail = say(format!(
                     "`{name}` {lives} in {directory}, which is not on this job's `PATH` with {}",
                     daemons.who.title

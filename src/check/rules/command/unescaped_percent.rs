@@ -44,11 +44,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
 
 /// The text after `%` is meant as standard input.
 fn feeds_input(command: &Command, input: &str) -> bool {
-    let Some(call) = command
-        .calls
-        .last()
-        .filter(|_| command.syntax.error.is_none() && input.len() > 1)
-    else {
+    if command.syntax.error.is_some() || input.len() <= 1 {
+        return false;
+    }
+    let Some(call) = command.calls.last() else {
         return false;
     };
     let last = if command.text.value.ends_with(' ') {
@@ -102,7 +101,8 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
         let is_dropped = part.drop_in.is_some()
             || value.value.starts_with('-')
             || entry.key.value == "Environment";
-        let (span, detail) = (value.range(at..at + 2).span, || {
+        let span = value.range(at..at + 2).span;
+        let detail = || {
             let message = match is_specifier(letter) {
                 true => format!(
                     "systemd replaces `%{letter}` with a value of its own before `date` sees it"
@@ -121,7 +121,7 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
                         .iter()
                         .map(|(at, _)| Fix::replace(value.range(*at..at + 1), "%%")),
                 ))
-        });
+        };
         if is_dropped || is_specifier(letter) {
             out.report(Error, span, detail)
         } else {

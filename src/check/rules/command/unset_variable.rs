@@ -99,13 +99,14 @@ fn fault(
     is_in_script: bool,
     context: Context,
 ) -> Option<(Severity, Span, Detail)> {
-    let (name, span, image) = (parameter.name, parameter.text.span, job.image());
+    let name = parameter.name;
+    let span = parameter.text.span;
+    let image = job.image();
     if let Some(image) = image {
-        let (.., set_at) = image
-            .variables
-            .iter()
-            .rfind(|(own, ..)| own == name)
-            .filter(|_| !image.saves_environment)?;
+        if image.saves_environment {
+            return None;
+        }
+        let (.., set_at) = image.variables.iter().rfind(|(own, ..)| own == name)?;
         let detail = say(format!(
             "cron does not pass the container's environment on, so `{name}` is not set for this job"
         ));

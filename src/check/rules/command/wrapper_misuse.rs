@@ -25,7 +25,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
 
 /// Why a wrapper stops with a usage error, or starts something else than the job.
 fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
-    let (name, operand) = (wrapper.name(), wrapper.operands().first());
+    let name = wrapper.name();
+    let operand = wrapper.operands().first();
     let fails = |span, what: String, help: &str| {
         Some((
             Error,
@@ -112,10 +113,9 @@ fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
                     "name a lock file first, as in `flock -n /run/lock/job.lock job`",
                 );
             }
-            if let Some(extra) = call
-                .arguments()
-                .get(1)
-                .filter(|_| is_last && call.name == "-c")
+            if let Some(extra) = call.arguments().get(1)
+                && is_last
+                && call.name == "-c"
             {
                 return fails(
                     extra.span(),
@@ -137,9 +137,10 @@ fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
         }
         _ => {}
     }
-    let next = next.filter(|_| {
-        wrapper.usage.role != Role::Container && !matches!(name, "time" | "exec" | "env")
-    })?;
+    if wrapper.usage.role == Role::Container || matches!(name, "time" | "exec" | "env") {
+        return None;
+    }
+    let next = next?;
     let is_known = programs::wrapper(name, &wrapper.words[1..], &Wrappers::default())
         .is_some_and(|usage| usage.flags.is_some());
     let starts_a_shell = wrapper.option(&["i", "s", "login", "shell"]).is_some() && name == "sudo";

@@ -2,10 +2,8 @@ use crate::check::rules::prelude::*;
 use crate::schedule::daemon::is_switched_off;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    if let Some(line) = table
-        .job_lines()
-        .next()
-        .filter(|_| table.place == Place::CronD)
+    if let Some(line) = table.job_lines().next()
+        && table.place == Place::CronD
     {
         let name = table.input.name();
         report(
@@ -34,7 +32,9 @@ fn report(
     span: Span,
     out: &mut Reporter,
 ) {
-    if let Some(daemons) = runs.filter(|_| is_switched_off(name)) {
+    if let Some(daemons) = runs
+        && is_switched_off(name)
+    {
         out.report(daemons.severity(Warning), span, || {
             say(format!(
                 "`{}` looks switched off, but {} runs it",

@@ -17,7 +17,8 @@ pub fn script(job: &Job, out: &mut Reporter) {
 }
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let (file, jobs) = (table.input.file, out.jobs_in_file);
+    let file = table.input.file;
+    let jobs = out.jobs_in_file;
     let text = &out.context.source(file).text;
     if memchr::memchr(b'\r', text.as_bytes()).is_none() {
         return;

@@ -6,9 +6,10 @@ fn advice(name: &str) -> String {
         .trim_end_matches(".sh")
         .trim_end_matches(".cron")
         .replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-    match is_switched_off(name) {
-        true => "delete it if it is a leftover; under a plain name it would start to run".into(),
-        false => format!("use only letters, digits, `_` and `-`, as in `{plain}`"),
+    if is_switched_off(name) {
+        "delete it if it is a leftover; under a plain name it would start to run".into()
+    } else {
+        format!("use only letters, digits, `_` and `-`, as in `{plain}`")
     }
 }
 

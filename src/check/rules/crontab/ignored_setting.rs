@@ -8,7 +8,8 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         .assignments()
         .filter(|(_, assignment)| assignment.export.is_none() && !assignment.name.has_hole())
     {
-        let (name, value) = (assignment.name.value, assignment.unquoted());
+        let name = assignment.name.value;
+        let value = assignment.unquoted();
         let is_hours = || {
             value.value.split_once('-').is_some_and(
                 |(from, to)| matches!((from.parse::<u8>(), to.parse::<u8>()), (Ok(from), Ok(to)) if from <= to),
@@ -86,20 +87,20 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     if job.is_rejected() || unit.is_partial() {
         return;
     }
-    if let Some(entry) = unit.is_on("Timer", "Persistent").filter(|_| {
-        job.triggers
+    if let Some(entry) = unit.is_on("Timer", "Persistent")
+        && job
+            .triggers
             .iter()
             .all(|trigger| trigger.key != "OnCalendar")
-    }) {
+    {
         out.report(Warning, entry.span(), || {
             say("`Persistent=` has no effect without `OnCalendar=`: runs missed while the machine is off are not made \
                  up")
             .help("use `OnCalendar=`, or remove this line")
         });
     }
-    if let Some(entry) = unit
-        .is_on("Timer", "FixedRandomDelay")
-        .filter(|_| job.policy.jitter.value() == Some(0))
+    if let Some(entry) = unit.is_on("Timer", "FixedRandomDelay")
+        && job.policy.jitter.value() == Some(0)
     {
         out.report(Warning, entry.span(), || {
             say("`FixedRandomDelay=` has no effect without a delay")
@@ -109,14 +110,16 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     let targets = unit.entries("Timer").filter(|entry| {
         entry.key.value == "Unit" && crate::read::native::unit_keys::bad_value(entry).is_none()
     });
-    for entry in targets.skip(1).filter(|_| !unit.is_templated()) {
-        out.report(Warning, entry.span(), || {
-            say(format!(
-                "only the first `Unit=` counts, even against a drop-in: the timer starts {}",
-                timer.target
-            ))
-            .help("change the first one, or write a second timer")
-        });
+    if !unit.is_templated() {
+        for entry in targets.skip(1) {
+            out.report(Warning, entry.span(), || {
+                say(format!(
+                    "only the first `Unit=` counts, even against a drop-in: the timer starts {}",
+                    timer.target
+                ))
+                .help("change the first one, or write a second timer")
+            });
+        }
     }
     let Some(service) = &timer.service else {
         return;
@@ -133,7 +136,9 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
         }
         _ => return,
     };
-    if let Some(entry) = entry.filter(|_| job.policy.timeout.is_default()) {
+    if let Some(entry) = entry
+        && job.policy.timeout.is_default()
+    {
         // `TimeoutSec=` also limits stopping, which may be all that its author wanted.
         out.report(
             if entry.key.value == "TimeoutSec" {

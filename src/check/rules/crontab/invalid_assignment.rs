@@ -2,14 +2,13 @@ use crate::check::rules::prelude::*;
 use crate::read::native::cron_line::{Assignment, has_broken_quotes};
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let (dialect, jobs) = (table.dialect, out.jobs_in_file);
+    let dialect = table.dialect;
+    let jobs = out.jobs_in_file;
     let parses = affected(dialect, |daemon| daemon.sets_variables);
     for (line, assignment) in table.assignments() {
-        let (name, value, span) = (
-            assignment.name.value,
-            assignment.value.value,
-            line.text.span,
-        );
+        let name = assignment.name.value;
+        let value = assignment.value.value;
+        let span = line.text.span;
         let cost = |who| {
             if table.anacron {
                 "anacron skips this line".into()
@@ -42,8 +41,8 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
             out.report(Error, span, || {
                 say("this variable has no name, so the line sets nothing").help("remove the line")
             });
-        } else if let Some(daemons) =
-            affected(dialect, |daemon| !daemon.accepts_empty_value).filter(|_| value.is_empty())
+        } else if let Some(daemons) = affected(dialect, |daemon| !daemon.accepts_empty_value)
+            && value.is_empty()
         {
             let fix = Fix::replace(assignment.value, "\"\"");
             out.report(daemons.severity(Error), span, || {
@@ -54,7 +53,9 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
                 .help(format!("write `{}=\"\"`", excerpt(name)))
                 .fix(fix)
             });
-        } else if let Some(daemons) = parses.filter(|_| has_broken_quotes(value)) {
+        } else if let Some(daemons) = parses
+            && has_broken_quotes(value)
+        {
             out.report(Error, assignment.value.span, || {
                 say(format!(
                     "a quoted value must end at its closing quote: {}",
@@ -75,10 +76,8 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
 }
 
 fn unusable(table: &Crontab, assignment: Assignment, out: &Reporter) -> Option<String> {
-    let (value, host) = (
-        assignment.unquoted(),
-        out.context.host_of(assignment.value.span.file),
-    );
+    let value = assignment.unquoted();
+    let host = out.context.host_of(assignment.value.span.file);
     let is_lenient = table.dialect.daemons().all(|daemon| !daemon.sets_variables);
     match assignment.name.value {
         _ if value.is_placeholder() && host.is_none() => None,

@@ -5,7 +5,9 @@ use crate::read::native::cron_line;
 const MOST: usize = 20;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let (dialect, jobs, mut junk) = (table.dialect, out.jobs_in_file, 0);
+    let dialect = table.dialect;
+    let jobs = out.jobs_in_file;
+    let mut junk = 0;
     let joins = table.anacron || dialect.daemons().all(|daemon| daemon.joins_continuations);
     for (index, line) in table.lines.iter().enumerate() {
         let span = line.text.span;

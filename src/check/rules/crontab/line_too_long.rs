@@ -33,28 +33,28 @@ pub fn job(job: &Job, out: &mut Reporter) {
 }
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    for (line, _) in table.assignments().filter(|_| !table.anacron) {
-        if let Some(daemons) = affected(table.dialect, |daemon| {
-            daemon
-                .longest_command
-                .is_some_and(|most| line.text.value.len() > most)
-        }) {
-            out.report(daemons.severity(Error), line.text.span, || {
-                say(format!(
-                    "{} silently cuts this variable, whose line has {}",
-                    daemons.who.title,
-                    prose::counted(line.text.value.len(), "byte")
-                ))
-                .help("set it in a script")
-            });
+    if !table.anacron {
+        for (line, _) in table.assignments() {
+            if let Some(daemons) = affected(table.dialect, |daemon| {
+                daemon
+                    .longest_command
+                    .is_some_and(|most| line.text.value.len() > most)
+            }) {
+                out.report(daemons.severity(Error), line.text.span, || {
+                    say(format!(
+                        "{} silently cuts this variable, whose line has {}",
+                        daemons.who.title,
+                        prose::counted(line.text.value.len(), "byte")
+                    ))
+                    .help("set it in a script")
+                });
+            }
         }
     }
-    let Some(most) = table
-        .dialect
-        .daemons()
-        .find_map(|daemon| daemon.most_jobs)
-        .filter(|_| table.owner.is_some_and(|owner| owner != "root"))
-    else {
+    if !table.owner.is_some_and(|owner| owner != "root") {
+        return;
+    }
+    let Some(most) = table.dialect.daemons().find_map(|daemon| daemon.most_jobs) else {
         return;
     };
     if let Some(line) = table.job_lines().nth(most) {

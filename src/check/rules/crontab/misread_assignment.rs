@@ -34,8 +34,10 @@ fn misreading(
     under_bash: bool,
     expands_later: bool,
 ) -> Option<(Severity, Detail)> {
-    let (name, value) = (assignment.name.value, assignment.unquoted().value);
-    let (is_quoted, is_mail) = (value.len() < assignment.value.value.len(), name == "MAILTO");
+    let name = assignment.name.value;
+    let value = assignment.unquoted().value;
+    let is_quoted = value.len() < assignment.value.value.len();
+    let is_mail = name == "MAILTO";
     if !table.anacron && table.dialect.daemons().all(|daemon| !daemon.sets_variables) {
         let detail = say(format!(
             "{} keeps quotes and stops at the first blank, so mail goes to the wrong address",
@@ -111,8 +113,10 @@ fn misreading(
         ))
         .help("write one variable per line, with nothing after it")
     } else {
-        let daemons = affected(table.dialect, |daemon| !daemon.keeps_quoted_blanks)
-            .filter(|_| is_quoted && value.ends_with(' '))?;
+        if !is_quoted || !value.ends_with(' ') {
+            return None;
+        }
+        let daemons = affected(table.dialect, |daemon| !daemon.keeps_quoted_blanks)?;
         return Some((
             daemons.severity(Warning),
             say(format!(

@@ -34,17 +34,18 @@ pub fn fleet(members: &[Member], out: &mut Reporter) {
 
 /// As a wall-clock time.
 fn first_meeting(one: &Member, other: &Member, now: i64) -> Option<i64> {
-    let (a, b) = (one.timing.pattern()?, other.timing.pattern()?);
+    let a = one.timing.pattern()?;
+    let b = other.timing.pattern()?;
     let both = crate::schedule::Pattern {
         seconds: a.seconds & b.seconds,
         minutes: a.minutes & b.minutes,
         hours: a.hours & b.hours,
         days: a.days.clone(),
     };
-    let time = both
-        .times()
-        .next()
-        .filter(|_| one.timing.zone.name == other.timing.zone.name)?;
+    if one.timing.zone.name != other.timing.zone.name {
+        return None;
+    }
+    let time = both.times().next()?;
     a.days
         .from(one.timing.zone.wall(now) + DAY)
         .take(400)

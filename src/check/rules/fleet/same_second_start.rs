@@ -5,10 +5,8 @@ use crate::check::rules::prelude::*;
 const NAMED: usize = 200;
 
 pub fn fleet(members: &[Member], out: &mut Reporter) {
-    let (most, floor) = (
-        out.context.settings.max_starts,
-        if out.is_strict() { 2 } else { 3 },
-    );
+    let most = out.context.settings.max_starts;
+    let floor = if out.is_strict() { 2 } else { 3 };
     let least = f64::from(floor.min(most.saturating_add(1)));
     if members
         .iter()
@@ -25,19 +23,21 @@ pub fn fleet(members: &[Member], out: &mut Reporter) {
             continue;
         }
         named.retain(|member| !out.is_suppressed(member.span));
-        let Some(first) = named.first().filter(|_| {
-            named.len() == all
-                || named.iter().map(|member| member.share()).sum::<f64>() >= f64::from(floor)
-        }) else {
+        if !(named.len() == all
+            || named.iter().map(|member| member.share()).sum::<f64>() >= f64::from(floor))
+        {
+            continue;
+        }
+        let Some(first) = named.first() else {
             continue;
         };
         // Unrelated roles are not one machine, but jobs on declared hosts are meant to be taken together.
         let mut by_target = foldhash::HashMap::<_, f64>::default();
-        named.iter().for_each(|member| {
+        for member in named.iter() {
             *by_target
                 .entry((member.hosts == 1).then_some(member.target))
                 .or_default() += member.share()
-        });
+        }
         let densest = if by_target.len() == 1 {
             crowd.starts
         } else {

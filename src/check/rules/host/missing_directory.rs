@@ -10,11 +10,10 @@ fn is_volatile(place: &str) -> bool {
 }
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(host) = out
-        .context
-        .host_of(job.span.file)
-        .filter(|_| job.dialect.daemon.is_some())
-    else {
+    if job.dialect.daemon.is_none() {
+        return;
+    }
+    let Some(host) = out.context.host_of(job.span.file) else {
         return;
     };
     for call in unguarded(job).take_while(|call| call.name != "mkdir") {

@@ -23,10 +23,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
     {
         return;
     }
-    let (span, others) = (
-        if user.verbatim { user.span } else { job.span },
-        out.jobs_in_file - 1,
-    );
+    let span = if user.verbatim { user.span } else { job.span };
+    let others = out.jobs_in_file - 1;
     match host.account(user.value) {
         None if user.value != "root" && !user.value.is_empty() => {
             out.report(if host.has_directory_service() { Note } else { Error }, span, || {

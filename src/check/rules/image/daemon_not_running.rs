@@ -13,7 +13,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .help("unmask it if need be, and start it with `systemctl enable --now`")
         });
     }
-    let Some(image) = job.image().filter(|_| job.scheduler.has_cron_lines) else {
+    if !job.scheduler.has_cron_lines {
+        return;
+    }
+    let Some(image) = job.image() else {
         return;
     };
     let needs_root =

@@ -3,10 +3,12 @@ use crate::lang::Value;
 use crate::read::native::siblings;
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
+    if !job.is_active() || manifest.partial {
+        return;
+    }
     let Some(labels) = manifest
         .root
         .at("spec.jobTemplate.spec.template.metadata.labels")
-        .filter(|_| job.is_active() && !manifest.partial)
     else {
         return;
     };

@@ -46,10 +46,8 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
                 .iter()
                 .any(|volume| volume.string_at("persistentVolumeClaim.claimName") == claim.value)
         };
-        if let Some(holder) = objects
-            .iter()
-            .find(holds_it)
-            .filter(|_| objects.iter().any(is_for_one_node))
+        if let Some(holder) = objects.iter().find(holds_it)
+            && objects.iter().any(is_for_one_node)
         {
             let name = holder.at("metadata.name");
             out.report(Warning, claim.span, || {

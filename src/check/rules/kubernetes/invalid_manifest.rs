@@ -17,7 +17,9 @@ const COUNTS: [(&str, &str, i64); 9] = [
 ];
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
-    if let Some((span, error)) = manifest.error.as_ref().filter(|_| manifest.is_exact()) {
+    if let Some((span, error)) = manifest.error.as_ref()
+        && manifest.is_exact()
+    {
         if unquoted_schedule(manifest).is_none() {
             out.report(Error, *span, || {
                 say(format!(
@@ -67,7 +69,9 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             Fix::replace(kind, "CronJob"),
         );
     }
-    if let Some(name) = text("metadata", "name").filter(|_| !manifest.partial) {
+    if let Some(name) = text("metadata", "name")
+        && !manifest.partial
+    {
         let is_label = |label: &str| {
             !label.is_empty()
                 && !label.starts_with('-')
@@ -98,7 +102,9 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             );
         }
     }
-    if let Some(zone) = text("spec", "timeZone").filter(|_| version < 24) {
+    if let Some(zone) = text("spec", "timeZone")
+        && version < 24
+    {
         reject(
             zone.span,
             format!("Kubernetes 1.{version} has no `timeZone`"),
@@ -186,9 +192,9 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
                 .map(|slot| slot.insert("restartPolicy: Never")),
         );
     }
-    super::pod_validation::refusals(manifest, job, context)
-        .into_iter()
-        .for_each(|(span, problem, help)| reject(span, problem, help, None));
+    for (span, problem, help) in super::pod_validation::refusals(manifest, job, context) {
+        reject(span, problem, help, None);
+    }
     if manifest.lacks(context, "spec", "schedule") && !is_misplaced(manifest, "schedule") {
         reject(
             job.span,

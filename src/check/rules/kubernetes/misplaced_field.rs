@@ -196,15 +196,12 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
             ));
             let is_free =
                 manifest.root.at(home).is_some_and(|map| map.pair(meant).is_none()) && pair.merged_by.is_none();
-            match path == Some(home) {
-                true => detail.help(format!("write `{meant}`")).fix(Fix::replace(pair.key, meant).filter(|_| is_free)),
-                false => detail.help(format!("`{meant}` belongs under `{home}`")).fix(moved(
+            if path == Some(home) { detail.help(format!("write `{meant}`")).fix(Fix::replace(pair.key, meant).filter(|_| is_free)) } else { detail.help(format!("`{meant}` belongs under `{home}`")).fix(moved(
                     context,
                     pair,
                     meant,
                     manifest.slot(context, home).filter(|_| is_free),
-                )),
-            }
+                )) }
         });
     }
     if let Some(suspend) = manifest
@@ -220,10 +217,8 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
 
 /// Only a pair that has its line to itself can be moved.
 fn moved(context: Context, pair: &Pair, key: &str, slot: Option<Slot>) -> Option<Fix> {
-    let (source, span) = (
-        context.source(pair.key.span.file),
-        pair.key.span.to(pair.node.span),
-    );
+    let source = context.source(pair.key.span.file);
+    let span = pair.key.span.to(pair.node.span);
     let line = source.lines_around(span);
     let is_alone = pair.node.text().is_some()
         && source.slice(line).trim() == source.slice(span)

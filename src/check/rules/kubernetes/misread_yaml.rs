@@ -64,7 +64,8 @@ fn repeated_key(map: Node, out: &mut Reporter) -> bool {
         else {
             continue;
         };
-        let (key, lost) = (excerpt(pair.key.value), earlier.key.span);
+        let key = excerpt(pair.key.value);
+        let lost = earlier.key.span;
         if matches!(pair.key.value, "apiVersion" | "kind") {
             out.report(Warning, pair.key.span, || {
                 say("a second object begins here without `---`, so the one above is silently lost")

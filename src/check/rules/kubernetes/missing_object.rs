@@ -90,7 +90,8 @@ fn called_services<'a>(manifest: &Manifest<'a>) -> Vec<Text<'a>> {
 }
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
-    let (mut wanted, services) = (references(manifest), called_services(manifest));
+    let mut wanted = references(manifest);
+    let services = called_services(manifest);
     wanted.extend(services.into_iter().map(|name| Reference {
         kind: "Service",
         name,
@@ -116,9 +117,11 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     for Reference { kind, name, key } in wanted {
         let of_kind = || named.iter().filter(|(own, ..)| own == kind);
         if let Some((.., object)) = of_kind().find(|(_, own, _)| own == name.value) {
-            key.filter(|_| kind == "ConfigMap" && manifest.is_certain)
-                .into_iter()
-                .for_each(|key| missing_key(object, key, out));
+            if kind == "ConfigMap" && manifest.is_certain {
+                if let Some(key) = key {
+                    missing_key(object, key, out);
+                }
+            }
             continue;
         }
         // An operator or a generator may make it from an object of another kind.
@@ -149,7 +152,9 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
                 .map(|(_, own, _)| own.as_str())
                 .find(|own| is_own && release(own))
         });
-        if let Some(meant) = meant.filter(|_| !may_be_derived) {
+        if let Some(meant) = meant
+            && !may_be_derived
+        {
             let result = if kind == "Service" {
                 "the request fails"
             } else {

@@ -36,7 +36,8 @@ fn is_quantity(text: &str) -> bool {
 }
 
 pub fn refusals(manifest: &Manifest, job: &Job, context: Context) -> Vec<Refusal> {
-    let (mut found, mut names) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut names = Vec::new();
     let Some(pod) = manifest.root.at(POD) else {
         return found;
     };
@@ -102,9 +103,9 @@ pub fn refusals(manifest: &Manifest, job: &Job, context: Context) -> Vec<Refusal
         .root
         .at(JOB)
         .and_then(|job| job.pair("podFailurePolicy"));
-    if let Some(policy) = policy.filter(|_| {
-        literal(pod, "restartPolicy").is_some_and(|restart| restart.value == "OnFailure")
-    }) {
+    if let Some(policy) = policy
+        && literal(pod, "restartPolicy").is_some_and(|restart| restart.value == "OnFailure")
+    {
         found.push((
             policy.key.span,
             "`podFailurePolicy` needs `restartPolicy: Never`".into(),

@@ -1,6 +1,6 @@
-use crate::check::rules::prelude::*;
 use crate::check::Rule;
 use crate::check::rules::matching;
+use crate::check::rules::prelude::*;
 
 pub fn last(out: &mut Reporter) {
     for (span, error) in std::mem::take(&mut out.suppressions().broken) {
@@ -9,10 +9,8 @@ pub fn last(out: &mut Reporter) {
                 .help("`cronlint rule unused-suppression` shows the forms")
         });
     }
-    let (judged, used) = (
-        std::mem::take(&mut out.suppressions().judged),
-        out.suppressions().used.clone(),
-    );
+    let judged = std::mem::take(&mut out.suppressions().judged);
+    let used = out.suppressions().used.clone();
     let unused = judged
         .iter()
         .filter(|ignore| !used.contains(&ignore.written))

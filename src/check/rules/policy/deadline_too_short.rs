@@ -2,11 +2,8 @@ use crate::check::rules::prelude::*;
 use crate::schedule::Kind;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    if let Some((Limit::Seconds(0), span)) = job
-        .policy
-        .timeout
-        .explicit()
-        .filter(|_| job.scheduler.advice.deadline.is_some())
+    if let Some((Limit::Seconds(0), span)) = job.policy.timeout.explicit()
+        && job.scheduler.advice.deadline.is_some()
     {
         out.report(Warning, span, || {
             say("a limit of 0 seconds ends each Job as soon as it starts")

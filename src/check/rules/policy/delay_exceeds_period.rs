@@ -1,12 +1,10 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some((delay, span)) = job
-        .policy
-        .jitter
-        .explicit()
-        .filter(|_| job.scheduler.blocks_while_running)
-    else {
+    if !job.scheduler.blocks_while_running {
+        return;
+    }
+    let Some((delay, span)) = job.policy.jitter.explicit() else {
         return;
     };
     // `RandomizedOffsetSec=` keeps the period, and a monotonic trigger only waits longer.

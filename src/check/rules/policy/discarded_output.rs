@@ -10,13 +10,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
     else {
         return;
     };
-    if let Some(span) = call.discards_everything().filter(|_| {
-        job.calls().all(|call| {
+    if let Some(span) = call.discards_everything()
+        && job.calls().all(|call| {
             call.operator() != "||"
                 && !call.has_wrapper(Role::Monitor)
                 && !call.has_wrapper(Role::Runner)
         })
-    }) {
+    {
         out.report(Note, span, || {
             say("output and errors are both thrown away, so a failure leaves no trace")
                 .help("keep the errors, or end the command with `2>&1 | logger -t NAME`")

@@ -1,12 +1,10 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let Some(key) = job
-        .scheduler
-        .advice
-        .deadline
-        .filter(|_| job.policy.deadline.is_default())
-    else {
+    if !job.policy.deadline.is_default() {
+        return;
+    }
+    let Some(key) = job.scheduler.advice.deadline else {
         return;
     };
     let cause = match () {

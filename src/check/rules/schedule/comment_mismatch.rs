@@ -109,10 +109,8 @@ fn interval(said: &[&str], timing: &Timing) -> Option<(String, String)> {
 }
 
 fn clock_time(said: &[&str], timing: &Timing, now: i64) -> Option<(String, String)> {
-    let (pattern, at) = (
-        timing.pattern().filter(|pattern| pattern.per_day() <= 4)?,
-        said.iter().position(|word| *word == "at")? + 1,
-    );
+    let pattern = timing.pattern().filter(|pattern| pattern.per_day() <= 4)?;
+    let at = said.iter().position(|word| *word == "at")? + 1;
     let written = *said.get(at)?;
     let half = ["am", "pm"]
         .into_iter()

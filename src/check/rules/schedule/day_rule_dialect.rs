@@ -34,10 +34,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
             if is_idiom { Note } else { Warning },
             trigger.text.range(date.range.start..weekday.range.end).span,
             || {
-                let (other, year) = (
-                    if pattern.days.either { &dialect::DEBIAN } else { &dialect::KUBERNETES },
-                    civil::year_of(settings.now),
-                );
+                let other = if pattern.days.either { &dialect::DEBIAN } else { &dialect::KUBERNETES };
+let year = civil::year_of(settings.now);
                 let there = Schedule::parse(trigger.text.value, other, &settings.suffixes(None))
                     .ok()
                     .and_then(|schedule| Some(schedule.pattern()?.in_year(year)));

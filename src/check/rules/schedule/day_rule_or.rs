@@ -5,7 +5,8 @@ use crate::schedule::pattern::Days;
 
 pub fn job(job: &Job, out: &mut Reporter) {
     for (trigger, timing, pattern) in job.patterns() {
-        let (days, schedule) = (&pattern.days, &timing.schedule);
+        let days = &pattern.days;
+        let schedule = &timing.schedule;
         if !days.either
             || (days.dates == ALL_DATES && days.weekdays == ALL_WEEKDAYS)
             || !schedule.quirks.is_empty()
@@ -23,7 +24,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
         let year = civil::year_of(out.context.settings.now);
         out.report(Warning, trigger.text.range(date.range.start..weekday.range.end).span, || {
             let both = Pattern { days: Days { either: false, ..days.clone() }, ..pattern.clone() };
-            let (dates, weekdays) = (words::dates(days), words::weekdays(days));
+            let dates = words::dates(days);
+let weekdays = words::weekdays(days);
             let message = format!(
                 "runs {} in {year}, not {}: on {} and also on every {}",
                 prose::times(pattern.in_year(year)),
@@ -31,7 +33,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 dates.as_deref().unwrap_or("every date"),
                 weekdays.as_deref().unwrap_or("weekday"),
             );
-            let (field, test) = (trigger.text.range(weekday.range.clone()), weekday_test(job, days.weekdays));
+            let field = trigger.text.range(weekday.range.clone());
+let test = weekday_test(job, days.weekdays);
             match (dates, weekdays) {
                 (None, _) => say(message)
                     .help("write `*` as the day of month")

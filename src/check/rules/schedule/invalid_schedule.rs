@@ -8,7 +8,8 @@ pub fn any_job(job: &Job, out: &mut Reporter) {
         let When::Rejected(refusal, accepted_elsewhere) = &trigger.when else {
             continue;
         };
-        let (dialect, rejection) = (refusal.0, &refusal.1);
+        let dialect = refusal.0;
+        let rejection = &refusal.1;
         let others = out.jobs_in_file.saturating_sub(1);
         let span = trigger.text.range(rejection.range.clone()).span;
         out.report(
@@ -69,12 +70,14 @@ fn consequence(
 
 /// For a `CRON_TZ=` prefix in a CronJob.
 fn moved_zone(job: &Job, text: Text, is_quoted: bool) -> Option<(String, Option<Fix>)> {
+    if job.scheduler.advice.deadline.is_none() {
+        return None;
+    }
     let (zone, fields) = text
         .value
         .trim_start_matches("CRON_")
         .strip_prefix("TZ=")?
-        .split_once(' ')
-        .filter(|_| job.scheduler.advice.deadline.is_some())?;
+        .split_once(' ')?;
     let slot = job.slots.schedule.filter(|_| {
         job.zone.is_default()
             && zone

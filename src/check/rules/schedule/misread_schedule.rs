@@ -121,7 +121,8 @@ fn two_clock_times(word: &str) -> Option<(Severity, &str, &str, &str)> {
             Some((hour.parse::<u32>().ok()?, minute.parse::<u32>().ok()?))
         })
     };
-    let ((hour, minute), (later_hour, later_minute)) = (clock(first)?, clock(second)?);
+    let (hour, minute) = clock(first)?;
+    let (later_hour, later_minute) = clock(second)?;
     let could_be_minutes =
         word.contains(',') && minute < later_hour && later_hour % 5 == 0 && later_minute == 0;
     (hour < later_hour && later_hour < 24).then_some((

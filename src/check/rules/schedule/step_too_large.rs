@@ -6,7 +6,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
         .filter(|(_, timing, _)| timing.schedule.quirks.is_empty())
     {
         for field in &timing.schedule.fields {
-            let Some(step) = field.step.filter(|_| field.unit != Unit::Year) else {
+            if field.unit == Unit::Year {
+                continue;
+            }
+            let Some(step) = field.step else {
                 continue;
             };
             let (low, high) = field.unit.bounds();

@@ -10,8 +10,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
             else {
                 continue;
             };
-            let ((low, high), set) = (field.unit.bounds(), pattern.set(field.unit));
-            let (size, adjacent) = (high - low + 1, |set: u64| set & set >> 1 != 0);
+            let (low, high) = field.unit.bounds();
+            let set = pattern.set(field.unit);
+            let size = high - low + 1;
+            let adjacent = |set: u64| set & set >> 1 != 0;
             // The short gap exists only where one round of the field follows another.
             let wraps = match field.unit {
                 Unit::Second => adjacent(pattern.minutes),

@@ -5,7 +5,8 @@ use crate::read::native::units::Unit as Loaded;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     for file in timer.units().flat_map(|unit| &unit.unread) {
-        let (source, name) = (out.context.source(*file), out.context.input(*file).name());
+        let source = out.context.source(*file);
+        let name = out.context.input(*file).name();
         let is_off = crate::schedule::daemon::is_switched_off(name);
         if source.text.contains('=') {
             out.report(if is_off { Note } else { Warning }, source.lines_around(Span::new(*file, 0..0)), || {
@@ -20,10 +21,8 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     if !job.is_rejected() {
         judge(&timer.unit, is_trigger, out);
     }
-    if let Some(service) = timer
-        .service
-        .as_ref()
-        .filter(|_| timer.service_type() == Some("oneshot"))
+    if let Some(service) = timer.service.as_ref()
+        && timer.service_type() == Some("oneshot")
     {
         judge(service, |key| key == "ExecStart", out);
     }
@@ -74,7 +73,7 @@ fn judge(unit: &Loaded, in_list: fn(&str) -> bool, out: &mut Reporter) {
         if let Some((_, earlier)) = in_force
             .iter()
             .find(|(from, earlier)| *from != drop_in && earlier.key.value == key)
-            .filter(|_| in_force.iter().all(|(from, _)| *from != drop_in))
+            && in_force.iter().all(|(from, _)| *from != drop_in)
         {
             // `systemctl edit` writes override.conf, whose author nearly always means to replace.
             out.report(

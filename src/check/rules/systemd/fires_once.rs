@@ -6,7 +6,10 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
             .triggers
             .iter()
             .all(|trigger| matches!(trigger.key, "OnBootSec" | "OnStartupSec" | "OnActiveSec"));
-    let Some(description) = job.notes.comment.filter(|_| only_once && job.is_active()) else {
+    if !only_once || !job.is_active() {
+        return;
+    }
+    let Some(description) = job.notes.comment else {
         return;
     };
     let said = description.value.to_lowercase();

@@ -37,7 +37,8 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
             .into_iter()
             .find(|name| name.value == timer.target)
     };
-    if let Some(after) = names("After").filter(|_| names("Requires").or(names("BindsTo")).is_some())
+    if let Some(after) = names("After")
+        && names("Requires").or(names("BindsTo")).is_some()
     {
         out.refuse(after.span, || {
             say("a timer is ordered before its service, so this makes a cycle and the timer cannot start")
@@ -93,9 +94,9 @@ fn refusal(
             "add the command under `[Service]`",
         ));
     }
-    if let Some(second) = commands
-        .get(1)
-        .filter(|_| kind.is_some_and(|kind| kind != "oneshot") && !service.is_templated())
+    if let Some(second) = commands.get(1)
+        && kind.is_some_and(|kind| kind != "oneshot")
+        && !service.is_templated()
     {
         return Some((
             second.span(),
@@ -141,9 +142,9 @@ fn refusal(
             "write one name, and the group in `Group=`",
         ));
     }
-    if let Some(entry) = service
-        .last("Service", "Type")
-        .filter(|_| kind == Some("dbus") && service.last("Service", "BusName").is_none())
+    if let Some(entry) = service.last("Service", "Type")
+        && kind == Some("dbus")
+        && service.last("Service", "BusName").is_none()
     {
         return Some((
             entry.span(),

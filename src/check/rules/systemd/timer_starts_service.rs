@@ -34,7 +34,7 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
         .iter()
         .flat_map(|service| service.names("Install", "WantedBy"))
         .next()
-        .filter(|_| !is_off)
+        && !is_off
     {
         out.report(Note, target.span, || {
             say("if this service is enabled, it also runs at every boot, apart from its timer")

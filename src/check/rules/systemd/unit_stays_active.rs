@@ -7,10 +7,9 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     }
     let once = "so the timer starts it once and never again";
     let Some(service) = &timer.service else {
-        if let Some(entry) = timer
-            .unit
-            .last("Timer", "Unit")
-            .filter(|_| timer.target.ends_with(".target") && timer.target_stops == Some(false))
+        if let Some(entry) = timer.unit.last("Timer", "Unit")
+            && timer.target.ends_with(".target")
+            && timer.target_stops == Some(false)
         {
             out.report(Warning, entry.span(), || {
                 say(format!("a target stays active, {once}"))

@@ -10,7 +10,8 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
         .flat_map(|command| &command.calls)
         .flat_map(|call| call.arguments().windows(2))
     {
-        let (option, variable) = (pair[0].raw(), pair[1]);
+        let option = pair[0].raw();
+        let variable = pair[1];
         let Some(name) = variable
             .raw()
             .strip_prefix('$')

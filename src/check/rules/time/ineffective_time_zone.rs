@@ -52,23 +52,21 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
 }
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
-    if let Some((name, _)) = job
-        .zone
-        .explicit()
-        .filter(|_| out.context.settings.kubernetes_version == 24)
+    if let Some((name, _)) = job.zone.explicit()
+        && out.context.settings.kubernetes_version == 24
     {
         out.report(Warning, name.span, || {
             say("Kubernetes 1.24 silently drops `timeZone`, so the controller's zone applies")
                 .help("write the schedule in the controller's zone, or upgrade")
         });
     }
-    if let Some(zone) = container_zone(manifest).filter(|_| {
-        job.zone.is_default()
-            && !job.is_rejected()
-            && job
-                .patterns()
-                .any(|(.., pattern)| pattern.hours != ALL_HOURS)
-    }) {
+    if let Some(zone) = container_zone(manifest)
+        && job.zone.is_default()
+        && !job.is_rejected()
+        && job
+            .patterns()
+            .any(|(.., pattern)| pattern.hours != ALL_HOURS)
+    {
         out.report(Note, zone.span, || {
             say("the container's `TZ` does not change when the Job starts; the schedule follows the controller's zone")
                 .help(format!("add `timeZone: {}` beside `schedule`", excerpt(zone.value)))

@@ -11,9 +11,11 @@ pub fn any_job(job: &Job, out: &mut Reporter) {
     let calendars = job
         .patterns()
         .filter(|(trigger, ..)| trigger.key == "OnCalendar");
-    calendars
+    for suffix in calendars
         .filter_map(|(trigger, ..)| Some(trigger.text.part(trigger.text.value.rsplit_once(' ')?.1)))
-        .for_each(|suffix| traps(suffix, out));
+    {
+        traps(suffix, out);
+    }
 }
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {

@@ -3,8 +3,12 @@ use crate::schedule::Timing;
 
 /// A wall-clock time that matches but that systemd's search passes over.
 pub fn first_lost(timing: &Timing, now: i64) -> Option<i64> {
-    let pattern = timing.pattern().filter(|_| timing.is_irregular())?;
-    let (wall, reach) = (timing.zone.wall(now), timing.gaps()?.1.min(40 * DAY));
+    if !timing.is_irregular() {
+        return None;
+    }
+    let pattern = timing.pattern()?;
+    let wall = timing.zone.wall(now);
+    let reach = timing.gaps()?.1.min(40 * DAY);
     let today = civil::datetime(wall);
     let month = |ahead: u32| civil::month_start(today.year().into(), today.month() as u32 + ahead);
     // Matches are lost only where two fields carry at once.
@@ -41,7 +45,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
             continue;
         };
         out.report(Warning, trigger.text.span, || {
-            let (text, high) = (trigger.text.range(field.range.clone()), field.unit.bounds().1);
+            let text = trigger.text.range(field.range.clone());
+let high = field.unit.bounds().1;
             let bounded = text.value.replacen('/', &format!("..{high}/"), 1);
             say(format!(
                 "systemd loses the matches that follow an overshoot of this uneven step, such as {}",

@@ -6,12 +6,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
     let settings = out.context.settings;
     let year = settings.now..settings.now + 370 * DAY;
     for (trigger, timing, pattern) in job.patterns() {
-        let Some(spec) = timing
-            .schedule
-            .calendar
-            .as_deref()
-            .filter(|_| timing.ever_fires(settings.now))
-        else {
+        if !timing.ever_fires(settings.now) {
+            continue;
+        }
+        let Some(spec) = timing.schedule.calendar.as_deref() else {
             continue;
         };
         let is_abbreviation = matches!(spec.suffix, Suffix::HostAbbreviation { .. });
@@ -29,9 +27,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
         if timing.zone_known {
             if let Some(last) = count::stall(timing, year.clone()) {
                 out.report(Warning, trigger.text.span, || {
-                    let when = match last > settings.now {
-                        true => format!("after {}", timing.zone.moment(last)),
-                        false => "at this time of year".into(),
+                    let when = if last > settings.now {
+                        format!("after {}", timing.zone.moment(last))
+                    } else {
+                        "at this time of year".into()
                     };
                     help(say(format!(
                         "{when} systemd finds no next elapse, and the timer stops firing"

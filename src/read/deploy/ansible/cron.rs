@@ -1,6 +1,6 @@
 //! The `cron` module: entries in a user's crontab or in a file of `cron.d`.
 
-use super::tasks::{Run, Setting};
+use super::tasks::{PlayRun, Setting};
 use crate::lang::Value;
 use crate::model::{AnsibleRefusal, Condition, Fate, Misreading, ProblemKind, Refusal, Span};
 use crate::read::deploy::{CronEntry, Declared, Drafts};
@@ -73,7 +73,7 @@ fn first_given(arguments: &Value, names: &[&str]) -> Value {
         .unwrap_or_default()
 }
 
-impl Run<'_, '_> {
+impl PlayRun<'_, '_> {
     /// `cron` or `cronvar`.
     pub fn cron(&mut self, module: &str, arguments: &Value, setting: Setting) {
         let name = arguments.get("name").text();
@@ -112,9 +112,9 @@ impl Run<'_, '_> {
             environment: Vec::new(),
         };
         if !declared.fate.is_absent() {
-            line.fields
-                .iter()
-                .for_each(|field| self.notice_octal(field));
+            for field in line.fields.iter() {
+                self.notice_octal(field);
+            }
             if let Some((span, refusal)) = refusal(arguments, &line, special.as_ref()) {
                 declared = self
                     .drafts
@@ -134,7 +134,7 @@ impl Run<'_, '_> {
         let (&Value::Number(read, ..), Some(span)) = (field, field.span()) else {
             return;
         };
-        let written = self.estate.scene.tree.source(span.file).slice(span);
+        let written = self.ansible.project.tree.source(span.file).slice(span);
         if let Ok(meant) = written.parse::<f64>()
             && meant != read
             && written.starts_with('0')

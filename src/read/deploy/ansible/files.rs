@@ -1,11 +1,11 @@
 //! The modules that put files on a host: `template`, `copy`, `lineinfile`, `blockinfile` and `file`.
 
-use super::tasks::Run;
+use super::tasks::PlayRun;
 use crate::lang::Value;
 use crate::read::deploy::{Declared, FileSpec};
 use crate::text::{Traced, path};
 
-impl Run<'_, '_> {
+impl PlayRun<'_, '_> {
     pub fn place_file(&mut self, module: &str, arguments: &Value, declared: &Declared) {
         let Some(place) = ["dest", "path"]
             .iter()
@@ -34,7 +34,7 @@ impl Run<'_, '_> {
                 .iter()
                 .any(|end| spec.path.as_str().ends_with(end));
         let spec = match source.filter(|_| is_directory) {
-            Some(file) => spec.within(path::name(self.estate.scene.tree.path(file)), file),
+            Some(file) => spec.within(path::name(self.ansible.project.tree.path(file)), file),
             None => FileSpec { source, ..spec },
         };
         match module {

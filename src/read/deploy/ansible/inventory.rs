@@ -4,7 +4,7 @@ use super::variables::Layer;
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::FileId;
-use crate::read::deploy::Scene;
+use crate::read::deploy::ProjectFiles;
 use crate::text::{Traced, path};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,15 +25,15 @@ pub struct Inventory {
 }
 
 impl Inventory {
-    pub fn of(scene: Scene, project: &str) -> Inventory {
+    pub fn of(project: ProjectFiles, project_root: &str) -> Inventory {
         let mut sources = BTreeMap::<&str, Source>::new();
-        for file in scene.tree.below(project) {
-            let name = scene.tree.path(file);
+        for file in project.tree.below(project_root) {
+            let name = project.tree.path(file);
             let variables = name
                 .split_once("/group_vars/")
                 .or_else(|| name.split_once("/host_vars/"));
             let is_list = matches!(path::stem(name), "hosts" | "inventory")
-                || path::ancestors(&name[project.len()..])
+                || path::ancestors(&name[project_root.len()..])
                     .any(|directory| matches!(path::name(directory), "inventory" | "inventories"));
             if let Some((directory, rest)) = variables {
                 let owner = rest
@@ -53,7 +53,7 @@ impl Inventory {
                 sources
                     .entry(path::parent(name))
                     .or_default()
-                    .read(scene, file);
+                    .read(project, file);
             }
         }
         let mut inventory = Inventory {
@@ -123,15 +123,17 @@ impl Inventory {
                 .chain(terms.first())
                 .map(|group| group.to_string()),
         );
-        hosts.extend(hosts.is_empty().then(|| {
-            (
-                "",
-                self.layers(
-                    self.sources.iter().find(|source| !source.hosts.is_empty()),
-                    &groups,
-                ),
-            )
-        }));
+        if hosts.is_empty() {
+            hosts.push({
+                (
+                    "",
+                    self.layers(
+                        self.sources.iter().find(|source| !source.hosts.is_empty()),
+                        &groups,
+                    ),
+                )
+            });
+        }
         hosts
     }
 }
@@ -139,7 +141,8 @@ impl Inventory {
 impl Source {
     /// From `all` down to the host itself.
     fn groups_of(&self, host: &str) -> Vec<String> {
-        let (mut groups, mut next) = (vec![host.to_owned()], 0);
+        let mut groups = vec![host.to_owned()];
+        let mut next = 0;
         while let Some(member) = groups.get(next) {
             let new = Vec::from_iter(
                 self.parents
@@ -157,11 +160,12 @@ impl Source {
         groups
     }
 
-    fn read(&mut self, scene: Scene, file: FileId) {
-        if super::is_yaml(scene.tree.path(file)) {
-            return self.read_groups(&super::plays::parse(scene, file));
+    fn read(&mut self, project: ProjectFiles, file: FileId) {
+        if super::is_yaml(project.tree.path(file)) {
+            return self.read_groups(&super::plays::parse(project, file));
         }
-        let (text, mut section) = (scene.traced(file), ("all", ""));
+        let text = project.traced(file);
+        let mut section = ("all", "");
         for line in text
             .as_str()
             .lines()
@@ -195,10 +199,9 @@ impl Source {
                 self.add_member(group.as_str(), host.as_str(), true);
                 self.add_variables(host.as_str(), variables);
             }
-            body.get("children")
-                .entries()
-                .iter()
-                .for_each(|(child, _)| self.add_member(group.as_str(), child.as_str(), false));
+            for (child, _) in body.get("children").entries().iter() {
+                self.add_member(group.as_str(), child.as_str(), false);
+            }
             waiting.extend(body.get("children").entries());
         }
     }
@@ -208,7 +211,9 @@ impl Source {
             .entry(member.into())
             .or_default()
             .push(group.into());
-        self.hosts.extend(is_host.then(|| member.into()));
+        if is_host {
+            self.hosts.insert(member.into());
+        }
     }
 
     /// They are weaker than those in `group_vars` and `host_vars`.

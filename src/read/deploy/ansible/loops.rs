@@ -1,6 +1,6 @@
 //! The items of `loop` and `with_*`, and of the lookups that have the same names.
 
-use super::tasks::Run;
+use super::tasks::PlayRun;
 use crate::lang::builtins::{lists, maps};
 use crate::lang::value::Member;
 use crate::lang::{Map, Value};
@@ -13,7 +13,7 @@ pub struct Iteration {
     pub exists: Option<bool>,
 }
 
-impl Run<'_, '_> {
+impl PlayRun<'_, '_> {
     /// A loop that is empty or unknown has a hole for an item.
     pub fn iterations(&mut self, task: &Value) -> Vec<Iteration> {
         let is_loop = |key: &str| key == "loop" || key.starts_with("with_");
@@ -131,7 +131,7 @@ impl Run<'_, '_> {
     }
 
     fn matching(&self, pattern: &Value) -> Vec<Value> {
-        let tree = self.estate.scene.tree;
+        let tree = self.ansible.project.tree;
         let mut found = Vec::new();
         for directory in ["files", ""] {
             let whole = path::join(

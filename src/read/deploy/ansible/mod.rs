@@ -9,13 +9,13 @@ mod plays;
 mod tasks;
 mod variables;
 
-use super::{Drafts, Output, Scene, Task};
+use super::{Drafts, Output, ProjectFiles, Task};
 use crate::model::{FileId, Form};
 use crate::text::path;
-use plays::{Estate, Use};
+use plays::{AnsibleProject, Use};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
-use tasks::Run;
+use tasks::PlayRun;
 use variables::Layer;
 
 /// A role or a play is run for no more distinct sets of variables than this.
@@ -26,7 +26,7 @@ fn is_yaml(file: &str) -> bool {
 }
 
 /// The role whose own directories hold a file.
-fn role_of<'p>(scene: Scene, file: &'p str) -> Option<&'p str> {
+fn role_of<'p>(project: ProjectFiles, file: &'p str) -> Option<&'p str> {
     let is_part = |directory: &&str| {
         matches!(
             path::name(directory),
@@ -34,10 +34,11 @@ fn role_of<'p>(scene: Scene, file: &'p str) -> Option<&'p str> {
         )
     };
     let is_role = |role: &&str| {
-        scene
+        project
             .first_of(role, &["tasks/main.yml", "tasks/main.yaml"])
             .is_some()
-            || (role.contains("/roles/") && !scene.tree.within(&format!("{role}/tasks")).is_empty())
+            || (role.contains("/roles/")
+                && !project.tree.within(&format!("{role}/tasks")).is_empty())
     };
     path::ancestors(file)
         .filter(is_part)
@@ -57,19 +58,20 @@ fn looks_like_tasks(text: &str) -> bool {
             .any(|module| text.contains(module))
 }
 
-pub fn tasks(scene: Scene) -> Vec<Task> {
-    let (mut roles, mut others) = (BTreeSet::new(), BTreeMap::<&str, Vec<FileId>>::new());
-    for (file, name) in scene.files().filter(|(file, name)| {
-        scene.mentions(*file).host_job() || name.contains(".timer") || name.contains("cron")
+pub fn tasks(project: ProjectFiles) -> Vec<Task> {
+    let mut roles = BTreeSet::new();
+    let mut others = BTreeMap::<&str, Vec<FileId>>::new();
+    for (file, name) in project.files().filter(|(file, name)| {
+        project.mentions(*file).host_job() || name.contains(".timer") || name.contains("cron")
     }) {
-        match role_of(scene, name) {
-            Some(role) => drop(roles.insert((scene.tree.entry(file).project(), role))),
+        match role_of(project, name) {
+            Some(role) => drop(roles.insert((project.tree.entry(file).project(), role))),
             None if is_yaml(name)
-                && scene.mentions(file).host_job()
-                && looks_like_tasks(scene.text(file)) =>
+                && project.mentions(file).host_job()
+                && looks_like_tasks(project.text(file)) =>
             {
                 others
-                    .entry(scene.tree.entry(file).project())
+                    .entry(project.tree.entry(file).project())
                     .or_default()
                     .push(file)
             }
@@ -78,19 +80,26 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     }
     let projects = roles
         .iter()
-        .map(|(project, _)| *project)
+        .map(|(project_root, _)| *project_root)
         .chain(others.keys().copied());
-    let estates = BTreeMap::from_iter(projects.map(|project| (project, Arc::new(OnceLock::new()))));
-    let of_role = |(project, role)| {
-        let estate = estates[project].clone();
+    let estates =
+        BTreeMap::from_iter(projects.map(|project_root| (project_root, Arc::new(OnceLock::new()))));
+    let of_role = |(project_root, role)| {
+        let ansible = estates[project_root].clone();
         Task::new(format!("ansible role {role}"), move || {
-            run_role(estate.get_or_init(|| Estate::of(scene, project)), role)
+            run_role(
+                ansible.get_or_init(|| AnsibleProject::of(project, project_root)),
+                role,
+            )
         })
     };
-    let of_others = |(project, files): (_, Vec<FileId>)| {
-        let estate = estates[project].clone();
+    let of_others = |(project_root, files): (_, Vec<FileId>)| {
+        let ansible = estates[project_root].clone();
         Task::new(format!("ansible plays {files:?}"), move || {
-            run_plays(estate.get_or_init(|| Estate::of(scene, project)), &files)
+            run_plays(
+                ansible.get_or_init(|| AnsibleProject::of(project, project_root)),
+                &files,
+            )
         })
     };
     roles
@@ -102,16 +111,17 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 
 /// Runs something once for each set of variables that makes a difference to its jobs.
 fn variants<'s>(
-    estate: &Estate<'s>,
+    ansible: &AnsibleProject<'s>,
     place: &str,
     uses: &[&Use],
     defaults: &[Layer],
     own: &[Layer],
-    work: &mut dyn FnMut(&mut Run<'_, 's>),
+    work: &mut dyn FnMut(&mut PlayRun<'_, 's>),
 ) -> Vec<Output> {
-    let (mut outputs, mut seen) = (Vec::new(), Vec::<variables::Lookups>::new());
+    let mut outputs = Vec::new();
+    let mut seen = Vec::<variables::Lookups>::new();
     for (usage, (host, of_host)) in uses.iter().flat_map(|usage| {
-        estate
+        ansible
             .inventory
             .hosts(&usage.hosts)
             .into_iter()
@@ -129,11 +139,11 @@ fn variants<'s>(
         if seen.len() == MOST_VARIANTS
             || seen
                 .iter()
-                .any(|lookups| lookups.agree_with(estate, &layers))
+                .any(|lookups| lookups.agree_with(ansible, &layers))
         {
             continue;
         }
-        let mut drafts = Drafts::new(estate.scene, Form::Ansible, place);
+        let mut drafts = Drafts::new(ansible.project, Form::Ansible, place);
         if !outputs.is_empty() {
             drafts.target.name += &format!(
                 " ({})",
@@ -144,7 +154,7 @@ fn variants<'s>(
                 }
             );
         }
-        let mut run = Run::new(estate, drafts, layers, usage.playbook);
+        let mut run = PlayRun::new(ansible, drafts, layers, usage.playbook);
         work(&mut run);
         let (output, lookups) = run.finish();
         outputs.push(output);
@@ -153,8 +163,9 @@ fn variants<'s>(
     outputs
 }
 
-fn run_role(estate: &Estate, role: &str) -> Vec<Output> {
-    let (tree, alone) = (estate.scene.tree, Use::default());
+fn run_role(ansible: &AnsibleProject, role: &str) -> Vec<Output> {
+    let tree = ansible.project.tree;
+    let alone = Use::default();
     let layers = |directory: &str| {
         let files = tree.below(&format!("{role}/{directory}")).into_iter();
         Vec::from_iter(
@@ -166,8 +177,10 @@ fn run_role(estate: &Estate, role: &str) -> Vec<Output> {
                 .map(Layer::File),
         )
     };
-    let mut uses = estate.uses_of(role);
-    uses.extend(uses.is_empty().then_some(&alone));
+    let mut uses = ansible.uses_of(role);
+    if uses.is_empty() {
+        uses.push(&alone);
+    }
     let mut entries = [
         tree.below(&format!("{role}/tasks")),
         tree.below(&format!("{role}/handlers")),
@@ -176,7 +189,7 @@ fn run_role(estate: &Estate, role: &str) -> Vec<Output> {
     entries.retain(|file| is_yaml(tree.path(*file)));
     entries.sort_by_key(|file| !tree.path(*file)[role.len()..].starts_with("/tasks/main."));
     variants(
-        estate,
+        ansible,
         role,
         &uses,
         &layers("defaults"),
@@ -185,7 +198,7 @@ fn run_role(estate: &Estate, role: &str) -> Vec<Output> {
             run.directory = role.into();
             for (index, file) in entries.iter().enumerate() {
                 if index == 0
-                    || (!run.visited.contains(file) && estate.scene.mentions(*file).host_job())
+                    || (!run.visited.contains(file) && ansible.project.mentions(*file).host_job())
                 {
                     run.entry(*file, index > 0);
                 }
@@ -195,29 +208,30 @@ fn run_role(estate: &Estate, role: &str) -> Vec<Output> {
 }
 
 /// `files` are the playbooks and task files outside roles that speak of jobs.
-fn run_plays(estate: &Estate, files: &[FileId]) -> Vec<Output> {
-    let (tree, mut outputs, mut visited) =
-        (estate.scene.tree, Vec::new(), BTreeSet::<FileId>::new());
+fn run_plays(ansible: &AnsibleProject, files: &[FileId]) -> Vec<Output> {
+    let tree = ansible.project.tree;
+    let mut outputs = Vec::new();
+    let mut visited = BTreeSet::<FileId>::new();
     let loose = Vec::from_iter(
         files
             .iter()
-            .filter(|file| estate.plays.iter().all(|play| play.file != **file)),
+            .filter(|file| ansible.plays.iter().all(|play| play.file != **file)),
     );
     let includes_one = |playbook: FileId| {
         loose.iter().any(|file| {
-            estate
-                .scene
+            ansible
+                .project
                 .text(playbook)
                 .contains(path::name(tree.path(**file)))
         })
     };
-    for play in estate
+    for play in ansible
         .plays
         .iter()
         .filter(|play| files.contains(&play.file) || (loose.len() < 200 && includes_one(play.file)))
     {
         outputs.extend(variants(
-            estate,
+            ansible,
             tree.path(play.file),
             &[&play.usage],
             &[],
@@ -230,7 +244,7 @@ fn run_plays(estate: &Estate, files: &[FileId]) -> Vec<Output> {
     }
     for file in loose.into_iter().filter(|file| !visited.contains(*file)) {
         outputs.extend(variants(
-            estate,
+            ansible,
             tree.path(*file),
             &[&Use::default()],
             &[],

@@ -5,7 +5,7 @@ use super::variables::{Layer, VariableFiles};
 use crate::lang::Value;
 use crate::lang::value::{Documents, Flavor};
 use crate::model::FileId;
-use crate::read::deploy::Scene;
+use crate::read::deploy::ProjectFiles;
 use crate::read::deploy::cache::PerFile;
 use crate::text::Traced;
 use crate::text::{parallel, path};
@@ -27,9 +27,9 @@ pub struct Play {
     pub usage: Use,
 }
 
-pub struct Estate<'s> {
-    pub scene: Scene<'s>,
-    pub project: &'s str,
+pub struct AnsibleProject<'s> {
+    pub project: ProjectFiles<'s>,
+    pub project_root: &'s str,
     pub inventory: Inventory,
     pub variable_files: VariableFiles<'s>,
     pub task_files: PerFile<Documents>,
@@ -40,8 +40,8 @@ pub struct Estate<'s> {
 
 pub const TASK_LISTS: [&str; 4] = ["pre_tasks", "tasks", "post_tasks", "handlers"];
 
-pub fn parse(scene: Scene, file: FileId) -> Value {
-    scene.document(file, Flavor::Python)
+pub fn parse(project: ProjectFiles, file: FileId) -> Value {
+    project.document(file, Flavor::Python)
 }
 
 /// A role from Galaxy lies in `OWNER.ROLE`. In a collection or in its own repository it goes without the owner.
@@ -61,8 +61,9 @@ enum RoleUser<'s> {
 }
 
 impl<'s> RoleUser<'s> {
-    fn of(scene: Scene<'s>, file: FileId) -> Option<RoleUser<'s>> {
-        let (name, mentions) = (scene.tree.path(file), scene.mentions(file));
+    fn of(project: ProjectFiles<'s>, file: FileId) -> Option<RoleUser<'s>> {
+        let name = project.tree.path(file);
+        let mentions = project.mentions(file);
         if !super::is_yaml(name) {
             None
         } else if mentions.hosts && !name.contains("/molecule/") && !name.contains("_vars/") {
@@ -72,30 +73,30 @@ impl<'s> RoleUser<'s> {
         } else {
             mentions
                 .role
-                .then(|| super::role_of(scene, name))?
+                .then(|| super::role_of(project, name))?
                 .map(RoleUser::TasksOf)
         }
     }
 }
 
-impl<'s> Estate<'s> {
-    pub fn of(scene: Scene<'s>, project: &'s str) -> Estate<'s> {
-        let (inventory, variable_files) =
-            (Inventory::of(scene, project), VariableFiles::new(scene));
-        let mut estate = Estate {
-            scene,
+impl<'s> AnsibleProject<'s> {
+    pub fn of(project: ProjectFiles<'s>, project_root: &'s str) -> AnsibleProject<'s> {
+        let inventory = Inventory::of(project, project_root);
+        let variable_files = VariableFiles::new(project);
+        let mut ansible = AnsibleProject {
             project,
+            project_root,
             inventory,
             variable_files,
             task_files: PerFile::default(),
             plays: Vec::new(),
             uses: HashMap::default(),
         };
-        let files = scene.tree.below(project).into_iter();
+        let files = project.tree.below(project_root).into_iter();
         let files =
-            Vec::from_iter(files.filter_map(|file| Some((file, RoleUser::of(scene, file)?))));
-        let threads = scene.settings.threads_for(files.len() / 50);
-        let documents = parallel::map_deep(threads, &files, |(file, _)| parse(scene, *file));
+            Vec::from_iter(files.filter_map(|file| Some((file, RoleUser::of(project, file)?))));
+        let threads = project.settings.threads_for(files.len() / 50);
+        let documents = parallel::map_deep(threads, &files, |(file, _)| parse(project, *file));
         for ((file, user), document) in files.into_iter().zip(documents) {
             match user {
                 RoleUser::Playbook => {
@@ -103,20 +104,20 @@ impl<'s> Estate<'s> {
                         .items()
                         .iter()
                         .filter(|play| !play.get("hosts").is_null());
-                    plays.for_each(|play| estate.add_play(file, play));
+                    plays.for_each(|play| ansible.add_play(file, play));
                 }
                 RoleUser::Metadata => document
                     .get("dependencies")
                     .items()
                     .iter()
-                    .for_each(|role| estate.add_role(role, &Use::default())),
+                    .for_each(|role| ansible.add_role(role, &Use::default())),
                 RoleUser::TasksOf(role) => {
-                    let variables = scene
+                    let variables = project
                         .first_of(role, &["defaults/main.yml"])
                         .map(Layer::File)
                         .into_iter()
                         .collect();
-                    estate.add_included_roles(
+                    ansible.add_included_roles(
                         &document,
                         &Use {
                             variables,
@@ -126,11 +127,11 @@ impl<'s> Estate<'s> {
                 }
             }
         }
-        estate
+        ansible
     }
 
     fn add_play(&mut self, file: FileId, play: &Value) {
-        let directory = path::parent(self.scene.tree.path(file));
+        let directory = path::parent(self.project.tree.path(file));
         let files = play
             .get("vars_files")
             .flattened()
@@ -148,13 +149,12 @@ impl<'s> Estate<'s> {
             variables,
             parameters: None,
         };
-        play.get("roles")
-            .items()
-            .iter()
-            .for_each(|role| self.add_role(role, &usage));
-        TASK_LISTS
-            .iter()
-            .for_each(|list| self.add_included_roles(&play.get(list), &usage));
+        for role in play.get("roles").items().iter() {
+            self.add_role(role, &usage);
+        }
+        for list in TASK_LISTS.iter() {
+            self.add_included_roles(&play.get(list), &usage);
+        }
         self.plays.push(Play {
             file,
             body: play.clone(),
@@ -170,9 +170,9 @@ impl<'s> Estate<'s> {
             .unwrap_or(role.clone());
         let parameters = role.as_map().map(|map| {
             let parameters = map.copy();
-            ["role", "when", "tags", "vars"]
-                .iter()
-                .for_each(|key| drop(parameters.remove(key)));
+            for key in ["role", "when", "tags", "vars"].iter() {
+                drop(parameters.remove(key));
+            }
             parameters.extend(&role.get("vars"));
             Layer::Inline(Value::Map(parameters))
         });
@@ -214,8 +214,8 @@ impl<'s> Estate<'s> {
     /// A path that is absolute, or begins with something unknown, is found by its end.
     pub fn find(&self, name: &Traced, directories: &[&str]) -> Option<FileId> {
         let within = |name: &str| {
-            let mut all = directories.iter().chain([&self.project]);
-            all.find_map(|directory| self.scene.tree.find(&path::join(directory, name)))
+            let mut all = directories.iter().chain([&self.project_root]);
+            all.find_map(|directory| self.project.tree.find(&path::join(directory, name)))
         };
         if let Some(file) = within(name.as_str()) {
             return Some(file);

@@ -2,7 +2,7 @@
 
 use super::cron::Tables;
 use super::loops::Iteration;
-use super::plays::{Estate, Play, TASK_LISTS};
+use super::plays::{AnsibleProject, Play, TASK_LISTS};
 use super::variables::{Layer, Lookups, OMIT};
 use crate::lang::eval::{self, Machine};
 use crate::lang::value::{self, Flavor};
@@ -28,8 +28,8 @@ const MODULES: [&str; 13] = [
     "block",
 ];
 
-pub struct Run<'e, 's> {
-    pub estate: &'e Estate<'s>,
+pub struct PlayRun<'e, 's> {
+    pub ansible: &'e AnsibleProject<'s>,
     pub drafts: Drafts<'s>,
     pub machine: Machine,
     /// Weakest first. The first `inherited` come from outside the run.
@@ -58,34 +58,32 @@ pub struct Setting {
     pub is_hidden: bool,
 }
 
-impl<'e, 's> Run<'e, 's> {
+impl<'e, 's> PlayRun<'e, 's> {
     pub fn new(
-        estate: &'e Estate<'s>,
+        ansible: &'e AnsibleProject<'s>,
         drafts: Drafts<'s>,
         mut layers: Vec<Layer>,
         playbook: Option<FileId>,
-    ) -> Run<'e, 's> {
-        let (facts, inherited, machine) = (
-            Map::default(),
-            layers.len(),
-            Machine::new(&crate::lang::jinja::ANSIBLE),
-        );
+    ) -> PlayRun<'e, 's> {
+        let facts = Map::default();
+        let inherited = layers.len();
+        let machine = Machine::new(&crate::lang::jinja::ANSIBLE);
         layers.push(Layer::Inline(Value::Map(facts.clone())));
-        let (directory, visited, resolving, consulted, tables, lookups) = Default::default();
-        Run {
-            estate,
+
+        PlayRun {
+            ansible,
             drafts,
             machine,
             layers,
             inherited,
-            directory,
-            visited,
-            resolving,
-            consulted,
-            tables,
+            directory: Default::default(),
+            visited: Default::default(),
+            resolving: Default::default(),
+            consulted: Default::default(),
+            tables: Default::default(),
             playbook,
             facts,
-            lookups,
+            lookups: Default::default(),
         }
     }
 
@@ -99,13 +97,11 @@ impl<'e, 's> Run<'e, 's> {
     }
 
     pub fn play(&mut self, play: &Play) {
-        self.directory = path::parent(self.estate.scene.tree.path(play.file)).into();
+        self.directory = path::parent(self.ansible.project.tree.path(play.file)).into();
         self.visited.insert(play.file);
         self.drafts.files.note(play.file);
-        let (user, defaults) = (
-            self.resolved(&play.body.get("become_user")),
-            vec![play.body.get("module_defaults")],
-        );
+        let user = self.resolved(&play.body.get("become_user"));
+        let defaults = vec![play.body.get("module_defaults")];
         let is_hidden = self.has_no_log(&play.body);
         let setting = Setting {
             user,
@@ -113,9 +109,9 @@ impl<'e, 's> Run<'e, 's> {
             is_hidden,
             ..Setting::default()
         };
-        TASK_LISTS
-            .iter()
-            .for_each(|list| self.tasks(&play.body.get(list), &setting));
+        for list in TASK_LISTS.iter() {
+            self.tasks(&play.body.get(list), &setting);
+        }
     }
 
     /// With `is_optional`, nothing here is known to include the file.
@@ -135,9 +131,10 @@ impl<'e, 's> Run<'e, 's> {
     }
 
     fn file(&mut self, file: FileId, setting: &Setting) {
-        let (scene, source) = (self.estate.scene, self.drafts.files.source(file));
-        let parsed = self.estate.task_files.get(file, || {
-            value::documents(&scene.traced(file), Flavor::Python)
+        let project = self.ansible.project;
+        let source = self.drafts.files.source(file);
+        let parsed = self.ansible.task_files.get(file, || {
+            value::documents(&project.traced(file), Flavor::Python)
         });
         let (documents, error) = &*parsed;
         let holds_jobs = |_: &_| {
@@ -151,35 +148,32 @@ impl<'e, 's> Run<'e, 's> {
             self.drafts
                 .unparsed(file, &eval::SyntaxError { span, message });
         }
-        documents
-            .iter()
-            .for_each(|tasks| self.tasks(tasks, setting));
+        for tasks in documents.iter() {
+            self.tasks(tasks, setting);
+        }
     }
 
     fn tasks(&mut self, tasks: &Value, setting: &Setting) {
         if self.machine.budget.enter() {
-            tasks
-                .items()
-                .iter()
-                .for_each(|task| self.task(task, setting));
+            for task in tasks.items().iter() {
+                self.task(task, setting);
+            }
             self.machine.budget.leave();
         }
     }
 
     fn task(&mut self, task: &Value, outer: &Setting) {
-        task.get("register").as_str().into_iter().for_each(|name| {
+        if let Some(name) = task.get("register").as_str() {
             self.facts.set(
                 name,
                 Value::unknown(name, Reason::Other("it is the result of a task"), None),
             )
-        });
+        }
         let Some((module, arguments)) = module_of(task) else {
             return;
         };
-        let (first, mark) = (
-            task.span().unwrap_or_default(),
-            (self.consulted.len(), self.drafts.len() + self.tables.len()),
-        );
+        let first = task.span().unwrap_or_default();
+        let mark = (self.consulted.len(), self.drafts.len() + self.tables.len());
         self.layers.push(Layer::Inline(task.get("vars")));
         let is_hidden = outer.is_hidden || self.has_no_log(task);
         let variable = task.at("loop_control.loop_var");
@@ -192,10 +186,9 @@ impl<'e, 's> Run<'e, 's> {
         );
         for (index, Iteration { item, exists }) in self.iterations(task).into_iter().enumerate() {
             let variables = Map::of(item.map(|item| (variable.as_str().unwrap_or("item"), item)));
-            task.at("loop_control.index_var")
-                .as_str()
-                .into_iter()
-                .for_each(|name| variables.set(name, Value::count(index)));
+            if let Some(name) = task.at("loop_control.index_var").as_str() {
+                variables.set(name, Value::count(index));
+            }
             eval::in_block(self, variables, |run| {
                 let declared = outer
                     .declared
@@ -250,10 +243,8 @@ impl<'e, 's> Run<'e, 's> {
         let mut given = self.resolved(written);
         // All the arguments may come from one variable, which has no key as the `file` of an include has none.
         if module.starts_with("cron")
-            && let Some(whole) = given
-                .get("file")
-                .given()
-                .filter(|_| given.length() == Some(1))
+            && let Some(whole) = given.get("file").given()
+            && given.length() == Some(1)
         {
             given = whole;
         }
@@ -270,13 +261,11 @@ impl<'e, 's> Run<'e, 's> {
             .chain(given.entries())
             .filter(|(_, value)| value.as_str() != Some(OMIT))
             .collect();
-        let (arguments, is_skipped) = (
-            Value::Map(arguments),
-            setting.declared.fate != crate::model::Fate::Active,
-        );
+        let arguments = Value::Map(arguments);
+        let is_skipped = setting.declared.fate != crate::model::Fate::Active;
         if setting.is_hidden {
             for key in ["job", "value"] {
-                eval::mark_hidden(self.drafts.scene.tree, &arguments.get(key));
+                eval::mark_hidden(self.drafts.project.tree, &arguments.get(key));
             }
         }
         match module {
@@ -286,7 +275,7 @@ impl<'e, 's> Run<'e, 's> {
             "set_fact" => {
                 for (name, value) in arguments.entries() {
                     if setting.is_hidden {
-                        eval::mark_hidden(self.drafts.scene.tree, &value);
+                        eval::mark_hidden(self.drafts.project.tree, &value);
                     }
                     let is_sure = setting.declared.condition == Condition::None;
                     let earlier =
@@ -300,18 +289,19 @@ impl<'e, 's> Run<'e, 's> {
                 .into_iter()
                 .for_each(|file| {
                     self.facts
-                        .extend(&super::plays::parse(self.estate.scene, file))
+                        .extend(&super::plays::parse(self.ansible.project, file))
                 }),
             "include" | "include_tasks" | "import_tasks" => {
                 let beside = setting.declared.span().file;
                 let found = arguments.get("file").known_text().and_then(|name| {
-                    self.estate
-                        .find(name, &[path::parent(self.estate.scene.tree.path(beside))])
+                    self.ansible.find(
+                        name,
+                        &[path::parent(self.ansible.project.tree.path(beside))],
+                    )
                 });
-                found
-                    .or_else(|| self.source(&arguments.get("file"), "tasks"))
-                    .into_iter()
-                    .for_each(|file| self.file(file, &setting));
+                if let Some(file) = found.or_else(|| self.source(&arguments.get("file"), "tasks")) {
+                    self.file(file, &setting);
+                }
             }
             _ => {
                 let first_draft = self.drafts.len();
@@ -326,11 +316,11 @@ impl<'e, 's> Run<'e, 's> {
     /// The file that a module's `src` names.
     pub fn source(&self, name: &Value, subdirectory: &str) -> Option<FileId> {
         let beside_playbook = self.playbook.map_or(self.directory.as_str(), |file| {
-            path::parent(self.estate.scene.tree.path(file))
+            path::parent(self.ansible.project.tree.path(file))
         });
         let [own, of_play] = [&self.directory, beside_playbook]
             .map(|directory| format!("{directory}/{subdirectory}"));
-        self.estate.find(
+        self.ansible.find(
             name.scalar()?,
             &[&own, &self.directory, &of_play, beside_playbook],
         )

@@ -1,13 +1,13 @@
 //! Variables by precedence, and the Jinja in them.
 
-use super::plays::{self, Estate};
-use super::tasks::{Run, short_name};
+use super::plays::{self, AnsibleProject};
+use super::tasks::{PlayRun, short_name};
 use crate::lang::eval::{self, Callee, Host, Invocation, Machine};
 use crate::lang::jinja::BlockLines;
 use crate::lang::value::all_hold;
 use crate::lang::{Map, Value, jinja, template};
 use crate::model::{FileId, Span};
-use crate::read::deploy::Scene;
+use crate::read::deploy::ProjectFiles;
 use crate::text::{FileTree, Reason, Traced};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
@@ -26,24 +26,24 @@ type NamesAndValues<'s> = (HashSet<&'s str>, OnceLock<Value>);
 
 /// Most files are only asked whether they set a name, which needs no parsing.
 pub struct VariableFiles<'s> {
-    scene: Scene<'s>,
+    project: ProjectFiles<'s>,
     files: Vec<OnceLock<Box<NamesAndValues<'s>>>>,
 }
 
 impl<'s> VariableFiles<'s> {
-    pub fn new(scene: Scene<'s>) -> VariableFiles<'s> {
+    pub fn new(project: ProjectFiles<'s>) -> VariableFiles<'s> {
         VariableFiles {
-            scene,
-            files: scene.tree.listed().map(|_| OnceLock::new()).collect(),
+            project,
+            files: project.tree.listed().map(|_| OnceLock::new()).collect(),
         }
     }
 
     fn get(&self, file: FileId, name: &str) -> Option<Value> {
         let Some(slot) = self.files.get(file as usize) else {
-            return plays::parse(self.scene, file).as_map()?.get(name);
+            return plays::parse(self.project, file).as_map()?.get(name);
         };
         let keys = || {
-            self.scene
+            self.project
                 .text(file)
                 .lines()
                 .filter_map(|line| {
@@ -59,7 +59,7 @@ impl<'s> VariableFiles<'s> {
         let (names, parsed) = &**slot.get_or_init(|| Box::new((keys(), OnceLock::new())));
         names.contains(name).then(|| {
             parsed
-                .get_or_init(|| plays::parse(self.scene, file))
+                .get_or_init(|| plays::parse(self.project, file))
                 .as_map()?
                 .get(name)
         })?
@@ -67,9 +67,9 @@ impl<'s> VariableFiles<'s> {
 }
 
 /// The value as it is written in the strongest layer that has it.
-fn written(estate: &Estate, layers: &[Layer], name: &str) -> Option<Value> {
+fn written(ansible: &AnsibleProject, layers: &[Layer], name: &str) -> Option<Value> {
     layers.iter().rev().find_map(|layer| match layer {
-        Layer::File(file) => estate.variable_files.get(*file, name),
+        Layer::File(file) => ansible.variable_files.get(*file, name),
         Layer::Inline(variables) => variables.as_map()?.get(name),
     })
 }
@@ -80,10 +80,10 @@ pub struct Lookups(pub BTreeMap<String, Option<Value>>);
 
 impl Lookups {
     /// Whether a run with these layers would give the same jobs.
-    pub fn agree_with(&self, estate: &Estate, layers: &[Layer]) -> bool {
+    pub fn agree_with(&self, ansible: &AnsibleProject, layers: &[Layer]) -> bool {
         self.0
             .iter()
-            .all(|(name, old)| match (old, written(estate, layers, name)) {
+            .all(|(name, old)| match (old, written(ansible, layers, name)) {
                 (Some(old), Some(new)) => {
                     old.span() == new.span()
                         && (old.span().is_some() || old.equals(&new) == Some(true))
@@ -93,7 +93,7 @@ impl Lookups {
     }
 }
 
-impl Run<'_, '_> {
+impl PlayRun<'_, '_> {
     /// The value with the Jinja in each of its texts worked out.
     pub fn resolved(&mut self, value: &Value) -> Value {
         if !self.machine.budget.enter() {
@@ -194,20 +194,20 @@ impl Run<'_, '_> {
     }
 }
 
-impl Host for Run<'_, '_> {
+impl Host for PlayRun<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
 
     fn tree(&self) -> &FileTree {
-        self.drafts.scene.tree
+        self.drafts.project.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
-        let inherited = written(self.estate, &self.layers[..self.inherited], name);
+        let inherited = written(self.ansible, &self.layers[..self.inherited], name);
         self.consulted.push((name.into(), inherited.clone()));
         let is_circular = self.resolving.iter().any(|outer| outer == name);
-        let Some(value) = written(self.estate, &self.layers[self.inherited..], name)
+        let Some(value) = written(self.ansible, &self.layers[self.inherited..], name)
             .filter(|_| !is_circular)
             .or(inherited.filter(|_| !is_circular))
         else {
@@ -222,10 +222,9 @@ impl Host for Run<'_, '_> {
                 _ => Value::unknown(name, Reason::Unset, span),
             };
         };
-        value
-            .span()
-            .into_iter()
-            .for_each(|span| self.drafts.files.note(span.file));
+        if let Some(span) = value.span() {
+            self.drafts.files.note(span.file);
+        }
         self.resolving.push(name.into());
         let resolved = self.resolved(&value);
         self.resolving.pop();
@@ -253,7 +252,7 @@ impl Host for Run<'_, '_> {
     }
 }
 
-impl Run<'_, '_> {
+impl PlayRun<'_, '_> {
     fn template_or_file(&self, name: &Value) -> Option<FileId> {
         self.source(name, "templates")
             .or_else(|| self.source(name, "files"))

@@ -1,6 +1,6 @@
 //! The `cron` and `cron_d` resources.
 
-use super::run::{Resource, Run};
+use super::run::{ChefRun, Resource};
 use crate::lang::Value;
 use crate::model::{Misreading, ProblemKind, Refusal};
 use crate::read::deploy::{CronEntry, Declared};
@@ -52,7 +52,7 @@ fn environment(properties: &Value) -> Vec<Traced> {
         .collect()
 }
 
-impl Run<'_, '_> {
+impl ChefRun<'_, '_> {
     pub fn cron(&mut self, kind: &str, resource: &Resource, mut declared: Declared) {
         let properties = &Value::Map(resource.properties.clone());
         let get = |name: &str| properties.get(name);

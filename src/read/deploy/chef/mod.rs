@@ -5,18 +5,18 @@ mod resources;
 mod run;
 
 use super::cache::PerFile;
-use super::{Drafts, Output, Scene, Task, speaks_of_jobs};
+use super::{Drafts, Output, ProjectFiles, Task, speaks_of_jobs};
 use crate::lang::ruby::{self, Program};
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
 use crate::read::native::declarations;
 use crate::text::{Reason, path};
 use foldhash::{HashMap, HashSet};
-use run::{Resource, Run};
+use run::{ChefRun, Resource};
 use std::sync::Arc;
 
 pub struct Cookbooks<'s> {
-    scene: Scene<'s>,
+    project: ProjectFiles<'s>,
     /// The directory of each, by its name.
     directories: HashMap<String, &'s str>,
     /// The custom resources that may make a job or its service.
@@ -40,23 +40,24 @@ fn declared_name<'t>(text: &'t str, method: &str) -> Option<&'t str> {
 }
 
 impl<'s> Cookbooks<'s> {
-    fn of(scene: Scene<'s>, files: &[FileId]) -> Cookbooks<'s> {
-        let (directories, resources, job_resources, programs) = Default::default();
+    fn of(project: ProjectFiles<'s>, files: &[FileId]) -> Cookbooks<'s> {
+        let resources = Default::default();
         let mut all = Cookbooks {
-            scene,
-            directories,
+            project,
+            directories: Default::default(),
             resources,
-            job_resources,
-            programs,
+            job_resources: Default::default(),
+            programs: Default::default(),
         };
         all.job_resources
-            .extend(declarations::all(scene.settings).filter_map(|row| row.chef.clone()));
+            .extend(declarations::all(project.settings).filter_map(|row| row.chef.clone()));
         let mut custom = Vec::new();
         for &file in files {
-            let (own, text) = (scene.tree.path(file), scene.text(file));
-            let metadata = scene
+            let own = project.tree.path(file);
+            let text = project.text(file);
+            let metadata = project
                 .first_of(cookbook_of(own), &["metadata.rb"])
-                .and_then(|file| declared_name(scene.text(file), "name"));
+                .and_then(|file| declared_name(project.text(file), "name"));
             let cookbook = metadata.unwrap_or(path::name(cookbook_of(own)));
             all.directories
                 .entry(cookbook.into())
@@ -73,16 +74,15 @@ impl<'s> Cookbooks<'s> {
                 ));
             }
         }
-        while let Some((name, _)) = custom
-            .iter()
-            .find(|(name, file)| !all.job_resources.contains(name) && all.speaks(scene.text(*file)))
-        {
+        while let Some((name, _)) = custom.iter().find(|(name, file)| {
+            !all.job_resources.contains(name) && all.speaks(project.text(*file))
+        }) {
             all.job_resources.insert(name.clone());
         }
         all.resources = custom
             .into_iter()
             .filter(|(name, file)| {
-                all.job_resources.contains(name) || scene.text(*file).contains("systemd")
+                all.job_resources.contains(name) || project.text(*file).contains("systemd")
             })
             .collect();
         all
@@ -102,12 +102,13 @@ impl<'s> Cookbooks<'s> {
     }
 
     fn program(&self, file: FileId) -> Arc<Program> {
-        let parse = if path::suffix(self.scene.tree.path(file)) == "rb" {
+        let parse = if path::suffix(self.project.tree.path(file)) == "rb" {
             ruby::program
         } else {
             ruby::template
         };
-        self.programs.get(file, || parse(&self.scene.traced(file)))
+        self.programs
+            .get(file, || parse(&self.project.traced(file)))
     }
 
     fn is_used(&self, resource: &str, files: &[FileId]) -> bool {
@@ -118,21 +119,21 @@ impl<'s> Cookbooks<'s> {
         };
         files
             .iter()
-            .map(|file| self.scene.text(*file))
+            .map(|file| self.project.text(*file))
             .any(|text| text.contains(resource) && text.lines().any(uses))
     }
 }
 
-pub fn tasks(scene: Scene) -> Vec<Task> {
+pub fn tasks(project: ProjectFiles) -> Vec<Task> {
     let is_code = |name: &str| {
         let has_recipes = || {
-            !scene
+            !project
                 .tree
                 .within(&format!("{}/recipes", cookbook_of(name)))
                 .is_empty()
         };
         let has_metadata = || {
-            scene
+            project
                 .first_of(cookbook_of(name), &["metadata.rb"])
                 .is_some()
         };
@@ -141,11 +142,11 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             && (has_metadata() || has_recipes())
     };
     let mut tasks = Vec::new();
-    for (_, files) in scene.by_project(is_code) {
-        let cookbooks = Arc::new(Cookbooks::of(scene, &files));
+    for (_, files) in project.by_project(is_code) {
+        let cookbooks = Arc::new(Cookbooks::of(project, &files));
         for &file in files
             .iter()
-            .filter(|file| cookbooks.speaks(scene.text(**file)))
+            .filter(|file| cookbooks.speaks(project.text(**file)))
         {
             let resource = cookbooks
                 .resources
@@ -168,10 +169,11 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 
 /// Runs a recipe, or with unknown properties a custom resource that the project does not use.
 fn run_file(cookbooks: &Cookbooks, file: FileId, is_resource: bool) -> Output {
-    let (scene, start) = (cookbooks.scene, Span::new(file, 0..0));
-    let mut run = Run::new(
+    let project = cookbooks.project;
+    let start = Span::new(file, 0..0);
+    let mut run = ChefRun::new(
         cookbooks,
-        Drafts::new(scene, Form::Chef, scene.tree.path(file)),
+        Drafts::new(project, Form::Chef, project.tree.path(file)),
     );
     if is_resource {
         let unknown = Value::unknown("name", Reason::Unset, None);

@@ -1,6 +1,6 @@
 //! The resources that put files and units on a machine.
 
-use super::run::{Resource, Run};
+use super::run::{ChefRun, Resource};
 use crate::lang::{Map, Value, eval};
 use crate::model::FileId;
 use crate::read::deploy::{Declared, FileSpec, unit_text};
@@ -30,7 +30,7 @@ pub fn is_created(properties: &Value) -> Option<bool> {
     properties.get("action").map_each(keeps).is_set()
 }
 
-impl Run<'_, '_> {
+impl ChefRun<'_, '_> {
     pub fn knows_resource(&self, kind: &str) -> bool {
         BUILT_IN.contains(&kind) || self.cookbooks.resources.contains_key(kind)
     }
@@ -39,18 +39,17 @@ impl Run<'_, '_> {
         if !self.machine.budget.steps(10) {
             return;
         }
-        let (cookbooks, given) = (self.cookbooks, Value::Map(resource.properties.clone()));
-        let (name, is_file) = (
-            given.get("name"),
-            matches!(kind, "file" | "template" | "cookbook_file"),
-        );
+        let cookbooks = self.cookbooks;
+        let given = Value::Map(resource.properties.clone());
+        let name = given.get("name");
+        let is_file = matches!(kind, "file" | "template" | "cookbook_file");
         declared.name = declared
             .name
-            .or(Some(name.text().as_str().into()).filter(|_| !is_file));
+            .or((!is_file).then(|| name.text().as_str().into()));
         let declared = declared.provided(is_created(&given), "its action is `:delete`");
         let spec = FileSpec::at(&given.get("path").given().unwrap_or(name.clone()))
             .with_access(&given.get("mode"), &given.get("owner"));
-        let row = declarations::all(cookbooks.scene.settings)
+        let row = declarations::all(cookbooks.project.settings)
             .find(|row| row.chef.as_deref() == Some(kind));
         match (kind, row, cookbooks.resources.get(kind)) {
             (_, Some(row), _) => self.drafts.declared_schedules(&declared, row, &given),
@@ -61,10 +60,8 @@ impl Run<'_, '_> {
                 None => self.drafts.copy(&declared, spec),
             },
             ("systemd_unit", ..) => {
-                let (content, place) = (
-                    given.get("content"),
-                    name.text().between("/etc/systemd/system/", ""),
-                );
+                let content = given.get("content");
+                let place = name.text().between("/etc/systemd/system/", "");
                 let creates =
                     Value::from_iter(given.get("action").flattened()).contains(&"create".into());
                 let declared = declared.provided(
@@ -127,7 +124,8 @@ impl Run<'_, '_> {
     }
 
     fn source(&self, properties: &Value, directory: &str, default: &str) -> Option<FileId> {
-        let (cookbook, source) = (properties.get("cookbook"), properties.get("source"));
+        let cookbook = properties.get("cookbook");
+        let source = properties.get("source");
         let cookbook = cookbook
             .as_str()
             .and_then(|name| self.cookbooks.directories.get(name).copied())
@@ -137,7 +135,7 @@ impl Run<'_, '_> {
         } else {
             source.as_list().last()?.as_str()?
         };
-        self.cookbooks.scene.first_of(
+        self.cookbooks.project.first_of(
             cookbook,
             &[
                 &format!("{directory}/default/{name}"),

@@ -36,7 +36,7 @@ struct Custom {
     default_action: Value,
 }
 
-pub struct Run<'c, 's> {
+pub struct ChefRun<'c, 's> {
     pub cookbooks: &'c Cookbooks<'s>,
     pub drafts: Drafts<'s>,
     pub machine: Machine,
@@ -51,24 +51,23 @@ pub struct Run<'c, 's> {
     custom: Option<Custom>,
 }
 
-impl<'c, 's> Run<'c, 's> {
-    pub fn new(cookbooks: &'c Cookbooks<'s>, drafts: Drafts<'s>) -> Run<'c, 's> {
-        let (cookbook, declared, attributes, loaded, open, custom) = Default::default();
-        Run {
+impl<'c, 's> ChefRun<'c, 's> {
+    pub fn new(cookbooks: &'c Cookbooks<'s>, drafts: Drafts<'s>) -> ChefRun<'c, 's> {
+        ChefRun {
             cookbooks,
             drafts,
             machine: Machine::new(&ruby::LANGUAGE),
-            cookbook,
-            declared,
-            attributes,
-            loaded,
-            open,
-            custom,
+            cookbook: Default::default(),
+            declared: Default::default(),
+            attributes: Default::default(),
+            loaded: Default::default(),
+            open: Default::default(),
+            custom: Default::default(),
         }
     }
 
     pub fn file(&mut self, file: FileId) {
-        self.cookbook = cookbook_of(self.cookbooks.scene.tree.path(file));
+        self.cookbook = cookbook_of(self.cookbooks.project.tree.path(file));
         self.load_attributes(self.cookbook);
         self.code(file);
     }
@@ -76,18 +75,20 @@ impl<'c, 's> Run<'c, 's> {
     pub fn code(&mut self, file: FileId) {
         let program = self.cookbooks.program(file);
         self.drafts.files.note(file);
-        program
+        for (error, _) in program
             .unread
             .iter()
             .filter(|(_, text)| speaks_of_jobs(text))
-            .for_each(|(error, _)| self.drafts.unparsed(file, error));
+        {
+            self.drafts.unparsed(file, error);
+        }
         eval::eval(self, &program.code);
     }
 
     fn load_attributes(&mut self, cookbook: &'s str) {
         let files = self.loaded.insert(cookbook).then(|| {
             self.cookbooks
-                .scene
+                .project
                 .tree
                 .within(&format!("{cookbook}/attributes"))
         });
@@ -95,7 +96,7 @@ impl<'c, 's> Run<'c, 's> {
         for file in files
             .into_iter()
             .flatten()
-            .filter(|file| path::suffix(self.cookbooks.scene.tree.path(*file)) == "rb")
+            .filter(|file| path::suffix(self.cookbooks.project.tree.path(*file)) == "rb")
         {
             self.drafts.files.note(file);
             let program = self.cookbooks.program(file);
@@ -109,9 +110,9 @@ impl<'c, 's> Run<'c, 's> {
             .first()
             .and_then(Value::as_str)
             .and_then(|name| self.cookbooks.directories.get(name));
-        owner
-            .into_iter()
-            .for_each(|directory| self.load_attributes(directory));
+        if let Some(directory) = owner {
+            self.load_attributes(directory);
+        }
         let value = keys
             .iter()
             .fold(Value::Map(self.attributes.clone()), |value, key| {
@@ -220,7 +221,7 @@ impl<'c, 's> Run<'c, 's> {
             self.drafts.hide_since(first_draft);
             for key in ["command", "environment", "variables"] {
                 eval::mark_hidden(
-                    self.drafts.scene.tree,
+                    self.drafts.project.tree,
                     &properties.get(key).unwrap_or_default(),
                 );
             }
@@ -230,7 +231,8 @@ impl<'c, 's> Run<'c, 's> {
 
     /// A call without a receiver in the file of a custom resource.
     fn of_custom(&mut self, call: &Invocation) -> Option<Value> {
-        let (custom, first) = (self.custom.as_mut()?, call.argument(0));
+        let custom = self.custom.as_mut()?;
+        let first = call.argument(0);
         custom.declared_names.extend(
             first
                 .as_str()
@@ -335,13 +337,13 @@ impl<'c, 's> Run<'c, 's> {
     }
 }
 
-impl Host for Run<'_, '_> {
+impl Host for ChefRun<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
 
     fn tree(&self) -> &FileTree {
-        self.drafts.scene.tree
+        self.drafts.project.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {

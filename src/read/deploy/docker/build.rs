@@ -41,12 +41,15 @@ impl Recipe {
 
 /// A list of arguments as a line of shell.
 pub fn as_line(words: &[Traced]) -> Traced {
-    let quoted = |word: &Traced| match word
-        .as_str()
-        .contains(|c: char| !c.is_ascii_alphanumeric() && !"/._-=".contains(c))
-    {
-        true => word.replace("'", &Traced::glue(r"'\''")).between("'", "'"),
-        false => word.clone(),
+    let quoted = |word: &Traced| {
+        if word
+            .as_str()
+            .contains(|c: char| !c.is_ascii_alphanumeric() && !"/._-=".contains(c))
+        {
+            word.replace("'", &Traced::glue(r"'\''")).between("'", "'")
+        } else {
+            word.clone()
+        }
     };
     Traced::join(
         &Vec::from_iter(words.iter().map(quoted)),
@@ -64,17 +67,18 @@ struct Build<'b, 'd, 's> {
 }
 
 pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Option<&Service>) {
-    let (scene, source) = (setup.drafts.scene, setup.drafts.files.traced(file));
-    let parsed = match parse_dockerfile::parse(scene.text(file)) {
+    let project = setup.drafts.project;
+    let source = setup.drafts.files.traced(file);
+    let parsed = match parse_dockerfile::parse(project.text(file)) {
         Ok(parsed) => parsed,
         Err(_)
-            if !scene.mentions(file).cron
-                || crate::lang::template::has_markup(scene.text(file)) =>
+            if !project.mentions(file).cron
+                || crate::lang::template::has_markup(project.text(file)) =>
         {
             return;
         }
         Err(error) => {
-            let span = scene
+            let span = project
                 .text(file)
                 .lines()
                 .nth(error.line().saturating_sub(1))
@@ -88,9 +92,9 @@ pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Opti
             );
         }
     };
-    recipe.names_supercronic = scene.text(file).contains("supercronic");
-    let above = path::ancestors(scene.tree.path(file))
-        .take_while(|directory| directory.len() >= scene.tree.entry(file).project().len());
+    recipe.names_supercronic = project.text(file).contains("supercronic");
+    let above = path::ancestors(project.tree.path(file))
+        .take_while(|directory| directory.len() >= project.tree.entry(file).project().len());
     let contexts = service.map_or_else(
         || above.map(Into::into).collect(),
         |service| vec![service.context.clone()],
@@ -113,10 +117,9 @@ pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Opti
             let base = build.expanded(&stage.from.image);
             build.recipe.begin_with(base.as_str(), build.setup);
         }
-        stage
-            .instructions
-            .iter()
-            .for_each(|instruction| build.follow(instruction));
+        for instruction in stage.instructions.iter() {
+            build.follow(instruction);
+        }
     }
 }
 
@@ -223,10 +226,12 @@ impl Build<'_, '_, '_> {
         for (name, value) in pairs {
             let value = self.setup.expand(&written.part(value.trim()), false);
             let span = written.part(name).span().unwrap_or_default();
-            self.setup
-                .image
-                .variables
-                .extend(stays.then(|| (name.into(), value.as_str().into(), span)));
+            if stays {
+                self.setup
+                    .image
+                    .variables
+                    .push((name.into(), value.as_str().into(), span));
+            }
             self.setup.variables.insert(name.into(), value);
         }
     }
@@ -246,10 +251,8 @@ impl Build<'_, '_, '_> {
         if self.option(options, "from").is_some() {
             return;
         }
-        let (tree, declared) = (
-            self.setup.drafts.scene.tree,
-            Declared::at(Span::new(self.file, start..destination.span.end)),
-        );
+        let tree = self.setup.drafts.project.tree;
+        let declared = Declared::at(Span::new(self.file, start..destination.span.end));
         let owner = self
             .option(options, "chown")
             .map_or("root".into(), |owner| {

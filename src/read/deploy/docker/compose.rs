@@ -5,7 +5,7 @@ use crate::lang::Value;
 use crate::lang::value::Flavor;
 use crate::model::{Fate, FileId, Form, scheduler};
 use crate::read::deploy::install_script::{Content, File, Setup};
-use crate::read::deploy::{Declared, Drafts, FileSpec, Output, Scene};
+use crate::read::deploy::{Declared, Drafts, FileSpec, Output, ProjectFiles};
 use crate::read::native::declarations::Found;
 use crate::schedule::dialect;
 use crate::text::{Traced, path};
@@ -50,14 +50,14 @@ fn interpolated(setup: &mut Setup, value: &Value) -> Traced {
 }
 
 impl Service {
-    pub fn all_in(scene: Scene, file: FileId) -> Vec<Service> {
+    pub fn all_in(project: ProjectFiles, file: FileId) -> Vec<Service> {
         let service = |(name, settings): (std::sync::Arc<Traced>, Value)| {
             let build = settings.get("build");
             let context = path::join(
-                path::parent(scene.tree.path(file)),
+                path::parent(project.tree.path(file)),
                 build.as_str().unwrap_or(&build.string_at("context")),
             );
-            let dockerfile = scene
+            let dockerfile = project
                 .first_of(
                     &context,
                     &[build.get("dockerfile").as_str().unwrap_or("Dockerfile")],
@@ -72,7 +72,7 @@ impl Service {
                 settings,
             }
         };
-        scene
+        project
             .document(file, Flavor::Go)
             .get("services")
             .entries()
@@ -88,10 +88,8 @@ impl Service {
     }
 
     pub fn apply(&self, setup: &mut Setup, recipe: &mut Recipe) {
-        let (get, variables) = (
-            |key: &str| self.settings.get(key),
-            std::mem::take(&mut setup.variables),
-        );
+        let get = |key: &str| self.settings.get(key);
+        let variables = std::mem::take(&mut setup.variables);
         setup.drafts.files.note(self.file);
         if self.dockerfile.is_none() {
             recipe.begin_with(&self.settings.string_at("image"), setup);
@@ -104,7 +102,8 @@ impl Service {
             )),
         };
         if let Some(entrypoint) = get("entrypoint").given() {
-            (recipe.entrypoint, recipe.command) = (Some(line(setup, entrypoint)), None);
+            recipe.entrypoint = Some(line(setup, entrypoint));
+            recipe.command = None;
         }
         recipe.command = get("command")
             .given()
@@ -114,10 +113,9 @@ impl Service {
             let user = interpolated(setup, &user);
             build::set_user(setup, &user);
         }
-        get("volumes")
-            .items()
-            .iter()
-            .for_each(|volume| self.mount(setup, volume));
+        for volume in get("volumes").items().iter() {
+            self.mount(setup, volume);
+        }
         let own = Vec::from_iter(
             pairs(&get("environment"))
                 .into_iter()
@@ -130,20 +128,24 @@ impl Service {
                 value.as_str().into(),
                 name.span().unwrap_or_default(),
             ));
-            setup
-                .variables
-                .extend((!value.is_empty()).then(|| (name.as_str().into(), value)));
+            if !value.is_empty() {
+                setup.variables.insert(name.as_str().into(), value);
+            }
         }
     }
 
     fn mount(&self, setup: &mut Setup, volume: &Value) {
-        let (tree, short) = (setup.drafts.scene.tree, volume.text());
+        let tree = setup.drafts.project.tree;
+        let short = volume.text();
         let parts = Vec::from_iter(short.as_str().split(':').map(|part| short.part(part)));
         let (source, target) = match &parts[..] {
             [source, target, ..] if volume.scalar().is_some() => (source.clone(), target.clone()),
             _ => (volume.get("source").text(), volume.get("target").text()),
         };
-        let Some(span) = target.span().filter(|_| source.as_str().starts_with('.')) else {
+        if !source.as_str().starts_with('.') {
+            return;
+        }
+        let Some(span) = target.span() else {
             return;
         };
         let spec = FileSpec {
@@ -179,7 +181,7 @@ impl Service {
         }
     }
 
-    pub fn ofelia_jobs(&self, scene: Scene) -> Option<Output> {
+    pub fn ofelia_jobs(&self, project: ProjectFiles) -> Option<Output> {
         let labels = pairs(&self.settings.get("labels"));
         let label = |name: &str| {
             labels
@@ -188,7 +190,7 @@ impl Service {
                 .map(|(_, value)| value.clone())
                 .unwrap_or_default()
         };
-        let mut drafts = Drafts::new(scene, Form::Docker, scene.tree.path(self.file));
+        let mut drafts = Drafts::new(project, Form::Docker, project.tree.path(self.file));
         drafts.files.note(self.file);
         for (key, schedule) in labels
             .iter()
@@ -212,7 +214,8 @@ impl Service {
                 zone: Value::Null,
                 command,
                 fate,
-                name: Value::Null, refusal: None,
+                name: Value::Null,
+                refusal: None,
                 label: String::new(),
             };
             let declared = Declared {

@@ -56,20 +56,21 @@ fn daemon(setup: &Setup) -> Option<&'static Dialect> {
 
 /// Another file that speaks of cron may start the same image in another way.
 fn is_started_elsewhere(setup: &Setup) -> bool {
-    let (scene, followed) = (setup.drafts.scene, setup.drafts.files.asked());
-    let project = followed
+    let project = setup.drafts.project;
+    let followed = setup.drafts.files.asked();
+    let project_root = followed
         .first()
-        .map_or("", |file| scene.tree.entry(*file).project());
+        .map_or("", |file| project.tree.entry(*file).project());
     let starts_daemon = |text: &str| {
         ["cron -f", "crond", "\"cron\"", "cron start", "supercronic"]
             .iter()
             .any(|mark| text.contains(mark))
     };
-    scene.files().any(|(file, name)| {
-        scene.mentions(file).cron
-            && name.starts_with(project)
+    project.files().any(|(file, name)| {
+        project.mentions(file).cron
+            && name.starts_with(project_root)
             && !followed.contains(&file)
-            && starts_daemon(scene.text(file))
+            && starts_daemon(project.text(file))
     })
 }
 
@@ -84,9 +85,8 @@ pub fn start(mut setup: Setup, recipe: Recipe) -> bool {
     }
     let base = path::name(recipe.base.split([':', '@']).next().unwrap_or_default());
     let is_plain = PLAIN_BASES.contains(&base) && !recipe.base.contains("linuxserver");
-    let (has_daemon, has) = (setup.image.daemon_start.is_some(), |name: &str| {
-        setup.packages.iter().any(|package| package == name)
-    });
+    let has_daemon = setup.image.daemon_start.is_some();
+    let has = |name: &str| setup.packages.iter().any(|package| package == name);
     let has_cron = has("cron") || has("cronie");
     let has_zones = has("tzdata")
         || setup

@@ -3,7 +3,7 @@
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::FileId;
-use crate::read::deploy::Scene;
+use crate::read::deploy::ProjectFiles;
 use crate::text::{Requests, path};
 
 /// No chart has more subcharts than this, all levels taken together.
@@ -37,15 +37,18 @@ impl Chart {
         outer: &mut Vec<String>,
         count: &mut usize,
     ) -> Option<Chart> {
-        let (tree, read) = (files.tree, |name: &str| {
+        let tree = files.tree;
+        let read = |name: &str| {
             Some(value::parse(
                 &files.read(&format!("{directory}/{name}"))?,
                 Flavor::Go,
             ))
-        });
+        };
         *count += 1;
-        let metadata = read("Chart.yaml")
-            .filter(|_| *count <= MOST_CHARTS && !outer.iter().any(|known| known == directory))?;
+        if *count > MOST_CHARTS || outer.iter().any(|known| known == directory) {
+            return None;
+        }
+        let metadata = read("Chart.yaml")?;
         let name = dependency
             .get("alias")
             .as_str()
@@ -59,10 +62,8 @@ impl Chart {
             .iter()
             .filter_map(|name| tree.find(&format!("{directory}/{name}")))
             .collect();
-        let (templates, defaults) = (
-            tree.below(&format!("{directory}/templates")),
-            tree.find(&format!("{directory}/values.yaml")),
-        );
+        let templates = tree.below(&format!("{directory}/templates"));
+        let defaults = tree.find(&format!("{directory}/values.yaml"));
         let mut chart = Chart {
             directory: directory.into(),
             name,
@@ -128,28 +129,28 @@ impl Chart {
             .copied()
     }
 
-    pub fn may_hold_jobs(&self, scene: Scene) -> bool {
+    pub fn may_hold_jobs(&self, project: ProjectFiles) -> bool {
         let speaks = |file: FileId| {
-            Some(scene.mentions(file)).is_some_and(|it| {
+            Some(project.mentions(file)).is_some_and(|it| {
                 it.cron
                     || (it.schedule && it.fields)
-                    || (it.schedule && scene.text(file).contains("schedule:"))
+                    || (it.schedule && project.text(file).contains("schedule:"))
             })
         };
-        !scene.settings.values.is_empty()
+        !project.settings.values.is_empty()
             || self
                 .all()
                 .iter()
                 .flat_map(|chart| chart.files())
-                .chain(scene.tree.within(&self.directory))
+                .chain(project.tree.within(&self.directory))
                 .any(speaks)
     }
 
     /// Its defaults under what it is given, with those of its subcharts under their names.
-    pub fn values(&self, scene: Scene, given: &Value) -> Map {
+    pub fn values(&self, project: ProjectFiles, given: &Value) -> Map {
         let defaults = self
             .defaults
-            .map(|file| scene.document(file, Flavor::Go))
+            .map(|file| project.document(file, Flavor::Go))
             .unwrap_or_default();
         let values = overlaid(&defaults.deep_copy(), &given.deep_copy(), 0)
             .as_map()
@@ -160,7 +161,7 @@ impl Chart {
             let globals = Value::Map(Map::of([("global", Value::Map(values.child("global")))]));
             values.set(
                 &subchart.name,
-                Value::Map(subchart.values(scene, &own.merged_with(&globals))),
+                Value::Map(subchart.values(project, &own.merged_with(&globals))),
             );
         }
         values

@@ -20,7 +20,7 @@ impl Host for Renderer<'_, '_> {
     }
 
     fn tree(&self) -> &FileTree {
-        self.drafts.scene.tree
+        self.drafts.project.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
@@ -68,7 +68,7 @@ impl Renderer<'_, '_> {
         if name == "Has" {
             let is_there = is_served(
                 argument.as_str()?,
-                self.drafts.scene.settings.kubernetes_version,
+                self.drafts.project.settings.kubernetes_version,
             );
             return Some(is_there.map_or_else(|| call.unknown(Reason::Elsewhere), Value::Bool));
         }
@@ -95,7 +95,7 @@ impl Renderer<'_, '_> {
             return value.clone();
         }
         let written = span.map_or("", |span| {
-            self.drafts.scene.tree.source(span.file).slice(span)
+            self.drafts.project.tree.source(span.file).slice(span)
         });
         Value::unknown(
             written.rsplit('.').next().unwrap_or_default(),
@@ -152,7 +152,7 @@ impl Renderer<'_, '_> {
     }
 
     fn chart_files(&mut self, directory: &str, pattern: &str) -> Map {
-        let tree = self.drafts.scene.tree;
+        let tree = self.drafts.project.tree;
         let names = tree
             .below(directory)
             .into_iter()
@@ -165,7 +165,7 @@ impl Renderer<'_, '_> {
         let place = path::join(directory, name);
         // Helm reads nothing outside the chart.
         path::below(directory, &place)?;
-        let file = self.drafts.scene.tree.find(&place)?;
+        let file = self.drafts.project.tree.find(&place)?;
         let text = self.drafts.files.traced(file);
         self.drafts.consume(file);
         self.machine.budget.text(text.len()).then(|| text.into())

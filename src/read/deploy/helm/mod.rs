@@ -9,7 +9,7 @@ mod render;
 mod unread_values;
 
 use super::cache::PerFile;
-use super::{Drafts, Output, Scene, Task};
+use super::{Drafts, Output, ProjectFiles, Task};
 use crate::lang::Value;
 use crate::lang::cursor::Parsed;
 use crate::lang::go_template::{self, Template};
@@ -55,92 +55,98 @@ fn is_values_file(name: &str) -> bool {
         && (stem.starts_with("values") || stem.ends_with("values"))
 }
 
-pub fn tasks(scene: Scene) -> Vec<Task> {
+pub fn tasks(project: ProjectFiles) -> Vec<Task> {
     let charts = BTreeSet::from_iter(
-        scene
+        project
             .files()
             .filter_map(|(_, name)| name.strip_suffix("/Chart.yaml")),
     );
-    let (shared, mut tasks) = (Arc::new(Shared::default()), Vec::new());
+    let shared = Arc::new(Shared::default());
+    let mut tasks = Vec::new();
     for chart in charts.iter().copied() {
-        let (shared, outer) = (
-            shared.clone(),
-            path::ancestors(chart).find(|above| {
-                charts.contains(above) && chart[above.len()..].starts_with("/charts/")
-            }),
-        );
+        let shared = shared.clone();
+        let outer = path::ancestors(chart)
+            .find(|above| charts.contains(above) && chart[above.len()..].starts_with("/charts/"));
         let is_selected = |chart: &str| {
-            scene.tree.selects(false, chart)
-                || scene
+            project.tree.selects(false, chart)
+                || project
                     .tree
                     .listing
                     .named
                     .keys()
                     .any(|named| path::below(chart, named).is_some())
         };
-        let is_wanted = match scene.settings.values.is_empty() {
-            true => outer.is_none(),
-            false => {
-                is_selected(chart)
-                    && !outer.is_some_and(|outer| scene.tree.selects(false, outer))
-                    && !charts.iter().any(|inner| {
-                        *inner != chart
-                            && path::below(chart, inner).is_some()
-                            && scene.tree.listing.named.contains_key(*inner)
-                    })
-            }
+        let is_wanted = if project.settings.values.is_empty() {
+            outer.is_none()
+        } else {
+            is_selected(chart)
+                && !outer.is_some_and(|outer| project.tree.selects(false, outer))
+                && !charts.iter().any(|inner| {
+                    *inner != chart
+                        && path::below(chart, inner).is_some()
+                        && project.tree.listing.named.contains_key(*inner)
+                })
         };
         tasks.push(Task::new(format!("helm {chart}"), move || {
-            deploy(scene, &shared, chart, is_wanted)
+            deploy(project, &shared, chart, is_wanted)
         }));
     }
     let is_loose = |file: FileId, name: &str| {
-        scene.mentions(file).fields
+        project.mentions(file).fields
             && is_values_file(name)
             && !path::ancestors(name).any(|above| charts.contains(above))
     };
     let loose = Vec::from_iter(
-        scene
+        project
             .files()
             .filter(|(file, name)| is_loose(*file, name))
             .map(|(file, _)| file),
     );
-    if !loose.is_empty() || scene.files().any(|(file, _)| scene.mentions(file).release) {
+    if !loose.is_empty()
+        || project
+            .files()
+            .any(|(file, _)| project.mentions(file).release)
+    {
         tasks.push(Task::new(format!("helm values {loose:?}"), move || {
-            remote_values(scene, &shared, &loose)
+            remote_values(project, &shared, &loose)
         }));
     }
     tasks
 }
 
-fn deploy(scene: Scene, shared: &Shared, directory: &str, is_wanted: bool) -> Vec<Output> {
-    let (tree, mut bare) = (scene.tree, Drafts::new(scene, Form::Helm, directory));
+fn deploy(project: ProjectFiles, shared: &Shared, directory: &str, is_wanted: bool) -> Vec<Output> {
+    let tree = project.tree;
+    let mut bare = Drafts::new(project, Form::Helm, directory);
     let overlays = Vec::from_iter(
         tree.within(directory)
             .into_iter()
             .filter(|file| is_values_file(tree.path(*file))),
     );
-    tree.below(&format!("{directory}/templates"))
+    for file in tree
+        .below(&format!("{directory}/templates"))
         .iter()
         .chain(&overlays)
-        .for_each(|file| bare.consume(*file));
-    tree.below(&format!("{directory}/ci"))
-        .into_iter()
-        .for_each(|file| bare.consume(file));
-    let (mut outputs, mut given) = (Vec::new(), Vec::new());
+    {
+        bare.consume(*file);
+    }
+    for file in tree.below(&format!("{directory}/ci")) {
+        bare.consume(file);
+    }
+    let mut outputs = Vec::new();
+    let mut given = Vec::new();
     if is_wanted
         && let Some(chart) =
-            Chart::load(&bare.files, directory).filter(|chart| chart.may_hold_jobs(scene))
+            Chart::load(&bare.files, directory).filter(|chart| chart.may_hold_jobs(project))
     {
         let of_files = |files: &[FileId]| Release {
             values: files
                 .iter()
-                .map(|file| scene.document(*file, Flavor::Go))
+                .map(|file| project.document(*file, Flavor::Go))
                 .collect(),
             files: files.to_vec(),
             ..Release::default()
         };
-        if scene.settings.values.is_empty() {
+        if project.settings.values.is_empty() {
             let others = overlays
                 .iter()
                 .filter(|file| path::name(tree.path(**file)) != "values.yaml");
@@ -153,14 +159,14 @@ fn deploy(scene: Scene, shared: &Shared, directory: &str, is_wanted: bool) -> Ve
                     })),
             );
             given.extend(
-                releases::all(scene, shared)
+                releases::all(project, shared)
                     .iter()
                     .filter(|release| release.chart.as_deref() == Some(directory))
                     .cloned(),
             );
         } else {
             given.push(of_files(&Vec::from_iter(
-                scene
+                project
                     .settings
                     .values
                     .iter()
@@ -176,10 +182,10 @@ fn deploy(scene: Scene, shared: &Shared, directory: &str, is_wanted: bool) -> Ve
         };
         for (index, release) in given.iter().enumerate() {
             let (output, inner) =
-                render::release(scene, &templates, &chart, release, is_base(index));
+                render::release(project, &templates, &chart, release, is_base(index));
             let of_inner = |inner: &Release| {
                 let chart = Chart::load(&bare.files, inner.chart.as_deref()?)?;
-                Some(render::release(scene, &templates, &chart, inner, is_base(index)).0)
+                Some(render::release(project, &templates, &chart, inner, is_base(index)).0)
             };
             outputs.extend(
                 std::iter::once(output)
@@ -191,19 +197,19 @@ fn deploy(scene: Scene, shared: &Shared, directory: &str, is_wanted: bool) -> Ve
     outputs
 }
 
-fn remote_values(scene: Scene, shared: &Shared, loose: &[FileId]) -> Vec<Output> {
-    let releases = releases::all(scene, shared);
+fn remote_values(project: ProjectFiles, shared: &Shared, loose: &[FileId]) -> Vec<Output> {
+    let releases = releases::all(project, shared);
     let is_used = |file: &FileId| {
         releases.iter().any(|release| release.files.contains(file))
-            || scene
+            || project
                 .settings
                 .values
                 .iter()
-                .any(|given| given == scene.tree.path(*file))
+                .any(|given| given == project.tree.path(*file))
     };
     let of_file = |file: &FileId| Release {
-        place: scene.tree.path(*file).into(),
-        values: vec![scene.document(*file, Flavor::Go)],
+        place: project.tree.path(*file).into(),
+        values: vec![project.document(*file, Flavor::Go)],
         files: vec![*file],
         ..Release::default()
     };
@@ -213,21 +219,22 @@ fn remote_values(scene: Scene, shared: &Shared, loose: &[FileId]) -> Vec<Output>
         .cloned()
         .chain(loose.iter().filter(|file| !is_used(file)).map(of_file));
     let deploy = |release: Release| {
-        let mut drafts = Drafts::new(scene, Form::Value, &release.place);
-        release
-            .files
-            .iter()
-            .for_each(|file| drafts.files.note(*file));
+        let mut drafts = Drafts::new(project, Form::Value, &release.place);
+        for file in release.files.iter() {
+            drafts.files.note(*file);
+        }
         let values = release
             .values
             .iter()
             .fold(Value::Null, |merged, next| merged.merged_with(next));
         // Without an `apiVersion`, a `kind` among values makes no manifest.
-        release
+        for file in release
             .files
             .iter()
-            .filter(|file| !scene.text(**file).contains("apiVersion"))
-            .for_each(|file| drafts.consume(*file));
+            .filter(|file| !project.text(**file).contains("apiVersion"))
+        {
+            drafts.consume(*file);
+        }
         if !crate::lang::value::to_json(&values)
             .as_str()
             .contains("\"kind\":\"CronJob\",\"metadata\"")

@@ -16,7 +16,8 @@ pub fn read(drafts: &mut Drafts, document: &Traced) {
         return;
     }
     let object = value::parse(document, Flavor::Go);
-    let (kind, name) = (object.string_at("kind"), object.string_at("metadata.name"));
+    let kind = object.string_at("kind");
+    let name = object.string_at("metadata.name");
     if kind == "ConfigMap" {
         config_map(drafts, &name, &object.get("data"));
     } else if WORKLOADS.contains(&kind.as_str()) {
@@ -33,7 +34,8 @@ pub fn read(drafts: &mut Drafts, document: &Traced) {
 fn config_map(drafts: &mut Drafts, name: &str, data: &Value) {
     drafts.loose_schedules(name, data);
     for (key, content) in data.entries() {
-        let (suffix, text) = (path::suffix(key.as_str()), content.text());
+        let suffix = path::suffix(key.as_str());
+        let text = content.text();
         if matches!(suffix, "yaml" | "yml") {
             drafts.loose_schedules(name, &value::parse(&text, Flavor::Go));
         } else if (suffix == "sh" || text.as_str().starts_with("#!"))

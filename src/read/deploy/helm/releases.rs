@@ -4,7 +4,7 @@ use super::Shared;
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value};
 use crate::model::FileId;
-use crate::read::deploy::Scene;
+use crate::read::deploy::ProjectFiles;
 use crate::text::path;
 
 #[derive(Default, Clone)]
@@ -22,42 +22,49 @@ pub struct Release {
     pub files: Vec<FileId>,
 }
 
-pub fn all<'a>(scene: Scene, shared: &'a Shared) -> &'a [Release] {
+pub fn all<'a>(project: ProjectFiles, shared: &'a Shared) -> &'a [Release] {
     shared.releases.get_or_init(|| {
-        let has_charts = scene.files().any(|(_, name)| name.ends_with("/Chart.yaml"));
+        let has_charts = project
+            .files()
+            .any(|(_, name)| name.ends_with("/Chart.yaml"));
         let may_matter = |file: FileId| {
-            scene.mentions(file).release && (has_charts || scene.mentions(file).service_job())
+            project.mentions(file).release && (has_charts || project.mentions(file).service_job())
         };
-        let files = scene
+        let files = project
             .files()
             .filter(|(file, name)| may_matter(*file) && !name.contains("/templates/"));
         files
             .flat_map(|(file, _)| {
-                scene
+                project
                     .documents(file, Flavor::Go)
                     .into_iter()
-                    .flat_map(move |object| of_object(scene, file, &object))
+                    .flat_map(move |object| of_object(project, file, &object))
             })
             .collect()
     })
 }
 
-pub fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
-    let (project, spec) = (scene.tree.entry(file).project(), object.get("spec"));
+pub fn of_object(project: ProjectFiles, file: FileId, object: &Value) -> Vec<Release> {
+    let project_root = project.tree.entry(file).project();
+    let spec = object.get("spec");
     let release =
         |chart: String, name: Value, files: Value, base_is_chart: bool, inline: Vec<Value>| {
-            let directory = path::join(project, &chart);
-            let chart = scene
+            let directory = path::join(project_root, &chart);
+            let chart = project
                 .tree
                 .find(&format!("{directory}/Chart.yaml"))
                 .filter(|_| !chart.is_empty())
                 .map(|_| directory.clone());
             let find = |name: &Value| match name.as_str()?.strip_prefix('$') {
-                Some(reference) => scene
+                Some(reference) => project
                     .tree
-                    .find(&path::join(project, reference.split_once('/')?.1)),
-                None => scene.tree.find(&path::join(
-                    if base_is_chart { &directory } else { project },
+                    .find(&path::join(project_root, reference.split_once('/')?.1)),
+                None => project.tree.find(&path::join(
+                    if base_is_chart {
+                        &directory
+                    } else {
+                        project_root
+                    },
                     name.as_str()?,
                 )),
             };
@@ -66,12 +73,12 @@ pub fn of_object(scene: Scene, file: FileId, object: &Value) -> Vec<Release> {
                 name: name
                     .as_str()
                     .map_or(object.string_at("metadata.name"), Into::into),
-                place: scene.tree.path(file).into(),
+                place: project.tree.path(file).into(),
                 chart,
                 outer: None,
                 values: files
                     .iter()
-                    .map(|file| scene.document(*file, Flavor::Go))
+                    .map(|file| project.document(*file, Flavor::Go))
                     .chain(inline.into_iter().filter_map(Value::given))
                     .collect(),
                 files: files.into_iter().chain([file]).collect(),

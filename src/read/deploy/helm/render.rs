@@ -8,7 +8,7 @@ use crate::lang::go_template::{self, Template};
 use crate::lang::value::{self, Flavor};
 use crate::lang::{Map, Value, yaml};
 use crate::model::{Applied, Fate, FileId, Form, Span};
-use crate::read::deploy::{Declared, Drafts, Output, Scene, as_alternative};
+use crate::read::deploy::{Declared, Drafts, Output, ProjectFiles, as_alternative};
 use crate::read::mentions::Mentions;
 use crate::text::{Text, Traced, path, prose};
 use foldhash::HashMap;
@@ -43,14 +43,14 @@ struct Page {
 
 /// Also returns the releases of the project's charts that it declares, as a chart of Argo applications does.
 pub fn release(
-    scene: Scene,
+    project: ProjectFiles,
     templates: &Templates,
     chart: &Chart,
     release: &Release,
     is_partial: bool,
 ) -> (Output, Vec<Release>) {
     let mut drafts = Drafts::new(
-        scene,
+        project,
         Form::Helm,
         if release.place.is_empty() {
             &chart.directory
@@ -64,13 +64,13 @@ pub fn release(
         .map_or(drafts.target.name.clone(), |outer| {
             format!("{outer} ({})", release.name)
         });
-    let (defined, including, by_name) = Default::default();
+
     let mut renderer = Renderer {
         drafts,
         machine: Machine::new(&go_template::LANGUAGE),
-        defined,
-        including,
-        by_name,
+        defined: Default::default(),
+        including: Default::default(),
+        by_name: Default::default(),
         explored_depth: 0,
         depth: 0,
         defines_jobs: false,
@@ -81,32 +81,30 @@ pub fn release(
         .iter()
         .filter(|values| !values.is_null())
         .fold(Value::Null, |merged, next| merged.merged_with(next));
-    let (values, mut pages) = (Value::Map(chart.values(scene, &given)), Vec::new());
+    let values = Value::Map(chart.values(project, &given));
+    let mut pages = Vec::new();
     let name = if release.name.is_empty() {
         &chart.name
     } else {
         &release.name
     };
     renderer.drafts.target.assumed_release = release.name.is_empty().then(|| name.clone());
-    (
-        renderer.drafts.is_partial,
-        renderer.drafts.target.is_complete,
-    ) = (is_partial, true);
-    release
-        .files
-        .iter()
-        .for_each(|file| renderer.drafts.files.note(*file));
+    renderer.drafts.is_partial = is_partial;
+    renderer.drafts.target.is_complete = true;
+    for file in release.files.iter() {
+        renderer.drafts.files.note(*file);
+    }
     renderer.prepare(
         chart,
         &values,
-        &built_in_objects(scene, name),
+        &built_in_objects(project, name),
         (&chart.name, true),
         &mut pages,
     );
     // The other objects matter only beside a job.
     let (likely, others): (Vec<_>, Vec<_>) = pages
         .iter()
-        .partition(|page| may_make_a_job(scene, page.file));
+        .partition(|page| may_make_a_job(project, page.file));
     let mut texts = Vec::from_iter(likely.iter().filter_map(|page| renderer.deploy(page)));
     if renderer.drafts.len() > 0 {
         texts.extend(others.iter().filter_map(|page| renderer.deploy(page)));
@@ -118,7 +116,7 @@ pub fn release(
         document.as_str().contains("kind: Application") && document.as_str().contains("chedule")
     });
     let of_document = |document: Traced| {
-        super::releases::of_object(scene, asked[0], &value::parse(&document, Flavor::Go))
+        super::releases::of_object(project, asked[0], &value::parse(&document, Flavor::Go))
     };
     let outer = renderer.drafts.target.name.clone();
     let inner = applications
@@ -139,8 +137,9 @@ fn objects_in(text: &Traced) -> impl Iterator<Item = Applied> {
     documents.map(|document| Applied::Rendered(text.part(document.value), OnceLock::new()))
 }
 
-fn may_make_a_job(scene: Scene, file: FileId) -> bool {
-    let (mentions, text) = (scene.mentions(file), scene.text(file));
+fn may_make_a_job(project: ProjectFiles, file: FileId) -> bool {
+    let mentions = project.mentions(file);
+    let text = project.text(file);
     mentions.cron
         || mentions.release
         || mentions.schedule
@@ -149,11 +148,9 @@ fn may_make_a_job(scene: Scene, file: FileId) -> bool {
         || !names_its_kind(text)
 }
 
-fn built_in_objects(scene: Scene, name: &str) -> Map {
-    let (minor, map) = (
-        scene.settings.kubernetes_version.to_string(),
-        |entries: &[(&str, Value)]| Value::Map(Map::of(entries.iter().cloned())),
-    );
+fn built_in_objects(project: ProjectFiles, name: &str) -> Map {
+    let minor = project.settings.kubernetes_version.to_string();
+    let map = |entries: &[(&str, Value)]| Value::Map(Map::of(entries.iter().cloned()));
     let version = Value::from(&*format!("v1.{minor}.0"));
     let kubernetes = map(&[
         ("Version", version.clone()),
@@ -201,7 +198,9 @@ impl Renderer<'_, '_> {
         (name, is_enabled): (&str, bool),
         pages: &mut Vec<Page>,
     ) -> Value {
-        let (scene, root, subcharts) = (self.drafts.scene, shared.copy(), Map::default());
+        let project = self.drafts.project;
+        let root = shared.copy();
+        let subcharts = Map::default();
         for subchart in &chart.subcharts {
             let place = (
                 &*format!("{name}/charts/{}", subchart.name),
@@ -232,9 +231,9 @@ impl Renderer<'_, '_> {
             .map(|(key, value)| (Arc::new(key.map_known(prose::capitalized)), value))
             .collect();
         metadata.set("Name", chart.name.as_str().into());
-        ["AppVersion", "Version"]
-            .iter()
-            .for_each(|key| metadata.set(key, metadata.get(key).unwrap_or_default().text().into()));
+        for key in ["AppVersion", "Version"].iter() {
+            metadata.set(key, metadata.get(key).unwrap_or_default().text().into());
+        }
         let own = [
             ("Values", values.clone()),
             ("Chart", Value::Map(metadata)),
@@ -246,17 +245,17 @@ impl Renderer<'_, '_> {
         for file in chart.templates.iter().copied() {
             let own_name = format!(
                 "{name}/templates/{}",
-                scene
+                project
                     .tree
                     .path(file)
                     .rsplit_once("/templates/")
                     .map_or("", |(_, rest)| rest)
             );
-            if scene.text(file).contains("define")
+            if project.text(file).contains("define")
                 && let Ok(template) = &*self.parsed(file)
             {
                 self.defined.extend(template.defined.iter().cloned());
-                self.defines_jobs |= scene.mentions(file).cron;
+                self.defines_jobs |= project.mentions(file).cron;
             }
             self.by_name.insert(own_name.clone(), file);
             if !path::name(&own_name).starts_with('_')
@@ -277,8 +276,8 @@ impl Renderer<'_, '_> {
                     root: Value::Map(root),
                     is_enabled,
                 });
-            } else if scene.mentions(file).cron
-                && scene.text(file).contains("CronJob")
+            } else if project.mentions(file).cron
+                && project.text(file).contains("CronJob")
                 && let Err(error) = &*self.parsed(file)
             {
                 self.drafts.unparsed(file, error);
@@ -303,11 +302,9 @@ impl Renderer<'_, '_> {
 
     /// Returns the text that the page deploys.
     fn deploy(&mut self, page: &Page) -> Option<Traced> {
-        let (parsed, start, holds_jobs) = (
-            self.parsed(page.file),
-            Span::new(page.file, 0..0),
-            self.drafts.scene.mentions(page.file).cron,
-        );
+        let parsed = self.parsed(page.file);
+        let start = Span::new(page.file, 0..0);
+        let holds_jobs = self.drafts.project.mentions(page.file).cron;
         let body = match &*parsed {
             Ok(template) => &template.body,
             Err(error) => {
@@ -341,12 +338,13 @@ impl Renderer<'_, '_> {
     }
 
     fn render_page(&mut self, body: &Expr, page: &Page) -> Traced {
-        let mentions = self.drafts.scene.mentions(page.file);
+        let mentions = self.drafts.project.mentions(page.file);
         let includes_its_object =
-            self.defines_jobs && !names_its_kind(self.drafts.scene.text(page.file));
-        self.explored_depth = match includes_its_object {
-            true => DEEPEST_SWITCH,
-            false => usize::from(mentions.cron || mentions.schedule),
+            self.defines_jobs && !names_its_kind(self.drafts.project.text(page.file));
+        self.explored_depth = if includes_its_object {
+            DEEPEST_SWITCH
+        } else {
+            usize::from(mentions.cron || mentions.schedule)
         };
         self.machine = Machine::new(&go_template::LANGUAGE);
         let text = self.render(body, &page.root).with_lone_holes_as_lines();

@@ -28,13 +28,13 @@ pub fn report(drafts: &mut Drafts, chart: &Chart, values: &Value, rendered: &[Tr
     {
         return;
     }
-    let scene = drafts.scene;
+    let project = drafts.project;
     let templates = Vec::from_iter(
         chart
             .all()
             .iter()
             .flat_map(|chart| &chart.templates)
-            .map(|file| scene.text(*file)),
+            .map(|file| project.text(*file)),
     );
     let written = written_places(rendered);
     let is_written = |span: Option<Span>| span.is_some_and(|span| written.contains(&span.before()));

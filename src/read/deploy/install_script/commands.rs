@@ -139,10 +139,8 @@ impl Setup<'_, '_> {
             .redirects
             .iter()
             .rfind(|redirect| redirect.operator.value.starts_with('<'))?;
-        let (target, is_quoted) = (
-            self.word(step, &redirect.target),
-            redirect.target.raw().contains(['\'', '"', '\\']),
-        );
+        let target = self.word(step, &redirect.target);
+        let is_quoted = redirect.target.raw().contains(['\'', '"', '\\']);
         match redirect
             .document
             .map(|document| step.script.part(document.value))
@@ -161,8 +159,8 @@ impl Setup<'_, '_> {
         for (name, value) in step.call.words.iter().filter_map(Word::assignment) {
             let value = self.expand(&step.script.part(value.value), false);
             // What a branch may change is no longer known, unless the script names it only there.
-            match step.is_conditional && self.variables.contains_key(name) {
-                true => self.variables.insert(
+            if step.is_conditional && self.variables.contains_key(name) {
+                self.variables.insert(
                     name.into(),
                     crate::lang::Value::unknown(
                         name,
@@ -170,8 +168,9 @@ impl Setup<'_, '_> {
                         value.span(),
                     )
                     .text(),
-                ),
-                false => self.variables.insert(name.into(), value),
+                )
+            } else {
+                self.variables.insert(name.into(), value)
             };
         }
     }
@@ -202,13 +201,12 @@ impl Setup<'_, '_> {
         let Some(table) = name.map_or(input, |name| self.content(name)) else {
             return;
         };
-        let (text, lists) = (
-            step.script.as_str(),
-            step.command
-                .calls
-                .iter()
-                .any(|call| call.name == "crontab" && call.has_argument(&["-l"])),
-        );
+        let text = step.script.as_str();
+        let lists = step
+            .command
+            .calls
+            .iter()
+            .any(|call| call.name == "crontab" && call.has_argument(&["-l"]));
         if self.is_starting
             && lists
             && name.is_none()
@@ -277,16 +275,15 @@ impl Setup<'_, '_> {
                 .iter()
                 .any(|word| word.as_str().starts_with('-') && word.as_str().contains(letters))
         };
-        let (setting, is_starting) = (
-            operands.first().map_or("", Traced::as_str),
-            self.is_starting,
-        );
+        let setting = operands.first().map_or("", Traced::as_str);
+        let is_starting = self.is_starting;
         self.image.clears_reboot_marker |= operands
             .iter()
             .any(|name| name.as_str().contains("run/crond."));
         self.image.is_setuid |= program == "chmod"
             && (setting.contains('s') || (setting.len() == 4 && !setting.starts_with('0')));
-        let (is_recursive, mut removed) = (has_option(&['R', 'r']), Vec::new());
+        let is_recursive = has_option(&['R', 'r']);
+        let mut removed = Vec::new();
         for name in operands
             .iter()
             .filter(|_| program != "sed" || has_option(&['i']))
@@ -308,9 +305,9 @@ impl Setup<'_, '_> {
                         || setting.contains(r"\r")
                         || setting.ends_with("/d") =>
                     {
-                        table.iter().for_each(|text| {
+                        for text in table.iter() {
                             file.content = Content::Text(text.replace("\r", &Traced::default()))
-                        });
+                        }
                     }
                     _ => file.content = Content::Unknown,
                 }
@@ -336,17 +333,18 @@ impl Setup<'_, '_> {
         }
         for own in removed {
             // A script that sets jobs up often has a branch that takes them down again.
-            self.files
-                .remove(&own)
-                .filter(|_| !is_starting && self.user.is_none())
-                .into_iter()
-                .for_each(|file| self.deploy(file));
+            if !is_starting && self.user.is_none() {
+                if let Some(file) = self.files.remove(&own) {
+                    self.deploy(file);
+                }
+            }
         }
     }
 
     /// Any other command: a daemon, a script of the image, or something that is not known.
     fn start(&mut self, step: &Step, operands: &[Traced]) {
-        let (call, first) = (step.call, operands.first().map_or("", Traced::as_str));
+        let call = step.call;
+        let first = operands.first().map_or("", Traced::as_str);
         let Some(program) = call.program().map(|word| self.word(step, word)) else {
             return;
         };
@@ -354,7 +352,7 @@ impl Setup<'_, '_> {
             || program.as_str().starts_with("/etc/init.d/");
         let names_daemon = |name: &str| matches!(name, "cron" | "crond");
         if let ("supercronic", Some(name)) = (call.name, operands.last()) {
-            self.content(name).into_iter().for_each(|table| {
+            if let Some(table) = self.content(name) {
                 self.install(
                     table,
                     Some(name),
@@ -362,7 +360,7 @@ impl Setup<'_, '_> {
                     Place::Supercronic,
                     Default::default(),
                 )
-            });
+            }
             self.drafts.target.daemon = Some(&crate::schedule::dialect::SUPERCRONIC);
         }
         if names_daemon(call.name)
@@ -383,7 +381,8 @@ impl Setup<'_, '_> {
             slot.get_or_insert(step.span());
             self.image.daemon_is_raised |= call.has_wrapper(Role::Switch);
         } else if let Some(script) = call.inline_script() {
-            let (script, outer) = (self.word(step, script), self.user.clone());
+            let script = self.word(step, script);
+            let outer = self.user.clone();
             self.user = if call.is(Trait::Shell) {
                 outer.clone()
             } else {

@@ -23,23 +23,19 @@ fn enclosed(text: &str, opener: u8, closer: u8) -> usize {
 impl Setup<'_, '_> {
     /// In a here-document, quotes are ordinary characters.
     pub fn expand(&mut self, word: &Traced, is_document: bool) -> Traced {
-        let (text, mut expanded, mut quote, mut at) = (
-            word.as_str(),
-            Traced::default(),
-            is_document.then_some('\n'),
-            0,
-        );
+        let text = word.as_str();
+        let mut expanded = Traced::default();
+        let mut quote = is_document.then_some('\n');
+        let mut at = 0;
         while let Some(c) = text[at..].chars().next() {
-            let (rest, quoting) = (
-                &text[at..],
-                if quote == Some('\'') {
-                    Quoting::Single
-                } else if quote == Some('"') {
-                    Quoting::Double
-                } else {
-                    Quoting::Block
-                },
-            );
+            let rest = &text[at..];
+            let quoting = if quote == Some('\'') {
+                Quoting::Single
+            } else if quote == Some('"') {
+                Quoting::Double
+            } else {
+                Quoting::Block
+            };
             let is_escaped =
                 |next: char| quote.is_none() || "$`\\\n".contains(next) || Some(next) == quote;
             at += match (c, rest[c.len_utf8()..].chars().next()) {
@@ -115,7 +111,7 @@ impl Setup<'_, '_> {
             .text(),
         };
         if is_secret_name(name) {
-            self.drafts.scene.tree.mark_secret(&value);
+            self.drafts.project.tree.mark_secret(&value);
         }
         (length, value)
     }
@@ -143,11 +139,9 @@ pub fn echo(arguments: &[Traced], is_dash: bool) -> Traced {
 
 pub fn printf(arguments: &[Traced], budget: &mut Budget) -> Option<Traced> {
     let (format, values) = arguments.split_first()?;
-    let (format, mut values, mut printed) = (
-        unescaped(format),
-        values.iter().peekable(),
-        Traced::default(),
-    );
+    let format = unescaped(format);
+    let mut values = values.iter().peekable();
+    let mut printed = Traced::default();
     loop {
         let mut rest = format.as_str();
         while let Some((before, after)) = rest.split_once('%') {

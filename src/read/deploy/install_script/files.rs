@@ -45,7 +45,7 @@ impl Setup<'_, '_> {
         if let Some(earlier) = self
             .files
             .insert(path::join("", file.spec.path.as_str()), file)
-            .filter(|_| is_conditional)
+            && is_conditional
         {
             self.deploy(earlier);
         }
@@ -230,10 +230,11 @@ impl Setup<'_, '_> {
             ),
             Content::Text(text) => self.drafts.written_file(&declared, spec, text),
             Content::Unknown => {
-                spec.source
-                    .filter(|_| self.drafts.kind_at(&spec.path).is_some())
-                    .into_iter()
-                    .for_each(|source| self.drafts.consume(source));
+                if self.drafts.kind_at(&spec.path).is_some() {
+                    if let Some(source) = spec.source {
+                        self.drafts.consume(source);
+                    }
+                }
                 self.drafts.file(
                     &declared,
                     FileSpec {

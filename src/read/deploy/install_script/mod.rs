@@ -6,7 +6,7 @@ mod files;
 
 pub use files::{Content, File};
 
-use super::{Declared, Drafts, Output, Scene};
+use super::{Declared, Drafts, Output, ProjectFiles};
 use crate::model::{Call, Command, FileId, Form, Image, Span, Text};
 use crate::read::native::command;
 use crate::schedule::daemon::Shell;
@@ -64,19 +64,18 @@ impl Step<'_> {
 
 impl<'d, 's> Setup<'d, 's> {
     pub fn new(drafts: &'d mut Drafts<'s>) -> Setup<'d, 's> {
-        let (variables, files, directory, user, image, packages, budget) = Default::default();
         Setup {
             drafts,
-            variables,
-            files,
-            directory,
-            user,
+            variables: Default::default(),
+            files: Default::default(),
+            directory: Default::default(),
+            user: Default::default(),
             sh: Shell::Unknown,
-            image,
+            image: Default::default(),
             is_starting: false,
             is_opaque: false,
-            packages,
-            budget,
+            packages: Default::default(),
+            budget: Default::default(),
             depth: 0,
         }
     }
@@ -94,7 +93,7 @@ impl<'d, 's> Setup<'d, 's> {
             let command = command::parse_installer(
                 Text::whole(0, part.as_str()),
                 shell,
-                &self.drafts.scene.settings.wrappers,
+                &self.drafts.project.settings.wrappers,
             );
             self.follow(&part, &command);
             // A template's markup may be no shell, and the lines after it still count.
@@ -105,7 +104,8 @@ impl<'d, 's> Setup<'d, 's> {
             else {
                 break;
             };
-            (rest, self.is_opaque) = (after, true);
+            rest = after;
+            self.is_opaque = true;
         }
         self.depth -= 1;
     }
@@ -114,7 +114,7 @@ impl<'d, 's> Setup<'d, 's> {
         let command = command::parse(
             Text::whole(0, script.as_str()),
             Shell::Bash,
-            &self.drafts.scene.settings.wrappers,
+            &self.drafts.project.settings.wrappers,
         );
         self.depth += 1;
         let printed = (self.depth <= DEEPEST_CALL).then(|| self.follow(script, &command));
@@ -124,7 +124,9 @@ impl<'d, 's> Setup<'d, 's> {
 
     /// Returns what is known of its standard output.
     fn follow(&mut self, script: &Traced, command: &Command) -> Traced {
-        let (mut piped, mut grouped, mut previous) = (None, Traced::default(), "");
+        let mut piped = None;
+        let mut grouped = Traced::default();
+        let mut previous = "";
         let mut output = Traced::default();
         for (index, call) in command.calls.iter().enumerate() {
             let step = Step {
@@ -195,17 +197,20 @@ pub fn read_alone(drafts: &mut Drafts, script: &Traced) {
     setup.finish();
 }
 
-pub fn may_write_jobs(scene: Scene, file: FileId) -> bool {
-    let is_script = matches!(path::suffix(scene.tree.path(file)), "sh" | "bash" | "tftpl");
+pub fn may_write_jobs(project: ProjectFiles, file: FileId) -> bool {
+    let is_script = matches!(
+        path::suffix(project.tree.path(file)),
+        "sh" | "bash" | "tftpl"
+    );
     is_script
-        && scene.mentions(file).host_job()
+        && project.mentions(file).host_job()
         && ["crontab", "/cron", "[Timer]"]
             .iter()
-            .any(|mark| scene.text(file).contains(mark))
+            .any(|mark| project.text(file).contains(mark))
 }
 
-pub fn run_file(scene: Scene, file: FileId) -> Output {
-    let mut drafts = Drafts::new(scene, Form::Script, scene.tree.path(file));
+pub fn run_file(project: ProjectFiles, file: FileId) -> Output {
+    let mut drafts = Drafts::new(project, Form::Script, project.tree.path(file));
     let script = drafts.files.traced(file);
     let is_for_busybox = ["busybox crond", "apk add"]
         .iter()
@@ -214,7 +219,7 @@ pub fn run_file(scene: Scene, file: FileId) -> Output {
         (is_for_busybox && !script.as_str().contains("apt")).then_some(&dialect::BUSYBOX);
     read_alone(
         &mut drafts,
-        &if scene.tree.path(file).ends_with(".tftpl") {
+        &if project.tree.path(file).ends_with(".tftpl") {
             with_holes_for_terraform(&script)
         } else {
             script
@@ -229,20 +234,22 @@ fn declared_if(is_conditional: bool) -> Declared {
 
 /// Terraform fills in each `${...}`, and makes `${` of `$${`.
 fn with_holes_for_terraform(script: &Traced) -> Traced {
-    let (mut masked, mut rest) = (Traced::default(), script.as_str());
+    let mut masked = Traced::default();
+    let mut rest = script.as_str();
     while let Some((before, (inner, after))) = rest
         .split_once("${")
         .and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
     {
         masked.push(&script.part(before));
-        masked.push(&match before.ends_with('$') {
-            true => script.part(inner).between("{", "}"),
-            false => crate::lang::Value::unknown(
+        masked.push(&if before.ends_with('$') {
+            script.part(inner).between("{", "}")
+        } else {
+            crate::lang::Value::unknown(
                 inner,
                 Reason::Other("Terraform fills it in"),
                 script.part(inner).span(),
             )
-            .text(),
+            .text()
         });
         rest = after;
     }

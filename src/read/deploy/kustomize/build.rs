@@ -42,16 +42,12 @@ impl Object {
         if self.names.len() == 1 {
             return Some(written.clone());
         }
-        let (old, whole) = (
-            value::parse(written, Flavor::Go)
-                .at("metadata.name")
-                .span()?,
-            written.map().editable(0..written.len())?.span,
-        );
-        let (start, end) = (
-            old.start.checked_sub(whole.start)? as usize,
-            old.end.checked_sub(whole.start)? as usize,
-        );
+        let old = value::parse(written, Flavor::Go)
+            .at("metadata.name")
+            .span()?;
+        let whole = written.map().editable(0..written.len())?.span;
+        let start = old.start.checked_sub(whole.start)? as usize;
+        let end = old.end.checked_sub(whole.start)? as usize;
         Some(Traced::join(
             [&written.slice(0..start), &written.slice(end..written.len())],
             &self.value.at("metadata.name").text(),
@@ -68,7 +64,8 @@ pub struct Builder<'b, 's> {
 }
 
 fn documents(text: &Traced) -> Documents {
-    let (mut found, mut first_error) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut first_error = None;
     for part in crate::lang::yaml::split(crate::text::Text::whole(0, text.as_str())) {
         let part = text.slice(range_in(text.as_str(), part.value));
         let (values, error) = value::documents(&part, Flavor::Go);
@@ -99,7 +96,7 @@ impl<'b, 's> Builder<'b, 's> {
     pub fn build(&mut self, directory: &str) -> Vec<Object> {
         let mut objects = Vec::new();
         self.apply(directory, &mut objects);
-        if let Some(file) = self.drafts.scene.first_of(directory, &NAMES) {
+        if let Some(file) = self.drafts.project.first_of(directory, &NAMES) {
             self.drafts
                 .report_spent(&self.budget, Span::new(file, 0..0));
         }
@@ -113,13 +110,13 @@ impl<'b, 's> Builder<'b, 's> {
             .get(file, || documents(&self.drafts.files.traced(file)));
         self.drafts.files.note(file);
         self.drafts.consume(file);
-        let is_job_file = self.drafts.scene.text(file).contains("CronJob");
+        let is_job_file = self.drafts.project.text(file).contains("CronJob");
         // The reader of manifests says more about a broken CronJob than could be said here.
-        parsed
-            .1
-            .iter()
-            .filter(|_| is_job_file && parsed.0.is_empty())
-            .for_each(|error| self.drafts.unparsed(file, error));
+        if is_job_file && parsed.0.is_empty() {
+            for error in parsed.1.iter() {
+                self.drafts.unparsed(file, error);
+            }
+        }
         let copies = parsed
             .0
             .iter()
@@ -130,7 +127,7 @@ impl<'b, 's> Builder<'b, 's> {
     }
 
     fn apply(&mut self, directory: &str, objects: &mut Vec<Object>) -> Option<()> {
-        let file = self.drafts.scene.first_of(directory, &NAMES)?;
+        let file = self.drafts.project.first_of(directory, &NAMES)?;
         if self.open.iter().any(|open| open == directory) {
             self.drafts.unreadable(
                 Span::new(file, 0..0),
@@ -148,8 +145,9 @@ impl<'b, 's> Builder<'b, 's> {
             .iter()
             .flat_map(|key| body.get(key).items().to_vec())
         {
-            let (place, mut inner) = (path::join(directory, entry.text().as_str()), Vec::new());
-            match self.drafts.scene.tree.find(&place) {
+            let place = path::join(directory, entry.text().as_str());
+            let mut inner = Vec::new();
+            match self.drafts.project.tree.find(&place) {
                 Some(file) => inner = self.read(file),
                 None => self.drafts.target.is_complete &= self.apply(&place, &mut inner).is_some(),
             }
@@ -207,7 +205,7 @@ impl<'b, 's> Builder<'b, 's> {
     }
 
     fn generated_data(&mut self, directory: &str, generator: &Value) -> Map {
-        let tree = self.drafts.scene.tree;
+        let tree = self.drafts.project.tree;
         let mut lines = Vec::from_iter(generator.get("literals").items().iter().map(Value::text));
         for name in generator
             .get("envs")

@@ -7,7 +7,7 @@ mod select;
 mod transform;
 
 use super::cache::PerFile;
-use super::{Declared, Drafts, Output, Scene, Task};
+use super::{Declared, Drafts, Output, ProjectFiles, Task};
 use crate::lang::Value;
 use crate::lang::value::{self, Flavor};
 use crate::model::{Applied, FileId, Form};
@@ -20,12 +20,12 @@ use std::sync::Arc;
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 const SOURCES: [&str; 3] = ["resources", "bases", "components"];
 
-pub fn tasks(scene: Scene) -> Vec<Task> {
-    let files = scene
+pub fn tasks(project: ProjectFiles) -> Vec<Task> {
+    let files = project
         .files()
         .filter(|(_, name)| NAMES.contains(&path::name(name)));
     let all = BTreeMap::from_iter(
-        files.map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Go))),
+        files.map(|(file, name)| (path::parent(name), project.document(file, Flavor::Go))),
     );
     let uses = |directory: &str, body: &Value| {
         Vec::from_iter(
@@ -41,8 +41,8 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     );
     let used = BTreeSet::from_iter(edges.values().flatten().map(String::as_str));
     let speaks = |file: FileId| {
-        Some(scene.mentions(file)).is_some_and(|it| {
-            it.cron || it.fields || (it.schedule && scene.text(file).contains("schedule"))
+        Some(project.mentions(file)).is_some_and(|it| {
+            it.cron || it.fields || (it.schedule && project.text(file).contains("schedule"))
         })
     };
     let mut relevant = BTreeSet::from_iter(
@@ -51,8 +51,8 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             .filter(|(directory, entries)| {
                 entries
                     .iter()
-                    .filter_map(|entry| scene.tree.find(entry))
-                    .chain(scene.tree.within(directory))
+                    .filter_map(|entry| project.tree.find(entry))
+                    .chain(project.tree.within(directory))
                     .any(speaks)
             })
             .map(|(directory, _)| *directory),
@@ -75,15 +75,13 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
     let targets = relevant.into_iter().filter_map(|directory| {
         // What others build on is a target only if it is asked for, and may lack what they add.
         let is_base = used.contains(directory) || all[directory].string_at("kind") == "Component";
-        let (cache, is_wanted) = (
-            cache.clone(),
-            !used.contains(directory)
-                || scene.tree.listing.named.contains_key(directory)
-                || is_in_a_cycle(&edges, directory),
-        );
+        let cache = cache.clone();
+        let is_wanted = !used.contains(directory)
+            || project.tree.listing.named.contains_key(directory)
+            || is_in_a_cycle(&edges, directory);
         is_wanted.then(|| {
             Task::new(format!("kustomize {directory}"), move || {
-                vec![deploy(scene, &cache, directory, is_base)]
+                vec![deploy(project, &cache, directory, is_base)]
             })
         })
     });
@@ -101,7 +99,8 @@ fn split_outside(text: &str, separator: char) -> impl Iterator<Item = &str> {
 
 /// Nothing would build such a directory if it did not count as an overlay itself.
 fn is_in_a_cycle(edges: &BTreeMap<&str, Vec<String>>, start: &str) -> bool {
-    let (mut waiting, mut seen) = (vec![start], BTreeSet::new());
+    let mut waiting = vec![start];
+    let mut seen = BTreeSet::new();
     while let Some(directory) = waiting.pop() {
         waiting.extend(
             edges
@@ -116,12 +115,12 @@ fn is_in_a_cycle(edges: &BTreeMap<&str, Vec<String>>, start: &str) -> bool {
 }
 
 fn deploy(
-    scene: Scene,
+    project: ProjectFiles,
     cache: &PerFile<build::Documents>,
     directory: &str,
     is_base: bool,
 ) -> Output {
-    let mut builder = Builder::new(Drafts::new(scene, Form::Kustomize, directory), cache);
+    let mut builder = Builder::new(Drafts::new(project, Form::Kustomize, directory), cache);
     let objects = builder.build(directory);
     let mut drafts = builder.drafts;
     // An object that was patched only in part is none that kustomize would build.
@@ -131,7 +130,7 @@ fn deploy(
     drafts.is_partial |= is_base;
     drafts.target.is_complete &= !is_base;
     for object in &objects {
-        let mentions = scene.mentions(object.file);
+        let mentions = project.mentions(object.file);
         let text = (object.is_changed || mentions.service_job() || mentions.fields)
             .then(|| value::to_yaml(&object.value));
         if let Some(text) = text.filter(|text| {
@@ -158,7 +157,7 @@ fn deploy(
             drafts.manifest(
                 &declared,
                 object.file,
-                scene.tree.path(object.file),
+                project.tree.path(object.file),
                 text.between("", "\n"),
             );
         }

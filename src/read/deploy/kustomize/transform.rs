@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
     fn documents_at(&mut self, directory: &str, name: &Value) -> Option<Vec<Value>> {
         let file = self
             .drafts
-            .scene
+            .project
             .tree
             .find(&path::join(directory, name.as_str()?))?;
         Some(
@@ -124,9 +124,10 @@ impl Builder<'_, '_> {
         };
         let name = target.string_at("name");
         // Only a patch without a `target` must match.
-        let kind = match entry.get("target").is_null() {
-            true => ProblemKind::Refused(Refusal::PatchTarget { name }, None),
-            false => ProblemKind::Misread(Misreading::UnmatchedPatch { name }),
+        let kind = if entry.get("target").is_null() {
+            ProblemKind::Refused(Refusal::PatchTarget { name }, None)
+        } else {
+            ProblemKind::Misread(Misreading::UnmatchedPatch { name })
         };
         self.drafts.problem(span, kind);
     }
@@ -134,10 +135,8 @@ impl Builder<'_, '_> {
 
 /// The fields of a kustomization that do what a built-in transformer does.
 fn as_fields(transformer: &Value) -> Option<Value> {
-    let (get, one) = (
-        |key: &str| transformer.get(key),
-        |entry: Value| Value::from_iter([entry]),
-    );
+    let get = |key: &str| transformer.get(key);
+    let one = |entry: Value| Value::from_iter([entry]);
     let is_every_name =
         |field: &Value| field.string_at("path") == "metadata/name" && field.get("kind").is_null();
     let fields = match transformer.string_at("kind").strip_suffix("Transformer")? {
@@ -168,15 +167,15 @@ fn as_fields(transformer: &Value) -> Option<Value> {
 
 /// Namespace, prefix, suffix and labels.
 fn rename(body: &Value, objects: &mut [Object]) {
-    let (prefix, suffix) = (body.get("namePrefix").text(), body.get("nameSuffix").text());
+    let prefix = body.get("namePrefix").text();
+    let suffix = body.get("nameSuffix").text();
     for object in objects {
         let Some(metadata) = object.value.as_map().map(|map| map.child("metadata")) else {
             continue;
         };
-        body.get("namespace")
-            .given()
-            .into_iter()
-            .for_each(|namespace| metadata.set("namespace", namespace));
+        if let Some(namespace) = body.get("namespace").given() {
+            metadata.set("namespace", namespace);
+        }
         for labels in body
             .get("labels")
             .items()

@@ -1,6 +1,6 @@
 //! The `cron` type, with the checks that it makes on its fields.
 
-use super::run::Run;
+use super::compiler::Compiler;
 use crate::lang::Value;
 use crate::model::{PuppetRefusal, Refusal, Span};
 use crate::read::deploy::{CronEntry, Declared};
@@ -139,7 +139,7 @@ fn refusal_of_special(special: &Value, fields: &[Value]) -> Option<Refused> {
     Some((timed.span(), PuppetRefusal::SpecialWithFields))
 }
 
-impl Run<'_, '_> {
+impl Compiler<'_, '_> {
     pub fn cron(&mut self, attributes: &Value, declared: Declared) {
         let mut declared = self.refuse_unknown("cron", attributes, &PARAMETERS, declared);
         let mut refused = None;

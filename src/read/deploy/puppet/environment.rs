@@ -8,7 +8,7 @@ use crate::lang::puppet::{self, Manifest};
 use crate::lang::ruby::Program;
 use crate::model::FileId;
 use crate::read::deploy::cache::PerFile;
-use crate::read::deploy::{Scene, speaks_of_jobs};
+use crate::read::deploy::{ProjectFiles, speaks_of_jobs};
 use crate::read::native::declarations;
 use crate::text::{parallel, path};
 use foldhash::{HashMap, HashSet};
@@ -20,8 +20,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 const REACH: usize = 300;
 
 pub struct Environment<'s> {
-    pub scene: Scene<'s>,
-    pub project: &'s str,
+    pub project: ProjectFiles<'s>,
+    pub project_root: &'s str,
     /// The manifests that may declare a job, directly or through a defined type.
     pub job_files: BTreeSet<FileId>,
     /// Those that set the variables of the top scope.
@@ -61,7 +61,7 @@ fn line_before(text: &str, at: usize) -> Option<&str> {
     Some(near[start..].trim_ascii()).filter(|before| !before.starts_with('#'))
 }
 
-/// It searches for marks, since going through every line of a large estate takes longer than an edit may.
+/// It searches for marks, since going through every line of a large project takes longer than an edit may.
 fn outline(text: &str, may_speak: bool) -> Outline<'_> {
     const MARKS: [&str; 5] = ["_resource", "class ", "define ", "function ", "type "];
     static FINDERS: LazyLock<[Finder; 5]> = LazyLock::new(|| MARKS.map(Finder::new));
@@ -111,62 +111,56 @@ fn outline(text: &str, may_speak: bool) -> Outline<'_> {
 }
 
 impl<'s> Environment<'s> {
-    pub fn of(scene: Scene<'s>, project: &'s str, files: &[FileId]) -> Environment<'s> {
+    pub fn of(
+        project: ProjectFiles<'s>,
+        project_root: &'s str,
+        files: &[FileId],
+    ) -> Environment<'s> {
         let outline_of =
-            |file: &FileId| outline(scene.text(*file), scene.mentions(*file).host_job());
+            |file: &FileId| outline(project.text(*file), project.mentions(*file).host_job());
         let outlines = parallel::map(
-            scene.settings.threads_for(files.len() / 200),
+            project.settings.threads_for(files.len() / 200),
             files,
             outline_of,
         );
-        let (
-            job_files,
-            site_files,
-            templates,
-            job_types,
-            definitions,
-            users,
-            modules,
-            manifests,
-            hiera,
-        ) = Default::default();
+        let manifests = Default::default();
         let mut all = Environment {
-            scene,
             project,
-            job_files,
-            site_files,
-            templates,
+            project_root,
+            job_files: Default::default(),
+            site_files: Default::default(),
+            templates: Default::default(),
             known: Known::default(),
-            job_types,
-            definitions,
-            users,
-            modules,
+            job_types: Default::default(),
+            definitions: Default::default(),
+            users: Default::default(),
+            modules: Default::default(),
             manifests,
-            hiera,
+            hiera: Default::default(),
         };
         for (&file, outline) in files.iter().zip(&outlines) {
-            let module = path::ancestors(scene.tree.path(file))
+            let module = path::ancestors(project.tree.path(file))
                 .find(|directory| path::name(directory) == "manifests")
                 .map(path::parent);
             for (_, name) in &outline.defined {
                 all.definitions.entry(name.to_lowercase()).or_insert(file);
-                module.into_iter().for_each(|module| {
+                if let Some(module) = module {
                     _ = all
                         .modules
                         .entry(name.split(':').next().unwrap_or(name).into())
                         .or_insert(module)
-                });
+                }
             }
-            outline
-                .used
-                .iter()
-                .for_each(|name| all.users.entry(name).or_default().push(file));
+            for name in outline.used.iter() {
+                all.users.entry(name).or_default().push(file);
+            }
             let is_site = |root: &str| {
-                root == project || scene.first_of(root, &["manifests/site.pp"]).is_some()
+                root == project_root || project.first_of(root, &["manifests/site.pp"]).is_some()
             };
             let defines_nothing = outline.defined.iter().all(|(_, name)| name.is_empty());
-            all.site_files
-                .extend((defines_nothing && module.is_some_and(is_site)).then_some(file));
+            if defines_nothing && module.is_some_and(is_site) {
+                all.site_files.push(file);
+            }
         }
         let outline_of = |file: FileId| files.binary_search(&file).map(|at| &outlines[at]);
         let mut waiting = Vec::from_iter(
@@ -176,7 +170,7 @@ impl<'s> Environment<'s> {
                 .filter(|(_, outline)| outline.speaks_of_jobs)
                 .map(|(file, _)| *file),
         );
-        for name in declarations::all(scene.settings).filter_map(|row| row.puppet.as_deref()) {
+        for name in declarations::all(project.settings).filter_map(|row| row.puppet.as_deref()) {
             all.job_types.insert(name);
             waiting.extend(all.users.get(name).into_iter().flatten());
         }
@@ -196,7 +190,7 @@ impl<'s> Environment<'s> {
 
     pub fn parsed(&self, file: FileId) -> Arc<Parsed<Manifest>> {
         self.manifests
-            .get(file, || puppet::manifest(&self.scene.traced(file)))
+            .get(file, || puppet::manifest(&self.project.traced(file)))
     }
 
     pub fn file_of(&self, name: &str) -> Option<FileId> {
@@ -234,10 +228,10 @@ impl<'s> Environment<'s> {
     pub fn in_module(&self, directory: &str, reference: &str) -> Option<String> {
         let (module, rest) = reference.split_once('/').unwrap_or((reference, ""));
         let root = self.modules.get(module).map_or_else(
-            || format!("{}/modules/{module}", self.project),
+            || format!("{}/modules/{module}", self.project_root),
             |root| (*root).into(),
         );
-        Some(path::join(&root, &format!("{directory}/{rest}"))).filter(|_| !module.is_empty())
+        (!module.is_empty()).then(|| path::join(&root, &format!("{directory}/{rest}")))
     }
 
     /// The keys and types of `public_modules::TABLES` whose module is not in the project.
@@ -249,11 +243,11 @@ impl<'s> Environment<'s> {
 
     pub fn has_public_tables(&self, file: FileId) -> bool {
         let wanted = Vec::from_iter(self.public_tables().map(|(key, _)| key));
-        top_level_keys(self.scene.text(file)).any(|key| wanted.contains(&key))
+        top_level_keys(self.project.text(file)).any(|key| wanted.contains(&key))
     }
 
     pub fn hiera(&self) -> &Hiera<'s> {
         self.hiera
-            .get_or_init(|| Hiera::of(self.scene, self.project))
+            .get_or_init(|| Hiera::of(self.project, self.project_root))
     }
 }

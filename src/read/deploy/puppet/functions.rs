@@ -1,6 +1,6 @@
 //! The functions that are Puppet's own: matching, Hiera, templates, and those that modules define.
 
-use super::run::{Purpose, Run};
+use super::compiler::{Compiler, Purpose};
 use crate::lang::builtins::patterns::{self, Occurrences};
 use crate::lang::eval::{self, Callee, Directive, Host, Invocation, Machine, Scoping};
 use crate::lang::puppet::types::{self, Aliases};
@@ -14,7 +14,7 @@ use crate::text::{Reason, Traced};
 /// A module's function that is given more values than this configures something else than a job.
 const HEAVIEST_ARGUMENTS: usize = 200;
 
-impl Aliases for Run<'_, '_> {
+impl Aliases for Compiler<'_, '_> {
     fn alias(&mut self, name: &str) -> Option<Value> {
         self.with_definition(Kind::Alias, name, |run, alias| {
             eval::eval(run, &alias.code.body)
@@ -26,7 +26,7 @@ impl Aliases for Run<'_, '_> {
     }
 }
 
-impl Run<'_, '_> {
+impl Compiler<'_, '_> {
     pub fn function(&mut self, call: &Invocation) -> Option<Value> {
         let first = call.argument(0);
         let second = call.argument(1);
@@ -40,9 +40,9 @@ impl Run<'_, '_> {
                     .extend(kind.map(|kind| (kind.name.clone(), call.named.clone())));
             }
             Callee::Directive(Directive::CaseOption) => {
-                return Some(self.answer(call, Run::is_case_of));
+                return Some(self.answer(call, Compiler::is_case_of));
             }
-            Callee::Operator("=~") => return Some(self.answer(call, Run::matches)),
+            Callee::Operator("=~") => return Some(self.answer(call, Compiler::matches)),
             Callee::Function(name) => return self.named_function(name, call),
             _ => return None,
         }
@@ -58,7 +58,7 @@ impl Run<'_, '_> {
                 Value::Null
             }
             "create_resources" | "ensure_resources" => self.declare_each(call),
-            "is_a" => self.answer(call, Run::matches),
+            "is_a" => self.answer(call, Compiler::matches),
             "lookup" | "hiera" | "hiera_hash" | "hiera_array" => self.lookup(call),
             "getvar" => self.variable(first.as_str()?, call.span),
             "Sensitive" => self.sensitive(first),
@@ -80,7 +80,7 @@ impl Run<'_, '_> {
     }
 
     fn sensitive(&self, value: Value) -> Value {
-        eval::mark_hidden(self.drafts.scene.tree, &value);
+        eval::mark_hidden(self.drafts.project.tree, &value);
         value
     }
 
@@ -229,7 +229,8 @@ impl Run<'_, '_> {
     }
 
     fn content(&mut self, call: &Invocation) -> Value {
-        let (reference, environment) = (call.argument(0), self.environment);
+        let reference = call.argument(0);
+        let environment = self.environment;
         if call.name().starts_with("inline_") {
             let text = reference.text();
             return if call.name() == "inline_epp" {
@@ -248,12 +249,12 @@ impl Run<'_, '_> {
                 name,
             )
         });
-        let Some(file): Option<FileId> = path.and_then(|path| environment.scene.tree.find(&path))
+        let Some(file): Option<FileId> = path.and_then(|path| environment.project.tree.find(&path))
         else {
             return call.unknown(Reason::Elsewhere);
         };
         match call.name() {
-            _ if !makes_job_file(environment.scene, file) => Value::unknown(
+            _ if !makes_job_file(environment.project, file) => Value::unknown(
                 call.name(),
                 Reason::NotRendered,
                 Some(Span::new(file, 0..0)),

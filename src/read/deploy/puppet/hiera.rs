@@ -3,7 +3,7 @@
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::FileId;
-use crate::read::deploy::Scene;
+use crate::read::deploy::ProjectFiles;
 use crate::read::deploy::cache::{Cache, PerFile};
 use crate::text::{Reason, Requests, path};
 use foldhash::HashMap;
@@ -25,7 +25,7 @@ enum Level {
 }
 
 pub struct Hiera<'s> {
-    scene: Scene<'s>,
+    project: ProjectFiles<'s>,
     files: HashMap<&'s str, Vec<(Level, FileId)>>,
     documents: PerFile<Value>,
     answers: Cache<String, Answer>,
@@ -67,14 +67,14 @@ pub fn top_level_keys(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl<'s> Hiera<'s> {
-    pub fn of(scene: Scene<'s>, project: &str) -> Hiera<'s> {
-        let mut roots = vec![(project, Value::Null)];
-        let configurations = scene
+    pub fn of(project: ProjectFiles<'s>, project_root: &str) -> Hiera<'s> {
+        let mut roots = vec![(project_root, Value::Null)];
+        let configurations = project
             .files()
-            .filter(|(_, name)| name.ends_with("/hiera.yaml") && name.starts_with(project));
+            .filter(|(_, name)| name.ends_with("/hiera.yaml") && name.starts_with(project_root));
         roots.extend(
             configurations
-                .map(|(file, name)| (path::parent(name), scene.document(file, Flavor::Python))),
+                .map(|(file, name)| (path::parent(name), project.document(file, Flavor::Python))),
         );
         let mut files = HashMap::<_, Vec<_>>::default();
         for (root, configuration) in roots {
@@ -85,11 +85,14 @@ impl<'s> Hiera<'s> {
                     .as_str()
                     .unwrap_or("data"),
             );
-            let is_data = |name: &str| match configuration.is_null() {
-                true => path::below(root, name).is_some_and(|rest| rest.starts_with("hieradata")),
-                false => path::below(&directory, name).is_some(),
+            let is_data = |name: &str| {
+                if configuration.is_null() {
+                    path::below(root, name).is_some_and(|rest| rest.starts_with("hieradata"))
+                } else {
+                    path::below(&directory, name).is_some()
+                }
             };
-            let is_module = scene
+            let is_module = project
                 .first_of(root, &["manifests/init.pp", "metadata.json"])
                 .is_some();
             let levels = configuration.get("hierarchy");
@@ -101,10 +104,10 @@ impl<'s> Hiera<'s> {
             let fixed =
                 Vec::from_iter(paths.filter_map(|path| Some(format!("/{}", path.as_str()?))));
             let is_wanted = |file: &FileId| {
-                Some(scene.tree.path(*file))
+                Some(project.tree.path(*file))
                     .is_some_and(|name| path::suffix(name) == "yaml" && is_data(name))
             };
-            for file in scene
+            for file in project
                 .tree
                 .below(if configuration.is_null() {
                     root
@@ -114,14 +117,14 @@ impl<'s> Hiera<'s> {
                 .into_iter()
                 .filter(is_wanted)
             {
-                let level = level(is_module, root, &fixed, scene.tree.path(file));
-                for key in top_level_keys(scene.text(file)) {
+                let level = level(is_module, root, &fixed, project.tree.path(file));
+                for key in top_level_keys(project.text(file)) {
                     files.entry(key).or_default().push((level, file));
                 }
             }
         }
         Hiera {
-            scene,
+            project,
             files,
             documents: PerFile::default(),
             answers: Cache::default(),
@@ -145,7 +148,7 @@ impl<'s> Hiera<'s> {
 
     fn value_in(&self, file: FileId, key: &str) -> Value {
         self.documents
-            .get(file, || self.scene.document(file, Flavor::Python))
+            .get(file, || self.project.document(file, Flavor::Python))
             .get(key)
     }
 
@@ -162,7 +165,7 @@ impl<'s> Hiera<'s> {
         let may_hold_one = |file: &&FileId| {
             JOB_KEYS
                 .iter()
-                .any(|name| self.scene.text(**file).contains(&format!(" {name}:")))
+                .any(|name| self.project.text(**file).contains(&format!(" {name}:")))
         };
         let mut tables = Vec::<Map>::new();
         for file in files.iter().filter(may_hold_one) {
@@ -203,7 +206,8 @@ impl<'s> Hiera<'s> {
         files.sort_unstable();
         files.dedup_by_key(|(_, file)| *file);
         let particular = files.partition_point(|(level, _)| *level == Level::SomeMachines);
-        let (is_for_everyone, mut values) = (particular < files.len(), Vec::<Value>::new());
+        let is_for_everyone = particular < files.len();
+        let mut values = Vec::<Value>::new();
         if particular >= MOST_VALUES
             && let Some(answer) = self.job_tables(
                 key,

@@ -1,5 +1,6 @@
 //! Puppet: each class that declares jobs is a target, run once for each set of arguments that other classes give it.
 
+mod compiler;
 mod cron;
 mod environment;
 mod functions;
@@ -7,23 +8,22 @@ mod hiera;
 mod other_classes;
 mod public_modules;
 mod resources;
-mod run;
 
-use super::{Declared, Drafts, Output, Scene, Task};
+use super::{Declared, Drafts, Output, ProjectFiles, Task};
 use crate::lang::eval::{self, Reach};
 use crate::lang::puppet::{Definition, Kind};
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
 use crate::text::{Reason, path};
+use compiler::Compiler;
 use environment::Environment;
-use run::Run;
 use std::sync::Arc;
 
-pub fn tasks(scene: Scene) -> Vec<Task> {
+pub fn tasks(project: ProjectFiles) -> Vec<Task> {
     let mut tasks = Vec::new();
-    for (project, manifests) in scene.by_project(|name| path::suffix(name) == "pp") {
-        let environment = Arc::new(Environment::of(scene, project, &manifests));
+    for (project_root, manifests) in project.by_project(|name| path::suffix(name) == "pp") {
+        let environment = Arc::new(Environment::of(project, project_root, &manifests));
         tasks.extend(environment.job_files.iter().map(|&file| {
             let environment = environment.clone();
             Task::new(format!("puppet {file}"), move || {
@@ -31,11 +31,11 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             })
         }));
         let may_hold_tables = |(file, name): &(FileId, &str)| {
-            scene.mentions(*file).host_job()
+            project.mentions(*file).host_job()
                 && path::suffix(name) == "yaml"
-                && path::below(project, name).is_some()
+                && path::below(project_root, name).is_some()
         };
-        for (file, _) in scene
+        for (file, _) in project
             .files()
             .filter(may_hold_tables)
             .filter(|(file, _)| environment.has_public_tables(*file))
@@ -51,13 +51,13 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 
 /// The jobs that a file of Hiera data gives to the main class of a public module.
 fn run_tables(environment: &Environment, file: FileId) -> Output {
-    let scene = environment.scene;
-    let mut run = Run::new(
+    let project = environment.project;
+    let mut run = Compiler::new(
         environment,
-        Drafts::new(scene, Form::Puppet, scene.tree.path(file)),
+        Drafts::new(project, Form::Puppet, project.tree.path(file)),
     );
     run.drafts.files.note(file);
-    let data = hiera::without_interpolation(&scene.document(file, Flavor::Python));
+    let data = hiera::without_interpolation(&project.document(file, Flavor::Python));
     for (key, kind) in environment.public_tables() {
         for (title, attributes) in data.get(key).entries() {
             let declared = Declared {
@@ -71,15 +71,17 @@ fn run_tables(environment: &Environment, file: FileId) -> Output {
 }
 
 fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
-    let (scene, parsed) = (environment.scene, environment.parsed(file));
+    let project = environment.project;
+    let parsed = environment.parsed(file);
     let start = |name: Option<&str>| {
-        let mut drafts = Drafts::new(scene, Form::Puppet, scene.tree.path(file));
+        let mut drafts = Drafts::new(project, Form::Puppet, project.tree.path(file));
         drafts.files.note(file);
-        name.into_iter()
-            .for_each(|name| drafts.target.name = name.into());
-        Run::new(environment, drafts)
+        if let Some(name) = name {
+            drafts.target.name = name.into();
+        }
+        Compiler::new(environment, drafts)
     };
-    let finish = |mut run: Run| {
+    let finish = |mut run: Compiler| {
         run.drafts
             .report_spent(&run.machine.budget, Span::new(file, 0..0));
         run.drafts.finish()
@@ -119,7 +121,7 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
 }
 
 /// The arguments with which a definition is run as a target of its own.
-fn uses(scout: &mut Run, definition: &Definition) -> Vec<(Map, Reach)> {
+fn uses(scout: &mut Compiler, definition: &Definition) -> Vec<(Map, Reach)> {
     match definition.kind {
         Kind::Class => scout.arguments_of(&definition.name),
         Kind::Node => vec![Default::default()],

@@ -3,8 +3,8 @@
 //! Each answer is worked out once, by a run of its own that lies one step further from the target. The distance is
 //! part of the question, so classes that refer to each other come to an end, and no answer depends on who asked first.
 
+use super::compiler::{Compiler, Purpose};
 use super::environment::Environment;
-use super::run::{Purpose, Run};
 use crate::lang::eval::{self, Reach};
 use crate::lang::puppet::Kind;
 use crate::lang::{Map, Value};
@@ -36,7 +36,7 @@ pub fn own_copy(map: &Map) -> Map {
     map.with_values(Value::deep_copy)
 }
 
-impl<'e, 's> Run<'e, 's> {
+impl<'e, 's> Compiler<'e, 's> {
     fn ask<T: Clone>(
         &self,
         all: &Answers<T>,
@@ -46,12 +46,13 @@ impl<'e, 's> Run<'e, 's> {
     ) -> T {
         let environment = self.environment;
         let answer = all.get((class.into(), distance), || {
-            let mut run = Run::new(
+            let mut run = Compiler::new(
                 environment,
-                Drafts::new(environment.scene, Form::Puppet, environment.project),
+                Drafts::new(environment.project, Form::Puppet, environment.project_root),
             );
-            (run.distance, run.purpose, run.machine.budget) =
-                (distance, Purpose::Variables, Budget::nested());
+            run.distance = distance;
+            run.purpose = Purpose::Variables;
+            run.machine.budget = Budget::nested();
             (work(&mut run), run.drafts.files.asked())
         });
         self.drafts.files.note_all(&answer.1);
@@ -92,14 +93,13 @@ impl<'e, 's> Run<'e, 's> {
                 } else {
                     vec![Default::default()]
                 };
-                uses.iter()
-                    .for_each(|(arguments, _)| self.instantiate(user, None, arguments));
+                for (arguments, _) in uses.iter() {
+                    self.instantiate(user, None, arguments);
+                }
             }
         }
-        let (mut all, mut seen) = (
-            std::mem::take(&mut self.found_arguments),
-            foldhash::HashSet::default(),
-        );
+        let mut all = std::mem::take(&mut self.found_arguments);
+        let mut seen = foldhash::HashSet::default();
         if all.len() > 1 {
             let text = |arguments: &Map| Value::Map(arguments.clone()).text().into_parts().0;
             all.retain(|(arguments, _)| seen.len() < MOST_USES && seen.insert(text(arguments)));
@@ -118,7 +118,7 @@ impl<'e, 's> Run<'e, 's> {
         }
         let known = &self.environment.known.variables;
         let variables = match class {
-            "" => self.ask(known, class, FARTHEST_VARIABLE, Run::run_top_scope),
+            "" => self.ask(known, class, FARTHEST_VARIABLE, Compiler::run_top_scope),
             _ if self.distance >= FARTHEST_VARIABLE => Map::default(),
             _ => self.ask(known, class, self.distance + 1, |run| run.run_class(class)),
         };
@@ -127,7 +127,8 @@ impl<'e, 's> Run<'e, 's> {
     }
 
     fn run_top_scope(&mut self) -> Map {
-        let (variables, environment) = (Map::default(), self.environment);
+        let variables = Map::default();
+        let environment = self.environment;
         self.scopes.insert(String::new(), variables.clone());
         for &file in &environment.site_files {
             if let Ok(manifest) = &*environment.parsed(file) {

@@ -1,7 +1,7 @@
 //! The defined types of the public `cron` and `systemd` modules, for projects that do not vendor them.
 
+use super::compiler::Compiler;
 use super::resources::ensured;
-use super::run::Run;
 use crate::lang::{Map, Value};
 use crate::read::deploy::{CronEntry, Declared, unit_text};
 use crate::text::Traced;
@@ -28,7 +28,7 @@ const TRIGGERS: [(&str, &str); 6] = [
     ("on_unit_inactive_sec", "OnUnitInactiveSec"),
 ];
 
-impl Run<'_, '_> {
+impl Compiler<'_, '_> {
     pub fn public_type(
         &mut self,
         kind: &str,
@@ -36,9 +36,9 @@ impl Run<'_, '_> {
         attributes: &Value,
         declared: Declared,
     ) {
-        let (name, declared, get) = (title.text(), ensured(declared, attributes), |key: &str| {
-            attributes.get(key)
-        });
+        let name = title.text();
+        let declared = ensured(declared, attributes);
+        let get = |key: &str| attributes.get(key);
         let mut unit = |name: &Traced, content: Value, source: Value| {
             let attributes = Value::Map(Map::of([("content", content), ("source", source)]));
             self.file(

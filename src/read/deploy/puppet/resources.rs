@@ -1,6 +1,6 @@
 //! What a declared resource puts on the machine.
 
-use super::run::{Purpose, Run};
+use super::compiler::{Compiler, Purpose};
 use crate::lang::eval::Reach;
 use crate::lang::puppet::{Definition, Kind};
 use crate::lang::value::MergeDepth;
@@ -26,7 +26,7 @@ const METAPARAMETERS: [&str; 12] = [
     "tag",
 ];
 
-impl Run<'_, '_> {
+impl Compiler<'_, '_> {
     pub fn declare(&mut self, kind: &Value, titles: &Value, given: &Map, span: Option<Span>) {
         let (Some(kind), Some(span)) = (
             kind.as_str()
@@ -83,8 +83,8 @@ impl Run<'_, '_> {
         }
         declared.name = declared
             .name
-            .or(Some(title.text().as_str().into()).filter(|_| kind != "file"));
-        let settings = self.environment.scene.settings;
+            .or((kind != "file").then(|| title.text().as_str().into()));
+        let settings = self.environment.project.settings;
         if let Some(row) =
             declarations::all(settings).find(|row| row.puppet.as_deref() == Some(kind))
         {
@@ -169,10 +169,8 @@ impl Run<'_, '_> {
     }
 
     pub fn file(&mut self, place: &Value, attributes: &Value, declared: &Declared) {
-        let (tree, declared) = (
-            self.environment.scene.tree,
-            ensured(declared.clone(), attributes),
-        );
+        let tree = self.environment.project.tree;
+        let declared = ensured(declared.clone(), attributes);
         let in_module = |source: &Value| {
             self.environment.in_module(
                 "files",
@@ -211,7 +209,7 @@ impl Run<'_, '_> {
                 }
                 Value::Text(text) => self.drafts.written_file(declared, spec, (**text).clone()),
                 _ if source.is_none() && attributes.get("recurse").is_set() == Some(true) => {
-                    sources.iter().take(1).for_each(|directory| {
+                    for directory in sources.iter().take(1) {
                         self.drafts.copy_tree(
                             declared,
                             &FileSpec {
@@ -221,7 +219,7 @@ impl Run<'_, '_> {
                             directory,
                             directory,
                         )
-                    });
+                    }
                 }
                 _ => self.drafts.copy(declared, FileSpec { source, ..spec }),
             }

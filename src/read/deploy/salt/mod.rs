@@ -3,11 +3,11 @@
 mod render;
 mod states;
 
-use super::{Drafts, Output, Scene, Task};
+use super::{Drafts, Output, ProjectFiles, Task};
 use crate::lang::{Map, Value};
 use crate::model::{FileId, Form, Span};
 use crate::text::{Reason, Traced, path};
-use render::Run;
+use render::SaltRenderer;
 use std::sync::{Arc, OnceLock};
 
 fn is_pillar(path_in_project: &str) -> bool {
@@ -16,25 +16,25 @@ fn is_pillar(path_in_project: &str) -> bool {
         .any(|directory| directory.starts_with("pillar"))
 }
 
-pub fn tasks(scene: Scene) -> Vec<Task> {
+pub fn tasks(project: ProjectFiles) -> Vec<Task> {
     let mut tasks = Vec::new();
     for (_, mut files) in
-        scene.by_project(|name| path::suffix(name) == "sls" && path::name(name) != "top.sls")
+        project.by_project(|name| path::suffix(name) == "sls" && path::name(name) != "top.sls")
     {
         let pillars = Vec::from_iter(
-            files.extract_if(.., |file| is_pillar(scene.tree.entry(*file).in_project())),
+            files.extract_if(.., |file| is_pillar(project.tree.entry(*file).in_project())),
         );
         let shared = Arc::new((pillars, OnceLock::new()));
         for file in files
             .into_iter()
-            .filter(|file| scene.mentions(*file).host_job())
+            .filter(|file| project.mentions(*file).host_job())
         {
             let shared = shared.clone();
             tasks.push(Task::new(format!("salt {file}"), move || {
                 vec![run_state(
-                    scene,
+                    project,
                     file,
-                    shared.1.get_or_init(|| pillar(scene, &shared.0)),
+                    shared.1.get_or_init(|| pillar(project, &shared.0)),
                     &shared.0,
                 )]
             }));
@@ -44,10 +44,10 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 }
 
 /// Which machine gets which pillar file is not known, so where files disagree, each gives an alternative.
-fn pillar(scene: Scene, files: &[FileId]) -> Value {
+fn pillar(project: ProjectFiles, files: &[FileId]) -> Value {
     let all = Map::default();
     for &file in files {
-        let mut run = Run::new(Drafts::new(scene, Form::Salt, ""), file, Map::default());
+        let mut run = SaltRenderer::new(Drafts::new(project, Form::Salt, ""), file, Map::default());
         let text = run.text_of(file);
         add_alternatives(&all, &run.data(file, &text).with_holes_for(&secret));
     }
@@ -77,18 +77,23 @@ fn secret(text: &Traced) -> Option<Value> {
     is_encrypted.then(|| Value::unknown("secret", Reason::Other("it is encrypted"), text.span()))
 }
 
-fn run_state(scene: Scene, file: FileId, pillar: &Value, pillar_files: &[FileId]) -> Output {
-    let drafts = Drafts::new(scene, Form::Salt, scene.tree.path(file));
-    let mut run = Run::new(
+fn run_state(
+    project: ProjectFiles,
+    file: FileId,
+    pillar: &Value,
+    pillar_files: &[FileId],
+) -> Output {
+    let drafts = Drafts::new(project, Form::Salt, project.tree.path(file));
+    let mut run = SaltRenderer::new(
         drafts,
         file,
         pillar.deep_copy().as_map().cloned().unwrap_or_default(),
     );
     run.states(file);
     if run.reads_pillar {
-        pillar_files
-            .iter()
-            .for_each(|file| run.drafts.files.note(*file));
+        for file in pillar_files.iter() {
+            run.drafts.files.note(*file);
+        }
     }
     run.drafts
         .report_spent(&run.machine.budget, Span::new(file, 0..0));

@@ -8,7 +8,7 @@ use crate::model::{FileId, Span};
 use crate::read::deploy::{Drafts, speaks_of_jobs};
 use crate::text::{FileTree, Hole, Reason, Traced, path};
 
-pub struct Run<'s> {
+pub struct SaltRenderer<'s> {
     pub drafts: Drafts<'s>,
     pub machine: Machine,
     pub reads_pillar: bool,
@@ -20,9 +20,14 @@ pub struct Run<'s> {
 
 /// `{% import_yaml FILE as NAME %}` and `{% load_yaml as NAME %}` in the words that plain Jinja has.
 fn in_plain_jinja(source: &Traced) -> Traced {
-    let (text, mut plain, mut done) = (source.as_str(), Traced::default(), 0);
+    let text = source.as_str();
+    let mut plain = Traced::default();
+    let mut done = 0;
     for (at, _) in text.match_indices("{%") {
-        let Some((inner, _)) = text[at + 2..].split_once("%}").filter(|_| at >= done) else {
+        if at < done {
+            continue;
+        }
+        let Some((inner, _)) = text[at + 2..].split_once("%}") else {
             continue;
         };
         let tag = inner.trim_matches(['-', '+']).trim();
@@ -49,10 +54,10 @@ fn in_plain_jinja(source: &Traced) -> Traced {
     plain
 }
 
-impl<'s> Run<'s> {
-    pub fn new(drafts: Drafts<'s>, file: FileId, pillar: Map) -> Run<'s> {
-        let state_file = drafts.scene.tree.path(file);
-        Run {
+impl<'s> SaltRenderer<'s> {
+    pub fn new(drafts: Drafts<'s>, file: FileId, pillar: Map) -> SaltRenderer<'s> {
+        let state_file = drafts.project.tree.path(file);
+        SaltRenderer {
             drafts,
             machine: Machine::new(&jinja::SALT),
             reads_pillar: false,
@@ -69,7 +74,8 @@ impl<'s> Run<'s> {
             .as_str()?
             .trim_start_matches("salt://")
             .trim_start_matches('/');
-        path::ancestors(self.state_file).find_map(|root| self.drafts.scene.first_of(root, &[name]))
+        path::ancestors(self.state_file)
+            .find_map(|root| self.drafts.project.first_of(root, &[name]))
     }
 
     fn parse(&mut self, file: FileId) -> Result<Expr, SyntaxError> {
@@ -156,10 +162,8 @@ impl<'s> Run<'s> {
 
     /// `grains.filter_by`: any entry of the map, on top of its base and below the overrides.
     fn filter_by(call: &Invocation) -> Value {
-        let (choices, overrides) = (
-            call.argument(0),
-            call.named.get("merge").unwrap_or_default(),
-        );
+        let choices = call.argument(0);
+        let overrides = call.named.get("merge").unwrap_or_default();
         let base = call
             .named
             .get("base")
@@ -195,7 +199,8 @@ fn entry_by_entry(text: &Traced) -> Value {
         .match_indices('\n')
         .map(|(at, _)| at + 1)
         .filter(is_start);
-    let (entries, mut from) = (Map::default(), 0);
+    let entries = Map::default();
+    let mut from = 0;
     for end in starts.chain([text.len()]) {
         entries.extend(&value::parse(
             &text.slice(std::mem::replace(&mut from, end)..end),
@@ -205,13 +210,13 @@ fn entry_by_entry(text: &Traced) -> Value {
     Value::Map(entries)
 }
 
-impl Host for Run<'_> {
+impl Host for SaltRenderer<'_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
 
     fn tree(&self) -> &FileTree {
-        self.drafts.scene.tree
+        self.drafts.project.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
@@ -222,7 +227,7 @@ impl Host for Run<'_> {
             }
             "tpldir" | "slspath" => {
                 let root = path::ancestors(self.state_file)
-                    .find(|root| self.drafts.scene.first_of(root, &["top.sls"]).is_some());
+                    .find(|root| self.drafts.project.first_of(root, &["top.sls"]).is_some());
                 let directory = path::parent(self.state_file);
                 root.and_then(|root| path::below(root, directory))
                     .unwrap_or(path::name(directory))
@@ -257,7 +262,7 @@ impl Host for Run<'_> {
         }
         Some(match call.function()?.strip_prefix("salt.")? {
             "pillar.get" | "config.get" => self.pillar_value(call),
-            "grains.filter_by" => Run::filter_by(call),
+            "grains.filter_by" => SaltRenderer::filter_by(call),
             "slsutil.merge" => call.argument(0).merged_with(&call.argument(1)),
             "defaults.merge" => self.merge_in_place(call),
             _ => call.unknown(Reason::Fact),

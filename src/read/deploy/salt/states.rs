@@ -1,6 +1,6 @@
 //! The states that make jobs: `cron.present`, `cron.env_present`, `cron.file` and `file.managed`.
 
-use super::render::Run;
+use super::render::SaltRenderer;
 use crate::lang::eval;
 use crate::lang::{Map, Value};
 use crate::model::{Condition, Fate, FileId, FileKind, Place};
@@ -76,7 +76,7 @@ fn arguments_in(items: &Value) -> Map {
     arguments
 }
 
-impl Run<'_> {
+impl SaltRenderer<'_> {
     pub fn states(&mut self, file: FileId) {
         let states = self.all_states(file);
         for State {
@@ -89,7 +89,7 @@ impl Run<'_> {
                 "cron.present" => self.cron(arguments, declared.clone(), &states),
                 "cron.file" => {
                     let text = self.content(arguments, &arguments.get("name"));
-                    text.into_iter().for_each(|text| {
+                    if let Some(text) = text {
                         self.drafts.add(
                             &Declared {
                                 name: None,
@@ -99,7 +99,7 @@ impl Run<'_> {
                             "crontab",
                             text,
                         )
-                    });
+                    }
                 }
                 "file.managed" | "file.append" => self.file(
                     arguments,
@@ -195,10 +195,11 @@ impl Run<'_> {
             .as_list()
             .iter()
             .find_map(|source| self.find(source))?;
-        let (text, variables) = (self.drafts.take(file), Map::default());
-        ["defaults", "context"]
-            .iter()
-            .for_each(|key| variables.extend(&arguments.get(key)));
+        let text = self.drafts.take(file);
+        let variables = Map::default();
+        for key in ["defaults", "context"].iter() {
+            variables.extend(&arguments.get(key));
+        }
         if arguments.get("template").is_null() {
             Some(text)
         } else {

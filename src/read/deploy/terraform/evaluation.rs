@@ -29,13 +29,12 @@ impl<'m, 's> Evaluation<'m, 's> {
         root: &str,
         variable_files: &[FileId],
     ) -> Output {
-        let (stack, visited) = Default::default();
         let mut evaluation = Evaluation {
             modules,
             drafts,
             machine: Machine::new(&hcl::LANGUAGE),
-            stack,
-            visited,
+            stack: Default::default(),
+            visited: Default::default(),
         };
         let arguments = variable_files
             .iter()
@@ -65,7 +64,7 @@ impl<'m, 's> Evaluation<'m, 's> {
                 .collect(),
             Err(_) => self
                 .modules
-                .scene
+                .project
                 .document(file, Flavor::Go)
                 .entries()
                 .into_iter()
@@ -103,15 +102,14 @@ impl<'m, 's> Evaluation<'m, 's> {
 
     /// The parsed files of the module in hand that hold a word.
     pub fn files_with(&self, word: &str) -> Vec<Arc<Parsed<Block>>> {
-        let (finder, files) = (
-            memchr::memmem::Finder::new(word),
-            self.stack
-                .last()
-                .map_or(&[][..], |instance| &instance.files),
-        );
+        let finder = memchr::memmem::Finder::new(word);
+        let files = self
+            .stack
+            .last()
+            .map_or(&[][..], |instance| &instance.files);
         let holding = files.iter().filter(|file| {
             finder
-                .find(self.modules.scene.text(**file).as_bytes())
+                .find(self.modules.project.text(**file).as_bytes())
                 .is_some()
         });
         holding.map(|file| self.modules.parsed(*file)).collect()
@@ -157,7 +155,7 @@ impl<'m, 's> Evaluation<'m, 's> {
                 ..
             })
         ) {
-            eval::mark_hidden(self.drafts.scene.tree, &value);
+            eval::mark_hidden(self.drafts.project.tree, &value);
         }
         Some(
             declaration
@@ -240,7 +238,7 @@ impl Host for Evaluation<'_, '_> {
     }
 
     fn tree(&self) -> &FileTree {
-        self.drafts.scene.tree
+        self.drafts.project.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
@@ -284,7 +282,7 @@ impl Host for Evaluation<'_, '_> {
 
     fn call(&mut self, call: &Invocation) -> Option<Value> {
         if call.function() == Some("sensitive") {
-            eval::mark_hidden(self.drafts.scene.tree, &call.argument(0));
+            eval::mark_hidden(self.drafts.project.tree, &call.argument(0));
         }
         self.file_function(call)
     }

@@ -20,7 +20,7 @@ impl Evaluation<'_, '_> {
 
     /// A relative path begins at the root module.
     fn read(&mut self, function: &str, given: &[Value]) -> Option<Value> {
-        let tree = self.modules.scene.tree;
+        let tree = self.modules.project.tree;
         let place = path::join(&self.stack.first()?.directory, given.first()?.as_str()?);
         if function == "fileset" {
             return self.fileset(&place, given.get(1)?.as_str()?);
@@ -41,14 +41,16 @@ impl Evaluation<'_, '_> {
     }
 
     fn fileset(&mut self, directory: &str, pattern: &str) -> Option<Value> {
-        let tree = self.modules.scene.tree;
+        let tree = self.modules.project.tree;
         let glob = globset::GlobBuilder::new(pattern)
             .literal_separator(true)
             .build()
             .ok()?
             .compile_matcher();
         let files = tree.below(directory);
-        self.machine.budget.steps(200 + files.len()).then_some(())?;
+        if !self.machine.budget.steps(200 + files.len()) {
+            return None;
+        }
         let names = files
             .into_iter()
             .filter_map(|file| path::below(directory, tree.path(file)));

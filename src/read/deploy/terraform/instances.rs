@@ -22,7 +22,7 @@ pub struct Instance {
 
 impl Instance {
     pub fn root(modules: &Modules, directory: &str, arguments: Vec<(String, Expr)>) -> Instance {
-        let tree = modules.scene.tree;
+        let tree = modules.project.tree;
         let files = Vec::from_iter(
             tree.within(directory)
                 .into_iter()
@@ -80,7 +80,9 @@ impl Evaluation<'_, '_> {
             .stack
             .iter()
             .any(|outer| outer.directory == instance.directory);
-        (!is_circular && self.machine.budget.steps(20)).then_some(())?;
+        if is_circular || !self.machine.budget.steps(20) {
+            return None;
+        }
         self.stack.push(instance);
         let result = work(self);
         self.stack.pop();
@@ -96,7 +98,8 @@ impl Evaluation<'_, '_> {
         let call = super::blocks(&files, "module").find(|block| block.label(0) == name)?;
         self.drafts.files.note(call.span.file);
         let directory = self.source_of(call)?;
-        let (is_list, is_map) = (call.get("count").is_some(), call.get("for_each").is_some());
+        let is_list = call.get("count").is_some();
+        let is_map = call.get("for_each").is_some();
         let mut instances = Vec::new();
         for iteration in self.iterations(call, "each", &Map::default()) {
             if iteration.exists != Some(false) {
@@ -126,7 +129,8 @@ impl Evaluation<'_, '_> {
 
     /// One output of the module in hand, or all. `None` if it has none, as when its files are not in the project.
     fn outputs(&mut self, wanted: Option<&str>) -> Option<Value> {
-        let (files, outputs) = (self.files_with("output"), Map::default());
+        let files = self.files_with("output");
+        let outputs = Map::default();
         for block in super::blocks(&files, "output")
             .filter(|block| wanted.is_none_or(|name| name == block.label(0)))
         {

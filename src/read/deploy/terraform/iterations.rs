@@ -39,10 +39,8 @@ impl Evaluation<'_, '_> {
                 exists: Some(true),
             }];
         };
-        let (subject, is_count) = (
-            self.evaluated(subject, outer),
-            block.get("for_each").is_none(),
-        );
+        let subject = self.evaluated(subject, outer);
+        let is_count = block.get("for_each").is_none();
         let variables = |key: Value, value: Value| {
             let variables = outer.copy();
             if is_count {
@@ -77,7 +75,8 @@ impl Evaluation<'_, '_> {
                 exists: (!subject.is_unknown()).then_some(false),
             }];
         }
-        let (has_keys, mut all) = (!is_count || pairs.len() > 1, Vec::new());
+        let has_keys = !is_count || pairs.len() > 1;
+        let mut all = Vec::new();
         for (key, Member { value, presence }) in pairs {
             let is_sure =
                 !subject.is_unknown() && presence.is_sure() && value.alternatives().len() == 1;

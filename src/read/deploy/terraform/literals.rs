@@ -14,12 +14,12 @@ const NO_CONSUMER: Reason = Reason::Other("its consumer is not in the project");
 impl Evaluation<'_, '_> {
     /// The variables of a module that is called have defaults, which are no jobs unless they are used.
     pub fn loose_literals(&mut self) {
-        let scene = self.modules.scene;
+        let project = self.modules.project;
         for file in self
             .visited
             .clone()
             .into_iter()
-            .filter(|file| super::speaks(scene, *file))
+            .filter(|file| super::speaks(project, *file))
         {
             let parsed = self.modules.parsed(file);
 
@@ -46,10 +46,9 @@ impl Evaluation<'_, '_> {
             };
             value.for_each(&mut |part| self.literal(part, &name));
         }
-        block
-            .blocks
-            .iter()
-            .for_each(|inner| self.literals_in(inner, owner));
+        for inner in block.blocks.iter() {
+            self.literals_in(inner, owner);
+        }
     }
 
     fn literal(&mut self, part: &Expr, name: &str) {

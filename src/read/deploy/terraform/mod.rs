@@ -8,7 +8,7 @@ mod literals;
 mod resources;
 
 use super::cache::PerFile;
-use super::{Drafts, Output, Scene, Task};
+use super::{Drafts, Output, ProjectFiles, Task};
 use crate::lang::cursor::Parsed;
 use crate::lang::hcl::{self, Block};
 use crate::model::{FileId, Form};
@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 /// What the tasks of one project share.
 struct Modules<'s> {
-    scene: Scene<'s>,
+    project: ProjectFiles<'s>,
     /// The directories that speak of schedules, or call one that does.
     relevant: BTreeSet<&'s str>,
     parsed: PerFile<Parsed<Block>>,
@@ -32,7 +32,7 @@ fn is_code(name: &str) -> bool {
 impl Modules<'_> {
     fn parsed(&self, file: FileId) -> Arc<Parsed<Block>> {
         self.parsed
-            .get(file, || hcl::file(&self.scene.traced(file)))
+            .get(file, || hcl::file(&self.project.traced(file)))
     }
 }
 
@@ -45,8 +45,8 @@ fn blocks<'f>(files: &'f [Arc<Parsed<Block>>], kind: &'f str) -> impl Iterator<I
         .filter(move |block| block.kind == kind)
 }
 
-fn speaks(scene: Scene, file: FileId) -> bool {
-    let mentions = scene.mentions(file);
+fn speaks(project: ProjectFiles, file: FileId) -> bool {
+    let mentions = project.mentions(file);
     mentions.cron || mentions.schedule || mentions.fields
 }
 
@@ -64,14 +64,17 @@ fn sources<'t>(text: &'t str, directory: &'t str) -> impl Iterator<Item = String
     })
 }
 
-pub fn tasks(scene: Scene) -> Vec<Task> {
-    let (mut calls, mut relevant) = (BTreeMap::<&str, Vec<String>>::new(), BTreeSet::new());
-    for (file, name) in scene.files().filter(|(_, name)| is_code(name)) {
+pub fn tasks(project: ProjectFiles) -> Vec<Task> {
+    let mut calls = BTreeMap::<&str, Vec<String>>::new();
+    let mut relevant = BTreeSet::new();
+    for (file, name) in project.files().filter(|(_, name)| is_code(name)) {
         calls
             .entry(path::parent(name))
             .or_default()
-            .extend(sources(scene.text(file), path::parent(name)));
-        relevant.extend(speaks(scene, file).then(|| path::parent(name)));
+            .extend(sources(project.text(file), path::parent(name)));
+        if speaks(project, file) {
+            relevant.insert(path::parent(name));
+        }
     }
     while let new = Vec::from_iter(
         calls
@@ -100,7 +103,7 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
             .filter(|directory| !called.contains(directory)),
     );
     let modules = Arc::new(Modules {
-        scene,
+        project,
         relevant,
         parsed: PerFile::default(),
     });
@@ -113,7 +116,7 @@ pub fn tasks(scene: Scene) -> Vec<Task> {
 
 /// Variable files that Terraform does not load by itself each make a further target, which is judged but not deployed.
 fn deploy(modules: &Modules, root: &str) -> Vec<Output> {
-    let tree = modules.scene.tree;
+    let tree = modules.project.tree;
     let is_automatic = |file: &FileId| {
         path::name(tree.path(*file)).starts_with("terraform.tfvars")
             || tree.path(*file).contains(".auto.tfvars")
@@ -138,12 +141,12 @@ fn deploy(modules: &Modules, root: &str) -> Vec<Output> {
     let targets = [None].into_iter().chain(
         others
             .into_iter()
-            .filter(|file| speaks(modules.scene, *file))
+            .filter(|file| speaks(modules.project, *file))
             .map(Some),
     );
     let of_target = |extra: Option<FileId>| {
         let mut drafts = Drafts::new(
-            modules.scene,
+            modules.project,
             Form::Terraform,
             extra.map_or(root, |file| tree.path(file)),
         );

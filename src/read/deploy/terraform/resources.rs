@@ -14,10 +14,11 @@ use crate::text::path;
 
 impl Evaluation<'_, '_> {
     pub fn blocks_of(&mut self, file: FileId, outer: &Declared) {
-        let (modules, scene) = (self.modules, self.modules.scene);
-        let directory = path::parent(scene.tree.path(file));
-        if !speaks(scene, file)
-            && !super::sources(scene.text(file), directory)
+        let modules = self.modules;
+        let project = self.modules.project;
+        let directory = path::parent(project.tree.path(file));
+        if !speaks(project, file)
+            && !super::sources(project.text(file), directory)
                 .any(|module| modules.relevant.contains(module.as_str()))
         {
             return;
@@ -27,10 +28,10 @@ impl Evaluation<'_, '_> {
             Ok(body) => body,
             Err(error) => {
                 let resources =
-                    declarations::all(scene.settings).filter_map(|row| row.terraform.as_deref());
+                    declarations::all(project.settings).filter_map(|row| row.terraform.as_deref());
                 if resources
                     .chain(["cron(", "rate(", " * *"])
-                    .any(|mark| scene.text(file).contains(mark))
+                    .any(|mark| project.text(file).contains(mark))
                 {
                     self.drafts.unparsed(file, error);
                 }
@@ -38,7 +39,7 @@ impl Evaluation<'_, '_> {
             }
         };
         for block in &body.blocks {
-            let rows = Vec::from_iter(declarations::all(scene.settings).filter(|row| {
+            let rows = Vec::from_iter(declarations::all(project.settings).filter(|row| {
                 block.kind == "resource" && row.terraform.as_deref() == Some(block.label(0))
             }));
             let module = self
@@ -60,8 +61,9 @@ impl Evaluation<'_, '_> {
                     name,
                     ..outer.then(block.span).with_these_values(iteration.exists)
                 };
-                rows.iter()
-                    .for_each(|row| self.resource(block, row, &iteration.variables, &declared));
+                for row in rows.iter() {
+                    self.resource(block, row, &iteration.variables, &declared);
+                }
                 if let Some(module) = &module {
                     self.visit(self.instance(module, block, &iteration), &declared);
                 }
@@ -138,7 +140,8 @@ impl Evaluation<'_, '_> {
 
     /// The wanted attributes and blocks, and whether a `dynamic` block that does not exist is among them.
     fn body(&mut self, block: &Block, wanted: &[&str], variables: &Map) -> (Value, bool) {
-        let (map, mut has_stand_in) = (Map::default(), false);
+        let map = Map::default();
+        let mut has_stand_in = false;
         for (name, _, value) in block
             .attributes
             .iter()

@@ -20,7 +20,7 @@ pub enum Purpose {
     Arguments(String),
 }
 
-pub struct Run<'e, 's> {
+pub struct Compiler<'e, 's> {
     pub environment: &'e Environment<'s>,
     pub drafts: Drafts<'s>,
     pub machine: Machine,
@@ -39,20 +39,19 @@ pub struct Run<'e, 's> {
     pub template_scope: Map,
 }
 
-impl<'e, 's> Run<'e, 's> {
-    pub fn new(environment: &'e Environment<'s>, drafts: Drafts<'s>) -> Run<'e, 's> {
-        let (declared, defaults, found_arguments, open_functions, scopes) = Default::default();
+impl<'e, 's> Compiler<'e, 's> {
+    pub fn new(environment: &'e Environment<'s>, drafts: Drafts<'s>) -> Compiler<'e, 's> {
         let machine = Machine::new(&puppet::LANGUAGE);
-        Run {
+        Compiler {
             environment,
             drafts,
             machine,
             purpose: Purpose::Deploy,
-            declared,
-            defaults,
-            found_arguments,
-            open_functions,
-            scopes,
+            declared: Default::default(),
+            defaults: Default::default(),
+            found_arguments: Default::default(),
+            open_functions: Default::default(),
+            scopes: Default::default(),
             distance: 0,
             template_scope: Map::default(),
         }
@@ -100,7 +99,7 @@ impl<'e, 's> Run<'e, 's> {
             for (name, default) in &definition.code.parameters {
                 let value = run.parameter(definition, name, default.as_ref(), arguments);
                 if definition.sensitive.contains(name) {
-                    eval::mark_hidden(run.drafts.scene.tree, &value);
+                    eval::mark_hidden(run.drafts.project.tree, &value);
                 }
                 variables.set(name, value);
             }
@@ -155,13 +154,13 @@ impl<'e, 's> Run<'e, 's> {
     }
 }
 
-impl Host for Run<'_, '_> {
+impl Host for Compiler<'_, '_> {
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }
 
     fn tree(&self) -> &FileTree {
-        self.drafts.scene.tree
+        self.drafts.project.tree
     }
 
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
@@ -171,10 +170,9 @@ impl Host for Run<'_, '_> {
             .then(|| self.scope(class).get(own))
             .flatten();
         let found = found.as_ref().map(Value::deep_copy);
-        found
-            .iter()
-            .filter_map(Value::span)
-            .for_each(|span| self.drafts.files.note(span.file));
+        for span in found.iter().filter_map(Value::span) {
+            self.drafts.files.note(span.file);
+        }
         found.unwrap_or_else(|| {
             Value::unknown(
                 name,
