@@ -21,9 +21,30 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Name this version of cronlint
+      id: version
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find Cargo.toml Cargo.lock build rules src -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "key=cronlint-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-own}-$digest" >>"$GITHUB_OUTPUT"
+    - name: Restore the build
+      id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/cronlint
+        key: ${{ steps.version.outputs.key }}
     - name: Build cronlint
+      if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: cargo install --quiet --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/cronlint"
+    # Saved here, since a cache's own last step is skipped when findings fail the job.
+    - name: Save the build
+      if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/cronlint
+        key: ${{ steps.version.outputs.key }}
     - name: Summarise the changes to the jobs
       if: inputs.base != ''
       shell: bash

@@ -9,9 +9,9 @@ const SWITCHES: [&str; 6] = [
     "any-dialect",
     "syntax",
 ];
-const TEXTS: [&str; 11] = [
-    "beside", "severity", "strict", "summary", "why", "fix", "file", "renamed", "bad", "good",
-    "heading",
+const TEXTS: [&str; 12] = [
+    "beside", "severity", "strict", "summary", "sources", "why", "fix", "file", "renamed", "bad",
+    "good", "heading",
 ];
 
 pub fn constants() -> String {

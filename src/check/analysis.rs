@@ -2,6 +2,7 @@
 
 use super::Depth;
 use super::crowd::Member;
+use super::placement::declaration_key;
 use super::reporter::{Collected, Reporter};
 use super::rules;
 use super::work::{self, Unit};
@@ -13,7 +14,6 @@ use crate::text::parallel;
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 
 /// How much of each job the caller needs, since a large fleet is not to be held in memory without cause.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -51,8 +51,8 @@ impl<'a> Analysis<'a> {
         self.jobs.append(&mut part.jobs);
         self.judged.append(&mut part.judged);
         self.skipped.append(&mut part.skipped);
-        self.job_count = self.job_count + part.job_count;
-        self.dead = self.dead + part.dead;
+        self.job_count += part.job_count;
+        self.dead += part.dead;
     }
 }
 
@@ -261,20 +261,6 @@ impl<'a> Worker<'a, '_> {
             }
         }
     }
-}
-
-/// Equal for the jobs that one declaration gives under one name, whatever the target.
-pub fn declaration_key(context: Context, job: &Job) -> u64 {
-    let calls = job
-        .deployment()
-        .map_or(&[][..], |deployment| &deployment.calls);
-    let ends = (calls.first(), calls.last());
-    foldhash::quality::FixedState::default().hash_one((
-        job.form(),
-        context.tree.outer(job.span),
-        ends,
-        job.name,
-    ))
 }
 
 /// Makes one job of those that are the same in several targets, and counts them.

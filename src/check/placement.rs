@@ -94,3 +94,15 @@ pub fn mask_secrets(context: Context, quoted: impl IntoIterator<Item = Span>, de
         }
     }
 }
+
+/// Equal for the jobs that one declaration gives under one name, whatever the target.
+pub fn declaration_key(context: Context, job: &crate::model::Job) -> u64 {
+    let calls = job
+        .deployment()
+        .map_or(&[][..], |deployment| &deployment.calls);
+    let ends = (calls.first(), calls.last());
+    std::hash::BuildHasher::hash_one(
+        &foldhash::quality::FixedState::default(),
+        (job.form(), context.tree.outer(job.span), ends, job.name),
+    )
+}

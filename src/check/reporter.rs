@@ -367,7 +367,7 @@ impl<'a> Reporter<'a> {
                 first.detail.fix = common_fix(first.detail.fix.take(), later.detail.fix.take());
                 let is_new = later.targets.first() != first.targets.last();
                 if is_new {
-                    first.targets.extend(later.targets.drain(..));
+                    first.targets.append(&mut later.targets);
                 }
             }
             is_same

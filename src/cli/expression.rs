@@ -67,15 +67,18 @@ impl Given {
         let cron_tz = named(&self.cron_tz)?;
         settings.now = super::time::now(&self.now, &host)?;
         settings.flags.zone = Some(host.clone());
-        let text = self
-            .text
-            .strip_prefix("OnCalendar=")
-            .filter(|_| self.dialect.is_none())
-            .unwrap_or(&self.text);
+        let text = match self.dialect {
+            None => self.text.strip_prefix("OnCalendar=").unwrap_or(&self.text),
+            Some(_) => &self.text,
+        };
         let dialect = self.dialect.unwrap_or_else(|| guess_dialect(text));
         let takes_dash =
             dialect.daemon.is_some() && dialect.daemons().all(|daemon| daemon.silent_dash);
-        let undashed = text.strip_prefix('-').filter(|_| takes_dash);
+        let undashed = if takes_dash {
+            text.strip_prefix('-')
+        } else {
+            None
+        };
         assumptions.extend(
             undashed.map(|_| "The leading `-` only keeps the start out of the log.".into()),
         );
@@ -129,7 +132,7 @@ impl Given {
             .gap
             .map(|gap| [Gap::OnceAtEnd, Gap::Skip][gap as usize]);
         let clock = Clock {
-            cron_tz: cron_tz.filter(|_| honours_cron_tz),
+            cron_tz: if honours_cron_tz { cron_tz } else { None },
             gap,
             fold: self
                 .fold

@@ -135,7 +135,11 @@ impl Next {
         let (listed, last) = starts()
             .take(100_000)
             .fold((0, from), |(listed, _), start| (listed + 1, start.at));
-        let ends = why_it_ends(timing, last).filter(|_| listed < most);
+        let ends = if listed < most {
+            why_it_ends(timing, last)
+        } else {
+            None
+        };
         let missed = self.outage.missed(&expression, from, &settings)?;
         if self.given.format == DataFormat::Json {
             return self.output.json(&NextRuns {

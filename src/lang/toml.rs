@@ -7,10 +7,12 @@ use serde::de::DeserializeOwned;
 pub fn parse<T: DeserializeOwned>(name: &str, text: &str) -> Result<T> {
     toml::from_str(text).map_err(|error| {
         let mut quoted = error.message().split('`').skip(1).step_by(2);
-        let meant = quoted
-            .next()
-            .filter(|_| error.message().starts_with("unknown"))
-            .and_then(|word| crate::text::prose::nearest(word, quoted));
+        let meant = match quoted.next() {
+            Some(word) if error.message().starts_with("unknown") => {
+                crate::text::prose::nearest(word, quoted)
+            }
+            _ => None,
+        };
         let help = meant.map(|meant| format!("did you mean `{meant}`?"));
         Error::new("config", error.message()).with_help(help).at(
             name,

@@ -152,3 +152,10 @@ pub fn unescaped(word: &str) -> String {
     }
     plain.replace("$$", "$")
 }
+
+/// `a@.timer` for `a@x.timer`.
+pub fn template_of(name: &str) -> Option<String> {
+    let (prefix, _) = name.split_once('@')?;
+    let (_, suffix) = name.rsplit_once('.')?;
+    Some(format!("{prefix}@.{suffix}"))
+}

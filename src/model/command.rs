@@ -287,10 +287,10 @@ impl<'a> Call<'a> {
             raw == "--command"
                 || (raw.starts_with('-') && !raw.starts_with("--") && raw.contains('c'))
         };
-        let words = self.words.get(self.program..).filter(|_| takes_script)?;
-        if self.script().is_some() {
+        if !takes_script || self.script().is_some() {
             return None;
         }
+        let words = self.words.get(self.program..)?;
         let options = words.iter().position(|word| is_option(word.raw()))?;
         let is_operand = |pair: &&[Word]| {
             !pair[1].raw().starts_with('-') && !pair[0].raw().ends_with('o')
@@ -324,14 +324,11 @@ impl<'a> Call<'a> {
                 _ => {}
             }
         }
-        Some(
-            self.redirects
-                .first()?
-                .operator
-                .span
-                .to(self.redirects.last()?.target.span()),
-        )
-        .filter(|_| output && errors)
+        if !(output && errors) {
+            return None;
+        }
+        let first = self.redirects.first()?.operator.span;
+        Some(first.to(self.redirects.last()?.target.span()))
     }
 
     pub fn sets(&self, name: &str) -> bool {

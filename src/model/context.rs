@@ -44,6 +44,7 @@ impl<'a> Context<'a> {
 
     /// The host, if this file is installed on it.
     pub fn host_of(&self, file: FileId) -> Option<&'a dyn Host> {
-        self.host.filter(|_| self.tree.entry(file).is_on_host())
+        let host = self.host?;
+        self.tree.entry(file).is_on_host().then_some(host)
     }
 }

@@ -78,6 +78,10 @@ impl Detail {
         self
     }
 
+    pub fn fix_if(self, applies: bool, fix: Option<Fix>) -> Detail {
+        if applies { self.fix(fix) } else { self }
+    }
+
     pub fn fix(self, fix: impl Into<Option<Fix>>) -> Detail {
         Detail {
             fix: fix.into(),

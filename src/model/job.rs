@@ -312,8 +312,10 @@ impl<'a> Job<'a> {
         let call = self
             .deployment()
             .and_then(|deployment| deployment.calls.last().copied());
-        call.filter(|_| is_assembled)
-            .unwrap_or_else(|| tree.outer(self.span))
+        match call {
+            Some(call) if is_assembled => call,
+            _ => tree.outer(self.span),
+        }
     }
 
     pub fn targets(&self) -> impl Iterator<Item = &'a str> + '_ {
@@ -375,9 +377,8 @@ impl<'a> Job<'a> {
                     .wrapped_by()
                     .all(|wrapper| !matches!(wrapper.name(), "exec" | "time"))
         };
-        work.next()
-            .filter(is_program)
-            .filter(|_| work.next().is_none())
+        let first = work.next().filter(is_program)?;
+        work.next().is_none().then_some(first)
     }
 
     /// The command sets `PATH` or reads a file that may.

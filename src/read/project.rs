@@ -69,13 +69,11 @@ impl Project {
             ..Listing::default()
         };
         listing.named.insert(String::new(), String::new());
-        let forced = Vec::from_iter(
-            listing
-                .entries
-                .iter()
-                .filter(|_| files.len() == 1)
-                .map(|entry| entry.path.clone()),
-        );
+        let forced = if files.len() == 1 {
+            Vec::from_iter(listing.entries.iter().map(|entry| entry.path.clone()))
+        } else {
+            Vec::new()
+        };
         Project::load(listing, &forced, None, settings)
     }
 

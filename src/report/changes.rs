@@ -63,12 +63,11 @@ impl<'a> Comparison<'_, 'a> {
                 number(after)
             );
         }
-        lines.extend(
-            entry
-                .reason
-                .filter(|_| change.after.is_some())
-                .map(|reason| format!("it does not run: {reason}")),
-        );
+        if let Some(reason) = entry.reason
+            && change.after.is_some()
+        {
+            lines.push(format!("it does not run: {reason}"));
+        }
         lines.extend(change.job().deployment().map(|_| {
             format!(
                 "in {}",

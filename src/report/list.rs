@@ -40,15 +40,12 @@ pub fn rows<'a>(
             None => None,
         };
         let after = window.map_or(outcome.context.settings.now, |window| window.0.start - 1);
-        let next = job
-            .next(after)
-            .filter(|_| activity.is_none_or(|activity| activity.starts > 0));
+        let is_idle = activity.is_some_and(|activity| activity.starts == 0);
+        let next = if is_idle { None } else { job.next(after) };
         let running_since = activity.and_then(|activity| activity.running_since);
-        let local = |at: i64| {
-            job.timings()
-                .next()
-                .filter(|_| job.zone_name().is_some())
-                .map_or_else(|| civil::moment(at), |timing| timing.zone.moment(at))
+        let local = |at: i64| match job.timings().next() {
+            Some(timing) if job.zone_name().is_some() => timing.zone.moment(at),
+            _ => civil::moment(at),
         };
         let when = match (next, running_since) {
             (Some((at, _)), _) => local(at),

@@ -49,9 +49,8 @@ pub fn write(out: &mut dyn Write, outcome: &Outcome, options: Options) -> io::Re
         let source = outcome.context.source(findings[0].span.file);
         let excerpt = Excerpt::new(source, spans, |line| outcome.context.blanked_slice(line));
         for (index, finding) in findings.iter().enumerate() {
-            let card = cards
-                .get(index)
-                .filter(|_| !outcome.context.source(finding.span.file).text.is_empty());
+            let has_source = !outcome.context.source(finding.span.file).text.is_empty();
+            let card = if has_source { cards.get(index) } else { None };
             if !card.map_or(Ok(false), |card| excerpt.draw(out, card, options.colored))? {
                 short::finding(out, outcome, finding)?;
                 terminal::lines(out, "  help: ", card.and(finding.detail.help.as_ref()))?;

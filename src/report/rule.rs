@@ -59,7 +59,14 @@ pub fn page(out: &mut dyn Write, rule: &Rule) -> io::Result<()> {
         heading(out, &format!("Beside both, in {file}"))?;
         terminal::lines(out, "    ", example(text))?;
     }
-    page.fix.map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))
+    if let Some(fix) = &page.fix {
+        writeln!(out, "\n{fix}")?;
+    }
+    if !page.sources.is_empty() {
+        heading(out, "Sources")?;
+        terminal::lines(out, "    ", page.sources.iter().cloned())?;
+    }
+    Ok(())
 }
 
 pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
@@ -109,12 +116,15 @@ pub fn reference(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
                 Vec::from_iter(example(text)).join("\n")
             )?;
         }
-        page.renamed
-            .as_ref()
-            .map_or(Ok(()), |name| writeln!(out, "\nRename it to `{name}`."))?;
-        page.fix
-            .as_ref()
-            .map_or(Ok(()), |fix| writeln!(out, "\n{fix}"))?;
+        if let Some(name) = &page.renamed {
+            writeln!(out, "\nRename it to `{name}`.")?;
+        }
+        if let Some(fix) = &page.fix {
+            writeln!(out, "\n{fix}")?;
+        }
+        if !page.sources.is_empty() {
+            writeln!(out, "\nSources: {}.", page.sources.join("; "))?;
+        }
     }
     Ok(())
 }

@@ -123,7 +123,11 @@ pub fn parse(text: &str, dialect: &'static Dialect, suffixes: &Suffixes) -> Pars
         fields.push(Field {
             unit,
             range: chain.range.clone(),
-            step: step_of(&parts, unit).filter(|_| !from_end),
+            step: if from_end {
+                None
+            } else {
+                step_of(&parts, unit)
+            },
         });
         spec.from_end |= from_end;
         match unit {

@@ -57,7 +57,7 @@ fn day_by_day(timing: &Timing, instants: Range<i64>, origin: i64) -> i64 {
         if let Some((count, last)) = known.get(&time).copied()
             && is_ordinary
         {
-            total = total + count;
+            total += count;
             starts = starts_after(midnight + last).peekable();
             // Fractions of that second may follow, and were counted.
             while starts.next_if(|at| *at < end).is_some() {}

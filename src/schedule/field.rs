@@ -278,11 +278,13 @@ impl Reader<'_> {
     }
 
     fn number(&self, text: &str) -> Option<u32> {
-        let digits = text
-            .strip_prefix('+')
-            .filter(|_| self.grammar.go_syntax)
-            .unwrap_or(text);
-        cron::number(digits).filter(|_| !self.grammar.go_syntax || digits.parse::<i64>().is_ok())
+        if !self.grammar.go_syntax {
+            return cron::number(text);
+        }
+        // Go takes a sign, and refuses what overflows.
+        let digits = text.strip_prefix('+').unwrap_or(text);
+        digits.parse::<i64>().ok()?;
+        cron::number(digits)
     }
 
     fn step_size(&self, text: &str) -> Result<u32, String> {

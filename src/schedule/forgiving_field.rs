@@ -18,7 +18,9 @@ pub fn read(text: &str, unit: Unit) -> (Reading, Option<String>) {
     let error = items
         .iter()
         .find_map(|item| add(item, unit, base, size, &mut reading).err());
-    reading.step = reading.step.filter(|_| items.len() == 1);
+    if items.len() != 1 {
+        reading.step = None;
+    }
     reading.star = reading.set.count_ones() == size;
     if unit == Unit::Date {
         reading.set &= pattern::ALL_DATES;

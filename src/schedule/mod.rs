@@ -11,6 +11,7 @@ mod field;
 mod forgiving_field;
 pub mod grammar;
 mod hints;
+mod lines;
 pub mod old_zones;
 pub mod pattern;
 mod quartz_field;

@@ -25,10 +25,8 @@ pub fn read(item: &str, alone: bool, reader: &mut Reader) -> Result<bool, String
 }
 
 fn date(item: &str, quartz: bool, reader: &mut Reader) -> Result<bool, String> {
-    let nearest = item
-        .strip_suffix('w')
-        .or(item.strip_prefix('w').filter(|_| !quartz))
-        .and_then(number);
+    let in_front = if quartz { None } else { item.strip_prefix('w') };
+    let nearest = item.strip_suffix('w').or(in_front).and_then(number);
     let before_last = item
         .strip_prefix("l-")
         .and_then(number)
@@ -65,10 +63,10 @@ fn weekday(item: &str, quartz: bool, reader: &mut Reader) -> Result<bool, String
         (None, Some(days)) => (days, LAST),
         (None, None) => return Ok(false),
     };
-    let (first, last) = days
-        .split_once('-')
-        .filter(|_| !quartz)
-        .unwrap_or((days, days));
+    let (first, last) = match days.split_once('-') {
+        Some(range) if !quartz => range,
+        _ => (days, days),
+    };
     for day in reader.check(reader.value(first)?)?..=reader.check(reader.value(last)?)? {
         reader.reading.specials.nth[reader.weekday(day) as usize] |= 1 << nth;
     }

@@ -41,7 +41,8 @@ pub struct Style {
 }
 
 pub fn cron_field(values: &[u32], (low, high): (u32, u32), style: Style) -> String {
-    match stride(values).filter(|_| style.steps) {
+    let steps = if style.steps { stride(values) } else { None };
+    match steps {
         _ if values.len() as u32 == high - low + 1 => "*".into(),
         Some(step)
             if step > 1

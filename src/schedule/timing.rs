@@ -110,10 +110,10 @@ impl Timing {
     }
 
     fn own_search(&self) -> Option<&Spec> {
-        self.schedule
-            .calendar
-            .as_deref()
-            .filter(|_| self.clock.gap.is_none() && self.clock.fold.is_none())
+        if self.clock.gap.is_some() || self.clock.fold.is_some() {
+            return None;
+        }
+        self.schedule.calendar.as_deref()
     }
 
     /// The starts strictly after `after`. An interval is counted from `after`.

@@ -43,11 +43,10 @@ fn agrees(case: &Recording) -> bool {
     let from = instant(&case.from).unwrap_or(super::NOW);
     let until = instant(&case.until);
     // To cronie a leading dash belongs to the line, not to its schedule.
-    let text = case
-        .expr
-        .strip_prefix('-')
-        .filter(|_| case.dialect == "cronie")
-        .unwrap_or(&case.expr);
+    let text = match case.expr.strip_prefix('-') {
+        Some(rest) if case.dialect == "cronie" => rest,
+        _ => &case.expr,
+    };
     let Some(timing) = super::timing(
         text,
         &case.dialect,

@@ -2,6 +2,7 @@
 
 use super::answers::diagnostic;
 use super::positions::{range, uri_of};
+use super::protocol::{CodeAction, TextEdit, WorkspaceEdit};
 use crate::check::Depth;
 use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::check::edit::fixes::Verified;
@@ -9,7 +10,6 @@ use crate::check::edit::{self, ignore};
 use crate::model::{Edit, FileId, Finding, Settings, Span};
 use crate::read::Project;
 use crate::text::{FileTree, prose};
-use serde_json::{Value, json};
 
 /// The document that the editor asks about.
 pub struct Asked<'a> {
@@ -19,7 +19,7 @@ pub struct Asked<'a> {
     pub findings: Vec<(Finding, Span)>,
 }
 
-pub fn actions(project: &mut Project, settings: &Settings, asked: &Asked) -> Vec<Value> {
+pub fn actions(project: &mut Project, settings: &Settings, asked: &Asked) -> Vec<CodeAction> {
     if asked.findings.is_empty() {
         return Vec::new();
     }
@@ -30,14 +30,12 @@ pub fn actions(project: &mut Project, settings: &Settings, asked: &Asked) -> Vec
 
     let mut actions = Vec::new();
     for ((finding, span), comment) in asked.findings.iter().zip(comments) {
-        let action = |title: String, edits: &[Edit], is_preferred: bool| {
-            json!({
-                "title": title,
-                "kind": "quickfix",
-                "isPreferred": is_preferred,
-                "diagnostics": [diagnostic(&project.tree, finding, *span)],
-                "edit": workspace_edit(&project.tree, asked, edits),
-            })
+        let action = |title: String, edits: &[Edit], is_preferred: bool| CodeAction {
+            title,
+            kind: "quickfix",
+            is_preferred,
+            diagnostics: vec![diagnostic(&project.tree, finding, *span)],
+            edit: workspace_edit(&project.tree, asked, edits),
         };
         if let Some(fix) = fixable
             .iter()
@@ -108,17 +106,18 @@ fn ignore_comments(
     comments
 }
 
-fn workspace_edit(tree: &FileTree, asked: &Asked, edits: &[Edit]) -> Value {
-    let changes = Vec::from_iter(
-        edits
-            .iter()
-            .map(|edit| json!({ "range": range(tree, edit.span), "newText": edit.text })),
-    );
+fn workspace_edit(tree: &FileTree, asked: &Asked, edits: &[Edit]) -> WorkspaceEdit {
+    let changes = Vec::from_iter(edits.iter().map(|edit| TextEdit {
+        range: range(tree, edit.span),
+        new_text: edit.text.to_string(),
+    }));
     let file = edits.first().map_or(asked.file, |edit| edit.span.file);
     let uri = if file == asked.file {
         asked.uri.into()
     } else {
         uri_of(tree.path(file))
     };
-    json!({ "changes": { uri: changes } })
+    WorkspaceEdit {
+        changes: [(uri, changes)].into(),
+    }
 }

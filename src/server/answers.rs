@@ -1,15 +1,17 @@
 //! What the editor is told about one open document.
 
 use super::positions::{location, offset, position, range};
+use super::protocol::*;
 use crate::check::analysis::Analysis;
 use crate::model::{Context, FileId, Finding, Job, Span};
 use crate::report::markdown::{code, sentence};
 use crate::text::{FileTree, prose};
-use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
 
 const RUNS_SHOWN: usize = 3;
 /// A line that feeds many jobs speaks of this many.
 const JOBS_SHOWN: usize = 5;
+const RELATED_SHOWN: usize = 20;
 const MOST_DIAGNOSTICS: usize = 2_000;
 
 struct Schedule {
@@ -111,12 +113,17 @@ impl Open<'_> {
         &self.tree.source(self.file).text
     }
 
-    fn point(&self, position: &Value) -> Option<Span> {
-        offset(self.text(), position).map(|at| Span {
+    fn point(&self, position: Position) -> Span {
+        let at = offset(self.text(), position);
+        Span {
             file: self.file,
             start: at,
             end: at,
-        })
+        }
+    }
+
+    fn span(&self, range: Range) -> Span {
+        self.point(range.start).to(self.point(range.end))
     }
 
     /// The findings here. One whose value lies elsewhere shows at the template that uses it too.
@@ -135,7 +142,7 @@ impl Open<'_> {
     }
 }
 
-pub fn diagnostic(tree: &FileTree, finding: &Finding, span: Span) -> Value {
+pub fn diagnostic(tree: &FileTree, finding: &Finding, span: Span) -> Diagnostic {
     let others = finding
         .detail
         .related
@@ -143,24 +150,28 @@ pub fn diagnostic(tree: &FileTree, finding: &Finding, span: Span) -> Value {
         .map(|(span, role)| (*span, role.as_str()))
         .chain([(finding.span, "the value")])
         .filter(|(other, _)| *other != span);
-    json!({
-        "range": range(tree, span),
-        "severity": 3 - finding.severity as u8,
-        "source": "cronlint",
-        "code": finding.rule,
-        "message": crate::report::message_with_help(finding),
-        "relatedInformation": Vec::from_iter(others.take(20).map(|(span, role)| json!({ "location": location(tree, span), "message": role }))),
-    })
+    let related = others.take(RELATED_SHOWN).map(|(span, role)| Related {
+        location: location(tree, span),
+        message: role.into(),
+    });
+    Diagnostic {
+        range: range(tree, span),
+        severity: 3 - finding.severity as u8,
+        source: "cronlint",
+        code: finding.rule,
+        message: crate::report::message_with_help(finding),
+        related_information: related.collect(),
+    }
 }
 
-pub fn diagnostics(open: &Open) -> Vec<Value> {
+pub fn diagnostics(open: &Open) -> Vec<Diagnostic> {
     open.findings()
         .map(|(finding, span)| diagnostic(open.tree, finding, span))
         .collect()
 }
 
-pub fn hover(open: &Open, params: &Value) -> Option<Value> {
-    let point = open.point(&params["position"])?;
+pub fn hover(open: &Open, position: Position) -> Option<Hover> {
+    let point = open.point(position);
     let here = open
         .insight
         .schedules
@@ -170,64 +181,64 @@ pub fn hover(open: &Open, params: &Value) -> Option<Value> {
         here.take(JOBS_SHOWN)
             .map(|schedule| schedule.description.as_str()),
     );
-    (!texts.is_empty())
-        .then(|| json!({ "contents": { "kind": "markdown", "value": texts.join("\n\n") } }))
+    if texts.is_empty() {
+        return None;
+    }
+    Some(Hover {
+        contents: Markup {
+            kind: "markdown",
+            value: texts.join("\n\n"),
+        },
+    })
 }
 
-pub fn inlay_hints(open: &Open, params: &Value) -> Option<Value> {
-    let shown = open
-        .point(&params["range"]["start"])?
-        .to(open.point(&params["range"]["end"])?);
+pub fn inlay_hints(open: &Open, range: Range) -> Vec<InlayHint> {
+    let shown = open.span(range);
     let line_end = |place: &Span| open.tree.source(open.file).lines_around(place.before()).end;
-    let last_line = |schedule: &Schedule| {
-        schedule
-            .places
-            .iter()
-            .filter(|place| shown.holds(**place))
-            .map(line_end)
-            .max()
+    let mut by_line = BTreeMap::new();
+    for schedule in &open.insight.schedules {
+        let places = schedule.places.iter().filter(|place| shown.holds(**place));
+        if let Some(end) = places.map(line_end).max() {
+            by_line.entry(end).or_insert(schedule);
+        }
+    }
+    let hint = |(end, schedule): (u32, &Schedule)| {
+        let has_return = open.text()[..end as usize].ends_with('\r');
+        InlayHint {
+            position: position(open.text(), end - u32::from(has_return)),
+            label: prose::excerpt(&schedule.words).to_string(),
+            padding_left: true,
+        }
     };
-    let by_line = std::collections::BTreeMap::from_iter(
-        open.insight
-            .schedules
-            .iter()
-            .rev()
-            .filter_map(|schedule| Some((last_line(schedule)?, schedule))),
-    );
-    let end = |at: u32| at - u32::from(open.text()[..at as usize].ends_with('\r'));
-    let hints = by_line.into_iter().take(MOST_DIAGNOSTICS).map(|(at, schedule)| json!({ "position": position(open.text(), end(at)), "label": prose::excerpt(&schedule.words), "paddingLeft": true }));
-    Some(hints.collect())
+    by_line
+        .into_iter()
+        .take(MOST_DIAGNOSTICS)
+        .map(hint)
+        .collect()
 }
 
-pub fn definition(open: &Open, params: &Value) -> Option<Value> {
-    let point = open.point(&params["position"])?;
-    let targets = std::collections::BTreeSet::from_iter(
-        open.insight
-            .links
-            .iter()
-            .filter(|(from, _)| from.holds(point))
-            .map(|(_, to)| *to),
-    );
-    Some(
-        targets
-            .into_iter()
-            .map(|span| location(open.tree, span))
-            .collect(),
-    )
+pub fn definition(open: &Open, position: Position) -> Vec<Location> {
+    let point = open.point(position);
+    let links = open
+        .insight
+        .links
+        .iter()
+        .filter(|(from, _)| from.holds(point));
+    let targets = BTreeSet::from_iter(links.map(|(_, to)| *to));
+    targets
+        .into_iter()
+        .map(|span| location(open.tree, span))
+        .collect()
 }
 
 /// The findings that a range of the document touches, each with where it shows.
-pub fn findings_in_range(open: &Open, params: &Value) -> Option<Vec<(Finding, Span)>> {
-    let asked = open
-        .point(&params["range"]["start"])?
-        .to(open.point(&params["range"]["end"])?);
+pub fn findings_in_range(open: &Open, range: Range) -> Vec<(Finding, Span)> {
+    let asked = open.span(range);
     let lines = open.tree.source(open.file).lines_around(asked);
     let touched = open
         .findings()
         .filter(|(_, span)| lines.holds(*span) || span.holds(asked));
-    Some(
-        touched
-            .map(|(finding, span)| (finding.clone(), span))
-            .collect(),
-    )
+    touched
+        .map(|(finding, span)| (finding.clone(), span))
+        .collect()
 }

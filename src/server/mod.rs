@@ -3,13 +3,18 @@
 mod actions;
 mod answers;
 mod positions;
+mod protocol;
 mod session;
 mod transport;
 
 pub use session::Loader;
 
 use crate::text::error::{Error, Result};
+use lsp_server::RequestId;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use protocol::{AtPosition, InRange};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use session::Session;
 use transport::Incoming;
@@ -69,25 +74,35 @@ fn introduction() -> Value {
 }
 
 fn reply(session: &mut Session, Request { id, method, params }: Request) -> Response {
-    let answer: fn(&answers::Open, &Value) -> Option<Value> = match method.as_str() {
-        "initialize" => return Response::new_ok(id, introduction()),
-        "shutdown" => return Response::new_ok(id, ()),
-        "textDocument/hover" => answers::hover,
-        "textDocument/inlayHint" => answers::inlay_hints,
-        "textDocument/definition" => answers::definition,
-        "textDocument/codeAction" => return Response::new_ok(id, session.code_actions(&params)),
-        _ => {
-            return Response::new_err(
-                id,
-                ErrorCode::MethodNotFound as i32,
-                format!("cronlint does not answer `{method}`"),
-            );
+    match method.as_str() {
+        "initialize" => Response::new_ok(id, introduction()),
+        "shutdown" => Response::new_ok(id, ()),
+        "textDocument/hover" => answer(id, params, |asked: AtPosition| {
+            answers::hover(&session.open(&asked.text_document.uri)?, asked.position)
+        }),
+        "textDocument/definition" => answer(id, params, |asked: AtPosition| {
+            let open = session.open(&asked.text_document.uri)?;
+            Some(answers::definition(&open, asked.position))
+        }),
+        "textDocument/inlayHint" => answer(id, params, |asked: InRange| {
+            let open = session.open(&asked.text_document.uri)?;
+            Some(answers::inlay_hints(&open, asked.range))
+        }),
+        "textDocument/codeAction" => {
+            answer(id, params, |asked: InRange| session.code_actions(&asked))
         }
-    };
-    Response::new_ok(
-        id,
-        session
-            .open(&params)
-            .and_then(|open| answer(&open, &params)),
-    )
+        _ => {
+            let message = format!("cronlint does not answer `{method}`");
+            Response::new_err(id, ErrorCode::MethodNotFound as i32, message)
+        }
+    }
+}
+
+/// Parameters that name no place in an open document have the answer `null`.
+fn answer<P: DeserializeOwned, A: Serialize>(
+    id: RequestId,
+    params: Value,
+    work: impl FnOnce(P) -> Option<A>,
+) -> Response {
+    Response::new_ok(id, serde_json::from_value(params).ok().and_then(work))
 }

@@ -3,6 +3,7 @@
 use super::actions::{self, Asked};
 use super::answers::{self, Insight, Open};
 use super::positions::path_of;
+use super::protocol::{CodeAction, InRange};
 use crate::check::Depth;
 use crate::check::analysis::{Arenas, Keep, analyze};
 use crate::model::{FileId, Input, Inputs, Settings};
@@ -174,7 +175,7 @@ impl<'l> Session<'l> {
         }
         for document in self.documents.values() {
             let diagnostics = self
-                .open(&json!({ "textDocument": { "uri": document.uri } }))
+                .open(&document.uri)
                 .map(|open| answers::diagnostics(&open));
             notices.push((
                 PUBLISH,
@@ -184,23 +185,23 @@ impl<'l> Session<'l> {
         notices
     }
 
-    pub fn code_actions(&mut self, params: &Value) -> Option<Vec<Value>> {
-        let open = self.open(params)?;
-        let uri = params["textDocument"]["uri"].as_str()?;
+    pub fn code_actions(&mut self, params: &InRange) -> Option<Vec<CodeAction>> {
+        let uri = &params.text_document.uri;
+        let open = self.open(uri)?;
         let asked = Asked {
             file: open.file,
             uri,
-            findings: answers::findings_in_range(&open, params)?,
+            findings: answers::findings_in_range(&open, params.range),
         };
         let (project, settings) = self.loaded.as_mut()?;
         Some(actions::actions(project, settings, &asked))
     }
 
-    pub fn open(&self, params: &Value) -> Option<Open<'_>> {
+    pub fn open(&self, uri: &str) -> Option<Open<'_>> {
         let tree = &self.loaded.as_ref()?.0.tree;
         Some(Open {
             tree,
-            file: tree.find(&path_of(params["textDocument"]["uri"].as_str()?)?)?,
+            file: tree.find(&path_of(uri)?)?,
             insight: &self.insight,
         })
     }

@@ -1,4 +1,7 @@
 //! Work on several threads, with results in the order of the work.
+//!
+//! Each result is consumed as soon as those before it are, and each thread owns an arena. A pool that collects its
+//! results would hold every parsed job at once.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};

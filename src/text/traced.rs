@@ -207,7 +207,11 @@ impl Traced {
         self.text.push_str(text);
         for piece in pieces {
             let is_template_text = matches!(piece.origin, Origin::Written(_, Quoting::None));
-            let via = piece.via.or(via.filter(|_| !is_template_text));
+            let via = if is_template_text {
+                piece.via
+            } else {
+                piece.via.or(via)
+            };
             self.push_piece(Piece {
                 end: offset + piece.end,
                 via,

@@ -39,6 +39,16 @@ fn each_tool_gives_the_recorded_jobs() {
             "{}",
             case["id"]
         );
+        for recorded in items(&case["jobs"]) {
+            let is_found = items(&report["jobs"])
+                .iter()
+                .any(|job| is_as_recorded(job, recorded));
+            assert!(
+                is_found,
+                "{}: {recorded} is not among {}",
+                case["id"], report["jobs"]
+            );
+        }
     }
 }
 
@@ -526,4 +536,20 @@ fn overlays_give_the_jobs_that_kustomize_built() {
             .then(|| format!("{} gives {}, not {got:?}\n", case["files"], case["jobs"]))
     });
     insta::assert_snapshot!(String::from_iter(differences));
+}
+
+/// Whether a job has the recorded name, as far as that is known, and one of the recorded lines of its schedule.
+fn is_as_recorded(job: &Value, recorded: &Value) -> bool {
+    let has_name = recorded["name"]
+        .as_str()
+        .is_none_or(|name| covers(job["name"].as_str().unwrap_or_default(), name));
+    let lines = recorded["written"]
+        .as_array()
+        .map_or(&[][..], Vec::as_slice);
+    let is_job_line = |line: &Value| {
+        items(&job["written"]).iter().any(|own| {
+            text(&own["path"]).ends_with(text(&line["path"])) && own["line"] == line["line"]
+        })
+    };
+    has_name && (lines.is_empty() || lines.iter().any(is_job_line))
 }

@@ -51,18 +51,6 @@ fn evaluated(frame: &serde_json::Value, cases: &[serde_json::Value]) -> Vec<Stri
     (0..cases.len()).map(result).collect()
 }
 
-/// Whether some text for each hole makes `partial` equal to `real`.
-fn covers(partial: &str, real: &str) -> bool {
-    let Some((before, rest)) = partial.split_once('‹') else {
-        return partial == real;
-    };
-    let after = rest.split_once('›').unwrap().1;
-    let Some(real) = real.strip_prefix(before) else {
-        return false;
-    };
-    (0..=real.len()).any(|length| real.get(length..).is_some_and(|real| covers(after, real)))
-}
-
 #[test]
 fn a_division_in_jinja_leaves_a_point_in_the_schedule() {
     let faults = |step: &str| {

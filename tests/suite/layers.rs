@@ -25,10 +25,10 @@ fn no_import_goes_against_the_order_of_the_layers() {
 fn no_import_goes_against_the_order_in_read() {
     let order = [
         "mentions",
+        "host",
         "native",
         "discover",
         "deploy",
-        "host",
         "log",
         "remembered",
         "project",

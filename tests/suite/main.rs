@@ -3,6 +3,7 @@
 mod boundary;
 mod check;
 mod config;
+mod covering;
 mod deployed;
 mod diff;
 mod edits;

@@ -248,3 +248,15 @@ pub fn playbook(variables: &str, tasks: &str) -> String {
     };
     format!("- hosts: all\n{variables}  tasks:\n{}", indented(tasks))
 }
+
+/// Whether some text for each hole makes `partial` equal to `real`.
+pub fn covers(partial: &str, real: &str) -> bool {
+    let Some((before, rest)) = partial.split_once('‹') else {
+        return partial == real;
+    };
+    let after = rest.split_once('›').unwrap().1;
+    let Some(real) = real.strip_prefix(before) else {
+        return false;
+    };
+    (0..=real.len()).any(|length| real.get(length..).is_some_and(|real| covers(after, real)))
+}

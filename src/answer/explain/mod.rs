@@ -93,8 +93,11 @@ impl Explanation {
             day_rule_description: timing
                 .pattern()
                 .map(|pattern| words::day_rule(&pattern.days)),
-            ends: why_it_ends(timing, starts.last().map_or(now, |start| start.at))
-                .filter(|_| starts.len() < count),
+            ends: if starts.len() < count {
+                why_it_ends(timing, starts.last().map_or(now, |start| start.at))
+            } else {
+                None
+            },
             runs: starts
                 .into_iter()
                 .map(|start| RunRow::of(timing, start))

@@ -103,7 +103,11 @@ impl Tally {
 
 fn gaps(timing: &Timing, window: Range<i64>, total: i64) -> Option<(i64, i64)> {
     if total <= MOST_VISITED / 5 || timing.is_irregular() {
-        return count::gaps_in(timing, window).filter(|_| total > 1);
+        return if total > 1 {
+            count::gaps_in(timing, window)
+        } else {
+            None
+        };
     }
     // Away from clock changes the wall clock's gaps are the real ones.
     let changes = timing

@@ -289,12 +289,9 @@ impl Board<'_> {
                 let shift = shifts.next()?;
                 let (placed, rest) =
                     waiting.split_at(self.place(&mut loads, group, shift, waiting.len(), target));
-                moves.extend(
-                    placed
-                        .iter()
-                        .filter(|_| shift != 0)
-                        .map(|member| (*member, shift)),
-                );
+                if shift != 0 {
+                    moves.extend(placed.iter().map(|member| (*member, shift)));
+                }
                 waiting = rest;
             }
         }

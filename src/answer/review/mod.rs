@@ -157,10 +157,10 @@ impl<'a> Review<'a> {
                 let own = own
                     .iter()
                     .filter(|finding| Heading::of_rule(finding.rule) == heading);
-                let findings: Vec<_> = own
-                    .chain(inherited.clone().filter(|_| heading == Heading::Scheduler))
-                    .copied()
-                    .collect();
+                let mut findings: Vec<_> = own.copied().collect();
+                if heading == Heading::Scheduler {
+                    findings.extend(inherited.clone().copied());
+                }
                 let worst = findings
                     .iter()
                     .map(|finding| Verdict::Finding(finding.severity))

@@ -337,7 +337,7 @@ impl Engine<'_> {
         self.runs += 1;
         state.running.push_back((self.runs, due));
         state.last_due = due;
-        state.epoch = state.epoch + 1;
+        state.epoch += 1;
         self.gates[state.gate].running += 1;
         let epoch = state.epoch;
         let lasts = plan

@@ -113,10 +113,11 @@ impl Event {
                 "more than 100 starts were missed, after which this release starts nothing".into()
             }
         };
-        match self
-            .kubernetes_event()
-            .filter(|_| matches!(plan.scheduler, Scheduler::Kubernetes(_)))
-        {
+        let in_cluster = match plan.scheduler {
+            Scheduler::Kubernetes(_) => self.kubernetes_event(),
+            _ => None,
+        };
+        match in_cluster {
             Some(name) => format!("{text} ({name})"),
             None => text,
         }

@@ -57,7 +57,7 @@ impl Member {
                 let runtime = job.notes.runtime.map_or(0, |runtime| {
                     let limits = [
                         job.policy.timeout.seconds(),
-                        timing.period().filter(|_| !piles_up),
+                        if piles_up { None } else { timing.period() },
                     ];
                     limits.into_iter().flatten().fold(runtime, i64::min)
                 });
@@ -76,7 +76,7 @@ impl Member {
                     target: key_of(&job.input.target).map_or(0, |key| key.get() as u32),
                     declaration: job.deployment().and_then(|_| {
                         key_of((
-                            super::analysis::declaration_key(context, job),
+                            super::placement::declaration_key(context, job),
                             trigger.text.value,
                         ))
                     }),
@@ -151,7 +151,10 @@ fn identity(context: Context, job: &Job, machine: impl Hash) -> Option<NonZeroU6
     } else {
         Cow::from(Vec::from_iter(command.split_ascii_whitespace()).join(" "))
     };
-    key_of((machine, user, tidy)).filter(|_| !job.other_files.iter().any(has_own_context))
+    if job.other_files.iter().any(has_own_context) {
+        return None;
+    }
+    key_of((machine, user, tidy))
 }
 
 /// The groups of two or more members with equal keys, each in file order.

@@ -1,7 +1,8 @@
 //! What an edit is measured against: every job and finding of the project, selected or not.
 
 use crate::check::Depth;
-use crate::check::analysis::{Arenas, Keep, analyze, declaration_key};
+use crate::check::analysis::{Arenas, Keep, analyze};
+use crate::check::placement::declaration_key;
 use crate::check::rules;
 use crate::model::{Call, Context, Deployment, Fate, FileId, Input, Job, Settings, Severity, Span};
 use crate::read::Project;

@@ -15,10 +15,13 @@ pub fn with_chain(detail: Detail, job: &Job, script: &CalledScript) -> Detail {
 pub fn shell_scripts<'j, 'a>(
     job: &'j Job<'a>,
 ) -> impl Iterator<Item = (&'j CalledScript<'a>, &'j Command<'a>)> {
-    job.work
-        .scripts
+    let scripts = if job.is_rejected() {
+        &[][..]
+    } else {
+        &job.work.scripts
+    };
+    scripts
         .iter()
-        .filter(|_| !job.is_rejected())
         .filter_map(|script| Some((script, script.command.as_deref()?)))
 }
 

@@ -82,10 +82,12 @@ impl Parser<'_> {
                 cursor.sees(mark)
             }
         };
+        if is_other {
+            return None;
+        }
         OPERATORS
             .into_iter()
             .find(|(mark, _)| mark.as_bytes()[0] == cursor.peek() && is_there(mark))
-            .filter(|_| !is_other)
     }
 
     fn operation(&mut self, tighter_than: u8) -> Parsed {

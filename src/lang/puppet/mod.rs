@@ -378,7 +378,11 @@ impl<'s> Parser<'s> {
                 return Err(self.cursor.error("`,` or `}` is missing"));
             }
         }
-        let whole = self.cursor.span(start).filter(|_| bodies.len() == 1);
+        let whole = if bodies.len() == 1 {
+            self.cursor.span(start)
+        } else {
+            None
+        };
         let declare = |(title, attributes, span): (Expr, Vec<_>, _)| {
             let named = defaults.iter().cloned().chain(attributes).collect();
             let call = Callee::Directive(Directive::Resource).with(vec![kind.clone(), title]);

@@ -99,7 +99,8 @@ impl Parser<'_> {
             b'\n' if escapes.contains('L') => Some(""),
             b'\\' if !escapes.is_empty() => Some("\\"),
             b's' if escapes.contains('s') => Some(" "),
-            _ => usual_escape(byte).filter(|_| escapes.contains(char::from(byte))),
+            _ if escapes.contains(char::from(byte)) => usual_escape(byte),
+            _ => None,
         };
         let margin = last.find('|').unwrap_or(0);
         body.indented(end, margin, &escape, &mut |cursor| {

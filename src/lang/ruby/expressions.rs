@@ -89,10 +89,12 @@ impl<'s> Parser<'s> {
 
     fn operator(&mut self) -> Option<(&'static str, u8)> {
         let is_other = self.assignment_operator().is_some() || self.sees_end_of_tag();
+        if is_other {
+            return None;
+        }
         OPERATORS
             .into_iter()
             .find(|(mark, _)| self.cursor.sees(mark))
-            .filter(|_| !is_other)
     }
 
     fn operation(&mut self, tighter_than: u8) -> Parsed {

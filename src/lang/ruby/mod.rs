@@ -375,9 +375,11 @@ impl<'s> Parser<'s> {
             Vec::new()
         };
         let body = if is_braced {
-            self.eat("}")
-                .then(|| self.statements())
-                .ok_or_else(|| self.cursor.error("`}` is missing"))?
+            let statements = self.statements();
+            if !self.eat("}") {
+                return Err(self.cursor.error("`}` is missing"));
+            }
+            statements
         } else {
             self.body()?
         };

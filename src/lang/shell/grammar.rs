@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
     fn command(&mut self) -> Parsed<Last> {
         let mut negated = false;
         while self.peek() == b'!' && self.plain_word() == "!" {
-            self.at = self.at + 1;
+            self.at += 1;
             negated = !negated;
             self.skip_blanks();
         }

@@ -4,6 +4,7 @@ mod ansible;
 mod cache;
 mod chef;
 pub mod config_map;
+mod declared;
 mod docker;
 mod drafts;
 mod helm;

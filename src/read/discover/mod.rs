@@ -2,6 +2,7 @@
 
 pub mod classify;
 mod content;
+pub mod places;
 pub mod scope;
 mod survey;
 

@@ -1,8 +1,9 @@
 //! From the paths on a command line to the files of their projects. A path selects; it does not isolate.
 
 use super::classify;
+use super::places;
 use crate::model::{SkipReason, Skipped};
-use crate::read::host::{Machine, places};
+use crate::read::host::Machine;
 use crate::text::boundary::{Boundary, repository_of};
 use crate::text::error::{Error, Result};
 use crate::text::filter::{Filter, Ignores, absolute};
@@ -34,6 +35,15 @@ struct Named {
     place: PathBuf,
     given: String,
     is_dir: bool,
+}
+
+impl Named {
+    fn directory(&self) -> &Path {
+        match self.place.parent() {
+            Some(parent) if !self.is_dir => parent,
+            _ => &self.place,
+        }
+    }
 }
 
 /// A path as the tree spells it, where the root is the empty text.
@@ -139,11 +149,7 @@ impl Search<'_> {
         });
         let mut repositories = HashMap::default();
         let mut repository = |named: &Named| {
-            let directory = named
-                .place
-                .parent()
-                .filter(|_| !named.is_dir)
-                .unwrap_or(&named.place);
+            let directory = named.directory();
             repositories
                 .entry(directory.to_owned())
                 .or_insert_with(|| repository_of(directory).map(Path::to_owned))
@@ -211,11 +217,7 @@ impl Search<'_> {
         walked: &mut HashSet<PathBuf>,
         listing: &mut Listing,
     ) {
-        let directory = named
-            .place
-            .parent()
-            .filter(|_| !named.is_dir)
-            .unwrap_or(&named.place);
+        let directory = named.directory();
         let marks = [
             "Chart.yaml",
             "tasks/main.yml",
@@ -230,9 +232,11 @@ impl Search<'_> {
             .find(|above| marks.iter().any(|mark| above.join(mark).is_file()));
         let is_drop_in = directory.extension().is_some_and(|end| end == "d")
             && classify::is_unit_name(&key(&directory.with_extension("")));
-        let top = around
-            .or(directory.parent().filter(|_| is_drop_in))
-            .unwrap_or(directory);
+        let top = match (around, directory.parent()) {
+            (Some(around), _) => around,
+            (None, Some(parent)) if is_drop_in => parent,
+            _ => directory,
+        };
         let working_directory = key(&self.filter.directory);
         let lies_below =
             top.starts_with(&self.filter.directory) && Boundary::of(&working_directory).holds(top);

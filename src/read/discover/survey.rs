@@ -134,9 +134,10 @@ impl Survey {
             is_on_host,
             is_masked: false,
             is_fixture: !is_on_host && classify::is_fixture(entry.in_project()),
-            stat: host
-                .filter(|_| is_on_host)
-                .and_then(|host| host.stat(&entry.path).ok()?),
+            stat: match host {
+                Some(host) if is_on_host => host.stat(&entry.path).ok().flatten(),
+                _ => None,
+            },
             target: "".into(),
             deployment: None,
         };
@@ -162,12 +163,10 @@ impl Survey {
 
 fn is_mask(tree: &FileTree, file: FileId) -> bool {
     let entry = tree.entry(file);
-    let on_host = tree
-        .listing
-        .root
-        .as_ref()
-        .filter(|_| entry.is_on_host())
-        .and_then(|root| root.link_target(entry.path.as_ref()));
+    let on_host = match &tree.listing.root {
+        Some(root) if entry.is_on_host() => root.link_target(entry.path.as_ref()),
+        _ => None,
+    };
     on_host.is_some_and(|target| target.ends_with("dev/null"))
         || entry.link.as_deref() == Some("/dev/null")
 }

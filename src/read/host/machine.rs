@@ -7,8 +7,17 @@ use crate::text::root::Root;
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+
+pub const UNIT_TREES: [&str; 5] = [
+    "/etc/systemd",
+    "/run/systemd",
+    "/usr/local/lib/systemd",
+    "/usr/lib/systemd",
+    "/lib/systemd",
+];
+const MANAGERS: [&str; 5] = ["system", "system.control", "transient", "generator", "user"];
 
 pub struct Machine {
     pub root: Root,
@@ -27,6 +36,23 @@ impl std::ops::Deref for Machine {
 }
 
 impl Machine {
+    /// Each directory of units once, whatever links lead to it.
+    pub fn unit_directories(&self) -> Vec<PathBuf> {
+        let system = UNIT_TREES
+            .iter()
+            .flat_map(|tree| MANAGERS.map(|manager| Path::new(tree).join(manager)));
+        let accounts = self.accounts().unwrap_or_default();
+        let homes = accounts.iter().map(|account| PathBuf::from(&account.home));
+        let homes = homes.chain(self.list("/home").unwrap_or_default());
+        let personal = homes.flat_map(|home| {
+            [".config", ".local/share"].map(|tree| home.join(tree).join("systemd/user"))
+        });
+        let mut seen = foldhash::HashSet::default();
+        let is_new =
+            |directory: &PathBuf| self.resolve(directory).is_ok_and(|disk| seen.insert(disk));
+        system.chain(personal).filter(is_new).collect()
+    }
+
     pub fn open(directory: &Path) -> io::Result<Machine> {
         let root = Root::open(directory)?;
         let groups = root.text("/etc/group").unwrap_or_default();
@@ -74,7 +100,8 @@ impl Machine {
     }
 
     fn enabled_units(&self) -> BTreeSet<String> {
-        let entries = super::places::unit_directories(self)
+        let entries = self
+            .unit_directories()
             .into_iter()
             .flat_map(|directory| self.list(directory).unwrap_or_default());
         let wants = entries.filter(|entry| {
@@ -226,8 +253,7 @@ impl Host for Machine {
     fn enabled_as(&self, unit: &str) -> Vec<String> {
         let is_it = |name: &&String| {
             *name == unit
-                || crate::read::native::units::template_of(name)
-                    .is_some_and(|template| template == unit)
+                || crate::lang::unit::template_of(name).is_some_and(|template| template == unit)
         };
         self.enabled
             .get_or_init(|| self.enabled_units())

@@ -2,7 +2,6 @@
 
 pub mod detect;
 mod machine;
-pub mod places;
 pub mod trust;
 
-pub use machine::Machine;
+pub use machine::{Machine, UNIT_TREES};

@@ -94,12 +94,11 @@ fn add_parsed<'a>(
             command.launch,
         ))
     };
-    let scripts: Vec<_> = command
-        .calls
-        .iter()
-        .filter_map(script_of)
-        .filter(|_| depth < DEEPEST_SCRIPT)
-        .collect();
+    let scripts: Vec<_> = if depth < DEEPEST_SCRIPT {
+        command.calls.iter().filter_map(script_of).collect()
+    } else {
+        Vec::new()
+    };
     job.work.commands.reserve_exact(1);
     job.work.commands.push(command);
     for (word, program, is_elsewhere, launch) in scripts {

@@ -306,22 +306,24 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
         .iter()
         .find_map(|comment| comment.kind)
         .or(context.settings.kind);
-    let kind = declared
-        .filter(|_| input.deployment.is_none())
-        .unwrap_or_else(|| match place {
-            Place::Spool | Place::Installed | Place::Supercronic => TableKind::User,
-            Place::EtcCrontab | Place::CronD | Place::BelowCronD | Place::Entry => {
-                TableKind::System
-            }
-            Place::Elsewhere if dialect.daemons().all(|daemon| !daemon.reads_etc_crontab) => {
-                TableKind::User
-            }
-            Place::Elsewhere => crontab_columns::vote(
-                &lines,
-                input.name().ends_with(".cron"),
-                &context.settings.wrappers,
-            ),
-        });
+    // A tool shows where the file goes, which settles its columns.
+    let declared = if input.deployment.is_none() {
+        declared
+    } else {
+        None
+    };
+    let kind = declared.unwrap_or_else(|| match place {
+        Place::Spool | Place::Installed | Place::Supercronic => TableKind::User,
+        Place::EtcCrontab | Place::CronD | Place::BelowCronD | Place::Entry => TableKind::System,
+        Place::Elsewhere if dialect.daemons().all(|daemon| !daemon.reads_etc_crontab) => {
+            TableKind::User
+        }
+        Place::Elsewhere => crontab_columns::vote(
+            &lines,
+            input.name().ends_with(".cron"),
+            &context.settings.wrappers,
+        ),
+    });
     let table = Crontab {
         kind,
         place,
@@ -483,10 +485,10 @@ pub fn lower<'a>(
     job.work.variables = environment.0;
     let cuts =
         job.scheduler.has_cron_lines && dialect.daemons().any(|daemon| daemon.percent_ends_command);
-    let cut = cron_line::bare_percents(written.value)
-        .next()
-        .filter(|_| cuts)
-        .unwrap_or(written.value.len());
+    let cut = match cron_line::bare_percents(written.value).next() {
+        Some(at) if cuts => at,
+        _ => written.value.len(),
+    };
     let detected = reader
         .context
         .host_of(job.span.file)

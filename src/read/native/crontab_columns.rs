@@ -17,10 +17,11 @@ pub fn vote(lines: &[Line], named_as_system: bool, wrappers: &Wrappers) -> Table
     let votes = lines.iter().filter_map(|line| match line.shape {
         Shape::Job(columns) if !columns.uncertain => {
             let (first, rest) = columns.rest.column();
+            if first.has_hole() || looks_like_field(first.value) {
+                return None;
+            }
             let by_wrapper = programs::wrapper(first.value, &[], wrappers).map(|_| TableKind::User);
-            by_wrapper
-                .or_else(|| table_kind::suggested(first.value, rest.column().0.value))
-                .filter(|_| !first.has_hole() && !looks_like_field(first.value))
+            by_wrapper.or_else(|| table_kind::suggested(first.value, rest.column().0.value))
         }
         _ => None,
     });

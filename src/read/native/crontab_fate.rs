@@ -26,11 +26,8 @@ pub fn of_file(context: Context, table: &Crontab) -> Fate {
         && all(&|daemon| distrust(daemon).is_some())
     {
         format!("{title} ignores its file: {problem}")
-    } else if let Some(daemon) = table
-        .dialect
-        .daemons()
-        .next()
-        .filter(|_| all(&|daemon| daemon.bad_line_drops_file))
+    } else if let Some(daemon) = table.dialect.daemons().next()
+        && all(&|daemon| daemon.bad_line_drops_file)
         && let Some(line) = table
             .lines
             .iter()

@@ -197,7 +197,10 @@ fn search(date: &Call, grep: &Call) -> Option<Test> {
             }
         }) != inverts
     };
-    Some((format_of(date).filter(|_| is_plain)?, Box::new(passes)))
+    if !is_plain {
+        return None;
+    }
+    Some((format_of(date)?, Box::new(passes)))
 }
 
 fn keep(days: &mut Days, format: Format, passes: &dyn Fn(&str) -> bool) -> Option<()> {

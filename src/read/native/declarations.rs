@@ -254,7 +254,7 @@ mod tests {
         for row in super::all(&Settings::new(0)) {
             assert!(Dialect::named(&row.dialect).is_ok(), "{row:?}");
             assert_eq!(
-                [&row.kind, &row.terraform, &row.puppet, &row.chef]
+                [&row.kind, &row.key, &row.terraform, &row.puppet, &row.chef]
                     .into_iter()
                     .flatten()
                     .count(),

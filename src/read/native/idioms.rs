@@ -191,10 +191,11 @@ pub fn wrapped<'a>(job: &mut Job<'a>, wrapper: Wrapper<'_, 'a>, is_named: bool) 
                 );
                 job.policy.jitter_is_stable = true;
             }
-            job.name = wrapper
-                .value(&["name"])
-                .filter(|_| !is_named)
-                .map_or(job.name, |name| name.unquoted().value);
+            if let Some(name) = wrapper.value(&["name"])
+                && !is_named
+            {
+                job.name = name.unquoted().value;
+            }
         }
         // A transient unit of a fixed name cannot be started twice.
         Role::Switch if name == "systemd-run" && wrapper.option(&["u", "unit"]).is_some() => {
@@ -259,10 +260,9 @@ fn program<'a>(job: &mut Job<'a>, call: &Call<'a>) {
             let pause = arguments
                 .first()
                 .and_then(|word| timespan::seconds(word.raw()));
-            job.notes.runtime = job
-                .notes
-                .runtime
-                .or(pause.filter(|_| !job.scheduler.has_cron_lines));
+            if !job.scheduler.has_cron_lines {
+                job.notes.runtime = job.notes.runtime.or(pause);
+            }
         }
         "curl" | "wget"
             if mentions(&[

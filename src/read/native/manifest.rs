@@ -326,10 +326,10 @@ fn lower<'a>(
             .unwrap_or(text.value)
             .strip_prefix("TZ=")
             .and_then(|rest| rest.split_once(' '));
-        match prefix.filter(|_| {
-            (22..29).contains(&context.settings.kubernetes_version) && job.zone.is_default()
-        }) {
-            Some((name, fields)) => {
+        let takes_prefix =
+            (22..29).contains(&context.settings.kubernetes_version) && job.zone.is_default();
+        match prefix {
+            Some((name, fields)) if takes_prefix => {
                 let prefix = &text.value[..text.value.len() - fields.len()];
                 Trigger {
                     prefix,
@@ -341,7 +341,7 @@ fn lower<'a>(
                     )
                 }
             }
-            None => reader.trigger(text, &KUBERNETES, zone.as_ref(), None),
+            _ => reader.trigger(text, &KUBERNETES, zone.as_ref(), None),
         }
     };
     job.triggers = vec![schedule.map_or(
@@ -401,11 +401,9 @@ fn lower<'a>(
             .at("status.active")
             .is_some_and(|jobs| !jobs.items().is_empty()),
     };
-    job.notes.status = status
-        .last_start
-        .or(status.created)
-        .filter(|_| root.get("status").is_some())
-        .map(|_| &*reader.arena.alloc(status));
+    if root.get("status").is_some() && status.last_start.or(status.created).is_some() {
+        job.notes.status = Some(reader.arena.alloc(status));
+    }
     for container in manifest.containers().iter() {
         add_command(reader, *container, &mut job);
     }

@@ -57,12 +57,12 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
         .trim_start_matches("CRON_")
         .strip_prefix("TZ=")
         .and_then(|rest| rest.split_once(' '));
-    let fields = match prefixed.filter(|_| dialect.takes_zone_prefix()) {
-        Some((name, fields)) => {
+    let fields = match prefixed {
+        Some((name, fields)) if dialect.takes_zone_prefix() => {
             zone = Some(schedule.part(name));
             schedule.part(fields.trim_start())
         }
-        None => schedule,
+        _ => schedule,
     };
     zone = zone.filter(|name| !name.value.is_empty() && name.value != "Local");
     job.zone = zone.map_or(job.zone, |name| Setting::Explicit(name, name.span));

@@ -3,6 +3,7 @@
 use super::Reader;
 use super::reader::Opened;
 use super::unit_keys;
+use crate::lang::unit::template_of;
 use crate::lang::unit::{self, Entry, UnitFile};
 use crate::model::{Context, FileId, FileKind, Slot, Text, UnitPlace};
 use foldhash::{HashMap, HashSet};
@@ -31,13 +32,6 @@ pub struct Index<'a> {
     /// By scope, the units that another unit starts.
     pulled_in: OnceLock<HashSet<(&'a str, &'a str)>>,
     context: Context<'a>,
-}
-
-/// `a@.timer` for `a@x.timer`.
-pub fn template_of(name: &str) -> Option<String> {
-    let (prefix, _) = name.split_once('@')?;
-    let (_, suffix) = name.rsplit_once('.')?;
-    Some(format!("{prefix}@.{suffix}"))
 }
 
 impl<'a> Index<'a> {

@@ -45,9 +45,8 @@ pub fn locate(context: Context, job: &Job, place: &str) -> Option<Located> {
             mode: installed.mode,
             keeps_mode: deployment.target.image.is_some() && installed.mode.is_none(),
         }),
-        None => in_project(context, job, place)
-            .filter(|_| job.scheduler.runs_on_host)
-            .map(plain),
+        None if job.scheduler.runs_on_host => in_project(context, job, place).map(plain),
+        None => None,
     }
 }
 
@@ -74,7 +73,11 @@ fn in_project(context: Context, job: &Job, place: &str) -> Option<FileId> {
                 .strip_suffix(entry.in_project().trim_start_matches('/'))
                 .is_some_and(|start| start.ends_with('/'))
     });
+    let only_one = || match (by_ending.next(), by_ending.next()) {
+        (Some(file), None) => Some(file),
+        _ => None,
+    };
     in_tree()
-        .or_else(|| by_ending.next().filter(|_| by_ending.next().is_none()))
+        .or_else(only_one)
         .and_then(|file| tree.find(tree.path(*file)))
 }

@@ -82,9 +82,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .context
             .host_of(job.span.file)
             .is_some_and(|host| host.sh().is_some());
-        let severity = affected(job.dialect, |daemon| daemon.sh == Shell::Dash)
-            .filter(|_| !is_detected)
-            .map_or(Warning, |daemons| daemons.severity(Warning));
+        let severity = match affected(job.dialect, |daemon| daemon.sh == Shell::Dash) {
+            Some(daemons) if !is_detected => daemons.severity(Warning),
+            _ => Warning,
+        };
         out.report(severity, text.span, || {
             let or_bash = if command.nested {
                 "run it with `bash -c`"

@@ -1,3 +1,5 @@
+//! Each run executes what a server sends. A shell that is given a script of its own only reads the download as data.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -22,12 +22,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
             && call.operator() != "&"
             && !call.arguments().iter().any(decides_output)
     });
-    if let Some(program) = call
-        .filter(|_| {
-            job.scheduler.has_cron_lines
-                && job.calls().all(|call| !matches!(call.name, "mv" | "rm"))
-        })
-        .and_then(Call::program)
+    let tidies_up = || job.calls().any(|call| matches!(call.name, "mv" | "rm"));
+    if let Some(program) = call.and_then(Call::program)
+        && job.scheduler.has_cron_lines
+        && !tidies_up()
     {
         out.report(Note, program.span(), || {
             say("wget saves each reply as a new numbered file in the working directory")

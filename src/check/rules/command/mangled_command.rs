@@ -1,3 +1,6 @@
+//! A daemon changes the command before the shell sees it. A command that is cut at a `%` is `unescaped-percent`'s,
+//! and BusyBox does not cut a line that begins with `@`.
+
 use crate::check::rules::prelude::*;
 use crate::lang::shell;
 use crate::schedule::daemon::Daemon;
@@ -67,18 +70,18 @@ pub fn job(job: &Job, out: &mut Reporter) {
     }
     check(
         |daemon| daemon.halves_backslashes,
-        &|| in_words(r"\\").filter(|_| !job.is_cut()),
+        &|| if job.is_cut() { None } else { in_words(r"\\") },
         r"turns `\\` into one backslash before the shell sees it",
         "move the command into a script, or double each backslash",
     );
     check(
         |daemon| daemon.hash_cuts_line,
         &|| {
-            in_words("#").filter(|_| {
-                job.triggers
-                    .iter()
-                    .all(|trigger| !trigger.text.value.starts_with('@'))
-            })
+            let is_macro = job
+                .triggers
+                .iter()
+                .any(|trigger| trigger.text.value.starts_with('@'));
+            if is_macro { None } else { in_words("#") }
         },
         "cuts the line at this `#`, even in quotes",
         "move the command into a script",

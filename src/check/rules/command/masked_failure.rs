@@ -1,3 +1,5 @@
+//! A pipeline has the status of its last program, so a failed dump looks like a good one.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -1,3 +1,5 @@
+//! Output or errors go elsewhere than the command seems to say.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -10,8 +10,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
         .filter(|command| !command.is_elsewhere)
         .flat_map(|command| &command.calls);
     for word in calls.flat_map(|call| {
-        call.started()
-            .chain(call.script().filter(|_| !call.has_wrapper(Role::Container)))
+        let script = if call.has_wrapper(Role::Container) {
+            None
+        } else {
+            call.script()
+        };
+        call.started().chain(script)
     }) {
         if word.raw().starts_with("http://") || word.raw().starts_with("https://") {
             out.report(Error, word.span(), || {
@@ -79,12 +83,12 @@ fn evidently_meant<'t>(
             path::name(place) == name && path::parent(path::parent(place)) == directory
         }
     };
-    let may_be_any = neighbours().any(|(_, installed)| installed.has_open_name);
-    neighbours()
-        .find(|(place, installed)| {
-            installed.content.is_some()
-                && installed.mode.is_none_or(|mode| mode & 0o111 != 0)
-                && is_meant(place)
-        })
-        .filter(|_| !may_be_any)
+    if neighbours().any(|(_, installed)| installed.has_open_name) {
+        return None;
+    }
+    neighbours().find(|(place, installed)| {
+        installed.content.is_some()
+            && installed.mode.is_none_or(|mode| mode & 0o111 != 0)
+            && is_meant(place)
+    })
 }

@@ -1,3 +1,5 @@
+//! A program needs the user's graphical session, and nothing in the job leads it there.
+
 use crate::check::rules::prelude::*;
 
 const SESSION: [&str; 7] = [

@@ -73,21 +73,18 @@ fn in_line<'a>(command: &Command<'a>) -> Option<Text<'a>> {
                 || (raw.starts_with('/') && bare.contains('*') && !call.is(Trait::TakesPatterns))
         };
         let hands_over = call.is(Trait::HandsOver) || call.inline_script().is_some();
-        let expanding = || {
-            call.arguments()
-                .iter()
-                .find(expands)
-                .filter(|_| !hands_over)
+        let expanding = if hands_over {
+            None
+        } else {
+            call.arguments().iter().find(expands)
         };
-        builtin
-            .or_else(expanding)
-            .or_else(|| {
-                call.words
-                    .iter()
-                    .find(is_operator)
-                    .filter(|_| call.name != "ssh")
-            })
-            .map(|word| word.text)
+        // The remote shell reads what follows `ssh`.
+        let operator = if call.name == "ssh" {
+            None
+        } else {
+            call.words.iter().find(is_operator)
+        };
+        builtin.or(expanding).or(operator).map(|word| word.text)
     })
 }
 

@@ -48,9 +48,14 @@ pub fn job(job: &Job, out: &mut Reporter) {
             && call.within.is_some()
             && matches!(call.name, "which" | "command")
             && call.operator() != "||";
+        let looked_up = if is_lookup {
+            call.arguments().last()
+        } else {
+            None
+        };
         let words = call
             .started()
-            .chain(call.arguments().last().filter(|_| is_lookup))
+            .chain(looked_up)
             .filter(|word| !word.raw().contains('/'));
         let Some((word, (directory, is_shown))) =
             { words }.find_map(|word| Some((word, directory_of(job, word.raw(), context)?)))
@@ -104,7 +109,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .help(format!(
                     "write `{directory}/{name}`, or set `PATH=` above the job"
                 ))
-                .fix(Fix::replace(word.text, format!("{directory}/{name}")).filter(|_| is_shown));
+                .fix_if(
+                    is_shown,
+                    Fix::replace(word.text, format!("{directory}/{name}")),
+                );
                 scripts::placed(detail, job, script)
             },
         );

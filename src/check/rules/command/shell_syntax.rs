@@ -18,10 +18,12 @@ pub fn script(job: &Job, out: &mut Reporter) {
             .calls()
             .any(|call| call.name == "exit" && call.within.is_none())
             || command.text.value.contains("extglob");
-        if let Some((span, message, help)) = slip(command)
-            .filter(|_| is_exact && !ends_early)
-            .or_else(|| spaced_assignment(script))
-        {
+        let slip = if is_exact && !ends_early {
+            slip(command)
+        } else {
+            None
+        };
+        if let Some((span, message, help)) = slip.or_else(|| spaced_assignment(script)) {
             out.report(Error, span, || {
                 scripts::with_chain(say(message).help(help), job, script)
             });

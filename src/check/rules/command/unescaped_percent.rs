@@ -3,10 +3,10 @@ use crate::lang::unit::specifiers;
 use crate::read::native::cron_line::bare_percents;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let (Some(written), Some(command)) = (
-        job.work.written.filter(|_| job.scheduler.has_cron_lines),
-        job.work.commands.first(),
-    ) else {
+    if !job.scheduler.has_cron_lines {
+        return;
+    }
+    let (Some(written), Some(command)) = (job.work.written, job.work.commands.first()) else {
         return;
     };
     let cut = command.text.value.len();

@@ -15,17 +15,15 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 })
             {
                 out.report(Warning, operator.span, || {
-                    let fix =
-                        Fix::replace(command.text.part(whole), format!("'{whole}'")).filter(|_| {
-                            !command.nested
-                                && !whole.contains(['\'', '"', '$', '`', '>', ';', '|', '\\'])
-                        });
+                    let fix = Fix::replace(command.text.part(whole), format!("'{whole}'"));
+                    let is_plain = !command.nested
+                        && !whole.contains(['\'', '"', '$', '`', '>', ';', '|', '\\']);
                     say(format!(
                         "the shell ends the command at this `&`, so the request goes to `{}`",
                         excerpt(url.raw())
                     ))
                     .help("put the URL in single quotes")
-                    .fix(fix)
+                    .fix_if(is_plain, fix)
                 });
                 break;
             }
@@ -38,12 +36,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .filter(|word| shell::exposed(word.raw(), false).contains('*'))
             {
                 out.report(Warning, pattern.span(), || {
-                    let fix = Fix::replace(pattern.text, format!("'{}'", pattern.raw()))
-                        .filter(|_| !command.nested && !pattern.raw().contains(['\'', '"', '$', '\\']));
+                    let fix = Fix::replace(pattern.text, format!("'{}'", pattern.raw()));
+let is_plain =  !command.nested && !pattern.raw().contains(['\'', '"', '$', '\\']);
                     say("the shell expands this pattern before `find` sees it, as soon as a file in the working \
                          directory matches")
-                    .help("put it in single quotes")
-                    .fix(fix)
+                    .help("put it in single quotes").fix_if(is_plain, fix)
                 });
             }
         }

@@ -47,7 +47,7 @@ fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
         .wrappers
         .last()
         .is_some_and(|(_, words)| call.words[words.start].span() == wrapper.words[0].span());
-    let next = call.program().filter(|_| is_last);
+    let next = if is_last { call.program() } else { None };
     let literal = |text: Option<Text<'_>>| {
         text.filter(|text| {
             Word {

@@ -1,3 +1,5 @@
+//! A file is named as if it were switched off, and the daemon reads it all the same.
+
 use crate::check::rules::prelude::*;
 use crate::schedule::daemon::is_switched_off;
 

@@ -1,3 +1,6 @@
+//! A carriage return stands where the daemon does not drop it. One that ends a comment is harmless, and so is one
+//! after a variable for daemons that trim values.
+
 use crate::check::rules::prelude::*;
 use crate::read::native::crontab::Line;
 
@@ -43,10 +46,9 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
     };
     out.report(Error, first.text.span, || {
         let blank = table.lines.iter().filter(harms).any(|line| matches!(line.shape, Shape::Blank));
-        let cost = match affected(table.dialect, |daemon| daemon.bad_line_drops_file).filter(|_| blank) {
-            Some(daemons) => reach(daemons.who, jobs.saturating_sub(1)),
-            None if first.text.value.contains('\r') => "cron does not take it as a line end".into(),
-            None => "it becomes part of the line's last word, so the program, file or argument is not the one written"
+        let cost = match affected(table.dialect, |daemon| daemon.bad_line_drops_file){ Some(daemons) if blank => reach(daemons.who, jobs.saturating_sub(1)),
+            _ if first.text.value.contains('\r') => "cron does not take it as a line end".into(),
+            _ => "it becomes part of the line's last word, so the program, file or argument is not the one written"
                 .into(),
         };
         let ends = text.match_indices('\r').map(|(at, _)| Edit {

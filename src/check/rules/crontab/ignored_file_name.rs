@@ -1,3 +1,5 @@
+//! The daemon passes over a file for its name or place. A name that says so on purpose is only a note.
+
 use crate::check::rules::prelude::*;
 use crate::schedule::daemon::{Names, is_switched_off};
 

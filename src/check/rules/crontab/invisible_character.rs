@@ -1,3 +1,6 @@
+//! A character that cannot be seen stands where cron or the shell reads syntax. Inside quotes or a comment's text it
+//! is data.
+
 use crate::check::rules::prelude::*;
 use crate::lang::shell;
 use crate::read::native::cron_line::is_invisible;
@@ -28,12 +31,12 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
                 .dialect
                 .daemons()
                 .all(|daemon| !daemon.bad_line_drops_file);
-        let severity = match affected(table.dialect, |daemon| daemon.bad_line_drops_file)
-            .filter(|_| matches!(line.shape, Shape::Comment | Shape::Blank))
-        {
-            Some(daemons) => daemons.severity(Error),
-            None if loses_only_a_comment => Warning,
-            None => Error,
+        let severity = match affected(table.dialect, |daemon| daemon.bad_line_drops_file) {
+            Some(daemons) if matches!(line.shape, Shape::Comment | Shape::Blank) => {
+                daemons.severity(Error)
+            }
+            _ if loses_only_a_comment => Warning,
+            _ => Error,
         };
         out.report(severity, found.span, || {
             describe(found, &reach(table.dialect, others), loses_only_a_comment)

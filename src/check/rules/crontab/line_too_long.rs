@@ -1,3 +1,5 @@
+//! A command, a variable or a table exceeds a fixed size of the daemon. A command with a hole has no known length.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
@@ -51,7 +53,7 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
             }
         }
     }
-    if !table.owner.is_some_and(|owner| owner != "root") {
+    if table.owner.is_none_or(|owner| owner == "root") {
         return;
     }
     let Some(most) = table.dialect.daemons().find_map(|daemon| daemon.most_jobs) else {

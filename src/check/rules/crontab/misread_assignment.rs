@@ -69,9 +69,12 @@ fn misreading(
             .filter(|address| !address.is_empty())
             .collect::<Vec<_>>()
             .join(",");
-        let fix = Fix::replace(assignment.unquoted(), &list)
-            .filter(|_| !value.contains(['$', '<', '=', '/']))
-            .map(|fix| fix.safe_if(true));
+        let is_plain = !value.contains(['$', '<', '=', '/']);
+        let fix = if is_plain {
+            Fix::replace(assignment.unquoted(), &list).map(|fix| fix.safe_if(true))
+        } else {
+            None
+        };
         say("cron refuses this address as unsafe and sends no mail")
             .help(if value.contains('=') {
                 "write one variable per line"

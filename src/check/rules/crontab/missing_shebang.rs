@@ -1,3 +1,5 @@
+//! run-parts cannot start a file. A binary needs no `#!`, and a template that begins with markup may print one.
+
 use crate::check::rules::prelude::*;
 use crate::read::native::cron_line::{self, looks_like_field};
 

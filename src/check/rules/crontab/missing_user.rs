@@ -1,3 +1,5 @@
+//! The word in a system crontab's user column is evidently the program.
+
 use crate::check::rules::prelude::*;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {

@@ -1,3 +1,5 @@
+//! One machine does the same work twice at the same times. Two conditional copies may be each other's alternative.
+
 use crate::check::crowd::{Member, sharing};
 use crate::check::rules::prelude::*;
 

@@ -1,3 +1,6 @@
+//! Many machines start a job in the same second. On one machine that harms nobody, so it takes a host count, a shared
+//! platform or the user's request.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -1,14 +1,15 @@
+//! The daemon distrusts a file for its owner, mode or link. A file that is switched off by its name is not meant to
+//! be read.
+
 use crate::check::rules::prelude::*;
 use crate::read::host::trust;
 
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
-    let (context, Some(first)) = (
-        out.context,
-        table
-            .job_lines()
-            .next()
-            .filter(|_| !crate::schedule::daemon::is_switched_off(table.input.name())),
-    ) else {
+    if crate::schedule::daemon::is_switched_off(table.input.name()) {
+        return;
+    }
+    let context = out.context;
+    let Some(first) = table.job_lines().next() else {
         return;
     };
     let fault = |daemon: &_| trust::fault(context, table.input, table.owner, daemon);

@@ -17,11 +17,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
         return;
     };
     for call in unguarded(job).take_while(|call| call.name != "mkdir") {
-        let entered = call
-            .arguments()
-            .first()
-            .filter(|_| call.name == "cd")
-            .map(|word| (word, false));
+        let entered = match (call.name, call.arguments()) {
+            ("cd", [directory, ..]) => Some((directory, false)),
+            _ => None,
+        };
         for (word, is_file) in entered
             .into_iter()
             .chain(call.written_files().map(|word| (word, true)))
@@ -87,15 +86,11 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     let makes_directories = service.entries("Service").any(|entry| {
         entry.key.value.ends_with("Directory") && entry.key.value != "WorkingDirectory"
     });
-    for entry in service
-        .list("Service", "EnvironmentFile")
-        .into_iter()
-        .chain(
-            service
-                .last("Service", "WorkingDirectory")
-                .filter(|_| !makes_directories),
-        )
-    {
+    let mut needed = service.list("Service", "EnvironmentFile");
+    if !makes_directories {
+        needed.extend(service.last("Service", "WorkingDirectory"));
+    }
+    for entry in needed {
         let place = entry.value.value;
         if place.starts_with('/')
             && !place.contains(['%', '*'])

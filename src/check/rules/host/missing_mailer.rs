@@ -1,3 +1,5 @@
+//! Output is addressed to somebody, and nothing can send it. Only a whole system shows that there is no mailer.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -1,12 +1,12 @@
+//! PAM turns the job's account away, so cron does not start the command.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let (Some(host), Some(user)) = (
-        out.context
-            .host_of(job.span.file)
-            .filter(|_| job.scheduler.has_cron_lines),
-        job.work.user,
-    ) else {
+    if !job.scheduler.has_cron_lines {
+        return;
+    }
+    let (Some(host), Some(user)) = (out.context.host_of(job.span.file), job.work.user) else {
         return;
     };
     if let Some(why) = host.refuses_account(user.value, out.context.settings.now) {

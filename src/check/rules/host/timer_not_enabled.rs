@@ -1,3 +1,6 @@
+//! The administrator's own timer is not enabled. Packages ship disabled timers on purpose, a template is enabled by
+//! instance, and a unit without `[Install]` cannot be enabled.
+
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {

@@ -1,3 +1,6 @@
+//! Root runs a file that somebody else can change. Whoever owns `/etc` stands for root, since a copy of a host
+//! belongs to the one who made it.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
@@ -21,10 +24,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
 }
 
 pub fn script(job: &Job, out: &mut Reporter) {
-    job.input
-        .host_path()
-        .filter(|_| job.is_active())
-        .inspect(|path| judge(path, job.span, out));
+    if let Some(path) = job.input.host_path()
+        && job.is_active()
+    {
+        judge(path, job.span, out);
+    }
 }
 
 fn judge(path: &str, span: Span, out: &mut Reporter) {

@@ -1,3 +1,5 @@
+//! Nothing that can run the job's crontab is started, or stays.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

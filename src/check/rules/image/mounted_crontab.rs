@@ -1,3 +1,6 @@
+//! A mounted file keeps the owner that it has in the checkout, and the daemon reads only root's. Daemons whose checks
+//! were not recorded are left alone.
+
 use crate::check::rules::prelude::*;
 use crate::schedule::daemon::Trust;
 

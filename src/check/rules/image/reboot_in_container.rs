@@ -1,3 +1,5 @@
+//! Debian cron and cronie leave a marker after their `@reboot` jobs, and a container's restart keeps it.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -1,3 +1,5 @@
+//! The C library falls back to UTC when the image lacks the zone's file. That matters only to a job with fixed hours.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -117,10 +117,11 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     for Reference { kind, name, key } in wanted {
         let of_kind = || named.iter().filter(|(own, ..)| own == kind);
         if let Some((.., object)) = of_kind().find(|(_, own, _)| own == name.value) {
-            if kind == "ConfigMap" && manifest.is_certain {
-                if let Some(key) = key {
-                    missing_key(object, key, out);
-                }
+            if kind == "ConfigMap"
+                && manifest.is_certain
+                && let Some(key) = key
+            {
+                missing_key(object, key, out);
             }
             continue;
         }

@@ -48,7 +48,11 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             pod.get("containers").items().iter().any(|container| {
                 repository(&container.string_at("image")) == repository(image.value)
             });
-        pod.get("imagePullSecrets").span().filter(|_| has_image)
+        if has_image {
+            pod.get("imagePullSecrets").span()
+        } else {
+            None
+        }
     };
     if let Some(secret) = siblings::objects(
         out.context,

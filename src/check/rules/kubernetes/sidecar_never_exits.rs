@@ -1,3 +1,6 @@
+//! A Job completes only when all its containers have ended, and a proxy does not end by itself. A Pod that shows a
+//! way to stop it is left alone.
+
 use crate::check::rules::prelude::*;
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
@@ -40,10 +43,12 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         .iter()
         .any(|name| image.value.contains(name))
     };
-    let listed = manifest
-        .containers()
+    let several = match manifest.containers() {
+        [_] => &[],
+        all => all,
+    };
+    let listed = several
         .iter()
-        .filter(|_| manifest.containers().len() > 1)
         .filter_map(|container| container.get("image")?.text())
         .find(is_proxy);
     if let Some(span) = injected.or(by_namespace).or(listed.map(|image| image.span)) {

@@ -1,3 +1,5 @@
+//! A suspension is often meant to be brief, and nothing reminds anybody of it.
+
 use crate::check::rules::prelude::*;
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {

@@ -1,3 +1,6 @@
+//! A comment that silences nothing would hide a later fault. A rule that depends on flags or the host may need it in
+//! another run.
+
 use crate::check::Rule;
 use crate::check::rules::matching;
 use crate::check::rules::prelude::*;

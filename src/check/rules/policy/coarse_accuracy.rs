@@ -23,11 +23,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 prose::duration(accuracy)
             ))
             .help("write `AccuracySec=1s`")
-            .fix(
-                job.slots
-                    .schedule
-                    .filter(|_| job.policy.accuracy.is_default())
-                    .map(|slot| slot.insert("AccuracySec=1s")),
+            .fix_if(
+                job.policy.accuracy.is_default(),
+                job.slots.schedule.map(|slot| slot.insert("AccuracySec=1s")),
             )
         });
     } else if accuracy >= 30 * MINUTE && job.policy.jitter.is_default() {

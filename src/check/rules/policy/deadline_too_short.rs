@@ -1,3 +1,5 @@
+//! A deadline has passed by the time the controller looks, so no Job starts or lives.
+
 use crate::check::rules::prelude::*;
 use crate::schedule::Kind;
 

@@ -8,12 +8,14 @@ pub fn job(job: &Job, out: &mut Reporter) {
         return;
     };
     // `RandomizedOffsetSec=` keeps the period, and a monotonic trigger only waits longer.
+    if !out.context.slice(span).starts_with("RandomizedDelaySec") {
+        return;
+    }
     let period = job
         .patterns()
         .filter_map(|(_, timing, _)| timing.gaps())
         .map(|(_, longest)| longest)
-        .min()
-        .filter(|_| out.context.slice(span).starts_with("RandomizedDelaySec"));
+        .min();
     if let Some(period) = period.filter(|period| delay > *period) {
         out.report(Warning, span, || {
             say(format!(

@@ -1,3 +1,5 @@
+//! A failure leaves no trace. A `||` or a monitor sees the status, so the output is not needed there.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

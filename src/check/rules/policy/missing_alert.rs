@@ -1,3 +1,5 @@
+//! Nothing would tell a person of a failed run. Most jobs are like that, so it speaks only on request.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -1,3 +1,6 @@
+//! A start that falls into a downtime is lost. For a job that runs oftener than daily, the next start comes soon
+//! enough.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

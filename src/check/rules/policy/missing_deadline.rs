@@ -39,11 +39,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
         let line = format!("{key}: {seconds}");
         say(format!("without a starting deadline, {cause}"))
             .help(format!("add `{line}` beside `schedule`"))
-            .fix(
-                job.slots
-                    .schedule
-                    .filter(|_| job.period().is_some())
-                    .map(|slot| slot.insert(&line)),
+            .fix_if(
+                job.period().is_some(),
+                job.slots.schedule.map(|slot| slot.insert(&line)),
             )
     });
 }

@@ -1,3 +1,6 @@
+//! With both day fields restricted, either is enough. A command that tests the date is the usual repair, and a field
+//! that begins with `*` is `day-rule-dialect`'s.
+
 use super::day_rule_dialect::has_starred_restriction;
 use crate::check::rules::prelude::*;
 use crate::schedule::Pattern;

@@ -70,9 +70,7 @@ fn consequence(
 
 /// For a `CRON_TZ=` prefix in a CronJob.
 fn moved_zone(job: &Job, text: Text, is_quoted: bool) -> Option<(String, Option<Fix>)> {
-    if job.scheduler.advice.deadline.is_none() {
-        return None;
-    }
+    job.scheduler.advice.deadline?;
     let (zone, fields) = text
         .value
         .trim_start_matches("CRON_")
@@ -168,7 +166,10 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
             &value.value[..1]
         ))
         .help(format!("write `schedule: {}`", excerpt(&quoted)))
-        .fix(Fix::replace(value, quoted).filter(|_| !value.value.contains(['"', '\\'])))
+        .fix_if(
+            !value.value.contains(['"', '\\']),
+            Fix::replace(value, quoted),
+        )
     });
 }
 

@@ -1,3 +1,6 @@
+//! The only days of month are ones that some months lack. A command that tests the date is the usual way to find the
+//! last day.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

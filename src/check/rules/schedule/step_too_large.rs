@@ -1,3 +1,5 @@
+//! A step leaves only its first value. One that equals the size of its field, such as `*/60`, does what it says.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -43,8 +43,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 };
                 let even = (1..=size)
                     .filter(|even| size % even == 0 && *even > 1)
-                    .min_by_key(|even| even.abs_diff(step.size))
-                    .filter(|_| unit != "day");
+                    .min_by_key(|even| even.abs_diff(step.size));
+                // Months differ in length, so no step of days is even.
+                let even = if unit == "day" { None } else { even };
                 let help = even.map_or(
                     "for a true interval, use a timer with `OnUnitActiveSec=`".into(),
                     |even| format!("use a step that divides {size}, such as {even}"),

@@ -1,3 +1,5 @@
+//! A job for single months runs on each of their days. Adjacent months are a season, in which that may be meant.
+
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {

@@ -57,10 +57,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
                     unit.name()
                 ),
             };
-            let fix = field.filter(|_| pattern.hours != ALL_HOURS).and_then(|field| Fix::replace(field, "0"));
+            let fix = field.and_then(|field| Fix::replace(field, "0"));
             say(format!("runs {} a day: {}", prose::times(pattern.per_day()), words::of_pattern(pattern)))
                 .help(help)
-                .fix(fix)
+                .fix_if(pattern.hours != ALL_HOURS, fix)
         });
     }
 }

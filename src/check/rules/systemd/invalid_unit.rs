@@ -1,3 +1,5 @@
+//! systemd refuses to load the timer or its service. What a part of a unit lacks may be in the rest.
+
 use crate::check::rules::prelude::*;
 use crate::lang::unit::Entry;
 use crate::read::native::timer::without_prefixes;

@@ -1,3 +1,5 @@
+//! Every trigger counts from an earlier run. It is only a note where something else may start the service.
+
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
@@ -33,6 +35,6 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
             job.triggers[0].key, timer.target
         ))
         .help("add `OnActiveSec=1min` for the first run")
-        .fix(job.slots.schedule.filter(|_| !started_elsewhere).map(|slot| slot.insert("OnActiveSec=1min")))
+        .fix_if(!started_elsewhere, job.slots.schedule.map(|slot| slot.insert("OnActiveSec=1min")))
     });
 }

@@ -1,3 +1,6 @@
+//! The command names an output that `ProtectSystem=strict` makes read-only. Any setting that opens a directory may
+//! cover it.
+
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {

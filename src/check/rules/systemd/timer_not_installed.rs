@@ -1,3 +1,5 @@
+//! No target that exists pulls the timer in at boot. Its service may do that, and a package may link it by itself.
+
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {

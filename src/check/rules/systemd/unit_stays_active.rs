@@ -1,3 +1,5 @@
+//! A timer does not start a unit that is still active. One that fires only once loses nothing by that.
+
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {

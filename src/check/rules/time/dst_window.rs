@@ -1,3 +1,6 @@
+//! A clock change in the job's zone loses, moves or doubles a run. One run among many a day, or one that only moves,
+//! is a note.
+
 use crate::check::rules::prelude::*;
 use crate::schedule::timing::{Effect, Outcome};
 

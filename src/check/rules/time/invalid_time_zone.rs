@@ -1,3 +1,5 @@
+//! A zone's name is unknown, or is valid and means something else than it seems to.
+
 use crate::check::rules::prelude::*;
 use crate::schedule::zone::nearest_name;
 

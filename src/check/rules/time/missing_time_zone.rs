@@ -1,3 +1,6 @@
+//! A fixed hour follows the controller's zone. A job that runs through most of the day does not depend on it, and
+//! `TZ` in the container is `ineffective-time-zone`'s.
+
 use super::ineffective_time_zone::container_zone;
 use crate::check::rules::prelude::*;
 
@@ -12,17 +15,17 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             && !trigger.text.value.contains(" */")
     });
     if could_be_set && has_fixed_hour && container_zone(manifest).is_none() {
+        let keys = manifest
+            .root
+            .at("spec")
+            .map_or(&[][..], |spec| spec.pairs());
+        let is_free = keys
+            .iter()
+            .all(|pair| !pair.key.value.eq_ignore_ascii_case("timezone"));
         out.report(Note, job.span, || {
             say("without `timeZone` the hour follows the controller's own zone, which is taken here as UTC")
                 .help("add `timeZone: Etc/UTC`, or the zone that you mean")
-                .fix(
-                    job.slots
-                        .schedule
-                        .filter(|_| {
-                            manifest.root.at("spec").is_some_and(|spec| {
-                                spec.pairs().iter().all(|pair| !pair.key.value.eq_ignore_ascii_case("timezone"))
-                            })
-                        })
+                .fix_if(is_free, job.slots.schedule
                         .map(|slot| slot.insert("timeZone: Etc/UTC")),
                 )
         });

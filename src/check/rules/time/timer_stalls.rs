@@ -1,3 +1,5 @@
+//! systemd's search for the next elapse fails at a clock change. Without a known zone, three common ones are tried.
+
 use crate::check::rules::prelude::*;
 use crate::schedule::calendar::Suffix;
 use crate::schedule::{Clock, Timing, convert, count};
@@ -13,16 +15,14 @@ pub fn job(job: &Job, out: &mut Reporter) {
             continue;
         };
         let is_abbreviation = matches!(spec.suffix, Suffix::HostAbbreviation { .. });
-        let help = |detail: Detail| match convert::exact_line(pattern, job.dialect)
-            .filter(|_| matches!(spec.suffix, Suffix::None))
-        {
-            Some(line) => detail
+        let help = |detail: Detail| match convert::exact_line(pattern, job.dialect) {
+            Some(line) if matches!(spec.suffix, Suffix::None) => detail
                 .help(format!("write `OnCalendar={line}`"))
                 .fix(Fix::replace(trigger.text, line)),
-            None if is_abbreviation => {
+            _ if is_abbreviation => {
                 detail.help(format!("name the zone in full, as `{}`", timing.zone.name))
             }
-            None => detail.help("list the hours instead of using an open step"),
+            _ => detail.help("list the hours instead of using an open step"),
         };
         if timing.zone_known {
             if let Some(last) = count::stall(timing, year.clone()) {

@@ -1,3 +1,5 @@
+//! `github.event.schedule` is the schedule's exact text, so a comparison with any other text is never true.
+
 use crate::check::rules::prelude::*;
 use crate::read::native::workflow::Workflow;
 

@@ -54,8 +54,10 @@ impl PlayRun<'_, '_> {
                 );
             }
             "template" => {
-                let content = source
-                    .filter(|_| self.drafts.kind_at(&spec.path).is_some())
+                let content = self
+                    .drafts
+                    .kind_at(&spec.path)
+                    .and(source)
                     .map(|file| self.render(file, !spec.path.as_str().ends_with(".service")));
                 self.drafts.file(
                     declared,

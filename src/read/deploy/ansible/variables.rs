@@ -206,10 +206,10 @@ impl Host for PlayRun<'_, '_> {
     fn variable(&mut self, name: &str, span: Option<Span>) -> Value {
         let inherited = written(self.ansible, &self.layers[..self.inherited], name);
         self.consulted.push((name.into(), inherited.clone()));
-        let is_circular = self.resolving.iter().any(|outer| outer == name);
-        let Some(value) = written(self.ansible, &self.layers[self.inherited..], name)
-            .filter(|_| !is_circular)
-            .or(inherited.filter(|_| !is_circular))
+        if self.resolving.iter().any(|outer| outer == name) {
+            return Value::unknown(name, Reason::Unset, span);
+        }
+        let Some(value) = written(self.ansible, &self.layers[self.inherited..], name).or(inherited)
         else {
             return match name {
                 "omit" => OMIT.into(),

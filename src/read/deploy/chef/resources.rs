@@ -106,8 +106,10 @@ impl ChefRun<'_, '_> {
                     "templates",
                     &format!("{}.erb", path::name(spec.path.as_str())),
                 );
-                let content = source
-                    .filter(|_| self.drafts.kind_at(&spec.path).is_some())
+                let content = self
+                    .drafts
+                    .kind_at(&spec.path)
+                    .and(source)
                     .map(|file| self.render(file, &given.get("variables")));
                 self.drafts.file(
                     &declared,

@@ -233,12 +233,9 @@ impl<'c, 's> ChefRun<'c, 's> {
     fn of_custom(&mut self, call: &Invocation) -> Option<Value> {
         let custom = self.custom.as_mut()?;
         let first = call.argument(0);
-        custom.declared_names.extend(
-            first
-                .as_str()
-                .filter(|_| matches!(call.name(), "property" | "attribute"))
-                .map(Into::into),
-        );
+        if matches!(call.name(), "property" | "attribute") {
+            custom.declared_names.extend(first.as_str().map(Into::into));
+        }
         match (call.name(), call.block) {
             ("new_resource", _) => return Some(Value::Map(custom.properties.clone())),
             ("property_is_set?", _) => {

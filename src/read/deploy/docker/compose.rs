@@ -57,12 +57,12 @@ impl Service {
                 path::parent(project.tree.path(file)),
                 build.as_str().unwrap_or(&build.string_at("context")),
             );
-            let dockerfile = project
-                .first_of(
+            let dockerfile = build.clone().given().and_then(|build| {
+                project.first_of(
                     &context,
                     &[build.get("dockerfile").as_str().unwrap_or("Dockerfile")],
                 )
-                .filter(|_| !build.is_null());
+            });
             Service {
                 name: name.as_str().into(),
                 file,

@@ -50,11 +50,12 @@ pub fn of_object(project: ProjectFiles, file: FileId, object: &Value) -> Vec<Rel
     let release =
         |chart: String, name: Value, files: Value, base_is_chart: bool, inline: Vec<Value>| {
             let directory = path::join(project_root, &chart);
-            let chart = project
-                .tree
-                .find(&format!("{directory}/Chart.yaml"))
-                .filter(|_| !chart.is_empty())
-                .map(|_| directory.clone());
+            let is_local = !chart.is_empty()
+                && project
+                    .tree
+                    .find(&format!("{directory}/Chart.yaml"))
+                    .is_some();
+            let chart = is_local.then(|| directory.clone());
             let find = |name: &Value| match name.as_str()?.strip_prefix('$') {
                 Some(reference) => project
                     .tree

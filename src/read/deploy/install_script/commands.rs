@@ -25,9 +25,10 @@ const SUPERVISORS: [&str; 12] = [
 /// A mode as `chmod` takes it, applied to the present one. `None` where the result is not known.
 fn changed_mode(mode: Option<u32>, change: &str) -> Option<u32> {
     u32::from_str_radix(change, 8).ok().or_else(|| {
-        let (who, rights) = change
-            .split_once(['+', '-'])
-            .filter(|_| !change.contains([',', '=']))?;
+        if change.contains([',', '=']) {
+            return None;
+        }
+        let (who, rights) = change.split_once(['+', '-'])?;
         let bits = |letters: &str, table: &[(char, u32)]| {
             table
                 .iter()
@@ -284,10 +285,10 @@ impl Setup<'_, '_> {
             && (setting.contains('s') || (setting.len() == 4 && !setting.starts_with('0')));
         let is_recursive = has_option(&['R', 'r']);
         let mut removed = Vec::new();
-        for name in operands
-            .iter()
-            .filter(|_| program != "sed" || has_option(&['i']))
-        {
+        if program == "sed" && !has_option(&['i']) {
+            return;
+        }
+        for name in operands {
             let table = self.content(name);
             for (own, file) in self.matching(name, is_recursive) {
                 match program {
@@ -333,10 +334,11 @@ impl Setup<'_, '_> {
         }
         for own in removed {
             // A script that sets jobs up often has a branch that takes them down again.
-            if !is_starting && self.user.is_none() {
-                if let Some(file) = self.files.remove(&own) {
-                    self.deploy(file);
-                }
+            if !is_starting
+                && self.user.is_none()
+                && let Some(file) = self.files.remove(&own)
+            {
+                self.deploy(file);
             }
         }
     }
@@ -423,11 +425,9 @@ impl Setup<'_, '_> {
             .as_ref()
             .and_then(|text| text.as_str().lines().next()?.strip_prefix("#!"))
             .unwrap_or_default();
-        match text
-            .as_ref()
-            .filter(|_| is_shell || shebang.trim_end().ends_with("sh") || shebang.contains("sh "))
-        {
-            Some(script) => self.run(
+        let is_script = is_shell || shebang.trim_end().ends_with("sh") || shebang.contains("sh ");
+        match &text {
+            Some(script) if is_script => self.run(
                 script,
                 if shebang.contains("bash") {
                     Shell::Bash
@@ -435,7 +435,7 @@ impl Setup<'_, '_> {
                     Shell::Unknown
                 },
             ),
-            None => {
+            _ => {
                 self.is_opaque |= self.is_starting
                     && (is_shell || (!is_interpreter && name.as_str().ends_with(".sh")))
             }

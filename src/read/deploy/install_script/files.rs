@@ -230,10 +230,10 @@ impl Setup<'_, '_> {
             ),
             Content::Text(text) => self.drafts.written_file(&declared, spec, text),
             Content::Unknown => {
-                if self.drafts.kind_at(&spec.path).is_some() {
-                    if let Some(source) = spec.source {
-                        self.drafts.consume(source);
-                    }
+                if self.drafts.kind_at(&spec.path).is_some()
+                    && let Some(source) = spec.source
+                {
+                    self.drafts.consume(source);
                 }
                 self.drafts.file(
                     &declared,

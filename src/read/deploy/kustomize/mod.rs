@@ -148,12 +148,10 @@ fn deploy(
                     "it is marked as local configuration",
                 );
             // As long as only its names changed, the written text says more: its comments, repeated keys and slips.
-            let text = object
-                .written
-                .as_ref()
-                .filter(|_| !object.is_changed)
-                .and_then(|written| object.renamed(written))
-                .unwrap_or(text);
+            let text = match &object.written {
+                Some(written) if !object.is_changed => object.renamed(written).unwrap_or(text),
+                _ => text,
+            };
             drafts.manifest(
                 &declared,
                 object.file,

@@ -2,7 +2,8 @@
 
 use super::hiera::{Hiera, top_level_keys};
 use super::other_classes::Known;
-use crate::lang::cursor::{Parsed, is_word};
+use super::outline::Outline;
+use crate::lang::cursor::Parsed;
 use crate::lang::eval::{Call, Callee, Directive, Expr};
 use crate::lang::puppet::{self, Manifest};
 use crate::lang::ruby::Program;
@@ -12,12 +13,8 @@ use crate::read::deploy::{ProjectFiles, speaks_of_jobs};
 use crate::read::native::declarations;
 use crate::text::{parallel, path};
 use foldhash::{HashMap, HashSet};
-use memchr::memmem::Finder;
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock, OnceLock};
-
-/// No more bytes than this are looked at on either side of a mark.
-const REACH: usize = 300;
+use std::sync::{Arc, OnceLock};
 
 pub struct Environment<'s> {
     pub project: ProjectFiles<'s>,
@@ -37,77 +34,9 @@ pub struct Environment<'s> {
     hiera: OnceLock<Hiera<'s>>,
 }
 
-#[derive(Default)]
-struct Outline<'s> {
-    /// Each keyword with its name.
-    defined: Vec<(&'s str, &'s str)>,
-    used: Vec<&'s str>,
-    speaks_of_jobs: bool,
-}
-
-fn is_in_name(c: char) -> bool {
-    c == ':' || u8::try_from(c).is_ok_and(is_word)
-}
-
-fn leading_name(text: &str) -> &str {
-    let text = text.trim_start().trim_start_matches(['\'', '"', ':']);
-    text[..text.find(|c| !is_in_name(c)).unwrap_or(text.len())].trim_end_matches(':')
-}
-
-/// What stands on its line before a place, without blanks at either end. `None` in a comment.
-fn line_before(text: &str, at: usize) -> Option<&str> {
-    let near = &text[text.floor_char_boundary(at.saturating_sub(REACH))..at];
-    let start = memchr::memrchr(b'\n', near.as_bytes()).map_or(0, |end| end + 1);
-    Some(near[start..].trim_ascii()).filter(|before| !before.starts_with('#'))
-}
-
-/// It searches for marks, since going through every line of a large project takes longer than an edit may.
-fn outline(text: &str, may_speak: bool) -> Outline<'_> {
-    const MARKS: [&str; 5] = ["_resource", "class ", "define ", "function ", "type "];
-    static FINDERS: LazyLock<[Finder; 5]> = LazyLock::new(|| MARKS.map(Finder::new));
+fn code_speaks_of_jobs(text: &str) -> bool {
     let is_code = |line: &&str| !line.trim_ascii_start().starts_with('#');
-    let speaks_of_jobs = may_speak && text.lines().filter(is_code).any(speaks_of_jobs);
-    let mut outline = Outline {
-        speaks_of_jobs,
-        ..Outline::default()
-    };
-    for (mark, finder) in MARKS.iter().zip(&*FINDERS) {
-        for at in finder.find_iter(text.as_bytes()) {
-            let rest = || {
-                text[at + mark.len()..text.floor_char_boundary(at + REACH)]
-                    .lines()
-                    .next()
-                    .unwrap_or_default()
-            };
-            match line_before(text, at) {
-                Some(_) if *mark == "_resource" => outline
-                    .used
-                    .extend(rest().split_once('(').map(|(_, rest)| leading_name(rest))),
-                Some("") => outline
-                    .defined
-                    .push((mark.trim_end(), leading_name(rest()))),
-                _ => {}
-            }
-        }
-    }
-    for brace in
-        memchr::memchr_iter(b'{', text.as_bytes()).filter(|brace| !text[..*brace].ends_with('$'))
-    {
-        let Some(before) = line_before(text, brace) else {
-            continue;
-        };
-        let name = before[before.trim_end_matches(is_in_name).len()..].trim_start_matches(':');
-        if !name.is_empty() && !before.starts_with("define ") && !before.starts_with("class ") {
-            outline.used.push(if name == "class" {
-                leading_name(&text[brace + 1..])
-            } else {
-                name
-            });
-        }
-    }
-    outline.used.sort_unstable();
-    outline.used.dedup();
-    outline
+    text.lines().filter(is_code).any(speaks_of_jobs)
 }
 
 impl<'s> Environment<'s> {
@@ -116,8 +45,13 @@ impl<'s> Environment<'s> {
         project_root: &'s str,
         files: &[FileId],
     ) -> Environment<'s> {
-        let outline_of =
-            |file: &FileId| outline(project.text(*file), project.mentions(*file).host_job());
+        let outline_of = |file: &FileId| {
+            let text = project.text(*file);
+            Outline {
+                speaks_of_jobs: project.mentions(*file).host_job() && code_speaks_of_jobs(text),
+                ..Outline::of(text)
+            }
+        };
         let outlines = parallel::map(
             project.settings.threads_for(files.len() / 200),
             files,
@@ -175,9 +109,10 @@ impl<'s> Environment<'s> {
             waiting.extend(all.users.get(name).into_iter().flatten());
         }
         while let Some(file) = waiting.pop() {
+            if !all.job_files.insert(file) {
+                continue;
+            }
             let defined = outline_of(file)
-                .ok()
-                .filter(|_| all.job_files.insert(file))
                 .into_iter()
                 .flat_map(|outline| &outline.defined);
             for (_, name) in defined.filter(|(keyword, _)| *keyword == "define") {
@@ -243,7 +178,8 @@ impl<'s> Environment<'s> {
 
     pub fn has_public_tables(&self, file: FileId) -> bool {
         let wanted = Vec::from_iter(self.public_tables().map(|(key, _)| key));
-        top_level_keys(self.project.text(file)).any(|key| wanted.contains(&key))
+        let keys = top_level_keys(self.project, file);
+        keys.iter().any(|key| wanted.contains(&&**key))
     }
 
     pub fn hiera(&self) -> &Hiera<'s> {

@@ -216,10 +216,9 @@ impl Compiler<'_, '_> {
             return call.unknown(Reason::Elsewhere);
         };
         let (key, inner) = name.split_once('.').unwrap_or((name, ""));
-        let value = self.look_up(key, |_| {
-            default
-                .filter(|_| inner.is_empty())
-                .unwrap_or(Value::unknown(key, Reason::Unset, call.span))
+        let value = self.look_up(key, |_| match default {
+            Some(default) if inner.is_empty() => default,
+            _ => Value::unknown(key, Reason::Unset, call.span),
         });
         if inner.is_empty() {
             value

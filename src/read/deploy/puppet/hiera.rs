@@ -7,6 +7,7 @@ use crate::read::deploy::ProjectFiles;
 use crate::read::deploy::cache::{Cache, PerFile};
 use crate::text::{Reason, Requests, path};
 use foldhash::HashMap;
+use std::borrow::Cow;
 
 /// A key with more values than this is taken as a fact of the machine.
 const MOST_VALUES: usize = 3;
@@ -26,7 +27,7 @@ enum Level {
 
 pub struct Hiera<'s> {
     project: ProjectFiles<'s>,
-    files: HashMap<&'s str, Vec<(Level, FileId)>>,
+    files: HashMap<Cow<'s, str>, Vec<(Level, FileId)>>,
     documents: PerFile<Value>,
     answers: Cache<String, Answer>,
 }
@@ -47,23 +48,44 @@ fn level(is_module: bool, root: &str, fixed: &[String], file: &str) -> Level {
     }
 }
 
-pub fn top_level_keys(text: &str) -> impl Iterator<Item = &str> {
-    let starts = [0]
-        .into_iter()
-        .chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1));
-    starts
-        .map(|start| &text[start..])
-        .filter(|rest| !rest.starts_with([' ', '#', '-', '\n']))
-        .filter_map(|rest| {
-            let ends_key = |at: &usize| {
-                rest.as_bytes()
-                    .get(at + 1)
-                    .is_none_or(u8::is_ascii_whitespace)
-                    || rest[*at..].starts_with('\n')
-            };
-            let end = memchr::memchr2_iter(b':', b'\n', rest.as_bytes()).find(ends_key)?;
-            Some(rest[..end].trim_matches(['"', '\'']))
-        })
+/// The keys of a data file. Only a plain block is searched; any other layout goes to the parser.
+pub fn top_level_keys<'s>(project: ProjectFiles<'s>, file: FileId) -> Vec<Cow<'s, str>> {
+    if let Some(keys) = keys_of_plain_block(project.text(file)) {
+        return keys.into_iter().map(Cow::Borrowed).collect();
+    }
+    let entries = project.document(file, Flavor::Python).entries();
+    let keys = entries.iter().map(|(key, _)| key.as_str().to_owned());
+    keys.map(Cow::Owned).collect()
+}
+
+/// Parsing every data file of a large site takes longer than the whole run may, and few of them are ever asked.
+fn keys_of_plain_block(text: &str) -> Option<Vec<&str>> {
+    let mut keys = Vec::new();
+    for line in text.lines() {
+        let content = line.trim_ascii_start();
+        let is_inner = line.starts_with([' ', '-']) && !keys.is_empty();
+        if is_inner || content.is_empty() || content.starts_with('#') || line.trim_end() == "---" {
+            continue;
+        }
+        if !line.starts_with(|first: char| first.is_ascii_alphanumeric() || "_'\"".contains(first))
+        {
+            return None;
+        }
+        let key = match line.split_once(": ") {
+            Some((key, _)) => key,
+            None => line.trim_end().strip_suffix(':')?,
+        };
+        keys.push(key.trim_end().trim_matches(['"', '\'']));
+    }
+    Some(keys)
+}
+
+/// The endings of the files that a hierarchy names. Without one, Hiera reads `.yaml`.
+fn data_suffixes(paths: &[Value]) -> Vec<&str> {
+    let named = paths.iter().filter_map(Value::as_str).map(path::suffix);
+    let mut suffixes = Vec::from_iter(named.filter(|suffix| matches!(*suffix, "yml" | "json")));
+    suffixes.push("yaml");
+    suffixes
 }
 
 impl<'s> Hiera<'s> {
@@ -96,29 +118,30 @@ impl<'s> Hiera<'s> {
                 .first_of(root, &["manifests/init.pp", "metadata.json"])
                 .is_some();
             let levels = configuration.get("hierarchy");
-            let paths = levels
-                .items()
-                .iter()
-                .flat_map(|level| [level.get("path"), level.get("paths")])
-                .flat_map(|paths| paths.flattened());
-            let fixed =
-                Vec::from_iter(paths.filter_map(|path| Some(format!("/{}", path.as_str()?))));
-            let is_wanted = |file: &FileId| {
-                Some(project.tree.path(*file))
-                    .is_some_and(|name| path::suffix(name) == "yaml" && is_data(name))
+            let mut paths = Vec::new();
+            for level in levels.items() {
+                for key in ["path", "paths", "glob", "globs"] {
+                    paths.extend(level.get(key).flattened());
+                }
+            }
+            let fixed = Vec::from_iter(
+                paths
+                    .iter()
+                    .filter_map(|path| Some(format!("/{}", path.as_str()?))),
+            );
+            let suffixes = data_suffixes(&paths);
+            let top = if configuration.is_null() {
+                root
+            } else {
+                &directory
             };
-            for file in project
-                .tree
-                .below(if configuration.is_null() {
-                    root
-                } else {
-                    &directory
-                })
-                .into_iter()
-                .filter(is_wanted)
-            {
+            for file in project.tree.below(top) {
+                let name = project.tree.path(file);
+                if !suffixes.contains(&path::suffix(name)) || !is_data(name) {
+                    continue;
+                }
                 let level = level(is_module, root, &fixed, project.tree.path(file));
-                for key in top_level_keys(project.text(file)) {
+                for key in top_level_keys(project, file) {
                     files.entry(key).or_default().push((level, file));
                 }
             }
@@ -258,4 +281,33 @@ pub fn without_interpolation(value: &Value) -> Value {
             .contains("%{")
             .then(|| Value::unknown(text.as_str(), Reason::Fact, text.span()))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::keys_of_plain_block;
+
+    #[test]
+    fn the_search_finds_the_keys_of_a_plain_block() {
+        let text =
+            "---\n# note: no\na::b: 1\n'c::d':\n  inner: 2\nlist:\n- x: 1\ne : |\n  f: text\r\n";
+        assert_eq!(
+            keys_of_plain_block(text).unwrap(),
+            ["a::b", "c::d", "list", "e"]
+        );
+    }
+
+    #[test]
+    fn every_other_layout_is_left_to_the_parser() {
+        for text in [
+            "  a: 1\n",
+            "{a: 1}\n",
+            "? a\n: 1\n",
+            "<<: {a: 1}\n",
+            "--- {a: 1}\n",
+            "a: 'one\ntwo'\n",
+        ] {
+            assert_eq!(keys_of_plain_block(text), None, "{text}");
+        }
+    }
 }

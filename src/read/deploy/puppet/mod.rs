@@ -6,6 +6,7 @@ mod environment;
 mod functions;
 mod hiera;
 mod other_classes;
+mod outline;
 mod public_modules;
 mod resources;
 

@@ -41,10 +41,10 @@ impl Instance {
 impl Evaluation<'_, '_> {
     /// The directory that a `module` block names, if that is a local one.
     pub fn source_of(&mut self, call: &Block) -> Option<String> {
-        let source = self.evaluated(
-            call.get("source").filter(|_| call.kind == "module")?,
-            &Map::default(),
-        );
+        if call.kind != "module" {
+            return None;
+        }
+        let source = self.evaluated(call.get("source")?, &Map::default());
         Some(path::join(
             &self.stack.last()?.directory,
             source.as_str().filter(|source| source.starts_with('.'))?,
@@ -104,8 +104,8 @@ impl Evaluation<'_, '_> {
         for iteration in self.iterations(call, "each", &Map::default()) {
             if iteration.exists != Some(false) {
                 let instance = self.instance(&directory, call, &iteration);
-                let outputs =
-                    self.within(instance, |inner| inner.outputs(wanted.filter(|_| !is_map)))??;
+                let only = if is_map { None } else { wanted };
+                let outputs = self.within(instance, |inner| inner.outputs(only))??;
                 instances.push((iteration.key, outputs));
             }
         }

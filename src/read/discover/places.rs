@@ -1,9 +1,9 @@
 //! The places of a host in which its schedulers look for jobs.
 
-use super::Machine;
 use crate::model::{Host, SkipReason, Skipped};
 use crate::read::discover::classify::SCRIPT_DIRECTORIES;
 use crate::read::discover::scope::{Scope, Search, key};
+use crate::read::host::{Machine, UNIT_TREES};
 use crate::text::error::{Error, Result};
 use crate::text::filter::absolute;
 use crate::text::{Entry, Store};
@@ -19,14 +19,6 @@ const CRON_PLACES: [&str; 7] = [
     "/var/cron/tabs",
     "/etc/periodic",
 ];
-const UNIT_TREES: [&str; 5] = [
-    "/etc/systemd",
-    "/run/systemd",
-    "/usr/local/lib/systemd",
-    "/usr/lib/systemd",
-    "/lib/systemd",
-];
-const MANAGERS: [&str; 5] = ["system", "system.control", "transient", "generator", "user"];
 /// Levels below a standard place that are looked at. It also ends any loop of links.
 const DEPTH: usize = 2;
 
@@ -43,30 +35,6 @@ pub fn is_own_scheduler_path(path: &Path) -> bool {
     cron_places()
         .chain(UNIT_TREES.map(PathBuf::from))
         .any(|place| path.starts_with(place))
-}
-
-pub fn unit_directories(machine: &Machine) -> Vec<PathBuf> {
-    let system = UNIT_TREES
-        .iter()
-        .flat_map(|tree| MANAGERS.map(|manager| Path::new(tree).join(manager)));
-    let homes = machine
-        .accounts()
-        .unwrap_or_default()
-        .iter()
-        .map(|account| PathBuf::from(&account.home));
-    let homes = homes.chain(machine.list("/home").unwrap_or_default());
-    let personal = homes.flat_map(|home| {
-        [".config", ".local/share"].map(|tree| home.join(tree).join("systemd/user"))
-    });
-    let mut seen = foldhash::HashSet::default();
-    system
-        .chain(personal)
-        .filter(|directory| {
-            machine
-                .resolve(directory)
-                .is_ok_and(|disk| seen.insert(disk))
-        })
-        .collect()
 }
 
 /// Lists every standard place, and whatever else was named. `named` has each place with how the user wrote it.
@@ -97,7 +65,7 @@ pub fn list(
             visit(search, machine, place, DEPTH + 2, scope);
         }
     }
-    for place in cron_places().chain(unit_directories(machine)) {
+    for place in cron_places().chain(machine.unit_directories()) {
         // Alpine's spool is a link to `/etc/crontabs`.
         if machine.resolve(&place).is_ok_and(|disk| seen.insert(disk))
             || machine.stat(&key(&place)).is_err()
