@@ -110,6 +110,22 @@ impl<'a> Node<'a> {
         }
     }
 
+    fn as_quoted(self) -> Node<'a> {
+        Node {
+            content: self.text().map_or(self.content, Content::Quoted),
+            ..self
+        }
+    }
+
+    /// One that overflows stays a string for kubectl.
+    pub fn is_number(self) -> bool {
+        let Some(text) = self.plain() else {
+            return false;
+        };
+        let is_float = text.parse::<f64>().is_ok_and(f64::is_finite);
+        is_float || (text.starts_with(|c: char| c.is_ascii_digit()) && self.integer().is_some())
+    }
+
     pub fn integer(self) -> Option<i64> {
         let digits = self.plain()?.replace('_', "");
         let radix = |prefix, radix| i64::from_str_radix(digits.strip_prefix(prefix)?, radix).ok();
@@ -196,8 +212,13 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
                 value,
                 style,
                 anchor_id,
+                tag,
                 ..
-            } => (scalar(written, &value, style, arena), anchor_id),
+            } => {
+                let is_text = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+                let node = scalar(written, &value, style, arena);
+                (if is_text { node.as_quoted() } else { node }, anchor_id)
+            }
             Event::Alias { anchor_id, .. } => (
                 anchors.get(&anchor_id).copied().unwrap_or(Node {
                     span: written.span,

@@ -36,16 +36,19 @@ impl<'a> Manifest<'a> {
             .chain([""]);
         let nearest = { paths }.find_map(|path| self.root.at(path));
         self.root.at(path).and_then(|map| map.get(key)).is_none()
-            && nearest.is_some_and(|map| self.is_whole(context, map, self.root.at(path).is_some()))
+            && nearest.is_some_and(|map| {
+                let first = self.root.at(path).and_then(|own| own.pairs().first());
+                self.is_whole_at(map, first.map(|first| column(context, first.key.span)))
+            })
     }
 
-    /// Whether nothing unknown may add to a mapping or a list: at its own column only, or anywhere.
-    pub fn is_whole(&self, context: Context, node: Node, at_its_column: bool) -> bool {
-        let own = node
-            .pairs()
-            .first()
-            .map(|first| column(context, first.key.span))
-            .filter(|_| at_its_column);
+    /// Whether nothing unknown may add to a mapping or a list, at any depth.
+    pub fn is_whole(&self, node: Node) -> bool {
+        self.is_whole_at(node, None)
+    }
+
+    /// With a column, only what may be added at that column counts.
+    fn is_whole_at(&self, node: Node, own: Option<usize>) -> bool {
         !self.partial
             && !node.is_placeholder()
             && node.pairs().iter().all(|pair| !pair.key.has_hole())

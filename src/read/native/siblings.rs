@@ -113,10 +113,9 @@ pub fn mounted_files(
                         u32::from_str_radix(digits.trim_start_matches('o'), 8).ok()
                     })
             };
-            let mode = source.str_at("defaultMode").map_or(
-                manifest.is_whole(context, *source, true).then_some(0o644),
-                octal,
-            );
+            let mode = source
+                .str_at("defaultMode")
+                .map_or(manifest.is_whole(*source).then_some(0o644), octal);
             for (key, content) in map
                 .get("data")
                 .entries()

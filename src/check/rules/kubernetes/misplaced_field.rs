@@ -1,185 +1,110 @@
+use super::api::schema::{self, Shape};
+use super::api::{self, Object};
 use crate::check::rules::prelude::*;
-use crate::lang::yaml::{Node, Pair};
+use crate::lang::yaml::Pair;
 
-const CRONJOB_FIELDS: [&str; 8] = [
-    "schedule",
-    "timeZone",
-    "startingDeadlineSeconds",
-    "concurrencyPolicy",
-    "suspend",
-    "jobTemplate",
-    "successfulJobsHistoryLimit",
-    "failedJobsHistoryLimit",
+/// The levels whose fields are most often written at another, each with its type.
+const LEVELS: [(&str, &str); 4] = [
+    ("spec", "CronJobSpec"),
+    (JOB, "JobSpec"),
+    (POD, "PodSpec"),
+    ("containers[]", "Container"),
 ];
-const JOB_FIELDS: [&str; 16] = [
-    "activeDeadlineSeconds",
-    "backoffLimit",
-    "ttlSecondsAfterFinished",
-    "parallelism",
-    "completions",
-    "completionMode",
-    "template",
-    "suspend",
-    "selector",
-    "manualSelector",
-    "podFailurePolicy",
-    "successPolicy",
-    "backoffLimitPerIndex",
-    "maxFailedIndexes",
-    "podReplacementPolicy",
-    "managedBy",
-];
-const POD_FIELDS: [&str; 42] = [
-    "restartPolicy",
-    "containers",
-    "activeDeadlineSeconds",
-    "serviceAccountName",
-    "volumes",
-    "affinity",
-    "automountServiceAccountToken",
-    "dnsConfig",
-    "dnsPolicy",
-    "enableServiceLinks",
-    "ephemeralContainers",
-    "hostAliases",
-    "hostIPC",
-    "hostNetwork",
-    "hostPID",
-    "hostUsers",
-    "hostname",
-    "hostnameOverride",
-    "imagePullSecrets",
-    "initContainers",
-    "nodeName",
-    "nodeSelector",
-    "os",
-    "overhead",
-    "preemptionPolicy",
-    "priority",
-    "priorityClassName",
-    "readinessGates",
-    "resourceClaims",
-    "resources",
-    "runtimeClassName",
-    "schedulerName",
-    "schedulingGates",
-    "securityContext",
-    "serviceAccount",
-    "setHostnameAsFQDN",
-    "shareProcessNamespace",
-    "subdomain",
-    "terminationGracePeriodSeconds",
-    "tolerations",
-    "topologySpreadConstraints",
-    "workloadRef",
-];
-const CONTAINER_FIELDS: [&str; 24] = [
-    "name",
-    "image",
-    "args",
-    "command",
-    "env",
-    "envFrom",
-    "imagePullPolicy",
-    "lifecycle",
-    "livenessProbe",
-    "ports",
-    "readinessProbe",
-    "resizePolicy",
-    "resources",
-    "restartPolicyRules",
-    "securityContext",
-    "startupProbe",
-    "stdin",
-    "stdinOnce",
-    "terminationMessagePath",
-    "terminationMessagePolicy",
-    "tty",
-    "volumeDevices",
-    "volumeMounts",
-    "workingDir",
-];
-const CONTAINER: &str = "containers[]";
-const VARIABLE: &str = "env[]";
-const LEVELS: [(&str, &[&str]); 6] = [
-    ("spec", &CRONJOB_FIELDS),
-    (JOB, &JOB_FIELDS),
-    (POD, &POD_FIELDS),
-    ("spec.jobTemplate", &["metadata", "spec"]),
-    ("spec.jobTemplate.spec.template", &["metadata", "spec"]),
-    ("", &[]),
-];
+/// A mapping with more unknown fields than this is something else, and the rest would say nothing new.
+const STRAYS_SHOWN: usize = 20;
 
-/// Each stray pair, with the path and the spelling that it should have.
-fn strays<'a>(
-    manifest: &Manifest<'a>,
-) -> Vec<(
-    &'a Pair<'a>,
-    Option<&'static str>,
-    &'static str,
-    &'static str,
-)> {
-    let levels = LEVELS
-        .iter()
-        .filter_map(|(path, fields)| Some((Some(*path), *fields, manifest.root.at(path)?)));
-    // A container may have a restart policy of its own, but not in place of the Pod's.
-    let pod_restarts = manifest
-        .root
-        .at(POD)
-        .is_some_and(|pod| pod.get("restartPolicy").is_some());
-    let variables = manifest
-        .containers()
-        .iter()
-        .take(20)
-        .filter_map(|container| container.get("env"))
-        .flat_map(Node::items)
-        .take(500);
-    let containers = manifest
-        .containers()
-        .iter()
-        .map(|container| (Some(CONTAINER), &CONTAINER_FIELDS[..], *container));
-    let containers = containers.chain(variables.map(|variable| {
-        (
-            Some(VARIABLE),
-            &["name", "value", "valueFrom"][..],
-            *variable,
-        )
-    }));
-    let pairs = levels
-        .chain(containers)
-        .flat_map(|(path, fields, map): (_, &[&str], Node<'a>)| {
-            map.pairs()
-                .iter()
-                .take(200)
-                .filter(move |pair| {
-                    let is_harmless = pod_restarts
-                        && path == Some(CONTAINER)
-                        && pair.key.value == "restartPolicy";
-                    !(fields.contains(&pair.key.value) || pair.key.has_hole() || is_harmless)
-                })
-                .map(move |pair| (path, fields, pair))
+/// What the author of an unknown field evidently meant.
+#[derive(Clone, Copy)]
+enum Meant {
+    /// Another spelling, in the same place.
+    Here(&'static str),
+    AtLevel {
+        path: &'static str,
+        field: &'static str,
+    },
+    /// The field belongs to the mapping around this one.
+    FurtherOut(&'static str),
+    Inside {
+        parent: &'static str,
+        field: &'static str,
+    },
+    /// The same field of a Pod's or a container's `securityContext`.
+    InOtherContext(&'static str),
+    Unknown,
+}
+
+impl Meant {
+    fn by(object: Object, key: &str) -> Meant {
+        let field_of = |kind: &str| schema::names(kind).find(|name| name.eq_ignore_ascii_case(key));
+        if let Some(field) = prose::nearest(key, schema::names(object.kind)) {
+            return Meant::Here(field);
+        }
+        let at_level = LEVELS.iter().find_map(|(path, kind)| {
+            Some(Meant::AtLevel {
+                path,
+                field: field_of(kind)?,
+            })
         });
-    let found = pairs.filter_map(|(path, fields, pair)| {
-        let elsewhere = LEVELS[..3]
+        let is_level = LEVELS.iter().any(|(_, kind)| *kind == object.kind)
+            || object.kind.ends_with("TemplateSpec")
+            || object.kind == "CronJob";
+        if let Some(meant) = at_level
+            && is_level
+            && key != "name"
+        {
+            return meant;
+        }
+        let longer = schema::names(object.kind)
+            .find(|name| name.to_lowercase().ends_with(&key.to_lowercase()));
+        let inside = schema::fields(object.kind)
             .iter()
-            .chain(&[(CONTAINER, &CONTAINER_FIELDS[2..])])
-            .find_map(|(home, fields)| {
-                Some((
-                    *home,
-                    *fields
-                        .iter()
-                        .find(|field| field.eq_ignore_ascii_case(pair.key.value))?,
-                ))
+            .filter_map(|(parent, shape)| match shape {
+                Shape::Object(kind) => Some(Meant::Inside {
+                    parent,
+                    field: field_of(kind)?,
+                }),
+                _ => None,
             });
-        let slip = path.zip(prose::nearest(pair.key.value, fields.iter().copied()));
-        let (home, meant) = slip.or(elsewhere)?;
-        Some((pair, path, home, meant))
-    });
-    found.collect()
+        let inside = { inside }.max_by_key(|meant| matches!(meant, Meant::Inside { parent, .. } if object.node.pair(parent).is_some()));
+        match object.kind {
+            "SecurityContext" if field_of("PodSecurityContext").is_some() => {
+                Meant::InOtherContext("the Pod's")
+            }
+            "PodSecurityContext" if field_of("SecurityContext").is_some() => {
+                Meant::InOtherContext("a container's")
+            }
+            _ => longer
+                .map(Meant::Here)
+                .or(inside)
+                .or(field_of(object.owner).map(Meant::FurtherOut))
+                .unwrap_or(Meant::Unknown),
+        }
+    }
+
+    fn field(self) -> Option<&'static str> {
+        match self {
+            Meant::Here(field)
+            | Meant::FurtherOut(field)
+            | Meant::AtLevel { field, .. }
+            | Meant::Inside { field, .. } => Some(field),
+            Meant::InOtherContext(_) | Meant::Unknown => None,
+        }
+    }
+}
+
+fn strays<'a>(manifest: &Manifest<'a>) -> Vec<(Object<'a>, &'a Pair<'a>, Meant)> {
+    let all = api::objects(manifest)
+        .into_iter()
+        .flat_map(|object| object.strays().map(move |pair| (object, pair)));
+    all.take(STRAYS_SHOWN)
+        .map(|(object, pair)| (object, pair, Meant::by(object, pair.key.value)))
+        .collect()
 }
 
 pub fn is_misplaced(manifest: &Manifest, key: &str) -> bool {
-    strays(manifest).iter().any(|(.., meant)| *meant == key)
+    strays(manifest)
+        .iter()
+        .any(|(.., meant)| meant.field() == Some(key))
 }
 
 pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
@@ -187,31 +112,60 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
     if manifest.error.is_some() {
         return;
     }
-    for (pair, path, home, meant) in strays(manifest) {
+    for (object, pair, meant) in strays(manifest) {
+        let (help, fix) = repair(manifest, object, pair, meant, context);
         out.refuse(pair.key.span, || {
-            let detail = say(format!(
-                "there is no field `{}` here: the API server rejects the CronJob, or drops the field if validation is \
-                 off",
-                excerpt(pair.key.value)
-            ));
-            let is_free =
-                manifest.root.at(home).is_some_and(|map| map.pair(meant).is_none()) && pair.merged_by.is_none();
-            if path == Some(home) { detail.help(format!("write `{meant}`")).fix(Fix::replace(pair.key, meant).filter(|_| is_free)) } else { detail.help(format!("`{meant}` belongs under `{home}`")).fix(moved(
-                    context,
-                    pair,
-                    meant,
-                    manifest.slot(context, home).filter(|_| is_free),
-                )) }
+            let key = excerpt(pair.key.value);
+            say(format!("there is no field `{key}` here: the API server rejects the CronJob, or drops the field if validation is off")).help(help).fix(fix)
         });
     }
-    if let Some(suspend) = manifest
-        .literal(JOB, "suspend")
-        .filter(|node| node.boolean() == Some(true))
+    if let Some(suspend) = manifest.literal(JOB, "suspend")
+        && suspend.boolean() == Some(true)
     {
         out.report(Warning, suspend.span, || {
-            say("this suspends each Job, not the CronJob: suspended Jobs are created on schedule and pile up")
-                .help("move `suspend` beside `schedule`")
+            say("this suspends each Job, not the CronJob: suspended Jobs are created on schedule and pile up").help("move `suspend` beside `schedule`")
         });
+    }
+}
+
+fn repair(
+    manifest: &Manifest,
+    object: Object,
+    pair: &Pair,
+    meant: Meant,
+    context: Context,
+) -> (String, Option<Fix>) {
+    let is_own = pair.merged_by.is_none();
+    match meant {
+        Meant::Here(field) if is_own && object.node.pair(field).is_none() => {
+            (format!("write `{field}`"), Fix::replace(pair.key, field))
+        }
+        Meant::Here(field) => (format!("write `{field}`"), None),
+        Meant::AtLevel { path, field } => {
+            let is_free = is_own
+                && manifest
+                    .root
+                    .at(path)
+                    .is_some_and(|map| map.pair(field).is_none());
+            let slot = if is_free {
+                manifest.slot(context, path)
+            } else {
+                None
+            };
+            (
+                format!("`{field}` belongs under `{path}`"),
+                moved(context, pair, field, slot),
+            )
+        }
+        Meant::FurtherOut(field) => (format!("`{field}` belongs one level further out"), None),
+        Meant::Inside { parent, field } => (format!("`{field}` belongs under `{parent}`"), None),
+        Meant::InOtherContext(whose) => (format!("it belongs in {whose} `securityContext`"), None),
+        Meant::Unknown => {
+            let fields =
+                prose::shortened(&Vec::from_iter(schema::names(object.kind)).join(", "), 120)
+                    .to_string();
+            (format!("remove it; the fields here are {fields}"), None)
+        }
     }
 }
 

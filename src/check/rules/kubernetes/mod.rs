@@ -1,5 +1,6 @@
 //! CronJob manifests.
 
+mod api;
 pub mod behind_service;
 pub mod empty_window;
 pub mod held_volume;
@@ -8,7 +9,6 @@ pub mod misplaced_field;
 pub mod misread_yaml;
 pub mod missing_object;
 pub mod missing_pull_secret;
-mod pod_validation;
 pub mod sidecar_never_exits;
 pub mod suspended;
 pub mod unused_value;
