@@ -3,6 +3,7 @@
 use super::placement;
 use super::rule::Rule;
 use super::suppressions::{Ignore, Suppressions};
+use crate::model::Assumption;
 use crate::model::{
     Context, Deployment, Detail, Finding, Fix, Input, Job, Profile, Severity, Span,
 };
@@ -42,6 +43,9 @@ struct Subject<'a> {
     /// Its file is dropped, so advice would be beside the point.
     is_dropped: bool,
     has_guessed_dialect: bool,
+    /// A package installed it, so the operator is not the one to take advice on it.
+    is_packaged: bool,
+    assumes: Option<Assumption>,
     of_calls: Vec<Ignore<'a>>,
     of_job: Option<Vec<Ignore<'a>>>,
     /// Why a rule found that the job cannot start.
@@ -105,6 +109,11 @@ impl<'a> Reporter<'a> {
             deployment,
             is_fixture: input.is_fixture,
             is_dropped,
+            is_packaged: self.depth == Depth::Brief
+                && context
+                    .host
+                    .zip(input.host_path())
+                    .is_some_and(|(host, path)| host.is_packaged(path)),
             of_calls,
             ..Subject::default()
         };
@@ -121,6 +130,18 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    pub(super) fn suppose(&mut self, assumption: Option<Assumption>) {
+        self.subject.assumes = assumption;
+    }
+
+    /// What a finding of the present rule would rest on.
+    fn assumption(&self) -> Option<Assumption> {
+        let rule = self.rules[self.rule].id;
+        self.subject
+            .assumes
+            .filter(|assumption| assumption.bears_on(rule))
+    }
+
     /// The comments of the input in hand count as needed, since nothing is said about it.
     pub(super) fn excuse_comments(&mut self) {
         self.collected
@@ -133,6 +154,7 @@ impl<'a> Reporter<'a> {
         let context = self.context;
         let subject = &mut self.subject;
         subject.span = job.span;
+        subject.assumes = job.assumes;
         subject.has_guessed_dialect = job.scheduler.is_guessed;
         subject.command = job.work.written.map(|command| command.span);
         subject.of_job = Some(
@@ -189,6 +211,7 @@ impl<'a> Reporter<'a> {
         (self.is_wanted() || traits.decides_fate)
             && (traits.any_dialect || !self.subject.has_guessed_dialect)
             && !(traits.routine && self.subject.is_dropped)
+            && !(traits.routine && self.subject.is_packaged && !self.is_opted_in())
     }
 
     /// Whether advice is wanted for every job, rather than where it matters most.
@@ -241,9 +264,11 @@ impl<'a> Reporter<'a> {
     pub fn refuse(&mut self, span: Span, detail: impl FnOnce() -> Detail) {
         let mut detail = detail();
         self.mask_secrets(span, &mut detail);
-        self.subject
-            .refusal
-            .get_or_insert_with(|| detail.message.clone());
+        if self.assumption().is_none() {
+            self.subject
+                .refusal
+                .get_or_insert_with(|| detail.message.clone());
+        }
         self.report(Severity::Error, span, || detail);
     }
 
@@ -262,7 +287,7 @@ impl<'a> Reporter<'a> {
         } else {
             severity
         };
-        let severity = if self.subject.is_fixture {
+        let severity = if self.subject.is_fixture || self.assumption().is_some() {
             Severity::Note
         } else {
             self.levels[self.rule].flatten().unwrap_or(raised)
@@ -307,6 +332,12 @@ impl<'a> Reporter<'a> {
                 (rule.traits.routine || rule.group == "policy") && !self.is_opted_in();
         }
         placement::relocate(tree, span, place, deployment, &mut detail);
+        let assumes = self.assumption();
+        if let Some(assumption) = assumes {
+            let help = detail.help.into_iter().chain([assumption.sentence()]);
+            detail.help = Some(Vec::from_iter(help).join("; "));
+            detail.fix = None;
+        }
         let targets =
             Vec::from_iter(deployment.map(|deployment| deployment.target.name.as_str().into()));
         self.collected.findings.push(Finding {
@@ -317,6 +348,7 @@ impl<'a> Reporter<'a> {
             via: place.via,
             subjects,
             targets,
+            assumes: Vec::from_iter(assumes),
         });
     }
 

@@ -59,6 +59,16 @@ fn configuration(analysis: &Analysis) -> String {
         .count();
     let sections = [
         (
+            count(&|job| job.assumes == Some(crate::model::Assumption::UserColumn)),
+            "job",
+            "Only a suffix suggests a user column for {}. Put `# cronlint: kind=user` or `kind=system` in each such file.",
+        ),
+        (
+            count(&|job| job.assumes == Some(crate::model::Assumption::LiteralText)),
+            "job",
+            "An unknown tool seems to fill in {}. Lint what it renders, and put the template in `exclude`.",
+        ),
+        (
             count(&|job| job.dialect.candidates().len() > 1),
             "job",
             "The daemon is not known for {}: debian, cronie or busybox.\n# dialect = \"debian\"",

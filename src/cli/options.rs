@@ -13,7 +13,7 @@ pub enum DataFormat {
     Json,
 }
 
-/// Which files are read, and the machines that run them.
+// Which files are read, and the machines that run them. As a doc comment, it would be each command's headline.
 #[derive(Args, Default, Clone)]
 pub struct Files {
     /// Files and directories; `-` is standard input [default: .]
@@ -70,7 +70,7 @@ impl Files {
     }
 }
 
-/// Which findings are wanted.
+// Which findings are wanted.
 #[derive(Args, Default)]
 #[command(next_help_heading = "Rules")]
 pub struct Selection {

@@ -85,6 +85,40 @@ pub fn has_markup(text: &str) -> bool {
     memchr::memchr2_iter(b'{', b'<', text.as_bytes()).any(|at| closer(text, at).is_some())
 }
 
+/// Whether several lines hold a name between the same pair of marks, as the templates of many tools do. The shell's own
+/// `$((n))`, `${name}` and `[[ test ]]` are not such pairs.
+pub fn has_foreign_markers(text: &str) -> bool {
+    const PAIRS: [(&str, &str); 6] = [
+        ("((", "))"),
+        ("[[", "]]"),
+        ("<<", ">>"),
+        ("[%", "%]"),
+        ("%%", "%%"),
+        ("##", "##"),
+    ];
+    let is_name = |inner: &str| {
+        inner.starts_with(char::is_alphabetic)
+            && inner
+                .chars()
+                .all(|c| c.is_alphanumeric() || "_.-".contains(c))
+    };
+    let has_marker = |line: &str, (open, close): (&str, &str)| {
+        line.match_indices(open).any(|(at, _)| {
+            let inner = line[at + open.len()..].split_once(close);
+            !line[..at].ends_with('$') && inner.is_some_and(|(inner, _)| is_name(inner))
+        })
+    };
+    let present = PAIRS
+        .into_iter()
+        .filter(|(open, _)| memchr::memmem::find(text.as_bytes(), open.as_bytes()).is_some());
+    { present }.any(|pair| {
+        let code = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with('#'));
+        code.filter(|line| has_marker(line, pair)).nth(1).is_some()
+    })
+}
+
 fn closer(text: &str, at: usize) -> Option<&'static str> {
     match text.get(at..at + 2)? {
         "{{" => Some("}}"),

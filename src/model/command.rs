@@ -15,6 +15,10 @@ pub struct Work<'a> {
     pub variables: Option<&'a Variable<'a>>,
     /// Where it starts, if not in the user's home.
     pub directory: Option<Text<'a>>,
+    /// Where a unit has its programs looked for, in place of systemd's fixed path.
+    pub search_path: Option<Text<'a>>,
+    /// It runs among the files of another root or image.
+    pub has_own_root: bool,
     /// The files that its commands were followed into.
     pub scripts: Vec<CalledScript<'a>>,
 }
@@ -312,15 +316,20 @@ impl<'a> Call<'a> {
 
     /// The redirections, if they send both output and errors to `/dev/null`.
     pub fn discards_everything(&self) -> Option<Span> {
+        self.redirects_everything(|file| file == "/dev/null")
+    }
+
+    /// The redirections, if they send both output and errors to such files.
+    pub fn redirects_everything(&self, is_such: impl Fn(&str) -> bool) -> Option<Span> {
         let mut output = false;
         let mut errors = false;
         for redirect in &self.redirects {
-            let is_null = redirect.target.raw() == "/dev/null";
+            let is_taken = is_such(redirect.target.raw());
             match redirect.operator.value {
-                ">" | ">>" | "1>" | "1>>" => output = is_null,
-                "2>" | "2>>" => errors = is_null,
+                ">" | ">>" | "1>" | "1>>" => output = is_taken,
+                "2>" | "2>>" => errors = is_taken,
                 "2>&" => errors = output,
-                "&>" | "&>>" | ">&" => (output, errors) = (is_null, is_null),
+                "&>" | "&>>" | ">&" => (output, errors) = (is_taken, is_taken),
                 _ => {}
             }
         }

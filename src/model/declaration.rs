@@ -42,9 +42,62 @@ pub struct Declaration {
     /// Paths of switches that stop the job when they are false.
     #[serde(default)]
     pub off_if_false: Vec<String>,
+    /// Paths of settings that stop the job when they are there at all.
+    #[serde(default)]
+    pub off_if_set: Vec<String>,
+    /// Paths of settings without which the resource is refused.
+    #[serde(default)]
+    pub needs: Vec<String>,
+    /// What the whole schedule must look like, beyond its dialect.
+    pub form: Option<ScheduleForm>,
+    /// The fewest seconds that may lie between two starts.
+    pub shortest: Option<i64>,
+    /// The path of a number of days by which each start is put off.
+    pub offset_days: Option<String>,
     /// The path of a switch that must be true.
     pub off_unless: Option<String>,
     /// Beginnings of schedules that this resource refuses although its dialect has them.
     #[serde(default)]
     pub refuses: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ScheduleForm {
+    /// A regular expression.
+    pub pattern: String,
+    /// What it allows, to follow "this resource takes only".
+    pub words: String,
+}
+
+/// What a resource asks of a schedule that can be told only once the schedule is read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Terms {
+    /// In seconds.
+    pub shortest: i64,
+    pub offset_days: u32,
+}
+
+impl Declaration {
+    /// Every path that is read from the resource.
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        let single = [
+            &self.zone,
+            &self.command,
+            &self.off_unless,
+            &self.offset_days,
+        ]
+        .into_iter()
+        .flatten();
+        let lists = [
+            &self.off_if,
+            &self.off_if_false,
+            &self.off_if_set,
+            &self.needs,
+        ]
+        .into_iter()
+        .flatten();
+        std::iter::once(&self.schedule).chain(single).chain(lists)
+    }
 }

@@ -61,6 +61,8 @@ pub struct Target {
     pub name: String,
     /// The daemon that reads its crontabs, where the target shows it.
     pub daemon: Option<&'static Dialect>,
+    /// Its packages come from dnf or yum, and none from apt.
+    pub uses_rpm: bool,
     /// The files that it is known to hold, by their path there.
     pub files: BTreeMap<String, Installed>,
     /// The Kubernetes objects that are applied with the jobs.
@@ -117,6 +119,10 @@ pub struct Image {
     pub variables: Vec<(String, String, Span)>,
     /// Where the container starts its cron daemon.
     pub daemon_start: Option<Span>,
+    /// The start of the daemon, if it goes to the background and nothing follows, so that the container ends.
+    pub ends_after: Option<Span>,
+    /// Debian cron is started with `-P`.
+    pub daemon_keeps_path: bool,
     /// The daemon is started through `sudo`, or by a program that can become root.
     pub daemon_is_raised: bool,
     /// What the container starts, if all of that is known and no cron daemon is among it.

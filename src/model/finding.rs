@@ -40,6 +40,8 @@ pub struct Finding {
     pub subjects: Vec<Span>,
     /// The targets that it shows in, for jobs that a tool deploys.
     pub targets: Vec<std::sync::Arc<str>>,
+    /// What must hold for it to be true. A finding that needs anything is a note.
+    pub assumes: Vec<super::Assumption>,
 }
 
 /// What identifies a crowd of jobs whatever its members, and how many start together.

@@ -48,6 +48,8 @@ pub trait Host: Sync {
     /// The names under which a unit, or instances of a template, are enabled.
     fn enabled_as(&self, unit: &str) -> Vec<String>;
 
+    /// Whether a package installed the file, as far as its place or dpkg shows.
+    fn is_packaged(&self, path: &str) -> bool;
     /// Why the service manager does not start the cron daemon.
     fn cron_is_off(&self) -> Option<String>;
     /// Why cron refuses to start jobs for an account at this instant.

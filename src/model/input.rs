@@ -62,6 +62,7 @@ pub struct DeclaredSchedule {
     pub fate: Fate,
     /// Why this resource refuses a schedule that its dialect has.
     pub refusal: Option<String>,
+    pub terms: crate::model::Terms,
 }
 
 #[derive(Debug, Clone)]

@@ -213,6 +213,7 @@ pub struct Job<'a> {
     pub slots: Slots,
     /// Further targets that get the same job.
     pub also_in: Vec<&'a str>,
+    pub assumes: Option<super::Assumption>,
 }
 
 impl<'a> Job<'a> {
@@ -259,6 +260,7 @@ impl<'a> Job<'a> {
             condition: Condition::None,
             slots: Slots::default(),
             also_in: Vec::new(),
+            assumes: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! What every stage shares: jobs and their commands, targets, findings, and the settings of a run.
 
+mod assumption;
 mod command;
 mod context;
 mod declaration;
@@ -17,9 +18,10 @@ mod settings;
 
 pub use crate::lang::shell::{Redirect, Word};
 pub use crate::text::{FileId, Source, Span, Text};
+pub use assumption::Assumption;
 pub use command::{Call, CalledScript, Command, Launch, Variable, Work, Wrapper};
 pub use context::Context;
-pub use declaration::Declaration;
+pub use declaration::{Declaration, Terms};
 pub use deployment::{Applied, Deployment, Form, Image, Installed, Target};
 pub use finding::{CrowdSize, Detail, Edit, Finding, Fix, Severity, say};
 pub use host::{Account, Host, Stat};
@@ -27,7 +29,7 @@ pub use input::{
     DeclaredSchedule, FileKind, Input, Inputs, Place, SkipReason, Skipped, TableKind, UnitPlace,
 };
 pub use job::{Condition, Fate, Job, Slot, Status, Trigger, When};
-pub use policy::{Limit, Lock, Overlap, Setting};
+pub use policy::{Limit, Lock, LockKind, Overlap, Setting};
 pub use problem::*;
 pub use programs::{Role, Trait};
 pub use scheduler::Scheduler;

@@ -68,6 +68,7 @@ pub enum Overlap {
 
 #[derive(Debug, Clone, Copy)]
 pub struct Lock<'a> {
+    pub kind: LockKind,
     pub mechanism: &'a str,
     pub span: Span,
     pub file: Option<Text<'a>>,
@@ -75,6 +76,15 @@ pub struct Lock<'a> {
     pub patience: Option<i64>,
     /// Where the command removes the lock file.
     pub deleted: Option<Span>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum LockKind {
+    /// A program holds it for the job.
+    Held,
+    /// A file that is tested and then created.
+    Marker,
+    ProcessList,
 }
 
 /// What the scheduler and the command do about slow, late and failed runs.

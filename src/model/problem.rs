@@ -47,6 +47,8 @@ pub enum Misreading {
     Octal { read: f64, meant: f64 },
     /// Chef's `time_out`.
     IneffectiveTimeOut,
+    /// Salt finds its line by the command, unless a state has an `identifier`.
+    SharedCommand { earlier: Span },
     /// A patch with a `target` that names no CronJob.
     UnmatchedPatch { name: String },
 }
@@ -58,6 +60,16 @@ pub enum Refusal {
     ChefProperty {
         name: String,
         meant: String,
+    },
+    /// A value of a time field that Chef's own validation turns away.
+    ChefField {
+        field: &'static str,
+        text: String,
+    },
+    /// With the arguments that the function takes.
+    SaltArgument {
+        name: String,
+        known: &'static [&'static str],
     },
     /// A JSON patch for a path that is not there.
     PatchPath {
@@ -75,7 +87,14 @@ pub enum AnsibleRefusal {
     SpecialTimeWithFields,
     ListAsField,
     NoJob,
+    NoName,
     FileWithoutUser,
+    SystemCrontab,
+    UnknownState(String),
+    UnknownParameter {
+        name: String,
+        known: &'static [&'static str],
+    },
 }
 
 #[derive(Debug, Clone)]
@@ -90,6 +109,8 @@ pub enum PuppetRefusal {
         text: String,
         bounds: RangeInclusive<usize>,
     },
+    /// For the types of the public `cron` module.
+    LeadingZero(String),
     UnknownSpecial {
         known: &'static [&'static str],
     },
@@ -108,6 +129,16 @@ impl fmt::Display for Refusal {
             Refusal::ChefProperty { name, .. } => write!(
                 out,
                 "this resource has no property `{name}`, so the Chef run fails"
+            ),
+            Refusal::ChefField { field, text } => write!(
+                out,
+                "Chef does not take `{}` as a `{field}`, so the run fails",
+                excerpt(text)
+            ),
+            Refusal::SaltArgument { name, .. } => write!(
+                out,
+                "`cron.present` has no argument `{}`, so the state fails",
+                excerpt(name)
             ),
             Refusal::PatchPath { path } => write!(
                 out,
@@ -131,6 +162,14 @@ impl fmt::Display for AnsibleRefusal {
             }
             AnsibleRefusal::SpecialTimeWithFields => "`special_time` excludes the time fields",
             AnsibleRefusal::ListAsField => "a time field takes text, not a list",
+            AnsibleRefusal::UnknownParameter { name, .. } => {
+                return write!(out, "the module has no parameter `{}`", excerpt(name));
+            }
+            AnsibleRefusal::UnknownState(state) => {
+                return write!(out, "`{}` is no `state`", excerpt(state));
+            }
+            AnsibleRefusal::NoName => "there is no `name`",
+            AnsibleRefusal::SystemCrontab => "the module does not manage `/etc/crontab`",
             AnsibleRefusal::NoJob => "there is no `job`",
             AnsibleRefusal::FileWithoutUser => "`cron_file` needs a `user`",
         })
@@ -140,6 +179,13 @@ impl fmt::Display for AnsibleRefusal {
 impl fmt::Display for PuppetRefusal {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            PuppetRefusal::LeadingZero(text) => {
+                return write!(
+                    out,
+                    "the module's types allow no leading zero in `{}`, so the catalog does not compile",
+                    excerpt(text)
+                );
+            }
             PuppetRefusal::UnknownParameter { kind, name, .. } => {
                 return write!(
                     out,

@@ -94,7 +94,7 @@ pub fn traits(name: &str) -> Traits {
         "aws" "composer" "docker-compose" "wp" "drush" "kubectl" "pm2" "poetry" "pipenv" "cronlint" => Common InLocal;
         "helm" => InLocal;
         "env" "flock" "timeout" "nice" "ionice" "nohup" "sudo" "chronic" "cronic" "run-one" "certbot" "apt-get" "apt"
-            "dnf" "yum" "lock-wrapper" "run-with-lockfile" "s6-setuidgid" "podman-compose" "conda" "lxc" "incus" => Common;
+            "dnf" "yum" "run-with-lockfile" "s6-setuidgid" "podman-compose" "conda" "lxc" "incus" => Common;
         "stty" "dialog" "whiptail" "vi" "vim" "nano" "htop" "visudo" => NeedsTerminal;
         "tput" "clear" => NeedsTerminalType Chore Quick;
         "notify-send" "gsettings" "dconf" "zenity" "kdialog" "xmessage" "xdotool" "xrandr" "xset" "feh" "nitrogen" "scrot"
@@ -190,6 +190,55 @@ const CONTAINER_OPTIONS: &[&str] = &[
     "index",
     "attach",
     "cidfile",
+    "annotation",
+    "blkio-weight",
+    "blkio-weight-device",
+    "cgroup-parent",
+    "cgroupns",
+    "cpu-period",
+    "cpu-quota",
+    "cpu-rt-period",
+    "cpu-rt-runtime",
+    "cpu-shares",
+    "cpuset-cpus",
+    "cpuset-mems",
+    "detach-keys",
+    "device-cgroup-rule",
+    "device-read-bps",
+    "device-read-iops",
+    "device-write-bps",
+    "device-write-iops",
+    "dns-option",
+    "dns-search",
+    "domainname",
+    "expose",
+    "health-cmd",
+    "health-interval",
+    "health-retries",
+    "health-start-period",
+    "health-timeout",
+    "ip",
+    "ip6",
+    "isolation",
+    "kernel-memory",
+    "label-file",
+    "link-local-ip",
+    "mac-address",
+    "memory-reservation",
+    "memory-swap",
+    "memory-swappiness",
+    "network-alias",
+    "oom-score-adj",
+    "pids-limit",
+    "pod",
+    "runtime",
+    "secret",
+    "stop-signal",
+    "stop-timeout",
+    "storage-opt",
+    "sysctl",
+    "uts",
+    "volume-driver",
 ];
 
 /// `rest` holds the words after the name.
@@ -211,11 +260,17 @@ pub fn wrapper(name: &str, rest: &[Word], custom: &Wrappers) -> Option<Usage> {
     Some(match name {
         "flock" => Usage {
             flags: Some("sexnoFuhV"),
-            ..usage(Lock, "wE", &["wait", "timeout", "conflict-exit-code"], 1)
+            ..usage(
+                Lock,
+                "wE",
+                &["wait", "timeout", "conflict-exit-code", "start", "length"],
+                1,
+            )
         },
         "lockf" => usage(Lock, "t", &[], 1),
-        "setlock" | "withlock" | "lock-wrapper" | "run-with-lockfile" | "with-lock-ex"
-        | "lckdo" => usage(Lock, "", &[], 1),
+        "setlock" | "withlock" | "run-with-lockfile" | "with-lock-ex" | "lckdo" => {
+            usage(Lock, "", &[], 1)
+        }
         "run-one" | "run-this-one" | "lockrun" | "solo" | "cronlock" => {
             usage(Lock, "L", &["lockfile"], 0)
         }
@@ -235,7 +290,7 @@ pub fn wrapper(name: &str, rest: &[Word], custom: &Wrappers) -> Option<Usage> {
             subcommands: 1,
             ..usage(Monitor, "", &[], 1)
         },
-        "nag-once" => usage(Monitor, "", &[], 0),
+
         "cronlint" if next == "run" => Usage {
             subcommands: 1,
             ..usage(
@@ -351,7 +406,7 @@ pub fn wrapper(name: &str, rest: &[Word], custom: &Wrappers) -> Option<Usage> {
                 .position(|word| matches!(word.raw(), "run" | "exec"))?;
             Usage {
                 subcommands: subcommand + 1,
-                ..usage(Container, "euwvplhma", CONTAINER_OPTIONS, 1)
+                ..usage(Container, "euwvplhmac", CONTAINER_OPTIONS, 1)
             }
         }
         _ if listed(&custom.lock) => usage(Lock, "", &[], is_lock_file().into()),

@@ -46,6 +46,8 @@ pub struct Advice {
     pub timeout: Option<(&'static str, &'static str)>,
     pub jitter: &'static str,
     pub utc: &'static str,
+    /// How to get starts that are truly evenly spaced.
+    pub interval: &'static str,
     pub last_day: &'static str,
     /// The consequence of having no alert, and the remedy.
     pub alert: (&'static str, &'static str),
@@ -68,6 +70,7 @@ const ADVICE: Advice = Advice {
     timeout: None,
     jitter: "choose a minute that is not round",
     utc: "",
+    interval: "start it oftener, and let the job stop unless enough time has passed",
     last_day: "for the last day of each month, write `28-31` and let the job stop unless tomorrow is the 1st",
     alert: (
         "no address or monitor is named, so nobody hears of a failed run",
@@ -159,6 +162,7 @@ pub static SYSTEMD: Scheduler = Scheduler {
         timeout: Some(("=", "to `[Service]`")),
         jitter: "add `RandomizedDelaySec=` to `[Timer]`",
         utc: ", or end the expression with `UTC`",
+        interval: "use `OnUnitActiveSec=`",
         last_day: "for the last day of each month, write the date as `*-*~01`",
         alert: (
             "nothing reports a failed run",

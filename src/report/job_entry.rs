@@ -33,6 +33,7 @@ pub struct JobEntry<'a> {
     pub reason: Option<&'a str>,
     pub declared: Line<'a>,
     pub written: Vec<Line<'a>>,
+    pub assumes: Vec<&'static str>,
 }
 
 impl<'a> JobEntry<'a> {
@@ -69,6 +70,7 @@ impl<'a> JobEntry<'a> {
             form: job.form(),
             targets: job.targets().collect(),
             state: job.fate.name(),
+            assumes: Vec::from_iter(job.assumes.map(crate::model::Assumption::words)),
             reason: job.fate.reason(),
             declared: line(outcome.context.tree.outer(job.declared())),
             written,

@@ -45,6 +45,7 @@ pub struct FindingEntry<'a> {
     related: Vec<Related<'a>>,
     fix: Option<FixEntry<'a>>,
     targets: Vec<&'a str>,
+    assumes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -77,6 +78,11 @@ impl<'a> FindingEntry<'a> {
             message: &detail.message,
             help: detail.help.as_deref(),
             location: locate(finding.span),
+            assumes: finding
+                .assumes
+                .iter()
+                .map(|assumption| assumption.words().into())
+                .collect(),
             targets: finding.targets.iter().map(|target| &**target).collect(),
             related: detail
                 .related

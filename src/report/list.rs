@@ -139,6 +139,7 @@ impl Row<'_> {
                 .deployment()
                 .map(|_| format!("lands in {}", prose::and_list(&entry.targets))),
         );
+        lines.extend(self.job.assumes.map(crate::model::Assumption::sentence));
         for span in self.job.triggers.iter().map(|trigger| trigger.text.span) {
             if self.job.deployment().is_some() {
                 for place in context.tree.all_written(span).into_iter() {

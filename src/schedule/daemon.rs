@@ -35,13 +35,17 @@ impl Names {
 /// A name that says the file is not meant to run.
 pub fn is_switched_off(name: &str) -> bool {
     let suffix = name.rsplit_once('.').map_or("", |(_, suffix)| suffix);
+    // `job.20260506`, `job.bak-2026-05-06`
+    let is_dated = suffix.bytes().filter(u8::is_ascii_digit).count() >= 6;
+    let suffix = suffix.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-' || c == '_');
     name.starts_with(['.', '#'])
         || name.ends_with('~')
         || name.ends_with(",v")
         || matches!(
             suffix,
             "bak"
-                | "backup"
+                | "bkp"
+                | "tmp"
                 | "disabled"
                 | "off"
                 | "old"
@@ -55,6 +59,7 @@ pub fn is_switched_off(name: &str) -> bool {
         || ["rpm", "dpkg-", "ucf-"]
             .iter()
             .any(|start| suffix.starts_with(start))
+        || is_dated
 }
 
 /// What `/bin/sh` is.
@@ -113,6 +118,8 @@ pub struct Daemon {
     pub silent_dash: bool,
     pub skips_while_running: bool,
     pub needs_home: bool,
+    /// `SHELL` may be a bare name.
+    pub finds_shell_on_path: bool,
     /// Jobs get the environment that the daemon was started with.
     pub passes_environment: bool,
     /// It can start jobs only as root.
@@ -158,6 +165,7 @@ pub const CRONIE: Daemon = Daemon {
     silent_dash: true,
     skips_while_running: false,
     needs_home: true,
+    finds_shell_on_path: false,
     passes_environment: false,
     needs_root: true,
     default_path: Some("/usr/bin:/bin:/usr/sbin:/sbin"),
@@ -198,6 +206,28 @@ pub const DEBIAN: Daemon = Daemon {
     run_parts_needs_shebang: true,
     modern_anacron: false,
     trust: Trust::Debian,
+    has_linux_tools: true,
+    ..POSIX
+};
+
+/// From 3.0pl1-187.
+pub const NEWER_DEBIAN: Daemon = Daemon {
+    accepts_empty_value: true,
+    ..DEBIAN
+};
+
+/// With `-P`, as Ubuntu starts it, cron leaves jobs the `PATH` of its service.
+pub const INHERITED_PATH: Option<&str> =
+    Some("/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/snap/bin");
+
+/// It turns each line into a timer.
+pub const SYSTEMD_CRON: Daemon = Daemon {
+    needs_final_newline: false,
+    honours_cron_tz: true,
+    honours_random_delay: true,
+    skips_while_running: true,
+    default_path: INHERITED_PATH,
+    run_parts_needs_shebang: true,
     has_linux_tools: true,
     ..POSIX
 };
@@ -247,6 +277,8 @@ pub const SUPERCRONIC: Daemon = Daemon {
     needs_final_newline: false,
     percent_ends_command: false,
     variables_cover_file: true,
+    accepts_empty_value: false,
+    finds_shell_on_path: true,
     fixed_variables: &[],
     honours_cron_tz: true,
     skips_while_running: true,

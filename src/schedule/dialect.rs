@@ -125,6 +125,54 @@ pub static DEBIAN: Dialect = Dialect {
     daemon: Some(daemon::DEBIAN),
     ..VIXIE_FAMILY
 };
+const fn debian_with(daemon: Daemon) -> Dialect {
+    Dialect {
+        name: "debian",
+        title: "Debian cron",
+        observed: false,
+        grammar: Some(grammar::DEBIAN),
+        daemon: Some(daemon),
+        ..VIXIE_FAMILY
+    }
+}
+
+pub static DEBIAN_13: Dialect = debian_with(daemon::NEWER_DEBIAN);
+pub static UBUNTU: Dialect = debian_with(Daemon {
+    default_path: daemon::INHERITED_PATH,
+    ..daemon::DEBIAN
+});
+pub static UBUNTU_25: Dialect = debian_with(Daemon {
+    default_path: daemon::INHERITED_PATH,
+    ..daemon::NEWER_DEBIAN
+});
+pub static SYSTEMD_CRON: Dialect = Dialect {
+    daemon: Some(daemon::SYSTEMD_CRON),
+    ..library(
+        "systemd-cron",
+        "systemd-cron",
+        grammar::MACOS,
+        Policy::ONCE_OR_NEVER,
+    )
+};
+
+/// How a build of Debian cron differs from Debian 12's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct DebianBuild {
+    pub accepts_empty_value: bool,
+    pub inherits_path: bool,
+}
+
+impl DebianBuild {
+    pub fn dialect(self) -> &'static Dialect {
+        match (self.accepts_empty_value, self.inherits_path) {
+            (false, false) => &DEBIAN,
+            (true, false) => &DEBIAN_13,
+            (false, true) => &UBUNTU,
+            (true, true) => &UBUNTU_25,
+        }
+    }
+}
+
 pub static BUSYBOX: Dialect = Dialect {
     observed: true,
     daemon: Some(daemon::BUSYBOX),
@@ -294,6 +342,42 @@ pub static UNKNOWN: Dialect = library(
     Policy::FOLLOW_CLOCK,
 );
 
+pub static OFELIA_0_4: Dialect = library(
+    "ofelia",
+    "Ofelia",
+    grammar::ROBFIG_SECONDS,
+    Policy::FOLLOW_CLOCK,
+);
+static CLOUD_SCHEDULER: Dialect = Dialect {
+    default_zone: DefaultZone::UtcUnless("time_zone"),
+    ..library(
+        "cloud-cron",
+        "the cloud service",
+        grammar::CLOUD_SCHEDULER,
+        Policy::FOLLOW_CLOCK,
+    )
+};
+static SECRETS_MANAGER: Dialect = Dialect {
+    default_zone: DefaultZone::AlwaysUtc,
+    ..library(
+        "eventbridge",
+        "Secrets Manager",
+        grammar::SECRETS_MANAGER,
+        Policy::ONCE_OR_NEVER,
+    )
+};
+
+/// Versions and relatives of the dialects in `ALL`, each with the name that selects it. Reports give the family's name.
+static VARIANTS: [(&str, &Dialect); 7] = [
+    ("debian-13", &DEBIAN_13),
+    ("ubuntu", &UBUNTU),
+    ("ubuntu-25", &UBUNTU_25),
+    ("systemd-cron", &SYSTEMD_CRON),
+    ("ofelia-0.4", &OFELIA_0_4),
+    ("cloud-scheduler", &CLOUD_SCHEDULER),
+    ("aws-secrets", &SECRETS_MANAGER),
+];
+
 pub static ALL: [&Dialect; 24] = [
     &VIXIE,
     &DEBIAN,
@@ -324,6 +408,9 @@ pub static ALL: [&Dialect; 24] = [
 impl Dialect {
     pub fn named(name: &str) -> Result<&'static Dialect, String> {
         let name = if name == "robfig" { "kubernetes" } else { name };
+        if let Some((_, variant)) = VARIANTS.iter().find(|(own, _)| *own == name) {
+            return Ok(variant);
+        }
         ALL.into_iter()
             .find(|dialect| dialect.name == name)
             .ok_or_else(|| {
@@ -354,6 +441,11 @@ impl Dialect {
     /// The real programs that this dialect may stand for: two for `vixie`, otherwise itself.
     pub fn candidates(&'static self) -> &'static [&'static Dialect] {
         match ALL.iter().position(|dialect| *dialect == self) {
+            None if let Some((_, variant)) =
+                VARIANTS.iter().find(|(_, variant)| *variant == self) =>
+            {
+                std::slice::from_ref(variant)
+            }
             Some(0) | None => &ALL[1..3],
             Some(index) => &ALL[index..=index],
         }

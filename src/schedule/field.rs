@@ -186,7 +186,9 @@ impl Reader<'_> {
         if let Some(('~', end)) = item.end {
             return self.random(item.start, end, step);
         }
+        let is_bare_step = grammar.bare_steps && item.start.is_empty() && step.is_some();
         let star = item.start == "*"
+            || is_bare_step
             || (item.start == "?" && self.allows_question(alone && step.is_none()));
         let (first, last) = match item.end {
             Some(_) if star && !grammar.go_syntax => {
@@ -298,6 +300,10 @@ impl Reader<'_> {
                     self.unit.name()
                 ))
             }
+            Some(size) if self.grammar.steps_are_values && size > self.high => Err(format!(
+                "a step of {size} is larger than the last {}",
+                self.unit.name()
+            )),
             Some(size) => Ok(size),
         }
     }
@@ -328,10 +334,10 @@ impl Reader<'_> {
                     text.to_owned()
                 };
                 Some(
-                    names
-                        .iter()
-                        .position(|name| name[..3].eq_ignore_ascii_case(&text))?
-                        as u32
+                    names.iter().position(|name| {
+                        name[..3].eq_ignore_ascii_case(&text)
+                            || (self.grammar.full_names && name.eq_ignore_ascii_case(&text))
+                    })? as u32
                         + self.low,
                 )
             })

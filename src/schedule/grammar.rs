@@ -60,6 +60,8 @@ pub enum Specials {
     None,
     Croniter,
     Quartz,
+    /// Like Quartz, but they may stand in lists, and there is no `L-2`.
+    Supercronic,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,6 +80,14 @@ pub struct Grammar {
     /// The numbers of the first Sunday and of the last weekday.
     pub weekdays: (u32, u32),
     pub names: bool,
+    /// `monday` as well as `mon`.
+    pub full_names: bool,
+    /// `/6` means `*/6`.
+    pub bare_steps: bool,
+    /// A step is at most the highest value, so `*/60` is no minute.
+    pub steps_are_values: bool,
+    /// It also takes phrases such as `every 10 minutes`, which are not read.
+    pub takes_phrases: bool,
     pub steps: bool,
     /// `5/20` means 5, 25, 45.
     pub open_steps: bool,
@@ -128,6 +138,10 @@ const BASE: Grammar = Grammar {
     macros_ignore_case: false,
     weekdays: (0, 7),
     names: true,
+    full_names: false,
+    bare_steps: false,
+    steps_are_values: false,
+    takes_phrases: false,
     steps: true,
     open_steps: false,
     oversized_steps: true,
@@ -250,6 +264,15 @@ pub const UNIX_SERVICE: Grammar = Grammar {
     weekdays: (0, 7),
     ..GITHUB_ACTIONS
 };
+pub const CLOUD_SCHEDULER: Grammar = Grammar {
+    takes_phrases: true,
+    ..UNIX_SERVICE
+};
+pub const SECRETS_MANAGER: Grammar = Grammar {
+    bare_steps: true,
+    ..EVENTBRIDGE
+};
+
 pub const SUPERCRONIC: Grammar = Grammar {
     layout: Layout::YearThenSeconds,
     macros: &[
@@ -262,7 +285,9 @@ pub const SUPERCRONIC: Grammar = Grammar {
     ],
     weekdays: (0, 7),
     question: Question::DayFields,
-    specials: Specials::Quartz,
+    specials: Specials::Supercronic,
+    full_names: true,
+    steps_are_values: true,
     ..GITHUB_ACTIONS
 };
 /// Whatever some dialect accepts in five fields.

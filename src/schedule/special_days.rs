@@ -9,13 +9,17 @@ use crate::schedule::syntax::cron::number;
 /// Reads one list item if it is a special day, and says whether it was.
 pub fn read(item: &str, alone: bool, reader: &mut Reader) -> Result<bool, String> {
     let item = item.to_ascii_lowercase();
-    let quartz = reader.grammar.specials == Specials::Quartz;
+    let takes_lists = reader.grammar.specials == Specials::Supercronic;
+    let quartz = takes_lists || reader.grammar.specials == Specials::Quartz;
+    if takes_lists && item.starts_with("l-") {
+        return Err("days cannot be counted back from `L`".into());
+    }
     let found = match reader.unit {
         Unit::Date => date(&item, quartz, reader)?,
         Unit::Weekday => weekday(&item, quartz, reader)?,
         _ => false,
     };
-    if found && !alone && (quartz || reader.reading.specials.nearest_workday != 0) {
+    if found && !alone && !takes_lists && (quartz || reader.reading.specials.nearest_workday != 0) {
         return Err(format!(
             "`{}` cannot be part of a list",
             item.to_ascii_uppercase()

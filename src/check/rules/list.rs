@@ -71,7 +71,7 @@ rules! {
         "download-to-shell" download_to_shell (job);
         "files-pile-up" files_pile_up (job);
         "mangled-command" mangled_command (job);
-        "masked-failure" masked_failure (job);
+        "masked-failure" masked_failure(job, script);
         "needs-terminal" needs_terminal (job, script);
         "no-shell" no_shell (job, manifest);
         "not-on-path" not_on_path (job);

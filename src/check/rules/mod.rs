@@ -142,6 +142,7 @@ pub fn check_document<'a>(
     out.select(file_is_selected);
     match &document.body {
         Body::Crontab(table) => {
+            out.suppose(table.assumes);
             each_rule(out, |hooks| hooks.crontab, |check, out| check(table, out))
         }
         Body::Workflow(workflow) => each_rule(

@@ -40,14 +40,35 @@ pub fn placed(detail: Detail, job: &Job, script: Option<&CalledScript>) -> Detai
         .fold(detail, |detail, script| with_chain(detail, job, script))
 }
 
-/// Whether any of these words stands in the job's command, its variables or its scripts.
-pub fn mentions(job: &Job, words: &[&str]) -> bool {
-    let mut texts = job
-        .work
-        .all_commands()
-        .map(|command| command.text.value)
-        .chain(job.work.environment().map(|variable| variable.name));
-    texts.any(|text| words.iter().any(|word| text.contains(word)))
+/// Whether the job sets or reads one of these variables.
+pub fn handles_variable(job: &Job, names: &[&str]) -> bool {
+    let in_command = |command: &Command| {
+        command
+            .syntax
+            .parameters
+            .iter()
+            .any(|used| names.contains(&used.name))
+            || names.iter().any(|name| command.sets(name))
+    };
+    job.work
+        .environment()
+        .any(|variable| names.contains(&variable.name))
+        || job.work.all_commands().any(in_command)
+}
+
+/// Every call of the job and of its scripts, whether or not it is reached.
+pub fn every_call<'j, 'a>(job: &'j Job<'a>) -> impl Iterator<Item = &'j Call<'a>> {
+    job.work.all_commands().flat_map(Command::all_calls)
+}
+
+/// All that a shell reads for the job: its own commands, and then its scripts.
+pub fn all_shell<'j, 'a>(
+    job: &'j Job<'a>,
+) -> impl Iterator<Item = (Option<&'j CalledScript<'a>>, &'j Command<'a>)> {
+    let scripts = shell_scripts(job).map(|(script, command)| (Some(script), command));
+    job.shell_commands()
+        .map(|command| (None, command))
+        .chain(scripts)
 }
 
 /// Something that was not read may set any variable: a sourced file, or the profile of a login shell.
@@ -59,12 +80,14 @@ pub fn has_unknown_environment(job: &Job) -> bool {
                 .iter()
                 .any(|word| word.raw().starts_with('-') && word.raw().contains(['l', 'i']))
     };
-    let has_login_shebang =
-        |command: &Command| {
-            command.text.value.lines().next().is_some_and(|line| {
-                line.starts_with("#!") && line.contains(" -") && line.contains('l')
-            })
-        };
+    let has_login_shebang = |command: &Command| {
+        command.text.value.lines().next().is_some_and(|line| {
+            line.starts_with("#!")
+                && line
+                    .split_whitespace()
+                    .any(|word| word.starts_with('-') && word.contains('l'))
+        })
+    };
     let exports_unknown = |call: &Call| {
         call.name == "export"
             && call

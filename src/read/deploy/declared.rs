@@ -144,6 +144,17 @@ pub struct CronEntry {
     pub environment: Vec<Traced>,
 }
 
+/// `NAME=value`, as the tools write it that put an empty value in quotes.
+pub fn variable_line(name: &Traced, value: &Value) -> Traced {
+    let text = value.text();
+    let text = if text.is_empty() {
+        text.between("\"", "\"")
+    } else {
+        text
+    };
+    Traced::join([name, &text], &Traced::glue("="))
+}
+
 impl CronEntry {
     /// One text per alternative of its schedule.
     pub fn lines(&self, declared: Span) -> Vec<Traced> {

@@ -43,6 +43,7 @@ impl Drafts<'_> {
                 command,
                 fate: found.fate.clone(),
                 refusal: found.refusal.clone(),
+                terms: found.terms,
             };
             self.add(
                 &as_alternative(declared, index, alternatives.len()),
@@ -75,6 +76,7 @@ impl Drafts<'_> {
             name: Value::Null,
             fate: if is_off { Fate::SwitchedOff } else { fate },
             refusal: None,
+            terms: Default::default(),
             label: String::new(),
         };
         self.schedule(declared, &scheduler::UNKNOWN, dialect, &found);

@@ -176,7 +176,11 @@ pub fn is_fixture(path: &str) -> bool {
             "testdata" | "test-data" | "test_data" | "fixtures" | "test-fixtures" | "tests"
         )
     };
-    path::parent(path).split('/').any(is_for_tests)
+    let directories = Vec::from_iter(path::parent(path).split('/'));
+    // A role or a module may have any name.
+    let names_a_unit =
+        |at: usize| at > 0 && matches!(directories[at - 1], "roles" | "modules" | "cookbooks");
+    (0..directories.len()).any(|at| is_for_tests(directories[at]) && !names_a_unit(at))
         || path::name(path)
             .split('.')
             .skip(1)

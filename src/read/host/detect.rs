@@ -7,6 +7,9 @@ use crate::schedule::{Dialect, Zone, Zones, dialect};
 use std::path::Path;
 use std::sync::Arc;
 
+const SYSTEMD_CRON: &str = "/usr/lib/systemd/system-generators/systemd-crontab-generator";
+/// The revision of 3.0pl1 from which Debian cron takes `NAME=`.
+const TAKES_EMPTY_VALUES: u32 = 187;
 const ZONEINFO: &str = "/usr/share/zoneinfo";
 
 pub fn daemon(machine: &Machine) -> Option<&'static Dialect> {
@@ -32,11 +35,12 @@ pub fn daemon(machine: &Machine) -> Option<&'static Dialect> {
     Some(match crond {
         _ if is(&["freebsd"]) => &dialect::FREEBSD,
         _ if has_cron && is(&["suse", "opensuse"]) => &dialect::CRONIE,
-        _ if has_cron => &dialect::DEBIAN,
+        _ if has_cron => debian_build(machine, is(&["ubuntu"])).dialect(),
+        None if !machine.lacks(SYSTEMD_CRON) => &dialect::SYSTEMD_CRON,
         Some(program) if program.ends_with("busybox") => &dialect::BUSYBOX,
         Some(_) => &dialect::CRONIE,
         None if is(&["debian", "ubuntu"]) || !machine.lacks("/etc/debian_version") => {
-            &dialect::DEBIAN
+            debian_build(machine, is(&["ubuntu"])).dialect()
         }
         None if is(&["rhel", "fedora", "centos", "suse", "arch"])
             || !machine.lacks("/etc/redhat-release") =>
@@ -95,12 +99,6 @@ pub fn zone(machine: &Machine, zones: &Zones) -> Option<Zone> {
 }
 
 pub fn systemd_version(machine: &Machine) -> Option<u32> {
-    let leading_number = |text: &str| {
-        text.split(|c: char| !c.is_ascii_digit())
-            .next()?
-            .parse()
-            .ok()
-    };
     let by_architecture = machine
         .list("/usr/lib")
         .unwrap_or_default()
@@ -121,15 +119,30 @@ pub fn systemd_version(machine: &Machine) -> Option<u32> {
                     .strip_prefix("libsystemd-shared-")?,
             )
         })
-        .or_else(|| {
-            let status = machine.text("/var/lib/dpkg/status")?;
-            let package = status
-                .split("\n\n")
-                .find(|package| package.starts_with("Package: systemd\n"))?;
-            leading_number(
-                package
-                    .lines()
-                    .find_map(|line| line.strip_prefix("Version: "))?,
-            )
-        })
+        .or_else(|| leading_number(machine.package_version("systemd")?))
+}
+
+fn leading_number(text: &str) -> Option<u32> {
+    text.split(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
+}
+
+fn debian_build(machine: &Machine, is_ubuntu: bool) -> dialect::DebianBuild {
+    let revision = machine
+        .package_version("cron")
+        .and_then(|version| leading_number(version.split_once('-')?.1));
+    let service = ["/etc", "/usr/lib", "/lib"]
+        .iter()
+        .find_map(|tree| machine.text(&format!("{tree}/systemd/system/cron.service")));
+    let start = service
+        .as_deref()
+        .and_then(|text| text.lines().rfind(|line| line.starts_with("ExecStart=")));
+    dialect::DebianBuild {
+        accepts_empty_value: revision.is_some_and(|revision| revision >= TAKES_EMPTY_VALUES),
+        inherits_path: start.map_or(is_ubuntu, |line| {
+            line.split_whitespace().any(|word| word == "-P")
+        }),
+    }
 }

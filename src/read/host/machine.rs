@@ -25,6 +25,7 @@ pub struct Machine {
     sh: OnceLock<Option<Shell>>,
     enabled: OnceLock<BTreeSet<String>>,
     cron_is_off: OnceLock<Option<String>>,
+    packages: OnceLock<String>,
 }
 
 impl std::ops::Deref for Machine {
@@ -36,6 +37,23 @@ impl std::ops::Deref for Machine {
 }
 
 impl Machine {
+    /// dpkg's list of what is installed.
+    fn packages(&self) -> &str {
+        self.packages
+            .get_or_init(|| self.text("/var/lib/dpkg/status").unwrap_or_default())
+    }
+
+    pub fn package_version(&self, name: &str) -> Option<&str> {
+        let head = format!("Package: {name}\n");
+        let package = self
+            .packages()
+            .split("\n\n")
+            .find(|package| package.starts_with(&head))?;
+        package
+            .lines()
+            .find_map(|line| line.strip_prefix("Version: "))
+    }
+
     /// Each directory of units once, whatever links lead to it.
     pub fn unit_directories(&self) -> Vec<PathBuf> {
         let system = UNIT_TREES
@@ -67,6 +85,7 @@ impl Machine {
             sh: OnceLock::new(),
             enabled: OnceLock::new(),
             cron_is_off: OnceLock::new(),
+            packages: OnceLock::new(),
         })
     }
 
@@ -207,6 +226,14 @@ impl Host for Machine {
                 .or_else(|| Some(self.link_target(Path::new("/bin/sh"))?.to_str()?.into()))?;
             Some(Shell::named(&name)).filter(|shell| *shell != Shell::Unknown)
         })
+    }
+
+    fn is_packaged(&self, path: &str) -> bool {
+        let is_configuration_file = || {
+            memchr::memmem::find(self.packages().as_bytes(), format!("\n {path} ").as_bytes())
+                .is_some()
+        };
+        path.starts_with("/usr/lib/") || path.starts_with("/lib/") || is_configuration_file()
     }
 
     fn cron_is_off(&self) -> Option<String> {

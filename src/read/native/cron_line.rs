@@ -168,7 +168,7 @@ fn columns(line: Text, placeholders: bool) -> Shape {
     let mut varies = false;
     while count < wanted && !rest.value.is_empty() {
         let (word, after) = rest.column();
-        let is_placeholder = placeholders && word.is_placeholder() && !word.value.starts_with('/');
+        let is_placeholder = placeholders && word.is_placeholder() && !is_path(word.value);
         if varies && !is_placeholder && !looks_like_field(word.value) {
             break;
         }
@@ -228,4 +228,13 @@ pub fn has_broken_quotes(value: &str) -> bool {
             .strip_prefix(quote)
             .is_some_and(|rest| rest.find(quote).is_none_or(|at| at + 1 != rest.len()))
     })
+}
+
+/// In a time field, a `/` is followed by a step.
+fn is_path(word: &str) -> bool {
+    word.starts_with('/')
+        || word
+            .split('/')
+            .skip(1)
+            .any(|part| part.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.'))
 }

@@ -1,8 +1,10 @@
 //! User and system crontabs.
 
 use super::cron_line::{self, Assignment, Shape};
+use super::crontab_columns::Vote;
 use super::reader::Opened;
 use super::{Body, Document, Reader, Share, command, crontab_columns, crontab_fate, idioms};
+use crate::model::Assumption;
 use crate::model::*;
 use crate::schedule::daemon::Shell;
 use crate::schedule::{Dialect, Unit, Zone};
@@ -20,6 +22,7 @@ pub struct Crontab<'a> {
     pub owner: Option<&'a str>,
     pub zone: Option<Zone>,
     pub lines: Vec<Line<'a>>,
+    pub assumes: Option<Assumption>,
 }
 
 impl<'a> Crontab<'a> {
@@ -36,6 +39,7 @@ impl<'a> Crontab<'a> {
             owner: None,
             zone,
             lines: Vec::new(),
+            assumes: None,
         }
     }
 
@@ -210,7 +214,11 @@ impl<'a> Prepared<'a> {
     pub fn new(reader: &Reader<'a>, input: &'a Input, place: Place) -> Prepared<'a> {
         let opened = reader.open(input);
         let table = Arc::new(table(reader, &opened, place));
-        let fate = crontab_fate::of_file(reader.context, &table);
+        // No job is called dead on an assumption.
+        let fate = match table.assumes {
+            None => crontab_fate::of_file(reader.context, &table),
+            Some(_) => Fate::Active,
+        };
         let job_count = table.job_lines().count();
         Prepared {
             opened,
@@ -284,7 +292,10 @@ impl<'a> Prepared<'a> {
             entry.command,
             entry.environment,
         );
-        if let Some(reason) = crontab_fate::of_line(line) {
+        job.assumes = table.assumes;
+        if let Some(reason) = crontab_fate::of_line(line)
+            && table.assumes.is_none()
+        {
             job.reject(reason);
         }
     }
@@ -312,21 +323,32 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
     } else {
         None
     };
+    let mut assumes = None;
     let kind = declared.unwrap_or_else(|| match place {
         Place::Spool | Place::Installed | Place::Supercronic => TableKind::User,
         Place::EtcCrontab | Place::CronD | Place::BelowCronD | Place::Entry => TableKind::System,
         Place::Elsewhere if dialect.daemons().all(|daemon| !daemon.reads_etc_crontab) => {
             TableKind::User
         }
-        Place::Elsewhere => crontab_columns::vote(
-            &lines,
-            input.name().ends_with(".cron"),
-            &context.settings.wrappers,
-        ),
+        Place::Elsewhere => match crontab_columns::vote(&lines, &context.settings.wrappers) {
+            Vote::System => TableKind::System,
+            Vote::Open if input.name().ends_with(".cron") => {
+                assumes = Some(Assumption::UserColumn);
+                TableKind::System
+            }
+            Vote::Open | Vote::User => TableKind::User,
+        },
     });
+    if !input.is_on_host
+        && input.deployment.is_none()
+        && crate::lang::template::has_foreign_markers(opened.text.value)
+    {
+        assumes = Some(Assumption::LiteralText);
+    }
     let table = Crontab {
         kind,
         place,
+        assumes,
         owner: (place == Place::Spool).then(|| input.name()),
         ..Crontab::new(opened)
     };

@@ -13,7 +13,15 @@ pub struct Split<'a> {
     pub fault: Option<Fault<'a>>,
 }
 
-pub fn vote(lines: &[Line], named_as_system: bool, wrappers: &Wrappers) -> TableKind {
+/// What the lines of a file show about a user column.
+pub enum Vote {
+    System,
+    User,
+    /// At most one line seems to have none, which may be a slip.
+    Open,
+}
+
+pub fn vote(lines: &[Line], wrappers: &Wrappers) -> Vote {
     let votes = lines.iter().filter_map(|line| match line.shape {
         Shape::Job(columns) if !columns.uncertain => {
             let (first, rest) = columns.rest.column();
@@ -32,11 +40,12 @@ pub fn vote(lines: &[Line], named_as_system: bool, wrappers: &Wrappers) -> Table
             (system, user + 1)
         }
     });
-    // `*.cron` files go to `cron.d`, but several lines without a user outweigh the name.
-    if (system > 0 && system >= user) || (named_as_system && user < 2) {
-        TableKind::System
+    if system > 0 && system >= user {
+        Vote::System
+    } else if user < 2 {
+        Vote::Open
     } else {
-        TableKind::User
+        Vote::User
     }
 }
 

@@ -105,6 +105,7 @@ impl<'a> Lowering<'_, 'a> {
             zone: self.text_of(&found.zone),
             command: self.text_of(&found.command),
             refusal: found.refusal,
+            terms: found.terms,
         };
         let mut job = self.job(parts, found.fate);
         if row.name.is_some() {
@@ -140,6 +141,7 @@ impl<'a> Lowering<'_, 'a> {
                 zone: self.text_of(&zone),
                 command: None,
                 refusal: None,
+                terms: Default::default(),
             };
             jobs.push(self.job(parts, fate));
         }

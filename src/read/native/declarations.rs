@@ -15,6 +15,7 @@ pub struct Found {
     pub name: Value,
     pub fate: Fate,
     pub refusal: Option<String>,
+    pub terms: crate::model::Terms,
     /// The keys on its way that a `*` stood for, or else its last key.
     pub label: String,
 }
@@ -74,22 +75,57 @@ pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
                 path.strip_prefix('.')
                     .map_or_else(|| follow(resource, path), |path| follow(owner, path))
             };
-            let refused = declaration.refuses.iter().find(|start| {
-                schedule
-                    .as_str()
-                    .is_some_and(|text| text.starts_with(*start))
-            });
             Found {
                 schedule: schedule.clone(),
                 zone: declaration.zone.as_ref().map(at).unwrap_or_default(),
                 command: declaration.command.as_ref().map(at).unwrap_or_default(),
                 name: declaration.name.as_ref().map(at).unwrap_or_default(),
                 fate: fate(declaration, &at),
-                refusal: refused.map(|start| format!("this resource does not take `{start}`")),
+                refusal: refusal(declaration, schedule, &at),
+                terms: crate::model::Terms {
+                    shortest: declaration.shortest.unwrap_or(0),
+                    offset_days: declaration
+                        .offset_days
+                        .as_ref()
+                        .and_then(|path| at(path).text().as_str().parse().ok())
+                        .unwrap_or(0),
+                },
                 label: declaration.label.clone().unwrap_or_else(|| label.clone()),
             }
         })
         .collect()
+}
+
+fn refusal(
+    declaration: &Declaration,
+    schedule: &Value,
+    at: &dyn Fn(&String) -> Value,
+) -> Option<String> {
+    if let Some(path) = declaration.needs.iter().find(|path| at(path).is_null()) {
+        return Some(format!(
+            "this resource needs `{}`",
+            path.trim_start_matches('.')
+        ));
+    }
+    let text = schedule.as_str()?.trim();
+    if let Some(start) = declaration
+        .refuses
+        .iter()
+        .find(|start| text.starts_with(*start))
+    {
+        return Some(format!("this resource does not take `{start}`"));
+    }
+    // A placeholder may stand for anything.
+    if crate::text::Text::whole(0, text).is_placeholder() {
+        return None;
+    }
+    let grammar = Dialect::named(&declaration.dialect).ok()?.grammar;
+    if grammar.is_some_and(|grammar| grammar.layout.is_wrapped()) && !text.contains('(') {
+        return Some("the fields must stand inside `cron(...)`".into());
+    }
+    let form = declaration.form.as_ref()?;
+    let pattern = regex_automata::meta::Regex::new(&form.pattern).ok()?;
+    (!pattern.is_match(text)).then(|| format!("this resource takes only {}", form.words))
 }
 
 /// The rest of a path may be one key with dots in it, as an annotation is.
@@ -125,6 +161,11 @@ fn fate(declaration: &Declaration, at: &dyn Fn(&String) -> Value) -> Fate {
         .off_unless
         .iter()
         .find(|path| is(path, &["false", ""]));
+    let set = declaration
+        .off_if_set
+        .iter()
+        .find(|path| !at(path).is_null() && !at(path).is_unknown());
+    let on = on.or(set.map(|path| format!("`{}` switches it off", name(path))));
     let reason = on.or_else(|| {
         off.or(not_on)
             .map(|path| format!("`{}` is not true", name(path)))

@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::whereabouts::Located;
+use crate::model::LockKind;
 use crate::model::*;
 use crate::schedule::syntax::timespan;
 
@@ -213,6 +214,7 @@ fn take_lock<'a>(
     overlap: Overlap,
 ) {
     job.policy.lock = Some(Lock {
+        kind: LockKind::Held,
         mechanism,
         span,
         file,
@@ -316,7 +318,7 @@ fn random_width(arguments: &[Word]) -> i64 {
 }
 
 /// A file that is tested and then created, or a look at the process list.
-fn home_made_lock<'c, 'a: 'c>(
+pub fn home_made_lock<'c, 'a: 'c>(
     calls: impl Iterator<Item = &'c Call<'a>> + Clone,
 ) -> Option<Lock<'a>> {
     let first = calls
@@ -335,6 +337,7 @@ fn home_made_lock<'c, 'a: 'c>(
                 .clone()
                 .any(|call| call.operator() == "||" || call.name == "exit");
         return (is_probe && guards).then_some(Lock {
+            kind: LockKind::ProcessList,
             mechanism: "process list",
             span,
             file: None,
@@ -358,6 +361,7 @@ fn home_made_lock<'c, 'a: 'c>(
                     .any(|word| word.raw() == file.value))
     };
     { calls }.any(creates).then_some(Lock {
+        kind: LockKind::Marker,
         mechanism: "marker file",
         span,
         file: Some(file),

@@ -411,6 +411,9 @@ fn lower<'a>(
         add_command(reader, *container, &mut job);
     }
     opened.settle(&mut job);
+    if job.fate == Fate::SwitchedOff && manifest.error.is_some() {
+        job.assumes = Some(Assumption::UnsetValues);
+    }
     let mounted = if job.work.commands.is_empty() {
         Vec::new()
     } else {

@@ -11,7 +11,7 @@ mod crontab_fate;
 pub mod custom_resource;
 mod date_guard;
 pub mod declarations;
-mod idioms;
+pub mod idioms;
 pub mod manifest;
 mod reader;
 mod script;

@@ -6,7 +6,7 @@ use crate::schedule::{Clock, Dialect, Kind, Rejection, Schedule, Timing, Zone, d
 use crate::text::{SourceMap, range_in};
 use bumpalo::Bump;
 use foldhash::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 /// The addresses of a dialect, a host zone and a `CRON_TZ` zone.
 type Reading = (usize, usize, usize);
@@ -20,7 +20,6 @@ pub struct Reader<'a> {
     schedules: Mutex<HashMap<(Reading, &'a str), When>>,
     /// Each parsed script by its file, whether that is a template, and its shell.
     pub scripts: Mutex<HashMap<ScriptReading, Arc<Command<'a>>>>,
-    is_rpm_estate: OnceLock<bool>,
     utc: Zone,
 }
 
@@ -42,7 +41,6 @@ impl<'a> Reader<'a> {
             arena,
             schedules: Mutex::default(),
             scripts: Mutex::default(),
-            is_rpm_estate: OnceLock::new(),
             utc: context.settings.zones.utc(),
         }
     }
@@ -83,18 +81,9 @@ impl<'a> Reader<'a> {
             .facts(&context.source(input.file).path, &suggested);
         // An image shows which daemon it has, whatever the flags say about hosts.
         facts.dialect = deployed.filter(|_| !input.is_on_host).or(facts.dialect);
-        let in_estate = || {
-            input
-                .deployment
-                .as_ref()
-                .filter(|_| {
-                    *self
-                        .is_rpm_estate
-                        .get_or_init(|| is_rpm_estate(context.tree))
-                })
-                .map(|_| &dialect::CRONIE)
-        };
-        facts.dialect = facts.dialect.or_else(in_estate);
+        facts.dialect = facts
+            .dialect
+            .or_else(|| daemon_of_distribution(&input.deployment.as_ref()?.target));
         Opened {
             input,
             text: context.text(input.file),
@@ -194,6 +183,10 @@ impl<'a> Reader<'a> {
                 None => When::Valid(timing),
             }
         };
+        let takes_phrases = dialect.grammar.is_some_and(|grammar| grammar.takes_phrases);
+        if takes_phrases && is_phrase(text.value) {
+            return Trigger::new(text, When::Unknown);
+        }
         if text.has_hole() {
             return Trigger::new(text, partly_known(text, dialect, parse));
         }
@@ -218,6 +211,11 @@ impl<'a> Reader<'a> {
             self.clock(host, None),
         )))
     }
+}
+
+/// `every 10 minutes`, `1st monday of month 09:00`
+fn is_phrase(schedule: &str) -> bool {
+    !schedule.contains('*') && (schedule.starts_with("every ") || schedule.contains(" of "))
 }
 
 /// Five fields of which some are holes. The others are read as they stand.
@@ -338,14 +336,12 @@ impl<'a> Opened<'a> {
     }
 }
 
-/// Machines that are given repositories for rpm and none for apt run cronie.
-fn is_rpm_estate(tree: &crate::text::FileTree) -> bool {
-    let has = |test: fn(&str) -> bool| {
-        tree.listed()
-            .any(|file| test(tree.entry(file).in_project()))
+/// A target that is set up with the tools of rpm runs cronie.
+fn daemon_of_distribution(target: &crate::model::Target) -> Option<&'static Dialect> {
+    let has_below = |directory: &str| {
+        let next = target.files.range(directory.to_owned()..).next();
+        next.is_some_and(|(path, _)| path.starts_with(directory))
     };
-    has(|path| path.ends_with(".repo"))
-        && !has(|path| {
-            path.contains("sources.list") || path.contains("/apt/") || path.contains("apt.conf")
-        })
+    let has_rpm = target.uses_rpm || has_below("/etc/yum.repos.d/") || has_below("/etc/sysconfig/");
+    (has_rpm && !has_below("/etc/apt/")).then_some(&dialect::CRONIE)
 }

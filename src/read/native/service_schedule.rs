@@ -15,6 +15,7 @@ pub struct Parts<'a> {
     pub zone: Option<Text<'a>>,
     pub command: Option<Text<'a>>,
     pub refusal: Option<String>,
+    pub terms: crate::model::Terms,
 }
 
 pub fn read<'a>(
@@ -31,6 +32,7 @@ pub fn read<'a>(
         zone: declared.zone.as_ref().map(part),
         command: declared.command.as_ref().map(part),
         refusal: declared.refusal.clone(),
+        terms: declared.terms,
     };
     let mut job = lower(reader, &opened, parts);
     job.fate.meet(declared.fate.clone());
@@ -49,6 +51,7 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
         mut zone,
         command,
         refusal,
+        terms,
     } = parts;
     let mut job = Job::new(opened.input, scheduler, dialect, schedule.span);
     let zones = &reader.context.settings.zones;
@@ -74,7 +77,19 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
         prefix: &schedule.value[..schedule.value.len() - fields.value.len()],
         ..reader.trigger(fields, dialect, clock.as_ref(), None)
     };
-    if let Some(message) = refusal {
+    let period = trigger.timing().and_then(|timing| timing.period());
+    let too_often = period
+        .is_some_and(|period| period < terms.shortest)
+        .then(|| {
+            format!(
+                "this resource needs at least {} between two starts",
+                crate::text::prose::duration(terms.shortest)
+            )
+        });
+    if terms.offset_days > 0 {
+        put_off(&mut trigger, terms.offset_days);
+    }
+    if let Some(message) = refusal.or(too_often) {
         let rejection = Rejection {
             range: 0..fields.value.len(),
             message,
@@ -94,6 +109,40 @@ pub fn lower<'a>(reader: &Reader<'a>, opened: &Opened<'a>, parts: Parts<'a>) -> 
     job.notes.comment = reader.comment_beside(schedule.span);
     opened.settle(&mut job);
     job
+}
+
+/// Moves "the second Tuesday" by some days. Where that may reach into another month, the starts are left unknown.
+fn put_off(trigger: &mut Trigger, days: u32) {
+    let moved = || {
+        let timing = trigger.timing()?;
+        let mut pattern = timing.pattern()?.clone();
+        let nth = std::mem::take(&mut pattern.days.specials.nth);
+        let [(weekday, weeks)] =
+            Vec::from_iter((0..7).zip(nth).filter(|(_, weeks)| *weeks != 0))[..]
+        else {
+            return None;
+        };
+        let last = (7 * weeks.trailing_zeros()).saturating_add(days);
+        if weeks.count_ones() != 1 || !(7..=28).contains(&last) || weeks.trailing_zeros() == 0 {
+            return None;
+        }
+        pattern.days.dates = crate::schedule::pattern::set_of(last - 6..=last);
+        pattern.days.weekdays = 1 << ((weekday + days) % 7);
+        pattern.days.either = false;
+        let schedule = crate::schedule::Schedule {
+            kind: crate::schedule::Kind::Wall(pattern),
+            ..timing.schedule.clone()
+        };
+        Some(Arc::new(crate::schedule::Timing::new(
+            schedule,
+            timing.clock.clone(),
+        )))
+    };
+    match moved() {
+        Some(timing) => trigger.guarded = Some(timing),
+        None if trigger.timing().is_some() => trigger.when = When::Unknown,
+        None => {}
+    }
 }
 
 /// Five fields of digits and stars, in which a value out of range is wrong whoever reads it.

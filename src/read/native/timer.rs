@@ -316,7 +316,7 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
         job.reject("the timer has no valid trigger");
     } else if timer.enabled == Some(false) {
         job.switch_off("the timer is not enabled");
-    } else if first.drop_in.is_some() {
+    } else if first.drop_in.is_some() && !completes_packaged_timer(first) {
         job.switch_off("it is a drop-in for a timer that is not among the files");
     }
     let version = reader.context.settings.systemd_version;
@@ -429,6 +429,13 @@ fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>)
     {
         job.condition = Condition::EachRun;
     }
+    job.work.search_path = service
+        .last("Service", "ExecSearchPath")
+        .map(|entry| entry.value);
+    job.work.has_own_root = ["RootDirectory", "RootImage"]
+        .iter()
+        .filter_map(|key| service.last("Service", key))
+        .any(|entry| !matches!(entry.value.value, "" | "/"));
     job.work.directory = service
         .last("Service", "WorkingDirectory")
         .map(|entry| entry.value);
@@ -470,4 +477,9 @@ fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>)
         job.work.commands[first].may_fail = entry.key.value != "ExecStart"
             && entry.value.value[..entry.value.value.len() - text.value.len()].contains('-');
     }
+}
+
+/// A tool puts the drop-in on a machine, for a timer that a package brings there.
+fn completes_packaged_timer(drop_in: &super::units::Part) -> bool {
+    drop_in.opened.input.deployment.is_some()
 }

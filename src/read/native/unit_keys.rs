@@ -159,6 +159,52 @@ pub fn bad_value(entry: &Entry) -> Option<&'static str> {
                     .is_ok_and(|nice: i32| (-20..=19).contains(&nice)),
             "a number from -20 to 19",
         ),
+        "MemoryMin" | "MemoryLow" | "MemoryHigh" | "MemoryMax" | "MemorySwapMax"
+        | "MemoryZSwapMax" => (
+            is_size(value),
+            "a size with a capital suffix such as `512M`, a percentage or `infinity`",
+        ),
+        "CPUWeight" | "IOWeight" => (
+            matches!(value, "" | "idle") || is_within(value, 1..=10_000),
+            "a number from 1 to 10000",
+        ),
+        "OOMScoreAdjust" => (
+            value.is_empty() || is_within(value, -1_000..=1_000),
+            "a number from -1000 to 1000",
+        ),
+        "IOSchedulingPriority" => (
+            value.is_empty() || is_within(value, 0..=7),
+            "a number from 0 to 7",
+        ),
+        "OOMPolicy" => (
+            matches!(value, "continue" | "stop" | "kill"),
+            "`continue`, `stop` or `kill`",
+        ),
+        "ExitType" => (matches!(value, "main" | "cgroup"), "`main` or `cgroup`"),
+        "SyslogLevel" | "LogLevelMax" => (
+            matches!(
+                value,
+                "emerg" | "alert" | "crit" | "err" | "warning" | "notice" | "info" | "debug"
+            ) || is_within(value, 0..=7),
+            "a level such as `info` or `err`",
+        ),
+        "PrivateDevices"
+        | "PrivateNetwork"
+        | "ProtectClock"
+        | "ProtectKernelLogs"
+        | "ProtectKernelModules"
+        | "ProtectKernelTunables"
+        | "RestrictRealtime"
+        | "RestrictSUIDSGID"
+        | "LockPersonality"
+        | "MemoryDenyWriteExecute"
+        | "RefuseManualStart"
+        | "RefuseManualStop"
+        | "StopWhenUnneeded" => (boolean(value).is_some(), "`true` or `false`"),
+        "PrivateTmp" => (
+            boolean(value).is_some() || value == "disconnected",
+            "`true`, `false` or `disconnected`",
+        ),
         "UMask" => (
             u32::from_str_radix(value, 8).is_ok_and(|mask| mask <= 0o7777),
             "an octal mask such as `0027`",
@@ -214,4 +260,38 @@ pub fn bad_value(entry: &Entry) -> Option<&'static str> {
         _ => return None,
     };
     (!fine).then_some(wanted)
+}
+
+fn is_within(value: &str, range: std::ops::RangeInclusive<i32>) -> bool {
+    value.parse().is_ok_and(|number| range.contains(&number))
+}
+
+fn is_size(value: &str) -> bool {
+    let is_part = |part: &str| {
+        part.strip_suffix(['B', 'K', 'M', 'G', 'T', 'P', 'E', '%'])
+            .unwrap_or(part)
+            .trim()
+            .parse::<f64>()
+            .is_ok()
+    };
+    matches!(value, "" | "infinity")
+        || value
+            .split_inclusive(char::is_alphabetic)
+            .all(|part| is_part(part.trim()))
+}
+
+/// The key to write in place of one that went with the first version of control groups, in release 258.
+pub fn successor(key: &str, version: u32) -> Option<&'static str> {
+    if version < 258 {
+        return None;
+    }
+    Some(match key {
+        "MemoryLimit" => "MemoryMax",
+        "CPUShares" => "CPUWeight",
+        "StartupCPUShares" => "StartupCPUWeight",
+        "BlockIOWeight" => "IOWeight",
+        "BlockIOReadBandwidth" => "IOReadBandwidthMax",
+        "BlockIOWriteBandwidth" => "IOWriteBandwidthMax",
+        _ => return None,
+    })
 }

@@ -3,21 +3,19 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let pairs = job
-        .shell_commands()
-        .flat_map(|command| command.calls.windows(2));
-    for pair in pairs.filter(|pair| {
-        pair[0].is(Trait::Downloader)
-            && pair[0].operator() == "|"
-            && pair[1].is(Trait::Shell)
-            && pair[1].script().is_none()
-    }) {
-        let Some(shell) = pair[1].program() else {
-            continue;
-        };
-        out.report(Note, shell.span(), || {
-            say("each run executes whatever the server sends, including half of a broken download")
-                .help("install the script, and schedule the installed copy")
-        });
+    for (script, command) in scripts::all_shell(job) {
+        for pair in command.calls.windows(2) {
+            let is_piped = pair[0].is(Trait::Downloader) && pair[0].operator() == "|";
+            if let Some(shell) = pair[1].program()
+                && is_piped
+                && pair[1].is(Trait::Shell)
+                && pair[1].script().is_none()
+            {
+                out.report(Note, shell.span(), || {
+let detail = say("each run executes whatever the server sends, including half of a broken download");
+scripts::placed(detail.help("install the script, and schedule the installed copy"), job, script)
+});
+            }
+        }
     }
 }

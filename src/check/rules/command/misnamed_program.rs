@@ -22,6 +22,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 say("an address is no command, so the job fails with \"not found\"")
                     .help("fetch it with `curl -fsS` in front")
             });
+        } else if is_whole_command(word) && job.scheduler.has_cron_lines {
+            out.report(Error, word.span(), || say("the quotes make one word of the whole command, so the shell finds no such program").help("remove the outer quotes"));
         } else if let Some((place, installed)) = job
             .deployment()
             .and_then(|deployment| evidently_meant(&deployment.target, word, out.context))
@@ -38,6 +40,19 @@ pub fn job(job: &Job, out: &mut Reporter) {
             });
         }
     }
+}
+
+/// A path may hold blanks, but hardly an option, an operator or a second absolute path after one.
+fn is_whole_command(word: &Word) -> bool {
+    let is_quoted = word.raw().starts_with(['"', '\''])
+        && word.raw().ends_with(['"', '\''])
+        && !word.raw().contains(['$', '`']);
+    let is_syntax = |part: &str| {
+        part.starts_with(['>', '|', '/'])
+            || part == "&&"
+            || (part.starts_with('-') && part.len() > 1)
+    };
+    is_quoted && !word.text.has_hole() && word.value().split(' ').skip(1).any(is_syntax)
 }
 
 /// A file of the target whose path is a slip away from one that is neither there nor a file of the project.

@@ -1,7 +1,6 @@
-use crate::check::rules::prelude::*;
+//! A program needs a terminal or asks for a password, and a scheduled job has no terminal.
 
-/// A script with one of these looks whether it has a terminal.
-const AWARE: [&str; 6] = ["-t 0", "-t 1", "-t 2", "tty", "TERM", "PS1"];
+use crate::check::rules::prelude::*;
 
 pub fn script(own: &Job, out: &mut Reporter) {
     job(own, out);
@@ -10,68 +9,119 @@ pub fn script(own: &Job, out: &mut Reporter) {
 pub fn job(job: &Job, out: &mut Reporter) {
     // A container gets a terminal only if its manifest asks, which nothing here follows.
     let scheduler = job.scheduler;
-    if scheduler.runs_on_host || scheduler.counts_days || scheduler.borrows_schedule {
-        for (script, call) in scripts::all_steps(job) {
-            let is_aware = || script.is_some() && scripts::mentions(job, &AWARE);
-            if let Some((severity, span, detail)) = fault(call)
-                && !is_aware()
-            {
-                out.report(severity, span, || scripts::placed(detail, job, script));
-            }
-            let is_heard = call.is(Trait::NeedsTerminalType)
-                && call.redirects.is_empty()
-                && !call
-                    .arguments()
-                    .iter()
-                    .any(|word| word.raw().starts_with("-T"));
-            if let Some(program) = call.program()
-                && is_heard
-                && !scripts::mentions(job, &AWARE)
-            {
-                return out.report(Warning, program.span(), || {
-                    let detail = say(format!(
-                        "a scheduled job has no `TERM`, so `{}` fails with an error",
-                        call.name
-                    ));
-                    scripts::placed(
-                        detail.help("call it only behind `[ -t 1 ] &&`"),
-                        job,
-                        script,
-                    )
-                });
-            }
-            let is_ordinary = scheduler.has_cron_lines
-                && job
-                    .work
-                    .user
-                    .is_some_and(|user| user.value != "root" && !user.is_placeholder());
-            if let Some(su) = call
-                .program()
-                .filter(|_| is_ordinary && call.name == "su" && !call.has_wrapper(Role::Switch))
-            {
-                out.report(Warning, su.span(), || {
-                let detail = say("`su` asks anybody but root for a password, and a scheduled job has no terminal");
-                scripts::placed(detail.help("schedule the job as root or as the user that it needs"), job, script)
-            });
-            }
-            let is_ordinary = is_ordinary && script.is_none();
-            if let Some(sudo) = call.wrapped_by().find(|wrapper| {
-                is_ordinary
-                    && wrapper.name() == "sudo"
-                    && wrapper.option(&["n", "non-interactive"]).is_none()
-            }) {
-                out.report(Note, sudo.words[0].span(), || {
-                say("`sudo` cannot ask for a password here, so this works only with a `NOPASSWD` rule")
-                    .help("schedule the job as root, or write `sudo -n`")
-            });
-            }
+    if !(scheduler.runs_on_host || scheduler.counts_days || scheduler.borrows_schedule) {
+        return;
+    }
+    let is_ordinary = scheduler.has_cron_lines
+        && job
+            .work
+            .user
+            .is_some_and(|user| user.value != "root" && !user.is_placeholder());
+    for (script, call) in scripts::all_steps(job) {
+        if let Some((severity, span, detail)) = fault(call)
+            && !(script.is_some() && looks_for_terminal(job))
+        {
+            out.report(severity, span, || scripts::placed(detail, job, script));
+        }
+        // One is enough, since a script that colours its output does so on many lines.
+        if let Some((span, detail)) = missing_type(call)
+            && !looks_for_terminal(job)
+        {
+            return out.report(Warning, span, || scripts::placed(detail, job, script));
+        }
+        if !is_ordinary {
+            continue;
+        }
+        if let Some((span, detail)) = password_of_su(call) {
+            out.report(Warning, span, || scripts::placed(detail, job, script));
+        }
+        if let Some((span, detail)) = password_of_sudo(call) {
+            out.report(Note, span, || scripts::placed(detail, job, script));
         }
     }
 }
 
+fn looks_for_terminal(job: &Job) -> bool {
+    let asks = |call: &Call| call.name == "tty" || (call.is_test() && call.has_argument(&["-t"]));
+    scripts::every_call(job).any(asks) || scripts::handles_variable(job, &["TERM", "PS1"])
+}
+
+fn missing_type(call: &Call) -> Option<(Span, Detail)> {
+    let names_type = call
+        .arguments()
+        .iter()
+        .any(|word| word.raw().starts_with("-T"));
+    if !call.is(Trait::NeedsTerminalType) || !call.redirects.is_empty() || names_type {
+        return None;
+    }
+    let detail = say(format!(
+        "a scheduled job has no `TERM`, so `{}` fails with an error",
+        call.name
+    ));
+    Some((
+        call.program()?.span(),
+        detail.help("call it only behind `[ -t 1 ] &&`"),
+    ))
+}
+
+fn password_of_su(call: &Call) -> Option<(Span, Detail)> {
+    if call.name != "su" || call.has_wrapper(Role::Switch) {
+        return None;
+    }
+    let detail =
+        say("`su` asks anybody but root for a password, and a scheduled job has no terminal");
+    Some((
+        call.program()?.span(),
+        detail.help("schedule the job as root or as the user that it needs"),
+    ))
+}
+
+fn password_of_sudo(call: &Call) -> Option<(Span, Detail)> {
+    let sudo = call.wrapped_by().find(|wrapper| {
+        wrapper.name() == "sudo" && wrapper.option(&["n", "non-interactive"]).is_none()
+    })?;
+    let detail =
+        say("`sudo` cannot ask for a password here, so this works only with a `NOPASSWD` rule");
+    Some((
+        sudo.words[0].span(),
+        detail.help("schedule the job as root, or write `sudo -n`"),
+    ))
+}
+
+/// The help for a program that is interactive with these arguments.
+fn interactive(call: &Call) -> Option<&'static str> {
+    let has_option = |letters: &[char], long: &[&str]| {
+        call.arguments()
+            .iter()
+            .any(|word| match word.raw().strip_prefix("--") {
+                Some(name) => long.iter().any(|long| name.starts_with(long)),
+                None => word.raw().starts_with('-') && word.raw().contains(letters),
+            })
+    };
+    let has_input = call
+        .redirects
+        .iter()
+        .any(|redirect| redirect.operator.value.starts_with('<'));
+    let works_alone = match call.name {
+        "top" => {
+            return (!has_option(&['b', 'l'], &["batch"])
+                && !call
+                    .arguments()
+                    .iter()
+                    .any(|word| word.raw().starts_with('b')))
+            .then_some("add `-b`");
+        }
+        "stty" => has_input || has_option(&['F', 'f'], &["file"]),
+        "visudo" => has_option(&['c'], &["check"]),
+        "vi" | "vim" => has_option(&['e', 'E', 's', 'c'], &["cmd"]),
+        _ => !call.is(Trait::NeedsTerminal),
+    };
+    (!works_alone).then_some("remove it")
+}
+
 /// What makes a call stop without a terminal.
 pub fn fault(call: &Call) -> Option<(Severity, Span, Detail)> {
-    if call.is(Trait::NeedsTerminal) {
+    if let Some(help) = interactive(call) {
         return Some((
             Warning,
             call.program()?.span(),
@@ -79,7 +129,7 @@ pub fn fault(call: &Call) -> Option<(Severity, Span, Detail)> {
                 "`{}` needs a terminal, and a scheduled job has none",
                 call.name
             ))
-            .help("remove it"),
+            .help(help),
         ));
     }
     let own = || {
@@ -112,10 +162,10 @@ pub fn fault(call: &Call) -> Option<(Severity, Span, Detail)> {
     }
     let is_docker =
         engine.name() == "docker" && engine.words.iter().all(|word| word.raw() != "compose");
-    let word = engine
-        .option(&["t", "tty"])
-        .filter(|_| is_docker && !is_detached && engine.option(&["i", "interactive"]).is_some())?
-        .word;
+    if !is_docker || is_detached || engine.option(&["i", "interactive"]).is_none() {
+        return None;
+    }
+    let word = engine.option(&["t", "tty"])?.word;
     let without = Some(word.raw().replacen('t', "", 1))
         .filter(|rest| !rest.starts_with("--") && rest.len() > 1);
     let help = without

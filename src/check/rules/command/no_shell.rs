@@ -98,14 +98,7 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
         ) else {
             continue;
         };
-        let has_none = [
-            "gcr.io/distroless/",
-            "registry.k8s.io/kubectl",
-            "rancher/kubectl",
-        ]
-        .iter()
-        .any(|start| image.starts_with(start))
-            && !image.contains("debug");
+        let has_none = lacks_shell(image);
         if has_none && matches!(program.value.rsplit('/').next(), Some("sh" | "bash")) {
             out.report(Warning, program.span, || {
                 say(format!(
@@ -116,4 +109,21 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
             });
         }
     }
+}
+
+/// Such images say so in their name or come from a maker that ships none. Their `debug` and `dev` tags have one.
+fn lacks_shell(image: &str) -> bool {
+    const WITHOUT: [&str; 4] = [
+        "registry.k8s.io/kubectl",
+        "rancher/kubectl",
+        "cgr.dev/chainguard/static",
+        "gcr.io/kaniko-project/executor",
+    ];
+    let words = Vec::from_iter(image.split(['/', ':', '-', '@']));
+    let has_word = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+    let is_bare = has_word(&["distroless", "chiseled", "scratch"])
+        || WITHOUT
+            .iter()
+            .any(|name| image.trim_start_matches("docker.io/").starts_with(name));
+    is_bare && !has_word(&["debug", "dev", "shell"])
 }

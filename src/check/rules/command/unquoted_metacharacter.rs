@@ -2,7 +2,7 @@ use crate::check::rules::prelude::*;
 use crate::lang::shell;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    for command in job.shell_commands() {
+    for (_, command) in scripts::all_shell(job) {
         for call in &command.calls {
             if let (Some(url), Some(operator)) = (
                 call.words.last(),

@@ -86,10 +86,13 @@ fn is_unset(job: &Job, parameter: &Parameter) -> bool {
         && !GIVEN.contains(&name)
         && !name.starts_with("BASH")
         && job.work.variable(name).is_none()
-        && !job
-            .work
-            .all_commands()
-            .any(|command| command.sets(name) || is_given(command.text.value))
+        && !job.work.all_commands().any(|command| {
+            command.sets(name)
+                || command
+                    .all_calls()
+                    .flat_map(|call| &call.words)
+                    .any(|word| is_given(word.raw()))
+        })
 }
 
 fn fault(
@@ -106,7 +109,13 @@ fn fault(
         if image.saves_environment {
             return None;
         }
-        let (.., set_at) = image.variables.iter().rfind(|(own, ..)| own == name)?;
+        let Some((.., set_at)) = image.variables.iter().rfind(|(own, ..)| own == name) else {
+            return if begins_path(command, parameter) {
+                unset_everywhere(job, command, parameter, is_in_script, context)
+            } else {
+                None
+            };
+        };
         let detail = say(format!(
             "cron does not pass the container's environment on, so `{name}` is not set for this job"
         ));
@@ -125,6 +134,38 @@ fn fault(
                 .related(*set_at, "set for the container here"),
         ));
     }
+    unset_everywhere(job, command, parameter, is_in_script, context)
+}
+
+/// With an empty value, `$DIRECTORY/name` is a path at the root, which nobody means as an option.
+fn begins_path(command: &Command, parameter: &Parameter) -> bool {
+    let is_it = |word: &Word| {
+        let rest = word
+            .raw()
+            .trim_start_matches('"')
+            .strip_prefix(parameter.text.value);
+        word.span().holds(parameter.text.span)
+            && word.assignment().is_none()
+            && rest.is_some_and(|rest| rest.trim_start_matches('"').starts_with('/'))
+    };
+    !command.text.has_hole()
+        && command
+            .calls
+            .iter()
+            .filter(|call| !call.is_test())
+            .flat_map(|call| &call.words)
+            .any(is_it)
+}
+
+fn unset_everywhere(
+    job: &Job,
+    command: &Command,
+    parameter: &Parameter,
+    is_in_script: bool,
+    context: Context,
+) -> Option<(Severity, Span, Detail)> {
+    let name = parameter.name;
+    let span = parameter.text.span;
     let assigned = command
         .all_calls()
         .flat_map(|call| &call.words)
@@ -133,7 +174,7 @@ fn fault(
         name,
         assigned.chain(job.work.environment().map(|variable| variable.name)),
     )
-    .filter(|_| name.len() > 3);
+    .filter(|meant| meant.len().min(name.len()) > 3);
     let is_lower_case = !name.contains(|c: char| c.is_ascii_uppercase());
     let is_of_machine = || {
         job.input.is_on_host
@@ -144,7 +185,7 @@ fn fault(
     };
     // Upper-case names in a script may be options, and braces in a project may be a template's.
     let is_excused = if is_in_script {
-        !is_lower_case || command.text.has_hole()
+        (!is_lower_case && !begins_path(command, parameter)) || command.text.has_hole()
     } else {
         parameter.text.value.contains('{') && !job.input.is_on_host && job.deployment().is_none()
     };

@@ -51,7 +51,7 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
             ),
             "MAILTO" => continue,
             _ if line.text.span > last_job && !value.value.is_empty() => (
-                affected(table.dialect, |_| true),
+                affected(table.dialect, |daemon| !daemon.variables_cover_file),
                 "a variable applies only to the lines below it, and there is no job there",
                 "move it above the jobs",
             ),

@@ -86,6 +86,15 @@ fn unusable(table: &Crontab, assignment: Assignment, out: &Reporter) -> Option<S
             table.dialect.title
         )),
         "SHELL"
+            if table
+                .dialect
+                .daemons()
+                .all(|daemon| daemon.finds_shell_on_path)
+                && !value.value.contains(' ') =>
+        {
+            None
+        }
+        "SHELL"
             if !is_lenient
                 && (!value.value.starts_with('/') || value.value.contains([' ', '\t'])) =>
         {

@@ -27,7 +27,7 @@ pub fn script(job: &Job, out: &mut Reporter) {
     {
         out.report(Error, text.part(first_statement).span, || {
             say("this is a crontab line, but files in this directory are run as scripts, so it fails")
-                .help("move the file to `/etc/cron.d`")
+                .help(if job.dialect.daemons().all(|daemon| daemon.cron_d == crate::schedule::daemon::Names::None) { "move its lines to a user's crontab" } else { "move the file to `/etc/cron.d`" })
         });
     } else if !text.value.starts_with("#!") {
         let Some(daemons) = affected(job.dialect, |daemon| daemon.run_parts_needs_shebang) else {

@@ -9,6 +9,7 @@ pub fn unguarded<'j, 'a>(job: &'j Job<'a>) -> impl Iterator<Item = &'j Call<'a>>
         !command.nested
             && !command.may_fail
             && !job.is_switched_off()
+            && !job.work.has_own_root
             && job.condition != Condition::EachRun
     };
     let calls = |command: &'j Command<'a>| {
@@ -121,11 +122,21 @@ fn search(job: &Job, call: &Call, host: &dyn Host, name: &str) -> Option<(String
         .dialect
         .daemons()
         .filter_map(|daemon| daemon.default_path)
-        .last()
-        .filter(|_| job.scheduler.has_cron_lines);
-    let own = job
-        .work
-        .variable("PATH")
+        .last();
+    // systemd looks for the program before it sets the unit's `PATH`, which only a wrapper then uses.
+    let is_first_word =
+        !job.scheduler.has_cron_lines && call.words.first().is_some_and(|word| word.raw() == name);
+    let given = if is_first_word {
+        job.work.search_path
+    } else {
+        job.work.variable("PATH").or(job.work.search_path)
+    };
+    let default = if job.scheduler.has_cron_lines {
+        default
+    } else {
+        None
+    };
+    let own = given
         .map(|path| path.value)
         .or(default)
         .unwrap_or(SYSTEM_PATH);

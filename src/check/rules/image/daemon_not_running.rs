@@ -4,19 +4,18 @@ use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
     let title = job.dialect.title;
+    if !job.scheduler.has_cron_lines {
+        return;
+    }
     if let Some(why) = out
         .context
         .host_of(job.span.file)
-        .filter(|_| job.scheduler.has_cron_lines)
         .and_then(|host| host.cron_is_off())
     {
         return out.refuse(job.span, || {
             say(format!("{why}, so no cron job runs on this host"))
                 .help("unmask it if need be, and start it with `systemctl enable --now`")
         });
-    }
-    if !job.scheduler.has_cron_lines {
-        return;
     }
     let Some(image) = job.image() else {
         return;
@@ -38,7 +37,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .related(*named_at, "the user")
             .related(job.span, "one of its jobs")
         }),
-        (None, _, Some(start), _) => out.refuse(start, || {
+        (Some(_), ..) if let Some(start) = image.ends_after => out.refuse(start, || {
+say("the daemon goes to the background and nothing follows, so the container ends at once").help(format!("run `{} -f` as the last command", if job.dialect.name == "debian" { "cron" } else { "crond" })).related(job.span, "one of its jobs")
+}),
+(None, _, Some(start), _) => out.refuse(start, || {
             say("this image has no such command for cron, so no job in it ever runs")
                 .help("start BusyBox's daemon with `crond -b`, or `crond -f` in the foreground")
                 .related(job.span, "one of its jobs")

@@ -192,6 +192,17 @@ fn moved(context: Context, pair: &Pair, key: &str, slot: Option<Slot>) -> Option
 }
 
 pub fn workflow(workflow: &crate::read::native::workflow::Workflow, out: &mut Reporter) {
+    if let Some(schedule) = workflow.root.at("on.schedule")
+        && !schedule.is_placeholder()
+        && (schedule.items().is_empty()
+            || schedule.items().iter().any(|entry| entry.text().is_some()))
+        && !matches!(schedule.content, crate::lang::yaml::Content::List([]))
+    {
+        out.report(Error, schedule.span, || {
+            say("`schedule` must be a list of mappings, so GitHub rejects the workflow")
+                .help("write each schedule as `- cron: '...'`")
+        });
+    }
     for pair in workflow
         .entries()
         .iter()

@@ -78,7 +78,7 @@ fn called_services<'a>(manifest: &Manifest<'a>) -> Vec<Text<'a>> {
         })
         .flat_map(Node::items);
     let host = |text: Text<'a>| {
-        let rest = text.value.split_once("http://")?.1;
+        let rest = text.value.split_once("://")?.1;
         let name = &rest[..rest
             .find(|c: char| !c.is_ascii_alphanumeric() && c != '-')
             .unwrap_or(rest.len())];

@@ -15,6 +15,11 @@ pub fn problem(problem: &Problem, out: &mut Reporter) {
             say("`time_out` limits nothing: Chef does not put `timeout` in front of the command")
                 .help("begin the command with `timeout` itself")
         }
+        Misreading::SharedCommand { earlier } => {
+            say("Salt finds its line by the command, so this state overwrites an earlier one")
+                .help("give each state an `identifier` of its own")
+                .related(*earlier, "overwritten")
+        }
         Misreading::UnmatchedPatch { name } => say(format!(
             "no CronJob here is named `{}`, so the patch changes nothing",
             excerpt(name)

@@ -28,10 +28,11 @@ pub fn job(job: &Job, out: &mut Reporter) {
         _ => return,
     };
     out.report(Note, job.span, || {
+        // The next start replaces a missed one anyway, so only a deadline below the period changes anything.
         // An `@every` schedule never runs with a deadline below its interval.
         let seconds = job.period().map_or(HOUR, |period| {
             if job.patterns().next().is_some() {
-                period.min(HOUR)
+                (period / 2).min(HOUR)
             } else {
                 period
             }

@@ -26,9 +26,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
                         (Unit::Minute, hours @ 2..) if step.size % 60 == 0 && 24 % hours == 0 => {
                             format!("for every {hours} hours, write `0 */{hours}` as minute and hour")
                         }
-                        _ => "a step starts again with each round of its field; list the times, or use a timer with \
-                              `OnUnitActiveSec=`"
-                            .into(),
+                        _ => format!("a step starts again with each round of its field; list the times, or {}", job.scheduler.advice.interval),
                     };
                     say(format!(
                         "the step of `{}` is larger than its range, so the job runs {}",

@@ -47,7 +47,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 // Months differ in length, so no step of days is even.
                 let even = if unit == "day" { None } else { even };
                 let help = even.map_or(
-                    "for a true interval, use a timer with `OnUnitActiveSec=`".into(),
+                    format!("for a true interval, {}", job.scheduler.advice.interval),
                     |even| format!("use a step that divides {size}, such as {even}"),
                 );
                 say(format!(

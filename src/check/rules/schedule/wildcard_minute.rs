@@ -22,8 +22,10 @@ pub fn job(job: &Job, out: &mut Reporter) {
     for (trigger, timing, pattern) in job.patterns() {
         let isolated = |set: u64| set & set >> 1 == 0;
         let days = &pattern.days;
-        let one_day =
-            || !days.either && (days.weekdays.count_ones() == 1 || days.dates.count_ones() == 1);
+        let one_day = || {
+            !days.either
+                && (days.weekdays.count_ones() == 1 || (days.dates != 0 && isolated(days.dates)))
+        };
         let counts_hours = || {
             timing
                 .schedule

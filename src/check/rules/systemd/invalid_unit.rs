@@ -118,7 +118,8 @@ fn refusal(
     let is_relative = |entry: &&Entry| {
         !entry.value.is_placeholder()
             && !entry.value.value.is_empty()
-            && !entry.value.value.starts_with(['/', '-', '~', '%'])
+            && !entry.value.value.starts_with(['/', '-', '%'])
+            && entry.value.value != "~"
     };
     if let Some(entry) = ["WorkingDirectory", "RootDirectory"]
         .iter()
@@ -129,6 +130,16 @@ fn refusal(
             entry.value.span,
             "the directory's path is not absolute",
             "write the full path, without quotes; variables are not expanded here",
+        ));
+    }
+    if let Some(entry) = service.last("Service", "ExitType")
+        && entry.value.value == "cgroup"
+        && kind == Some("oneshot")
+    {
+        return Some((
+            entry.span(),
+            "`Type=oneshot` does not allow `ExitType=cgroup`",
+            "write `Type=exec`, or remove the line",
         ));
     }
     let is_no_name =

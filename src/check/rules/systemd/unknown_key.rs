@@ -65,6 +65,17 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
 
 fn fault(entry: &Entry, sections: [&str; 3], version: u32) -> Option<(Span, Detail)> {
     let key = entry.key.value;
+    if let Some(successor) = unit_keys::successor(key, version) {
+        let detail = say(format!(
+            "systemd {version} no longer supports `{key}=`, so the job runs without this limit"
+        ));
+        return Some((
+            entry.key.span,
+            detail.help(format!(
+                "use `{successor}=`, which every release from 231 has"
+            )),
+        ));
+    }
     if unit_keys::of(entry.section).any(|known| known == key) {
         if let Some((_, since)) = unit_keys::TIMER
             .iter()

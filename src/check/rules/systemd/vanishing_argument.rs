@@ -34,15 +34,30 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
     }
 }
 
+const SEVERAL: [&str; 16] = [
+    "OPT",
+    "OPTS",
+    "OPTIONS",
+    "ARG",
+    "ARGS",
+    "ARGUMENTS",
+    "FLAGS",
+    "PARAMS",
+    "EXTRA",
+    "LIST",
+    "FILES",
+    "PATHS",
+    "DIRS",
+    "HOSTS",
+    "EXCLUDES",
+    "MAINPID",
+];
+
 /// A variable such as `OPTIONS` is meant to be split.
 fn is_single_value(name: &str) -> bool {
     let is_name = !name.is_empty()
         && name
             .bytes()
             .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
-    is_name
-        && !name.ends_with('S')
-        && !["OPT", "ARG", "FLAG", "EXTRA", "LIST", "MAINPID"]
-            .iter()
-            .any(|part| name.contains(part))
+    is_name && !name.split('_').any(|word| SEVERAL.contains(&word))
 }

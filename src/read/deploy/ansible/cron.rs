@@ -13,6 +13,27 @@ const FIELDS: [&[&str]; 5] = [
     &["month"],
     &["weekday", "dow"],
 ];
+const PARAMETERS: &[&str] = &[
+    "name",
+    "job",
+    "minute",
+    "hour",
+    "day",
+    "month",
+    "weekday",
+    "special_time",
+    "user",
+    "state",
+    "cron_file",
+    "disabled",
+    "env",
+    "backup",
+    "insertafter",
+    "insertbefore",
+    "dom",
+    "dow",
+    "value",
+];
 const SPECIAL_TIMES: [&str; 7] = [
     "annually", "daily", "hourly", "monthly", "reboot", "weekly", "yearly",
 ];
@@ -115,7 +136,9 @@ impl PlayRun<'_, '_> {
             for field in line.fields.iter() {
                 self.notice_octal(field);
             }
-            if let Some((span, refusal)) = refusal(arguments, &line, special.as_ref()) {
+            let refused = refusal_of_arguments(arguments)
+                .or_else(|| refusal(arguments, &line, special.as_ref()));
+            if let Some((span, refusal)) = refused {
                 declared = self
                     .drafts
                     .refuse(declared, span, Refusal::Ansible(refusal));
@@ -145,6 +168,39 @@ impl PlayRun<'_, '_> {
             );
         }
     }
+}
+
+/// What the module's own table of parameters turns away.
+fn refusal_of_arguments(arguments: &Value) -> Option<(Option<Span>, AnsibleRefusal)> {
+    let entries = arguments.entries();
+    if entries.iter().any(|(key, _)| key.has_hole()) {
+        return None;
+    }
+    // Words without `=` are kept under `file`, which says nothing about the parameters.
+    let is_unknown = |key: &str| !PARAMETERS.contains(&key) && key != "file";
+    if let Some((key, _)) = entries.iter().find(|(key, _)| is_unknown(key.as_str())) {
+        return Some((
+            key.span(),
+            AnsibleRefusal::UnknownParameter {
+                name: key.as_str().into(),
+                known: PARAMETERS,
+            },
+        ));
+    }
+    let state = arguments.get("state");
+    if let Some(word) = state.as_str()
+        && !matches!(word, "present" | "absent")
+    {
+        return Some((state.span(), AnsibleRefusal::UnknownState(word.into())));
+    }
+    let file = arguments.get("cron_file");
+    if file.as_str() == Some("/etc/crontab") {
+        return Some((file.span(), AnsibleRefusal::SystemCrontab));
+    }
+    let has_name = entries
+        .iter()
+        .any(|(key, _)| matches!(key.as_str(), "name" | "file"));
+    (!has_name).then_some((None, AnsibleRefusal::NoName))
 }
 
 fn refusal(

@@ -29,6 +29,10 @@ impl Inventory {
         let mut sources = BTreeMap::<&str, Source>::new();
         for file in project.tree.below(project_root) {
             let name = project.tree.path(file);
+            // A test scenario has hosts of its own.
+            if name[project_root.len()..].contains("/molecule/") {
+                continue;
+            }
             let variables = name
                 .split_once("/group_vars/")
                 .or_else(|| name.split_once("/host_vars/"));
@@ -77,16 +81,23 @@ impl Inventory {
     fn layers(&self, own: Option<&Source>, owners: &[String]) -> Vec<Layer> {
         let shared = self.sources.iter().filter(|source| source.hosts.is_empty());
         let sources = Vec::from_iter(own.into_iter().chain(shared));
-        owners
-            .iter()
-            .flat_map(|owner| {
-                sources
-                    .iter()
-                    .filter_map(|source| source.variables.get(owner))
-            })
-            .flatten()
-            .cloned()
-            .collect()
+        let is_host = |owner: &String| own.is_some_and(|source| source.hosts.contains(owner));
+        let mut layers = Vec::new();
+        for owner in owners {
+            for layer in sources
+                .iter()
+                .filter_map(|source| source.variables.get(owner))
+                .flatten()
+            {
+                layers.push((
+                    (is_host(owner), matches!(layer, Layer::File(_))),
+                    layer.clone(),
+                ));
+            }
+        }
+        // What the inventory file says about any group is weaker than all of `group_vars`.
+        layers.sort_by_key(|(strength, _)| *strength);
+        layers.into_iter().map(|(_, layer)| layer).collect()
     }
 
     /// The hosts that a play's pattern names. Without any, one nameless host stands for the groups in the pattern.
@@ -155,9 +166,33 @@ impl Source {
             groups.extend(BTreeSet::from_iter(new).into_iter().rev());
             next += 1;
         }
+        // The group further from `all` wins, and names break ties.
+        groups[1..]
+            .sort_by_cached_key(|group| std::cmp::Reverse((self.depth(group), group.clone())));
         groups.push("all".into());
         groups.reverse();
         groups
+    }
+
+    /// The length of the longest way up to `all`.
+    fn depth(&self, group: &str) -> usize {
+        /// It ends the count for groups that hold each other.
+        const DEEPEST: usize = 32;
+        let mut level = BTreeSet::from([group]);
+        for depth in 0..DEEPEST {
+            let parents = level
+                .iter()
+                .filter_map(|member| self.parents.get(*member))
+                .flatten();
+            level = parents
+                .map(String::as_str)
+                .filter(|parent| *parent != "all")
+                .collect();
+            if level.is_empty() {
+                return depth;
+            }
+        }
+        DEEPEST
     }
 
     fn read(&mut self, project: ProjectFiles, file: FileId) {
@@ -181,8 +216,10 @@ impl Source {
                 (Some(header), _) => section = header.split_once(':').unwrap_or((header, "")),
                 (None, (group, "vars")) => self.add_variables(group, assignments(&text, [line])),
                 (None, (group, kind)) => {
-                    self.add_member(group, first, kind.is_empty());
-                    self.add_variables(first, assignments(&text, rest.split_whitespace()));
+                    for member in in_range(first) {
+                        self.add_member(group, &member, kind.is_empty());
+                        self.add_variables(&member, assignments(&text, rest.split_whitespace()));
+                    }
                 }
             }
         }
@@ -196,8 +233,10 @@ impl Source {
             };
             self.add_variables(group.as_str(), body.get("vars"));
             for (host, variables) in body.get("hosts").entries() {
-                self.add_member(group.as_str(), host.as_str(), true);
-                self.add_variables(host.as_str(), variables);
+                for host in in_range(host.as_str()) {
+                    self.add_member(group.as_str(), &host, true);
+                    self.add_variables(&host, variables.clone());
+                }
             }
             for (child, _) in body.get("children").entries().iter() {
                 self.add_member(group.as_str(), child.as_str(), false);
@@ -240,4 +279,37 @@ fn assignments<'t>(text: &Traced, words: impl IntoIterator<Item = &'t str>) -> V
             .filter_map(|word| word.split_once('='))
             .map(|(name, written)| (name.trim(), value(written))),
     ))
+}
+
+/// The hosts that `web[01:20]` or `db-[a:c]` stands for. Any other name stands for itself.
+fn in_range(pattern: &str) -> Vec<String> {
+    /// A longer range is taken as one host.
+    const LONGEST: u32 = 1_000;
+    let expanded = || {
+        let (head, rest) = pattern.split_once('[')?;
+        let (range, tail) = rest.split_once(']')?;
+        let (first, last) = range.split_once(':')?;
+        let (last, step) = last.split_once(':').unwrap_or((last, "1"));
+        let step = step.parse().ok().filter(|step| *step > 0)?;
+        let width = first.len();
+        match (first.parse::<u32>(), last.parse::<u32>()) {
+            (Ok(first), Ok(last)) if last.saturating_sub(first) < LONGEST => Some(Vec::from_iter(
+                (first..=last)
+                    .step_by(step)
+                    .map(|number| format!("{head}{number:0width$}{tail}")),
+            )),
+            (Err(_), Err(_)) => {
+                let letter =
+                    |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic);
+                Some(
+                    (letter(first)?..=letter(last)?)
+                        .step_by(step)
+                        .map(|letter| format!("{head}{letter}{tail}"))
+                        .collect(),
+                )
+            }
+            _ => None,
+        }
+    };
+    expanded().unwrap_or_else(|| vec![pattern.into()])
 }

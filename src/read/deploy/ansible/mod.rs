@@ -5,6 +5,7 @@ mod files;
 mod inventory;
 mod key_values;
 mod loops;
+mod packages;
 mod plays;
 mod tasks;
 mod variables;
@@ -118,8 +119,11 @@ fn variants<'s>(
     own: &[Layer],
     work: &mut dyn FnMut(&mut PlayRun<'_, 's>),
 ) -> Vec<Output> {
+    let uses_rpm = uses
+        .iter()
+        .any(|usage| packages::uses_rpm(ansible, place, usage));
     let mut outputs = Vec::new();
-    let mut seen = Vec::<variables::Lookups>::new();
+    let mut seen = Vec::<([String; 3], variables::Lookups)>::new();
     for (usage, (host, of_host)) in uses.iter().flat_map(|usage| {
         ansible
             .inventory
@@ -133,13 +137,17 @@ fn variants<'s>(
                 .chain(&of_host)
                 .chain(&usage.variables)
                 .chain(own)
-                .chain(&usage.parameters)
-                .cloned(),
+                .cloned()
+                .chain(
+                    [&usage.role_variables, &usage.parameters]
+                        .map(|given| Layer::Inline(given.clone())),
+                ),
         );
+        let circumstances = usage.circumstances();
         if seen.len() == MOST_VARIANTS
-            || seen
-                .iter()
-                .any(|lookups| lookups.agree_with(ansible, &layers))
+            || seen.iter().any(|(known, lookups)| {
+                *known == circumstances && lookups.agree_with(ansible, &layers)
+            })
         {
             continue;
         }
@@ -154,11 +162,12 @@ fn variants<'s>(
                 }
             );
         }
-        let mut run = PlayRun::new(ansible, drafts, layers, usage.playbook);
+        drafts.target.uses_rpm = uses_rpm;
+        let mut run = PlayRun::new(ansible, drafts, layers, usage);
         work(&mut run);
         let (output, lookups) = run.finish();
         outputs.push(output);
-        seen.push(lookups);
+        seen.push((circumstances, lookups));
     }
     outputs
 }

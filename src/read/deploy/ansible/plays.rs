@@ -1,6 +1,7 @@
 //! The plays of a project, and the uses that they make of roles.
 
 use super::inventory::Inventory;
+use super::packages::Packages;
 use super::variables::{Layer, VariableFiles};
 use crate::lang::Value;
 use crate::lang::value::{Documents, Flavor};
@@ -10,6 +11,7 @@ use crate::read::deploy::cache::PerFile;
 use crate::text::Traced;
 use crate::text::{parallel, path};
 use foldhash::HashMap;
+use std::sync::{Arc, OnceLock};
 
 /// The circumstances under which a role or a list of tasks runs.
 #[derive(Default, Clone)]
@@ -18,7 +20,23 @@ pub struct Use {
     /// The pattern of the play.
     pub hosts: String,
     pub variables: Vec<Layer>,
-    pub parameters: Option<Layer>,
+    /// The `vars` that a play or a task gives the role.
+    pub role_variables: Value,
+    /// The other keys beside the role's name. They beat even `set_fact`.
+    pub parameters: Value,
+    pub when: Value,
+    pub module_defaults: Value,
+    pub become_user: Value,
+    /// The roles of the play, which set up the same hosts.
+    pub companions: Arc<[String]>,
+}
+
+impl Use {
+    /// Equal for uses that differ in nothing but their variables.
+    pub fn circumstances(&self) -> [String; 3] {
+        [&self.when, &self.module_defaults, &self.become_user]
+            .map(|value| value.text().as_str().into())
+    }
 }
 
 pub struct Play {
@@ -34,6 +52,7 @@ pub struct AnsibleProject<'s> {
     pub variable_files: VariableFiles<'s>,
     pub task_files: PerFile<Documents>,
     pub plays: Vec<Play>,
+    pub packages: OnceLock<Packages>,
     /// By the role's name as it is written.
     uses: HashMap<String, Vec<Use>>,
 }
@@ -51,6 +70,13 @@ fn directories_of(role: &str) -> impl Iterator<Item = &str> {
         .map_or(role, |(_, rest)| rest)
         .trim_start_matches(['.', '/']);
     std::iter::once(whole).chain(whole.rsplit_once('.').map(|(_, own)| own))
+}
+
+fn role_name(role: &Value) -> Value {
+    role.get("role")
+        .given()
+        .or(role.get("name").given())
+        .unwrap_or(role.clone())
 }
 
 /// A file that may use roles.
@@ -90,6 +116,7 @@ impl<'s> AnsibleProject<'s> {
             variable_files,
             task_files: PerFile::default(),
             plays: Vec::new(),
+            packages: OnceLock::new(),
             uses: HashMap::default(),
         };
         let files = project.tree.below(project_root).into_iter();
@@ -147,7 +174,15 @@ impl<'s> AnsibleProject<'s> {
             playbook: Some(file),
             hosts,
             variables,
-            parameters: None,
+            module_defaults: play.get("module_defaults"),
+            become_user: play.get("become_user"),
+            companions: play
+                .get("roles")
+                .items()
+                .iter()
+                .filter_map(|role| Some(role_name(role).as_str()?.into()))
+                .collect(),
+            ..Use::default()
         };
         for role in play.get("roles").items().iter() {
             self.add_role(role, &usage);
@@ -162,26 +197,30 @@ impl<'s> AnsibleProject<'s> {
         });
     }
 
-    fn add_role(&mut self, role: &Value, usage: &Use) {
-        let name = role
-            .get("role")
-            .given()
-            .or(role.get("name").given())
-            .unwrap_or(role.clone());
-        let parameters = role.as_map().map(|map| {
-            let parameters = map.copy();
-            for key in ["role", "when", "tags", "vars"].iter() {
-                drop(parameters.remove(key));
-            }
-            parameters.extend(&role.get("vars"));
-            Layer::Inline(Value::Map(parameters))
-        });
-        for directory in name.as_str().into_iter().flat_map(directories_of) {
-            let usage = Use {
-                parameters: parameters.clone(),
-                ..usage.clone()
-            };
-            self.uses.entry(directory.into()).or_default().push(usage);
+    fn add_role(&mut self, role: &Value, outer: &Use) {
+        let parameters = role.as_map().map(|map| map.copy()).unwrap_or_default();
+        for keyword in ["role", "when", "tags", "vars", "become", "become_user"] {
+            parameters.remove(keyword);
+        }
+        let usage = Use {
+            role_variables: role.get("vars"),
+            parameters: Value::Map(parameters),
+            when: role.get("when"),
+            become_user: role
+                .get("become_user")
+                .given()
+                .unwrap_or(outer.become_user.clone()),
+            ..outer.clone()
+        };
+        for directory in role_name(role)
+            .as_str()
+            .into_iter()
+            .flat_map(directories_of)
+        {
+            self.uses
+                .entry(directory.into())
+                .or_default()
+                .push(usage.clone());
         }
     }
 

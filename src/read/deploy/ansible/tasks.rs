@@ -2,6 +2,7 @@
 
 use super::cron::Tables;
 use super::loops::Iteration;
+use super::plays::Use;
 use super::plays::{AnsibleProject, Play, TASK_LISTS};
 use super::variables::{Layer, Lookups, OMIT};
 use crate::lang::eval::{self, Machine};
@@ -42,7 +43,7 @@ pub struct PlayRun<'e, 's> {
     /// The variables that the task in hand has looked up.
     pub consulted: Vec<(String, Option<Value>)>,
     pub tables: Tables,
-    playbook: Option<FileId>,
+    pub usage: Use,
     facts: Map,
     lookups: Lookups,
 }
@@ -63,7 +64,7 @@ impl<'e, 's> PlayRun<'e, 's> {
         ansible: &'e AnsibleProject<'s>,
         drafts: Drafts<'s>,
         mut layers: Vec<Layer>,
-        playbook: Option<FileId>,
+        usage: &Use,
     ) -> PlayRun<'e, 's> {
         let facts = Map::default();
         let inherited = layers.len();
@@ -81,7 +82,7 @@ impl<'e, 's> PlayRun<'e, 's> {
             resolving: Default::default(),
             consulted: Default::default(),
             tables: Default::default(),
-            playbook,
+            usage: usage.clone(),
             facts,
             lookups: Default::default(),
         }
@@ -121,13 +122,20 @@ impl<'e, 's> PlayRun<'e, 's> {
         } else {
             Condition::None
         });
-        self.file(
-            file,
-            &Setting {
-                declared,
-                ..Setting::default()
-            },
-        );
+        let Use {
+            when,
+            module_defaults,
+            become_user,
+            ..
+        } = self.usage.clone();
+        let setting = Setting {
+            declared: declared.with_these_values(self.holds(&when)),
+            user: self.resolved(&become_user),
+            defaults: vec![module_defaults],
+            ..Setting::default()
+        };
+        self.lookups.0.extend(self.consulted.drain(..));
+        self.file(file, &setting);
     }
 
     fn file(&mut self, file: FileId, setting: &Setting) {
@@ -174,7 +182,10 @@ impl<'e, 's> PlayRun<'e, 's> {
         };
         let first = task.span().unwrap_or_default();
         let mark = (self.consulted.len(), self.drafts.len() + self.tables.len());
-        self.layers.push(Layer::Inline(task.get("vars")));
+        // The facts stay on top.
+        let below_facts = self.layers.len() - 1;
+        self.layers
+            .insert(below_facts, Layer::Inline(task.get("vars")));
         let is_hidden = outer.is_hidden || self.has_no_log(task);
         let variable = task.at("loop_control.loop_var");
         let defaults = Vec::from_iter(
@@ -218,7 +229,7 @@ impl<'e, 's> PlayRun<'e, 's> {
                 Value::Null
             });
         }
-        self.layers.pop();
+        self.layers.remove(below_facts);
         // Only what bears on a job tells one host from another.
         if self.drafts.len() + self.tables.len() > mark.1 || module == "set_fact" {
             self.lookups
@@ -315,7 +326,7 @@ impl<'e, 's> PlayRun<'e, 's> {
 
     /// The file that a module's `src` names.
     pub fn source(&self, name: &Value, subdirectory: &str) -> Option<FileId> {
-        let beside_playbook = self.playbook.map_or(self.directory.as_str(), |file| {
+        let beside_playbook = self.usage.playbook.map_or(self.directory.as_str(), |file| {
             path::parent(self.ansible.project.tree.path(file))
         });
         let [own, of_play] = [&self.directory, beside_playbook]

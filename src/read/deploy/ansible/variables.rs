@@ -209,8 +209,9 @@ impl Host for PlayRun<'_, '_> {
         if self.resolving.iter().any(|outer| outer == name) {
             return Value::unknown(name, Reason::Unset, span);
         }
-        let Some(value) = written(self.ansible, &self.layers[self.inherited..], name).or(inherited)
-        else {
+        let parameter = self.usage.parameters.get(name).given();
+        let own = || written(self.ansible, &self.layers[self.inherited..], name);
+        let Some(value) = parameter.or_else(own).or(inherited) else {
             return match name {
                 "omit" => OMIT.into(),
                 "ansible_managed" => "Ansible managed".into(),

@@ -3,6 +3,7 @@
 use super::run::{ChefRun, Resource};
 use crate::lang::Value;
 use crate::model::{Misreading, ProblemKind, Refusal};
+use crate::read::deploy::declared::variable_line;
 use crate::read::deploy::{CronEntry, Declared};
 use crate::text::{Traced, prose};
 
@@ -48,8 +49,15 @@ fn environment(properties: &Value) -> Vec<Traced> {
         .map(|(name, value)| ((*name).clone(), value));
     built_in
         .chain(own)
-        .map(|(name, value)| Traced::join([&name, &value.text()], &Traced::glue("=")))
+        .map(|(name, value)| variable_line(&name, &value))
         .collect()
+}
+
+/// Chef holds every number against the field's bounds, a step too. A word alone is left to the daemon.
+fn is_valid(text: &str, bounds: &std::ops::RangeInclusive<u32>) -> bool {
+    let is_part =
+        |part: &str| part == "*" || part.parse().is_ok_and(|number| bounds.contains(&number));
+    text.chars().all(char::is_alphabetic) || text.split(['/', '-', ',']).all(is_part)
 }
 
 impl ChefRun<'_, '_> {
@@ -93,7 +101,26 @@ impl ChefRun<'_, '_> {
                 .problem(*span, ProblemKind::Misread(Misreading::IneffectiveTimeOut));
         }
         let known = [&FIELDS[..], &VARIABLES, &OTHER_PROPERTIES].concat();
-        self.refuse_slip(resource, &known, declared)
+        let declared = self.refuse_slip(resource, &known, declared);
+        for (field, bounds) in FIELDS
+            .into_iter()
+            .zip([0..=59, 0..=23, 1..=31, 1..=12, 0..=7])
+        {
+            let value = resource.properties.get(field).unwrap_or_default();
+            if let Some(text) = value.as_str()
+                && !is_valid(text, &bounds)
+            {
+                return self.drafts.refuse(
+                    declared,
+                    value.span(),
+                    Refusal::ChefField {
+                        field,
+                        text: text.into(),
+                    },
+                );
+            }
+        }
+        declared
     }
 
     /// Any other call in a resource's block may be a helper from a library, so only a near miss is evident.

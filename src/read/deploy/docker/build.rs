@@ -1,6 +1,7 @@
 //! The instructions of a Dockerfile's last stage and of the stages that it begins with.
 
 use super::compose::Service;
+use super::here_documents;
 use crate::lang::eval::SyntaxError;
 use crate::model::{FileId, Span, Text};
 use crate::read::deploy::install_script::{Content, File, Setup};
@@ -8,6 +9,7 @@ use crate::read::deploy::{Declared, FileSpec};
 use crate::schedule::daemon::Shell;
 use crate::text::{Traced, path};
 use parse_dockerfile::{Command, Dockerfile, Flag, Instruction, Source, Stage, UnescapedString};
+use std::ops::Range;
 
 /// No more files than this are copied into one image.
 const MOST_FILES: usize = 20_000;
@@ -19,6 +21,8 @@ pub struct Recipe {
     /// Each as a line of shell.
     pub entrypoint: Option<Traced>,
     pub command: Option<Traced>,
+    /// The entrypoint is in shell form, which ignores the command.
+    pub ignores_command: bool,
     pub names_supercronic: bool,
 }
 
@@ -64,12 +68,15 @@ struct Build<'b, 'd, 's> {
     source: Traced,
     /// The directories that sources may be relative to.
     contexts: Vec<String>,
+    /// Each `RUN` with a here-document in its middle, from its line to the end of the last document.
+    documents: Vec<Range<usize>>,
 }
 
 pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Option<&Service>) {
     let project = setup.drafts.project;
     let source = setup.drafts.files.traced(file);
-    let parsed = match parse_dockerfile::parse(project.text(file)) {
+    let (text, documents) = here_documents::set_aside(project.text(file));
+    let parsed = match parse_dockerfile::parse(&text) {
         Ok(parsed) => parsed,
         Err(_)
             if !project.mentions(file).cron
@@ -105,6 +112,7 @@ pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Opti
         file,
         source,
         contexts,
+        documents,
     };
     parsed
         .global_args()
@@ -179,7 +187,10 @@ impl Build<'_, '_, '_> {
                 set_user(self.setup, &user);
             }
             Instruction::Cmd(it) => self.recipe.command = Some(self.line(&it.arguments)),
-            Instruction::Entrypoint(it) => self.recipe.entrypoint = Some(self.line(&it.arguments)),
+            Instruction::Entrypoint(it) => {
+                self.recipe.entrypoint = Some(self.line(&it.arguments));
+                self.recipe.ignores_command = matches!(it.arguments, Command::Shell(_));
+            }
             Instruction::Copy(it) => self.copy(it.copy.span.start, &it.options, &it.src, &it.dest),
             Instruction::Add(it) => self.copy(it.add.span.start, &it.options, &it.src, &it.dest),
             Instruction::Run(it) => {
@@ -192,6 +203,14 @@ impl Build<'_, '_, '_> {
                             .find('\n')
                             .map_or(self.source.len(), |at| last.span.end + at + 1);
                         self.source.slice(line.span.start..rest)
+                    }
+                    (Command::Shell(line), None)
+                        if let Some(run) = self
+                            .documents
+                            .iter()
+                            .find(|run| run.contains(&line.span.start)) =>
+                    {
+                        self.source.slice(line.span.start..run.end)
                     }
                     (command, _) => self.line(command),
                 };

@@ -103,6 +103,7 @@ impl Service {
         };
         if let Some(entrypoint) = get("entrypoint").given() {
             recipe.entrypoint = Some(line(setup, entrypoint));
+            recipe.ignores_command = false;
             recipe.command = None;
         }
         recipe.command = get("command")
@@ -181,7 +182,20 @@ impl Service {
         }
     }
 
-    pub fn ofelia_jobs(&self, project: ProjectFiles) -> Option<Output> {
+    /// From 0.4, and in the fork, five fields begin with the minute rather than the second.
+    fn is_newer_ofelia(&self) -> bool {
+        let image = self.settings.string_at("image");
+        let (name, tag) = image.rsplit_once(':').unwrap_or((&image, ""));
+        let version = Vec::from_iter(
+            tag.trim_start_matches('v')
+                .split(['.', '-'])
+                .map_while(|part| part.parse::<u32>().ok()),
+        );
+        name.ends_with("ofelia")
+            && (name.ends_with("netresearch/ofelia") || version.as_slice() >= [0, 4].as_slice())
+    }
+
+    pub fn ofelia_jobs(&self, project: ProjectFiles, all: &[Service]) -> Option<Output> {
         let labels = pairs(&self.settings.get("labels"));
         let label = |name: &str| {
             labels
@@ -216,13 +230,22 @@ impl Service {
                 fate,
                 name: Value::Null,
                 refusal: None,
+                terms: Default::default(),
                 label: String::new(),
             };
             let declared = Declared {
                 name: job.splitn(3, '.').nth(2).map(Into::into),
                 ..Declared::at(span)
             };
-            drafts.schedule(&declared, &scheduler::SERVICE, &dialect::OFELIA, &found);
+            let is_newer = all
+                .iter()
+                .any(|other| other.file == self.file && other.is_newer_ofelia());
+            let dialect = if is_newer {
+                &dialect::OFELIA_0_4
+            } else {
+                &dialect::OFELIA
+            };
+            drafts.schedule(&declared, &scheduler::SERVICE, dialect, &found);
         }
         (drafts.len() > 0).then(|| drafts.finish())
     }

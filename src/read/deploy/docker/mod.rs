@@ -2,6 +2,7 @@
 
 mod build;
 mod compose;
+mod here_documents;
 mod start;
 
 use super::install_script::{self, Setup};
@@ -77,7 +78,7 @@ fn run_project(project: ProjectFiles, files: &[FileId]) -> Vec<Output> {
     let mut outputs = Vec::from_iter(
         services
             .iter()
-            .filter_map(|service| service.ofelia_jobs(project)),
+            .filter_map(|service| service.ofelia_jobs(project, &services)),
     );
     for &dockerfile in &dockerfiles {
         let users = services

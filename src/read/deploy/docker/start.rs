@@ -4,6 +4,7 @@ use super::build::Recipe;
 use crate::read::deploy::FileSpec;
 use crate::read::deploy::install_script::{Content, File, Setup};
 use crate::schedule::daemon::Shell;
+use crate::schedule::dialect::DebianBuild;
 use crate::schedule::{Dialect, dialect};
 use crate::text::{Traced, path};
 
@@ -35,7 +36,30 @@ const LOCAL_PROGRAMS: [(&str, &str); 4] = [
     ("ruby", "ruby bundle rake"),
 ];
 
-fn daemon(setup: &Setup) -> Option<&'static Dialect> {
+/// Only a tag that names an older release shows the older cron; the others follow the newest.
+fn debian_build(base: &str, image: &crate::model::Image) -> DebianBuild {
+    const OLDER: [&str; 9] = [
+        "jessie", "stretch", "buster", "bullseye", "bookworm", "bionic", "focal", "jammy", "noble",
+    ];
+    let (name, tag) = base.split_once(':').unwrap_or((base, ""));
+    let release = tag
+        .split(['.', '-'])
+        .next()
+        .and_then(|number| number.parse::<u32>().ok());
+    let is_older = OLDER.iter().any(|word| tag.contains(word))
+        || match path::name(name) {
+            "debian" => release.is_some_and(|release| release <= 12),
+            "ubuntu" => release.is_none_or(|release| release <= 24),
+            _ => false,
+        };
+    DebianBuild {
+        accepts_empty_value: !is_older,
+        inherits_path: image.daemon_keeps_path,
+    }
+}
+
+fn daemon(setup: &Setup, base: &str) -> Option<&'static Dialect> {
+    let debian = debian_build(base, &setup.image).dialect();
     let has = |names: &[&str]| {
         setup
             .packages
@@ -45,11 +69,11 @@ fn daemon(setup: &Setup) -> Option<&'static Dialect> {
     match () {
         _ if has(&["cronie", "crontabs"]) => Some(&dialect::CRONIE),
         _ if has(&["dcron", "fcron", "bcron"]) => None,
-        _ if has(&["cron"]) => Some(&dialect::DEBIAN),
+        _ if has(&["cron"]) => Some(debian),
         _ if setup.sh == Shell::Ash || has(&["apk", "busybox", "busybox-static"]) => {
             Some(&dialect::BUSYBOX)
         }
-        _ if setup.sh == Shell::Dash => Some(&dialect::DEBIAN),
+        _ if setup.sh == Shell::Dash => Some(debian),
         _ => None,
     }
 }
@@ -74,14 +98,37 @@ fn is_started_elsewhere(setup: &Setup) -> bool {
     })
 }
 
+/// The lines that the container runs, in order. Docker appends the command to an entrypoint in exec form.
+fn processes(recipe: &Recipe) -> Vec<Traced> {
+    let (Some(entrypoint), Some(command)) = (&recipe.entrypoint, &recipe.command) else {
+        return recipe
+            .entrypoint
+            .iter()
+            .chain(&recipe.command)
+            .cloned()
+            .collect();
+    };
+    if recipe.ignores_command {
+        return vec![entrypoint.clone()];
+    }
+    let joined = Traced::join([entrypoint, command], &Traced::glue(" "));
+    let is_daemon = |word: &str| matches!(path::name(word), "cron" | "crond" | "supercronic");
+    if entrypoint.as_str().split(' ').any(is_daemon) {
+        vec![joined]
+    } else if entrypoint.as_str().ends_with("-c") {
+        vec![command.clone(), joined]
+    } else {
+        vec![entrypoint.clone(), command.clone()]
+    }
+}
+
 /// Says whether the container starts a cron daemon.
 pub fn start(mut setup: Setup, recipe: Recipe) -> bool {
     setup.is_starting = true;
-    let parts = Vec::from_iter([recipe.entrypoint, recipe.command].into_iter().flatten());
+    let parts = processes(&recipe);
     // An entrypoint is either a wrapper of the command or a script that ends by running it.
-    parts.iter().for_each(|line| setup.run(line, setup.sh));
-    if parts.len() == 2 && parts[0].as_str().ends_with("-c") {
-        setup.run(&Traced::join(&parts, &Traced::glue(" ")), setup.sh);
+    for line in &parts {
+        setup.run(line, setup.sh);
     }
     let base = path::name(recipe.base.split([':', '@']).next().unwrap_or_default());
     let is_plain = PLAIN_BASES.contains(&base) && !recipe.base.contains("linuxserver");
@@ -99,11 +146,16 @@ pub fn start(mut setup: Setup, recipe: Recipe) -> bool {
     if !has_daemon && is_plain && !setup.is_opaque && !is_started_elsewhere(&setup) {
         setup.image.starts_only = parts.last().and_then(Traced::span);
     }
+    if setup.image.ends_after.is_some()
+        && (!is_plain || setup.is_opaque || is_started_elsewhere(&setup))
+    {
+        setup.image.ends_after = None;
+    }
     setup.image.saves_environment |= setup.is_opaque && !has_daemon;
     if recipe.names_supercronic && !has_daemon && !has_cron {
         setup.leave_tables_to_supercronic();
     }
-    setup.drafts.target.daemon = setup.drafts.target.daemon.or(daemon(&setup));
+    setup.drafts.target.daemon = setup.drafts.target.daemon.or(daemon(&setup, &recipe.base));
     setup.drafts.target.image = Some(std::mem::take(&mut setup.image));
     let own_programs = LOCAL_PROGRAMS
         .iter()

@@ -65,6 +65,8 @@ impl Setup<'_, '_> {
                 .any(|word| options.contains(&word.as_str()))
         };
         let input = self.input(step).or(piped);
+        // Whatever follows the daemon may keep the container alive.
+        self.image.ends_after = None;
         match call.name {
             "" | "export" | "local" | "readonly" | "declare" if !has(&["-p"]) => self.assign(step),
             "echo" => {
@@ -381,6 +383,17 @@ impl Setup<'_, '_> {
                 _ => &mut self.image.daemon_start,
             };
             slot.get_or_insert(step.span());
+            let has_option = |letters: &[char]| {
+                call.arguments()
+                    .iter()
+                    .any(|word| word.raw().starts_with('-') && word.raw().contains(letters))
+            };
+            let is_open = call.arguments().iter().any(|word| word.literal().is_none());
+            let stays = call.name == "supercronic" || is_open || has_option(&['f', 'n']);
+            if self.is_starting && !step.is_conditional && (!stays || call.operator() == "&") {
+                self.image.ends_after = Some(step.span());
+            }
+            self.image.daemon_keeps_path |= has_option(&['P']) || is_by_service;
             self.image.daemon_is_raised |= call.has_wrapper(Role::Switch);
         } else if let Some(script) = call.inline_script() {
             let script = self.word(step, script);

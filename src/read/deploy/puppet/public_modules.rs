@@ -3,6 +3,7 @@
 use super::compiler::Compiler;
 use super::resources::ensured;
 use crate::lang::{Map, Value};
+use crate::model::{PuppetRefusal, Refusal};
 use crate::read::deploy::{CronEntry, Declared, unit_text};
 use crate::text::Traced;
 
@@ -37,7 +38,7 @@ impl Compiler<'_, '_> {
         declared: Declared,
     ) {
         let name = title.text();
-        let declared = ensured(declared, attributes);
+        let declared = self.checked(kind, attributes, ensured(declared, attributes));
         let get = |key: &str| attributes.get(key);
         let mut unit = |name: &Traced, content: Value, source: Value| {
             let attributes = Value::Map(Map::of([("content", content), ("source", source)]));
@@ -107,6 +108,45 @@ impl Compiler<'_, '_> {
                 self.cron_file(&name, attributes, &["minute", "hour", "date"], &declared)
             }
             _ => {}
+        }
+    }
+
+    /// What the signatures of the `cron` module's types refuse.
+    fn checked(&mut self, kind: &str, attributes: &Value, declared: Declared) -> Declared {
+        const COMMON: [&str; 7] = [
+            "command",
+            "ensure",
+            "environment",
+            "user",
+            "mode",
+            "description",
+            "cronjob_file",
+        ];
+        let fields: &[&str] = match kind {
+            "cron::job" => &["minute", "hour", "date", "month", "weekday", "special"],
+            "cron::hourly" => &["minute"],
+            "cron::daily" => &["minute", "hour"],
+            "cron::weekly" => &["minute", "hour", "weekday"],
+            "cron::monthly" => &["minute", "hour", "date"],
+            _ => return declared,
+        };
+        if declared.fate.is_absent() {
+            return declared;
+        }
+        let declared = self.refuse_unknown(kind, attributes, &[fields, &COMMON].concat(), declared);
+        let is_padded =
+            |text: &str| text.len() == 2 && text.starts_with('0') && text.parse::<u8>().is_ok();
+        let padded = ["minute", "hour"]
+            .map(|field| attributes.get(field))
+            .into_iter()
+            .find(|value| value.as_str().is_some_and(is_padded));
+        match padded {
+            Some(value) => {
+                let refusal = PuppetRefusal::LeadingZero(value.text().as_str().into());
+                self.drafts
+                    .refuse(declared, value.span(), Refusal::Puppet(refusal))
+            }
+            None => declared,
         }
     }
 

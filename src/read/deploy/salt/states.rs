@@ -4,10 +4,73 @@ use super::render::SaltRenderer;
 use crate::lang::eval;
 use crate::lang::{Map, Value};
 use crate::model::{Condition, Fate, FileId, FileKind, Place};
+use crate::model::{Misreading, ProblemKind, Refusal};
+use crate::read::deploy::declared::variable_line;
 use crate::read::deploy::{CronEntry, Declared, FileSpec};
 use crate::text::{Reason, Traced};
 
 const FIELDS: [&str; 5] = ["minute", "hour", "daymonth", "month", "dayweek"];
+
+const ARGUMENTS: &[&str] = &[
+    "name",
+    "user",
+    "minute",
+    "hour",
+    "daymonth",
+    "month",
+    "dayweek",
+    "comment",
+    "commented",
+    "identifier",
+    "special",
+];
+/// What every state takes. Each requisite also has forms that end in `_in`, `_any` or `_all`.
+const COMMON_ARGUMENTS: [&str; 29] = [
+    "require",
+    "watch",
+    "prereq",
+    "onchanges",
+    "onfail",
+    "use",
+    "listen",
+    "names",
+    "order",
+    "onlyif",
+    "unless",
+    "creates",
+    "check_cmd",
+    "retry",
+    "parallel",
+    "failhard",
+    "fire_event",
+    "reload_modules",
+    "reload_grains",
+    "reload_pillar",
+    "runas",
+    "runas_password",
+    "umask",
+    "saltenv",
+    "aggregate",
+    "state_verbose",
+    "state_output",
+    "test",
+    "no_log",
+];
+
+fn is_argument(name: &str) -> bool {
+    let plain = ["_in", "_any", "_all", "_stop"]
+        .iter()
+        .find_map(|end| name.strip_suffix(end));
+    ARGUMENTS.contains(&name) || COMMON_ARGUMENTS.contains(&plain.unwrap_or(name))
+}
+
+/// `random`, or a range such as `10:40` to draw from.
+fn is_random(text: &str) -> bool {
+    let is_range = text
+        .split_once(':')
+        .is_some_and(|(low, high)| low.parse::<u8>().is_ok() && high.parse::<u8>().is_ok());
+    is_range || text.starts_with("random")
+}
 
 struct State {
     function: String,
@@ -79,6 +142,7 @@ fn arguments_in(items: &Value) -> Map {
 impl SaltRenderer<'_> {
     pub fn states(&mut self, file: FileId) {
         let states = self.all_states(file);
+        self.notice_shared_commands(&states);
         for State {
             function,
             arguments,
@@ -114,6 +178,38 @@ impl SaltRenderer<'_> {
         }
     }
 
+    fn notice_shared_commands(&mut self, states: &[State]) {
+        let mut seen = foldhash::HashMap::default();
+        for State {
+            function,
+            arguments,
+            declared,
+        } in states
+        {
+            let is_sure = declared.condition == Condition::None && declared.fate == Fate::Active;
+            let command = arguments.get("name").text();
+            let user = arguments
+                .get("user")
+                .given()
+                .unwrap_or("root".into())
+                .text();
+            let is_known =
+                !command.has_hole() && !user.has_hole() && arguments.get("identifier").is_null();
+            if function != "cron.present" || !is_sure || !is_known {
+                continue;
+            }
+            if let Some(earlier) = seen.insert(
+                (user.as_str().to_owned(), command.as_str().to_owned()),
+                declared.span(),
+            ) {
+                self.drafts.problem(
+                    declared.span(),
+                    ProblemKind::Misread(Misreading::SharedCommand { earlier }),
+                );
+            }
+        }
+    }
+
     /// With those that other values would give.
     fn all_states(&mut self, file: FileId) -> Vec<State> {
         self.looks_for_switches = true;
@@ -145,11 +241,7 @@ impl SaltRenderer<'_> {
 
     fn cron(&mut self, arguments: &Value, mut declared: Declared, all: &[State]) {
         let field = |name: &str| match arguments.as_map().and_then(|map| map.get(name)) {
-            Some(value)
-                if value
-                    .as_str()
-                    .is_some_and(|text| text.starts_with("random")) =>
-            {
+            Some(value) if value.as_str().is_some_and(is_random) => {
                 Value::unknown(name, Reason::Random, value.span())
             }
             // Jinja prints this for a value that is not there.
@@ -164,12 +256,9 @@ impl SaltRenderer<'_> {
                 && user(&state.arguments).equals(&user(arguments)) != Some(false)
         });
         let line = |state: &State| {
-            Traced::join(
-                [
-                    &state.arguments.get("name").text(),
-                    &state.arguments.get("value").text(),
-                ],
-                &Traced::glue("="),
+            variable_line(
+                &state.arguments.get("name").text(),
+                &state.arguments.get("value"),
             )
         };
         let entry = CronEntry {
@@ -186,6 +275,22 @@ impl SaltRenderer<'_> {
             declared = declared.with_fate(Fate::Inactive(
                 "Salt comments it out, because of `commented`".into(),
             ));
+        }
+        let unknown = arguments
+            .entries()
+            .into_iter()
+            .find(|(key, _)| !key.has_hole() && !is_argument(key.as_str()));
+        if let Some((key, _)) = unknown
+            && !declared.fate.is_absent()
+        {
+            declared = self.drafts.refuse(
+                declared,
+                key.span(),
+                Refusal::SaltArgument {
+                    name: key.as_str().into(),
+                    known: ARGUMENTS,
+                },
+            );
         }
         self.drafts.cron_entry(&declared, &entry);
     }

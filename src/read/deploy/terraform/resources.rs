@@ -72,16 +72,7 @@ impl Evaluation<'_, '_> {
     }
 
     fn resource(&mut self, block: &Block, row: &Declaration, variables: &Map, declared: &Declared) {
-        let paths = [
-            Some(&row.schedule),
-            row.zone.as_ref(),
-            row.command.as_ref(),
-            row.off_unless.as_ref(),
-        ]
-        .into_iter()
-        .flatten()
-        .chain(&row.off_if)
-        .chain(&row.off_if_false);
+        let paths = row.paths();
         let wanted = Vec::from_iter(
             paths
                 .flat_map(|path| path.split('.'))
