@@ -134,6 +134,14 @@ impl<'a> Reporter<'a> {
         self.subject.assumes = assumption;
     }
 
+    /// For findings that rest on more than the job as a whole does.
+    pub fn assuming(&mut self, assumption: Option<Assumption>, work: impl FnOnce(&mut Self)) {
+        let outer = self.subject.assumes;
+        self.subject.assumes = assumption.or(outer);
+        work(self);
+        self.subject.assumes = outer;
+    }
+
     /// What a finding of the present rule would rest on.
     fn assumption(&self) -> Option<Assumption> {
         let rule = self.rules[self.rule].id;

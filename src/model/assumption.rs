@@ -9,6 +9,8 @@ pub enum Assumption {
     UserColumn,
     /// The file looks like a template of a tool that is not known, and was read as it is.
     LiteralText,
+    /// Nothing shows who reads the table, and its commands are written in another language than the shell's.
+    ReadByCron,
     /// The job is switched off, and was rendered without the values that whoever switches it on would give.
     UnsetValues,
 }
@@ -18,7 +20,7 @@ impl Assumption {
     pub fn bears_on(self, rule: &str) -> bool {
         match self {
             Assumption::UserColumn => rule == "missing-user",
-            Assumption::LiteralText => true,
+            Assumption::LiteralText | Assumption::ReadByCron => true,
             Assumption::UnsetValues => matches!(rule, "invalid-manifest" | "misplaced-field"),
         }
     }
@@ -28,6 +30,9 @@ impl Assumption {
         match self {
             Assumption::UserColumn => "the file goes to `cron.d`, as its suffix suggests",
             Assumption::LiteralText => "no tool fills in the file's markers",
+            Assumption::ReadByCron => {
+                "a cron daemon reads the file, and not an application's own scheduler"
+            }
             Assumption::UnsetValues => "the job is switched on without further values",
         }
     }
@@ -37,6 +42,9 @@ impl Assumption {
         match self {
             Assumption::UserColumn => "the comment `# cronlint: kind=system` or `kind=user`",
             Assumption::LiteralText => "linting the rendered file, with the template in `exclude`",
+            Assumption::ReadByCron => {
+                "the comment `# cronlint: kind=user`, or by putting the file in `exclude`"
+            }
             Assumption::UnsetValues => "`--values` with a file that switches it on",
         }
     }

@@ -451,6 +451,18 @@ impl Dialect {
         }
     }
 
+    /// `debian` names a family, and the machine's own files show which of it is there.
+    pub fn narrowed_to(&'static self, found: Option<&'static Dialect>) -> &'static Dialect {
+        match found {
+            Some(found)
+                if self == &DEBIAN && (found.name == self.name || found == &SYSTEMD_CRON) =>
+            {
+                found
+            }
+            _ => self,
+        }
+    }
+
     /// `Debian cron or cronie`
     pub fn candidate_titles(&'static self) -> String {
         Vec::from_iter(self.candidates().iter().map(|candidate| candidate.title)).join(" or ")

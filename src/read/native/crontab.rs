@@ -344,6 +344,11 @@ fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<
         && crate::lang::template::has_foreign_markers(opened.text.value)
     {
         assumes = Some(Assumption::LiteralText);
+    } else if place == Place::Elsewhere
+        && declared.is_none()
+        && crontab_columns::calls_functions(&lines)
+    {
+        assumes = Some(Assumption::ReadByCron);
     }
     let table = Crontab {
         kind,

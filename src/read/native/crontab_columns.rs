@@ -157,3 +157,20 @@ pub fn split<'a>(
         fault,
     }
 }
+
+/// Whether most commands, and several, have the form `name(...)`, which no shell takes.
+pub fn calls_functions(lines: &[Line]) -> bool {
+    let commands = || {
+        lines.iter().filter_map(|line| match line.shape {
+            Shape::Job(columns) => Some(columns.rest.value),
+            _ => None,
+        })
+    };
+    let is_call = |command: &&str| {
+        let rest =
+            command.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_:.".contains(c));
+        rest.len() < command.len() && rest.starts_with('(')
+    };
+    let calls = commands().filter(is_call).count();
+    calls > 1 && calls * 2 > commands().count()
+}

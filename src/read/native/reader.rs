@@ -79,6 +79,9 @@ impl<'a> Reader<'a> {
         let mut facts = context
             .settings
             .facts(&context.source(input.file).path, &suggested);
+        facts.dialect = facts
+            .dialect
+            .map(|named| named.narrowed_to(suggested.dialect));
         // An image shows which daemon it has, whatever the flags say about hosts.
         facts.dialect = deployed.filter(|_| !input.is_on_host).or(facts.dialect);
         facts.dialect = facts

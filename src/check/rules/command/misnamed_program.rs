@@ -9,6 +9,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
         .iter()
         .filter(|command| !command.is_elsewhere)
         .flat_map(|command| &command.calls);
+    // A whole command in place of a script is `wrapper-misuse`'s.
+    let is_program = |word: &Word| {
+        job.calls()
+            .filter_map(Call::program)
+            .any(|program| program.span() == word.span())
+    };
     for word in calls.flat_map(|call| {
         let script = if call.has_wrapper(Role::Container) {
             None
@@ -22,7 +28,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 say("an address is no command, so the job fails with \"not found\"")
                     .help("fetch it with `curl -fsS` in front")
             });
-        } else if is_whole_command(word) && job.scheduler.has_cron_lines {
+        } else if is_whole_command(word) && job.scheduler.has_cron_lines && is_program(word) {
             out.report(Error, word.span(), || say("the quotes make one word of the whole command, so the shell finds no such program").help("remove the outer quotes"));
         } else if let Some((place, installed)) = job
             .deployment()

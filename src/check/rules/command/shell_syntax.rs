@@ -24,11 +24,29 @@ pub fn script(job: &Job, out: &mut Reporter) {
             None
         };
         if let Some((span, message, help)) = slip.or_else(|| spaced_assignment(script)) {
-            out.report(Error, span, || {
-                scripts::with_chain(say(message).help(help), job, script)
+            out.assuming(doubled_dollar(command, span), |out| {
+                out.report(Error, span, || {
+                    scripts::with_chain(say(message).help(help), job, script)
+                })
             });
         }
     }
+}
+
+/// No shell takes `$$(`. Kubernetes, Flux, Compose, systemd and make all turn it into `$(` on the way.
+fn doubled_dollar(command: &Command, fault: Span) -> Option<Assumption> {
+    let offset = fault.start.checked_sub(command.text.span.start)? as usize;
+    let is_doubled = if command.text.verbatim {
+        command
+            .text
+            .value
+            .get(..offset)?
+            .trim_end_matches('(')
+            .ends_with("$$")
+    } else {
+        command.text.value.contains("$$(")
+    };
+    is_doubled.then_some(Assumption::LiteralText)
 }
 
 fn spaced_assignment(script: &CalledScript) -> Option<(Span, String, String)> {
@@ -58,7 +76,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .flatten()
             .or_else(|| typography(command))
         {
-            out.report(Error, span, || say(message).help(help));
+            out.assuming(doubled_dollar(command, span), |out| {
+                out.report(Error, span, || say(message).help(help))
+            });
         }
     }
 }

@@ -5,6 +5,18 @@ type Misuse = (Severity, Span, String, String);
 const WHOLE: &str = "wrap the whole command, as in `flock -n FILE sh -c 'cd DIR && job'`";
 
 pub fn job(job: &Job, out: &mut Reporter) {
+    for (script, _) in scripts::shell_scripts(job) {
+        // In a script, what follows a lock is often meant to run without it.
+        for call in script.calls() {
+            if let Some((severity, span, message, help)) =
+                call.wrapped_by().find_map(|wrapper| refusal(call, wrapper))
+            {
+                out.report(severity.min(Warning), span, || {
+                    scripts::with_chain(say(message).help(help), job, script)
+                });
+            }
+        }
+    }
     for command in &job.work.commands {
         let mut calls = command
             .calls
@@ -23,150 +35,164 @@ pub fn job(job: &Job, out: &mut Reporter) {
     }
 }
 
-/// Why a wrapper stops with a usage error, or starts something else than the job.
 fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
-    let name = wrapper.name();
-    let operand = wrapper.operands().first();
-    let fails = |span, what: String, help: &str| {
-        Some((
-            Error,
-            span,
-            format!("{what}, so the job never starts"),
-            help.into(),
-        ))
-    };
-    let mut unknown = None;
-    wrapper.usage.read_options(&wrapper.words[1..], |flag| {
-        let is_known = wrapper.usage.flags.is_none_or(|flags| {
-            flags.contains(flag.name) || wrapper.usage.valued.0.contains(flag.name)
-        });
-        unknown = unknown
-            .or((!flag.is_long && !is_known && flag.word.literal().is_some()).then_some(flag));
-    });
     let is_last = call
         .wrappers
         .last()
         .is_some_and(|(_, words)| call.words[words.start].span() == wrapper.words[0].span());
-    let next = if is_last { call.program() } else { None };
-    let literal = |text: Option<Text<'_>>| {
-        text.filter(|text| {
-            Word {
-                text: *text,
-                exact: false,
-            }
-            .literal()
-            .is_some()
-        })
-        .map(|text| (text.unquoted().value.to_owned(), text.span))
-    };
-    let bad_duration =
-        |text| literal(text).filter(|(value, _)| programs::duration(value).is_none());
-    if let Some(flag) = unknown {
-        return fails(
-            flag.word.span(),
-            format!("`{name}` has no option `-{}` in this place", flag.name),
-            "remove it, or move it behind the program that it is for",
-        );
+    let own = unknown_option(wrapper).or_else(|| unreadable_number(wrapper));
+    if own.is_some() || !is_last {
+        return own;
     }
-    match name {
+    flock_operands(call, wrapper).or_else(|| not_a_program(call, wrapper))
+}
+
+fn never_starts(span: Span, what: String, help: &str) -> Option<Misuse> {
+    Some((
+        Error,
+        span,
+        format!("{what}, so the program never starts"),
+        help.into(),
+    ))
+}
+
+/// Only for wrappers whose options are all known.
+fn unknown_option(wrapper: Wrapper) -> Option<Misuse> {
+    let flags = wrapper.usage.flags?;
+    let mut unknown = None;
+    wrapper.usage.read_options(&wrapper.words[1..], |flag| {
+        let is_known =
+            flag.is_long || flags.contains(flag.name) || wrapper.usage.valued.0.contains(flag.name);
+        if !is_known && flag.word.literal().is_some() {
+            unknown.get_or_insert(flag);
+        }
+    });
+    let flag = unknown?;
+    never_starts(
+        flag.word.span(),
+        format!(
+            "`{}` has no option `-{}` in this place",
+            wrapper.name(),
+            flag.name
+        ),
+        "remove it, or move it behind the program that it is for",
+    )
+}
+
+/// The value and its place, if the shell leaves it as it is and `is_valid` turns it away.
+fn invalid<'a>(text: Option<Text<'a>>, is_valid: fn(&str) -> bool) -> Option<(&'a str, Span)> {
+    let text = text?;
+    Word { text, exact: false }.literal()?;
+    let value = text.unquoted().value;
+    (!is_valid(value)).then_some((value, text.span))
+}
+
+fn unreadable_number(wrapper: Wrapper) -> Option<Misuse> {
+    match wrapper.name() {
         "timeout" => {
-            if let Some((value, span)) = bad_duration(wrapper.value(&["k", "kill-after"]))
-                .or_else(|| bad_duration(operand.map(|word| word.text)))
-            {
-                let meant = crate::schedule::syntax::timespan::seconds(&value)
-                    .map_or("30m job".into(), |seconds| {
-                        format!("{} job", prose::short_duration(seconds))
-                    });
-                return fails(
-                    span,
-                    format!("`timeout` cannot read `{}` as a duration", excerpt(&value)),
-                    &format!(
-                        "write one number with `s`, `m`, `h` or `d` first, as in `timeout {meant}`"
-                    ),
-                );
-            }
+            let is_duration = |value: &str| programs::duration(value).is_some();
+            let limit = wrapper.operands().first().map(|word| word.text);
+            let (value, span) = invalid(wrapper.value(&["k", "kill-after"]), is_duration)
+                .or_else(|| invalid(limit, is_duration))?;
+            let meant = crate::schedule::syntax::timespan::seconds(value)
+                .map_or("30m".into(), prose::short_duration);
+            never_starts(
+                span,
+                format!("`timeout` cannot read `{}` as a duration", excerpt(value)),
+                &format!(
+                    "write one number with `s`, `m`, `h` or `d` first, as in `timeout {meant} job`"
+                ),
+            )
         }
         "flock" => {
-            if let Some((value, span)) = literal(wrapper.value(&["w", "wait", "timeout"]))
-                .filter(|(value, _)| value.parse::<f64>().is_err())
-            {
-                return fails(
-                    span,
-                    format!(
-                        "`flock` cannot read `{}` as a time to wait",
-                        excerpt(&value)
-                    ),
-                    "write a plain number of seconds",
-                );
-            }
-            if let Some(file) = operand.filter(|file| {
-                is_last
-                    && next.is_none()
-                    && file.literal().is_some_and(|it| it.parse::<u32>().is_err())
-            }) {
-                return fails(
-                    file.span(),
-                    format!(
-                        "`flock` takes `{}` as its lock file and has no command",
-                        excerpt(file.raw())
-                    ),
-                    "name a lock file first, as in `flock -n /run/lock/job.lock job`",
-                );
-            }
-            if let Some(extra) = call.arguments().get(1)
-                && is_last
-                && call.name == "-c"
-            {
-                return fails(
-                    extra.span(),
-                    "`flock -c` takes exactly one word".into(),
-                    "put the command in one pair of quotes, or remove `-c`",
-                );
-            }
+            let (value, span) = invalid(wrapper.value(&["w", "wait", "timeout"]), |value| {
+                value.parse::<f64>().is_ok()
+            })?;
+            never_starts(
+                span,
+                format!("`flock` cannot read `{}` as a time to wait", excerpt(value)),
+                "write a plain number of seconds",
+            )
         }
-        "nice" | "ionice" => {
-            if let Some((value, span)) = literal(wrapper.value(&["n", "adjustment", "classdata"]))
-                .filter(|(value, _)| value.parse::<i32>().is_err())
-            {
-                return fails(
-                    span,
-                    format!("`{name}` cannot read `{}` as a priority", excerpt(&value)),
-                    "write a number after `-n`",
-                );
-            }
+        name @ ("nice" | "ionice") => {
+            let (value, span) =
+                invalid(wrapper.value(&["n", "adjustment", "classdata"]), |value| {
+                    value.parse::<i32>().is_ok()
+                })?;
+            never_starts(
+                span,
+                format!("`{name}` cannot read `{}` as a priority", excerpt(value)),
+                "write a number after `-n`",
+            )
         }
-        _ => {}
+        _ => None,
     }
+}
+
+fn flock_operands(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
+    if wrapper.name() != "flock" {
+        return None;
+    }
+    // A number is a descriptor, which needs no command.
+    if let Some(file) = wrapper.operands().first()
+        && call.program().is_none()
+        && file.literal().is_some_and(|it| it.parse::<u32>().is_err())
+    {
+        return never_starts(
+            file.span(),
+            format!(
+                "`flock` takes `{}` as its lock file and has no command",
+                excerpt(file.raw())
+            ),
+            "name a lock file first, as in `flock -n /run/lock/job.lock job`",
+        );
+    }
+    match (call.name, call.arguments()) {
+        ("-c", [_, extra, ..]) => never_starts(
+            extra.span(),
+            "`flock -c` takes exactly one word".into(),
+            "put the command in one pair of quotes, or remove `-c`",
+        ),
+        _ => None,
+    }
+}
+
+/// What follows the wrapper is an option, an assignment or a part of the shell.
+fn not_a_program(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
+    let name = wrapper.name();
+    // These are the shell's own, take assignments, or start an image's entrypoint.
     if wrapper.usage.role == Role::Container || matches!(name, "time" | "exec" | "env") {
         return None;
     }
-    let next = next?;
-    let is_known = programs::wrapper(name, &wrapper.words[1..], &Wrappers::default())
-        .is_some_and(|usage| usage.flags.is_some());
-    let starts_a_shell = wrapper.option(&["i", "s", "login", "shell"]).is_some() && name == "sudo";
+    let next = call.program()?;
+    let is_known = wrapper.usage.flags.is_some();
     if is_known
         && next.raw().starts_with('-')
         && !(name == "flock" && matches!(next.raw(), "-c" | "--command"))
     {
-        fails(
+        return never_starts(
             next.span(),
             format!(
                 "`{name}` reads no option here and tries to run `{}`",
                 excerpt(next.raw())
             ),
             "move the option directly behind the wrapper's name",
-        )
-    } else if is_known && next.assignment().is_some() {
-        fails(
+        );
+    }
+    if is_known && next.assignment().is_some() {
+        return never_starts(
             next.span(),
             format!(
                 "`{name}` is no shell and tries to run `{}`",
                 excerpt(next.raw())
             ),
             "put the assignment first, or write `env` in front of it",
-        )
-    } else if matches!(call.name, "cd" | "source" | "." | "export") && !starts_a_shell {
-        Some((
+        );
+    }
+    let starts_a_shell = name == "sudo" && wrapper.option(&["i", "s", "login", "shell"]).is_some();
+    let is_builtin = matches!(call.name, "cd" | "source" | "." | "export");
+    (is_builtin && !starts_a_shell).then(|| {
+        (
             Warning,
             next.span(),
             format!(
@@ -174,10 +200,8 @@ fn refusal(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
                 call.name
             ),
             WHOLE.into(),
-        ))
-    } else {
-        None
-    }
+        )
+    })
 }
 
 fn partial_cover(command: &Command, call: &Call, later: &[Call]) -> Option<Misuse> {

@@ -1,7 +1,6 @@
 //! systemd refuses to load the timer or its service. What a part of a unit lacks may be in the rest.
 
 use crate::check::rules::prelude::*;
-use crate::lang::unit::Entry;
 use crate::read::native::timer::without_prefixes;
 use crate::read::native::units::Unit as Loaded;
 
@@ -64,21 +63,24 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     }
 }
 
-fn refusal(
-    service: &Loaded,
-    kind: Option<&str>,
-    version: u32,
-) -> Option<(Span, &'static str, &'static str)> {
-    let commands = service.list("Service", "ExecStart");
-    let top = service
-        .parts
-        .first()?
+/// The place, the problem and the help.
+type Refusal = (Span, &'static str, &'static str);
+
+fn refusal(service: &Loaded, kind: Option<&str>, version: u32) -> Option<Refusal> {
+    nothing_to_run(service)
+        .or_else(|| against_type(service, kind?))
+        .or_else(|| relative_directory(service))
+        .or_else(|| invalid_account(service))
+        .or_else(|| invalid_command(service, version))
+}
+
+fn nothing_to_run(service: &Loaded) -> Option<Refusal> {
+    let first = service.parts.first()?;
+    let top = first
         .lines
         .sections
         .last()
-        .map_or(service.parts.first()?.opened.text.span.before(), |name| {
-            name.span
-        });
+        .map_or(first.opened.text.span.before(), |name| name.span);
     if service.masked {
         return Some((
             top,
@@ -86,18 +88,40 @@ fn refusal(
             "unmask it, or disable the timer",
         ));
     }
-    if commands.is_empty()
-        && service.list("Service", "ExecStop").is_empty()
-        && service.last("Unit", "SuccessAction").is_none()
-    {
+    let has_command = ["ExecStart", "ExecStop"]
+        .iter()
+        .any(|key| !service.list("Service", key).is_empty());
+    let is_idle = !has_command && service.last("Unit", "SuccessAction").is_none();
+    is_idle.then_some((
+        top,
+        "there is no `ExecStart=`",
+        "add the command under `[Service]`",
+    ))
+}
+
+fn against_type(service: &Loaded, kind: &str) -> Option<Refusal> {
+    let with = |key, values: &[&str]| {
+        service
+            .last("Service", key)
+            .filter(|entry| values.contains(&entry.value.value))
+    };
+    if kind == "oneshot" {
+        if let Some(restart) = with("Restart", &["always", "on-success"]) {
+            return Some((
+                restart.span(),
+                "`Type=oneshot` does not allow this restart policy",
+                "write `Restart=on-failure`, or remove the line",
+            ));
+        }
+        let exit = with("ExitType", &["cgroup"])?;
         return Some((
-            top,
-            "there is no `ExecStart=`",
-            "add the command under `[Service]`",
+            exit.span(),
+            "`Type=oneshot` does not allow `ExitType=cgroup`",
+            "write `Type=exec`, or remove the line",
         ));
     }
-    if let Some(second) = commands.get(1)
-        && kind.is_some_and(|kind| kind != "oneshot")
+    // In a template, the two may lie in different branches.
+    if let Some(second) = service.list("Service", "ExecStart").get(1)
         && !service.is_templated()
     {
         return Some((
@@ -106,65 +130,48 @@ fn refusal(
             "write `Type=oneshot`, or clear the first with an empty `ExecStart=`",
         ));
     }
-    if let Some(restart) = service.last("Service", "Restart").filter(|entry| {
-        kind == Some("oneshot") && matches!(entry.value.value, "always" | "on-success")
-    }) {
-        return Some((
-            restart.span(),
-            "`Type=oneshot` does not allow this restart policy",
-            "write `Restart=on-failure`, or remove the line",
-        ));
-    }
-    let is_relative = |entry: &&Entry| {
-        !entry.value.is_placeholder()
-            && !entry.value.value.is_empty()
-            && !entry.value.value.starts_with(['/', '-', '%'])
-            && entry.value.value != "~"
+    let bus = with("Type", &["dbus"])?;
+    service.last("Service", "BusName").is_none().then_some((
+        bus.span(),
+        "`Type=dbus` needs `BusName=`",
+        "write `Type=oneshot`",
+    ))
+}
+
+/// A leading `-` lets the service go on without it, and a lone `~` is the user's home.
+fn relative_directory(service: &Loaded) -> Option<Refusal> {
+    let is_relative = |path: &Text| {
+        !path.is_placeholder()
+            && !matches!(path.value, "" | "~")
+            && !path.value.starts_with(['/', '-', '%'])
     };
-    if let Some(entry) = ["WorkingDirectory", "RootDirectory"]
+    let paths = ["WorkingDirectory", "RootDirectory"]
         .iter()
-        .filter_map(|key| service.last("Service", key))
-        .find(is_relative)
-    {
-        return Some((
-            entry.value.span,
-            "the directory's path is not absolute",
-            "write the full path, without quotes; variables are not expanded here",
-        ));
-    }
-    if let Some(entry) = service.last("Service", "ExitType")
-        && entry.value.value == "cgroup"
-        && kind == Some("oneshot")
-    {
-        return Some((
-            entry.span(),
-            "`Type=oneshot` does not allow `ExitType=cgroup`",
-            "write `Type=exec`, or remove the line",
-        ));
-    }
-    let is_no_name =
-        |entry: &&Entry| !entry.value.is_placeholder() && entry.value.value.contains([':', '/']);
-    if let Some(entry) = ["User", "Group"]
+        .filter_map(|key| service.last("Service", key));
+    let path = paths.map(|entry| entry.value).find(is_relative)?;
+    Some((
+        path.span,
+        "the directory's path is not absolute",
+        "write the full path, without quotes; variables are not expanded here",
+    ))
+}
+
+fn invalid_account(service: &Loaded) -> Option<Refusal> {
+    let names = ["User", "Group"]
         .iter()
-        .filter_map(|key| service.last("Service", key))
-        .find(is_no_name)
-    {
-        return Some((
-            entry.value.span,
-            "this is no name of a user or a group",
-            "write one name, and the group in `Group=`",
-        ));
-    }
-    if let Some(entry) = service.last("Service", "Type")
-        && kind == Some("dbus")
-        && service.last("Service", "BusName").is_none()
-    {
-        return Some((
-            entry.span(),
-            "`Type=dbus` needs `BusName=`",
-            "write `Type=oneshot`",
-        ));
-    }
+        .filter_map(|key| service.last("Service", key));
+    let name = names
+        .map(|entry| entry.value)
+        .find(|name| !name.is_placeholder() && name.value.contains([':', '/']))?;
+    Some((
+        name.span,
+        "this is no name of a user or a group",
+        "write one name, and the group in `Group=`",
+    ))
+}
+
+fn invalid_command(service: &Loaded, version: u32) -> Option<Refusal> {
+    let commands = service.list("Service", "ExecStart");
     let others = [
         "ExecCondition",
         "ExecStartPre",
