@@ -17,3 +17,17 @@ pub mod value;
 pub mod yaml;
 
 pub use value::{Map, Value};
+
+/// Whether a word stands outside the lines of `#` comments, for text that no parser of ours takes whole.
+pub fn code_holds(text: &str, words: &[&str]) -> bool {
+    let mut code = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
+    code.any(|line| {
+        words.iter().any(|word| {
+            line.split(" #")
+                .next()
+                .is_some_and(|code| code.contains(word))
+        })
+    })
+}

@@ -63,6 +63,7 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
 }
 
 fn starts_as_list(bytes: &[u8]) -> bool {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let mut lines = bytes.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
     lines
         .find(|line| !line.is_empty() && !line.starts_with(b"#") && !line.starts_with(b"---"))

@@ -32,7 +32,7 @@ rules! {
     schedule {
         "invalid-schedule" invalid_schedule (any_job, crontab, manifest);
         "misread-schedule" misread_schedule (job);
-        "never-runs" never_runs (job);
+        "never-runs" never_runs (job, workflow);
         "day-rule-or" day_rule_or (job);
         "day-rule-dialect" day_rule_dialect (job);
         "skips-months" skips_months (job);

@@ -89,6 +89,12 @@ fn write(host: &mut dyn Host, inner: &Expr, span: Option<Span>) -> Value {
     let machine = host.machine();
     match &value {
         Value::Text(text) => machine.write(text, span),
+        Value::Null if machine.switches.are_flipped && matches!(inner.node, Node::Index(_)) => {
+            machine.write(
+                &Value::unknown("value", super::switches::ONCE_SET, span).text(),
+                span,
+            )
+        }
         other => machine.write(&other.text_of(machine.language.printed), span),
     }
     Value::Null

@@ -7,7 +7,7 @@ use crate::lang::Value;
 use crate::text::{Reason, Span, Traced};
 use foldhash::HashSet;
 
-const ONCE_SET: Reason = Reason::Other("whoever switches the job on sets it");
+pub(super) const ONCE_SET: Reason = Reason::Other("whoever switches the job on sets it");
 
 /// A condition by its place, and the outcome that it does not have.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ pub(super) struct Switches {
     found: HashSet<Switch>,
     /// How often one was met, which shows a branch that there is one inside it.
     sightings: usize,
-    are_flipped: bool,
+    pub are_flipped: bool,
 }
 
 impl Switches {

@@ -5,12 +5,24 @@ use super::{Body, Document, Reader};
 use crate::lang::yaml::Node;
 use crate::model::{Job, Overlap, Setting, scheduler};
 use crate::schedule::dialect::GITHUB_ACTIONS;
+use crate::text::Text;
 
 pub struct Workflow<'a> {
     pub root: Node<'a>,
 }
 
 impl<'a> Workflow<'a> {
+    /// The key under `on` that holds `cron` entries, however it is spelt.
+    pub fn schedule_key(&self) -> Option<Text<'a>> {
+        let has_entries = |node: Node| node.items().iter().any(|entry| entry.get("cron").is_some());
+        let mut events = self.root.get("on")?.pairs().iter();
+        events
+            .find(|event| {
+                event.key.value == "schedule" && !event.node.is_null() || has_entries(event.node)
+            })
+            .map(|event| event.key)
+    }
+
     pub fn entries(&self) -> &'a [Node<'a>] {
         self.root.at("on.schedule").map_or(&[], Node::items)
     }
@@ -39,7 +51,7 @@ pub fn read<'a>(reader: &Reader<'a>, opened: &Opened<'a>, root: Node<'a>) -> Doc
         job.notes.comment = reader.comment_beside(cron.span);
         opened.settle(&mut job);
         // A condition that names the schedule would no longer hold if the schedule moved.
-        job.notes.pinned |= opened.text.value.contains("event.schedule");
+        job.notes.pinned |= crate::lang::code_holds(opened.text.value, &["event.schedule"]);
         Some(job)
     });
     Document {

@@ -57,10 +57,13 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
         if manifest::read(reader, &opened, &document, each) {
             continue;
         }
-        let found = document.root.and_then(|root| match root.at("on.schedule") {
-            Some(_) => Some(workflow::read(reader, &opened, root)),
-            None => custom_resource::read(reader, &opened, root, text.span),
-        });
+        let found =
+            document
+                .root
+                .and_then(|root| match (workflow::Workflow { root }).schedule_key() {
+                    Some(_) => Some(workflow::read(reader, &opened, root)),
+                    None => custom_resource::read(reader, &opened, root, text.span),
+                });
         let declares_jobs = found.is_some()
             || (input.path.contains(".github/workflows/") && text.value.contains("cron:"));
         found.into_iter().for_each(&mut *each);

@@ -33,7 +33,12 @@ fn ash_has(bashism: Bashism, text: Text) -> bool {
 
 pub fn script(job: &Job, out: &mut Reporter) {
     for (script, command) in scripts::shell_scripts(job) {
-        if command.text.value.contains("BASH") {
+        if command
+            .syntax
+            .parameters
+            .iter()
+            .any(|used| used.name.starts_with("BASH_VERSI") || used.name == "BASH")
+        {
             continue;
         }
         let Some(shell) = lesser_shell(command) else {

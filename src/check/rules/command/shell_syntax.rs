@@ -17,7 +17,10 @@ pub fn script(job: &Job, out: &mut Reporter) {
         let ends_early = script
             .calls()
             .any(|call| call.name == "exit" && call.within.is_none())
-            || command.text.value.contains("extglob");
+            || command
+                .calls
+                .iter()
+                .any(|call| call.name == "shopt" && call.has_argument(&["extglob"]));
         let slip = if is_exact && !ends_early {
             slip(command)
         } else {

@@ -24,15 +24,18 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         manifest,
         &["PersistentVolumeClaim", "Deployment", "StatefulSet"],
     );
+    let is_claimed = |object: &&Value| {
+        claims
+            .iter()
+            .any(|claim| object.string_at("metadata.name") == claim.value)
+    };
+    if objects.iter().filter(is_claimed).any(is_local) {
+        return;
+    }
     for claim in claims {
-        // A local volume takes its Pods to its own node.
         let is_for_one_node = |object: &Value| {
-            let is_local = object.string_at("spec.storageClassName").contains("local")
-                || object.string_at("spec.storageClassName").contains("host")
-                || !object.at("spec.volumeName").is_null();
             let modes = object.at("spec.accessModes");
             object.string_at("metadata.name") == claim.value
-                && !is_local
                 && !modes.items().is_empty()
                 && modes.items().iter().all(|mode| {
                     mode.as_str()
@@ -56,4 +59,10 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             });
         }
     }
+}
+
+/// A local volume takes each of its Pods to its own node, with all their other volumes. So may one that is bound by name.
+fn is_local(claim: &Value) -> bool {
+    let class = claim.string_at("spec.storageClassName");
+    class.contains("local") || class.contains("host") || !claim.at("spec.volumeName").is_null()
 }

@@ -192,6 +192,18 @@ fn moved(context: Context, pair: &Pair, key: &str, slot: Option<Slot>) -> Option
 }
 
 pub fn workflow(workflow: &crate::read::native::workflow::Workflow, out: &mut Reporter) {
+    if let Some(key) = workflow.schedule_key()
+        && key.value != "schedule"
+    {
+        out.report(Error, key.span, || {
+            say(format!(
+                "there is no event `{}`, so GitHub rejects the workflow",
+                excerpt(key.value)
+            ))
+            .help("write `schedule`")
+            .fix(Fix::replace(key, "schedule"))
+        });
+    }
     if let Some(schedule) = workflow.root.at("on.schedule")
         && !schedule.is_placeholder()
         && (schedule.items().is_empty()

@@ -4,16 +4,17 @@
 use crate::check::rules::prelude::*;
 
 pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
-    let stops_it = [
-        "quitquitquit",
-        "scuttle",
-        "linkerd-await",
-        "nativeSidecar",
-        "native-sidecar",
-        "shareProcessNamespace",
-    ]
-    .iter()
-    .any(|mark| out.context.slice(job.extent).contains(mark));
+    let stops_it = crate::lang::code_holds(
+        out.context.slice(job.extent),
+        &[
+            "quitquitquit",
+            "scuttle",
+            "linkerd-await",
+            "nativeSidecar",
+            "native-sidecar",
+            "shareProcessNamespace",
+        ],
+    );
     if job.is_rejected() || stops_it {
         return;
     }

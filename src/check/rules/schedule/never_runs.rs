@@ -34,3 +34,23 @@ fn is_meant(job: &Job, context: Context) -> bool {
         .iter()
         .any(|word| said.contains(word))
 }
+
+/// A job that needs another is skipped with it, unless its own condition says otherwise.
+pub fn workflow(workflow: &crate::read::native::workflow::Workflow, out: &mut Reporter) {
+    use crate::check::rules::workflow::condition::holds;
+    let jobs = workflow
+        .root
+        .get("jobs")
+        .map_or(&[][..], |jobs| jobs.pairs());
+    let is_skipped = |job: crate::lang::yaml::Node| {
+        holds(job) == Some(false) || (job.get("needs").is_some() && job.get("if").is_none())
+    };
+    if workflow.entries().is_empty() || !jobs.iter().all(|job| is_skipped(job.node)) {
+        return;
+    }
+    // `if: false` switches a job off on purpose.
+    let mut conditions = jobs.iter().filter_map(|job| job.node.get("if")?.text());
+    if let Some(condition) = conditions.find(|condition| condition.value.contains('.')) {
+        out.report(Warning, condition.span, || say("this is false when the schedule starts the workflow, so every job of such a run is skipped").help("add `|| github.event_name == 'schedule'`"));
+    }
+}

@@ -18,7 +18,8 @@ pub fn workflow(workflow: &Workflow, out: &mut Reporter) {
     let Some(inputs) = workflow.root.at("on.workflow_dispatch.inputs") else {
         return;
     };
-    let is_unconditional = |node: &Node| node.get("if").is_none() && node.get("needs").is_none();
+    let is_unconditional =
+        |node: &Node| super::condition::holds(*node) == Some(true) && node.get("needs").is_none();
     let jobs = workflow
         .root
         .get("jobs")
@@ -36,7 +37,7 @@ pub fn workflow(workflow: &Workflow, out: &mut Reporter) {
         let Some(script) = step
             .get("run")
             .and_then(Node::text)
-            .filter(|script| !GUARDS.iter().any(|guard| script.value.contains(guard)))
+            .filter(|script| !crate::lang::code_holds(script.value, &GUARDS))
         else {
             continue;
         };

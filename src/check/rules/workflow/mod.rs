@@ -1,2 +1,3 @@
+pub(super) mod condition;
 pub mod empty_input;
 pub mod unlisted_schedule;

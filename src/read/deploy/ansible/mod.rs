@@ -50,6 +50,7 @@ fn role_of<'p>(project: ProjectFiles, file: &'p str) -> Option<&'p str> {
 /// Whether a text is a list whose items call the modules that deploy jobs.
 fn looks_like_tasks(text: &str) -> bool {
     let first = text
+        .trim_start_matches('\u{feff}')
         .lines()
         .map(str::trim_start)
         .find(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("---"));

@@ -2,6 +2,7 @@
 
 use super::plays::{AnsibleProject, Use};
 use super::tasks::short_name;
+use crate::model::FileId;
 use crate::text::path;
 use foldhash::HashMap;
 
@@ -38,45 +39,60 @@ impl Managers {
     }
 }
 
-/// By the name of each role.
-pub struct Packages(HashMap<String, Managers>);
+/// What the tasks for some hosts may be found by.
+#[derive(PartialEq, Eq, Hash)]
+enum Scope {
+    Role(String),
+    Playbook(FileId),
+    Hosts(String),
+}
+
+pub struct Packages(HashMap<Scope, Managers>);
 
 impl Packages {
     fn of(ansible: &AnsibleProject) -> Packages {
         let project = ansible.project;
-        let mut roles = HashMap::<String, Managers>::default();
+        let mut all = HashMap::<Scope, Managers>::default();
+        let mut add = |scope: Scope, found: Managers| {
+            let known = all.entry(scope).or_default();
+            *known = known.with(found);
+        };
         for file in project.tree.below(ansible.project_root) {
             let name = project.tree.path(file);
-            if let Some(role) = path::parent(name).strip_suffix("/tasks")
-                && super::is_yaml(name)
-            {
-                let known = roles.entry(role_key(role).into()).or_default();
-                *known = known.with(Managers::in_tasks(project.text(file)));
+            let Some(role) = path::parent(name).strip_suffix("/tasks") else {
+                continue;
+            };
+            if !super::is_yaml(name) {
+                continue;
+            }
+            let found = Managers::in_tasks(project.text(file));
+            add(Scope::Role(role.into()), found);
+            for scope in ansible.uses_of(role).into_iter().flat_map(scopes) {
+                add(scope, found);
             }
         }
-        Packages(roles)
+        for play in &ansible.plays {
+            let found = Managers::in_tasks(project.text(play.file));
+            for scope in scopes(&play.usage) {
+                add(scope, found);
+            }
+        }
+        Packages(all)
     }
 }
 
-fn role_key(directory: &str) -> &str {
-    directory
-        .rsplit_once("/roles/")
-        .map_or(path::name(directory), |(_, name)| name)
+fn scopes(usage: &Use) -> Vec<Scope> {
+    usage.playbook.map_or(Vec::new(), |file| {
+        vec![Scope::Playbook(file), Scope::Hosts(usage.hosts.clone())]
+    })
 }
 
-/// Whether a role, or the play that it is used in, installs with rpm's tools and never with apt.
+/// Whether a role, its playbook or another play for its hosts installs with rpm's tools, and none of them with apt.
 pub fn uses_rpm(ansible: &AnsibleProject, place: &str, usage: &Use) -> bool {
-    let Packages(roles) = ansible.packages.get_or_init(|| Packages::of(ansible));
-    let of_play = usage
-        .playbook
-        .map(|file| Managers::in_tasks(ansible.project.text(file)));
-    let names = usage
-        .companions
-        .iter()
-        .map(String::as_str)
-        .chain([role_key(place)]);
-    let all = names
-        .filter_map(|name| roles.get(name).copied())
-        .fold(of_play.unwrap_or_default(), Managers::with);
+    let Packages(known) = ansible.packages.get_or_init(|| Packages::of(ansible));
+    let own = scopes(usage).into_iter().chain([Scope::Role(place.into())]);
+    let all = own
+        .filter_map(|scope| known.get(&scope).copied())
+        .fold(Managers::default(), Managers::with);
     all.rpm && !all.apt
 }

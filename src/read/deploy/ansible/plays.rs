@@ -11,7 +11,7 @@ use crate::read::deploy::cache::PerFile;
 use crate::text::Traced;
 use crate::text::{parallel, path};
 use foldhash::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 /// The circumstances under which a role or a list of tasks runs.
 #[derive(Default, Clone)]
@@ -27,8 +27,6 @@ pub struct Use {
     pub when: Value,
     pub module_defaults: Value,
     pub become_user: Value,
-    /// The roles of the play, which set up the same hosts.
-    pub companions: Arc<[String]>,
 }
 
 impl Use {
@@ -176,12 +174,6 @@ impl<'s> AnsibleProject<'s> {
             variables,
             module_defaults: play.get("module_defaults"),
             become_user: play.get("become_user"),
-            companions: play
-                .get("roles")
-                .items()
-                .iter()
-                .filter_map(|role| Some(role_name(role).as_str()?.into()))
-                .collect(),
             ..Use::default()
         };
         for role in play.get("roles").items().iter() {

@@ -51,7 +51,7 @@ impl<'s> VariableFiles<'s> {
                         line.split_once(':')?
                             .0
                             .trim()
-                            .trim_matches(['"', '\'', '{']),
+                            .trim_matches(['"', '\'', '{', '\u{feff}']),
                     )
                 })
                 .collect()

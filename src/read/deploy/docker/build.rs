@@ -99,7 +99,7 @@ pub fn build(setup: &mut Setup, recipe: &mut Recipe, file: FileId, service: Opti
             );
         }
     };
-    recipe.names_supercronic = project.text(file).contains("supercronic");
+    recipe.names_supercronic = crate::lang::code_holds(project.text(file), &["supercronic"]);
     let above = path::ancestors(project.tree.path(file))
         .take_while(|directory| directory.len() >= project.tree.entry(file).project().len());
     let contexts = service.map_or_else(

@@ -7,7 +7,10 @@ use std::ops::Range;
 /// The text with blanks in place of those documents, so that offsets stay. Each range leads from a `RUN` to the end
 /// of its last document.
 pub fn set_aside(text: &str) -> (String, Vec<Range<usize>>) {
-    let mut plain = text.to_owned();
+    // Docker drops a byte-order mark.
+    let mut plain = text
+        .strip_prefix('\u{feff}')
+        .map_or(text.to_owned(), |rest| format!("   {rest}"));
     let mut runs = Vec::new();
     let mut lines = text.split_inclusive('\n');
     while let Some(first) = lines.next() {

@@ -86,9 +86,10 @@ fn is_started_elsewhere(setup: &Setup) -> bool {
         .first()
         .map_or("", |file| project.tree.entry(*file).project());
     let starts_daemon = |text: &str| {
-        ["cron -f", "crond", "\"cron\"", "cron start", "supercronic"]
-            .iter()
-            .any(|mark| text.contains(mark))
+        crate::lang::code_holds(
+            text,
+            &["cron -f", "crond", "\"cron\"", "cron start", "supercronic"],
+        )
     };
     project.files().any(|(file, name)| {
         project.mentions(file).cron

@@ -204,20 +204,16 @@ impl Setup<'_, '_> {
         let Some(table) = name.map_or(input, |name| self.content(name)) else {
             return;
         };
-        let text = step.script.as_str();
+        let filters = step.command.all_calls().any(|call| {
+            matches!(call.name, "grep" | "sed" | "awk" | "sort" | "uniq")
+                || (call.name == "crontab" && call.has_argument(&["-r"]))
+        });
         let lists = step
             .command
             .calls
             .iter()
             .any(|call| call.name == "crontab" && call.has_argument(&["-l"]));
-        if self.is_starting
-            && lists
-            && name.is_none()
-            && !step.is_conditional
-            && !["grep", "sort", "uniq", "crontab -r"]
-                .iter()
-                .any(|guard| text.contains(guard))
-        {
+        if self.is_starting && lists && name.is_none() && !step.is_conditional && !filters {
             self.drafts
                 .problem(step.span(), crate::model::ProblemKind::AppendedOnEachStart);
         }
@@ -246,6 +242,24 @@ impl Setup<'_, '_> {
             self.matching(from, false)
                 .map(|(own, file)| (own.clone(), file.clone())),
         );
+        if copies.is_empty()
+            && !into_directory
+            && self.is_starting
+            && self.drafts.kind_at(to).is_some()
+        {
+            // What it holds is not known, but nothing of an earlier start is left.
+            let spec = crate::read::deploy::FileSpec {
+                path: to.clone(),
+                is_fragment: true,
+                ..Default::default()
+            };
+            self.put(File {
+                spec,
+                content: Content::Unknown,
+                declared: Default::default(),
+                is_fresh: true,
+            });
+        }
         for (own, mut file) in copies {
             file.spec.path = if into_directory {
                 to.between("", &format!("/{}", path::name(&own)))
@@ -354,6 +368,9 @@ impl Setup<'_, '_> {
         };
         let is_by_service = matches!(call.name, "service" | "systemctl" | "rc-service")
             || program.as_str().starts_with("/etc/init.d/");
+        if call.name == "busybox" {
+            self.packages.push(call.name.into());
+        }
         let names_daemon = |name: &str| matches!(name, "cron" | "crond");
         if let ("supercronic", Some(name)) = (call.name, operands.last()) {
             if let Some(table) = self.content(name) {

@@ -194,6 +194,15 @@ impl<'d, 's> Setup<'d, 's> {
 pub fn read_alone(drafts: &mut Drafts, script: &Traced) {
     let mut setup = Setup::new(drafts);
     setup.run(script, Shell::Unknown);
+    let calls = |programs: &[&str]| {
+        setup
+            .packages
+            .iter()
+            .any(|name| programs.contains(&name.as_str()))
+    };
+    if calls(&["apk", "busybox"]) && !calls(&["apt", "apt-get", "dnf", "yum", "cronie"]) {
+        setup.drafts.target.daemon = Some(&dialect::BUSYBOX);
+    }
     setup.finish();
 }
 
@@ -212,11 +221,6 @@ pub fn may_write_jobs(project: ProjectFiles, file: FileId) -> bool {
 pub fn run_file(project: ProjectFiles, file: FileId) -> Output {
     let mut drafts = Drafts::new(project, Form::Script, project.tree.path(file));
     let script = drafts.files.traced(file);
-    let is_for_busybox = ["busybox crond", "apk add"]
-        .iter()
-        .any(|mark| script.as_str().contains(mark));
-    drafts.target.daemon =
-        (is_for_busybox && !script.as_str().contains("apt")).then_some(&dialect::BUSYBOX);
     read_alone(
         &mut drafts,
         &if project.tree.path(file).ends_with(".tftpl") {
