@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use std::ops::Range;
 
 /// No more starts than this are expected of one job.
-const MOST_STARTS: usize = 1_000_000;
+pub const MOST_STARTS: usize = 1_000_000;
 /// A clock may be this much ahead of a stamp.
 const EARLY: i64 = 2;
 
@@ -72,10 +72,10 @@ fn comparable(command: &str) -> String {
 }
 
 fn due(job: &Job, window: &Range<i64>) -> Vec<i64> {
-    let timings = job
-        .patterns()
-        .filter(|_| job.is_active())
-        .map(|(_, timing, _)| timing);
+    if !job.is_active() {
+        return Vec::new();
+    }
+    let timings = job.patterns().map(|(_, timing, _)| timing);
     let mut due = Vec::from_iter(timings.flat_map(|timing| {
         timing
             .starts(window.start - 1)

@@ -219,22 +219,9 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
     for row in config.declarations {
         let span = row.span();
         let row = row.into_inner();
-        let is_one = [&row.kind, &row.terraform, &row.puppet, &row.chef]
-            .into_iter()
-            .flatten()
-            .count()
-            == 1;
-        let why = if is_one {
-            Dialect::named(&row.dialect).err()
-        } else {
-            Some(
-                "a declaration needs exactly one of `kind`, `terraform`, `puppet` and `chef`"
-                    .into(),
-            )
-        };
-        why.map_or(Ok(()), |why| {
-            Err(Error::new("config", why).at(&name, &text, span))
-        })?;
+        if let Some(why) = row.fault() {
+            return Err(Error::new("config", why).at(&name, &text, span));
+        }
         settings.declarations.push(row);
     }
     Ok(Loaded {

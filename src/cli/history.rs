@@ -103,6 +103,16 @@ impl History {
             read(&mut log, path)?;
         }
         let window = self.window(&workspace, &log)?;
+        if let Some(job) = analysis.jobs.iter().find(|job| {
+            job.is_active() && job.expected_starts(window.clone()) > history::MOST_STARTS as i64
+        }) {
+            let most = crate::text::prose::number(history::MOST_STARTS);
+            return Err(Error::usage(format!(
+                "`{}` is due more than {most} times from {} on; choose a later start with --from",
+                job.label(),
+                crate::schedule::civil::moment(window.start)
+            )));
+        }
         let history = history::History::of(workspace.context(), &analysis.jobs, &log, &window);
         let mut outcome = workspace.outcome(&analysis);
         let zone = workspace.settings.zone();

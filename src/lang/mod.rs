@@ -7,6 +7,7 @@ pub mod eval;
 pub mod go_template;
 pub mod hcl;
 pub mod jinja;
+pub mod nix;
 pub mod puppet;
 pub mod ruby;
 pub mod shell;

@@ -175,6 +175,7 @@ struct Open<'a> {
     span: Span,
     anchor: usize,
     is_map: bool,
+    function: Option<Text<'a>>,
     children: Vec<Node<'a>>,
 }
 
@@ -205,6 +206,7 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
             span: written.span,
             anchor,
             is_map,
+            function: None,
             children: Vec::new(),
         };
         let (node, anchor) = match event {
@@ -215,8 +217,9 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
                 tag,
                 ..
             } => {
+                let function = function_of(tag.as_deref(), written, arena);
                 let is_text = tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
-                let node = scalar(written, &value, style, arena);
+                let node = called(function, scalar(written, &value, style, arena), arena);
                 (if is_text { node.as_quoted() } else { node }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => (
@@ -226,8 +229,11 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
                 }),
                 0,
             ),
-            Event::SequenceStart { anchor_id, .. } => {
-                stack.push(open(anchor_id, false));
+            Event::SequenceStart { anchor_id, tag, .. } => {
+                stack.push(Open {
+                    function: function_of(tag.as_deref(), written, arena),
+                    ..open(anchor_id, false)
+                });
                 continue;
             }
             Event::MappingStart { anchor_id, .. } => {
@@ -235,7 +241,10 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
                 continue;
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => match stack.pop() {
-                Some(open) => (close(&open, arena), open.anchor),
+                Some(open) => (
+                    called(open.function, close(&open, arena), arena),
+                    open.anchor,
+                ),
                 None => continue,
             },
             _ => continue,
@@ -254,6 +263,30 @@ pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
     });
     document.root = document.root.or(unfinished);
     document
+}
+
+/// CloudFormation's `!Ref` and its like, which begin with a capital.
+fn function_of<'a>(
+    tag: Option<&granit_parser::Tag>,
+    written: Text<'a>,
+    arena: &'a Bump,
+) -> Option<Text<'a>> {
+    let name = tag?.suffix();
+    name.starts_with(char::is_uppercase)
+        .then(|| Text::derived(arena.alloc_str(name), written.span.before()))
+}
+
+/// `!Ref x` is short for `{Ref: x}`.
+fn called<'a>(function: Option<Text<'a>>, node: Node<'a>, arena: &'a Bump) -> Node<'a> {
+    let Some(key) = function else { return node };
+    Node {
+        span: node.span,
+        content: Content::Map(arena.alloc_slice_copy(&[Pair {
+            key,
+            node,
+            merged_by: None,
+        }])),
+    }
 }
 
 fn scalar<'a>(written: Text<'a>, value: &str, style: ScalarStyle, arena: &'a Bump) -> Node<'a> {

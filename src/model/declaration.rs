@@ -14,6 +14,10 @@ pub struct Declaration {
     pub group: Option<String>,
     /// The top-level key of a YAML file that has no `kind`.
     pub key: Option<String>,
+    /// The name of a YAML, JSON, TOML or HCL file, in which `*` stands for anything.
+    pub file: Option<String>,
+    /// The type of a CloudFormation or SAM resource.
+    pub cloudformation: Option<String>,
     /// The type of a Terraform resource.
     pub terraform: Option<String>,
     /// A Puppet type.
@@ -80,6 +84,32 @@ pub struct Terms {
 }
 
 impl Declaration {
+    /// Why the row cannot be used.
+    pub fn fault(&self) -> Option<String> {
+        let owners = [
+            &self.kind,
+            &self.key,
+            &self.file,
+            &self.cloudformation,
+            &self.terraform,
+            &self.puppet,
+            &self.chef,
+        ];
+        if owners.into_iter().flatten().count() != 1 {
+            return Some("a declaration needs exactly one of `kind`, `key`, `file`, `cloudformation`, `terraform`, `puppet` and `chef`".into());
+        }
+        let pattern = self
+            .form
+            .as_ref()
+            .map(|form| regex_automata::meta::Regex::new(&form.pattern));
+        if let Some(Err(error)) = pattern {
+            return Some(format!(
+                "the pattern of `form` is no regular expression: {error}"
+            ));
+        }
+        crate::schedule::Dialect::named(&self.dialect).err()
+    }
+
     /// Every path that is read from the resource.
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         let single = [

@@ -30,6 +30,12 @@ pub enum Form {
     Salt,
     Terraform,
     Docker,
+    CloudFormation,
+    /// A platform's own file, such as `vercel.json`.
+    Platform,
+    CloudInit,
+    Package,
+    Nix,
 }
 
 impl Form {

@@ -46,6 +46,15 @@ impl Inputs {
         }
     }
 
+    /// Whether a file was read to work out any of them.
+    pub fn depend_on(&self, file: FileId) -> bool {
+        let mut deployments = self
+            .all
+            .iter()
+            .filter_map(|input| input.deployment.as_deref());
+        deployments.any(|deployment| deployment.asked.binary_search(&file).is_ok())
+    }
+
     pub fn of(&self, file: FileId) -> Option<&Input> {
         self.by_file.get(&file).map(|index| &self.all[*index])
     }

@@ -49,6 +49,8 @@ pub enum Misreading {
     IneffectiveTimeOut,
     /// Salt finds its line by the command, unless a state has an `identifier`.
     SharedCommand { earlier: Span },
+    /// An installer filters the present table with `grep -qv`.
+    QuietFilter,
     /// A patch with a `target` that names no CronJob.
     UnmatchedPatch { name: String },
 }

@@ -104,14 +104,13 @@ impl Project {
     fn deploy(&mut self, changed: &[FileId], settings: &Settings) {
         let tree = &self.tree;
         let survey = &self.survey;
-        self.deployed.update(
-            deploy::ProjectFiles {
-                tree,
-                survey,
-                settings,
-            },
-            changed,
-        );
+        let files = deploy::ProjectFiles {
+            tree,
+            survey,
+            settings,
+        };
+        self.deployed.update(files, changed);
+        let broken = deploy::broken_files::report(files, &self.deployed);
         let outputs = || self.deployed.outputs();
         let consumed: HashSet<FileId> = outputs()
             .flat_map(|output| &output.consumed)
@@ -146,6 +145,7 @@ impl Project {
         self.inputs = Inputs::new(inputs);
         self.secrets = Secrets::default();
         self.problems = outputs()
+            .chain(&broken)
             .flat_map(|output| output.problems.iter().cloned())
             .collect();
         let passed_over = left().filter_map(|file| match survey.verdict(file) {

@@ -367,8 +367,29 @@ static SECRETS_MANAGER: Dialect = Dialect {
     )
 };
 
+static NOMAD: Dialect = Dialect {
+    default_zone: DefaultZone::UtcUnless("time_zone"),
+    ..library("nomad", "Nomad", grammar::SUPERCRONIC, Policy::FOLLOW_CLOCK)
+};
+static VERCEL: Dialect = Dialect {
+    default_zone: DefaultZone::AlwaysUtc,
+    ..library("vercel", "Vercel", grammar::VERCEL, Policy::FOLLOW_CLOCK)
+};
+static CLOUDFLARE: Dialect = Dialect {
+    default_zone: DefaultZone::AlwaysUtc,
+    ..library(
+        "cloudflare",
+        "Cloudflare",
+        grammar::CLOUDFLARE,
+        Policy::FOLLOW_CLOCK,
+    )
+};
+
 /// Versions and relatives of the dialects in `ALL`, each with the name that selects it. Reports give the family's name.
-static VARIANTS: [(&str, &Dialect); 7] = [
+static VARIANTS: [(&str, &Dialect); 10] = [
+    ("nomad", &NOMAD),
+    ("vercel", &VERCEL),
+    ("cloudflare", &CLOUDFLARE),
     ("debian-13", &DEBIAN_13),
     ("ubuntu", &UBUNTU),
     ("ubuntu-25", &UBUNTU_25),

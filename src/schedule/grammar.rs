@@ -273,6 +273,15 @@ pub const SECRETS_MANAGER: Grammar = Grammar {
     ..EVENTBRIDGE
 };
 
+pub const VERCEL: Grammar = Grammar {
+    names: false,
+    ..UNIX_SERVICE
+};
+pub const CLOUDFLARE: Grammar = Grammar {
+    weekdays: (1, 7),
+    specials: Specials::Quartz,
+    ..GITHUB_ACTIONS
+};
 pub const SUPERCRONIC: Grammar = Grammar {
     layout: Layout::YearThenSeconds,
     macros: &[

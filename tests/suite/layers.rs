@@ -25,6 +25,7 @@ fn no_import_goes_against_the_order_of_the_layers() {
 fn no_import_goes_against_the_order_in_read() {
     let order = [
         "mentions",
+        "census",
         "host",
         "native",
         "discover",

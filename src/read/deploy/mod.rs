@@ -1,6 +1,7 @@
 //! Deploy tools. Each yields what the real tool would, and leaves the reading of that to the native readers.
 
 mod ansible;
+pub mod broken_files;
 mod cache;
 mod chef;
 pub mod config_map;
@@ -11,9 +12,12 @@ mod helm;
 mod host_files;
 mod install_script;
 mod kustomize;
+mod nixos;
+mod packages;
 mod puppet;
 mod salt;
 mod schedules;
+mod services;
 mod terraform;
 
 pub use drafts::{CronEntry, Declared, Drafts, FileSpec, Output};
@@ -93,11 +97,21 @@ impl<'s> ProjectFiles<'s> {
 
     /// The first document of a YAML or JSON file.
     pub fn document(self, file: FileId, flavor: Flavor) -> Value {
-        value::parse(&self.traced(file), flavor)
+        self.documents(file, flavor)
+            .into_iter()
+            .next()
+            .unwrap_or_default()
     }
 
+    /// Every tool reads its data through here, so a file that does not parse is noted in one place.
     pub fn documents(self, file: FileId, flavor: Flavor) -> Vec<Value> {
-        value::documents(&self.traced(file), flavor).0
+        let (documents, error) = value::documents(&self.traced(file), flavor);
+        if let Some((span, message)) = error {
+            self.survey
+                .broken()
+                .insert(file, crate::lang::eval::SyntaxError { span, message });
+        }
+        documents
     }
 
     /// The first of these names that is a file in the directory.
@@ -108,7 +122,7 @@ impl<'s> ProjectFiles<'s> {
     }
 }
 
-const TOOLS: [fn(ProjectFiles) -> Vec<Task>; 8] = [
+const TOOLS: [fn(ProjectFiles) -> Vec<Task>; 11] = [
     helm::tasks,
     kustomize::tasks,
     terraform::tasks,
@@ -117,6 +131,9 @@ const TOOLS: [fn(ProjectFiles) -> Vec<Task>; 8] = [
     chef::tasks,
     salt::tasks,
     docker::tasks,
+    services::tasks,
+    packages::tasks,
+    nixos::tasks,
 ];
 
 /// What the tools have made of a project.

@@ -2,10 +2,14 @@
 
 use super::classify::{self, Guess, Verdict};
 use super::content;
+use crate::lang::eval::SyntaxError;
 use crate::model::{FileId, FileKind, Host, Input, Settings};
+use crate::read::census;
 use crate::read::mentions::Mentions;
 use crate::text::{FileTree, parallel, path};
 use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard};
 
 /// Files are handed to a thread this many at a time.
 const CHUNK: usize = 128;
@@ -13,12 +17,15 @@ const CHUNK: usize = 128;
 pub struct Survey {
     clues: Vec<(Verdict, Mentions)>,
     forced: foldhash::HashSet<String>,
+    /// The data files that a tool has asked for and that do not parse.
+    broken: Mutex<BTreeMap<FileId, SyntaxError>>,
 }
 
 impl Survey {
     pub fn of(tree: &FileTree, forced: &[String], settings: &Settings) -> Survey {
         let mut survey = Survey {
             clues: Vec::new(),
+            broken: Mutex::default(),
             forced: forced.iter().cloned().collect(),
         };
         let files = Vec::from_iter(tree.listed());
@@ -33,9 +40,16 @@ impl Survey {
     }
 
     pub fn look_again(&mut self, tree: &FileTree, file: FileId) {
+        self.broken().remove(&file);
         if tree.listed().contains(&file) {
             self.clues[file as usize] = self.look(tree, file);
         }
+    }
+
+    pub fn broken(&self) -> MutexGuard<'_, BTreeMap<FileId, SyntaxError>> {
+        self.broken
+            .lock()
+            .unwrap_or_else(|poison| poison.into_inner())
     }
 
     pub fn verdict(&self, file: FileId) -> &Verdict {
@@ -50,6 +64,16 @@ impl Survey {
     }
 
     fn look(&self, tree: &FileTree, file: FileId) -> (Verdict, Mentions) {
+        match self.classified(tree, file) {
+            (Verdict::Pass, mentions) => (
+                census::of_code(tree, file).map_or(Verdict::Pass, Verdict::Skip),
+                mentions,
+            ),
+            other => other,
+        }
+    }
+
+    fn classified(&self, tree: &FileTree, file: FileId) -> (Verdict, Mentions) {
         let entry = tree.entry(file);
         let in_head = Cell::new(Mentions::default());
         let on_host = entry.is_on_host();

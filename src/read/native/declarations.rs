@@ -287,21 +287,10 @@ pub fn beside(owner: &Value) -> (Value, Fate) {
 
 #[cfg(test)]
 mod tests {
-    use crate::model::Settings;
-    use crate::schedule::Dialect;
-
     #[test]
-    fn every_built_in_row_names_a_dialect_and_one_resource() {
-        for row in super::all(&Settings::new(0)) {
-            assert!(Dialect::named(&row.dialect).is_ok(), "{row:?}");
-            assert_eq!(
-                [&row.kind, &row.key, &row.terraform, &row.puppet, &row.chef]
-                    .into_iter()
-                    .flatten()
-                    .count(),
-                1,
-                "{row:?}"
-            );
+    fn every_built_in_row_can_be_used() {
+        for row in super::all(&crate::model::Settings::new(0)) {
+            assert_eq!(row.fault(), None, "{row:?}");
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::{Body, Document, Reader, custom_resource, declarations, manifest, workflow};
 use crate::lang::yaml;
 use crate::model::{Input, Settings, SkipReason};
+use crate::read::census;
 use crate::read::mentions::Mentions;
 
 /// Aliases can make a small document into an endless tree, so each search through one is bounded.
@@ -49,6 +50,32 @@ fn may_have_key(document: &str, key: &str) -> bool {
 }
 
 pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {
+    let mut has_jobs = false;
+    read_documents(reader, input, &mut |document| {
+        has_jobs = true;
+        each(document);
+    });
+    if !has_jobs && holds_stray_schedule(reader, input) {
+        let reason = "it holds a schedule that belongs to no job of a known form";
+        each(Document::without_jobs(
+            input,
+            Body::Skipped(SkipReason::Unread(reason.into())),
+        ));
+    }
+}
+
+/// A file that a tool has read for a job is accounted for by that job.
+fn holds_stray_schedule(reader: &Reader, input: &Input) -> bool {
+    let context = reader.context;
+    let text = &context.source(input.file).text;
+    input.deployment.is_none()
+        && census::holds_schedule(text.as_bytes(), &[])
+        && !text.contains("CustomResourceDefinition")
+        && !census::is_undeployed(context.tree.entry(input.written).in_project())
+        && !context.inputs.depend_on(input.written)
+}
+
+fn read_documents<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {
     let opened = reader.open(input);
     for text in yaml::split(opened.text)
         .filter(|text| may_declare_jobs(text.value, reader.context.settings))

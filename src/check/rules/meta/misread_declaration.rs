@@ -20,6 +20,10 @@ pub fn problem(problem: &Problem, out: &mut Reporter) {
                 .help("give each state an `identifier` of its own")
                 .related(*earlier, "overwritten")
         }
+        Misreading::QuietFilter => {
+            say("with `-q` grep prints nothing, so the new crontab loses every other job")
+                .help("remove the `q`")
+        }
         Misreading::UnmatchedPatch { name } => say(format!(
             "no CronJob here is named `{}`, so the patch changes nothing",
             excerpt(name)

@@ -1,6 +1,7 @@
 //! Ansible: roles, playbooks and loose task files, each run for the distinct sets of variables that hosts give it.
 
 mod cron;
+mod delegation;
 mod files;
 mod inventory;
 mod key_values;
@@ -18,9 +19,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 use tasks::PlayRun;
 use variables::Layer;
-
-/// A role or a play is run for no more distinct sets of variables than this.
-const MOST_VARIANTS: usize = 64;
 
 fn is_yaml(file: &str) -> bool {
     matches!(path::suffix(file), "yml" | "yaml")
@@ -124,7 +122,7 @@ fn variants<'s>(
         .iter()
         .any(|usage| packages::uses_rpm(ansible, place, usage));
     let mut outputs = Vec::new();
-    let mut seen = Vec::<([String; 3], variables::Lookups)>::new();
+    let mut seen = BTreeMap::<_, variables::Runs>::new();
     for (usage, (host, of_host)) in uses.iter().flat_map(|usage| {
         ansible
             .inventory
@@ -145,11 +143,8 @@ fn variants<'s>(
                 ),
         );
         let circumstances = usage.circumstances();
-        if seen.len() == MOST_VARIANTS
-            || seen.iter().any(|(known, lookups)| {
-                *known == circumstances && lookups.agree_with(ansible, &layers)
-            })
-        {
+        let runs = seen.entry(circumstances).or_default();
+        if runs.cover(ansible, &layers) {
             continue;
         }
         let mut drafts = Drafts::new(ansible.project, Form::Ansible, place);
@@ -168,7 +163,7 @@ fn variants<'s>(
         work(&mut run);
         let (output, lookups) = run.finish();
         outputs.push(output);
-        seen.push((circumstances, lookups));
+        runs.add(lookups);
     }
     outputs
 }

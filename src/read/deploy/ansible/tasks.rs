@@ -13,7 +13,10 @@ use crate::read::deploy::{Declared, Drafts, Output};
 use crate::text::{Reason, path};
 use std::collections::BTreeSet;
 
-const MODULES: [&str; 13] = [
+const MODULES: [&str; 16] = [
+    "k8s",
+    "include_role",
+    "import_role",
     "cron",
     "cronvar",
     "template",
@@ -38,6 +41,8 @@ pub struct PlayRun<'e, 's> {
     pub inherited: usize,
     /// The role's or the playbook's.
     pub directory: String,
+    /// The roles that have called it, whose templates it can use.
+    pub callers: Vec<String>,
     pub visited: BTreeSet<FileId>,
     pub resolving: Vec<String>,
     /// The variables that the task in hand has looked up.
@@ -78,6 +83,7 @@ impl<'e, 's> PlayRun<'e, 's> {
             layers,
             inherited,
             directory: Default::default(),
+            callers: Vec::new(),
             visited: Default::default(),
             resolving: Default::default(),
             consulted: Default::default(),
@@ -138,7 +144,7 @@ impl<'e, 's> PlayRun<'e, 's> {
         self.file(file, &setting);
     }
 
-    fn file(&mut self, file: FileId, setting: &Setting) {
+    pub fn file(&mut self, file: FileId, setting: &Setting) {
         let project = self.ansible.project;
         let source = self.drafts.files.source(file);
         let parsed = self.ansible.task_files.get(file, || {
@@ -247,9 +253,13 @@ impl<'e, 's> PlayRun<'e, 's> {
 
     fn module(&mut self, module: &str, task: &Value, written: &Value, setting: Setting) {
         if module == "block" {
-            return ["block", "always"]
-                .iter()
-                .for_each(|list| self.tasks(&task.get(list), &setting));
+            self.tasks(&task.get("block"), &setting);
+            let after_failure = Setting {
+                declared: setting.declared.clone().under(Condition::Alternative),
+                ..setting.clone()
+            };
+            self.tasks(&task.get("rescue"), &after_failure);
+            return self.tasks(&task.get("always"), &setting);
         }
         let mut given = self.resolved(written);
         // All the arguments may come from one variable, which has no key as the `file` of an include has none.
@@ -282,6 +292,11 @@ impl<'e, 's> PlayRun<'e, 's> {
         match module {
             "cron" | "cronvar" if given.as_map().is_none() => {}
             "cron" | "cronvar" => self.cron(module, &arguments, setting),
+            "k8s" => self.object(&arguments, &setting),
+            "include_role" | "import_role" if task.get("vars").is_map() => {
+                self.helper_role(&arguments, &setting)
+            }
+            "include_role" | "import_role" => {}
             "set_fact" | "include_vars" if is_skipped => {}
             "set_fact" => {
                 for (name, value) in arguments.entries() {
@@ -331,15 +346,31 @@ impl<'e, 's> PlayRun<'e, 's> {
         });
         let [own, of_play] = [&self.directory, beside_playbook]
             .map(|directory| format!("{directory}/{subdirectory}"));
-        self.ansible.find(
-            name.scalar()?,
-            &[&own, &self.directory, &of_play, beside_playbook],
-        )
+        let of_callers = Vec::from_iter(
+            self.callers
+                .iter()
+                .rev()
+                .map(|role| format!("{role}/{subdirectory}")),
+        );
+        let mut directories = vec![own.as_str(), &self.directory];
+        directories.extend(
+            of_callers
+                .iter()
+                .map(String::as_str)
+                .chain([of_play.as_str(), beside_playbook]),
+        );
+        self.ansible.find(name.scalar()?, &directories)
     }
 }
 
 pub fn short_name(name: &str) -> &str {
-    let collections = ["ansible.builtin.", "ansible.legacy.", "community.general."];
+    let collections = [
+        "ansible.builtin.",
+        "ansible.legacy.",
+        "community.general.",
+        "kubernetes.core.",
+        "community.kubernetes.",
+    ];
     collections
         .iter()
         .fold(name, |name, prefix| name.trim_start_matches(prefix))

@@ -78,18 +78,39 @@ fn written(ansible: &AnsibleProject, layers: &[Layer], name: &str) -> Option<Val
 #[derive(Default)]
 pub struct Lookups(pub BTreeMap<String, Option<Value>>);
 
-impl Lookups {
-    /// Whether a run with these layers would give the same jobs.
-    pub fn agree_with(&self, ansible: &AnsibleProject, layers: &[Layer]) -> bool {
+/// A value by where it is written, or else by its text.
+type Identity = Option<(Option<Span>, String)>;
+
+fn identity(value: Option<&Value>) -> Identity {
+    value.map(|value| match value.span() {
+        Some(span) => (Some(span), String::new()),
+        None => (None, value.text().as_str().into()),
+    })
+}
+
+/// The runs so far, so that a host is run only if its jobs may differ. Few sets of names occur, however many hosts do.
+#[derive(Default)]
+pub struct Runs(BTreeMap<Vec<String>, HashSet<Vec<Identity>>>);
+
+impl Runs {
+    pub fn add(&mut self, lookups: Lookups) {
+        let values = lookups
+            .0
+            .values()
+            .map(|value| identity(value.as_ref()))
+            .collect();
+        self.0
+            .entry(lookups.0.into_keys().collect())
+            .or_default()
+            .insert(values);
+    }
+
+    /// Whether a run with these layers would give the jobs of an earlier one.
+    pub fn cover(&self, ansible: &AnsibleProject, layers: &[Layer]) -> bool {
+        let value = |name: &String| identity(written(ansible, layers, name).as_ref());
         self.0
             .iter()
-            .all(|(name, old)| match (old, written(ansible, layers, name)) {
-                (Some(old), Some(new)) => {
-                    old.span() == new.span()
-                        && (old.span().is_some() || old.equals(&new) == Some(true))
-                }
-                (old, new) => old.is_none() && new.is_none(),
-            })
+            .any(|(names, known)| known.contains(&Vec::from_iter(names.iter().map(value))))
     }
 }
 
@@ -133,6 +154,18 @@ impl PlayRun<'_, '_> {
             Value::Missing => Value::unknown(text.as_str(), Reason::Unset, text.span()),
             other => other.clone(),
         }))
+    }
+
+    /// A variable that is missing may stand in the part of a file that could not be read.
+    fn note_broken_layers(&self) {
+        let broken = self.ansible.project.survey.broken();
+        for layer in &self.layers {
+            if let Layer::File(file) = layer
+                && broken.contains_key(file)
+            {
+                self.drafts.files.note(*file);
+            }
+        }
     }
 
     /// Whether all of a task's `when` holds.
@@ -212,6 +245,7 @@ impl Host for PlayRun<'_, '_> {
         let parameter = self.usage.parameters.get(name).given();
         let own = || written(self.ansible, &self.layers[self.inherited..], name);
         let Some(value) = parameter.or_else(own).or(inherited) else {
+            self.note_broken_layers();
             return match name {
                 "omit" => OMIT.into(),
                 "ansible_managed" => "Ansible managed".into(),

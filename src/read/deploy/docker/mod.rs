@@ -29,7 +29,7 @@ pub fn tasks(project: ProjectFiles) -> Vec<Task> {
     let is_wanted = |name: &str| {
         is_dockerfile(name)
             || is_compose_file(name)
-            || matches!(path::suffix(name), "sh" | "bash" | "tftpl")
+            || matches!(path::suffix(name), "" | "sh" | "bash" | "tftpl")
     };
     let task = |(project_root, files): (&str, Vec<FileId>)| {
         Task::new(format!("docker {project_root}"), move || {

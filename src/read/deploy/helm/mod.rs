@@ -117,10 +117,14 @@ pub fn tasks(project: ProjectFiles) -> Vec<Task> {
 fn deploy(project: ProjectFiles, shared: &Shared, directory: &str, is_wanted: bool) -> Vec<Output> {
     let tree = project.tree;
     let mut bare = Drafts::new(project, Form::Helm, directory);
-    let overlays = Vec::from_iter(
+    let mut overlays = Vec::from_iter(
         tree.within(directory)
             .into_iter()
             .filter(|file| is_values_file(tree.path(*file))),
+    );
+    let in_directory = tree.within(&format!("{directory}/values")).into_iter();
+    overlays.extend(
+        in_directory.filter(|file| matches!(path::suffix(tree.path(*file)), "yaml" | "yml")),
     );
     for file in tree
         .below(&format!("{directory}/templates"))

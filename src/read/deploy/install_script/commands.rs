@@ -99,7 +99,10 @@ impl Setup<'_, '_> {
                     .first()
                     .map_or(String::new(), |name| self.absolute(name))
             }
-            "cp" | "mv" | "ln" | "install" => self.copy(call.name, &arguments),
+            "cp" | "mv" | "ln" | "install" => {
+                self.offer_own_file(step, &arguments);
+                self.copy(call.name, &arguments)
+            }
             "rm" | "sed" | "dos2unix" | "chmod" | "chown" => {
                 self.change(call.name, &arguments, &operands)
             }
@@ -213,6 +216,7 @@ impl Setup<'_, '_> {
             .calls
             .iter()
             .any(|call| call.name == "crontab" && call.has_argument(&["-l"]));
+        self.notice_quiet_filter(step);
         if self.is_starting && lists && name.is_none() && !step.is_conditional && !filters {
             self.drafts
                 .problem(step.span(), crate::model::ProblemKind::AppendedOnEachStart);

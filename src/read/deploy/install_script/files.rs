@@ -247,3 +247,71 @@ impl Setup<'_, '_> {
         }
     }
 }
+
+impl Setup<'_, '_> {
+    /// An installer runs in a checkout, so what it copies to a scheduler may be a file of the project.
+    pub(super) fn offer_own_file(&mut self, step: &Step, arguments: &[Traced]) {
+        let [.., from, to] = arguments else { return };
+        let is_for_cron = to.as_str().contains("etc/cron");
+        if self.user.is_some() || !is_for_cron || self.files.contains_key(&self.absolute(from)) {
+            return;
+        }
+        let tree = self.drafts.project.tree;
+        let script = step.span().file;
+        // What is unknown in front of it is the checkout's own place.
+        let name = if from.has_hole() {
+            from.known_end().trim_start_matches('/')
+        } else {
+            from.as_str()
+        };
+        let mut directories = [
+            path::parent(tree.path(script)),
+            tree.entry(script).project(),
+        ]
+        .into_iter();
+        let Some(file) = directories.find_map(|directory| tree.find(&path::join(directory, name)))
+        else {
+            return;
+        };
+        let declared = Declared {
+            calls: vec![step.span()],
+            ..declared_if(step.is_conditional)
+        };
+        let spec = FileSpec {
+            path: from.clone(),
+            source: Some(file),
+            ..FileSpec::default()
+        };
+        self.files.insert(
+            self.absolute(from),
+            File {
+                spec,
+                content: Content::Copy(file),
+                declared,
+                is_fresh: false,
+            },
+        );
+    }
+
+    /// `crontab -l | grep -qv ours` prints nothing, so a table that is made from it has lost every other job.
+    pub(super) fn notice_quiet_filter(&mut self, step: &Step) {
+        let is_quiet = |word: &crate::lang::shell::Word| {
+            word.raw().starts_with('-') && word.raw().contains('q') && word.raw().contains('v')
+        };
+        for pair in step.command.substituted.windows(2) {
+            let is_filter = pair[0].name == "crontab"
+                && pair[0].operator() == "|"
+                && pair[1].name == "grep"
+                && pair[1].operator().is_empty();
+            let option = pair[1].arguments().iter().find(|word| is_quiet(word));
+            if let Some(span) = option.and_then(|word| step.script.part(word.raw()).span())
+                && is_filter
+            {
+                self.drafts.problem(
+                    span,
+                    crate::model::ProblemKind::Misread(crate::model::Misreading::QuietFilter),
+                );
+            }
+        }
+    }
+}

@@ -207,12 +207,16 @@ pub fn read_alone(drafts: &mut Drafts, script: &Traced) {
 }
 
 pub fn may_write_jobs(project: ProjectFiles, file: FileId) -> bool {
-    let is_script = matches!(
-        path::suffix(project.tree.path(file)),
-        "sh" | "bash" | "tftpl"
-    );
-    is_script
-        && project.mentions(file).host_job()
+    let is_script = || match path::suffix(project.tree.path(file)) {
+        "" => project
+            .text(file)
+            .lines()
+            .next()
+            .is_some_and(|line| line.starts_with("#!") && line.contains("sh")),
+        suffix => matches!(suffix, "sh" | "bash" | "tftpl"),
+    };
+    project.mentions(file).host_job()
+        && is_script()
         && ["crontab", "/cron", "[Timer]"]
             .iter()
             .any(|mark| project.text(file).contains(mark))

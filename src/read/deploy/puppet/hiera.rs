@@ -11,6 +11,10 @@ use std::borrow::Cow;
 
 /// A key with more values than this is taken as a fact of the machine.
 const MOST_VALUES: usize = 3;
+const MOST_SCHEDULES: usize = 8;
+const SCHEDULE_WORDS: [&str; 7] = [
+    "minute", "hour", "weekday", "monthday", "schedule", "calendar", "interval",
+];
 /// Nor are more files than this read for one key.
 const MOST_FILES: usize = 12;
 
@@ -248,8 +252,14 @@ impl<'s> Hiera<'s> {
                 .take(MOST_FILES)
                 .map(|(_, file)| *file),
         );
+        // Each value of a schedule is a job to judge, as far as a value has room for alternatives.
+        let most = if SCHEDULE_WORDS.iter().any(|word| key.contains(word)) {
+            MOST_SCHEDULES
+        } else {
+            MOST_VALUES
+        };
         for file in &files {
-            if values.len() > MOST_VALUES || particular >= MOST_FILES {
+            if values.len() > most || particular >= MOST_FILES {
                 break;
             }
             let value = self.value_in(*file, key);
@@ -260,7 +270,7 @@ impl<'s> Hiera<'s> {
                 values.push(value);
             }
         }
-        if values.len() > MOST_VALUES || particular >= MOST_FILES {
+        if values.len() > most || particular >= MOST_FILES {
             return Answer {
                 values: vec![Value::unknown(key, Reason::Fact, None)],
                 is_for_everyone: true,

@@ -15,7 +15,9 @@ use crate::text::budget::Budget;
 use crate::text::{Hole, Reason};
 
 /// A class is run for no more sets of arguments than this.
-const MOST_USES: usize = 8;
+const MOST_USES: usize = 2_000;
+/// Each file that declares a class takes a run of its own, so no more are asked than this.
+const MOST_USERS: usize = 8;
 /// How many steps from the target arguments and variables are followed.
 const FARTHEST_USE: usize = 3;
 const FARTHEST_VARIABLE: usize = 5;
@@ -78,7 +80,7 @@ impl<'e, 's> Compiler<'e, 's> {
     fn find_uses(&mut self, class: &str) -> Uses {
         let environment = self.environment;
         self.purpose = Purpose::Arguments(class.into());
-        for &file in environment.users_of(class).iter().take(MOST_USES) {
+        for &file in environment.users_of(class).iter().take(MOST_USERS) {
             let parsed = environment.parsed(file);
             let Ok(manifest) = &*parsed else { continue };
             self.drafts.files.note(file);

@@ -94,6 +94,7 @@ impl Compiler<'_, '_> {
         }
         match kind {
             "cron" => self.cron(attributes, ensured(declared, attributes)),
+            "concat::fragment" => self.fragment(attributes, &declared),
             "file" => self.file(
                 &attributes.get("path").given().unwrap_or(title.clone()),
                 attributes,
@@ -108,6 +109,23 @@ impl Compiler<'_, '_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// The fragments of a unit or of any other file mean nothing one by one.
+    fn fragment(&mut self, attributes: &Value, declared: &Declared) {
+        let spec = FileSpec {
+            is_fragment: true,
+            ..FileSpec::at(&attributes.get("target"))
+        };
+        if let Some(crate::model::FileKind::Crontab(_)) = self.drafts.kind_at(&spec.path) {
+            let declared = Declared {
+                name: None,
+                ..declared.clone()
+            };
+            self.drafts.file(&declared, spec, |_| {
+                attributes.get("content").scalar().cloned()
+            });
         }
     }
 

@@ -57,11 +57,19 @@ impl<'m, 's> Evaluation<'m, 's> {
     fn given_by(&mut self, file: FileId) -> Vec<(String, Expr)> {
         self.drafts.files.note(file);
         match &*self.modules.parsed(file) {
+            Ok(body) if super::is_terragrunt(self.modules.project.tree.path(file)) => {
+                self.drafts.consume(file);
+                terragrunt_inputs(body)
+            }
             Ok(body) => body
                 .attributes
                 .iter()
                 .map(|(name, _, value)| (name.clone(), value.clone()))
                 .collect(),
+            Err(error) if !self.modules.project.tree.path(file).ends_with(".json") => {
+                self.drafts.unparsed(file, error);
+                Vec::new()
+            }
             Err(_) => self
                 .modules
                 .project
@@ -286,6 +294,20 @@ impl Host for Evaluation<'_, '_> {
         }
         self.file_function(call)
     }
+}
+
+fn terragrunt_inputs(file: &Block) -> Vec<(String, Expr)> {
+    let Some(Expr {
+        node: Node::Map(inputs),
+        ..
+    }) = file.get("inputs")
+    else {
+        return Vec::new();
+    };
+    inputs
+        .iter()
+        .filter_map(|input| Some((input.name()?.into(), input.value().clone())))
+        .collect()
 }
 
 fn has_failed(value: &Value) -> bool {

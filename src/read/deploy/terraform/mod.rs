@@ -22,11 +22,17 @@ struct Modules<'s> {
     project: ProjectFiles<'s>,
     /// The directories that speak of schedules, or call one that does.
     relevant: BTreeSet<&'s str>,
+    /// The Terragrunt files that deploy each module.
+    units: BTreeMap<String, Vec<FileId>>,
     parsed: PerFile<Parsed<Block>>,
 }
 
 fn is_code(name: &str) -> bool {
     matches!(path::suffix(name), "tf" | "tofu")
+}
+
+fn is_terragrunt(name: &str) -> bool {
+    path::name(name) == "terragrunt.hcl"
 }
 
 impl Modules<'_> {
@@ -102,9 +108,18 @@ pub fn tasks(project: ProjectFiles) -> Vec<Task> {
             .copied()
             .filter(|directory| !called.contains(directory)),
     );
+    let mut units = BTreeMap::<_, Vec<_>>::new();
+    for (file, name) in project.files().filter(|(_, name)| is_terragrunt(name)) {
+        let source = sources(project.text(file), path::parent(name)).next();
+        units
+            .entry(source.unwrap_or(path::parent(name).into()))
+            .or_default()
+            .push(file);
+    }
     let modules = Arc::new(Modules {
         project,
         relevant,
+        units,
         parsed: PerFile::default(),
     });
     let task = |root| {
@@ -158,5 +173,14 @@ fn deploy(modules: &Modules, root: &str) -> Vec<Output> {
             &Vec::from_iter(automatic.iter().copied().chain(extra)),
         )
     };
-    targets.map(of_target).collect()
+    let of_unit = |unit: &FileId| {
+        let drafts = Drafts::new(
+            modules.project,
+            Form::Terraform,
+            path::parent(tree.path(*unit)),
+        );
+        Evaluation::run(modules, drafts, root, &[&automatic[..], &[*unit]].concat())
+    };
+    let units = modules.units.get(root).into_iter().flatten();
+    targets.map(of_target).chain(units.map(of_unit)).collect()
 }

@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    cronlint::lint_bytes(&[("a.nix", &[b"# startAt\n", bytes].concat()), ("b", b"")]);
+});

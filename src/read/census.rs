@@ -1,0 +1,176 @@
+//! Schedules in forms that no reader follows. Their files are named as skipped, so that a pass does not hide them.
+
+use crate::model::FileId;
+use crate::text::{FileTree, path};
+use memchr::memmem;
+
+/// Nobody deploys the schedules in these.
+const UNDEPLOYED: [&str; 16] = [
+    "test",
+    "tests",
+    "spec",
+    "specs",
+    "e2e",
+    "mocks",
+    "testdata",
+    "fixtures",
+    "vendor",
+    "third_party",
+    "site-packages",
+    "dist",
+    "docs",
+    "examples",
+    "locales",
+    "i18n",
+];
+/// Longer lines are generated or minified.
+const LONGEST_LINE: usize = 400;
+
+/// What a file's language is called, and the calls that schedule something in it without a cron expression.
+fn language(name: &str) -> Option<(&'static str, &'static [&'static str])> {
+    Some(match path::suffix(name) {
+        _ if path::name(name).starts_with("Jenkinsfile") => ("a Jenkinsfile", &[]),
+        _ if name.ends_with("config/schedule.rb") => ("a schedule of whenever", &["every "]),
+        "bicep" => ("Bicep", &[]),
+        "py" => (
+            "Python code",
+            &[
+                "crontab(minute",
+                "crontab(hour",
+                "schedule_interval=\"@",
+                "schedule=\"@",
+                "Schedule.cron(",
+                "Schedule.rate(",
+            ],
+        ),
+        "js" | "mjs" | "cjs" | "ts" => (
+            "JavaScript or TypeScript code",
+            &["@Cron(", "Schedule.cron(", "Schedule.rate("],
+        ),
+        "java" | "kt" | "groovy" => ("JVM code", &["@Scheduled("]),
+        "php" => (
+            "PHP code",
+            &[
+                "$schedule->command(",
+                "$schedule->job(",
+                "$schedule->call(",
+                "Schedule::command(",
+                "Schedule::job(",
+            ],
+        ),
+        "go" | "rs" | "cs" | "rb" | "ex" | "exs" => ("application code", &[]),
+        "toml" | "jsonc" | "properties" => ("an application's configuration", &[]),
+        _ => return None,
+    })
+}
+
+pub fn is_undeployed(in_project: &str) -> bool {
+    let is_test = path::name(in_project)
+        .split(['.', '_', '-'])
+        .any(|word| matches!(word, "test" | "spec" | "min" | "lock"));
+    let is_test_class =
+        path::stem(in_project).ends_with("Test") || path::stem(in_project).ends_with("Tests");
+    is_test
+        || is_test_class
+        || path::parent(in_project)
+            .split('/')
+            .any(|directory| UNDEPLOYED.contains(&directory.trim_matches('_')))
+}
+
+/// Why a file of code is named, if it holds a schedule.
+pub fn of_code(tree: &FileTree, file: FileId) -> Option<String> {
+    let entry = tree.entry(file);
+    let (form, calls) = language(&entry.path)?;
+    if entry.is_on_host() || !tree.is_selected(file) || is_undeployed(entry.in_project()) {
+        return None;
+    }
+    let bytes = tree.bytes(file, |_| true).ok()??;
+    holds_schedule(&bytes, calls)
+        .then(|| format!("it holds a schedule in {form}, which is not read"))
+}
+
+pub fn holds_schedule(bytes: &[u8], calls: &[&str]) -> bool {
+    let lines_with =
+        |mark: &'static str| memmem::find_iter(bytes, mark).filter_map(|at| line_around(bytes, at));
+    let mut expressions = lines_with("* *")
+        .chain(lines_with("* ?"))
+        .chain(lines_with("rate("));
+    let calls_it = |call: &&str| {
+        memmem::find_iter(bytes, call)
+            .filter_map(|at| line_around(bytes, at))
+            .any(|line| is_code(line))
+    };
+    expressions.any(|line| is_code(line) && sets_expression(line)) || calls.iter().any(calls_it)
+}
+
+fn line_around(bytes: &[u8], at: usize) -> Option<&str> {
+    let before = &bytes[at.saturating_sub(LONGEST_LINE)..at];
+    let after = &bytes[at..bytes.len().min(at + LONGEST_LINE)];
+    let start = at - before.len() + memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
+    let end = at + memchr::memchr(b'\n', after).unwrap_or(after.len());
+    (end - start < LONGEST_LINE).then(|| str::from_utf8(&bytes[start..end]).ok())?
+}
+
+fn is_code(line: &str) -> bool {
+    let line = line.trim_start();
+    !line.starts_with(['#', '*', ';']) && !line.starts_with("//") && !line.starts_with("/*")
+}
+
+/// Whether a whole value is an expression, and the line says that it schedules something rather than shows how.
+fn sets_expression(line: &str) -> bool {
+    let lower = line.to_ascii_lowercase();
+    let has = |words: &[&str]| words.iter().any(|word| lower.contains(word));
+    let mut values = line
+        .split(['"', '\'', '`'])
+        .skip(1)
+        .step_by(2)
+        .chain(line.split_once([':', '=']).map(|(_, value)| value));
+    has(&["cron", "schedul", "addfunc"])
+        && !has(&["example", "e.g", "placeholder", "label"])
+        && values.any(is_expression)
+}
+
+fn is_expression(value: &str) -> bool {
+    let value = value.split(" #").next().unwrap_or(value).trim();
+    if let Some(interval) = value.strip_prefix("rate(") {
+        return interval.starts_with(|c: char| c.is_ascii_digit()) && interval.contains(' ');
+    }
+    let fields = Vec::from_iter(
+        value
+            .trim_start_matches("cron(")
+            .trim_end_matches(')')
+            .split_whitespace(),
+    );
+    let is_field = |field: &&str| {
+        field
+            .chars()
+            .all(|c| c.is_ascii_digit() || c.is_ascii_uppercase() || "*?/,-#()".contains(c))
+    };
+    (5..=7).contains(&fields.len()) && fields.iter().all(is_field)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::holds_schedule;
+
+    #[test]
+    fn a_schedule_is_told_from_talk_of_one() {
+        for line in [
+            "dag = DAG('a', schedule=\"17 5 * * *\")",
+            "triggers { cron('H 5 * * *') }",
+            "schedule: rate(5 minutes)",
+            "backup.cron=0 0 4 * * ?",
+        ] {
+            assert!(holds_schedule(line.as_bytes(), &[]), "{line}");
+        }
+        for line in [
+            "// schedule('17 5 * * *')",
+            "banner = '* * * * *'",
+            "error('cron must look like 0 5 * * *')",
+            "cronPlaceholder: '0 5 * * *'",
+            "schedule = rate(errors)",
+        ] {
+            assert!(!holds_schedule(line.as_bytes(), &[]), "{line}");
+        }
+    }
+}
