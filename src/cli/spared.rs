@@ -1,6 +1,6 @@
 //! Keeps a report from being written over a file that the run reads.
 
-use crate::model::FileId;
+use crate::read::census::is_earlier_report;
 use crate::text::FileTree;
 use crate::text::error::{Error, Result};
 use std::os::unix::fs::MetadataExt;
@@ -68,24 +68,10 @@ impl<'p> Replaced<'p> {
             .filter(|file| tree.is_used(*file) || tree.is_named(*file))
         {
             let is_replaced = tree.on_disk(file).is_some_and(|path| self.is(&path));
-            if is_replaced && (tree.is_named(file) || !is_earlier_report(tree, file)) {
+            if is_replaced && (tree.is_named(file) || !is_earlier_report(&tree.source(file).text)) {
                 return Err(self.refusal());
             }
         }
         Ok(())
-    }
-}
-
-/// A JSON report speaks of schedules, so the next run reads it, but it declares none.
-fn is_earlier_report(tree: &FileTree, file: FileId) -> bool {
-    const LISTS: [&str; 6] = ["findings", "jobs", "runs", "events", "changes", "moved"];
-    let Ok(document) = serde_json::from_str::<serde_json::Value>(&tree.source(file).text) else {
-        return false;
-    };
-    match document.as_array() {
-        Some(issues) => issues.iter().all(|issue| issue.get("check_name").is_some()),
-        None => {
-            document.get("version").is_some() && LISTS.iter().any(|key| document.get(key).is_some())
-        }
     }
 }

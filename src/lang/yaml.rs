@@ -4,6 +4,7 @@ use crate::text::{Span, Text};
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
 use granit_parser::{Event, Parser, ScalarStyle};
+use std::borrow::Cow;
 
 /// Keys beyond this many are not merged into one mapping.
 const MOST_MERGED: usize = 256;
@@ -180,12 +181,53 @@ struct Open<'a> {
 }
 
 pub fn document<'a>(text: Text<'a>, arena: &'a Bump) -> Document<'a> {
+    /// Each takes a new parse.
+    const MOST_MENDED: usize = 50;
+    let mut source = Cow::from(text.value);
+    let mut document = parsed(text, &source, arena);
+    for _ in 0..MOST_MENDED {
+        let fault = document
+            .error
+            .as_ref()
+            .map(|(span, _)| span.start.saturating_sub(text.span.start) as usize);
+        let Some(mended) = fault.and_then(|at| as_libyaml_reads(&source, at)) else {
+            break;
+        };
+        source = mended.into();
+        document = parsed(text, &source, arena);
+    }
+    document
+}
+
+/// The tools' libyaml takes two things that YAML 1.2 does not: a comment right after a quote or a comma, and an alias as
+/// a key. The result has the same length, and in it the alias is a plain key.
+fn as_libyaml_reads(source: &str, fault: usize) -> Option<String> {
+    let (before, rest) = source.split_at_checked(fault)?;
+    let line = rest.lines().next()?;
+    let is_alias_key = |word: &str| {
+        word.len() > 2 && word.starts_with('*') && word.ends_with(':') && !word.contains('/')
+    };
+    let replacement = if line.starts_with('#') && before.ends_with(['"', '\'', ',', ']', '}']) {
+        " ".repeat(line.len())
+    } else if is_alias_key(line.split(' ').next()?) {
+        "_".into()
+    } else {
+        return None;
+    };
+    Some(format!(
+        "{before}{replacement}{}",
+        &rest[replacement.len()..]
+    ))
+}
+
+/// `source` is `text`, or stands for it byte by byte.
+fn parsed<'a>(text: Text<'a>, source: &str, arena: &'a Bump) -> Document<'a> {
     let mut document = Document {
         text,
         root: None,
         error: None,
     };
-    let mut parser = Parser::new_from_str(text.value);
+    let mut parser = Parser::new_from_str(source);
     let mut stack = Vec::<Open>::new();
     let mut anchors = HashMap::default();
     while let Some(event) = parser.next_event() {

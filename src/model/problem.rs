@@ -51,6 +51,8 @@ pub enum Misreading {
     SharedCommand { earlier: Span },
     /// An installer filters the present table with `grep -qv`.
     QuietFilter,
+    /// A scheduled rule targets a function beside it. With the type of the resource that would let it call that.
+    NoPermission { resource: &'static str },
     /// A patch with a `target` that names no CronJob.
     UnmatchedPatch { name: String },
 }

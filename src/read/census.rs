@@ -5,7 +5,8 @@ use crate::text::{FileTree, path};
 use memchr::memmem;
 
 /// Nobody deploys the schedules in these.
-const UNDEPLOYED: [&str; 16] = [
+const UNDEPLOYED: [&str; 17] = [
+    "molecule",
     "test",
     "tests",
     "spec",
@@ -75,6 +76,20 @@ pub fn is_undeployed(in_project: &str) -> bool {
         || path::parent(in_project)
             .split('/')
             .any(|directory| UNDEPLOYED.contains(&directory.trim_matches('_')))
+}
+
+/// A JSON report speaks of schedules, so the next run reads it, but it declares none.
+pub fn is_earlier_report(text: &str) -> bool {
+    const LISTS: [&str; 6] = ["findings", "jobs", "runs", "events", "changes", "moved"];
+    let Ok(document) = serde_json::from_str::<serde_json::Value>(text) else {
+        return false;
+    };
+    match document.as_array() {
+        Some(issues) => issues.iter().all(|issue| issue.get("check_name").is_some()),
+        None => {
+            document.get("version").is_some() && LISTS.iter().any(|key| document.get(key).is_some())
+        }
+    }
 }
 
 /// Why a file of code is named, if it holds a schedule.

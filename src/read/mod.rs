@@ -1,6 +1,6 @@
 //! From the files of a project to jobs: find what matters, deploy it, and read what the schedulers would.
 
-mod census;
+pub mod census;
 pub mod deploy;
 pub mod discover;
 pub mod host;

@@ -153,10 +153,10 @@ fn a_long_run_of_comments_does_not_end_a_manifest() {
 #[test]
 fn code_that_declares_jobs_is_listed_as_skipped() {
     let tree = Tree::of([(
-        "host.nix",
-        "{ systemd.services.report.startAt = \"daily\"; }\n",
+        "job.jsonnet",
+        "{ kind: 'CronJob', spec: { schedule: '17 4 * * *' } }\n",
     )]);
-    assert_eq!(column(&tree.json("")["skipped"], "path"), ["host.nix"]);
+    assert_eq!(column(&tree.json("")["skipped"], "path"), ["job.jsonnet"]);
 }
 
 #[test]

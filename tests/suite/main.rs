@@ -1,6 +1,7 @@
 //! Tests that run the built program, as a user would.
 
 mod boundary;
+mod census;
 mod check;
 mod config;
 mod covering;

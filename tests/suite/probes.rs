@@ -22,6 +22,8 @@ struct Probe {
     want: String,
     rule: Option<String>,
     no_rule: Option<String>,
+    /// A file that must be listed or named as skipped.
+    accounted: Option<String>,
     /// What `list` says of the first job.
     job: BTreeMap<String, String>,
 }
@@ -59,7 +61,17 @@ impl Probe {
             .iter()
             .filter(|(key, _)| *key != "next")
             .all(|(key, value)| report["jobs"][0][key] == **value);
-        is_wanted
+        let named = [
+            column(&report["jobs"], "path"),
+            column(&report["skipped"], "path"),
+        ]
+        .concat();
+        let is_accounted = self
+            .accounted
+            .as_ref()
+            .is_none_or(|file| named.iter().any(|path| path.ends_with(file)));
+        is_accounted
+            && is_wanted
             && is_listed
             && self.rule.as_ref().is_none_or(has)
             && !self.no_rule.as_ref().is_some_and(has)
@@ -70,7 +82,7 @@ impl Probe {
 #[test]
 fn probes_get_their_verdict() {
     let mut wrong = Vec::new();
-    for name in ["programs", "verdicts"] {
+    for name in ["programs", "verdicts", "forms"] {
         let text = std::fs::read_to_string(format!(
             "{PROJECT}/tests/corpus/recorded/probes-{name}.toml"
         ))

@@ -263,6 +263,18 @@ fn assumptions(context: Context, jobs: &[Job]) -> Vec<String> {
             dialect.evidence()
         ));
     }
+    let supposed = std::collections::BTreeSet::from_iter(jobs.iter().filter_map(|job| job.assumes));
+    for assumption in supposed {
+        let count = jobs
+            .iter()
+            .filter(|job| job.assumes == Some(assumption))
+            .count();
+        lines.push(format!(
+            "For {}, {}.",
+            crate::text::prose::counted(count, "job"),
+            assumption.sentence()
+        ));
+    }
     if has(Timer) {
         lines.push(format!(
             "Timers are read by systemd {}.",

@@ -144,7 +144,7 @@ rules! {
         "missing-mailer" missing_mailer (job);
     }
     image {
-        "daemon-not-running" daemon_not_running (job);
+        "daemon-not-running" daemon_not_running (job, script);
         "appended-on-each-start" appended_on_each_start (problem);
         "mounted-crontab" mounted_crontab (job);
         "reboot-in-container" reboot_in_container (job);

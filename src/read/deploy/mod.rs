@@ -85,6 +85,12 @@ impl<'s> ProjectFiles<'s> {
         self.survey.mentions(file)
     }
 
+    /// Looks into a file without making it an input of the run.
+    pub fn peek(self, file: FileId, holds: impl Fn(&str) -> bool) -> bool {
+        let bytes = self.tree.bytes(file, |_| true).ok().flatten();
+        bytes.is_some_and(|bytes| holds(&String::from_utf8_lossy(&bytes)))
+    }
+
     pub fn text(self, file: FileId) -> &'s str {
         &self.tree.source(file).text
     }

@@ -70,6 +70,7 @@ fn holds_stray_schedule(reader: &Reader, input: &Input) -> bool {
     let text = &context.source(input.file).text;
     input.deployment.is_none()
         && census::holds_schedule(text.as_bytes(), &[])
+        && !census::is_earlier_report(text)
         && !text.contains("CustomResourceDefinition")
         && !census::is_undeployed(context.tree.entry(input.written).in_project())
         && !context.inputs.depend_on(input.written)

@@ -3,7 +3,6 @@
 use crate::check::rules::prelude::*;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    let title = job.dialect.title;
     if !job.scheduler.has_cron_lines {
         return;
     }
@@ -17,6 +16,16 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .help("unmask it if need be, and start it with `systemctl enable --now`")
         });
     }
+    in_image(job, out);
+}
+
+/// A script in `cron.daily` needs the daemon as much as a line does.
+pub fn script(job: &Job, out: &mut Reporter) {
+    in_image(job, out);
+}
+
+fn in_image(job: &Job, out: &mut Reporter) {
+    let title = job.dialect.title;
     let Some(image) = job.image() else {
         return;
     };

@@ -24,7 +24,8 @@ pub fn problem(problem: &Problem, out: &mut Reporter) {
             say("with `-q` grep prints nothing, so the new crontab loses every other job")
                 .help("remove the `q`")
         }
-        Misreading::UnmatchedPatch { name } => say(format!(
+        Misreading::NoPermission { resource } => say("nothing lets EventBridge call this function, so the rule fires and the function never runs").help(format!("add an `{resource}` for the principal `events.amazonaws.com`")),
+Misreading::UnmatchedPatch { name } => say(format!(
             "no CronJob here is named `{}`, so the patch changes nothing",
             excerpt(name)
         ))

@@ -45,6 +45,8 @@ enum Scope {
     Role(String),
     Playbook(FileId),
     Hosts(String),
+    /// For a role that no play uses yet, and that any of them might.
+    AnyPlay,
 }
 
 pub struct Packages(HashMap<Scope, Managers>);
@@ -83,16 +85,26 @@ impl Packages {
 
 fn scopes(usage: &Use) -> Vec<Scope> {
     usage.playbook.map_or(Vec::new(), |file| {
-        vec![Scope::Playbook(file), Scope::Hosts(usage.hosts.clone())]
+        vec![
+            Scope::Playbook(file),
+            Scope::Hosts(usage.hosts.clone()),
+            Scope::AnyPlay,
+        ]
     })
 }
 
 /// Whether a role, its playbook or another play for its hosts installs with rpm's tools, and none of them with apt.
 pub fn uses_rpm(ansible: &AnsibleProject, place: &str, usage: &Use) -> bool {
     let Packages(known) = ansible.packages.get_or_init(|| Packages::of(ansible));
-    let own = scopes(usage).into_iter().chain([Scope::Role(place.into())]);
+    let mut own = scopes(usage);
+    own.retain(|scope| *scope != Scope::AnyPlay);
+    if own.is_empty() {
+        own.push(Scope::AnyPlay);
+    }
+    own.push(Scope::Role(place.into()));
     let all = own
-        .filter_map(|scope| known.get(&scope).copied())
+        .iter()
+        .filter_map(|scope| known.get(scope).copied())
         .fold(Managers::default(), Managers::with);
     all.rpm && !all.apt
 }

@@ -112,7 +112,11 @@ impl<'b, 's> Builder<'b, 's> {
         self.drafts.consume(file);
         let is_job_file = self.drafts.project.text(file).contains("CronJob");
         // The reader of manifests says more about a broken CronJob than could be said here.
-        if is_job_file && parsed.0.is_empty() {
+        let has_cronjob = parsed
+            .0
+            .iter()
+            .any(|(object, _)| object.string_at("kind") == "CronJob");
+        if is_job_file && !has_cronjob {
             for error in parsed.1.iter() {
                 self.drafts.unparsed(file, error);
             }

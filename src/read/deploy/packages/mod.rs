@@ -14,7 +14,7 @@ pub fn tasks(project: ProjectFiles) -> Vec<Task> {
             _ if debhelper_destination(name).is_some() => debhelper,
             _ if !project.mentions(file).host_job() => return None,
             _ if makefile::is_makefile(name) => makefile::deploy,
-            _ if project.text(file).starts_with("#cloud-config") => cloud_init,
+            _ if project.peek(file, |text| text.starts_with("#cloud-config")) => cloud_init,
             _ => return None,
         };
         Some(Task::new(format!("package {name}"), move || {

@@ -3,6 +3,7 @@
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
 use crate::model::{Condition, FileId, Form, Span};
+use crate::model::{Misreading, ProblemKind};
 use crate::read::deploy::{Declared, Drafts, Output, ProjectFiles};
 use crate::read::native::declarations;
 use crate::text::budget::Budget;
@@ -13,7 +14,10 @@ pub fn is_template(project: ProjectFiles, file: FileId) -> bool {
         path::suffix(project.tree.path(file)),
         "yaml" | "yml" | "json" | "template"
     );
-    is_data && project.text(file).contains("AWS::") && project.text(file).contains("Resources")
+    is_data
+        && project.peek(file, |text| {
+            text.contains("AWS::") && text.contains("Resources")
+        })
 }
 
 pub fn deploy(project: ProjectFiles, file: FileId) -> Output {
@@ -46,6 +50,16 @@ pub fn deploy(project: ProjectFiles, file: FileId) -> Output {
             };
             let properties = stack.resolved(&resource.get("Properties"));
             super::declare(&mut drafts, row, &properties, &declared, name.as_str());
+            if let Some(span) = stack.uncallable_function(&resource)
+                && !declared.fate.is_absent()
+            {
+                drafts.problem(
+                    span,
+                    ProblemKind::Misread(Misreading::NoPermission {
+                        resource: "AWS::Lambda::Permission",
+                    }),
+                );
+            }
         }
     }
     drafts.report_spent(&stack.budget, Span::new(file, 0..0));
@@ -66,6 +80,38 @@ struct Stack {
 }
 
 impl Stack {
+    /// A function of this stack that a scheduled rule targets, where the stack grants nothing at all.
+    fn uncallable_function(&self, rule: &Value) -> Option<Span> {
+        let resources = self.template.get("Resources");
+        let has_permission = resources
+            .entries()
+            .iter()
+            .any(|(_, resource)| resource.string_at("Type") == "AWS::Lambda::Permission");
+        let properties = rule.get("Properties");
+        if has_permission
+            || rule.string_at("Type") != "AWS::Events::Rule"
+            || properties.get("ScheduleExpression").is_null()
+            || !properties.get("RoleArn").is_null()
+        {
+            return None;
+        }
+        let targets = properties.get("Targets");
+        let mut without_role = targets
+            .items()
+            .iter()
+            .filter(|target| target.get("RoleArn").is_null());
+        without_role.find_map(|target| {
+            let (function, argument) = call_in(&target.get("Arn"))?;
+            let reference = argument.as_list().first()?.clone();
+            let own = resources.get(reference.as_str()?.split('.').next()?);
+            let is_function = matches!(
+                own.string_at("Type").as_str(),
+                "AWS::Lambda::Function" | "AWS::Serverless::Function"
+            );
+            (function == "GetAtt" && is_function).then(|| reference.span())?
+        })
+    }
+
     fn resolved(&mut self, value: &Value) -> Value {
         if !self.budget.enter() {
             return Value::not_modelled();
@@ -135,7 +181,7 @@ impl Stack {
             allowed @ [_, ..] if self.choices == Choices::Allowed => Some(Value::either(
                 default.into_iter().chain(allowed.iter().cloned()),
             ))
-            .filter(|value| !value.is_unknown())
+            .filter(|value| value.alternatives().len() > 1)
             .or(parameter.get("Default").given()),
             _ => default,
         }

@@ -5,6 +5,7 @@ mod files;
 mod instances;
 mod iterations;
 mod literals;
+mod permissions;
 mod resources;
 
 use super::cache::PerFile;

@@ -61,8 +61,12 @@ impl Evaluation<'_, '_> {
                     name,
                     ..outer.then(block.span).with_these_values(iteration.exists)
                 };
-                for row in rows.iter() {
+                let before = self.drafts.len();
+                for row in &rows {
                     self.resource(block, row, &iteration.variables, &declared);
+                }
+                if self.drafts.len() > before && !declared.fate.is_absent() {
+                    self.notice_missing_permission(block);
                 }
                 if let Some(module) = &module {
                     self.visit(self.instance(module, block, &iteration), &declared);

@@ -40,7 +40,9 @@ pub fn of_keys(field: &str) -> Option<Format> {
 
 pub fn of_value(object: Object, field: &str) -> Option<Format> {
     Some(match (object.kind, field) {
-        (_, "labels" | "nodeSelector" | "matchLabels") => Format::LabelValue,
+        (_, "labels" | "nodeSelector" | "matchLabels") | ("Toleration", "value") => {
+            Format::LabelValue
+        }
         ("ObjectMeta", "namespace") if object.owner == "CronJob" => Format::DnsLabel,
         ("Container" | "Volume", "name") | ("PodSpec", "hostname" | "subdomain") => {
             Format::DnsLabel
@@ -139,7 +141,7 @@ impl Format {
             }
             Format::Address => text.parse::<std::net::IpAddr>().is_ok(),
             Format::FieldPath => is_field_path(text),
-            Format::Quantity => quantity(text).is_some(),
+            Format::Quantity => quantity(text).is_some_and(|amount| amount >= 0.0),
             Format::Mode | Format::Range(..) => true,
         }
     }

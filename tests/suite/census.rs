@@ -1,0 +1,89 @@
+//! A pass means that every schedule was judged or named.
+
+use crate::support::*;
+
+const TASK: &str = "- cron: {name: a, minute: '7', hour: '{{ at }}', job: /bin/a}\n";
+
+#[test]
+fn a_data_file_that_feeds_a_job_and_does_not_parse_is_an_error() {
+    let template = cronjob("schedule: {{ .Values.at | quote }}");
+    let chart = Tree::of([
+        ("Chart.yaml", "name: a\n"),
+        ("values.yaml", "at: */5 * * * *\n"),
+        ("templates/a.yaml", &template),
+    ]);
+    assert_eq!(chart.faults(""), ["unreadable-input"]);
+    let role = Tree::of([
+        ("roles/a/tasks/main.yml", TASK),
+        ("roles/a/defaults/main.yml", "at: \"4\n"),
+    ]);
+    assert_eq!(role.faults(""), ["unreadable-input"]);
+}
+
+#[test]
+fn a_broken_file_that_no_job_needs_draws_nothing() {
+    let tree = Tree::of([
+        ("roles/a/tasks/main.yml", TASK),
+        ("other.yml", "- hosts: [\n"),
+    ]);
+    assert!(tree.faults("").is_empty());
+}
+
+#[test]
+fn each_ansible_host_is_judged() {
+    let tree = Tree::of([
+        ("site.yml", "- hosts: all\n  roles: [a]\n"),
+        ("roles/a/tasks/main.yml", TASK),
+        ("hosts", "h[100:199]\n"),
+    ]);
+    for host in 100..200 {
+        tree.write(
+            format!("host_vars/h{host}.yml"),
+            format!("at: {}\n", if host == 199 { 25 } else { 5 }),
+        );
+    }
+    assert_eq!(tree.faults(""), ["invalid-schedule"]);
+}
+
+#[test]
+fn code_with_a_schedule_is_named_unless_it_is_a_test_or_excluded() {
+    let code = "add_job(work, cron='17 5 * * *')\n";
+    let tree = Tree::of([
+        ("app/jobs.py", code),
+        ("tests/jobs.py", code),
+        ("app/other.py", "print('* * * * *')\n"),
+    ]);
+    assert_eq!(column(&tree.json("")["skipped"], "path"), ["app/jobs.py"]);
+    assert!(items(&tree.json("--exclude jobs.py")["skipped"]).is_empty());
+}
+
+#[test]
+fn platforms_read_their_own_dialects() {
+    let faults = |name: &str, content: &str| Tree::of([(name, content)]).faults("");
+    assert_eq!(
+        faults("wrangler.toml", "[triggers]\ncrons = [\"17 5 * * 0\"]\n"),
+        ["invalid-schedule"]
+    );
+    assert!(faults("wrangler.toml", "[triggers]\ncrons = [\"17 5 LW * *\"]\n").is_empty());
+    assert_eq!(
+        faults(
+            "vercel.json",
+            r#"{"crons": [{"path": "/a", "schedule": "17 5 * * MON"}]}"#
+        ),
+        ["invalid-schedule"]
+    );
+}
+
+#[test]
+fn a_stack_is_judged_for_each_allowed_value_and_for_its_permission() {
+    let stack = |allowed: &str, permission: &str| {
+        format!(
+            "Parameters: {{At: {{Default: '5', AllowedValues: [{allowed}]}}}}\nResources:\n  Work: {{Type: AWS::Lambda::Function}}\n  Rule:\n    Type: AWS::Events::Rule\n    Properties:\n      ScheduleExpression: !Sub cron(17 ${{At}} * * ? *)\n      Targets: [{{Arn: !GetAtt Work.Arn}}]\n{permission}"
+        )
+    };
+    let faults = |text: String| Tree::of([("stack.yaml", text)]).faults("");
+    let granted = "  May: {Type: AWS::Lambda::Permission}\n";
+    assert!(faults(stack("'5', '6'", granted)).is_empty());
+    assert_eq!(faults(stack("'5', '25'", granted)), ["invalid-schedule"]);
+    assert_eq!(faults(stack("'5'", "")), ["misread-declaration"]);
+}
