@@ -51,7 +51,7 @@ impl Record<'_> {
 }
 
 /// The daemons escape a command differently, so only its letters, digits and ASCII marks are compared.
-fn comparable(command: &str) -> String {
+pub fn comparable(command: &str) -> String {
     let mut parts = command.split('\\');
     let first = parts.next().unwrap_or_default();
     let later = parts.map(|part| {
@@ -89,7 +89,7 @@ fn due(job: &Job, window: &Range<i64>) -> Vec<i64> {
 }
 
 /// How long after it is due a start may come.
-fn lateness(job: &Job) -> i64 {
+pub fn lateness(job: &Job) -> i64 {
     MINUTE - 1
         + job.policy.jitter.value().unwrap_or(0)
         + job.policy.accuracy.value().unwrap_or(0)
@@ -103,15 +103,7 @@ impl<'a> History<'a> {
         log: &Log,
         window: &Range<i64>,
     ) -> History<'a> {
-        let mut commands = HashMap::<_, Vec<_>>::default();
-        for subject in log.runs.keys() {
-            if let Subject::Command { command, .. } = subject {
-                commands
-                    .entry(comparable(command))
-                    .or_default()
-                    .push(subject);
-            }
-        }
+        let commands = commands_in(log);
         let mut explained = HashSet::default();
         let mut record = |job: &'a Job<'a>| {
             let by_cron = subjects_of_cron(job, &commands);
@@ -177,7 +169,21 @@ impl<'a> History<'a> {
     }
 }
 
-fn subjects_of_cron(job: &Job, commands: &HashMap<String, Vec<&Subject>>) -> Vec<Subject> {
+/// What cron has started, by the comparable form of each command.
+pub fn commands_in(log: &Log) -> HashMap<String, Vec<&Subject>> {
+    let mut commands = HashMap::<_, Vec<_>>::default();
+    for subject in log.runs.keys() {
+        if let Subject::Command { command, .. } = subject {
+            commands
+                .entry(comparable(command))
+                .or_default()
+                .push(subject);
+        }
+    }
+    commands
+}
+
+pub fn subjects_of_cron(job: &Job, commands: &HashMap<String, Vec<&Subject>>) -> Vec<Subject> {
     if !job.scheduler.has_cron_lines {
         return Vec::new();
     }

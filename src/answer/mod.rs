@@ -8,4 +8,5 @@ pub mod simulate;
 pub mod diff;
 pub mod history;
 pub mod migrate;
+pub mod status;
 pub mod window;

@@ -42,7 +42,7 @@ pub struct History {
 }
 
 /// With their rotated copies.
-fn logs_of_host(workspace: &Workspace) -> Vec<PathBuf> {
+pub(super) fn logs_of_host(workspace: &Workspace) -> Vec<PathBuf> {
     let Some(machine) = &workspace.machine else {
         return Vec::new();
     };
@@ -183,7 +183,7 @@ impl History {
     }
 }
 
-fn read(log: &mut Log, path: &Path) -> Result<()> {
+pub(super) fn read(log: &mut Log, path: &Path) -> Result<()> {
     let understood = log.understood;
     let not_understood = log.not_understood;
     let read = if path == "-" {

@@ -6,6 +6,7 @@ mod config;
 mod diff;
 mod expression;
 mod fleet;
+mod gather;
 mod history;
 pub(crate) mod in_memory;
 mod init;
@@ -20,6 +21,7 @@ mod run;
 mod server;
 mod simulate;
 mod spared;
+mod status;
 mod time;
 mod toolbox;
 mod workspace;
@@ -53,6 +55,8 @@ enum Command {
     List(list::List),
     /// Say what an edit does to the jobs
     Diff(diff::Diff),
+    /// Say whether each job works now, and why not
+    Status(status::Status),
     /// Set the starts that were due beside those in a log
     History(history::History),
     /// Write a crontab's jobs as timers or CronJobs
@@ -102,6 +106,7 @@ fn execute(chosen: Command) -> Result<u8> {
         Command::Check(check) => return check.execute(),
         Command::Run(run) => return run.execute(),
         Command::Diff(diff) => return diff.execute(),
+        Command::Status(status) => return status.execute(),
         Command::History(history) => return history.execute(),
         Command::Migrate(migrate) => migrate.execute(),
         Command::Server => server::execute(),

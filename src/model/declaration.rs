@@ -101,7 +101,7 @@ impl Declaration {
         let pattern = self
             .form
             .as_ref()
-            .map(|form| regex_automata::meta::Regex::new(&form.pattern));
+            .map(|form| regex_automata::meta::Regex::new(&form.pattern).map_err(Box::new));
         if let Some(Err(error)) = pattern {
             return Some(format!(
                 "the pattern of `form` is no regular expression: {error}"

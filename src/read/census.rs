@@ -113,7 +113,7 @@ pub fn holds_schedule(bytes: &[u8], calls: &[&str]) -> bool {
     let calls_it = |call: &&str| {
         memmem::find_iter(bytes, call)
             .filter_map(|at| line_around(bytes, at))
-            .any(|line| is_code(line))
+            .any(is_code)
     };
     expressions.any(|line| is_code(line) && sets_expression(line)) || calls.iter().any(calls_it)
 }

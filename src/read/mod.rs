@@ -9,5 +9,6 @@ pub mod mentions;
 pub mod native;
 mod project;
 mod remembered;
+pub mod state;
 
 pub use project::Project;

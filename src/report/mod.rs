@@ -22,6 +22,7 @@ pub mod sarif;
 pub mod short;
 pub mod simulate;
 mod snippet;
+pub mod status;
 pub mod terminal;
 
 use crate::check::analysis::Analysis;

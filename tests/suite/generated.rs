@@ -94,6 +94,7 @@ fn the_readme_shows_real_output() {
     assert!(readme.contains(&(said.out + &said.err)));
     let samples = ["diff", "history"]
         .map(|name| std::fs::read_to_string(format!("{PROJECT}/outputs/{name}.txt")).unwrap());
+    let samples = [samples.to_vec(), vec![crate::status::sample()]].concat();
     for excerpt in readme
         .split("```text\n")
         .skip(1)

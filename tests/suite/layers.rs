@@ -31,6 +31,7 @@ fn no_import_goes_against_the_order_in_read() {
         "discover",
         "deploy",
         "log",
+        "state",
         "remembered",
         "project",
     ];

@@ -21,6 +21,8 @@ struct Line {
     message: Value,
     #[serde(rename = "UNIT", alias = "USER_UNIT")]
     unit: Value,
+    #[serde(rename = "_SYSTEMD_UNIT")]
+    writer: Value,
     name: String,
     started: String,
     duration: f64,
@@ -58,6 +60,7 @@ impl Log {
                     start,
                     end,
                     has_failed: !matches!(line.outcome.as_str(), "success" | "locked"),
+                    pid: 0,
                     host: 0,
                 },
             );
@@ -72,6 +75,15 @@ impl Log {
         }
         let program = text(&line.program);
         let message = text(&line.message);
+        self.keep(
+            at,
+            &program,
+            line.unit
+                .as_str()
+                .or(line.writer.as_str())
+                .unwrap_or_default(),
+            &message,
+        );
         match line.unit.as_str() {
             Some(unit) => self.of_systemd(at, 0, Some(unit), &message),
             None => self.message(

@@ -22,6 +22,7 @@ impl Log {
             start: at,
             end: None,
             has_failed: false,
+            pid: 0,
             host,
         };
         if let Some((user, rest)) = message
@@ -55,9 +56,9 @@ impl Log {
                     self.processes.clear();
                 }
                 self.processes.insert(pid, subject.clone());
-                self.started(subject, run);
+                self.started(subject, LoggedRun { pid, ..run });
             }
-            "END" | "CMDEND" => self.ended(&subject, at, false),
+            "END" | "CMDEND" => self.process_ended(&subject, pid, at, false),
             "error" => {
                 let failed = detail
                     .strip_prefix("grandchild #")?
@@ -66,7 +67,7 @@ impl Log {
                     .parse()
                     .ok()?;
                 if let Some(subject) = self.processes.remove(&failed) {
-                    self.ended(&subject, at, true);
+                    self.process_ended(&subject, failed, at, true);
                 }
             }
             "STARTUP" => self.booted(at),
@@ -109,6 +110,7 @@ impl Log {
                             start: at,
                             end: None,
                             has_failed: false,
+                            pid: 0,
                             host,
                         },
                     );
@@ -125,15 +127,18 @@ impl Log {
                 self.ended(&named(name), at, false)
             }
             // Its condition was tested, which is all that the timer owes.
-            _ if rest.contains("skipped because") => self.started(
-                named(first),
-                LoggedRun {
-                    start: at,
-                    end: Some(at),
-                    has_failed: false,
-                    host,
-                },
-            ),
+            _ if rest.contains("skipped because") || rest.contains("skipped, unmet condition") => {
+                self.started(
+                    named(first),
+                    LoggedRun {
+                        start: at,
+                        end: Some(at),
+                        has_failed: false,
+                        pid: 0,
+                        host,
+                    },
+                )
+            }
             _ => {}
         }
     }

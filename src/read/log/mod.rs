@@ -6,11 +6,13 @@ mod syslog;
 
 use crate::schedule::Zone;
 use foldhash::HashMap;
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 
 /// The rest of a longer line is passed over.
 const LONGEST_LINE: usize = 1 << 20;
+const MOST_KEPT: usize = 200_000;
 const MOST_SUBJECTS: usize = 100_000;
 /// A silence of this length that ends with a boot is an outage, if the boot is logged within as long again.
 const SILENCE: i64 = 120;
@@ -33,8 +35,19 @@ pub struct LoggedRun {
     pub start: i64,
     pub end: Option<i64>,
     pub has_failed: bool,
+    /// That of its shell, for a run of cron.
+    pub pid: u32,
     /// Equal for the runs of one machine.
     pub host: u32,
+}
+
+#[derive(Debug, Clone)]
+pub struct LoggedLine {
+    pub at: i64,
+    pub program: String,
+    /// The unit that systemd speaks of, or else the one that wrote the line. Only the journal has it.
+    pub unit: String,
+    pub message: String,
 }
 
 pub struct Log {
@@ -42,6 +55,8 @@ pub struct Log {
     /// From the first stamp to the last.
     pub span: Option<Range<i64>>,
     pub outages: Vec<Range<i64>>,
+    /// The latest lines, if they are wanted as evidence.
+    pub kept: Option<VecDeque<LoggedLine>>,
     pub understood: usize,
     pub not_understood: usize,
     /// It is a machine's log, so cron would be in it; and systemd is in it.
@@ -65,6 +80,7 @@ impl Log {
             runs: Default::default(),
             span: Default::default(),
             outages: Default::default(),
+            kept: None,
             understood: 0,
             not_understood: 0,
             is_of_system: false,
@@ -148,6 +164,22 @@ impl Log {
         );
     }
 
+    fn keep(&mut self, at: i64, program: &str, unit: &str, message: &str) {
+        /// In characters.
+        const LONGEST_MESSAGE: usize = 500;
+        let Some(kept) = &mut self.kept else { return };
+        if kept.len() == MOST_KEPT {
+            kept.pop_front();
+        }
+        let message = crate::text::prose::shortened(message, LONGEST_MESSAGE).into();
+        kept.push_back(LoggedLine {
+            at,
+            program: program.into(),
+            unit: unit.into(),
+            message,
+        });
+    }
+
     fn booted(&mut self, at: i64) {
         self.outages.extend(
             self.silence
@@ -161,6 +193,18 @@ impl Log {
         if self.runs.len() < MOST_SUBJECTS || self.runs.contains_key(&subject) {
             self.runs.entry(subject).or_default().push(run);
         }
+    }
+
+    /// Runs that overlap do not end in the order of their starts, so the process tells which one ended.
+    fn process_ended(&mut self, subject: &Subject, pid: u32, at: i64, has_failed: bool) {
+        const MOST_OVERLAPPING: usize = 1_000;
+        let runs = self.runs.get_mut(subject).into_iter().flatten();
+        let mut recent = runs.rev().take(MOST_OVERLAPPING);
+        let Some(run) = recent.find(|run| run.pid == pid && pid != 0) else {
+            return self.ended(subject, at, has_failed);
+        };
+        run.end = run.end.or(Some(at));
+        run.has_failed |= has_failed;
     }
 
     /// Ends the oldest recent run that is still open, or else marks the last.

@@ -37,10 +37,12 @@ impl Log {
         let (host, rest) = word(rest)?;
         self.stamp(at);
         self.is_of_system = true;
-        if matches!(
-            rest.get(..4),
-            Some(b"CRON" | b"cron" | b"/USR" | b"/usr" | b"syst" | b"kern")
-        ) {
+        if self.kept.is_some()
+            || matches!(
+                rest.get(..4),
+                Some(b"CRON" | b"cron" | b"/USR" | b"/usr" | b"syst" | b"kern")
+            )
+        {
             let (tag, message) = word(rest)?;
             let tag = String::from_utf8_lossy(tag);
             let (program, pid) = tag
@@ -53,6 +55,7 @@ impl Log {
             } else {
                 (program, message)
             };
+            self.keep(at, program, "", &String::from_utf8_lossy(message));
             self.message(
                 at,
                 host,

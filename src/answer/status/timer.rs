@@ -1,0 +1,248 @@
+//! A timer, from `systemctl show` and the journal.
+
+use super::{Evidence, Fact, LastRun, Observed, Records, failing_since};
+use crate::model::Job;
+use crate::read::log::{LoggedLine, LoggedRun, Subject};
+use crate::read::state::Properties;
+use crate::text::prose::shell_quoted;
+
+const LAST_WORDS: usize = 3;
+const SOURCE: &str = "systemctl show";
+
+pub(super) fn observe(job: &Job, records: &Records) -> Observed {
+    let service_name = job.notes.logged_as[0];
+    let subjects = Vec::from_iter(
+        job.notes
+            .logged_as
+            .iter()
+            .map(|name| Subject::Unit((*name).into())),
+    );
+    let runs = records.runs(&subjects);
+    let lines = records.of_unit(service_name);
+    let mut observed = Observed {
+        look_at: format!("journalctl -u {}", shell_quoted(service_name)),
+        to_record: "wait for its first run, or give the journal with --log and `systemctl show` with --state",
+        last_run: logged_result(&runs, lines),
+        obstacle: refused_start(lines),
+        ..Observed::of_runs(&runs, true)
+    };
+    let timer = records
+        .state
+        .units
+        .get(job.input.name())
+        .or(records.state.units.get(job.name));
+    match timer {
+        Some(timer) => of_timer(timer, job, &mut observed),
+        None if records.log.has_systemd => observed.waiting = waiting(&observed, records),
+        None => {}
+    }
+    if let Some(service) = records.state.units.get(service_name) {
+        of_service(service, records, lines, &mut observed);
+    }
+    if let (LastRun::Succeeded(fact) | LastRun::Failed(fact) | LastRun::Unrecorded(fact), true) = (
+        &mut observed.last_run,
+        needs_reload(timer, records.state.units.get(service_name)),
+    ) {
+        fact.evidence.push(Evidence::new(
+            "its unit was edited without `systemctl daemon-reload`, so the old one is in force",
+            "NeedDaemonReload=yes",
+            SOURCE,
+        ));
+    }
+    observed
+}
+
+fn needs_reload(timer: Option<&Properties>, service: Option<&Properties>) -> bool {
+    timer
+        .into_iter()
+        .chain(service)
+        .any(|unit| unit.get("NeedDaemonReload") == "yes")
+}
+
+fn waiting(observed: &Observed, records: &Records) -> Option<Fact> {
+    let since = records
+        .watched_since()?
+        .max(observed.last_start.unwrap_or(0));
+    Some(Fact {
+        since: Some(since),
+        evidence: vec![Evidence::new(
+            "a start was due, and the log has none",
+            "",
+            "the log",
+        )],
+    })
+}
+
+fn shown(text: &str, unit: &Properties, property: &str, since: Option<i64>) -> Fact {
+    Fact {
+        since,
+        evidence: vec![Evidence::new(text, unit.quote(property), SOURCE)],
+    }
+}
+
+fn of_timer(timer: &Properties, job: &Job, observed: &mut Observed) {
+    if matches!(timer.get("ActiveState"), "active" | "") {
+        return;
+    }
+    // Packages ship timers that are off. One that was set up here and never ran was more likely forgotten.
+    let is_meant = match timer.get("UnitFileState") {
+        "masked" => true,
+        "enabled" => false,
+        _ => observed.last_start.is_some() || !job.input.path.starts_with("/etc/"),
+    };
+    if is_meant {
+        observed.switched_off = Some(shown(
+            "the timer is not enabled",
+            timer,
+            "UnitFileState",
+            None,
+        ));
+    } else {
+        observed.obstacle = Some(shown(
+            "the timer was never started, or was stopped",
+            timer,
+            "ActiveState",
+            None,
+        ));
+    }
+}
+
+fn of_service(
+    service: &Properties,
+    records: &Records,
+    lines: &[&LoggedLine],
+    observed: &mut Observed,
+) {
+    let zone = records.context.settings.zone();
+    let start = service.time("ExecMainStartTimestamp", &zone);
+    let end = service.time("ExecMainExitTimestamp", &zone);
+    observed.last_start = observed.last_start.max(start);
+    if matches!(
+        service.get("ActiveState"),
+        "activating" | "active" | "deactivating"
+    ) && service.get("SubState") != "auto-restart"
+    {
+        let mut fact = shown(
+            "the service is still active, and the timer starts no other run",
+            service,
+            "ActiveState",
+            start,
+        );
+        let main = records
+            .state
+            .processes
+            .iter()
+            .find(|process| process.pid.to_string() == service.get("MainPID"));
+        fact.evidence.extend(
+            main.into_iter()
+                .flat_map(|main| super::cron::family(main, records)),
+        );
+        fact.evidence.extend(last_words(lines, start.unwrap_or(0)));
+        observed.running = Some(fact);
+        return;
+    }
+    // `no` is also the value of a unit that never started.
+    let skipped_at = service
+        .time("ConditionTimestamp", &zone)
+        .filter(|at| Some(*at) >= start);
+    match service.get("Result") {
+        "start-limit-hit" => {
+            observed.obstacle = Some(shown(
+                "systemd refuses each start for the unit's start limit",
+                service,
+                "Result",
+                end,
+            ))
+        }
+        "exec-condition" => {
+            observed.last_run = LastRun::Succeeded(shown(
+                "its condition skipped the latest run",
+                service,
+                "Result",
+                None,
+            ))
+        }
+        "success" if service.get("ConditionResult") == "no" && skipped_at.is_some() => {
+            observed.last_run = LastRun::Succeeded(shown(
+                "its condition skipped the latest run",
+                service,
+                "ConditionResult",
+                None,
+            ))
+        }
+        "success" if end.is_some() => {
+            observed.last_success = observed.last_success.max(end);
+            observed.last_run =
+                LastRun::Succeeded(shown("the latest run succeeded", service, "Result", None));
+        }
+        "success" | "" => {}
+        _ => {
+            let state = shown("the latest run failed", service, "Result", start);
+            match &mut observed.last_run {
+                LastRun::Failed(logged) => logged.evidence.extend(state.evidence),
+                other => *other = LastRun::Failed(state),
+            }
+        }
+    }
+}
+
+fn logged_result(runs: &[LoggedRun], lines: &[&LoggedLine]) -> LastRun {
+    let Some(run) = runs.iter().rfind(|run| run.end.is_some()) else {
+        return LastRun::Unrecorded(Fact::default());
+    };
+    if !run.has_failed {
+        return LastRun::Succeeded(Fact {
+            since: None,
+            evidence: vec![Evidence::new("the latest run succeeded", "", "the log")],
+        });
+    }
+    // The child may report a failed start just before systemd logs the start.
+    let since = run.start - 2;
+    let is_verdict = |line: &&&LoggedLine| {
+        line.at >= since
+            && line.program == "systemd"
+            && ["process exited", "Failed with result", "OOM", "timed out"]
+                .iter()
+                .any(|words| line.message.contains(words))
+    };
+    let mut evidence = last_words(lines, since);
+    evidence.extend(
+        lines
+            .iter()
+            .rev()
+            .filter(is_verdict)
+            .take(LAST_WORDS)
+            .map(|line| Evidence::logged("the latest run failed", line)),
+    );
+    LastRun::Failed(Fact {
+        since: failing_since(runs),
+        evidence,
+    })
+}
+
+/// Latest first.
+fn last_words(lines: &[&LoggedLine], since: i64) -> Vec<Evidence> {
+    let own = lines
+        .iter()
+        .rev()
+        .filter(|line| line.at >= since && line.program != "systemd");
+    own.take(LAST_WORDS)
+        .map(|line| Evidence::logged("the run wrote", line))
+        .collect()
+}
+
+/// Only the journal tells of a failed dependency: the service stays inactive and successful.
+fn refused_start(lines: &[&LoggedLine]) -> Option<Fact> {
+    let mut since_last_start = lines
+        .iter()
+        .rev()
+        .take_while(|line| !line.message.starts_with("Start"));
+    let line = since_last_start.find(|line| line.message.starts_with("Dependency failed"))?;
+    Some(Fact {
+        since: Some(line.at),
+        evidence: vec![Evidence::logged(
+            "a unit that it requires fails, so it is not started",
+            line,
+        )],
+    })
+}
