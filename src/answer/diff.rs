@@ -1,7 +1,7 @@
 //! What an edit does to the jobs, whatever it does to the text.
 
 use crate::check::baseline::fingerprint;
-use crate::model::{Context, Finding, Job, Limit, Overlap, Text};
+use crate::model::{CalledScript, Context, Finding, Job, Limit, Overlap, Text};
 use crate::schedule::civil::DAY;
 use crate::schedule::{Kind, Timing};
 use crate::text::prose;
@@ -137,6 +137,28 @@ fn environment(context: Context, job: &Job) -> Aspect {
     }
 }
 
+fn images(context: Context, job: &Job) -> Aspect {
+    let listed =
+        |name: &dyn Fn(&Text) -> String| or_none(prose::and_list(job.work.images.iter().map(name)));
+    Aspect {
+        what: "image",
+        value: listed(&|image| image.value.into()),
+        shown: listed(&|image| context.masked(*image).into()),
+    }
+}
+
+/// A script counts by its content, and is shown by a short digest of that.
+fn scripts(context: Context, job: &Job) -> Aspect {
+    let content = |script: &CalledScript| digest(&context.source(script.file).text);
+    let shown = |script: &CalledScript| format!("{} ({:04x})", script.path, content(script) as u16);
+    let all = &job.work.scripts;
+    Aspect {
+        what: "called scripts",
+        value: digest(Vec::from_iter(all.iter().map(content))).to_string(),
+        shown: or_none(prose::and_list(all.iter().map(shown))),
+    }
+}
+
 fn policy(job: &Job) -> [Aspect; 5] {
     let overlap = match job.policy.overlap.value() {
         None => "not known",
@@ -194,6 +216,8 @@ fn behaviours<'a>(side: Side<'a>) -> Vec<Behaviour<'a>> {
             of_text(side.context, "command", job.work.written, "none"),
             of_text(side.context, "user", job.work.user, "the default"),
             environment(side.context, job),
+            images(side.context, job),
+            scripts(side.context, job),
         ];
         settings.extend(policy(job));
         settings.push(Aspect::plain("targets", or_none(targets.clone())));

@@ -86,8 +86,8 @@ impl Diff {
         old.settings.now = new.settings.now;
         let mut old_arenas = Arenas::default();
         let mut new_arenas = Arenas::default();
-        let before = old.analyze(&mut old_arenas, Depth::Full, Keep::Outline);
-        let mut after = new.analyze(&mut new_arenas, Depth::Full, Keep::Outline);
+        let before = old.analyze(&mut old_arenas, Depth::Full, Keep::Everything);
+        let mut after = new.analyze(&mut new_arenas, Depth::Full, Keep::Everything);
         new.apply_baseline(&mut after, false)?;
         let sides = (
             side(&old, &before, &roots[0]),
@@ -135,7 +135,8 @@ impl Diff {
         git::list(
             &top,
             revision,
-            |path| !classify::is_inert(path) && !workspace.filter.excludes(Path::new(path), false),
+            &|path| !classify::is_inert(path) && !workspace.filter.excludes(Path::new(path), false),
+            present,
             &mut listing,
         )?;
         workspace.load(Scope {

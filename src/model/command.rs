@@ -11,6 +11,8 @@ pub struct Work<'a> {
     /// The command as written, before a daemon cuts it.
     pub written: Option<Text<'a>>,
     pub commands: Vec<Command<'a>>,
+    /// The image of each of its containers.
+    pub images: Vec<Text<'a>>,
     /// The latest variable that the job's file sets for it.
     pub variables: Option<&'a Variable<'a>>,
     /// Where it starts, if not in the user's home.

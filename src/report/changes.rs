@@ -135,29 +135,31 @@ impl<'a> Comparison<'_, 'a> {
 
     pub fn markdown(&self, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "## Scheduled jobs\n\n{}\n", self.summary())?;
-        for change in self.changes {
-            let entry = self.entry(change);
-            writeln!(
-                out,
-                "- **{}** {} at {}",
-                prose::capitalized(change.kind()),
-                code(entry.name),
-                code(&entry.declared.to_string())
-            )?;
-            self.story(change)
-                .iter()
-                .try_for_each(|line| writeln!(out, "  - {}", sentence(line)))?;
-        }
-        let faults = Vec::from_iter(
-            self.findings
-                .iter()
-                .copied()
-                .filter(|finding| finding.severity > Severity::Note),
-        );
+        within_room(out, self.changes, |out, change| {
+            self.change_in_markdown(out, change)
+        })?;
+        let is_fault = |finding: &&Finding| finding.severity > Severity::Note;
+        let faults = Vec::from_iter(self.findings.iter().copied().filter(is_fault));
         if !faults.is_empty() {
             writeln!(out, "\n### New findings\n")?;
         }
-        super::markdown::findings(out, self.new, &faults)
+        within_room(out, &faults, |out, finding| {
+            super::markdown::findings(out, self.new, &[finding])
+        })
+    }
+
+    fn change_in_markdown(&self, out: &mut dyn Write, change: &Change<'a>) -> io::Result<()> {
+        let entry = self.entry(change);
+        writeln!(
+            out,
+            "- **{}** {} at {}",
+            prose::capitalized(change.kind()),
+            code(entry.name),
+            code(&entry.declared.to_string())
+        )?;
+        self.story(change)
+            .iter()
+            .try_for_each(|line| writeln!(out, "  - {}", sentence(line)))
     }
 
     pub fn json(&self) -> Value {
@@ -178,4 +180,29 @@ impl<'a> Comparison<'_, 'a> {
         );
         json!({ "version": VERSION, "changes": Vec::from_iter(self.changes.iter().map(change)), "findings": findings, "skipped": self.new.analysis.skipped })
     }
+}
+
+/// Writes the items that fit, and counts the rest.
+fn within_room<T>(
+    out: &mut dyn Write,
+    items: &[T],
+    write: impl Fn(&mut dyn Write, &T) -> io::Result<()>,
+) -> io::Result<()> {
+    /// Two lists of this many bytes fit the 1 MiB of GitHub's step summary.
+    const ROOM: usize = 500_000;
+    let mut used = 0;
+    for (index, item) in items.iter().enumerate() {
+        let mut text = Vec::new();
+        write(&mut text, item)?;
+        used += text.len();
+        if used > ROOM {
+            return writeln!(
+                out,
+                "- And {} more, which `--format json` lists.",
+                number(items.len() - index)
+            );
+        }
+        out.write_all(&text)?;
+    }
+    Ok(())
 }

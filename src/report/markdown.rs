@@ -129,9 +129,9 @@ fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<
         out,
         "\n## Fix first\n{}",
         if tasks.is_empty() {
-            "\nNothing is broken."
+            format!("\n{}", review.without_tasks())
         } else {
-            ""
+            String::new()
         }
     )?;
     for (

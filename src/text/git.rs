@@ -2,6 +2,7 @@
 
 use super::error::{Error, Result};
 use super::{DirectoryLink, Entry, Listing, Store, disk, path};
+use foldhash::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Stdio};
 
@@ -64,18 +65,71 @@ fn blobs(top: &str, revision: &str) -> Result<Vec<Blob>> {
         .ok_or_else(|| Error::new("git", format!("git cannot list `{revision}`")))?;
     let blob = |row: &str| {
         let (facts, name) = row.split_once('\t')?;
-        let [mode, "blob", object, size] = Vec::from_iter(facts.split_whitespace())[..] else {
+        let [mode, _, object, size] = Vec::from_iter(facts.split_whitespace())[..] else {
             return None;
         };
-        let is_readable = size.parse::<u64>().is_ok_and(|size| size <= disk::LARGEST);
+        // An object without a size is a submodule, or is missing from the clone, which reading it will report.
+        if size.parse::<u64>().is_ok_and(|size| size > disk::LARGEST) {
+            return None;
+        }
         Some(Blob {
             path: format!("{top}/{name}"),
             mode: u32::from_str_radix(mode, 8).ok()?,
             name: object.into(),
         })
-        .filter(|_| is_readable)
     };
     Ok(rows.split('\0').filter_map(blob).collect())
+}
+
+/// The object of each tracked file that is ignored or outside a sparse checkout, by its path.
+fn out_of_sight(top: &str) -> Result<HashMap<String, String>> {
+    let listed = |arguments: &[&str]| answer(top, arguments).map(Option::unwrap_or_default);
+    let ignored = listed(&[
+        "ls-files",
+        "-zts",
+        "--cached",
+        "--ignored",
+        "--exclude-standard",
+    ])?;
+    let all = listed(&["ls-files", "-zts"])?;
+    let sparse = all.split('\0').filter(|row| row.starts_with("S "));
+    let entry = |row: &str| {
+        let (facts, name) = row.split_once('\t')?;
+        Some((format!("{top}/{name}"), facts.split(' ').nth(2)?.to_owned()))
+    };
+    Ok(ignored
+        .split('\0')
+        .chain(sparse)
+        .filter_map(entry)
+        .collect())
+}
+
+/// A file that the work tree does not show has not been removed. It is left out of both sides, unless it has changed.
+fn keep_in_sight(top: &str, present: &Listing, blobs: &mut Vec<Blob>) -> Result<()> {
+    let mut hidden = out_of_sight(top)?;
+    for entry in &present.entries {
+        hidden.remove(&entry.path);
+    }
+    let has_changed = |blob: &&Blob| {
+        hidden
+            .get(&blob.path)
+            .is_some_and(|object| *object != blob.name)
+    };
+    if let Some(blob) = blobs.iter().find(has_changed) {
+        let message = format!(
+            "{} has changed, but it is ignored or outside the sparse checkout",
+            blob.path
+        );
+        return Err(Error::new("git", message)
+            .with_help("bring it into the work tree, or put it in `exclude`".to_owned()));
+    }
+    blobs.retain(|blob| !hidden.contains_key(&blob.path));
+    Ok(())
+}
+
+fn is_checked_out(submodule: &Blob) -> bool {
+    let directory = std::path::Path::new(&submodule.path);
+    !directory.is_symlink() && directory.join(".git").exists()
 }
 
 fn contents(top: &str, blobs: &[Blob]) -> std::io::Result<Vec<Vec<u8>>> {
@@ -96,7 +150,11 @@ fn contents(top: &str, blobs: &[Blob]) -> std::io::Result<Vec<Vec<u8>>> {
             .split_whitespace()
             .nth(2)
             .and_then(|size| size.parse().ok())
-            .ok_or_else(|| std::io::Error::other("an object is missing from this clone"))?;
+            .ok_or_else(|| {
+                std::io::Error::other(
+                    "this partial clone lacks a file of that revision; clone it without `--filter`",
+                )
+            })?;
         let mut bytes = vec![0; size + 1];
         replies.read_exact(&mut bytes)?;
         bytes.pop();
@@ -112,20 +170,35 @@ fn contents(top: &str, blobs: &[Blob]) -> std::io::Result<Vec<Vec<u8>>> {
 pub fn list(
     top: &str,
     revision: &str,
-    is_wanted: impl Fn(&str) -> bool,
+    is_wanted: &dyn Fn(&str) -> bool,
+    present: &Listing,
     listing: &mut Listing,
 ) -> Result<()> {
     const LINK: u32 = 0o120_000;
+    const SUBMODULE: u32 = 0o160_000;
     let mut blobs = blobs(top, revision)?;
+    for submodule in blobs
+        .extract_if(.., |blob| blob.mode == SUBMODULE)
+        .filter(is_checked_out)
+    {
+        listing.repositories.push(submodule.path.clone());
+        list(
+            &submodule.path,
+            &submodule.name,
+            is_wanted,
+            present,
+            listing,
+        )?;
+    }
     blobs.retain(|blob| is_wanted(&blob.path));
+    keep_in_sight(top, present, &mut blobs)?;
     let contents = Vec::from_iter(
         contents(top, &blobs)
             .map_err(failed)?
             .into_iter()
             .map(std::sync::Arc::<[u8]>::from),
     );
-    let by_path =
-        foldhash::HashMap::from_iter(blobs.iter().map(|blob| blob.path.as_str()).zip(&contents));
+    let by_path = HashMap::from_iter(blobs.iter().map(|blob| blob.path.as_str()).zip(&contents));
     for (blob, bytes) in blobs.iter().zip(&contents) {
         let link = (blob.mode == LINK)
             .then(|| path::join(path::parent(&blob.path), &String::from_utf8_lossy(bytes)));

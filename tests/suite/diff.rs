@@ -79,3 +79,81 @@ fn a_revision_is_compared_through_its_values_and_only_new_findings_fail() {
     );
     assert_eq!(std::fs::read(tree.path(".git/index")).unwrap(), index);
 }
+
+fn repository(files: &[(&str, &str)]) -> Tree {
+    let tree = Tree::of(files.iter().copied());
+    for line in ["init", "add --force .", "commit -m first"] {
+        git(&tree, line);
+    }
+    tree
+}
+
+#[test]
+fn another_image_or_script_is_a_change() {
+    let with_image = |image: &str| {
+        cronjob("schedule: 17 4 * * *").replace("image: ", &format!("image: {image}"))
+    };
+    let tree = Tree::of([
+        ("old/a.yaml", with_image("a")),
+        ("new/a.yaml", with_image("b")),
+    ]);
+    assert_eq!(
+        column(
+            &tree.json("diff old new")["changes"][0]["differences"],
+            "what"
+        ),
+        ["image"]
+    );
+    let tree = repository(&[
+        ("etc/cron.d/a", "17 4 * * * root sh /srv/bin/report.sh\n"),
+        ("srv/bin/report.sh", "report\n"),
+    ]);
+    tree.write("srv/bin/report.sh", "purge\n");
+    assert_eq!(
+        column(
+            &tree.json("diff --base HEAD")["changes"][0]["differences"],
+            "what"
+        ),
+        ["called scripts"]
+    );
+}
+
+#[test]
+fn a_tracked_file_out_of_sight_is_not_removed_and_its_change_is_not_missed() {
+    for is_sparse in [false, true] {
+        let tree = repository(&[("cron.d/a", "17 4 * * * root /bin/a\n")]);
+        tree.write("cron.d/a", "18 4 * * * root /bin/a\n");
+        git(&tree, "commit -am second");
+        if is_sparse {
+            git(&tree, "sparse-checkout set other");
+        } else {
+            tree.write(".gitignore", "cron.d\n");
+        }
+        assert!(items(&tree.json("diff --base HEAD")["changes"]).is_empty());
+        let answer = tree.run("diff --base HEAD~1");
+        assert!(
+            answer.status == 2 && answer.err.contains("cron.d/a has changed"),
+            "{answer:?}"
+        );
+    }
+}
+
+#[test]
+fn a_submodule_is_compared_with_its_own_revision() {
+    let inner = repository(&[("cron.d/a", "17 4 * * * root /bin/a\n")]);
+    let tree = repository(&[("README", "")]);
+    git(
+        &tree,
+        &format!(
+            "-c protocol.file.allow=always submodule add {} inner",
+            inner.root().display()
+        ),
+    );
+    git(&tree, "commit -m second");
+    assert!(items(&tree.json("diff --base HEAD")["changes"]).is_empty());
+    tree.write("inner/cron.d/a", "18 4 * * * root /bin/a\n");
+    assert_eq!(
+        column(&tree.json("diff --base HEAD")["changes"], "kind"),
+        ["changed"]
+    );
+}

@@ -63,3 +63,14 @@ fn the_page_shows_markup_as_text() {
         page.contains(r"\u003cimg src=x") && !page.contains("<img") && !page.contains("<b>.cron")
     );
 }
+
+#[test]
+fn a_baseline_does_not_make_a_dead_job_well() {
+    let tree = Tree::of([("cron.d/a", "61 5 * * * root /opt/a\n")]);
+    tree.run("--write-baseline accepted.json");
+    assert!(
+        tree.run("review --baseline accepted.json")
+            .out
+            .contains("1 job cannot run")
+    );
+}

@@ -65,6 +65,18 @@ impl<'a> Review<'a> {
         tasks
     }
 
+    /// What to say where there is no task. A baseline accepts a finding, but does not make a dead job run.
+    pub fn without_tasks(&self) -> String {
+        let dead = self.jobs.iter().filter(|review| review.job.is_rejected());
+        match dead.count() {
+            0 => "Nothing is broken.".into(),
+            count => format!(
+                "No finding is open, but {} cannot run. The reason was accepted or suppressed.",
+                crate::text::prose::counted(count, "job")
+            ),
+        }
+    }
+
     /// The facts that hold for every one of several jobs.
     pub fn shared_facts(&self) -> Vec<&Fact> {
         let holds_for = |review: &JobReview, fact: &Fact| {

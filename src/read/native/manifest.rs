@@ -434,6 +434,9 @@ fn add_command<'a>(reader: &Reader<'a>, container: Node<'a>, job: &mut Job<'a>) 
             .take(1_000)
             .map(|text| Word { text, exact: true }),
     );
+    job.work
+        .images
+        .extend(container.get("image").and_then(|image| image.text()));
     let Some(first) = words.first() else { return };
     let shown = words.iter().map(|word| {
         crate::text::prose::shell_quoted(&crate::text::prose::shortened(word.raw(), 2_000))

@@ -130,9 +130,9 @@ fn tasks(
         out,
         "<section id=\"first\"><h2>Fix first</h2>{}<ol>\n{}</ol>",
         if all.is_empty() {
-            "<p>Nothing is broken.</p>"
+            format!("<p>{}</p>", review.without_tasks())
         } else {
-            ""
+            String::new()
         },
         items(open)
     )?;
