@@ -65,6 +65,12 @@ struct Worker<'a, 'n> {
     selected: HashMap<usize, bool>,
 }
 
+/// For callers that need no job.
+pub fn findings_of(project: &Project, settings: &Settings) -> Vec<Finding> {
+    let mut arenas = Arenas::default();
+    analyze(project, settings, &mut arenas, Depth::Full, Keep::Nothing).findings
+}
+
 pub fn analyze<'a>(
     project: &'a Project,
     settings: &'a Settings,

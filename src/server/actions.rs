@@ -3,8 +3,7 @@
 use super::answers::diagnostic;
 use super::positions::{range, uri_of};
 use super::protocol::{CodeAction, TextEdit, WorkspaceEdit};
-use crate::check::Depth;
-use crate::check::analysis::{Arenas, Keep, analyze};
+use crate::check::analysis::findings_of;
 use crate::check::edit::fixes::Verified;
 use crate::check::edit::{self, ignore};
 use crate::model::{Edit, FileId, Finding, Settings, Span};
@@ -67,14 +66,7 @@ fn is_same(one: &Finding, other: &Finding) -> bool {
 /// Each trial deploys the jobs anew, and a keystroke is judged among only some of them. So earlier findings name the
 /// wrong jobs.
 fn present_findings(project: &Project, settings: &Settings, asked: &Asked) -> Vec<Finding> {
-    let mut findings = analyze(
-        project,
-        settings,
-        &mut Arenas::default(),
-        Depth::Full,
-        Keep::Nothing,
-    )
-    .findings;
+    let mut findings = findings_of(project, settings);
     findings.retain(|finding| {
         asked
             .findings

@@ -191,12 +191,10 @@ fn respelled(text: Text, old: &Schedule, new: &Pattern) -> Option<Edit> {
             calendar_field(&minutes, (0, 59), true),
         ),
         // A shorthand is written out, which would lose a zone that follows it.
-        (None, _) => (
-            text,
-            convert::exact_line(new, old.dialect).filter(|_| {
-                !text.value.contains(char::is_alphabetic) || !text.value.contains(' ')
-            })?,
-        ),
+        (None, _) if text.value.contains(char::is_alphabetic) && text.value.contains(' ') => {
+            return None;
+        }
+        (None, _) => (text, convert::exact_line(new, old.dialect)?),
     };
     target.verbatim.then_some(Edit {
         span: target.span,

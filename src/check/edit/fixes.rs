@@ -1,8 +1,7 @@
 //! The fixes that rules propose: applying them until none is left, and telling which of them hold.
 
 use super::{Draft, Effect, Proposal};
-use crate::check::Depth;
-use crate::check::analysis::{Arenas, Keep, analyze};
+use crate::check::analysis::findings_of;
 use crate::model::{Edit, Finding, Fix, Settings};
 use crate::read::Project;
 use foldhash::{HashMap, HashSet};
@@ -52,14 +51,7 @@ impl Wanted {
 
 /// The findings with a wanted fix, worst first.
 fn fixable(project: &Project, settings: &Settings, wanted: Wanted) -> Vec<Finding> {
-    let mut findings = analyze(
-        project,
-        settings,
-        &mut Arenas::default(),
-        Depth::Full,
-        Keep::Nothing,
-    )
-    .findings;
+    let mut findings = findings_of(project, settings);
     findings.retain(|finding| {
         finding
             .detail

@@ -7,6 +7,7 @@ pub mod logic;
 pub mod loops;
 pub mod maps;
 pub mod numbers;
+pub mod overloaded;
 pub mod patterns;
 pub mod printf;
 pub mod text;

@@ -1,7 +1,7 @@
 //! How Jinja prints and compares, with its operators, tests, global functions and loops.
 
 use super::{filters, methods};
-use crate::lang::builtins::{lists, logic, loops, maps, numbers, patterns, printf, text};
+use crate::lang::builtins::{logic, loops, maps, numbers, overloaded, patterns, text};
 use crate::lang::eval::{self, Arguments, Block, Callee, Function, Host, Language, Machine, Round};
 use crate::lang::value::{KeyOrder, Notation, Numeric};
 use crate::lang::{Map, Value};
@@ -110,12 +110,12 @@ fn operator(mark: &str) -> Option<Function> {
         ">" => Function::of(2, logic::greater),
         ">=" => Function::of(2, logic::at_least),
         "in" => Function::of(2, logic::contains).subject_last(),
-        "+" => Function::of(2, add),
+        "+" => Function::of(2, overloaded::add),
         "-" => Function::of(2, numbers::subtract),
         "*" => Function::of(2, multiply),
         "/" => Function::of(2, |_, given| numbers::quotient(given, Numeric::Float)),
         "//" => Function::of(2, numbers::divide_down),
-        "%" => Function::of(2, percent),
+        "%" => Function::of(2, overloaded::percent),
         "**" => Function::of(2, numbers::power),
         _ => return None,
     })
@@ -215,16 +215,6 @@ fn finds(machine: &mut Machine, given: Arguments, pattern: &str) -> Option<Value
     patterns::is_match(machine, given.subject(), pattern).map(Value::Bool)
 }
 
-fn add(machine: &mut Machine, given: Arguments) -> Option<Value> {
-    if given.all.iter().any(Value::is_text) {
-        return text::concatenate(machine, given);
-    }
-    if given.all.iter().any(Value::is_list) {
-        return lists::concatenate(machine, given);
-    }
-    numbers::add(machine, given)
-}
-
 fn multiply(machine: &mut Machine, given: Arguments) -> Option<Value> {
     match given.all {
         [Value::Text(_), _] => text::repeat(machine, given),
@@ -232,14 +222,6 @@ fn multiply(machine: &mut Machine, given: Arguments) -> Option<Value> {
             text::repeat(machine, given.replaced(&[text.clone(), count.clone()]))
         }
         _ => numbers::multiply(machine, given),
-    }
-}
-
-fn percent(machine: &mut Machine, given: Arguments) -> Option<Value> {
-    if given.subject().is_text() {
-        printf::percent(machine, given)
-    } else {
-        numbers::modulo(machine, given)
     }
 }
 

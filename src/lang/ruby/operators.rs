@@ -2,7 +2,7 @@
 
 use super::{blocks, methods};
 use crate::lang::builtins::patterns::{self, Occurrences};
-use crate::lang::builtins::{lists, logic, maps, numbers, printf, text};
+use crate::lang::builtins::{lists, logic, maps, numbers, overloaded, text};
 use crate::lang::eval::{Arguments, Callee, Function, Language, Machine};
 use crate::lang::value::{Numeric, any_holds};
 use crate::lang::{Map, Value};
@@ -53,11 +53,11 @@ fn operator(mark: &str) -> Option<Function> {
         ">=" => Function::of(2, logic::at_least),
         "===" => Function::of(2, is_case),
         "=~" => Function::of(2, position_of_match),
-        "+" => Function::of(2, add),
+        "+" => Function::of(2, overloaded::add),
         "-" => Function::of(2, subtract),
         "*" => Function::of(2, multiply),
         "/" => Function::of(2, numbers::divide_by_type),
-        "%" => Function::of(2, percent),
+        "%" => Function::of(2, overloaded::percent),
         "**" => Function::of(2, numbers::power),
         "<<" => Function::of(2, shift),
         "|" => Function::of(2, |machine, given| {
@@ -126,16 +126,6 @@ fn position_of_match(machine: &mut Machine, given: Arguments) -> Option<Value> {
     ))
 }
 
-fn add(machine: &mut Machine, given: Arguments) -> Option<Value> {
-    if given.all.iter().any(Value::is_text) {
-        return text::concatenate(machine, given);
-    }
-    if given.all.iter().any(Value::is_list) {
-        return lists::concatenate(machine, given);
-    }
-    numbers::add(machine, given)
-}
-
 fn subtract(machine: &mut Machine, given: Arguments) -> Option<Value> {
     if given.subject().is_list() {
         lists::difference(machine, given)
@@ -149,14 +139,6 @@ fn multiply(machine: &mut Machine, given: Arguments) -> Option<Value> {
         [Value::Text(_), _] => text::repeat(machine, given),
         [Value::List(_), Value::Text(_)] => text::join_flat(machine, given),
         _ => numbers::multiply(machine, given),
-    }
-}
-
-fn percent(machine: &mut Machine, given: Arguments) -> Option<Value> {
-    if given.subject().is_text() {
-        printf::percent(machine, given)
-    } else {
-        numbers::modulo(machine, given)
     }
 }
 

@@ -2,6 +2,9 @@ use crate::check::rules::prelude::*;
 use crate::read::native::whereabouts::is_packaged;
 use crate::text::path;
 
+/// Of the files beside the program.
+const NEIGHBOURS_COMPARED: usize = 500;
+
 pub fn job(job: &Job, out: &mut Reporter) {
     let calls = job
         .work
@@ -84,7 +87,7 @@ fn evidently_meant<'t>(
             .files
             .range(directory.to_owned()..)
             .take_while(|(place, _)| place.starts_with(directory))
-            .take(500)
+            .take(NEIGHBOURS_COMPARED)
     };
     let without_digits = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     let is_slip = |own: &str| {

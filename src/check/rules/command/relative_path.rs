@@ -19,25 +19,21 @@ fn relative_word<'c, 'a>(call: &'c Call<'a>) -> Option<&'c Word<'a>> {
     let is_bare = |word: &&Word| {
         word.raw().starts_with(|c: char| c.is_ascii_alphabetic()) && word.literal().is_some()
     };
-    let is_here = !call.has_wrapper(Role::Container);
+    let program = call
+        .program()
+        .filter(|word| word.raw().contains('/'))
+        .filter(is_bare);
+    // The arguments are paths inside the container.
+    if call.has_wrapper(Role::Container) {
+        return program;
+    }
     let mut words = call
         .words
         .iter()
         .chain(call.redirects.iter().map(|redirect| &redirect.target));
     // A shell also looks for its script on `PATH`.
     let is_script = |word: &&Word| !call.is(Trait::Shell) || word.raw().contains('/');
-    words
-        .find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"))
-        .filter(|_| is_here)
-        .or_else(|| {
-            call.program()
-                .filter(|word| word.raw().contains('/'))
-                .filter(is_bare)
-        })
-        .or_else(|| {
-            call.script()
-                .filter(|_| is_here)
-                .filter(is_script)
-                .filter(is_bare)
-        })
+    let dotted = words.find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"));
+    let script = || call.script().filter(is_script).filter(is_bare);
+    dotted.or(program).or_else(script)
 }

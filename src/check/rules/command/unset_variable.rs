@@ -1,6 +1,9 @@
 use crate::check::rules::prelude::*;
 use crate::lang::shell::Parameter;
 
+/// In each command or script.
+const PARAMETERS_CHECKED: usize = 500;
+
 /// cron or the shell itself sets these.
 const GIVEN: [&str; 24] = [
     "HOME",
@@ -57,7 +60,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
             .syntax
             .parameters
             .iter()
-            .take(500)
+            .take(PARAMETERS_CHECKED)
             .filter(|parameter| is_unset(job, parameter));
         if let Some((severity, span, detail)) = unset
             .find_map(|parameter| fault(job, command, parameter, script.is_some(), out.context))

@@ -1,6 +1,9 @@
 use crate::check::crowd::{Member, sharing};
 use crate::check::rules::prelude::*;
 
+/// Of the days on which the first job runs.
+const DAYS_COMPARED: usize = 400;
+
 /// Each job is compared with this many earlier holders of its lock.
 const COMPARED: usize = 16;
 
@@ -48,7 +51,7 @@ fn first_meeting(one: &Member, other: &Member, now: i64) -> Option<i64> {
     let time = both.times().next()?;
     a.days
         .from(one.timing.zone.wall(now) + DAY)
-        .take(400)
+        .take(DAYS_COMPARED)
         .find(|day| b.days.contains(*day))
         .map(|day| day + time)
 }

@@ -3,6 +3,9 @@ use crate::lang::yaml::Node;
 use crate::read::native::custom_resource::Resource;
 use crate::schedule::Timing;
 
+/// Some weeks of a daily window.
+const ENDS_COMPARED: usize = 40;
+
 pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
     let timing = |node: Node| {
         jobs.iter()
@@ -58,8 +61,9 @@ pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
 
 /// The first end within some weeks that follows another end with no start between them.
 fn ends_twice(opens: &Timing, closes: &Timing, now: i64) -> Option<i64> {
-    let ends =
-        Vec::from_iter(std::iter::successors(closes.next(now), |end| closes.next(*end)).take(40));
+    let ends = Vec::from_iter(
+        std::iter::successors(closes.next(now), |end| closes.next(*end)).take(ENDS_COMPARED),
+    );
     ends.windows(2)
         .find(|pair| opens.next(pair[0] - 1).is_some_and(|start| start > pair[1]))
         .map(|pair| pair[1])

@@ -3,6 +3,9 @@ use crate::lang::Value;
 use crate::lang::yaml::Node;
 use crate::read::native::siblings;
 
+/// Of a Pod's variables and volumes.
+const REFERRERS_CHECKED: usize = 300;
+
 /// A name that the Pod needs, with the key that it takes from it.
 struct Reference<'a> {
     kind: &'static str,
@@ -24,7 +27,7 @@ fn references<'a>(manifest: &Manifest<'a>) -> Vec<Reference<'a>> {
         .copied()
         .chain(manifest.pod_list("volumes").iter().copied())
         .chain(manifest.root.at(POD))
-        .take(300);
+        .take(REFERRERS_CHECKED);
     let places = [
         ("ConfigMap", "configMap", "name"),
         ("ConfigMap", "configMapRef", "name"),

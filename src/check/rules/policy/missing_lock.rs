@@ -1,6 +1,9 @@
 use super::wrapping;
 use crate::check::rules::prelude::*;
 
+/// In characters, before the digest.
+const LONGEST_LOCK_NAME: usize = 32;
+
 pub const FREQUENT: i64 = 15 * MINUTE;
 
 pub fn job(job: &Job, out: &mut Reporter) {
@@ -74,7 +77,7 @@ pub fn lock_file(job: &Job) -> String {
         .name
         .chars()
         .filter(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'))
-        .take(32)
+        .take(LONGEST_LOCK_NAME)
         .collect();
     let digest = crate::text::digest::of_parts(
         [job.work.user, job.work.written].map(|text| text.map_or("", |text| text.value)),
