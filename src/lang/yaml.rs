@@ -56,6 +56,21 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// An alias counts as all that it stands for.
+    pub fn has_more_values_than(self, most: usize) -> bool {
+        let mut waiting = vec![self];
+        let mut count = 0;
+        while let Some(node) = waiting.pop() {
+            count += node.items().len() + node.pairs().len();
+            if count > most {
+                return true;
+            }
+            waiting.extend(node.items());
+            waiting.extend(node.pairs().iter().map(|pair| pair.node));
+        }
+        false
+    }
+
     /// The last pair with this key, as kubectl and Ansible take it.
     pub fn pair(self, key: &str) -> Option<&'a Pair<'a>> {
         self.pairs().iter().rfind(|pair| pair.key.value == key)

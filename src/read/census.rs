@@ -92,6 +92,9 @@ pub fn is_earlier_report(text: &str) -> bool {
     }
 }
 
+/// Why a file of a deploy tool is named, if no job comes of it.
+pub const UNFOLLOWED: &str = "it holds a schedule that belongs to no job of a known form";
+
 /// Why a file of code is named, if it holds a schedule.
 pub fn of_code(tree: &FileTree, file: FileId) -> Option<String> {
     let entry = tree.entry(file);
@@ -115,7 +118,30 @@ pub fn holds_schedule(bytes: &[u8], calls: &[&str]) -> bool {
             .filter_map(|at| line_around(bytes, at))
             .any(is_code)
     };
-    expressions.any(|line| is_code(line) && sets_expression(line)) || calls.iter().any(calls_it)
+    let mut triggers = lines_with("OnCalendar").chain(lines_with("OnUnitActiveSec"));
+    expressions.any(|line| is_code(line) && sets_expression(line))
+        || triggers.any(|line| is_code(line) && sets_trigger(line))
+        || calls.iter().any(calls_it)
+}
+
+/// `OnCalendar = "daily"`, also under a longer name such as `backup_OnCalendar`.
+fn sets_trigger(line: &str) -> bool {
+    let Some((key, value)) = line.split_once([':', '=']) else {
+        return false;
+    };
+    let key = key.trim().trim_matches(['"', '\'']);
+    let is_trigger = key.ends_with("OnCalendar") || key.ends_with("OnUnitActiveSec");
+    is_trigger && !key.contains([' ', '(']) && value.contains(char::is_alphanumeric)
+}
+
+/// A whole line of a crontab, with a program by its path.
+fn is_table_line(value: &str) -> bool {
+    let words = Vec::from_iter(value.split_whitespace());
+    let Some((fields, command)) = words.split_at_checked(5) else {
+        return false;
+    };
+    let is_program = |word: &&str| word.starts_with('/') && word.contains(char::is_alphabetic);
+    is_expression(&fields.join(" ")) && command.iter().any(is_program)
 }
 
 fn line_around(bytes: &[u8], at: usize) -> Option<&str> {
@@ -140,9 +166,12 @@ fn sets_expression(line: &str) -> bool {
         .skip(1)
         .step_by(2)
         .chain(line.split_once([':', '=']).map(|(_, value)| value));
-    has(&["cron", "schedul", "addfunc"])
-        && !has(&["example", "e.g", "placeholder", "label"])
-        && values.any(is_expression)
+    if has(&["example", "e.g", "placeholder", "label"]) {
+        return false;
+    }
+    is_table_line(line)
+        || has(&["cron", "schedul", "addfunc"])
+            && values.any(|value| is_expression(value) || is_table_line(value))
 }
 
 fn is_expression(value: &str) -> bool {
@@ -175,6 +204,8 @@ mod tests {
             "triggers { cron('H 5 * * *') }",
             "schedule: rate(5 minutes)",
             "backup.cron=0 0 4 * * ?",
+            "    timer_OnCalendar: daily",
+            "ENV CRON_TABLE=\"17 5 * * * root /opt/job\"",
         ] {
             assert!(holds_schedule(line.as_bytes(), &[]), "{line}");
         }
@@ -184,6 +215,8 @@ mod tests {
             "error('cron must look like 0 5 * * *')",
             "cronPlaceholder: '0 5 * * *'",
             "schedule = rate(errors)",
+            "if key == 'OnCalendar': parse()",
+            "size = 8 * 1024 * 1024 * 2 /3",
         ] {
             assert!(!holds_schedule(line.as_bytes(), &[]), "{line}");
         }

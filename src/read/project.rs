@@ -1,5 +1,6 @@
 //! Everything that a run reads, as its schedulers would find it.
 
+use super::census;
 use super::deploy::{self, Deployed};
 use super::discover::classify::{self, Guess};
 use super::discover::{Survey, Verdict};
@@ -153,6 +154,10 @@ impl Project {
                 path: tree.shown(file),
                 reason: SkipReason::Unread(reason.clone()),
             }),
+            Verdict::HoldsSchedule if is_unaccounted(tree, &self.inputs, file) => Some(Skipped {
+                path: tree.shown(file),
+                reason: SkipReason::Unread(census::UNFOLLOWED.into()),
+            }),
             _ => None,
         });
         let unlisted = tree
@@ -191,6 +196,14 @@ impl Project {
                 _ => None,
             })
     }
+}
+
+fn is_unaccounted(tree: &FileTree, inputs: &Inputs, file: FileId) -> bool {
+    let entry = tree.entry(file);
+    tree.is_selected(file)
+        && !entry.is_on_host()
+        && !census::is_undeployed(entry.in_project())
+        && !inputs.depend_on(file)
 }
 
 /// Those that could have held a job or a part of one.

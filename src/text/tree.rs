@@ -11,6 +11,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+/// Links to directories may form a loop.
+const LINKS_FOLLOWED: usize = 8;
+
+/// Outside a repository, a directory that a tool asks for may be any part of the disk.
+const MOST_UNLISTED: usize = 10_000;
+
 struct File {
     entry: Entry,
     source: OnceLock<Source>,
@@ -126,7 +132,7 @@ impl FileTree {
             links.find_map(|link| Some(path::join(&link.target, path::below(&link.path, path)?)))
         };
         std::iter::successors(Some(path.to_owned()), follow)
-            .take(8)
+            .take(LINKS_FOLLOWED)
             .last()
             .unwrap_or_default()
     }
@@ -234,7 +240,7 @@ impl FileTree {
             .sort_by_file_name()
             .into_iter()
             .flatten()
-            .take(10_000);
+            .take(MOST_UNLISTED);
         entries
             .filter_map(|entry| self.find(entry.path().to_str()?))
             .collect()

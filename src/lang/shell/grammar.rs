@@ -4,6 +4,7 @@ use super::parser::{Parsed, Parser};
 use super::{Bashism, BlockKind, Slip, Word};
 use std::ops::Range;
 
+const OPENING_WORDS: [&str; 6] = ["{", "if", "while", "until", "for", "case"];
 const CLOSING_WORDS: [&str; 8] = ["then", "else", "elif", "fi", "do", "done", "esac", "}"];
 
 /// What a list or a pipeline ends with.
@@ -95,6 +96,7 @@ impl<'a> Parser<'a> {
             negated = !negated;
             self.skip_blanks();
         }
+        self.skip_time_keyword();
         let word = match self.peek() {
             b'(' => "(",
             b'{' | b'[' | b'i' | b'w' | b'u' | b'f' | b'c' | b's' => self.plain_word(),
@@ -121,6 +123,26 @@ impl<'a> Parser<'a> {
             self.skip_blanks();
         }
         Ok(Last::Block(index))
+    }
+
+    /// Bash times a compound command too. In front of a program, `time` is read as a wrapper.
+    fn skip_time_keyword(&mut self) {
+        if self.peek() != b't' || self.plain_word() != "time" {
+            return;
+        }
+        let start = self.at;
+        let keyword = self.take("time".len());
+        self.skip_blanks();
+        if self.plain_word() == "-p" {
+            self.at += "-p".len();
+            self.skip_blanks();
+        }
+        let opens_block = self.peek() == b'(' && !self.sees("()");
+        if opens_block || OPENING_WORDS.contains(&self.plain_word()) {
+            self.note(keyword, Bashism::TimeKeyword);
+        } else {
+            self.at = start;
+        }
     }
 
     fn arithmetic_command(&mut self, opener: &Range<usize>) -> Parsed {

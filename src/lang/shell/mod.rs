@@ -119,6 +119,8 @@ pub enum Bashism {
     Arithmetic,
     Array,
     FunctionKeyword,
+    /// `time` in front of a compound command.
+    TimeKeyword,
     FunctionName,
     CountingLoop,
     Fallthrough,

@@ -68,7 +68,6 @@ fn has_job_line(yaml: &str) -> bool {
 pub fn is_crontab(text: &str) -> bool {
     let shapes = || {
         text.lines()
-            .take(2_000)
             .map(|line| cron_line::shape(Text::whole(0, line), true))
     };
     let jobs = shapes()

@@ -3,6 +3,7 @@
 use super::content;
 use crate::lang::template::without_suffix;
 use crate::model::{FileKind, Place, UnitPlace};
+use crate::read::census;
 use crate::read::mentions::Mentions;
 use crate::text::path;
 use std::io::{self, ErrorKind};
@@ -19,6 +20,8 @@ pub enum Guess {
 pub enum Verdict {
     Read(FileKind),
     Skip(String),
+    /// A deploy tool's code with a schedule in it. It is named as skipped unless a job comes of it.
+    HoldsSchedule,
     Pass,
     /// The user named it, and it cannot be read.
     Fail(String),
@@ -358,8 +361,14 @@ pub fn by_content(
             Some(language) => {
                 Verdict::Skip(format!("{language} code that declares jobs is not read"))
             }
+            None if mentions.service_job() && census::holds_schedule(bytes, &[]) => {
+                Verdict::HoldsSchedule
+            }
             None => Verdict::Pass,
         },
+        Guess::Is(FileKind::Yaml) if mentions.timer && census::holds_schedule(bytes, &[]) => {
+            Verdict::Read(FileKind::Yaml)
+        }
         Guess::Is(FileKind::Yaml) if mentions.service_job() || mentions.fields => {
             Verdict::Read(FileKind::Yaml)
         }

@@ -33,7 +33,7 @@ pub fn vote(lines: &[Line], wrappers: &Wrappers) -> Vote {
         }
         _ => None,
     });
-    let (system, user) = votes.take(500).fold((0, 0), |(system, user), kind| {
+    let (system, user) = votes.fold((0, 0), |(system, user), kind| {
         if kind == TableKind::System {
             (system + 1, user)
         } else {

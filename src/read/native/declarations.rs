@@ -6,6 +6,9 @@ use crate::schedule::{Dialect, dialect};
 use crate::text::Traced;
 use std::sync::LazyLock;
 
+/// Aliases can repeat a part of a resource without end.
+const MOST_PLACES: usize = 10_000;
+
 /// A schedule that a resource holds, with what goes with it.
 #[derive(Clone)]
 pub struct Found {
@@ -41,7 +44,7 @@ pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
                 .into_iter()
                 .map(move |owner| (owner, label))
         });
-        let children = owners.take(10_000).flat_map(|(owner, label)| match key {
+        let children = owners.take(MOST_PLACES).flat_map(|(owner, label)| match key {
             "*" => Vec::from_iter(
                 owner
                     .entries()

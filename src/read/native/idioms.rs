@@ -6,6 +6,9 @@ use crate::model::LockKind;
 use crate::model::*;
 use crate::schedule::syntax::timespan;
 
+/// A script takes its lock before it works.
+const OPENING_COMMANDS: usize = 200;
+
 /// Jitter whose width the file does not show is taken as one minute.
 const UNKNOWN_WIDTH: i64 = 60;
 
@@ -94,7 +97,7 @@ fn in_script<'a>(job: &mut Job<'a>, script: &CalledScript<'a>) {
     if job.policy.overlap.is_default()
         && job.policy.overlap.value() == Some(Overlap::Allow)
         && (command.calls.iter().any(is_lock)
-            || home_made_lock(command.calls.iter().take(200)).is_some())
+            || home_made_lock(command.calls.iter().take(OPENING_COMMANDS)).is_some())
     {
         take_lock(job, "a lock in the script", span, None, Overlap::Skip);
     }

@@ -11,8 +11,8 @@ use crate::schedule::dialect::KUBERNETES;
 use crate::text::{Branch, SourceMap};
 use std::collections::VecDeque;
 
-/// Aliases can repeat a container without end. A Pod with more is reported.
-pub const MOST_CONTAINERS: usize = 1_000;
+/// Aliases can repeat a part without end. The lists of a Pod with more values are not read, and that is reported.
+const MOST_POD_VALUES: usize = 20_000;
 pub const JOB: &str = "spec.jobTemplate.spec";
 pub const POD: &str = "spec.jobTemplate.spec.template.spec";
 
@@ -25,6 +25,7 @@ pub struct Manifest<'a> {
     pub is_certain: bool,
     /// It was read in part or something else completes it, so what it lacks may be set elsewhere.
     pub partial: bool,
+    is_oversized: bool,
 }
 
 impl<'a> Manifest<'a> {
@@ -105,19 +106,20 @@ impl<'a> Manifest<'a> {
     }
 
     pub fn containers(&self) -> &'a [Node<'a>] {
-        let all = self.pod_list("containers");
-        &all[..all.len().min(MOST_CONTAINERS)]
+        self.pod_list("containers")
     }
 
     pub fn all_containers(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
         self.pod_list("initContainers")
             .iter()
-            .take(MOST_CONTAINERS)
             .chain(self.containers())
             .copied()
     }
 
     pub fn pod_list(&self, key: &str) -> &'a [Node<'a>] {
+        if self.is_oversized {
+            return &[];
+        }
         self.root
             .at(POD)
             .and_then(|pod| pod.get(key))
@@ -229,23 +231,26 @@ pub fn read<'a>(
         each(read_in_part(input));
     }
     for object in objects.iter().copied().take(MOST_ITEMS) {
+        let pod = object.at(POD);
+        let is_oversized = pod.is_some_and(|pod| pod.has_more_values_than(MOST_POD_VALUES));
         let manifest = Manifest {
             root: object,
+            is_oversized,
             document: document.text,
             error: document.error.clone(),
             map: opened.map,
             is_certain: opened.is_certain(document.text.span),
-            partial: document.error.is_some()
+            partial: is_oversized || document.error.is_some()
                 || input
                     .deployment
                     .as_ref()
                     .is_some_and(|deployment| deployment.is_partial),
         };
-        if manifest.pod_list("containers").len() > MOST_CONTAINERS {
+        if is_oversized {
             each(Document::without_jobs(
                 input,
                 Body::Skipped(SkipReason::Unread(
-                    "only the first 1,000 containers of a Pod were read".into(),
+                    "a Pod with more than 20,000 values was not read".into(),
                 )),
             ));
         }
@@ -431,7 +436,6 @@ fn add_command<'a>(reader: &Reader<'a>, container: Node<'a>, job: &mut Job<'a>) 
     let words = Vec::from_iter(
         items
             .filter_map(|word| word.text())
-            .take(1_000)
             .map(|text| Word { text, exact: true }),
     );
     job.work

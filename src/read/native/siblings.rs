@@ -77,7 +77,6 @@ pub fn mounted_files(
         manifest
             .pod_list("volumes")
             .iter()
-            .take(50)
             .filter_map(|volume| Some((volume.str_at("name")?, volume.get("configMap")?))),
     );
     let maps = if volumes.is_empty() {
@@ -88,12 +87,11 @@ pub fn mounted_files(
     let mounts = manifest
         .containers()
         .iter()
-        .take(10)
         .filter_map(|container| container.get("volumeMounts"))
         .flat_map(Node::items);
     let mut files = Vec::new();
     if !maps.is_empty() {
-        for mount in mounts.take(50) {
+        for mount in mounts {
             let Some((_, source)) = volumes.iter().find(|(name, source)| {
                 Some(*name) == mount.str_at("name") && source.get("items").is_none()
             }) else {

@@ -25,7 +25,15 @@ pub const TIMER: [(&str, u32); 17] = [
     ("RandomizedOffsetSec", 258),
 ];
 
-/// The known keys of a section. Only the lists for `[Timer]` and `[Install]` are complete.
+/// The release whose `--dump-configuration-items` the lists were checked against.
+const CHECKED_RELEASE: u32 = 252;
+
+/// Later releases add keys to `[Unit]` and `[Service]` that may not be listed.
+pub fn knows_all(section: &str, version: u32) -> bool {
+    version <= CHECKED_RELEASE || !matches!(section, "Unit" | "Service")
+}
+
+/// The known keys of a section.
 pub fn of(section: &str) -> impl Iterator<Item = &'static str> + use<> {
     static KEYS: LazyLock<[(&str, Vec<&str>); 4]> = LazyLock::new(|| {
         [

@@ -56,10 +56,9 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
         each(document);
     });
     if !has_jobs && holds_stray_schedule(reader, input) {
-        let reason = "it holds a schedule that belongs to no job of a known form";
         each(Document::without_jobs(
             input,
-            Body::Skipped(SkipReason::Unread(reason.into())),
+            Body::Skipped(SkipReason::Unread(census::UNFOLLOWED.into())),
         ));
     }
 }

@@ -145,6 +145,10 @@ fn find<'a>(command: &Command<'a>) -> Option<Found<'a>> {
                 "use `set --` or a plain list of words",
             ),
             Bashism::FunctionKeyword => ("`function` is a syntax error", "write `name() { ...; }`"),
+            Bashism::TimeKeyword => (
+                "`time` in front of a compound command is a syntax error",
+                "remove `time`",
+            ),
             Bashism::FunctionName => (
                 "this function name is a syntax error",
                 "use letters, digits and `_`",

@@ -1,6 +1,9 @@
 use crate::check::rules::prelude::*;
 use crate::text::path;
 
+/// Enough to tell whether the checkout keeps modes.
+const SIBLINGS_SAMPLED: usize = 200;
+
 pub fn job(job: &Job, out: &mut Reporter) {
     for script in job
         .work
@@ -89,7 +92,7 @@ fn lost_execute_bit(context: Context, file: FileId) -> bool {
         && tree
             .within(path::parent(tree.path(file)))
             .into_iter()
-            .take(200)
+            .take(SIBLINGS_SAMPLED)
             .any(|other| is_executable(other) == Some(true))
 }
 

@@ -2,6 +2,12 @@ use crate::check::rules::prelude::*;
 use crate::lang::unit::specifiers;
 use crate::read::native::cron_line::bare_percents;
 
+/// Each one is judged by all the text before it.
+const MOST_SPECIFIERS: usize = 200;
+
+/// Each try parses the command again. This bounds only how the fix is made.
+const MOST_CUTS_TRIED: usize = 50;
+
 pub fn job(job: &Job, out: &mut Reporter) {
     if !job.scheduler.has_cron_lines {
         return;
@@ -26,7 +32,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
             );
             feeds_input(&before, &written.value[at + 1..])
         };
-        let input = bare_percents(written.value).take(50).find(begins_input);
+        let input = bare_percents(written.value).take(MOST_CUTS_TRIED).find(begins_input);
         let meant = bare_percents(written.value).take_while(|at| Some(*at) != input);
         let escapes = meant.map(|at| Fix::replace(written.range(at..at + 1), r"\%"));
         say(format!(
@@ -88,7 +94,7 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
             })
         };
         let faulty: Vec<_> = specifiers(value.value)
-            .take(200)
+            .take(MOST_SPECIFIERS)
             .filter(|(at, letter)| !is_specifier(*letter) || in_date_format(*at))
             .collect();
         let Some(&(at, letter)) = faulty

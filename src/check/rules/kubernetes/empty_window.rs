@@ -17,7 +17,6 @@ pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
         .at("spec.triggers")
         .map_or(&[][..], Node::items)
         .iter()
-        .take(100)
         .filter_map(|trigger| trigger.get("metadata"))
     {
         let Some((start, end)) = window.get("start").zip(window.get("end")) else {

@@ -7,7 +7,6 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         manifest
             .pod_list("volumes")
             .iter()
-            .take(50)
             .filter_map(|volume| volume.at("persistentVolumeClaim.claimName")?.text()),
     );
     if claims.is_empty()

@@ -57,7 +57,7 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
 /// Whether the mapping is two objects run together.
 fn repeated_key(map: Node, out: &mut Reporter) -> bool {
     let mut seen = HashMap::default();
-    for pair in map.pairs().iter().take(1_000) {
+    for pair in map.pairs().iter() {
         let Some(earlier) = seen
             .insert(pair.key.value, pair)
             .filter(|earlier| earlier.merged_by.is_none())

@@ -16,7 +16,6 @@ struct Reference<'a> {
 fn references<'a>(manifest: &Manifest<'a>) -> Vec<Reference<'a>> {
     let lists = manifest
         .all_containers()
-        .take(20)
         .flat_map(|container| {
             ["env", "envFrom"]
                 .into_iter()
@@ -73,7 +72,6 @@ fn called_services<'a>(manifest: &Manifest<'a>) -> Vec<Text<'a>> {
     let words = manifest
         .containers()
         .iter()
-        .take(20)
         .flat_map(|container| {
             ["command", "args"]
                 .into_iter()

@@ -3,6 +3,9 @@ use crate::lang::unit::Entry;
 use crate::read::native::unit_keys::is_trigger;
 use crate::read::native::units::Unit as Loaded;
 
+/// Each entry of a list is compared with the others.
+const MOST_ENTRIES: usize = 200;
+
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     for file in timer.units().flat_map(|unit| &unit.unread) {
         let source = out.context.source(*file);
@@ -39,7 +42,7 @@ fn judge(unit: &Loaded, in_list: fn(&str) -> bool, out: &mut Reporter) {
                 .map(move |entry| (part.drop_in, entry))
         })
         .filter(|(_, entry)| in_list(entry.key.value))
-        .take(200)
+        .take(MOST_ENTRIES)
         .collect();
     let mut in_force: Vec<(Option<&str>, &Entry)> = Vec::new();
     for (index, &(drop_in, entry)) in entries.iter().enumerate() {

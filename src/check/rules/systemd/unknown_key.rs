@@ -23,7 +23,6 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
                         && !name.value.starts_with("X-")
                         && !name.has_hole()
                 })
-                .take(20)
             {
                 out.report(Warning, name.span, || {
                     let detail = say(format!(
@@ -41,7 +40,7 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
                     }
                 });
             }
-            for line in lines.stray.iter().filter(|line| !line.has_hole()).take(20) {
+            for line in lines.stray.iter().filter(|line| !line.has_hole()) {
                 out.report(Warning, line.span, || {
                     say("systemd ignores a line without `=`").help(
                         "write `Key=value`; to continue a line, end the one above with a backslash",
@@ -54,7 +53,6 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
                     && !entry.key.value.starts_with("X-")
             });
             for (span, detail) in judged
-                .take(2_000)
                 .filter_map(|entry| fault(entry, sections, version))
             {
                 out.report(Warning, span, || detail);
@@ -107,7 +105,7 @@ fn fault(entry: &Entry, sections: [&str; 3], version: u32) -> Option<(Span, Deta
     let home = ["Timer", "Unit", "Service", "Install"]
         .into_iter()
         .find(|section| unit_keys::of(section).any(|known| known == key));
-    let is_complete = matches!(entry.section, "Timer" | "Install" | "");
+    let is_complete = unit_keys::knows_all(entry.section, version);
     // Where the list may be incomplete, only a slip of case or of one letter is certain.
     let nearest = prose::nearest(key, unit_keys::of(entry.section)).filter(|near| {
         is_complete || strsim::damerau_levenshtein(&near.to_lowercase(), &key.to_lowercase()) <= 1

@@ -2,6 +2,9 @@ use crate::check::rules::prelude::*;
 use crate::lang::yaml::Node;
 use crate::read::native::workflow::Workflow;
 
+/// Aliases can repeat a list of steps without end.
+const MOST_STEPS: usize = 1_000;
+
 /// A condition or a script with one of these already tells a manual run from a scheduled one.
 const GUARDS: [&str; 8] = [
     "event_name",
@@ -25,13 +28,12 @@ pub fn workflow(workflow: &Workflow, out: &mut Reporter) {
         .get("jobs")
         .map_or(&[][..], Node::pairs)
         .iter()
-        .take(100)
         .map(|pair| pair.node)
         .filter(is_unconditional);
     for step in jobs
         .filter_map(|job| job.get("steps"))
         .flat_map(Node::items)
-        .take(1_000)
+        .take(MOST_STEPS)
         .filter(|step| is_unconditional(step))
     {
         let Some(script) = step

@@ -99,7 +99,10 @@ impl PlayRun<'_, '_> {
     pub fn cron(&mut self, module: &str, arguments: &Value, setting: Setting) {
         let name = arguments.get("name").text();
         let command = first_given(arguments, &["job", "value"]);
-        let user = arguments.get("user").given().unwrap_or(setting.user);
+        // The module takes an empty `user` as none.
+        let named = arguments.get("user").given();
+        let named = named.filter(|user| user.as_str() != Some(""));
+        let user = named.unwrap_or(setting.user);
         let table = Table::of(arguments, &user);
         let is_present = arguments
             .get("state")

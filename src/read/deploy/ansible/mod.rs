@@ -138,7 +138,7 @@ fn variants<'s>(
                 .chain(own)
                 .cloned()
                 .chain(
-                    [&usage.role_variables, &usage.parameters]
+                    [&usage.role_variables, &usage.facts, &usage.parameters]
                         .map(|given| Layer::Inline(given.clone())),
                 ),
         );
@@ -233,7 +233,7 @@ fn run_plays(ansible: &AnsibleProject, files: &[FileId]) -> Vec<Output> {
     for play in ansible
         .plays
         .iter()
-        .filter(|play| files.contains(&play.file) || (loose.len() < 200 && includes_one(play.file)))
+        .filter(|play| files.contains(&play.file) || includes_one(play.file))
     {
         outputs.extend(variants(
             ansible,

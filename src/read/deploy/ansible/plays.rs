@@ -2,16 +2,17 @@
 
 use super::inventory::Inventory;
 use super::packages::Packages;
+use super::tasks::module_of;
 use super::variables::{Layer, VariableFiles};
-use crate::lang::Value;
+use crate::lang::{Map, Value};
 use crate::lang::value::{Documents, Flavor};
 use crate::model::FileId;
 use crate::read::deploy::ProjectFiles;
 use crate::read::deploy::cache::PerFile;
-use crate::text::Traced;
-use crate::text::{parallel, path};
+use crate::text::budget::Budget;
+use crate::text::{Reason, Traced, parallel, path};
 use foldhash::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// The circumstances under which a role or a list of tasks runs.
 #[derive(Default, Clone)]
@@ -24,12 +25,25 @@ pub struct Use {
     pub role_variables: Value,
     /// The other keys beside the role's name. They beat even `set_fact`.
     pub parameters: Value,
+    /// What the play has set with `set_fact` by then.
+    pub facts: Value,
     pub when: Value,
     pub module_defaults: Value,
     pub become_user: Value,
 }
 
+fn undecided((name, value): (Arc<Traced>, Value)) -> (Arc<Traced>, Value) {
+    let reason = Reason::Other("a condition in the play decides it");
+    let unknown = Value::unknown(name.as_str(), reason, value.span());
+    (name, unknown)
+}
+
 impl Use {
+    fn set_facts(&mut self, facts: impl IntoIterator<Item = (Arc<Traced>, Value)>) {
+        let all: Map = self.facts.entries().into_iter().chain(facts).collect();
+        self.facts = all.into();
+    }
+
     /// Equal for uses that differ in nothing but their variables.
     pub fn circumstances(&self) -> [String; 3] {
         [&self.when, &self.module_defaults, &self.become_user]
@@ -142,9 +156,9 @@ impl<'s> AnsibleProject<'s> {
                         .map(Layer::File)
                         .into_iter()
                         .collect();
-                    ansible.add_included_roles(
+                    ansible.follow_tasks(
                         &document,
-                        &Use {
+                        &mut Use {
                             variables,
                             ..Use::default()
                         },
@@ -176,11 +190,13 @@ impl<'s> AnsibleProject<'s> {
             become_user: play.get("become_user"),
             ..Use::default()
         };
-        for role in play.get("roles").items().iter() {
-            self.add_role(role, &usage);
+        let mut so_far = usage.clone();
+        self.follow_tasks(&play.get("pre_tasks"), &mut so_far);
+        for role in play.get("roles").items() {
+            self.add_role(role, &so_far);
         }
-        for list in TASK_LISTS.iter() {
-            self.add_included_roles(&play.get(list), &usage);
+        for list in &TASK_LISTS[1..] {
+            self.follow_tasks(&play.get(list), &mut so_far);
         }
         self.plays.push(Play {
             file,
@@ -216,21 +232,32 @@ impl<'s> AnsibleProject<'s> {
         }
     }
 
-    fn add_included_roles(&mut self, tasks: &Value, usage: &Use) {
-        let mut waiting = tasks.items().to_vec();
-        for _ in 0..10_000 {
-            let Some(task) = waiting.pop() else { return };
-            waiting.extend(task.get("block").items().iter().cloned());
-            for (_, arguments) in task.entries().iter().filter(|(key, _)| {
-                key.as_str().ends_with("include_role") || key.as_str().ends_with("import_role")
-            }) {
-                self.add_role(
-                    &Value::Map(crate::lang::Map::of([
-                        ("role", arguments.get("name")),
-                        ("vars", task.get("vars")),
-                    ])),
-                    usage,
-                );
+    /// Notes the roles that tasks include, each with the facts that are set before it.
+    fn follow_tasks(&mut self, tasks: &Value, usage: &mut Use) {
+        // Aliases can repeat a block without end.
+        let mut budget = Budget::default();
+        let mut waiting = Vec::from_iter(tasks.items().iter().rev().map(|task| (task.clone(), true)));
+        while let Some((task, is_reached)) = waiting.pop()
+            && budget.step()
+        {
+            let is_certain = is_reached && task.get("when").is_null();
+            let Some((module, arguments)) = module_of(&task) else {
+                continue;
+            };
+            match module.as_str() {
+                "block" => {
+                    let block = task.get("block");
+                    let inner = block.items().iter().rev();
+                    budget.steps(inner.len());
+                    waiting.extend(inner.map(|task| (task.clone(), is_certain)));
+                }
+                "include_role" | "import_role" => {
+                    let role = Map::of([("role", arguments.get("name")), ("vars", task.get("vars"))]);
+                    self.add_role(&role.into(), usage);
+                }
+                "set_fact" if is_certain => usage.set_facts(arguments.entries()),
+                "set_fact" => usage.set_facts(arguments.entries().into_iter().map(undecided)),
+                _ => {}
             }
         }
     }

@@ -377,7 +377,7 @@ pub fn short_name(name: &str) -> &str {
 }
 
 /// The module, if it can bear on jobs, with its arguments as a map however they are written.
-fn module_of(task: &Value) -> Option<(String, Value)> {
+pub fn module_of(task: &Value) -> Option<(String, Value)> {
     let (name, given) = task.entries().into_iter().find_map(|(key, value)| {
         let (name, value) = match (key.as_str(), value.scalar()) {
             ("action", Some(line)) => line

@@ -158,7 +158,6 @@ impl Service {
             &path::join(path::parent(tree.path(self.file)), source.as_str()),
         )
         .into_iter()
-        .take(5_000)
         {
             let spec = below.map_or(
                 FileSpec {

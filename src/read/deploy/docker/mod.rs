@@ -56,7 +56,6 @@ fn speaks_of_jobs(project: ProjectFiles, dockerfile: FileId) -> bool {
             .tree
             .below(path::parent(project.tree.path(dockerfile)))
             .iter()
-            .take(2_000)
             .any(is_hint)
 }
 

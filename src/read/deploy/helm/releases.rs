@@ -7,6 +7,9 @@ use crate::model::FileId;
 use crate::read::deploy::ProjectFiles;
 use crate::text::path;
 
+/// Each part of a name nests the value one level deeper.
+const DEEPEST_KEY: usize = 30;
+
 #[derive(Default, Clone)]
 pub struct Release {
     /// Empty for the chart's own.
@@ -137,6 +140,6 @@ fn parameter(parameter: &Value) -> Value {
     parameter
         .string_at("name")
         .rsplit('.')
-        .take(30)
+        .take(DEEPEST_KEY)
         .fold(typed, |inner, key| Value::Map(Map::of([(key, inner)])))
 }

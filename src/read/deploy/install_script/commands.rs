@@ -134,6 +134,7 @@ impl Setup<'_, '_> {
             Some(inner) => self.printed_by(&step.script.part(inner)),
             None => {
                 let name = self.word(step, word);
+                self.sources.insert(self.absolute(&name));
                 self.content(&name)
             }
         }
@@ -265,6 +266,7 @@ impl Setup<'_, '_> {
             });
         }
         for (own, mut file) in copies {
+            self.sources.insert(own.clone());
             file.spec.path = if into_directory {
                 to.between("", &format!("/{}", path::name(&own)))
             } else {
@@ -306,6 +308,8 @@ impl Setup<'_, '_> {
         let is_recursive = has_option(&['R', 'r']);
         let mut removed = Vec::new();
         if program == "sed" && !has_option(&['i']) {
+            let inputs = Vec::from_iter(operands.iter().map(|name| self.absolute(name)));
+            self.sources.extend(inputs);
             return;
         }
         for name in operands {

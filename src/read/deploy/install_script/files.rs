@@ -60,6 +60,14 @@ impl Setup<'_, '_> {
         self.budget.copy(&text).then_some(text)
     }
 
+    /// A file in `cron.d` with a dot in its name, from which a script makes the real table, is meant to be passed over.
+    pub(super) fn is_template(&self, name: &str, file: &File) -> bool {
+        let kind = self.drafts.kind_at(&file.spec.path);
+        self.sources.contains(name)
+            && path::name(name).contains('.')
+            && kind.is_some_and(|kind| kind.is_in(Place::CronD))
+    }
+
     /// Says whether the redirections take the output.
     pub(super) fn redirect(
         &mut self,

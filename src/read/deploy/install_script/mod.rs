@@ -13,7 +13,7 @@ use crate::schedule::daemon::Shell;
 use crate::schedule::dialect;
 use crate::text::budget::Budget;
 use crate::text::{Reason, Traced, path, range_in};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Scripts call each other no deeper than this, and parsing resumes after no more errors than this.
 const DEEPEST_CALL: usize = 6;
@@ -36,6 +36,8 @@ pub struct Setup<'d, 's> {
     pub is_opaque: bool,
     /// The packages that were installed.
     pub packages: Vec<String>,
+    /// The files that commands have taken as their input.
+    sources: BTreeSet<String>,
     budget: Budget,
     depth: usize,
 }
@@ -75,6 +77,7 @@ impl<'d, 's> Setup<'d, 's> {
             is_starting: false,
             is_opaque: false,
             packages: Default::default(),
+            sources: BTreeSet::new(),
             budget: Default::default(),
             depth: 0,
         }
@@ -176,8 +179,12 @@ impl<'d, 's> Setup<'d, 's> {
 
     /// Hands what the scripts left over to the target.
     pub fn finish(mut self) {
-        for (_, file) in std::mem::take(&mut self.files) {
-            self.deploy(file);
+        for (name, file) in std::mem::take(&mut self.files) {
+            if !self.is_template(&name, &file) {
+                self.deploy(file);
+            } else if let Some(source) = file.spec.source {
+                self.drafts.consume(source);
+            }
         }
         let start = self
             .drafts

@@ -1,6 +1,7 @@
 //! Scopes: classes, defined types and their parameters.
 
 use super::environment::Environment;
+use super::hiera::Machines;
 use super::other_classes::own_copy;
 use crate::lang::eval::{self, Call, Callee, Directive, Expr, Host, Invocation, Machine, Reach};
 use crate::lang::puppet::{self, Definition, Kind};
@@ -37,6 +38,7 @@ pub struct Compiler<'e, 's> {
     pub distance: usize,
     /// The object that an ERB template knows as `scope`.
     pub template_scope: Map,
+    pub machines: Machines,
 }
 
 impl<'e, 's> Compiler<'e, 's> {
@@ -54,6 +56,7 @@ impl<'e, 's> Compiler<'e, 's> {
             scopes: Default::default(),
             distance: 0,
             template_scope: Map::default(),
+machines: Machines::default(),
         }
     }
 
@@ -140,7 +143,7 @@ impl<'e, 's> Compiler<'e, 's> {
 
     /// Hiera's value, or `otherwise` on the machines for which it has none.
     pub fn look_up(&mut self, key: &str, otherwise: impl FnOnce(&mut Self) -> Value) -> Value {
-        let (values, is_for_everyone) = self.environment.hiera().look_up(key, &self.drafts.files);
+        let (values, is_for_everyone) = self.environment.hiera().look_up(key, &self.drafts.files, &mut self.machines);
         let is_needless = |fallback: &Value| {
             let is_unset = fallback.is_unset();
             values

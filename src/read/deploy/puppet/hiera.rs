@@ -8,6 +8,7 @@ use crate::read::deploy::cache::{Cache, PerFile};
 use crate::text::{Reason, Requests, path};
 use foldhash::HashMap;
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// A key with more values than this is taken as a fact of the machine.
 const MOST_VALUES: usize = 3;
@@ -40,6 +41,17 @@ struct Answer {
     values: Vec<Value>,
     is_for_everyone: bool,
     files: Vec<FileId>,
+    /// It is a schedule with more values than one run can keep apart.
+    is_crowded: bool,
+}
+
+/// Whose data a run of a class reads.
+#[derive(Default)]
+pub struct Machines {
+    /// The file of one machine or group, or else `None` for all of them at once.
+    pub own: Option<FileId>,
+    /// The files that need a run of their own, with the values that they give.
+    pub apart: BTreeMap<FileId, String>,
 }
 
 /// The level of a data file below `root`, by the `hiera.yaml` there or else by its name.
@@ -159,14 +171,27 @@ impl<'s> Hiera<'s> {
     }
 
     /// The values that a key may have, and whether every machine gets one of them.
-    pub fn look_up(&self, key: &str, requests: &Requests) -> (Vec<Value>, bool) {
+    pub fn look_up(&self, key: &str, requests: &Requests, machines: &mut Machines) -> (Vec<Value>, bool) {
         let Some(files) = self.files.get(key) else {
             return (Vec::new(), false);
         };
+        if let Some(own) = machines.own
+            && let Some(value) = self.value_in(own, key).given()
+        {
+            requests.note(own);
+            return (vec![without_interpolation(&value)], true);
+        }
         let answer = self
             .answers
             .get(key.into(), || self.answer(key, files.clone()));
         requests.note_all(&answer.files);
+        if answer.is_crowded && machines.own.is_none() {
+            for (_, file) in files {
+                requests.note(*file);
+                let value = self.value_in(*file, key).text();
+                *machines.apart.entry(*file).or_default() += &format!("{key}={}\n", value.as_str());
+            }
+        }
         (
             answer.values.iter().map(Value::deep_copy).collect(),
             answer.is_for_everyone,
@@ -195,6 +220,7 @@ impl<'s> Hiera<'s> {
                 .any(|name| self.project.text(**file).contains(&format!(" {name}:")))
         };
         let mut tables = Vec::<Map>::new();
+        let mut is_crowded = false;
         for file in files.iter().filter(may_hold_one) {
             for (title, entry) in self
                 .value_in(*file, key)
@@ -210,8 +236,11 @@ impl<'s> Hiera<'s> {
                 let at = tables
                     .iter()
                     .position(is_free)
-                    .unwrap_or(tables.len())
-                    .min(MOST_VALUES - 1);
+                    .unwrap_or(tables.len());
+                if at == MOST_VALUES {
+                    is_crowded = true;
+                    continue;
+                }
                 tables.resize_with(tables.len().max(at + 1), Map::default);
                 tables[at].insert(title, without_interpolation(&entry));
             }
@@ -226,6 +255,7 @@ impl<'s> Hiera<'s> {
             values,
             is_for_everyone,
             files,
+            is_crowded,
         })
     }
 
@@ -253,7 +283,8 @@ impl<'s> Hiera<'s> {
                 .map(|(_, file)| *file),
         );
         // Each value of a schedule is a job to judge, as far as a value has room for alternatives.
-        let most = if SCHEDULE_WORDS.iter().any(|word| key.contains(word)) {
+        let is_schedule = SCHEDULE_WORDS.iter().any(|word| key.contains(word));
+        let most = if is_schedule {
             MOST_SCHEDULES
         } else {
             MOST_VALUES
@@ -275,12 +306,14 @@ impl<'s> Hiera<'s> {
                 values: vec![Value::unknown(key, Reason::Fact, None)],
                 is_for_everyone: true,
                 files,
+                is_crowded: is_schedule,
             };
         }
         Answer {
             values: values.iter().map(without_interpolation).collect(),
             is_for_everyone,
             files,
+            is_crowded: false,
         }
     }
 }

@@ -15,10 +15,11 @@ use crate::lang::eval::{self, Reach};
 use crate::lang::puppet::{Definition, Kind};
 use crate::lang::value::Flavor;
 use crate::lang::{Map, Value};
-use crate::model::{FileId, Form, Span};
+use crate::model::{FileId, Form, Span, Unreadable};
 use crate::text::{Reason, path};
 use compiler::Compiler;
 use environment::Environment;
+use other_classes::{MOST_USES, own_copy};
 use std::sync::Arc;
 
 pub fn tasks(project: ProjectFiles) -> Vec<Task> {
@@ -104,23 +105,40 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
     {
         let name = definition.name.as_str();
         let mut scout = start(Some(name));
-        for (index, (arguments, reach)) in uses(&mut scout, definition).into_iter().enumerate() {
-            let mut run = start(Some(&if index == 0 {
-                name.into()
-            } else {
-                format!("{name} (use {})", index + 1)
-            }));
-            run.drafts.files.note_all(&scout.drafts.files.asked());
-            run.machine.reach = reach.min(Reach::Maybe);
-            let title = (definition.kind == Kind::Define)
-                .then(|| Value::unknown("title", Reason::Unset, definition.span));
-            run.instantiate(definition, title, &arguments);
+        let uses = uses(&mut scout, definition);
+        if uses.len() > MOST_USES {
+            let mut run = start(Some(name));
+            let limit = Unreadable::OverBudget("gives a class more than 2,000 sets of arguments");
+            run.drafts.unreadable(definition.span.unwrap_or(Span::new(file, 0..0)), limit);
             outputs.push(finish(run));
+        }
+        for (index, (arguments, reach)) in uses.into_iter().enumerate() {
+            let target = match index {
+                0 => name.to_owned(),
+                _ => format!("{name} (use {})", index + 1),
+            };
+            let run_for = |target: &str, own: Option<FileId>| {
+                let mut run = start(Some(target));
+                run.drafts.files.note_all(&scout.drafts.files.asked());
+                run.machine.reach = reach.min(Reach::Maybe);
+                run.machines.own = own;
+                let title = (definition.kind == Kind::Define)
+                    .then(|| Value::unknown("title", Reason::Unset, definition.span));
+                run.instantiate(definition, title, &own_copy(&arguments));
+                run
+            };
+            let mut run = run_for(&target, None);
+            let apart = std::mem::take(&mut run.machines.apart);
+            outputs.push(finish(run));
+            let mut seen = foldhash::HashSet::default();
+            for (own, _) in apart.iter().filter(|(_, values)| seen.insert(*values)) {
+                let machine = path::stem(project.tree.path(*own));
+                outputs.push(finish(run_for(&format!("{target} ({machine})"), Some(*own))));
+            }
         }
     }
     outputs
 }
-
 /// The arguments with which a definition is run as a target of its own.
 fn uses(scout: &mut Compiler, definition: &Definition) -> Vec<(Map, Reach)> {
     match definition.kind {

@@ -14,10 +14,8 @@ use crate::read::deploy::cache::Cache;
 use crate::text::budget::Budget;
 use crate::text::{Hole, Reason};
 
-/// A class is run for no more sets of arguments than this.
-const MOST_USES: usize = 2_000;
-/// Each file that declares a class takes a run of its own, so no more are asked than this.
-const MOST_USERS: usize = 8;
+/// A class is run for no more sets of arguments than this. More are reported.
+pub const MOST_USES: usize = 2_000;
 /// How many steps from the target arguments and variables are followed.
 const FARTHEST_USE: usize = 3;
 const FARTHEST_VARIABLE: usize = 5;
@@ -80,7 +78,7 @@ impl<'e, 's> Compiler<'e, 's> {
     fn find_uses(&mut self, class: &str) -> Uses {
         let environment = self.environment;
         self.purpose = Purpose::Arguments(class.into());
-        for &file in environment.users_of(class).iter().take(MOST_USERS) {
+        for &file in environment.users_of(class).iter() {
             let parsed = environment.parsed(file);
             let Ok(manifest) = &*parsed else { continue };
             self.drafts.files.note(file);
@@ -104,7 +102,7 @@ impl<'e, 's> Compiler<'e, 's> {
         let mut seen = foldhash::HashSet::default();
         if all.len() > 1 {
             let text = |arguments: &Map| Value::Map(arguments.clone()).text().into_parts().0;
-            all.retain(|(arguments, _)| seen.len() < MOST_USES && seen.insert(text(arguments)));
+            all.retain(|(arguments, _)| seen.len() <= MOST_USES && seen.insert(text(arguments)));
         }
         if all.is_empty() {
             vec![Default::default()]

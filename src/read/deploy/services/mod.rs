@@ -1,6 +1,7 @@
 //! Files that hand schedules to a platform. The table of declarations says where each keeps them.
 
 mod cloudformation;
+mod serverless;
 mod structured;
 
 use super::{Declared, Drafts, Output, ProjectFiles, Task};
@@ -43,6 +44,7 @@ fn platform_file(project: ProjectFiles, file: FileId, rows: &[&Declaration]) -> 
     drafts.files.note(file);
     match structured::read(project, file) {
         Ok(content) => {
+            let content = serverless::with_variables(name, content);
             for row in rows {
                 declare(
                     &mut drafts,
@@ -54,7 +56,7 @@ fn platform_file(project: ProjectFiles, file: FileId, rows: &[&Declaration]) -> 
             }
         }
         // Nomad's files are often templates of another tool, and the census names them.
-        Err(error) if path::suffix(name) == "toml" && project.text(file).contains("cron") => {
+        Err(error) if matches!(path::suffix(name), "toml" | "jsonc") && project.text(file).contains("cron") => {
             drafts.unparsed(file, &error)
         }
         Err(_) => {}

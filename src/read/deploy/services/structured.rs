@@ -6,6 +6,8 @@ use crate::lang::{Map, Value, hcl};
 use crate::model::FileId;
 use crate::read::deploy::ProjectFiles;
 use crate::text::{Quoting, Reason, Traced, path};
+use jsonc_parser::ast::Value as Json;
+use jsonc_parser::common::Ranged;
 use toml::de::{DeTable, DeValue};
 
 pub fn read(project: ProjectFiles, file: FileId) -> Result<Value, SyntaxError> {
@@ -19,8 +21,40 @@ pub fn read(project: ProjectFiles, file: FileId) -> Result<Value, SyntaxError> {
                 message: error.message().into(),
             }),
         },
+        "jsonc" => match jsonc_parser::parse_to_ast(source.as_str(), &Default::default(), &Default::default()) {
+            Ok(parsed) => Ok(parsed.value.map(|value| of_json(&value, &source)).unwrap_or_default()),
+            Err(error) => Err(SyntaxError {
+                span: source.span_of(error.range().start..error.range().end),
+                message: error.kind().to_string(),
+            }),
+        },
         _ => Ok(project.document(file, Flavor::Go)),
     }
+}
+
+fn of_json(value: &Json, source: &Traced) -> Value {
+    let written = source.slice(value.start()..value.end());
+    match value {
+        Json::Object(object) => {
+            let pairs = object.properties.iter();
+            Map::of(pairs.map(|pair| (pair.name.as_str(), of_json(&pair.value, source)))).into()
+        }
+        Json::Array(list) => list.elements.iter().map(|item| of_json(item, source)).collect(),
+        Json::BooleanLit(truth) => Value::Bool(truth.value),
+        Json::StringLit(text) => unquoted(&written, &text.value),
+        Json::NullKeyword(_) => Value::Null,
+        Json::NumberLit(_) => written.into(),
+    }
+}
+
+fn unquoted(written: &Traced, text: &str) -> Value {
+    let quoting = if written.as_str().starts_with('"') {
+        Quoting::Double
+    } else {
+        Quoting::Single
+    };
+    let inner = written.slice(1..written.len() - 1);
+    inner.quoted_as(quoting).decoded_as(text).into()
 }
 
 /// A block's labels are further keys.
@@ -64,18 +98,7 @@ fn of_toml(value: &toml::Spanned<DeValue>, source: &Traced) -> Value {
         DeValue::Table(table) => of_table(table, source),
         DeValue::Array(items) => items.iter().map(|item| of_toml(item, source)).collect(),
         DeValue::Boolean(truth) => Value::Bool(*truth),
-        DeValue::String(text) => {
-            let quoting = if written.as_str().starts_with('"') {
-                Quoting::Double
-            } else {
-                Quoting::Single
-            };
-            written
-                .slice(1..written.len() - 1)
-                .quoted_as(quoting)
-                .decoded_as(text)
-                .into()
-        }
+        DeValue::String(text) => unquoted(&written, text),
         _ => written.into(),
     }
 }
