@@ -14,13 +14,14 @@ use std::path::Path;
 /// It makes its inputs in the directory, and prints its rows.
 type Group = fn(&Path);
 
-const GROUPS: [(&str, Group); 7] = [
+const GROUPS: [(&str, Group); 8] = [
     ("crontabs", hosts::crontabs),
     ("timers", hosts::timers),
     ("fleet", hosts::fleet),
     ("simulation", hosts::simulation),
     ("history", hosts::history),
     ("chart", repositories::one_chart),
+    ("inventory", repositories::inventories),
     ("projects", repositories::generated),
 ];
 

@@ -3,6 +3,7 @@
 use crate::editor::seconds_per_edit;
 use crate::projects::{HELM, PLAIN_FILE, TOOLS};
 use crate::timing::{command, compare, median, peak_memory, print_row, seconds};
+use crate::write;
 use std::path::Path;
 
 const USUAL_SERVICES: usize = 200;
@@ -55,6 +56,50 @@ pub fn generated(root: &Path) {
         let peer = ("the usual size", "cronlint --no-config ../usual");
         compare(&large, "  ten times the size", 5, WHOLE_RUN, Some(peer));
         one_file(&large, &tool.service(0).next().unwrap().0, PLAIN_FILE);
+    }
+}
+
+/// Each host has its own time for one job.
+pub fn inventories(root: &Path) {
+    let task = "- cron: {name: a, minute: '{{ minute }}', hour: '{{ hour }}', job: /opt/a}\n";
+    let class = "class a($minute, $hour) { cron { 'a': command => '/opt/a', minute => $minute, hour => $hour } }\n";
+    for count in [200, 2_000] {
+        let ansible = root.join(format!("Ansible/{count}"));
+        write(&ansible, "site.yml", "- hosts: all\n  roles: [a]\n");
+        write(&ansible, "roles/a/tasks/main.yml", task);
+        write(
+            &ansible,
+            "hosts",
+            &String::from_iter((0..count).map(|host| format!("h{host}\n"))),
+        );
+        let puppet = root.join(format!("Puppet/{count}"));
+        write(&puppet, "modules/a/manifests/init.pp", class);
+        for host in 0..count {
+            let time = |prefix: &str| {
+                format!(
+                    "{prefix}minute: {}\n{prefix}hour: {}\n",
+                    host % 60,
+                    host / 60 % 24
+                )
+            };
+            write(&ansible, &format!("host_vars/h{host}.yml"), &time(""));
+            write(
+                &puppet,
+                &format!("hieradata/hosts/h{host}.yaml"),
+                &time("a::"),
+            );
+        }
+    }
+    for tool in ["Ansible", "Puppet"] {
+        let peer = ("200 hosts", "cronlint --no-config ../200");
+        let large = root.join(tool).join("2000");
+        compare(
+            &large,
+            &format!("{tool}, 2,000 hosts"),
+            5,
+            WHOLE_RUN,
+            Some(peer),
+        );
     }
 }
 

@@ -162,6 +162,13 @@ impl<'a> Command<'a> {
             .is_some_and(|block| self.syntax.blocks[block].kind == BlockKind::Condition)
     }
 
+    /// The redirections of the compound commands around a call, innermost first.
+    pub fn outer_redirects(&self, call: &Call) -> impl Iterator<Item = &[Redirect<'a>]> {
+        let blocks = &self.syntax.blocks;
+        let around = std::iter::successors(call.within, |block| blocks[*block].within);
+        around.map(|block| &blocks[block].redirects[..])
+    }
+
     /// Whether it gives the variable a value anywhere.
     pub fn sets(&self, name: &str) -> bool {
         self.syntax.bound.contains(&name) || self.all_calls().any(|call| call.sets(name))
@@ -310,36 +317,7 @@ impl<'a> Call<'a> {
 
     /// The targets of its output redirections.
     pub fn written_files(&self) -> impl Iterator<Item = &Word<'a>> {
-        self.redirects
-            .iter()
-            .filter(|redirect| redirect.operator.value.ends_with('>'))
-            .map(|redirect| &redirect.target)
-    }
-
-    /// The redirections, if they send both output and errors to `/dev/null`.
-    pub fn discards_everything(&self) -> Option<Span> {
-        self.redirects_everything(|file| file == "/dev/null")
-    }
-
-    /// The redirections, if they send both output and errors to such files.
-    pub fn redirects_everything(&self, is_such: impl Fn(&str) -> bool) -> Option<Span> {
-        let mut output = false;
-        let mut errors = false;
-        for redirect in &self.redirects {
-            let is_taken = is_such(redirect.target.raw());
-            match redirect.operator.value {
-                ">" | ">>" | "1>" | "1>>" => output = is_taken,
-                "2>" | "2>>" => errors = is_taken,
-                "2>&" => errors = output,
-                "&>" | "&>>" | ">&" => (output, errors) = (is_taken, is_taken),
-                _ => {}
-            }
-        }
-        if !(output && errors) {
-            return None;
-        }
-        let first = self.redirects.first()?.operator.span;
-        Some(first.to(self.redirects.last()?.target.span()))
+        written_files(&self.redirects)
     }
 
     pub fn sets(&self, name: &str) -> bool {
@@ -369,4 +347,33 @@ impl<'a> Call<'a> {
             && !self.is(Trait::Chore)
             && (!self.name.is_empty() || self.has_wrapper(Role::Container))
     }
+}
+
+/// The targets of output redirections.
+pub fn written_files<'r, 'a>(redirects: &'r [Redirect<'a>]) -> impl Iterator<Item = &'r Word<'a>> {
+    let writes = redirects
+        .iter()
+        .filter(|redirect| redirect.operator.value.ends_with('>'));
+    writes.map(|redirect| &redirect.target)
+}
+
+/// The redirections, if they send both output and errors to such files.
+pub fn redirect_everything(redirects: &[Redirect], is_such: impl Fn(&str) -> bool) -> Option<Span> {
+    let mut output = false;
+    let mut errors = false;
+    for redirect in redirects {
+        let is_taken = is_such(redirect.target.raw());
+        match redirect.operator.value {
+            ">" | ">>" | "1>" | "1>>" => output = is_taken,
+            "2>" | "2>>" => errors = is_taken,
+            "2>&" => errors = output,
+            "&>" | "&>>" | ">&" => (output, errors) = (is_taken, is_taken),
+            _ => {}
+        }
+    }
+    if !(output && errors) {
+        return None;
+    }
+    let first = redirects.first()?.operator.span;
+    Some(first.to(redirects.last()?.target.span()))
 }

@@ -2,7 +2,7 @@
 
 use super::{Deployment, Fate, FileId, Scheduler, Stat};
 use crate::schedule::Dialect;
-use crate::text::path;
+use crate::text::{FileTree, path};
 use serde::Serialize;
 use std::ops::Range;
 use std::sync::Arc;
@@ -46,13 +46,23 @@ impl Inputs {
         }
     }
 
-    /// Whether a file was read to work out any of them.
-    pub fn depend_on(&self, file: FileId) -> bool {
-        let mut deployments = self
-            .all
-            .iter()
-            .filter_map(|input| input.deployment.as_deref());
-        deployments.any(|deployment| deployment.asked.binary_search(&file).is_ok())
+    /// Whether a file declares any of them, or supplies a part of its text.
+    pub fn draw_on(&self, tree: &FileTree, file: FileId) -> bool {
+        self.all.iter().any(|input| {
+            let Some(deployment) = input.deployment.as_deref() else {
+                return false;
+            };
+            let supplies_text = || {
+                let source = tree.source(input.file);
+                let mut spans = source
+                    .map
+                    .iter()
+                    .flat_map(|map| map.written_spans(0..source.text.len()));
+                spans.any(|span| span.file == file)
+            };
+            deployment.asked.binary_search(&file).is_ok()
+                && (deployment.calls.iter().any(|call| call.file == file) || supplies_text())
+        })
     }
 
     pub fn of(&self, file: FileId) -> Option<&Input> {

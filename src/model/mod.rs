@@ -19,7 +19,10 @@ mod settings;
 pub use crate::lang::shell::{Redirect, Word};
 pub use crate::text::{FileId, Source, Span, Text};
 pub use assumption::Assumption;
-pub use command::{Call, CalledScript, Command, Launch, Variable, Work, Wrapper};
+pub use command::{
+    Call, CalledScript, Command, Launch, Variable, Work, Wrapper, redirect_everything,
+    written_files,
+};
 pub use context::Context;
 pub use declaration::{Declaration, Terms};
 pub use deployment::{Applied, Deployment, Form, Image, Installed, Target};

@@ -33,6 +33,7 @@ fn language(name: &str) -> Option<(&'static str, &'static [&'static str])> {
         _ if path::name(name).starts_with("Jenkinsfile") => ("a Jenkinsfile", &[]),
         _ if name.ends_with("config/schedule.rb") => ("a schedule of whenever", &["every "]),
         "bicep" => ("Bicep", &[]),
+        "cue" => ("CUE", &[]),
         "py" => (
             "Python code",
             &[
@@ -179,6 +180,10 @@ fn is_expression(value: &str) -> bool {
     if let Some(interval) = value.strip_prefix("rate(") {
         return interval.starts_with(|c: char| c.is_ascii_digit()) && interval.contains(' ');
     }
+    let value = match value.split_once(' ') {
+        Some((zone, fields)) if zone.contains("TZ=") => fields,
+        _ => value,
+    };
     let fields = Vec::from_iter(
         value
             .trim_start_matches("cron(")
@@ -204,6 +209,7 @@ mod tests {
             "triggers { cron('H 5 * * *') }",
             "schedule: rate(5 minutes)",
             "backup.cron=0 0 4 * * ?",
+            "schedule: 'CRON_TZ=Asia/Tokyo 0 4 * * *',",
             "    timer_OnCalendar: daily",
             "ENV CRON_TABLE=\"17 5 * * * root /opt/job\"",
         ] {

@@ -203,7 +203,7 @@ fn is_unaccounted(tree: &FileTree, inputs: &Inputs, file: FileId) -> bool {
     tree.is_selected(file)
         && !entry.is_on_host()
         && !census::is_undeployed(entry.in_project())
-        && !inputs.depend_on(file)
+        && !inputs.draw_on(tree, file)
 }
 
 /// Those that could have held a job or a part of one.

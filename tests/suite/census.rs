@@ -90,11 +90,15 @@ fn a_stack_is_judged_for_each_allowed_value_and_for_its_permission() {
 
 #[test]
 fn each_machine_in_hiera_is_judged() {
-    let class = "class a($hour = 1) { cron { 'a': command => '/bin/a', minute => 7, hour => $hour } }\n";
+    let class =
+        "class a($hour = 1) { cron { 'a': command => '/bin/a', minute => 7, hour => $hour } }\n";
     let tree = Tree::of([("modules/a/manifests/init.pp", class)]);
     for host in 10..50 {
         let hour = if host == 20 { 25 } else { host % 24 };
-        tree.write(format!("hieradata/hosts/h{host}.yaml"), format!("a::hour: {hour}\n"));
+        tree.write(
+            format!("hieradata/hosts/h{host}.yaml"),
+            format!("a::hour: {hour}\n"),
+        );
     }
     let findings = tree.findings("--min-severity warning");
     assert_eq!(findings.len(), 1);
@@ -104,9 +108,18 @@ fn each_machine_in_hiera_is_judged() {
 #[test]
 fn a_schedule_in_deploy_code_is_named_if_no_job_comes_of_it() {
     let tree = Tree::of([
-        ("aws.sh", "aws events put-rule --schedule-expression \"rate(5 minutes)\"\n"),
-        ("install.sh", "echo '17 5 * * * root /opt/a' > /etc/cron.d/a\n"),
-        ("roles/a/tasks/main.yml", "- include_role: {name: far}\n  vars:\n    timer_OnCalendar: daily\n"),
+        (
+            "aws.sh",
+            "aws events put-rule --schedule-expression \"rate(5 minutes)\"\n",
+        ),
+        (
+            "install.sh",
+            "echo '17 5 * * * root /opt/a' > /etc/cron.d/a\n",
+        ),
+        (
+            "roles/a/tasks/main.yml",
+            "- include_role: {name: far}\n  vars:\n    timer_OnCalendar: daily\n",
+        ),
     ]);
     let skipped = column(&tree.json("")["skipped"], "path");
     assert_eq!(skipped, ["aws.sh", "roles/a/tasks/main.yml"]);
@@ -127,10 +140,34 @@ fn a_role_sees_the_facts_that_its_play_has_set() {
 fn serverless_variables_and_json_with_comments_are_read() {
     let service = "custom: {at: 'cron(7 4 * * ? *)'}\nfunctions:\n  a:\n    events:\n      - schedule: ${self:custom.at}\n      \
                    - schedule: \"${opt:at, 'rate(2 hours)'}\"\n      - schedule: ${env:AT}\n";
-    let worker = "{\n  // nightly\n  \"triggers\": {\"crons\": [\"0 18 * * friL\", \"59 23 LW * *\",]}\n}\n";
+    let worker =
+        "{\n  // nightly\n  \"triggers\": {\"crons\": [\"0 18 * * friL\", \"59 23 LW * *\",]}\n}\n";
     let tree = Tree::of([("serverless.yml", service), ("wrangler.jsonc", worker)]);
     let schedules = column(&tree.json("")["jobs"], "schedule");
     assert_eq!(schedules[..2], ["cron(7 4 * * ? *)", "rate(2 hours)"]);
     assert_eq!(schedules[3..], ["0 18 * * friL", "59 23 LW * *"]);
     assert!(tree.faults("").is_empty());
+}
+
+#[test]
+fn an_image_may_reset_its_entrypoint_and_show_busybox_by_its_options() {
+    let image = "FROM example/backup\nCOPY crontab /crontab\nENTRYPOINT []\n\
+                 CMD [\"sh\", \"-c\", \"crontab /crontab && crond -d 0 -f\"]\n";
+    let tree = Tree::of([
+        ("Dockerfile", image),
+        ("crontab", "7 4 * * * /bin/a $(date +%F)\n"),
+    ]);
+    assert_eq!(column(&tree.json("")["jobs"], "dialect"), ["busybox"]);
+    assert!(tree.faults("").is_empty());
+}
+
+#[test]
+fn a_template_in_cron_d_is_no_dead_table() {
+    let image = "FROM debian:12\nCOPY a.template /etc/cron.d/a.template\n\
+                 CMD envsubst < /etc/cron.d/a.template > /etc/cron.d/a && cron -f\n";
+    let tree = Tree::of([
+        ("Dockerfile", image),
+        ("a.template", "7 4 * * * root /bin/a\n"),
+    ]);
+    assert_eq!(column(&tree.json("")["jobs"], "state"), ["active"]);
 }

@@ -29,6 +29,7 @@ mod run;
 mod secrets;
 mod server;
 mod simulate;
+mod spellings;
 mod status;
 mod support;
 mod templates;

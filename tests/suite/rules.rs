@@ -15,14 +15,14 @@ struct Corpus {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Case {
-    args: String,
-    modes: BTreeMap<String, u32>,
-    files: BTreeMap<String, String>,
+pub struct Case {
+    pub args: String,
+    pub modes: BTreeMap<String, u32>,
+    pub files: BTreeMap<String, String>,
 }
 
 impl Case {
-    fn findings(&self, rule: &str) -> Vec<Value> {
+    pub fn findings(&self, rule: &str) -> Vec<Value> {
         let tree = Tree::of(&self.files);
         for (path, mode) in self.modes.iter() {
             tree.chmod(path, *mode);

@@ -196,7 +196,17 @@ pub fn sniff(path: &str, bytes: &[u8], named: bool) -> Looks {
 /// The language of code that declares jobs and that no deploy tool here reads.
 pub fn unread_language(path: &str, bytes: &[u8]) -> Option<&'static str> {
     let (language, marks): (_, &[&str]) = match crate::text::path::suffix(path) {
-        "nix" => ("Nix", &["systemd.timers", "startAt", "systemCronJobs", "OnCalendar", ".dates = \"", " dates = \""]),
+        "nix" => (
+            "Nix",
+            &[
+                "systemd.timers",
+                "startAt",
+                "systemCronJobs",
+                "OnCalendar",
+                ".dates = \"",
+                " dates = \"",
+            ],
+        ),
         "jsonnet" | "libsonnet" => ("Jsonnet", &["CronJob", "cronJob"]),
         "sls" if bytes.starts_with(b"#!py") => ("Python", &["cron.", ".timer"]),
         "hcl" | "nomad" if !path.ends_with(".tftest.hcl") => (

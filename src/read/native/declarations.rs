@@ -44,18 +44,20 @@ pub fn find(declaration: &Declaration, resource: &Value) -> Vec<Found> {
                 .into_iter()
                 .map(move |owner| (owner, label))
         });
-        let children = owners.take(MOST_PLACES).flat_map(|(owner, label)| match key {
-            "*" => Vec::from_iter(
-                owner
-                    .entries()
-                    .into_iter()
-                    .map(|(key, value)| (owner.clone(), value, key.as_str().into())),
-            ),
-            _ => Vec::from_iter(
-                (!owner.is_unknown() || key == declaration.schedule)
-                    .then(|| (owner.clone(), owner.get(key), label.clone())),
-            ),
-        });
+        let children = owners
+            .take(MOST_PLACES)
+            .flat_map(|(owner, label)| match key {
+                "*" => Vec::from_iter(
+                    owner
+                        .entries()
+                        .into_iter()
+                        .map(|(key, value)| (owner.clone(), value, key.as_str().into())),
+                ),
+                _ => Vec::from_iter(
+                    (!owner.is_unknown() || key == declaration.schedule)
+                        .then(|| (owner.clone(), owner.get(key), label.clone())),
+                ),
+            });
         places = children.collect();
     }
     places.retain(|(_, value, _)| !value.is_null());

@@ -240,7 +240,8 @@ pub fn read<'a>(
             error: document.error.clone(),
             map: opened.map,
             is_certain: opened.is_certain(document.text.span),
-            partial: is_oversized || document.error.is_some()
+            partial: is_oversized
+                || document.error.is_some()
                 || input
                     .deployment
                     .as_ref()

@@ -63,7 +63,7 @@ pub fn read<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Docu
     }
 }
 
-/// A file that a tool has read for a job is accounted for by that job.
+/// A file whose text goes into a job is accounted for by that job.
 fn holds_stray_schedule(reader: &Reader, input: &Input) -> bool {
     let context = reader.context;
     let text = &context.source(input.file).text;
@@ -72,7 +72,7 @@ fn holds_stray_schedule(reader: &Reader, input: &Input) -> bool {
         && !census::is_earlier_report(text)
         && !text.contains("CustomResourceDefinition")
         && !census::is_undeployed(context.tree.entry(input.written).in_project())
-        && !context.inputs.depend_on(input.written)
+        && !context.inputs.draw_on(context.tree, input.written)
 }
 
 fn read_documents<'a>(reader: &Reader<'a>, input: &'a Input, each: &mut dyn FnMut(Document<'a>)) {

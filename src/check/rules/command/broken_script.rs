@@ -38,6 +38,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
                     "make `#!/bin/sh` the first line".into(),
                 )
             }
+            _ if let Some(fault) = unusable_shebang(first) => fault,
             _ if script.mode.is_some_and(|mode| mode & 0o111 == 0) => (
                 "it is deployed without the execute bit".into(),
                 "deploy it with mode 0755".into(),
@@ -82,6 +83,40 @@ pub fn job(job: &Job, out: &mut Reporter) {
             false => out.report(Error, first.span, detail),
         }
     }
+}
+
+/// Linux searches no `PATH` for the interpreter, and hands it the rest of the line as one argument (execve(2)).
+fn unusable_shebang(line: Text) -> Option<(String, String)> {
+    if line.has_hole() || line.value.contains(['{', '<', '@']) {
+        return None;
+    }
+    let words = Vec::from_iter(line.value.strip_prefix("#!")?.split_whitespace());
+    let (interpreter, arguments) = words.split_first()?;
+    if !interpreter.starts_with('/') {
+        return Some((
+            format!(
+                "its interpreter `{}` is looked for in the working directory",
+                excerpt(interpreter)
+            ),
+            "write the interpreter's full path".into(),
+        ));
+    }
+    let splits_none = match path::name(interpreter) {
+        "env" => arguments
+            .first()
+            .is_some_and(|first| !first.starts_with('-')),
+        name => matches!(name, "sh" | "bash" | "dash"),
+    };
+    (splits_none && arguments.len() > 1).then(|| {
+        (
+            format!(
+                "`{}` gets `{}` as one argument",
+                excerpt(interpreter),
+                excerpt(&arguments.join(" "))
+            ),
+            "set the options in the script itself, as with `set -eu`".into(),
+        )
+    })
 }
 
 /// Git keeps this one bit. A checkout in which no script has it shows nothing.

@@ -7,6 +7,8 @@ pub fn job(job: &Job, out: &mut Reporter) {
         for call in &command.calls {
             let fault = overridden_file(call)
                 .or_else(|| missing_pipe(call))
+                .or_else(|| file_named_like_stream(call))
+                .or_else(|| opened_twice(call))
                 .or_else(|| errors_left_behind(call));
             if let Some((severity, span, detail)) = fault {
                 out.report(severity, span, || scripts::placed(detail, job, script));
@@ -70,6 +72,38 @@ fn overridden_file(call: &Call) -> Option<(Severity, Span, Detail)> {
             "for errors alone, write `2>> {}` and no `2>&1`",
             excerpt(winner.raw())
         )),
+    ))
+}
+
+fn file_named_like_stream(call: &Call) -> Option<(Severity, Span, Detail)> {
+    let is_slip =
+        |redirect: &&Redirect| redirect.operator.value == "2>" && redirect.target.raw() == "1";
+    let target = call.redirects.iter().find(is_slip)?.target;
+    let detail = say("errors go to a file named `1`, not to where the output goes")
+        .help("write `2>&1`")
+        .fix(Fix::replace(target.text, "&1"));
+    Some((Warning, target.span(), detail))
+}
+
+/// Each `>` has a position of its own in the file.
+fn opened_twice(call: &Call) -> Option<(Severity, Span, Detail)> {
+    let last = |operators: &[&str]| {
+        let mut redirects = call.redirects.iter();
+        redirects.rfind(|redirect| operators.contains(&redirect.operator.value))
+    };
+    let file = last(&[">", "1>"])?.target.raw();
+    let errors = last(&["2>"])?;
+    if errors.target.raw() != file || file.starts_with("/dev/") || file.starts_with("/proc/") {
+        return None;
+    }
+    let detail = say(format!(
+        "`{}` is opened twice, so output and errors overwrite each other",
+        excerpt(file)
+    ));
+    Some((
+        Note,
+        errors.operator.span.to(errors.target.span()),
+        detail.help("write `2>&1`"),
     ))
 }
 

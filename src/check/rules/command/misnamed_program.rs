@@ -92,6 +92,7 @@ fn evidently_meant<'t>(
     let without_digits = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     let is_slip = |own: &str| {
         path::stem(own) == name
+            || own == path::stem(name)
             || (strsim::damerau_levenshtein(own, name) <= 1 + usize::from(name.len() > 15)
                 && without_digits(own) != without_digits(name))
     };

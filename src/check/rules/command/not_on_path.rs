@@ -35,7 +35,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
         .work
         .commands
         .iter()
-        .take(usize::from(host.is_none()))
+        .filter(|command| !command.is_elsewhere && (host.is_none() || command.nested))
         .flat_map(|command| &command.calls)
         .map(|call| (None, call));
     for (script, call) in own

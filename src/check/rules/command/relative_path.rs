@@ -35,5 +35,10 @@ fn relative_word<'c, 'a>(call: &'c Call<'a>) -> Option<&'c Word<'a>> {
     let is_script = |word: &&Word| !call.is(Trait::Shell) || word.raw().contains('/');
     let dotted = words.find(|word| word.raw().starts_with("./") || word.raw().starts_with("../"));
     let script = || call.script().filter(is_script).filter(is_bare);
-    dotted.or(program).or_else(script)
+    let written = || {
+        call.written_files()
+            .filter(is_bare)
+            .find(|word| word.raw().contains('/'))
+    };
+    dotted.or(program).or_else(script).or_else(written)
 }

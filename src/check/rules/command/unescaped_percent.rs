@@ -32,7 +32,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
             );
             feeds_input(&before, &written.value[at + 1..])
         };
-        let input = bare_percents(written.value).take(MOST_CUTS_TRIED).find(begins_input);
+        let input = bare_percents(written.value)
+            .take(MOST_CUTS_TRIED)
+            .find(begins_input);
         let meant = bare_percents(written.value).take_while(|at| Some(*at) != input);
         let escapes = meant.map(|at| Fix::replace(written.range(at..at + 1), r"\%"));
         say(format!(

@@ -27,6 +27,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 });
                 break;
             }
+            if let Some(action) = unended_action(call) {
+                out.report(Warning, action.span, || {
+                    say("the shell takes this `;`, so `find` misses the end of `-exec` and does nothing")
+                        .help("write `\\;`")
+                });
+            }
             let patterns = call.arguments().windows(2).filter(|pair| {
                 call.name == "find"
                     && matches!(pair[0].raw(), "-name" | "-iname" | "-path" | "-regex")
@@ -45,4 +51,13 @@ let is_plain =  !command.nested && !pattern.raw().contains(['\'', '"', '$', '\\'
             }
         }
     }
+}
+
+/// The `;` that was meant for `find`.
+fn unended_action<'a>(call: &Call<'a>) -> Option<Text<'a>> {
+    let is_open = call.name == "find"
+        && call.has_argument(&["-exec", "-execdir"])
+        && call.arguments().last()?.value() == "{}";
+    call.then
+        .filter(|operator| is_open && operator.value == ";")
 }

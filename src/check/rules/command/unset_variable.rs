@@ -5,10 +5,9 @@ use crate::lang::shell::Parameter;
 const PARAMETERS_CHECKED: usize = 500;
 
 /// cron or the shell itself sets these.
-const GIVEN: [&str; 24] = [
+const GIVEN: [&str; 23] = [
     "HOME",
     "LOGNAME",
-    "USER",
     "PATH",
     "SHELL",
     "PWD",
@@ -74,6 +73,12 @@ pub fn script(own: &Job, out: &mut Reporter) {
     job(own, out);
 }
 
+/// Debian cron sets only `LOGNAME`, and the others `USER` too.
+fn is_set_by_daemon(job: &Job, name: &str) -> bool {
+    let mut daemons = job.dialect.daemons();
+    name == "USER" && daemons.any(|daemon| daemon.fixed_variables != ["LOGNAME"])
+}
+
 /// Nothing but uses of the variable hold its name.
 fn is_unset(job: &Job, parameter: &Parameter) -> bool {
     let name = parameter.name;
@@ -87,6 +92,7 @@ fn is_unset(job: &Job, parameter: &Parameter) -> bool {
     };
     name.starts_with(|c: char| c.is_ascii_alphabetic())
         && !GIVEN.contains(&name)
+        && !is_set_by_daemon(job, name)
         && !name.starts_with("BASH")
         && job.work.variable(name).is_none()
         && !job.work.all_commands().any(|command| {
@@ -178,6 +184,7 @@ fn unset_everywhere(
         assigned.chain(job.work.environment().map(|variable| variable.name)),
     )
     .filter(|meant| meant.len().min(name.len()) > 3);
+    let meant = meant.or((name == "USER").then_some("LOGNAME"));
     let is_lower_case = !name.contains(|c: char| c.is_ascii_uppercase());
     let is_of_machine = || {
         job.input.is_on_host

@@ -179,7 +179,8 @@ fn not_a_program(call: &Call, wrapper: Wrapper) -> Option<Misuse> {
             "move the option directly behind the wrapper's name",
         );
     }
-    if is_known && next.assignment().is_some() {
+    let only_executes = matches!(name, "nice" | "ionice" | "nohup" | "setsid");
+    if (is_known || only_executes) && next.assignment().is_some() {
         return never_starts(
             next.span(),
             format!(

@@ -2,6 +2,7 @@
 //! after a variable for daemons that trim values.
 
 use crate::check::rules::prelude::*;
+use crate::lang::shell;
 use crate::read::native::crontab::Line;
 
 pub fn script(job: &Job, out: &mut Reporter) {
@@ -19,6 +20,14 @@ pub fn script(job: &Job, out: &mut Reporter) {
     }
 }
 
+/// A `%` in front of the comment makes it the command's input.
+fn ends_in_comment(line: &Line) -> bool {
+    let Shape::Job(columns) = &line.shape else {
+        return false;
+    };
+    !columns.rest.value.contains('%') && shell::parse(columns.rest).syntax.comment.is_some()
+}
+
 pub fn crontab(table: &Crontab, out: &mut Reporter) {
     let file = table.input.file;
     let jobs = out.jobs_in_file;
@@ -28,7 +37,7 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
     }
     let harms = |line: &&Line| match line.shape {
         _ if line.text.value.contains('\r') => true,
-        Shape::Job(_) => line.carriage_return,
+        Shape::Job(_) => line.carriage_return && !ends_in_comment(line),
         Shape::Blank => {
             line.carriage_return
                 && table

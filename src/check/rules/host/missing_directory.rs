@@ -9,6 +9,17 @@ fn is_volatile(place: &str) -> bool {
         .any(|start| place.starts_with(start))
 }
 
+/// The path that a word names, with `~` as the account's home.
+fn on_host(word: &Word, job: &Job, host: &dyn Host) -> Option<String> {
+    let Some(rest) = word.raw().strip_prefix("~/") else {
+        return word.literal().map(String::from);
+    };
+    let home = &host.account(job.work.user?.value)?.home;
+    let is_plain =
+        !rest.contains(['$', '`', '"', '\'', '*']) && job.work.variable("HOME").is_none();
+    is_plain.then(|| path::join(home, rest))
+}
+
 pub fn job(job: &Job, out: &mut Reporter) {
     if job.dialect.daemon.is_none() {
         return;
@@ -21,12 +32,16 @@ pub fn job(job: &Job, out: &mut Reporter) {
             ("cd", [directory, ..]) => Some((directory, false)),
             _ => None,
         };
-        for (word, is_file) in entered
+        let around = job.work.commands.first().filter(|command| {
+            let first = command.calls.first();
+            first.is_some_and(|first| std::ptr::eq(first, call))
+        });
+        let around = around
             .into_iter()
-            .chain(call.written_files().map(|word| (word, true)))
-        {
-            let Some(place) = word
-                .literal()
+            .flat_map(|command| command.outer_redirects(call));
+        let files = call.written_files().chain(around.flat_map(written_files));
+        for (word, is_file) in entered.into_iter().chain(files.map(|word| (word, true))) {
+            let Some(place) = on_host(word, job, host)
                 .filter(|place| place.starts_with('/') && !is_volatile(place))
             else {
                 continue;

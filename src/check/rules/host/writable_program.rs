@@ -10,15 +10,29 @@ pub fn job(job: &Job, out: &mut Reporter) {
     {
         return;
     }
-    for call in job
+    let mut directory = None;
+    let calls = job
         .calls()
-        .filter(|call| !call.has_wrapper(Role::Switch) && !call.has_wrapper(Role::Container))
-        .take_while(|call| !matches!(call.name, "su" | "runuser"))
-    {
-        for word in call.started().chain(call.script()) {
-            word.literal()
-                .filter(|path| path.starts_with('/'))
-                .inspect(|path| judge(path, word.span(), out));
+        .filter(|call| !call.has_wrapper(Role::Switch) && !call.has_wrapper(Role::Container));
+    for call in calls.take_while(|call| !matches!(call.name, "su" | "runuser")) {
+        let operand = call.arguments().first();
+        if call.name == "cd" {
+            directory = operand.and_then(Word::literal);
+        }
+        let sourced = match call.name {
+            "." | "source" => operand,
+            _ => None,
+        };
+        for word in call.started().chain(call.script()).chain(sourced) {
+            match (word.literal(), &directory) {
+                (Some(name), _) if name.starts_with('/') => judge(&name, word.span(), out),
+                (Some(name), Some(directory))
+                    if name.contains('/') && directory.starts_with('/') =>
+                {
+                    judge(&crate::text::path::join(directory, &name), word.span(), out)
+                }
+                _ => {}
+            }
         }
     }
 }

@@ -52,7 +52,9 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         .iter()
         .filter_map(|container| container.get("image")?.text())
         .find(is_proxy);
-    if let Some(span) = injected.or(by_namespace).or(listed.map(|image| image.span)) {
+    let listed = listed.map(|image| image.span);
+    let idle = several.iter().find_map(endless_command);
+    if let Some(span) = injected.or(by_namespace).or(listed).or(idle) {
         out.report(Note, span, || {
             say("a sidecar that keeps running keeps the Job from ever completing").help(
                 "make it a native sidecar (an init container with `restartPolicy: Always`), or switch its injection \
@@ -60,6 +62,16 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             )
         });
     }
+}
+
+fn endless_command(container: &crate::lang::yaml::Node) -> Option<Span> {
+    let command = container.get("command")?;
+    let words = command
+        .items()
+        .iter()
+        .filter_map(|word| Some(word.text()?.value));
+    let words = Vec::from_iter(words);
+    matches!(words[..], ["sleep", "infinity"] | ["tail", "-f" | "-F", ..]).then_some(command.span)
 }
 
 fn namespace_injects(manifest: &Manifest, job: &Job, context: Context) -> bool {

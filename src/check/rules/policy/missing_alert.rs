@@ -12,6 +12,12 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 .help("leave the errors to cron, or end the command with `|| echo failed`")
         });
     }
+    if let Some(span) = blind_ping(job) {
+        return out.report(Warning, span, || {
+            say("the monitor gets its ping after a failure too")
+                .help("write `&&` in front of the ping")
+        });
+    }
     if job.policy.alert.value() != Some(None) {
         return;
     }
@@ -36,6 +42,29 @@ fn unheard_mail(job: &Job) -> Option<Span> {
     {
         return None;
     }
-    let last = job.work.commands.first()?.calls.last()?;
-    last.redirects_everything(|_| true)
+    let calls = &job.work.commands.first()?.calls;
+    if let [.., work, logger] = &calls[..]
+        && work.operator() == "|"
+        && matches!(logger.name, "logger" | "systemd-cat")
+    {
+        let joined = work
+            .redirects
+            .iter()
+            .find(|redirect| redirect.operator.value == "2>&")?;
+        return Some(joined.operator.span.to(logger.program()?.span()));
+    }
+    redirect_everything(&calls.last()?.redirects, |_| true)
+}
+
+/// The `;` in front of a ping that is sent whatever the job's status.
+fn blind_ping(job: &Job) -> Option<Span> {
+    let (_, alert) = job.policy.alert.explicit()?;
+    let [.., work, ping] = &job.work.commands.first()?.calls[..] else {
+        return None;
+    };
+    let is_blind = ping.is(Trait::Downloader)
+        && alert.holds(ping.program()?.span())
+        && work.operator() == ";"
+        && ping.words.iter().all(|word| word.literal().is_some());
+    is_blind.then_some(work.then?.span)
 }

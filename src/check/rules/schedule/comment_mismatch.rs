@@ -85,6 +85,9 @@ fn interval(said: &[&str], timing: &Timing) -> Option<(String, String)> {
             Some((count.parse::<i64>().ok()? * unit(name)?, 3, at))
         }
         ["every", name, ..] => Some((unit(name)?, 2, at)),
+        ["once", "a" | "per", name, ..] => Some((unit(name)?, 3, at)),
+        // In "remove the hourly dumps" the word describes something else than the job.
+        [_, _, ..] if at > 0 && matches!(said[at - 1], "the" | "old" | "of") => None,
         ["hourly", ..] => Some((HOUR, 1, at)),
         ["daily" | "nightly", ..] => Some((DAY, 1, at)),
         ["weekly", ..] => Some((7 * DAY, 1, at)),

@@ -19,6 +19,15 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
     {
         return;
     }
+    if let Some(program) = job.calls().last().and_then(detached_session) {
+        return out.report(Warning, program.span(), || {
+            let name = program.name();
+            say(format!(
+                "`{name}` returns at once, and systemd then kills the session that it started"
+            ))
+            .help("run the command itself, or write `Type=forking`")
+        });
+    }
     // Work that follows in the foreground may well outlast the background part.
     let abandoned = job.shell_commands().find_map(|command| {
         let last = command
@@ -39,4 +48,24 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
                 .help("remove the `&`, or end the command with `wait`")
         });
     }
+}
+
+/// `screen -dm` and `tmux new -d`. A tmux server that already runs elsewhere is named with `-L` or `-S`.
+fn detached_session<'c, 'a>(call: &'c Call<'a>) -> Option<&'c Word<'a>> {
+    let detaches = match call.name {
+        "screen" => call
+            .arguments()
+            .iter()
+            .any(|word| word.raw().starts_with("-dm")),
+        "tmux" => {
+            call.has_argument(&["new", "new-session"])
+                && call.has_argument(&["-d"])
+                && !call.has_argument(&["-L", "-S"])
+        }
+        _ => false,
+    };
+    if !detaches || !call.wrappers.is_empty() {
+        return None;
+    }
+    call.program()
 }

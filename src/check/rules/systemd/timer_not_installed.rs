@@ -15,11 +15,8 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
                     .help("put the comment on a line of its own")
             });
         }
-        let is_slip = target.value != "timers.target"
-            && (target.value == "timers"
-                || prose::nearest(target.value, ["timers.target"]).is_some()
-                    && target.value.len() >= 11
-                    && target.value.to_lowercase().starts_with("tim"));
+        let meant = meant_target(target.value);
+        let is_slip = meant.is_some_and(|meant| meant != target.value);
         if is_slip || (is_user_unit && target.value == "multi-user.target" && targets.len() == 1) {
             out.report(Warning, target.span, || {
                 say(format!(
@@ -50,4 +47,13 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
                 .help("add `[Install]` with `WantedBy=timers.target`")
         });
     }
+}
+
+/// The standard target of which a name is a slip.
+fn meant_target(name: &str) -> Option<&'static str> {
+    let whole = format!("{}.target", name.to_lowercase().trim_end_matches(".target"));
+    let is_near = |target: &&str| strsim::damerau_levenshtein(&whole, target) <= 1;
+    ["timers.target", "multi-user.target", "default.target"]
+        .into_iter()
+        .find(is_near)
 }

@@ -35,12 +35,12 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
                 .help("remove this line")
                 .fix(Fix::replace(entry.value, "no"))
         });
-    } else if let Some(entry) = service
-        .last("Service", "Restart")
-        .filter(|entry| entry.value.value == "always" && timer.service_type() != Some("oneshot"))
-    {
+    } else if let Some(entry) = service.last("Service", "Restart").filter(|entry| {
+        matches!(entry.value.value, "always" | "on-success")
+            && timer.service_type() != Some("oneshot")
+    }) {
         out.report(Warning, entry.span(), || {
-            say(format!("the service restarts whenever it ends, {once}"))
+            say(format!("the service restarts whenever it succeeds, {once}"))
                 .help("write `Restart=on-failure`, or drop the timer")
         });
     }

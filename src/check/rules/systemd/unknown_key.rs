@@ -15,15 +15,9 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
             "Install",
         ];
         for lines in unit.parts.iter().map(|part| &part.lines) {
-            for name in lines
-                .sections
-                .iter()
-                .filter(|name| {
-                    !sections.contains(&name.value)
-                        && !name.value.starts_with("X-")
-                        && !name.has_hole()
-                })
-            {
+            for name in lines.sections.iter().filter(|name| {
+                !sections.contains(&name.value) && !name.value.starts_with("X-") && !name.has_hole()
+            }) {
                 out.report(Warning, name.span, || {
                     let detail = say(format!(
                         "systemd ignores `[{}]` in this unit, with all its keys",
@@ -52,9 +46,7 @@ pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
                     && !entry.key.has_hole()
                     && !entry.key.value.starts_with("X-")
             });
-            for (span, detail) in judged
-                .filter_map(|entry| fault(entry, sections, version))
-            {
+            for (span, detail) in judged.filter_map(|entry| fault(entry, sections, version)) {
                 out.report(Warning, span, || detail);
             }
         }

@@ -19,6 +19,10 @@ pub fn timer(_: &Timer, job: &Job, out: &mut Reporter) {
         else {
             continue;
         };
+        let is_one_word = |value: Text| !value.value.is_empty() && !value.value.contains(' ');
+        if job.work.variable(name).is_some_and(is_one_word) {
+            continue;
+        }
         if option.len() > 2 && option.starts_with("--") && !option.contains('=') {
             out.report(Note, variable.span(), || {
                 say(format!(

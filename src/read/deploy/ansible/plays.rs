@@ -4,8 +4,8 @@ use super::inventory::Inventory;
 use super::packages::Packages;
 use super::tasks::module_of;
 use super::variables::{Layer, VariableFiles};
-use crate::lang::{Map, Value};
 use crate::lang::value::{Documents, Flavor};
+use crate::lang::{Map, Value};
 use crate::model::FileId;
 use crate::read::deploy::ProjectFiles;
 use crate::read::deploy::cache::PerFile;
@@ -236,7 +236,8 @@ impl<'s> AnsibleProject<'s> {
     fn follow_tasks(&mut self, tasks: &Value, usage: &mut Use) {
         // Aliases can repeat a block without end.
         let mut budget = Budget::default();
-        let mut waiting = Vec::from_iter(tasks.items().iter().rev().map(|task| (task.clone(), true)));
+        let mut waiting =
+            Vec::from_iter(tasks.items().iter().rev().map(|task| (task.clone(), true)));
         while let Some((task, is_reached)) = waiting.pop()
             && budget.step()
         {
@@ -252,7 +253,8 @@ impl<'s> AnsibleProject<'s> {
                     waiting.extend(inner.map(|task| (task.clone(), is_certain)));
                 }
                 "include_role" | "import_role" => {
-                    let role = Map::of([("role", arguments.get("name")), ("vars", task.get("vars"))]);
+                    let role =
+                        Map::of([("role", arguments.get("name")), ("vars", task.get("vars"))]);
                     self.add_role(&role.into(), usage);
                 }
                 "set_fact" if is_certain => usage.set_facts(arguments.entries()),

@@ -268,6 +268,10 @@ impl Build<'_, '_, '_> {
         destination: &UnescapedString,
     ) {
         if self.option(options, "from").is_some() {
+            // Zone data often comes from another stage.
+            if destination.value.contains("zoneinfo") || destination.value == "/etc/localtime" {
+                self.setup.packages.push("tzdata".into());
+            }
             return;
         }
         let tree = self.setup.drafts.project.tree;

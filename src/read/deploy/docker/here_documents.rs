@@ -1,4 +1,4 @@
-//! `RUN cat <<EOF > file`. The Dockerfile parser knows a here-document only at the start of a command.
+//! What Docker takes and the Dockerfile parser does not, above all a here-document behind a command: `RUN cat <<EOF`.
 
 use crate::lang::shell;
 use crate::text::{Text, range_in};
@@ -20,6 +20,9 @@ pub fn set_aside(text: &str) -> (String, Vec<Range<usize>>) {
         {
             instruction.end += next.len();
         }
+        if is_reset(&text[instruction.clone()]) {
+            plain.replace_range(instruction.start..instruction.start + 1, "#");
+        }
         let mut end = instruction.end;
         for delimiter in delimiters(&text[instruction.clone()]) {
             if let Some(last) = lines.find(|line| line.trim() == delimiter) {
@@ -35,6 +38,12 @@ pub fn set_aside(text: &str) -> (String, Vec<Range<usize>>) {
         }
     }
     (plain, runs)
+}
+
+/// `ENTRYPOINT []` only drops what the base image has, and the parser refuses it.
+fn is_reset(instruction: &str) -> bool {
+    let words = String::from_iter(instruction.split_whitespace());
+    instruction.is_ascii() && words.eq_ignore_ascii_case("ENTRYPOINT[]")
 }
 
 fn delimiters(instruction: &str) -> Vec<String> {

@@ -99,6 +99,12 @@ impl Setup<'_, '_> {
                     .first()
                     .map_or(String::new(), |name| self.absolute(name))
             }
+            "cp" | "install"
+                if let [.., from, to] = &arguments[..]
+                    && from.as_str() == "/dev/stdin" =>
+            {
+                self.write(step, to.clone(), false, input)
+            }
             "cp" | "mv" | "ln" | "install" => {
                 self.offer_own_file(step, &arguments);
                 self.copy(call.name, &arguments)
@@ -212,11 +218,13 @@ impl Setup<'_, '_> {
             matches!(call.name, "grep" | "sed" | "awk" | "sort" | "uniq")
                 || (call.name == "crontab" && call.has_argument(&["-r"]))
         });
-        let lists = step
-            .command
-            .calls
-            .iter()
-            .any(|call| call.name == "crontab" && call.has_argument(&["-l"]));
+        let calls = step.command.calls.iter();
+        let mut earlier = calls.take_while(|call| !std::ptr::eq(*call, step.call));
+        // A listing that only prints the table feeds nothing.
+        let lists = earlier.any(|call| {
+            let is_passed_on = call.within.is_some() || call.operator() == "|";
+            call.name == "crontab" && call.has_argument(&["-l"]) && is_passed_on
+        });
         self.notice_quiet_filter(step);
         if self.is_starting && lists && name.is_none() && !step.is_conditional && !filters {
             self.drafts
@@ -376,8 +384,15 @@ impl Setup<'_, '_> {
         };
         let is_by_service = matches!(call.name, "service" | "systemctl" | "rc-service")
             || program.as_str().starts_with("/etc/init.d/");
-        if call.name == "busybox" {
-            self.packages.push(call.name.into());
+        // cronie has none of these options.
+        let has_busybox_option = |word: &Word| {
+            let letters = word.raw().strip_prefix('-').unwrap_or_default();
+            !letters.starts_with('-') && letters.contains(['d', 'l', 'b', 'S', 'L'])
+        };
+        let is_busybox_crond =
+            call.name == "crond" && call.arguments().iter().any(has_busybox_option);
+        if call.name == "busybox" || is_busybox_crond {
+            self.packages.push("busybox".into());
         }
         let names_daemon = |name: &str| matches!(name, "cron" | "crond");
         if let ("supercronic", Some(name)) = (call.name, operands.last()) {

@@ -56,7 +56,7 @@ impl<'e, 's> Compiler<'e, 's> {
             scopes: Default::default(),
             distance: 0,
             template_scope: Map::default(),
-machines: Machines::default(),
+            machines: Machines::default(),
         }
     }
 
@@ -143,7 +143,10 @@ machines: Machines::default(),
 
     /// Hiera's value, or `otherwise` on the machines for which it has none.
     pub fn look_up(&mut self, key: &str, otherwise: impl FnOnce(&mut Self) -> Value) -> Value {
-        let (values, is_for_everyone) = self.environment.hiera().look_up(key, &self.drafts.files, &mut self.machines);
+        let (values, is_for_everyone) =
+            self.environment
+                .hiera()
+                .look_up(key, &self.drafts.files, &mut self.machines);
         let is_needless = |fallback: &Value| {
             let is_unset = fallback.is_unset();
             values

@@ -171,7 +171,12 @@ impl<'s> Hiera<'s> {
     }
 
     /// The values that a key may have, and whether every machine gets one of them.
-    pub fn look_up(&self, key: &str, requests: &Requests, machines: &mut Machines) -> (Vec<Value>, bool) {
+    pub fn look_up(
+        &self,
+        key: &str,
+        requests: &Requests,
+        machines: &mut Machines,
+    ) -> (Vec<Value>, bool) {
         let Some(files) = self.files.get(key) else {
             return (Vec::new(), false);
         };
@@ -233,10 +238,7 @@ impl<'s> Hiera<'s> {
                         .get(title.as_str())
                         .is_none_or(|known| known.equals(&entry) == Some(true))
                 };
-                let at = tables
-                    .iter()
-                    .position(is_free)
-                    .unwrap_or(tables.len());
+                let at = tables.iter().position(is_free).unwrap_or(tables.len());
                 if at == MOST_VALUES {
                     is_crowded = true;
                     continue;

@@ -109,7 +109,8 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
         if uses.len() > MOST_USES {
             let mut run = start(Some(name));
             let limit = Unreadable::OverBudget("gives a class more than 2,000 sets of arguments");
-            run.drafts.unreadable(definition.span.unwrap_or(Span::new(file, 0..0)), limit);
+            run.drafts
+                .unreadable(definition.span.unwrap_or(Span::new(file, 0..0)), limit);
             outputs.push(finish(run));
         }
         for (index, (arguments, reach)) in uses.into_iter().enumerate() {
@@ -133,7 +134,10 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
             let mut seen = foldhash::HashSet::default();
             for (own, _) in apart.iter().filter(|(_, values)| seen.insert(*values)) {
                 let machine = path::stem(project.tree.path(*own));
-                outputs.push(finish(run_for(&format!("{target} ({machine})"), Some(*own))));
+                outputs.push(finish(run_for(
+                    &format!("{target} ({machine})"),
+                    Some(*own),
+                )));
             }
         }
     }

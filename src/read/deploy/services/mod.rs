@@ -56,7 +56,10 @@ fn platform_file(project: ProjectFiles, file: FileId, rows: &[&Declaration]) -> 
             }
         }
         // Nomad's files are often templates of another tool, and the census names them.
-        Err(error) if matches!(path::suffix(name), "toml" | "jsonc") && project.text(file).contains("cron") => {
+        Err(error)
+            if matches!(path::suffix(name), "toml" | "jsonc")
+                && project.text(file).contains("cron") =>
+        {
             drafts.unparsed(file, &error)
         }
         Err(_) => {}

@@ -31,7 +31,9 @@ fn resolved(text: &Traced, root: &Value, depth: usize) -> Option<Value> {
         Some(value) => value,
         None => literal(text, fallback.trim()).unwrap_or_else(unknown),
     };
-    let inner = value.scalar().and_then(|text| resolved(text, root, depth - 1));
+    let inner = value
+        .scalar()
+        .and_then(|text| resolved(text, root, depth - 1));
     Some(inner.unwrap_or(value))
 }
 
@@ -39,6 +41,8 @@ fn literal(whole: &Traced, written: &str) -> Option<Value> {
     if let Ok(truth) = written.parse() {
         return Some(Value::Bool(truth));
     }
-    let inner = written.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"'])?;
+    let inner = written
+        .strip_prefix(['\'', '"'])?
+        .strip_suffix(['\'', '"'])?;
     Some(whole.part(inner).into())
 }

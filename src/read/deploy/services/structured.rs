@@ -21,8 +21,15 @@ pub fn read(project: ProjectFiles, file: FileId) -> Result<Value, SyntaxError> {
                 message: error.message().into(),
             }),
         },
-        "jsonc" => match jsonc_parser::parse_to_ast(source.as_str(), &Default::default(), &Default::default()) {
-            Ok(parsed) => Ok(parsed.value.map(|value| of_json(&value, &source)).unwrap_or_default()),
+        "jsonc" => match jsonc_parser::parse_to_ast(
+            source.as_str(),
+            &Default::default(),
+            &Default::default(),
+        ) {
+            Ok(parsed) => Ok(parsed
+                .value
+                .map(|value| of_json(&value, &source))
+                .unwrap_or_default()),
             Err(error) => Err(SyntaxError {
                 span: source.span_of(error.range().start..error.range().end),
                 message: error.kind().to_string(),
@@ -39,7 +46,11 @@ fn of_json(value: &Json, source: &Traced) -> Value {
             let pairs = object.properties.iter();
             Map::of(pairs.map(|pair| (pair.name.as_str(), of_json(&pair.value, source)))).into()
         }
-        Json::Array(list) => list.elements.iter().map(|item| of_json(item, source)).collect(),
+        Json::Array(list) => list
+            .elements
+            .iter()
+            .map(|item| of_json(item, source))
+            .collect(),
         Json::BooleanLit(truth) => Value::Bool(truth.value),
         Json::StringLit(text) => unquoted(&written, &text.value),
         Json::NullKeyword(_) => Value::Null,
