@@ -1,9 +1,10 @@
 //! The starts that were due, beside those that a log or a CronJob's status records.
 
-use crate::model::{Context, Job, Role, Status, secrets};
-use crate::read::log::{Log, LoggedRun, Subject};
-use crate::schedule::civil::MINUTE;
-use foldhash::{HashMap, HashSet};
+use super::runs::{Runs, lateness};
+use crate::model::{Job, Status, secrets};
+use crate::read::log::{LoggedRun, Subject};
+use foldhash::HashSet;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// No more starts than this are expected of one job.
@@ -18,6 +19,8 @@ pub enum Event {
     Down,
     Overlapped,
     Doubled,
+    /// An earlier run had not ended, so the scheduler made no start.
+    Blocked,
     Missed,
     Failed,
 }
@@ -31,10 +34,22 @@ pub struct Record<'a> {
     pub events: Vec<(i64, Event)>,
 }
 
+#[derive(Default)]
 pub struct History<'a> {
     pub records: Vec<Record<'a>>,
-    /// What cron started that no file explains: the user, the command and how often.
-    pub unmatched: Vec<(String, String, usize)>,
+    /// With how often each was started.
+    pub unmatched: BTreeMap<Stranger, usize>,
+    pub window: Range<i64>,
+    /// Lines of the logs.
+    pub understood: usize,
+    pub not_understood: usize,
+}
+
+/// What cron started and no file explains.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Stranger {
+    pub user: String,
+    pub command: String,
 }
 
 impl Record<'_> {
@@ -46,29 +61,10 @@ impl Record<'_> {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.events.iter().any(|(_, event)| *event >= Event::Missed)
+        self.events
+            .iter()
+            .any(|(_, event)| *event >= Event::Blocked)
     }
-}
-
-/// The daemons escape a command differently, so only its letters, digits and ASCII marks are compared.
-pub fn comparable(command: &str) -> String {
-    let mut parts = command.split('\\');
-    let first = parts.next().unwrap_or_default();
-    let later = parts.map(|part| {
-        if part.len() >= 3
-            && part.starts_with(['2', '3'])
-            && part.as_bytes()[..3].iter().all(u8::is_ascii_digit)
-        {
-            &part[3..]
-        } else {
-            part
-        }
-    });
-    String::from_iter(std::iter::once(first).chain(later))
-        .replace("^I", "")
-        .chars()
-        .filter(char::is_ascii_graphic)
-        .collect()
 }
 
 fn due(job: &Job, window: &Range<i64>) -> Vec<i64> {
@@ -88,137 +84,91 @@ fn due(job: &Job, window: &Range<i64>) -> Vec<i64> {
     due
 }
 
-/// How long after it is due a start may come.
-pub fn lateness(job: &Job) -> i64 {
-    MINUTE - 1
-        + job.policy.jitter.value().unwrap_or(0)
-        + job.policy.accuracy.value().unwrap_or(0)
-        + job.policy.delay
-}
-
 impl<'a> History<'a> {
-    pub fn of(
-        context: Context,
-        jobs: &'a [Job<'a>],
-        log: &Log,
-        window: &Range<i64>,
-    ) -> History<'a> {
-        let commands = commands_in(log);
-        let mut explained = HashSet::default();
-        let mut record = |job: &'a Job<'a>| {
-            let by_cron = subjects_of_cron(job, &commands);
-            explained.extend(by_cron.iter().cloned());
-            let is_named = job.calls().any(|call| call.has_wrapper(Role::Runner))
-                && log
-                    .runs
-                    .keys()
-                    .any(|subject| matches!(subject, Subject::Named(_)));
-            let subjects = match job.notes.status {
-                Some(status) => return of_status(job, status, window),
-                None if is_named => vec![Subject::Named(job.name.into())],
-                None if job.scheduler.has_cron_lines && log.is_of_system => by_cron,
-                None if !job.notes.logged_as.is_empty() && log.has_systemd => job
-                    .notes
-                    .logged_as
-                    .iter()
-                    .map(|name| Subject::Unit((*name).into()))
-                    .collect(),
-                None => {
-                    return Record {
-                        job,
-                        is_unseen: true,
-                        expected: 0,
-                        started: 0,
-                        events: Vec::new(),
-                    };
-                }
-            };
-            let mut runs = Vec::from_iter(
-                subjects
-                    .iter()
-                    .filter_map(|subject| log.runs.get(subject))
-                    .flatten()
-                    .copied(),
-            );
-            runs.retain(|run| (window.start..window.end + lateness(job)).contains(&run.start));
-            runs.sort_by_key(|run| run.start);
-            of_runs(job, &runs, log, window)
+    pub fn of(runs: &Runs, jobs: &[&'a Job<'a>], window: Range<i64>) -> History<'a> {
+        let record = |job: &&'a Job<'a>| match (job.notes.status, runs.witness(job)) {
+            (Some(status), _) => of_status(job, status, &window),
+            (None, Some(_)) => of_runs(job, runs, &window),
+            (None, None) => Record {
+                job,
+                is_unseen: true,
+                expected: 0,
+                started: 0,
+                events: Vec::new(),
+            },
         };
-        let mut records = Vec::from_iter(jobs.iter().map(&mut record));
-        records.sort_by_key(|record| (!record.has_failed(), record.is_unseen));
-        // An older version of a job may have had the same secrets.
-        let redaction = context.redaction_of(jobs);
-        let stranger = |(subject, runs): (&Subject, &Vec<LoggedRun>)| match (
-            subject,
-            runs.iter()
-                .filter(|run| window.contains(&run.start))
-                .count(),
-        ) {
-            (Subject::Command { user, command }, count @ 1..) if !explained.contains(subject) => {
-                Some((
-                    user.clone(),
-                    secrets::masked(&redaction.in_code(command.trim())).into_owned(),
-                    count,
-                ))
-            }
-            _ => None,
-        };
-        let mut unmatched = Vec::from_iter(log.runs.iter().filter_map(stranger));
-        unmatched.sort();
-        History { records, unmatched }
-    }
-}
-
-/// What cron has started, by the comparable form of each command.
-pub fn commands_in(log: &Log) -> HashMap<String, Vec<&Subject>> {
-    let mut commands = HashMap::<_, Vec<_>>::default();
-    for subject in log.runs.keys() {
-        if let Subject::Command { command, .. } = subject {
-            commands
-                .entry(comparable(command))
-                .or_default()
-                .push(subject);
+        let log = &runs.records.log;
+        History {
+            records: jobs.iter().map(record).collect(),
+            unmatched: strangers(runs, jobs, &window),
+            understood: log.understood,
+            not_understood: log.not_understood,
+            window,
         }
     }
-    commands
-}
 
-pub fn subjects_of_cron(job: &Job, commands: &HashMap<String, Vec<&Subject>>) -> Vec<Subject> {
-    if !job.scheduler.has_cron_lines {
-        return Vec::new();
+    /// Those of several hosts, with the troubled jobs first.
+    pub fn together(all: Vec<History<'a>>) -> History<'a> {
+        let windows = all
+            .iter()
+            .map(|one| one.window.clone())
+            .filter(|window| !window.is_empty());
+        let hull = windows.reduce(|one, other| one.start.min(other.start)..one.end.max(other.end));
+        let mut whole = History {
+            window: hull
+                .or(all.first().map(|one| one.window.clone()))
+                .unwrap_or_default(),
+            ..History::default()
+        };
+        for one in all {
+            whole.records.extend(one.records);
+            whole.understood += one.understood;
+            whole.not_understood += one.not_understood;
+            for (stranger, starts) in one.unmatched {
+                *whole.unmatched.entry(stranger).or_default() += starts;
+            }
+        }
+        whole
+            .records
+            .sort_by_key(|record| (!record.has_failed(), record.is_unseen));
+        whole
     }
-    let Some(command) = job.work.commands.first().map(|command| command.text) else {
-        return Vec::new();
-    };
-    let known = command
-        .before_hole()
-        .map(comparable)
-        .filter(|start| !start.is_empty());
-    let logged = match known {
-        Some(start) => Vec::from_iter(
-            commands
-                .iter()
-                .filter(|(own, _)| own.starts_with(&start))
-                .flat_map(|(_, subjects)| subjects),
-        ),
-        None => Vec::from_iter(
-            commands
-                .get(&comparable(command.value))
-                .into_iter()
-                .flatten(),
-        ),
-    };
-    let is_own = |subject: &&&Subject| matches!(subject, Subject::Command { user, .. } if job.work.user.is_none_or(|own| own.value == user || own.has_hole()));
-    logged
-        .into_iter()
-        .filter(is_own)
-        .map(|subject| (*subject).clone())
-        .collect()
 }
 
-fn of_runs<'a>(job: &'a Job<'a>, runs: &[LoggedRun], log: &Log, window: &Range<i64>) -> Record<'a> {
-    let mut due = due(job, window);
+fn strangers(runs: &Runs, jobs: &[&Job], window: &Range<i64>) -> BTreeMap<Stranger, usize> {
+    let explained = HashSet::from_iter(jobs.iter().flat_map(|job| runs.subjects_of_cron(job)));
+    // An older version of a job may have had the same secrets.
+    let redaction = runs.context.redaction_of(jobs.iter().copied());
+    let mut strangers = BTreeMap::new();
+    for (subject, logged) in &runs.records.log.runs {
+        let starts = logged
+            .iter()
+            .filter(|run| window.contains(&run.start))
+            .count();
+        if let Subject::Command { user, command } = subject
+            && starts > 0
+            && !explained.contains(subject)
+        {
+            let command = secrets::masked(&redaction.in_code(command.trim())).into_owned();
+            *strangers
+                .entry(Stranger {
+                    user: user.clone(),
+                    command,
+                })
+                .or_default() += starts;
+        }
+    }
+    strangers
+}
+
+fn of_runs<'a>(job: &'a Job<'a>, all: &Runs, window: &Range<i64>) -> Record<'a> {
+    let log = &all.records.log;
     let late = lateness(job);
+    let mut runs = all.of(job);
+    let since = all.set_up_at(job, &runs).unwrap_or(window.start);
+    let mut due = due(job, &(since.max(window.start)..window.end));
+    let earlier = runs.iter().rfind(|run| run.start < window.start).copied();
+    runs.retain(|run| (window.start..window.end + late).contains(&run.start));
     let mut events = Vec::new();
     let mut next = 0;
     // A start that may still come when the window closes is not yet missed.
@@ -238,19 +188,8 @@ fn of_runs<'a>(job: &'a Job<'a>, runs: &[LoggedRun], log: &Log, window: &Range<i
             .map_or(i64::MAX, |following| following - EARLY)
             .min(at + late + 1);
         let Some(first) = runs.get(next).filter(|run| run.start <= at + late) else {
-            let is_blocked = job.scheduler.blocks_while_running
-                && next > 0
-                && runs[next - 1].end.is_some_and(|end| end >= at);
-            events.push((
-                at,
-                if log.outages.iter().any(|outage| outage.contains(&at)) {
-                    Event::Down
-                } else if is_blocked {
-                    Event::Overlapped
-                } else {
-                    Event::Missed
-                },
-            ));
+            let previous = runs[..next].last().or(earlier.as_ref());
+            events.push((at, why_no_start(job, all, previous, at)));
             continue;
         };
         next += 1;
@@ -289,6 +228,23 @@ fn of_runs<'a>(job: &'a Job<'a>, runs: &[LoggedRun], log: &Log, window: &Range<i
     }
 }
 
+fn why_no_start(job: &Job, all: &Runs, previous: Option<&LoggedRun>, at: i64) -> Event {
+    let outages = &all.records.log.outages;
+    let still_runs = |run: &LoggedRun| match run.end {
+        Some(end) => end >= at,
+        None => outages
+            .iter()
+            .all(|outage| !(run.start..at).contains(&outage.start)),
+    };
+    if all.was_down(at) {
+        Event::Down
+    } else if job.scheduler.blocks_while_running && previous.is_some_and(still_runs) {
+        Event::Blocked
+    } else {
+        Event::Missed
+    }
+}
+
 /// A status has only the last start and the last success. Every start between the two has failed.
 fn of_status<'a>(job: &'a Job<'a>, status: &Status, window: &Range<i64>) -> Record<'a> {
     let since = status
@@ -308,7 +264,7 @@ fn of_status<'a>(job: &'a Job<'a>, status: &Status, window: &Range<i64>) -> Reco
             Event::Ran
         }
         Some(last) if at <= last => Event::Failed,
-        _ if status.is_running => Event::Overlapped,
+        _ if status.is_running => Event::Blocked,
         _ => Event::Missed,
     };
     let started = due

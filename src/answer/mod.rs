@@ -6,7 +6,11 @@ pub mod review;
 pub mod simulate;
 
 pub mod diff;
+pub mod drift;
+pub mod filter;
 pub mod history;
 pub mod migrate;
+pub mod runs;
 pub mod status;
+pub mod trial;
 pub mod window;

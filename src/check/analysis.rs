@@ -6,7 +6,9 @@ use super::placement::declaration_key;
 use super::reporter::{Collected, Reporter};
 use super::rules;
 use super::work::{self, Unit};
-use crate::model::{Context, Deployment, Fate, FileId, Finding, Input, Job, Settings, Skipped};
+use crate::model::{
+    Context, Deployment, Fate, FileId, Finding, Input, Job, Settings, Skipped, Span,
+};
 use crate::read::Project;
 use crate::read::native::crontab::Prepared;
 use crate::read::native::{self, Body, Document, Neighbours, Reader};
@@ -45,7 +47,34 @@ pub struct Analysis<'a> {
     pub skipped: Vec<Skipped>,
 }
 
+/// The findings by the place of each job or file that they are about.
+pub struct FindingsByJob<'f>(HashMap<Span, Vec<&'f Finding>>);
+
+impl<'f> FindingsByJob<'f> {
+    pub fn new(findings: &'f [Finding]) -> FindingsByJob<'f> {
+        let mut by_subject = HashMap::<_, Vec<_>>::default();
+        for finding in findings {
+            for subject in &finding.subjects {
+                by_subject.entry(*subject).or_default().push(finding);
+            }
+        }
+        FindingsByJob(by_subject)
+    }
+
+    pub fn of(&self, job: &Job) -> Vec<&'f Finding> {
+        self.0.get(&job.span).cloned().unwrap_or_default()
+    }
+}
+
 impl<'a> Analysis<'a> {
+    /// Drops the members that are no trigger of a job in `jobs`.
+    pub fn keep_members_of_jobs(&mut self) {
+        let triggers = self.jobs.iter().flat_map(|job| &job.triggers);
+        let spans = HashSet::from_iter(triggers.map(|trigger| trigger.text.span));
+        self.members
+            .retain(|member| member.is_selected && spans.contains(&member.span));
+    }
+
     fn absorb(&mut self, mut part: Analysis<'a>) {
         self.members.append(&mut part.members);
         self.jobs.append(&mut part.jobs);
@@ -110,7 +139,7 @@ pub fn analyze<'a>(
     if settings.is_short_lived {
         std::mem::forget(units);
     }
-    if depth != Depth::Audit {
+    if !matches!(depth, Depth::Audit | Depth::PerTarget) {
         merge_deployed(context, &mut analysis);
     }
     for (problem, deployment) in &project.problems {
@@ -124,7 +153,7 @@ pub fn analyze<'a>(
     }
     analysis.judged.sort_by_key(|file| context.tree.path(*file));
     analysis.judged.dedup();
-    if depth != Depth::JobsOnly {
+    if depth.has_findings() {
         rules::check_fleet(&analysis.members, &mut out);
         (analysis.findings, analysis.unworded) = out.finish();
     }

@@ -8,6 +8,7 @@ mod placement;
 mod reporter;
 mod rule;
 pub mod rules;
+mod shared;
 pub mod spelling;
 mod suppressions;
 mod work;

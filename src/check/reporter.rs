@@ -5,7 +5,7 @@ use super::rule::Rule;
 use super::suppressions::{Ignore, Suppressions};
 use crate::model::Assumption;
 use crate::model::{
-    Context, Deployment, Detail, Finding, Fix, Input, Job, Profile, Severity, Span,
+    Context, Deployment, Detail, Finding, Fix, Input, Job, Profile, Severity, Span, TeamPolicy,
 };
 use std::cmp::Reverse;
 
@@ -16,11 +16,19 @@ pub const NOTES_SHOWN: usize = 3;
 pub enum Depth {
     /// Only the rules that decide a job's fate run.
     JobsOnly,
+    /// The same, and a job that several targets get stays one job in each.
+    PerTarget,
     /// Notes beyond the first few of each rule are counted but not worded.
     Brief,
     Full,
     /// Every rule on every job in each target, whatever was selected. An edit must harm none of them.
     Audit,
+}
+
+impl Depth {
+    pub fn has_findings(self) -> bool {
+        !matches!(self, Depth::JobsOnly | Depth::PerTarget)
+    }
 }
 
 /// What one unit of work found.
@@ -48,6 +56,7 @@ struct Subject<'a> {
     assumes: Option<Assumption>,
     of_calls: Vec<Ignore<'a>>,
     of_job: Option<Vec<Ignore<'a>>>,
+    policies: Vec<&'a TeamPolicy>,
     /// Why a rule found that the job cannot start.
     refusal: Option<String>,
 }
@@ -109,11 +118,7 @@ impl<'a> Reporter<'a> {
             deployment,
             is_fixture: input.is_fixture,
             is_dropped,
-            is_packaged: self.depth == Depth::Brief
-                && context
-                    .host
-                    .zip(input.host_path())
-                    .is_some_and(|(host, path)| host.is_packaged(path)),
+            is_packaged: self.depth == Depth::Brief && context.is_packaged(input),
             of_calls,
             ..Subject::default()
         };
@@ -163,6 +168,7 @@ impl<'a> Reporter<'a> {
         let subject = &mut self.subject;
         subject.span = job.span;
         subject.assumes = job.assumes;
+        subject.policies = context.policies_of(job);
         subject.has_guessed_dialect = job.scheduler.is_guessed;
         subject.command = job.work.written.map(|command| command.span);
         subject.of_job = Some(
@@ -208,7 +214,7 @@ impl<'a> Reporter<'a> {
 
     fn is_wanted(&self) -> bool {
         self.subject.is_selected
-            && self.depth != Depth::JobsOnly
+            && self.depth.has_findings()
             && self.levels[self.rule] != Some(None)
     }
 
@@ -227,9 +233,25 @@ impl<'a> Reporter<'a> {
         self.context.settings.profile == Profile::Strict
     }
 
-    /// Whether the user asked for this rule, by profile, level or name.
+    /// The team's policies for the job in hand.
+    pub fn policies(&self) -> Vec<&'a TeamPolicy> {
+        self.subject.policies.clone()
+    }
+
+    /// Whether a policy requires what this rule looks for.
+    pub fn is_required(&self) -> bool {
+        let mut required = self
+            .subject
+            .policies
+            .iter()
+            .flat_map(|policy| &policy.required);
+        required.any(|requirement| requirement.rule() == self.rules[self.rule].id)
+    }
+
+    /// Whether the user asked for this rule, by profile, policy, level or name.
     pub fn is_opted_in(&self) -> bool {
         self.is_strict()
+            || self.is_required()
             || self.levels[self.rule].is_some()
             || self
                 .context
@@ -287,9 +309,18 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    /// Like `report`, but no comment can silence it.
+    pub fn insist(&mut self, severity: Severity, span: Span, detail: impl FnOnce() -> Detail) {
+        let severity = self.levels[self.rule].flatten().unwrap_or(severity);
+        if self.is_wanted() && severity >= self.context.settings.min_severity {
+            self.record(severity, span, detail());
+        }
+    }
+
     /// The severity that a finding is shown with, if it is shown.
     fn admit(&mut self, severity: Severity, span: Span) -> Option<Severity> {
-        let is_raised = self.is_strict() && self.rules[self.rule].traits.raised;
+        let is_raised =
+            (self.is_strict() && self.rules[self.rule].traits.raised) || self.is_required();
         let raised = if is_raised {
             severity.max(Severity::Warning)
         } else {
@@ -306,10 +337,8 @@ impl<'a> Reporter<'a> {
             return None;
         }
         // Findings on deployed jobs may turn out to be one, so they cannot be counted here.
-        if severity == Severity::Note
-            && self.depth == Depth::Brief
-            && self.subject.deployment.is_none()
-        {
+        let may_be_merged = self.subject.deployment.is_some() || self.context.tree.listing.is_fleet;
+        if severity == Severity::Note && self.depth == Depth::Brief && !may_be_merged {
             self.worded_notes[self.rule] += 1;
             if self.worded_notes[self.rule] > NOTES_SHOWN {
                 self.collected.unworded[self.rule] += 1;
@@ -412,6 +441,9 @@ impl<'a> Reporter<'a> {
             }
             is_same
         });
+        if tree.listing.is_fleet && self.depth != Depth::Audit {
+            findings = super::shared::merge_across_hosts(self.context, findings);
+        }
         (
             findings,
             self.rules

@@ -29,13 +29,13 @@ pub struct Check {
     #[arg(long)]
     require_jobs: bool,
     /// Apply the fixes that change neither when a job fires nor what it runs
-    #[arg(long)]
+    #[arg(long, conflicts_with = "fleet")]
     fix: bool,
     /// With --fix or --diff, include the other fixes too
     #[arg(long)]
     unsafe_fixes: bool,
     /// Print the fixes instead of writing them, and exit 1 if there are any
-    #[arg(long)]
+    #[arg(long, conflicts_with = "fleet")]
     diff: bool,
     /// Accept today's findings into this file, and exit 0
     #[arg(long, value_name = "FILE", conflicts_with_all = ["diff", "baseline"])]

@@ -1,5 +1,6 @@
 //! `cronlint.toml`.
 
+use super::config_policy::Policy;
 use super::options::FailOn;
 use crate::model::Declaration;
 use crate::model::{HostFacts, HostGroup, Profile, Settings, Severity, Wrappers};
@@ -55,6 +56,8 @@ pub struct Config {
     fleet: Fleet,
     /// Facts about the machines that run some of the files. Later entries win.
     hosts: Vec<Hosts>,
+    /// What the team asks of its jobs. Every entry whose paths match applies.
+    policy: Vec<Policy>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -119,6 +122,19 @@ pub fn nearest(directory: &Path) -> Option<PathBuf> {
         .find(|file| file.is_file())
 }
 
+pub struct Source {
+    pub file: PathBuf,
+    pub text: String,
+}
+
+impl Source {
+    pub fn read(file: PathBuf) -> Result<Source> {
+        let text =
+            crate::text::disk::text(&file).map_err(|cause| Error::file("read", &file, cause))?;
+        Ok(Source { file, text })
+    }
+}
+
 /// What a configuration says about the run, rather than about jobs.
 pub struct Loaded {
     pub excluded: Patterns,
@@ -127,16 +143,16 @@ pub struct Loaded {
 }
 
 /// Applies a configuration file. `directory` is the working directory.
-pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Loaded> {
-    let text = crate::text::disk::text(file).map_err(|cause| Error::file("read", file, cause))?;
+pub fn load(source: &Source, directory: &Path, settings: &mut Settings) -> Result<Loaded> {
+    let Source { file, text } = source;
     let name = file
         .strip_prefix(directory)
         .unwrap_or(file)
         .to_string_lossy();
     let base = absolute(directory, &file.join(".."));
-    let config: Config = crate::lang::toml::parse(&name, &text)?;
+    let config: Config = crate::lang::toml::parse(&name, text)?;
     let fault =
-        |word: &Word, message: String| Error::new("config", message).at(&name, &text, word.span());
+        |word: &Word, message: String| Error::new("config", message).at(&name, text, word.span());
     let zone = |word: &Option<Word>| {
         word.as_ref()
             .map(|word| {
@@ -206,6 +222,12 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
             .levels
             .extend(rules.iter().map(|rule| (rule.id, severity)));
     }
+    for policy in &config.policy {
+        let policy = policy.settle(patterns(&policy.paths)?, &base, settings);
+        let policy =
+            policy.map_err(|(span, why)| Error::new("config", why).at(&name, text, span))?;
+        settings.policies.push(policy);
+    }
     settings.profile = config.profile.unwrap_or_default();
     settings.systemd_version = config.systemd.version.unwrap_or(settings.systemd_version);
     settings.max_starts = config.fleet.max_starts.unwrap_or(settings.max_starts);
@@ -220,7 +242,7 @@ pub fn load(file: &Path, directory: &Path, settings: &mut Settings) -> Result<Lo
         let span = row.span();
         let row = row.into_inner();
         if let Some(why) = row.fault() {
-            return Err(Error::new("config", why).at(&name, &text, span));
+            return Err(Error::new("config", why).at(&name, text, span));
         }
         settings.declarations.push(row);
     }

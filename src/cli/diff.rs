@@ -1,8 +1,9 @@
 //! `cronlint diff`
 
+use super::config;
 use super::options::{FailOn, Files, Selection};
 use super::output::Output;
-use super::workspace::Workspace;
+use super::workspace::{Workspace, config_file};
 use crate::answer::diff::{self, Side};
 use crate::check::Depth;
 use crate::check::analysis::{Analysis, Arenas, Keep};
@@ -21,7 +22,7 @@ use std::path::Path;
 )]
 pub struct Diff {
     /// Compare the work tree with this git revision
-    #[arg(long, value_name = "REV", conflicts_with_all = ["root", "host"])]
+    #[arg(long, value_name = "REV", conflicts_with_all = ["root", "host", "fleet"])]
     base: Option<String>,
     /// The form of the report
     #[arg(long, default_value = "pretty")]
@@ -114,6 +115,31 @@ impl Diff {
             .status(&Vec::from_iter(findings.into_iter().cloned())))
     }
 
+    /// One that was removed since is looked for at the top.
+    fn former_configuration(
+        &self,
+        top: &str,
+        revision: &str,
+        directory: &Path,
+    ) -> Result<Option<config::Source>> {
+        if self.files.no_config {
+            return Ok(None);
+        }
+        let candidates = match config_file(&self.files, directory) {
+            Some(file) => vec![absolute(directory, &file)],
+            None => config::NAMES.map(|name| Path::new(top).join(name)).into(),
+        };
+        for file in candidates {
+            let Ok(name) = file.strip_prefix(top) else {
+                continue;
+            };
+            if let Some(text) = git::former_text(top, revision, &name.to_string_lossy())? {
+                return Ok(Some(config::Source { file, text }));
+            }
+        }
+        Ok(None)
+    }
+
     /// The same selection of files, as the revision has them.
     fn at_revision(&self, revision: &str, present: &Listing) -> Result<Workspace> {
         let mut workspace = Workspace::configure(&self.files, &self.selection, &self.output)?;
@@ -124,6 +150,14 @@ impl Diff {
         let top = repository_of(&first)
             .map(key)
             .ok_or_else(|| Error::new("git", "`--base` needs a git repository"))?;
+        if let Some(former) =
+            self.former_configuration(&top, revision, &workspace.filter.directory)?
+            && let Ok(then) =
+                Workspace::configure_from(Some(former), &self.files, &self.selection, &self.output)
+        {
+            // What is excluded now has not been removed, so only the settings are the revision's.
+            workspace.settings = then.settings;
+        }
         let named = present.named.clone();
         let working_directory = present.working_directory.clone();
         let mut listing = Listing {
@@ -135,7 +169,10 @@ impl Diff {
         git::list(
             &top,
             revision,
-            &|path| !classify::is_inert(path) && !workspace.filter.excludes(Path::new(path), false),
+            &|path| {
+                (!classify::is_inert(path) || path.ends_with("/CODEOWNERS"))
+                    && !workspace.filter.excludes(Path::new(path), false)
+            },
             present,
             &mut listing,
         )?;

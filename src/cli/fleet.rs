@@ -1,7 +1,7 @@
 //! `cronlint fleet`
 
 use super::changes::{diffs, save};
-use super::options::{DataFormat, Files};
+use super::options::{DataFormat, Files, JobFilter};
 use super::output::Output;
 use super::workspace::Workspace;
 use crate::answer::fleet::overview::Overview;
@@ -21,7 +21,7 @@ pub struct Fleet {
     #[arg(long, default_value = "pretty")]
     format: DataFormat,
     /// Propose a flatter timetable, as a diff that moves start minutes only
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["fleet", "filter"])]
     spread: bool,
     /// Give the quietest schedules of this frequency for a new job
     #[arg(long, value_name = "EXPR", conflicts_with = "spread")]
@@ -29,6 +29,8 @@ pub struct Fleet {
     /// Apply the proposal of --spread
     #[arg(long, requires = "spread")]
     write: bool,
+    #[command(flatten)]
+    wanted: JobFilter,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
@@ -49,7 +51,13 @@ impl Fleet {
         let mut arenas = Arenas::default();
         let settings = &workspace.settings;
         let mut analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Outline);
-        analysis.members.retain(|member| member.is_selected);
+        analysis
+            .jobs
+            .retain(|job| self.wanted.keeps(workspace.context(), job));
+        analysis.keep_members_of_jobs();
+        if self.wanted.is_given() {
+            analysis.job_count = analysis.jobs.len();
+        }
         let names = analysis
             .jobs
             .iter()

@@ -1,17 +1,17 @@
-//! Asks the machine's own programs for their records. Each only reads.
+//! Calls the programs of a host or a cluster, and waits for none of them without end.
 
 use crate::text::error::{Error, Result};
 use std::io::{self, BufReader};
 use std::process::{ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(10);
 
 /// Hands a program's output to `read`. Its messages go to the terminal, and a failure or a hang is an error.
 pub fn output_of(
     program: &str,
-    arguments: &[&str],
+    arguments: &[impl AsRef<std::ffi::OsStr>],
+    patience: Duration,
     read: impl FnOnce(BufReader<ChildStdout>) -> io::Result<()> + Send,
 ) -> Result<()> {
     let failure = |why: String| Error::new("read", format!("`{program}` gave no answer: {why}"));
@@ -25,8 +25,11 @@ pub fn output_of(
         .stdout(Stdio::piped())
         .spawn();
     let mut child = started.map_err(|cause| failure(cause.to_string()))?;
-    let output = child.stdout.take().map(BufReader::new);
-    let deadline = Instant::now() + PATIENCE;
+    let output = child
+        .stdout
+        .take()
+        .map(|output| BufReader::with_capacity(1 << 18, output));
+    let deadline = Instant::now() + patience;
     std::thread::scope(|scope| {
         let reader = scope.spawn(|| output.map_or(Ok(()), read));
         let status = loop {
@@ -40,8 +43,8 @@ pub fn output_of(
                     );
                     child.wait()?;
                     return Err(failure(format!(
-                        "it did not end within {} seconds",
-                        PATIENCE.as_secs()
+                        "it did not end within {}",
+                        crate::text::prose::duration(patience.as_secs() as i64)
                     )));
                 }
             }
@@ -54,4 +57,16 @@ pub fn output_of(
             .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         result.map_err(|cause| failure(cause.to_string()))
     })
+}
+
+pub fn text_of(
+    program: &str,
+    arguments: &[impl AsRef<std::ffi::OsStr>],
+    patience: Duration,
+) -> Result<String> {
+    let mut bytes = Vec::new();
+    output_of(program, arguments, patience, |mut output| {
+        io::copy(&mut output, &mut bytes).map(drop)
+    })?;
+    Ok(String::from_utf8_lossy(&bytes).into())
 }

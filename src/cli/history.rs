@@ -1,205 +1,152 @@
 //! `cronlint history`
 
-use super::options::{DataFormat, Files};
+use super::evidence::{Evidence, Inquiry, Needs};
+use super::options::{DataFormat, Files, JobFilter};
 use super::output::Output;
 use super::time;
-use super::workspace::Workspace;
 use crate::answer::history;
+use crate::answer::runs::Runs;
 use crate::check::Depth;
 use crate::check::analysis::{Arenas, Keep};
-use crate::read::log::Log;
+use crate::model::{Job, Settings};
+use crate::read::records::Records;
 use crate::report;
-use crate::schedule::civil::{DAY, MINUTE};
+use crate::schedule::civil::{self, DAY, MINUTE};
 use crate::text::error::{Error, Result};
-use crate::text::prose::counted;
+use crate::text::prose::{counted, number};
 use std::ops::Range;
-use std::path::{Path, PathBuf};
-
-/// The first of these that a host has holds cron's lines.
-const LOG_NAMES: [&str; 4] = ["cron", "cron.log", "syslog", "messages"];
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exit status: 0 every run that was due took place, 1 one was missed or failed, 2 the run failed."
+    after_help = "Exit status: 0 every run that was due took place, 1 one was missed, blocked or failed, 2 the run failed."
 )]
 pub struct History {
-    /// Read syslog, `journalctl -o json` or a journal of `cronlint run`, gzipped or not; `-` is standard input
-    #[arg(long, value_name = "FILE")]
-    log: Vec<PathBuf>,
     /// Begin at this time, such as "yesterday 03:17" or "7d ago" [default: the log's first line]
     #[arg(long, value_name = "TIME")]
     from: Option<String>,
     /// End before this time [default: the log's last line]
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
+    #[command(flatten)]
+    wanted: JobFilter,
     /// The form of the report
     #[arg(long, default_value = "pretty")]
     format: DataFormat,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
+    evidence: Evidence,
+    #[command(flatten)]
     output: Output,
-}
-
-/// With their rotated copies.
-pub(super) fn logs_of_host(workspace: &Workspace) -> Vec<PathBuf> {
-    let Some(machine) = &workspace.machine else {
-        return Vec::new();
-    };
-    let all = machine.list("/var/log").unwrap_or_default();
-    let copies = |log: &str| {
-        let is_copy = |rest: &str| {
-            rest.trim_end_matches(".gz")
-                .chars()
-                .all(|c| c.is_ascii_digit() || c == '.' || c == '-')
-        };
-        let is_own = |path: &&PathBuf| {
-            path.file_name()
-                .and_then(|name| name.to_str()?.strip_prefix(log))
-                .is_some_and(is_copy)
-        };
-        Vec::from_iter(
-            all.iter()
-                .filter(is_own)
-                .filter_map(|path| machine.resolve(path).ok())
-                .filter(|path| path.is_file()),
-        )
-    };
-    LOG_NAMES
-        .into_iter()
-        .map(copies)
-        .find(|found| !found.is_empty())
-        .unwrap_or_default()
 }
 
 impl History {
     pub fn execute(&self) -> Result<u8> {
-        let workspace = Workspace::open(&self.files, &Default::default(), &self.output)?;
+        let output = &self.output;
+        let state = self.evidence.given_state(&[], output)?;
+        let workspace =
+            self.evidence
+                .workspace(&state, &self.files, &Default::default(), output)?;
+        let context = workspace.context();
         let mut arenas = Arenas::default();
         let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, Keep::Everything);
-        let mut paths = if self.log.is_empty() {
-            logs_of_host(&workspace)
-        } else {
-            self.log.clone()
+        let inquiry = Inquiry {
+            evidence: &self.evidence,
+            output,
+            workspace: &workspace,
+            needs: Needs::Runs,
         };
-        let has_status = analysis.jobs.iter().any(|job| job.notes.status.is_some());
-        if paths.is_empty() && !has_status {
+        let (by_host, gaps) = inquiry.per_host(&analysis.jobs, state, |jobs, records| {
+            let has_status = jobs.iter().any(|job| job.notes.status.is_some());
+            if records.log.span.is_none() && !has_status {
+                return Ok(None);
+            }
+            let window = self.window(context.settings, records)?;
+            must_fit(jobs, &window)?;
+            Ok(Some(history::History::of(
+                &Runs::new(context, records),
+                jobs,
+                window,
+            )))
+        })?;
+        let by_host = Vec::from_iter(by_host.into_iter().flatten());
+        if by_host.is_empty() {
             let help = "name one with `--log FILE`, or pipe `journalctl -o json` into `cronlint history --log -`";
             return Err(
                 Error::usage("there is no log to read, and no CronJob with a `status`")
                     .with_help(help.to_owned()),
             );
         }
-        let mut log = Log::new(workspace.settings.zone(), workspace.settings.now);
-        paths.sort_by_key(|path| {
-            (
-                path.metadata().and_then(|file| file.modified()).ok(),
-                path.clone(),
-            )
-        });
-        paths.dedup();
-        for path in &paths {
-            self.output.admit_input(path)?;
-            read(&mut log, path)?;
+        let mut history = history::History::together(by_host);
+        if self.wanted.is_given() {
+            history
+                .records
+                .retain(|record| self.wanted.keeps(context, record.job));
+            history.unmatched.clear();
         }
-        let window = self.window(&workspace, &log)?;
-        if let Some(job) = analysis.jobs.iter().find(|job| {
-            job.is_active() && job.expected_starts(window.clone()) > history::MOST_STARTS as i64
-        }) {
-            let most = crate::text::prose::number(history::MOST_STARTS);
-            return Err(Error::usage(format!(
-                "`{}` is due more than {most} times from {} on; choose a later start with --from",
-                job.label(),
-                crate::schedule::civil::moment(window.start)
-            )));
-        }
-        let history = history::History::of(workspace.context(), &analysis.jobs, &log, &window);
         let mut outcome = workspace.outcome(&analysis);
-        let zone = workspace.settings.zone();
-        outcome.remarks.extend(log.span.as_ref().map(|_| {
-            format!(
-                "From {} until {}.",
-                zone.moment(window.start),
-                zone.moment(window.end)
-            )
-        }));
-        if log.not_understood > 0 {
-            outcome.remarks.push({
-                format!(
-                    "Passed over {} in no known form.",
-                    counted(log.not_understood, "log line")
-                )
-            });
-        }
+        outcome.remarks.extend(gaps);
+        outcome.remarks.extend(remarks(&history, context.settings));
         match self.format {
-            DataFormat::Json => self.output.json(&report::history::json(
-                &outcome,
-                &history,
-                &window,
-                (log.understood, log.not_understood),
-            )),
-            DataFormat::Pretty => self.output.styled(|out| {
-                report::history::write(out, &outcome, &history, &window, self.output.verbose)
-            }),
+            DataFormat::Json => output.json(&report::history::json(&outcome, &history)),
+            DataFormat::Pretty => {
+                output.styled(|out| report::history::write(out, &outcome, &history, output.verbose))
+            }
         }?;
-        Ok(history
-            .records
-            .iter()
-            .any(history::Record::has_failed)
-            .into())
+        let has_failed = history.records.iter().any(history::Record::has_failed);
+        Ok((has_failed || !workspace.hosts.lost.is_empty()).into())
     }
 
-    fn window(&self, workspace: &Workspace, log: &Log) -> Result<Range<i64>> {
-        let now = workspace.settings.now;
-        let zone = workspace.settings.zone();
-        let span = log.span.clone().map_or(now - 366 * DAY..now, |span| {
-            span.start - span.start.rem_euclid(MINUTE)..span.end
-        });
-        // A weekday is the last one, since there is no history of the next.
-        let from = self
-            .from
-            .as_ref()
-            .map(|text| {
-                time::typed(
-                    "--from",
-                    text,
-                    &zone,
-                    now,
-                    now - if text.contains(char::is_alphabetic) {
-                        7 * DAY
-                    } else {
-                        DAY
-                    },
-                )
-            })
-            .transpose()?
-            .unwrap_or(span.start);
-        let until = self
-            .until
-            .as_ref()
-            .map(|text| time::typed("--until", text, &zone, now, from))
-            .transpose()?;
-        time::window(from, until.unwrap_or(span.end.max(from)))
+    fn window(&self, settings: &Settings, records: &Records) -> Result<Range<i64>> {
+        let zone = settings.zone();
+        let now = settings.now;
+        let span = match &records.log.span {
+            Some(span) => span.start - span.start.rem_euclid(MINUTE)..span.end,
+            None => now - 366 * DAY..now,
+        };
+        let from = match &self.from {
+            // A weekday is the last one, since there is no history of the next.
+            Some(text) if text.contains(char::is_alphabetic) => {
+                time::typed("--from", text, &zone, now, now - 7 * DAY)?
+            }
+            Some(text) => time::typed("--from", text, &zone, now, now - DAY)?,
+            None => span.start,
+        };
+        let until = match &self.until {
+            Some(text) => time::typed("--until", text, &zone, now, from)?,
+            None => span.end.max(from),
+        };
+        time::window(from, until)
     }
 }
 
-pub(super) fn read(log: &mut Log, path: &Path) -> Result<()> {
-    let understood = log.understood;
-    let not_understood = log.not_understood;
-    let read = if path == "-" {
-        log.read(std::io::stdin().lock())
-    } else {
-        std::fs::File::open(path).and_then(|file| log.read(file))
+fn must_fit(jobs: &[&Job], window: &Range<i64>) -> Result<()> {
+    let is_too_dense = |job: &&&Job| {
+        job.is_active() && job.expected_starts(window.clone()) > history::MOST_STARTS as i64
     };
-    read.map_err(|cause| Error::file("read", path, cause))?;
-    // An empty file beside others is a log that was just rotated.
-    if log.understood == understood && (log.not_understood > not_understood || understood == 0) {
-        Err(Error::file(
-            "read",
-            path,
-            "no line of it is syslog, `journalctl -o json` or a journal of `cronlint run`",
-        ))
-    } else {
-        Ok(())
+    let Some(job) = jobs.iter().find(is_too_dense) else {
+        return Ok(());
+    };
+    Err(Error::usage(format!(
+        "`{}` is due more than {} times from {} on; choose a later start with --from",
+        job.label(),
+        number(history::MOST_STARTS),
+        civil::moment(window.start)
+    )))
+}
+
+fn remarks(history: &history::History, settings: &Settings) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if history.understood > 0 {
+        let [from, until] =
+            [history.window.start, history.window.end].map(|at| settings.zone().moment(at));
+        remarks.push(format!("From {from} until {until}."));
     }
+    if history.not_understood > 0 {
+        remarks.push(format!(
+            "Passed over {} in no known form.",
+            counted(history.not_understood, "log line")
+        ));
+    }
+    remarks
 }

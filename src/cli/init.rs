@@ -100,5 +100,6 @@ fn configuration(analysis: &Analysis) -> String {
     for (count, noun, section) in sections.into_iter().filter(|(count, ..)| *count > 0) {
         text += &format!("\n# {}\n", section.replace("{}", &counted(count, noun)));
     }
+    text += "\n# What your team asks of every job, or of those in `paths`. `closed` and `min-interval` limit when they start.\n# [[policy]]\n# require = [\"owner\", \"timeout\"]\n";
     text + "\n# A level for a rule or a group: error, warning, note or off. `cronlint rule` lists them.\n# [rules]\n# missing-lock = \"warning\"\n"
 }

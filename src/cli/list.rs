@@ -1,6 +1,6 @@
 //! `cronlint list`
 
-use super::options::{DataFormat, Files};
+use super::options::{DataFormat, Files, JobFilter};
 use super::output::Output;
 use super::time;
 use super::workspace::Workspace;
@@ -23,9 +23,8 @@ pub struct List {
     /// Up to but excluding this time [default: a minute after --from, or a day after a date]
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
-    /// Keep the jobs with this text in their name, path, user or command
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
+    #[command(flatten)]
+    wanted: JobFilter,
     #[command(flatten)]
     files: Files,
     #[command(flatten)]
@@ -43,12 +42,12 @@ impl List {
         } else {
             Keep::Outline
         };
-        let analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, keep);
+        let mut analysis = workspace.analyze(&mut arenas, Depth::JobsOnly, keep);
+        analysis
+            .jobs
+            .retain(|job| self.wanted.keeps(workspace.context(), job));
         let mut outcome = workspace.outcome(&analysis);
-        let mut rows = list::rows(&outcome, &analysis.jobs, window.as_ref());
-        if let Some(wanted) = self.filter.as_deref().map(str::to_lowercase) {
-            rows.retain(|row| row.mentions(&wanted));
-        }
+        let rows = list::rows(&outcome, &analysis.jobs, window.as_ref());
         if let Some(Window(span)) = &window {
             outcome.remarks.push(format!(
                 "From {} until {}: {}.",

@@ -3,11 +3,15 @@
 mod changes;
 mod check;
 mod config;
+mod config_policy;
 mod diff;
+mod drift;
+mod evidence;
 mod expression;
 mod fleet;
 mod gather;
 mod history;
+mod hosts;
 pub(crate) mod in_memory;
 mod init;
 mod list;
@@ -20,12 +24,15 @@ mod rule;
 mod run;
 mod server;
 mod simulate;
+mod snapshot;
 mod spared;
 mod status;
 mod time;
 mod toolbox;
+mod trial;
 mod workspace;
 
+use crate::run::like_cron;
 use crate::text::error::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -59,6 +66,14 @@ enum Command {
     Status(status::Status),
     /// Set the starts that were due beside those in a log
     History(history::History),
+    /// Run one job once, as its scheduler would
+    Try(trial::Try),
+    #[command(name = like_cron::HELPER, hide = true)]
+    BecomeJob,
+    /// Pack what cronlint needs of a host into one file
+    Snapshot(snapshot::Snapshot),
+    /// Say how hosts differ from each other, or from their project
+    Drift(drift::Drift),
     /// Write a crontab's jobs as timers or CronJobs
     Migrate(migrate::Migrate),
     /// Count starts per second across all jobs, and propose a flatter timetable
@@ -108,6 +123,10 @@ fn execute(chosen: Command) -> Result<u8> {
         Command::Diff(diff) => return diff.execute(),
         Command::Status(status) => return status.execute(),
         Command::History(history) => return history.execute(),
+        Command::Drift(drift) => return drift.execute(),
+        Command::Try(trial) => return trial.execute(),
+        Command::BecomeJob => like_cron::become_job().map_err(Into::into),
+        Command::Snapshot(snapshot) => snapshot.execute(),
         Command::Migrate(migrate) => migrate.execute(),
         Command::Server => server::execute(),
         Command::Review(review) => review.execute(),

@@ -1,7 +1,9 @@
 //! Options that several commands share.
 
-use crate::model::{Profile, Severity, TableKind};
+use crate::answer::filter;
+use crate::model::{Context, Job, Profile, Severity, TableKind};
 use crate::schedule::Dialect;
+use crate::text::error::Error;
 use clap::{Args, ValueEnum};
 use std::path::PathBuf;
 
@@ -52,12 +54,15 @@ pub struct Files {
     /// Each crontab and timer is deployed on N machines
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Hosts")]
     pub hosts: Option<u32>,
-    /// Audit the system mounted at DIR; without PATH, every standard location
+    /// Audit the system mounted at DIR, or a snapshot; without PATH, every standard location
     #[arg(long, value_name = "DIR", help_heading = "Hosts")]
     pub root: Option<PathBuf>,
     /// Audit this machine: the same as `--root /`
     #[arg(long, conflicts_with = "root", help_heading = "Hosts")]
     pub host: bool,
+    /// Audit many hosts: each entry of DIR is a root or a snapshot
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["root", "host", "hosts"], help_heading = "Hosts")]
+    pub fleet: Option<PathBuf>,
     /// The present, in ISO 8601, for repeatable output
     #[arg(long, value_name = "TIME", help_heading = "Hosts")]
     pub now: Option<String>,
@@ -66,7 +71,26 @@ pub struct Files {
 impl Files {
     /// Host mode was asked for, rather than implied by a path.
     pub fn is_rooted(&self) -> bool {
-        self.root.is_some() || self.host
+        self.root.is_some() || self.host || self.fleet.is_some()
+    }
+}
+
+#[derive(Args, Default)]
+pub struct JobFilter {
+    /// Keep the jobs with this text in their name, path, user, command, host, namespace, target or owner
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+}
+
+impl JobFilter {
+    pub fn keeps(&self, context: Context, job: &Job) -> bool {
+        self.filter
+            .as_ref()
+            .is_none_or(|wanted| filter::mentions(context, job, wanted))
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.filter.is_some()
     }
 }
 
@@ -119,4 +143,9 @@ impl FailOn {
                 .any(|finding| finding.severity >= lowest)
         }))
     }
+}
+
+pub fn no_such_job(name: &str) -> Error {
+    Error::usage(format!("no job is named `{name}`"))
+        .with_help("`cronlint list` shows the names".to_owned())
 }

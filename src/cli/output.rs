@@ -50,12 +50,33 @@ impl Output {
         self.output.is_none()
     }
 
+    fn screen_width(&self) -> Option<usize> {
+        if self.output.is_some() {
+            return None;
+        }
+        let stated = std::env::var("COLUMNS")
+            .ok()
+            .and_then(|columns| columns.parse::<u16>().ok());
+        let measured = || Some(rustix::termios::tcgetwinsize(io::stdout()).ok()?.ws_col);
+        stated
+            .or_else(measured)
+            .filter(|columns| *columns > 0)
+            .map(usize::from)
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.output.as_deref()
+    }
+
     pub fn shows_progress(&self) -> bool {
         !self.quiet && io::stderr().is_terminal()
     }
 
     /// A report with styles, which are dropped unless colour is wanted.
     pub fn styled(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        if let Some(width) = self.screen_width() {
+            crate::report::terminal::SCREEN_WIDTH.get_or_init(|| width);
+        }
         if self.is_colored() {
             return self.raw(write);
         }

@@ -29,7 +29,7 @@ fn load(documents: &[(&str, &str)]) -> Result<(Project, Settings)> {
         &Output::silent(),
     )?;
     // A host's files are judged like a project's, since what is typed is not installed yet.
-    workspace.machine = None;
+    workspace.hosts = Default::default();
     let mut scope = if saved.is_empty() {
         Default::default()
     } else {

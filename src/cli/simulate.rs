@@ -56,7 +56,10 @@ impl Simulate {
     pub fn execute(&self) -> Result<()> {
         let mut workspace = Workspace::configure(&self.files, &Default::default(), &self.output)?;
         let scenario = self.scenario(&workspace)?;
-        if self.jobs.is_none() || !self.files.paths.is_empty() || workspace.machine.is_some() {
+        if self.jobs.is_none()
+            || !self.files.paths.is_empty()
+            || !workspace.hosts.machines.is_empty()
+        {
             workspace.load(workspace.scope(&self.files)?)?;
             workspace.spare_inputs(&self.output)?;
         }

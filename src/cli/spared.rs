@@ -4,7 +4,7 @@ use crate::read::census::is_earlier_report;
 use crate::text::FileTree;
 use crate::text::error::{Error, Result};
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// A regular file that the report would replace.
 pub struct Replaced<'p> {
@@ -56,13 +56,16 @@ impl<'p> Replaced<'p> {
 
     /// The jobs must have been read, since only that shows which scripts they call.
     pub fn must_not_be_used_from(&self, tree: &FileTree) -> Result<()> {
-        let of_host: Vec<PathBuf> = tree
-            .listing
-            .root
-            .iter()
-            .flat_map(|root| root.files_read())
-            .collect();
-        of_host.iter().try_for_each(|path| self.must_not_be(path))?;
+        for root in &tree.listing.roots {
+            self.must_not_be(&root.shown)?;
+            let files = root.record().files_read();
+            for file in files
+                .iter()
+                .filter_map(|file| root.on_disk(Path::new(file)))
+            {
+                self.must_not_be(&file)?;
+            }
+        }
         for file in tree
             .all()
             .filter(|file| tree.is_used(*file) || tree.is_named(*file))

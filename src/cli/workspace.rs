@@ -1,6 +1,7 @@
 //! What every command on files does first: settle the settings, find the files, and analyse them.
 
 use super::config;
+use super::hosts::{self, Hosts};
 use super::options::{FailOn, Files, Selection};
 use super::output::Output;
 use super::progress::Progress;
@@ -12,15 +13,12 @@ use crate::check::edit::fixes::{self, Verified, Wanted};
 use crate::check::rules;
 use crate::model::{Context, HostFacts, Settings, Severity};
 use crate::read::Project;
-use crate::read::discover::places;
 use crate::read::discover::scope::{Scope, Search, key};
-use crate::read::host::{Machine, detect};
 use crate::report::Outcome;
 use crate::text::error::{Error, Result};
 use crate::text::filter::{Filter, Patterns, absolute};
 use crate::text::prose::{self, counted};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// How many stale entries of a baseline are named without `-v`.
 const STALE_SHOWN: usize = 5;
@@ -30,7 +28,7 @@ pub struct Workspace {
     pub project: Project,
     pub fail_on: FailOn,
     pub baseline: Option<PathBuf>,
-    pub machine: Option<Arc<Machine>>,
+    pub hosts: Hosts,
     /// What was detected or assumed, as sentences.
     pub remarks: Vec<String>,
     pub filter: Filter,
@@ -59,39 +57,31 @@ impl Workspace {
     }
 
     pub fn configure(files: &Files, selection: &Selection, output: &Output) -> Result<Workspace> {
-        let directory =
-            std::env::current_dir().map_err(|cause| Error::file("read", Path::new("."), cause))?;
-        let is_own = || {
-            files
-                .paths
-                .iter()
-                .any(|path| places::is_own_scheduler_path(&absolute(&directory, path)))
-        };
-        let root = files
-            .root
-            .as_deref()
-            .or_else(|| (files.host || is_own()).then_some(Path::new("/")));
-        let machine = root
-            .map(|root| {
-                Machine::open(root)
-                    .map(Arc::new)
-                    .map_err(|cause| Error::file("read", root, cause))
-            })
-            .transpose()?;
+        let file = config_file(files, &working_directory()?);
+        file.iter().try_for_each(|file| output.admit_input(file))?;
+        let config = file.map(config::Source::read).transpose()?;
+        Workspace::configure_from(config, files, selection, output)
+    }
+
+    pub fn configure_from(
+        config: Option<config::Source>,
+        files: &Files,
+        selection: &Selection,
+        output: &Output,
+    ) -> Result<Workspace> {
+        let directory = working_directory()?;
         let mut settings = Settings::new(0);
+        settings.threads = files.threads.map(Into::into);
+        let hosts = Hosts::open(files, &directory, &mut settings)?;
         let mut remarks = Vec::new();
-        if let Some(zones) = machine.as_ref().and_then(detect::zones) {
-            settings.zones = zones;
-        }
         let mut excluded = vec![
             Patterns::new(&directory, files.exclude.iter().map(String::as_str))
                 .map_err(Error::usage)?,
         ];
         let mut fail_on = FailOn::default();
         let mut baseline = selection.baseline.clone();
-        if let Some(file) = config_file(files, &directory) {
-            output.admit_input(&file)?;
-            let loaded = config::load(&file, &directory, &mut settings)?;
+        if let Some(config) = &config {
+            let loaded = config::load(config, &directory, &mut settings)?;
             excluded.push(loaded.excluded);
             fail_on = loaded.fail_on;
             baseline = baseline.or(loaded.baseline);
@@ -103,7 +93,6 @@ impl Workspace {
             crate::text::disk::whole(file).map_err(|cause| Error::file("read", file, cause))?;
             settings.values.push(key(&absolute(&directory, file)));
         }
-        settings.threads = files.threads.map(Into::into);
         let zone = files
             .tz
             .as_ref()
@@ -115,9 +104,7 @@ impl Workspace {
             hosts: files.hosts,
         };
         settings.kind = files.kind;
-        if let Some(machine) = &machine {
-            remarks.push(learn_host(machine, files.is_rooted(), &mut settings));
-        }
+        remarks.extend(hosts.settle(files, &mut settings));
         settings.now = super::time::now(&files.now, &settings.zone())?;
         select(selection, &mut settings)?;
         if let Some(journal) = &files.journal {
@@ -143,7 +130,7 @@ impl Workspace {
             project,
             fail_on,
             baseline,
-            machine,
+            hosts,
             remarks,
             filter,
             draft: Draft::default(),
@@ -154,21 +141,25 @@ impl Workspace {
 
     pub fn scope(&self, files: &Files) -> Result<Scope> {
         let search = Search {
-            machine: self.machine.as_deref(),
+            machines: &self.hosts.machines,
+            is_fleet: files.fleet.is_some(),
             rooted: files.is_rooted(),
             filter: &self.filter,
             expects_crontabs: files.kind.is_some(),
             stdin_name: files.stdin_filename.as_deref(),
             threads: self.settings.threads,
         };
-        search
-            .scope(&files.paths)
-            .map_err(|error| match misplaced_command(&files.paths) {
-                Some(name) => error.with_help(format!(
-                    "a command comes before its options: `cronlint {name} ...`"
-                )),
-                None => error,
-            })
+        let mut scope =
+            search
+                .scope(&files.paths)
+                .map_err(|error| match misplaced_command(&files.paths) {
+                    Some(name) => error.with_help(format!(
+                        "a command comes before its options: `cronlint {name} ...`"
+                    )),
+                    None => error,
+                })?;
+        self.hosts.add_unopened(&mut scope);
+        Ok(scope)
     }
 
     pub fn load(&mut self, scope: Scope) -> Result<()> {
@@ -181,10 +172,11 @@ impl Workspace {
         self.project = Project::load(
             scope.listing,
             &scope.forced,
-            self.machine.clone(),
+            &self.hosts.machines,
             &self.settings,
         );
         self.project.left_out = scope.skipped;
+        self.remarks.extend(hosts::copies_remark(&self.project));
         self.project
             .named_but_unreadable()
             .map_or(Ok(()), |(path, cause)| {
@@ -219,6 +211,11 @@ impl Workspace {
 
     /// For a report from which a program may apply a fix: findings then carry only those that were tried and held.
     pub fn verify_fixes(&mut self) {
+        // The hosts of a fleet are copies, and a fix belongs in what deploys them.
+        if self.project.tree.listing.is_fleet {
+            self.verified = Some(Verified::default());
+            return;
+        }
         self.verified = Some(Verified::all(
             &mut self.project,
             &self.settings,
@@ -268,8 +265,12 @@ impl Workspace {
     }
 }
 
+fn working_directory() -> Result<PathBuf> {
+    std::env::current_dir().map_err(|cause| Error::file("read", Path::new("."), cause))
+}
+
 /// The nearest one above what the paths have in common, or else above the working directory.
-fn config_file(files: &Files, directory: &Path) -> Option<PathBuf> {
+pub fn config_file(files: &Files, directory: &Path) -> Option<PathBuf> {
     if files.no_config || files.config.is_some() {
         return files.config.clone();
     }
@@ -294,42 +295,6 @@ fn config_file(files: &Files, directory: &Path) -> Option<PathBuf> {
     common
         .and_then(|common| config::nearest(&common))
         .or_else(|| config::nearest(directory))
-}
-
-/// Takes what the host's files show, and says what that was.
-fn learn_host(machine: &Machine, is_rooted: bool, settings: &mut Settings) -> String {
-    settings.detected = HostFacts {
-        dialect: detect::daemon(machine),
-        zone: detect::zone(machine, &settings.zones),
-        hosts: None,
-    };
-    if is_rooted {
-        settings.defaults = settings.detected.clone().or(&settings.defaults);
-    }
-    let version = detect::systemd_version(machine);
-    settings.systemd_version = version.unwrap_or(settings.systemd_version);
-    let facts = settings.flags.clone().or(&settings.detected);
-    let shell = machine.final_name("/bin/sh");
-    let facts = [
-        Some(
-            facts
-                .dialect
-                .map_or("no known cron daemon", |dialect| dialect.title)
-                .to_owned(),
-        ),
-        Some(facts.zone.map_or("no known zone".into(), |zone| {
-            format!("zone {} with data {}", zone.name, settings.zones.version)
-        })),
-        version.map(|version| format!("systemd {version}")),
-        shell
-            .filter(|name| name != "sh")
-            .map(|name| format!("{name} as /bin/sh")),
-    ];
-    format!(
-        "Host {}: {}.",
-        machine.shown.display(),
-        prose::and_list(facts.into_iter().flatten())
-    )
 }
 
 fn select(selection: &Selection, settings: &mut Settings) -> Result<()> {

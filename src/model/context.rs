@@ -1,15 +1,19 @@
 //! The files of one run, and the world they are judged in.
 
+use super::owners::CodeOwners;
 use super::secrets::Secrets;
 use super::{FileId, Host, Input, Inputs, Settings, Source, Span, Text};
 use crate::text::FileTree;
+use std::sync::Arc;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub tree: &'a FileTree,
     pub inputs: &'a Inputs,
     pub settings: &'a Settings,
-    pub host: Option<&'a dyn Host>,
+    /// In the order of the tree's roots.
+    pub hosts: &'a [Arc<dyn Host>],
+    pub owners: &'a CodeOwners,
     pub secrets: &'a Secrets,
 }
 
@@ -44,7 +48,18 @@ impl<'a> Context<'a> {
 
     /// The host, if this file is installed on it.
     pub fn host_of(&self, file: FileId) -> Option<&'a dyn Host> {
-        let host = self.host?;
-        self.tree.entry(file).is_on_host().then_some(host)
+        Some(&*self.hosts[self.tree.entry(file).host()?])
+    }
+
+    /// The release that reads a unit file.
+    pub fn systemd_version(&self, file: FileId) -> u32 {
+        let detected = self.host_of(file).and_then(Host::systemd_version);
+        detected.unwrap_or(self.settings.systemd_version)
+    }
+
+    /// Whether a package installed the file on its host.
+    pub fn is_packaged(&self, input: &Input) -> bool {
+        let host = self.host_of(input.file);
+        host.is_some_and(|host| host.is_packaged(&input.path))
     }
 }

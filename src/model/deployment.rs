@@ -78,6 +78,8 @@ pub struct Target {
     /// The name that stands in for that of a Helm release, where the project gives none.
     pub assumed_release: Option<String>,
     pub image: Option<Image>,
+    /// The machines that get it, if an inventory or node definitions name them.
+    pub hosts: OnceLock<Vec<String>>,
 }
 
 /// A Kubernetes object. One that is rendered is parsed only if a rule asks for its kind.

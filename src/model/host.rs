@@ -1,5 +1,6 @@
 //! What rules may ask about the machine in host mode.
 
+use super::HostFacts;
 use crate::schedule::daemon::Shell;
 
 #[derive(Debug, Clone, Copy)]
@@ -10,6 +11,7 @@ pub struct Stat {
     pub mode: u32,
     pub links: u64,
     pub is_dir: bool,
+    pub modified: i64,
     /// The owner of the symbolic link, if the path is one.
     pub link_uid: Option<u32>,
 }
@@ -38,7 +40,13 @@ impl Account {
 }
 
 /// Paths are absolute, as the host's own programs see them.
-pub trait Host: Sync {
+pub trait Host: Send + Sync {
+    /// Its `/etc/hostname`, or else its entry in a fleet.
+    fn name(&self) -> Option<&str>;
+    /// Its daemon and zone.
+    fn facts(&self) -> &HostFacts;
+    fn systemd_version(&self) -> Option<u32>;
+
     /// `Ok(None)` means that it does not exist; an error, that this cannot be told.
     fn stat(&self, path: &str) -> std::io::Result<Option<Stat>>;
     /// `None` without a readable `/etc/passwd`.

@@ -142,6 +142,8 @@ pub enum SkipReason {
     Excluded,
     Ignored,
     Masked,
+    /// A file among the hosts of a fleet.
+    NoHost,
     /// With the cause. It may hold jobs that nobody meant to leave out.
     Unread(String),
 }
@@ -156,6 +158,7 @@ impl SkipReason {
         match self {
             SkipReason::Excluded => "it is excluded",
             SkipReason::Ignored => "`.gitignore` covers it",
+            SkipReason::NoHost => "it is neither a host's root nor a snapshot",
             SkipReason::Masked => "the timer is masked",
             SkipReason::Unread(cause) => cause,
         }

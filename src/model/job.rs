@@ -169,6 +169,11 @@ pub struct Notes<'a> {
     pub status: Option<&'a Status>,
     /// The names under which systemd logs its service.
     pub logged_as: &'a [&'a str],
+    /// As a comment or a label names it.
+    pub owner: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+    /// The program that does its work, under whose name it may log.
+    pub program: &'a str,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -255,6 +260,9 @@ impl<'a> Job<'a> {
                 comment: None,
                 status: None,
                 logged_as: &[],
+                owner: None,
+                namespace: None,
+                program: "",
             },
             fate: Fate::Active,
             condition: Condition::None,

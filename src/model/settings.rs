@@ -1,6 +1,6 @@
 //! Everything besides the files that a result depends on.
 
-use super::{Declaration, Severity, TableKind};
+use super::{Declaration, Severity, TableKind, TeamPolicy};
 use crate::schedule::calendar::Suffixes;
 use crate::schedule::{Dialect, Zone, Zones};
 use crate::text::parallel;
@@ -72,6 +72,7 @@ pub struct Settings {
     /// The longest journalled run of each job name, in seconds.
     pub runtimes: BTreeMap<String, i64>,
     pub min_severity: Severity,
+    pub policies: Vec<TeamPolicy>,
     /// The user's additions to the built-in table.
     pub declarations: Vec<Declaration>,
     /// The absolute paths of `--values`.
@@ -80,6 +81,8 @@ pub struct Settings {
     pub threads: Option<usize>,
     /// The process loads one project and then ends, so what was parsed on the way is not worth freeing.
     pub is_short_lived: bool,
+    /// Whether to find out which Puppet nodes get each class, which takes a search of every manifest.
+    pub traces_nodes: bool,
 }
 
 impl Settings {
@@ -102,10 +105,12 @@ impl Settings {
             selected: Vec::new(),
             runtimes: BTreeMap::new(),
             min_severity: Severity::Note,
+            policies: Vec::new(),
             declarations: Vec::new(),
             values: Vec::new(),
             threads: None,
             is_short_lived: false,
+            traces_nodes: false,
         }
     }
 

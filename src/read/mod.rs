@@ -8,7 +8,9 @@ pub mod log;
 pub mod mentions;
 pub mod native;
 mod project;
+pub mod records;
 mod remembered;
+pub mod snapshot;
 pub mod state;
 
 pub use project::Project;

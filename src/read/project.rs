@@ -6,6 +6,7 @@ use super::discover::classify::{self, Guess};
 use super::discover::{Survey, Verdict};
 use super::host::Machine;
 use super::remembered::Remembered;
+use crate::model::owners::CodeOwners;
 use crate::model::secrets::Secrets;
 use crate::model::{
     Context, Deployment, FileId, FileKind, Host, Input, Inputs, Problem, Settings, SkipReason,
@@ -17,7 +18,8 @@ use std::sync::Arc;
 
 pub struct Project {
     pub tree: FileTree,
-    pub machine: Option<Arc<Machine>>,
+    hosts: Vec<Arc<dyn Host>>,
+    owners: CodeOwners,
     pub inputs: Inputs,
     pub problems: Vec<(Problem, Arc<Deployment>)>,
     pub skipped: Vec<Skipped>,
@@ -35,14 +37,18 @@ impl Project {
     pub fn load(
         listing: Listing,
         forced: &[String],
-        machine: Option<Arc<Machine>>,
+        machines: &[Arc<Machine>],
         settings: &Settings,
     ) -> Project {
         let tree = FileTree::new(listing);
         let survey = Survey::of(&tree, forced, settings);
         let mut project = Project {
             tree,
-            machine,
+            hosts: machines
+                .iter()
+                .map(|machine| machine.clone() as Arc<dyn Host>)
+                .collect(),
+            owners: CodeOwners::default(),
             inputs: Inputs::default(),
             problems: Vec::new(),
             skipped: Vec::new(),
@@ -75,7 +81,7 @@ impl Project {
         } else {
             Vec::new()
         };
-        Project::load(listing, &forced, None, settings)
+        Project::load(listing, &forced, &[], settings)
     }
 
     pub fn context<'a>(&'a self, settings: &'a Settings) -> Context<'a> {
@@ -84,7 +90,8 @@ impl Project {
             inputs: &self.inputs,
             settings,
             secrets: &self.secrets,
-            host: self.machine.as_deref().map(|machine| machine as &dyn Host),
+            hosts: &self.hosts,
+            owners: &self.owners,
         }
     }
 
@@ -118,8 +125,8 @@ impl Project {
             .copied()
             .collect();
         let left = || tree.listed().filter(|file| !consumed.contains(file));
-        let host = self.machine.as_deref().map(|machine| machine as &dyn Host);
-        let mut inputs = Vec::from_iter(left().filter_map(|file| survey.input(tree, file, host)));
+        let mut inputs =
+            Vec::from_iter(left().filter_map(|file| survey.input(tree, file, &self.hosts)));
         let masked = self.masked.of_each(
             &Vec::from_iter(&inputs),
             changed,
@@ -145,6 +152,7 @@ impl Project {
         inputs.extend(embedded.into_iter().flatten());
         self.inputs = Inputs::new(inputs);
         self.secrets = Secrets::default();
+        self.owners = CodeOwners::default();
         self.problems = outputs()
             .chain(&broken)
             .flat_map(|output| output.problems.iter().cloned())
@@ -166,7 +174,7 @@ impl Project {
             .iter()
             .filter(|(path, _)| tree.selects(false, path));
         let unlisted = unlisted.map(|(path, cause)| Skipped {
-            path: tree.show(false, path),
+            path: tree.show(None, path),
             reason: SkipReason::Unread(format!("the directory cannot be read: {cause}")),
         });
         let asked = outputs().flat_map(|output| output.asked.iter().copied());
@@ -224,7 +232,7 @@ fn outward_links(tree: &FileTree) -> impl Iterator<Item = Skipped> {
         .iter()
         .filter(move |link| may_matter(link) && is_selected(link));
     links.map(|link| Skipped {
-        path: tree.show(false, link),
+        path: tree.show(None, link),
         reason: SkipReason::Unread("it is a link that leads out of the project".into()),
     })
 }

@@ -19,7 +19,7 @@ pub struct Comparison<'c, 'a> {
 }
 
 impl<'a> Comparison<'_, 'a> {
-    fn entry(&self, change: &Change<'a>) -> JobEntry<'a> {
+    pub fn entry(&self, change: &Change<'a>) -> JobEntry<'a> {
         JobEntry::of(
             if change.after.is_some() {
                 self.new
@@ -31,7 +31,7 @@ impl<'a> Comparison<'_, 'a> {
     }
 
     /// Sentences in which backticks mark code.
-    fn story(&self, change: &Change<'a>) -> Vec<String> {
+    pub fn story(&self, change: &Change<'a>) -> Vec<String> {
         let entry = self.entry(change);
         let now = self.new.context.settings.now;
         let [before, after] =
@@ -162,7 +162,7 @@ impl<'a> Comparison<'_, 'a> {
             .try_for_each(|line| writeln!(out, "  - {}", sentence(line)))
     }
 
-    pub fn json(&self) -> Value {
+    pub fn change_as_json(&self, change: &Change<'a>) -> Value {
         let side = |outcome: &Outcome<'a>, job: Option<&'a Job<'a>>| {
             job.map(|job| {
                 let mut entry = json!(JobEntry::of(outcome, job));
@@ -172,7 +172,16 @@ impl<'a> Comparison<'_, 'a> {
                 entry
             })
         };
-        let change = |it: &Change<'a>| json!({ "kind": it.kind(), "before": side(self.old, it.before), "after": side(self.new, it.after), "differences": it.differences });
+        json!({
+            "kind": change.kind(),
+            "before": side(self.old, change.before),
+            "after": side(self.new, change.after),
+            "differences": change.differences,
+        })
+    }
+
+    pub fn json(&self) -> Value {
+        let change = |change| self.change_as_json(change);
         let findings = Vec::from_iter(
             self.findings
                 .iter()

@@ -2,7 +2,8 @@
 
 use super::job_entry::JobEntry;
 use super::{Outcome, terminal};
-use crate::answer::history::{Event, History, Record};
+use crate::answer::filter::full_name;
+use crate::answer::history::{Event, History, Record, Stranger};
 use crate::schedule::Zone;
 use crate::schedule::civil::{self, DAY};
 use crate::text::prose;
@@ -13,20 +14,17 @@ use std::ops::Range;
 const DAYS_SHOWN: i64 = 35;
 const TIMES_SHOWN: usize = 3;
 /// Each with its mark in the strip, its word and its key in JSON.
-const TROUBLES: [(Event, char, &str, &str); 5] = [
+const TROUBLES: [(Event, char, &str, &str); 6] = [
     (Event::Failed, 'F', "failed", "failed"),
     (Event::Missed, 'M', "missed", "missed"),
+    (Event::Blocked, 'B', "blocked by an earlier run", "blocked"),
     (Event::Doubled, '2', "doubled", "doubled"),
     (Event::Overlapped, 'O', "overlapping", "overlapping"),
     (Event::Down, '_', "due while the host was down", "down"),
 ];
 
-pub fn json(
-    outcome: &Outcome,
-    history: &History,
-    window: &Range<i64>,
-    lines: (usize, usize),
-) -> Value {
+pub fn json(outcome: &Outcome, history: &History) -> Value {
+    let window = &history.window;
     let job = |record: &Record| {
         let mut entry = json!(JobEntry::of(outcome, record.job));
         entry["expected"] = record.expected.into();
@@ -37,13 +35,13 @@ pub fn json(
         }
         entry
     };
-    let stranger = |(user, command, starts): &(String, String, usize)| json!({ "user": user, "command": command, "starts": starts });
+    let stranger = |(it, starts): (&Stranger, &usize)| json!({ "user": it.user, "command": it.command, "starts": starts });
     json!({
         "version": super::json::VERSION,
         "window": { "from": civil::utc(window.start), "until": civil::utc(window.end) },
         "jobs": Value::from_iter(history.records.iter().map(job)),
         "unmatched": Value::from_iter(history.unmatched.iter().map(stranger)),
-        "lines": { "understood": lines.0, "not_understood": lines.1 },
+        "lines": { "understood": history.understood, "not_understood": history.not_understood },
     })
 }
 
@@ -73,9 +71,9 @@ pub fn write(
     out: &mut dyn Write,
     outcome: &Outcome,
     history: &History,
-    window: &Range<i64>,
     verbose: bool,
 ) -> io::Result<()> {
+    let window = &history.window;
     let zone = outcome.context.settings.zone();
     let seen = Vec::from_iter(history.records.iter().filter(|record| !record.is_unseen));
     let first = seen
@@ -90,7 +88,7 @@ pub fn write(
     let row = |record: &&Record| {
         let place = outcome.positions.locate(record.job.declared()).to_string();
         vec![
-            prose::shortened(record.job.label(), 32).into(),
+            full_name(outcome.context, record.job),
             prose::number(record.expected),
             prose::number(record.started),
             strip(record, &days, &zone),
@@ -142,13 +140,16 @@ pub fn write(
     )?;
     if !history.unmatched.is_empty() {
         terminal::heading(out, "In the log, and in no file")?;
-        let rows = history.unmatched.iter().map(|(user, command, starts)| {
-            vec![
-                prose::counted(*starts, "start"),
-                user.clone(),
-                prose::excerpt(command).into(),
-            ]
-        });
+        let rows = history
+            .unmatched
+            .iter()
+            .map(|(Stranger { user, command }, starts)| {
+                vec![
+                    prose::counted(*starts, "start"),
+                    user.clone(),
+                    prose::excerpt(command).into(),
+                ]
+            });
         terminal::table(out, "  ", &[], &Vec::from_iter(rows))?;
     }
     let troubled = seen.iter().filter(|record| record.has_failed()).count();

@@ -34,6 +34,9 @@ pub struct JobEntry<'a> {
     pub declared: Line<'a>,
     pub written: Vec<Line<'a>>,
     pub assumes: Vec<&'static str>,
+    pub host: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+    pub owner: Option<String>,
 }
 
 impl<'a> JobEntry<'a> {
@@ -74,6 +77,12 @@ impl<'a> JobEntry<'a> {
             reason: job.fate.reason(),
             declared: line(outcome.context.tree.outer(job.declared())),
             written,
+            host: outcome
+                .context
+                .host_of(job.input.file)
+                .and_then(|host| host.name()),
+            namespace: job.notes.namespace,
+            owner: outcome.context.owner_of(job),
         }
     }
 }

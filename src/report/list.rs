@@ -24,6 +24,9 @@ pub struct Row<'a> {
     running_since: Option<String>,
     #[serde(skip)]
     when: String,
+    /// Only in a fleet.
+    #[serde(skip)]
+    host: Option<&'a str>,
     #[serde(skip)]
     job: &'a Job<'a>,
 }
@@ -62,6 +65,7 @@ pub fn rows<'a>(
             starts: activity.map(|activity| activity.starts),
             running_since: running_since.map(civil::utc),
             when,
+            host: crate::answer::filter::host_in_fleet(outcome.context, job),
             job,
         })
     };
@@ -73,28 +77,6 @@ pub fn rows<'a>(
 }
 
 impl Row<'_> {
-    /// `wanted` is in lower case.
-    pub fn mentions(&self, wanted: &str) -> bool {
-        let JobEntry {
-            name,
-            place,
-            declared,
-            user,
-            command,
-            ..
-        } = &self.entry;
-        [
-            Some(*name),
-            Some(place.path),
-            Some(declared.path),
-            user.as_deref(),
-            command.as_deref(),
-        ]
-        .into_iter()
-        .flatten()
-        .any(|text| text.to_lowercase().contains(wanted))
-    }
-
     fn cells(&self) -> Vec<String> {
         let entry = &self.entry;
         let schedule = match entry.zone {
@@ -104,7 +86,7 @@ impl Row<'_> {
         let command = entry
             .command
             .as_deref()
-            .map(|command| Vec::from_iter(command.split_whitespace().take(40)).join(" "));
+            .map(|command| Vec::from_iter(command.split_whitespace()).join(" "));
         let last = entry
             .reason
             .map(|reason| format!("({reason})"))
@@ -112,6 +94,8 @@ impl Row<'_> {
             .unwrap_or_default();
         let rest = [
             prose::shortened(entry.name, 32).into(),
+            self.host.unwrap_or_default().into(),
+            entry.owner.clone().unwrap_or_default(),
             entry.declared.to_string(),
             entry.user.as_deref().unwrap_or("-").into(),
             prose::shortened(&schedule, 59).into(),
@@ -192,7 +176,13 @@ pub fn write(
     } else {
         &["NEXT RUN"]
     };
-    let header = [lead, &["JOB", "WHERE", "USER", "SCHEDULE", "COMMAND"]].concat();
+    let header = [
+        lead,
+        &[
+            "JOB", "HOST", "OWNER", "WHERE", "USER", "SCHEDULE", "COMMAND",
+        ],
+    ]
+    .concat();
     let cells = Vec::from_iter(rows.iter().map(Row::cells));
     terminal::table_with(out, "", &header, &cells, |out, index| {
         let lines = if verbose {

@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod diff;
+pub mod drift;
 pub mod explain;
 pub mod failure;
 pub mod fleet;
@@ -16,6 +17,7 @@ pub mod list;
 pub mod markdown;
 pub mod position;
 pub mod pretty;
+pub mod prometheus;
 pub mod review_json;
 pub mod rule;
 pub mod sarif;
@@ -24,6 +26,7 @@ pub mod simulate;
 mod snippet;
 pub mod status;
 pub mod terminal;
+pub mod trial;
 
 use crate::check::analysis::Analysis;
 use crate::model::{Context, Finding, Fix, Severity, Skipped};

@@ -4,6 +4,15 @@ use crate::model::Severity;
 use clap::builder::styling::{AnsiColor, Style};
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::OnceLock;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// The columns of the terminal that the report goes to, if it goes to one.
+pub static SCREEN_WIDTH: OnceLock<usize> = OnceLock::new();
+const GAP: usize = 2;
+const NARROWEST: usize = 6;
+/// Elsewhere than on a terminal, a longer cell stays whole and pushes the rest of its row along.
+const WIDEST_PADDED: usize = 60;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -63,18 +72,24 @@ pub fn table_with(
     rows: &[Vec<String>],
     after: impl Fn(&mut dyn Write, usize) -> io::Result<()>,
 ) -> io::Result<()> {
-    const WIDEST: usize = 60;
-    let mut widths: Vec<_> = header.iter().map(|title| title.len()).collect();
-    for row in rows {
-        widths.resize(widths.len().max(row.len()), 0);
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = clean(cell).chars().count().min(WIDEST).max(*width);
-        }
-    }
+    let room = SCREEN_WIDTH
+        .get()
+        .map(|width| width.saturating_sub(indent.len()));
+    let widths = column_widths(header, rows, room);
     let line = |cells: &mut dyn Iterator<Item = &str>| {
-        let padded = cells
-            .zip(&widths)
-            .map(|(cell, width)| format!("{:width$}  ", clean(cell).replace('\t', " ")));
+        let columns = cells.zip(&widths).filter(|(_, width)| **width > 0);
+        let padded = columns.map(|(cell, width)| {
+            let cell = clean(cell).replace('\t', " ");
+            let cell = if room.is_some() {
+                fitted(cell, *width)
+            } else {
+                cell
+            };
+            format!(
+                "{cell}{}",
+                " ".repeat(width.saturating_sub(cell.width()) + GAP)
+            )
+        });
         padded.collect::<String>().trim_end().to_owned()
     };
     if !header.is_empty() {
@@ -88,6 +103,55 @@ pub fn table_with(
         writeln!(out, "{indent}{}", line(&mut row.iter().map(String::as_str)))?;
         after(out, index)
     })
+}
+
+/// A column in which every cell is empty has none. With limited room, the widest give way first.
+fn column_widths(header: &[&str], rows: &[Vec<String>], room: Option<usize>) -> Vec<usize> {
+    let mut widths = vec![0; header.len()];
+    for row in rows {
+        widths.resize(widths.len().max(row.len()), 0);
+        for (width, cell) in widths.iter_mut().zip(row) {
+            *width = clean(cell).width().max(*width);
+        }
+    }
+    for (width, title) in widths.iter_mut().zip(header) {
+        if *width > 0 || rows.is_empty() {
+            *width = title.len().max(*width);
+        }
+    }
+    let total = |most: usize| {
+        let columns = widths.iter().filter(|width| **width > 0);
+        columns
+            .map(|width| most.min(*width) + GAP)
+            .sum::<usize>()
+            .saturating_sub(GAP)
+    };
+    let most = match room {
+        Some(room) => (NARROWEST..=room)
+            .rev()
+            .find(|most| total(*most) <= room)
+            .unwrap_or(NARROWEST),
+        None => WIDEST_PADDED,
+    };
+    widths.iter().map(|width| most.min(*width)).collect()
+}
+
+/// A path keeps its end, and anything else its beginning.
+fn fitted(cell: String, width: usize) -> String {
+    if cell.width() <= width {
+        return cell;
+    }
+    let mut left = width - 1;
+    let fits = |c: &char| {
+        left.checked_sub(c.width().unwrap_or(0))
+            .map(|rest| left = rest)
+            .is_some()
+    };
+    if cell.contains('/') && !cell.contains(' ') {
+        let end = Vec::from_iter(cell.chars().rev().take_while(fits));
+        return std::iter::once('…').chain(end.into_iter().rev()).collect();
+    }
+    cell.chars().take_while(fits).chain(['…']).collect()
 }
 
 pub fn lines(

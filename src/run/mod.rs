@@ -1,7 +1,9 @@
-//! `cronlint run`: one command under a lock, a timeout and stable jitter.
+//! All that starts a job: `cronlint run` under a lock, a timeout and stable jitter, and `cronlint try` as cron would.
 
 pub mod journal;
+pub mod like_cron;
 mod lock;
+pub mod signals;
 mod supervise;
 
 use crate::text::error::{Error, Result};

@@ -2,14 +2,13 @@
 
 use super::Plan;
 use super::journal::Outcome;
+use super::signals::{Signals, exit_code};
 use rustix::process::{
     Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group, waitpgid,
 };
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 use std::io;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 /// As `timeout(1)` has it.
@@ -18,11 +17,7 @@ const TIMED_OUT: u8 = 124;
 const POLL: Duration = Duration::from_millis(20);
 
 pub fn run(plan: &Plan, note_job: impl FnOnce(u32)) -> io::Result<(Outcome, u8)> {
-    let mut signals = signal_hook::iterator::Signals::new([
-        SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
-    ])?;
-    let (sender, received) = mpsc::channel();
-    std::thread::spawn(move || signals.forever().try_for_each(|signal| sender.send(signal)));
+    let received = Signals::catch()?;
     let mut job = match Command::new(&plan.command[0])
         .args(&plan.command[1..])
         .process_group(0)
@@ -44,11 +39,12 @@ pub fn run(plan: &Plan, note_job: impl FnOnce(u32)) -> io::Result<(Outcome, u8)>
         .and_then(|timeout| Instant::now().checked_add(timeout));
     loop {
         if let Some(status) = job.try_wait()? {
-            return Ok(match status.code() {
-                Some(0) => (Outcome::Success, 0),
-                Some(code) => (Outcome::Failure, code as u8),
-                None => (Outcome::Signal, 128 + status.signal().unwrap_or(0) as u8),
-            });
+            let outcome = match status.code() {
+                Some(0) => Outcome::Success,
+                Some(_) => Outcome::Failure,
+                None => Outcome::Signal,
+            };
+            return Ok((outcome, exit_code(status)));
         }
         match deadline.map_or(Duration::MAX, |deadline| {
             deadline.saturating_duration_since(Instant::now())
@@ -67,18 +63,13 @@ fn signal(job: &Child, signal: Signal) {
     let _ = kill_process_group(Pid::from_child(job), signal);
 }
 
-fn pass_on(received: &Receiver<i32>, job: &Child, patience: Duration) {
-    if let Some(number) = received
-        .recv_timeout(patience)
-        .ok()
-        .filter(|number| *number != SIGCHLD)
-        .and_then(Signal::from_named_raw)
-    {
+fn pass_on(received: &Signals, job: &Child, patience: Duration) {
+    if let Some(number) = received.wait(patience) {
         signal(job, number);
     }
 }
 
-fn stop(mut job: Child, grace: Duration, received: &Receiver<i32>) -> io::Result<()> {
+fn stop(mut job: Child, grace: Duration, received: &Signals) -> io::Result<()> {
     // Without this, orphans that nobody reaps would count as running until the grace is over.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));

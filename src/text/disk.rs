@@ -10,11 +10,15 @@ pub const LARGEST: u64 = 32 << 20;
 /// A file whose name says nothing is judged by this much of it.
 const HEAD: u64 = 32 << 10;
 
-fn too_large() -> io::Error {
+pub fn too_large() -> io::Error {
     io::Error::new(
         ErrorKind::FileTooLarge,
         format!("it is larger than {} MiB", LARGEST >> 20),
     )
+}
+
+pub fn not_regular() -> io::Error {
+    io::Error::new(ErrorKind::Unsupported, "it is not a regular file")
 }
 
 /// Appends the rest of `reader` to `bytes`.
@@ -30,10 +34,7 @@ pub fn limited(reader: impl Read, mut bytes: Vec<u8>) -> io::Result<Vec<u8>> {
 /// The file and its size. Opening a device can have effects, so a type that is not yet known is looked at first.
 fn open(path: &Path, is_regular: bool) -> io::Result<(File, u64)> {
     if !is_regular && !path.metadata()?.is_file() {
-        return Err(io::Error::new(
-            ErrorKind::Unsupported,
-            "it is not a regular file",
-        ));
+        return Err(not_regular());
     }
     let file = File::options()
         .read(true)

@@ -110,10 +110,14 @@ fn keep_in_sight(top: &str, present: &Listing, blobs: &mut Vec<Blob>) -> Result<
     for entry in &present.entries {
         hidden.remove(&entry.path);
     }
+    let edited = answer(top, &["ls-files", "-zm"])?.unwrap_or_default();
+    let edited =
+        foldhash::HashSet::from_iter(edited.split('\0').map(|name| format!("{top}/{name}")));
     let has_changed = |blob: &&Blob| {
+        let is_edited = || edited.contains(&blob.path);
         hidden
             .get(&blob.path)
-            .is_some_and(|object| *object != blob.name)
+            .is_some_and(|object| *object != blob.name || is_edited())
     };
     if let Some(blob) = blobs.iter().find(has_changed) {
         let message = format!(
@@ -164,6 +168,21 @@ fn contents(top: &str, blobs: &[Blob]) -> std::io::Result<Vec<Vec<u8>>> {
     drop(replies);
     let _ = (asking.join(), child.wait());
     all
+}
+
+/// A file's text in a revision. It is empty for a tracked file that came later, and `None` for one that git does not know.
+pub fn former_text(top: &str, revision: &str, name: &str) -> Result<Option<String>> {
+    let former = answer(
+        top,
+        &[
+            "cat-file",
+            "blob",
+            "--end-of-options",
+            &format!("{revision}:{name}"),
+        ],
+    )?;
+    let is_tracked = answer(top, &["ls-files", "--error-unmatch", "--", name])?.is_some();
+    Ok(former.or(is_tracked.then(String::new)))
 }
 
 /// Adds the files that `revision` has in the repository at `top`, under the paths that they have in its work tree.

@@ -7,14 +7,17 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// A position in `Listing::roots`.
+pub type HostId = usize;
+
 #[derive(Debug, Clone)]
 pub enum Store {
     /// A regular file at the entry's path.
     Regular,
     /// A link, a pipe, or a file that has not been looked at.
     Other(PathBuf),
-    /// A file of the host, whose path it is there.
-    Host,
+    /// A file of a host, whose path it is there.
+    Host(HostId),
     /// With its mode, if it has one.
     Memory(Arc<[u8]>, Option<u32>),
     /// Made from other files.
@@ -42,7 +45,23 @@ impl Entry {
     }
 
     pub fn is_on_host(&self) -> bool {
-        matches!(self.store, Store::Host)
+        self.host().is_some()
+    }
+
+    pub fn host(&self) -> Option<HostId> {
+        match self.store {
+            Store::Host(host) => Some(host),
+            _ => None,
+        }
+    }
+
+    pub fn on_host(host: HostId, path: String) -> Entry {
+        Entry {
+            path,
+            project: 0,
+            store: Store::Host(host),
+            link: None,
+        }
     }
 }
 
@@ -69,7 +88,11 @@ pub struct Listing {
     pub working_directory: String,
     /// The projects that hold a `.git`.
     pub repositories: Vec<String>,
-    pub root: Option<Root>,
+    pub roots: Vec<Arc<Root>>,
+    /// The roots are the hosts of `--fleet`, however many.
+    pub is_fleet: bool,
+    /// The entries of a fleet that could not be opened, each with the cause.
+    pub lost_hosts: Vec<(String, String)>,
     /// Projects that are listed in part. Their other files are looked for when asked for.
     pub partial: Vec<String>,
 }

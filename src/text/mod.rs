@@ -1,5 +1,6 @@
 //! Spans, the file tree, source maps and budgets. Nothing here knows about jobs or languages.
 
+pub mod archive;
 pub mod boundary;
 pub mod budget;
 pub mod digest;
@@ -12,6 +13,7 @@ mod listing;
 pub mod parallel;
 pub mod path;
 pub mod prose;
+pub mod record;
 pub mod root;
 pub mod secrets;
 mod source;
@@ -23,7 +25,7 @@ mod tree;
 pub mod walk;
 
 pub use hole::{Hole, Reason};
-pub use listing::{DirectoryLink, Entry, Listing, Store};
+pub use listing::{DirectoryLink, Entry, HostId, Listing, Store};
 pub use source::Source;
 pub use source_map::{Branch, Origin, Quoting, SourceMap, WrittenPlace};
 pub use span::{FileId, Span, Text, range_in};

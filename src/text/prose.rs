@@ -104,6 +104,17 @@ pub fn short_duration(seconds: i64) -> String {
     }
 }
 
+/// `a, b, c and 7 more`
+pub fn briefly<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    const NAMED: usize = 3;
+    let mut names = Vec::from_iter(items.into_iter().map(|item| item.as_ref().to_owned()));
+    if names.len() > NAMED + 1 {
+        let others = names.split_off(NAMED).len();
+        names.push(format!("{} more", number(others)));
+    }
+    and_list(names)
+}
+
 pub fn capitalized(text: &str) -> String {
     let mut characters = text.chars();
     characters

@@ -1,7 +1,9 @@
 //! The one place that readers get files from: a disk, a host's root, a revision or an editor's buffers.
 
 use super::boundary::{self, Boundary};
-use super::{Entry, FileId, Listing, Source, Span, Store, Traced, WrittenPlace, disk, path};
+use super::{
+    Entry, FileId, HostId, Listing, Source, Span, Store, Traced, WrittenPlace, disk, path,
+};
 use compact_str::CompactString;
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -30,7 +32,7 @@ pub struct FileTree {
     files: boxcar::Vec<File>,
     listed: usize,
     by_name: OnceLock<HashMap<CompactString, SmallVec<[FileId; 4]>>>,
-    asked_later: Mutex<HashMap<(bool, String), Option<FileId>>>,
+    asked_later: Mutex<HashMap<(Option<HostId>, String), Option<FileId>>>,
     /// Written text that evaluation has shown to be secret. It only grows, so the order of the work does not matter.
     secrets: Mutex<BTreeSet<Span>>,
     pub listing: Listing,
@@ -40,8 +42,8 @@ impl FileTree {
     pub fn new(mut listing: Listing) -> FileTree {
         listing.confine();
         let mut entries = std::mem::take(&mut listing.entries);
-        entries.sort_by(|a, b| (a.is_on_host(), &a.path).cmp(&(b.is_on_host(), &b.path)));
-        entries.dedup_by(|a, b| (a.is_on_host(), &a.path) == (b.is_on_host(), &b.path));
+        entries.sort_by(|a, b| (a.host(), &a.path).cmp(&(b.host(), &b.path)));
+        entries.dedup_by(|a, b| (a.host(), &a.path) == (b.host(), &b.path));
         let files = boxcar::Vec::with_capacity(entries.len());
         let tree = FileTree {
             files,
@@ -111,13 +113,13 @@ impl FileTree {
     }
 
     /// The first listed file that does not sort before `path`.
-    fn position(&self, on_host: bool, path: &str) -> FileId {
+    fn position(&self, host: Option<HostId>, path: &str) -> FileId {
         let mut low = 0;
         let mut high = self.listed as FileId;
         while low < high {
             let middle = low.midpoint(high);
             let entry = self.entry(middle);
-            if (entry.is_on_host(), entry.path.as_str()) < (on_host, path) {
+            if (entry.host(), entry.path.as_str()) < (host, path) {
                 low = middle + 1
             } else {
                 high = middle
@@ -137,17 +139,17 @@ impl FileTree {
             .unwrap_or_default()
     }
 
-    fn exactly(&self, on_host: bool, path: &str) -> Option<FileId> {
-        let file = self.position(on_host, path);
+    fn exactly(&self, host: Option<HostId>, path: &str) -> Option<FileId> {
+        let file = self.position(host, path);
         (self.listed().contains(&file)
             && self.path(file) == path
-            && self.entry(file).is_on_host() == on_host)
+            && self.entry(file).host() == host)
             .then_some(file)
     }
 
     fn remembered(
         &self,
-        on_host: bool,
+        host: Option<HostId>,
         path: &str,
         look: impl FnOnce() -> Option<Entry>,
     ) -> Option<FileId> {
@@ -156,14 +158,14 @@ impl FileTree {
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         *asked
-            .entry((on_host, path.into()))
+            .entry((host, path.into()))
             .or_insert_with(|| look().map(|entry| self.add(entry)))
     }
 
     /// A file of a project. A link that leads out of it counts as absent.
     pub fn find(&self, path: &str) -> Option<FileId> {
-        self.exactly(false, path)
-            .or_else(|| self.exactly(false, &self.through_links(path)))
+        self.exactly(None, path)
+            .or_else(|| self.exactly(None, &self.through_links(path)))
             .or_else(|| self.find_unlisted(path))
     }
 
@@ -173,7 +175,7 @@ impl FileTree {
             .partial
             .iter()
             .find(|project| path::below(project, path).is_some())?;
-        self.remembered(false, path, || {
+        self.remembered(None, path, || {
             let target = boundary::destination(Path::new(path));
             let link = Some(Boundary::of(project).inside(&target.to_string_lossy())?);
             target.is_file().then(|| Entry {
@@ -193,29 +195,20 @@ impl FileTree {
             store: Store::Other(path.into()),
             link: None,
         };
-        self.exactly(false, path)
+        self.exactly(None, path)
             .unwrap_or_else(|| self.add(entry()))
     }
 
-    pub fn find_on_host(&self, path: &str) -> Option<FileId> {
-        let is_file = || {
-            self.listing
-                .root
-                .as_ref()?
-                .resolve(Path::new(path))
-                .ok()
-                .filter(|disk| disk.is_file())
-        };
-        let entry = || {
-            is_file().map(|_| Entry {
-                path: path.into(),
-                project: 0,
-                store: Store::Host,
-                link: None,
-            })
-        };
-        self.exactly(true, path)
-            .or_else(|| self.remembered(true, path, entry))
+    /// A file of the host on which `beside` lies.
+    pub fn find_on_host(&self, beside: FileId, path: &str) -> Option<FileId> {
+        let host = self.entry(beside).host()?;
+        if let Some(file) = self.exactly(Some(host), path) {
+            return Some(file);
+        }
+        if !self.listing.roots[host].is_file(Path::new(path)) {
+            return None;
+        }
+        self.remembered(Some(host), path, || Some(Entry::on_host(host, path.into())))
     }
 
     /// Every file of a project below a directory, in the order of their paths.
@@ -224,7 +217,7 @@ impl FileTree {
         let is_within = |file: &FileId| {
             !self.entry(*file).is_on_host() && self.path(*file).starts_with(&prefix)
         };
-        let listed: Vec<_> = (self.position(false, &prefix)..self.listed as FileId)
+        let listed: Vec<_> = (self.position(None, &prefix)..self.listed as FileId)
             .take_while(is_within)
             .collect();
         if !listed.is_empty()
@@ -282,12 +275,7 @@ impl FileTree {
         match &entry.store {
             Store::Regular => Some(entry.path.as_str().into()),
             Store::Other(place) => Some(place.clone()),
-            Store::Host => self
-                .listing
-                .root
-                .as_ref()?
-                .resolve(Path::new(&entry.path))
-                .ok(),
+            Store::Host(host) => self.listing.roots[*host].on_disk(Path::new(&entry.path)),
             Store::Memory(..) | Store::Derived => None,
         }
     }
@@ -295,6 +283,12 @@ impl FileTree {
     pub fn mode(&self, file: FileId) -> Option<u32> {
         match self.entry(file).store {
             Store::Memory(_, mode) => mode,
+            Store::Host(host) => {
+                let (_, node) = self.listing.roots[host]
+                    .resolve(Path::new(self.path(file)))
+                    .ok()?;
+                Some(node.mode)
+            }
             _ => disk::mode(&self.on_disk(file)?),
         }
     }
@@ -313,14 +307,14 @@ impl FileTree {
         {
             return Ok(Some(bytes));
         }
-        match (&entry.store, &self.listing.root) {
-            (Store::Regular, _) => disk::job_file(Path::new(&entry.path), true, is_plausible),
-            (Store::Other(place), _) => disk::job_file(place, false, is_plausible),
-            (Store::Host, Some(root)) => {
-                disk::job_file(&root.resolve(Path::new(&entry.path))?, false, is_plausible)
+        match &entry.store {
+            Store::Regular => disk::job_file(Path::new(&entry.path), true, is_plausible),
+            Store::Other(place) => disk::job_file(place, false, is_plausible),
+            Store::Host(host) => {
+                self.listing.roots[*host].read(Path::new(&entry.path), is_plausible)
             }
-            (Store::Memory(bytes, _), _) => Ok(Some(bytes.to_vec())),
-            _ => Err(ErrorKind::NotFound.into()),
+            Store::Memory(bytes, _) => Ok(Some(bytes.to_vec())),
+            Store::Derived => Err(ErrorKind::NotFound.into()),
         }
     }
 
@@ -422,19 +416,22 @@ impl FileTree {
 
     pub fn shown(&self, file: FileId) -> String {
         let entry = self.entry(file);
-        self.show(entry.is_on_host(), &entry.path)
+        self.show(entry.host(), &entry.path)
     }
 
     /// A path as reports give it: as the user wrote it, joined with what lies below.
-    pub fn show(&self, on_host: bool, path: &str) -> String {
-        match (self.naming(on_host, path), &self.listing.root) {
+    pub fn show(&self, host: Option<HostId>, path: &str) -> String {
+        let naming = match host {
+            Some(_) if self.listing.is_fleet => None,
+            _ => self.naming(host.is_some(), path),
+        };
+        match (naming, host) {
             (Some(("", "")), _) => ".".into(),
             (Some((given, "")), _) => given.into(),
             (Some(("", rest)), _) => rest.into(),
             (Some((given, rest)), _) => [given.trim_end_matches('/'), rest].join("/"),
-            (None, Some(root)) if on_host => root
-                .shown
-                .join(path.trim_start_matches('/'))
+            (None, Some(host)) => self.listing.roots[host]
+                .show(Path::new(path))
                 .to_string_lossy()
                 .into(),
             _ if self.listing.named.values().next().is_some()

@@ -32,6 +32,8 @@ fn no_import_goes_against_the_order_in_read() {
         "deploy",
         "log",
         "state",
+        "records",
+        "snapshot",
         "remembered",
         "project",
     ];
@@ -45,6 +47,7 @@ fn no_import_goes_against_the_order_in_check() {
         "spelling",
         "placement",
         "suppressions",
+        "shared",
         "reporter",
         "crowd",
         "rules",

@@ -118,6 +118,7 @@ a_test_for_each! {
     unlisted_schedule unquoted_metacharacter unreadable_input unsafe_lock unset_variable
     unused_suppression unused_value vanishing_argument wildcard_day wildcard_minute wrapper_misuse
     writable_program zone_rules_changed zone_without_data
+    closed_window missing_owner missing_reason too_frequent
 }
 
 #[test]

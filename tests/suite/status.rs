@@ -149,5 +149,9 @@ fn a_kubectl_that_fails_or_is_cut_short_gives_no_verdict() {
 pub fn sample() -> String {
     let case = &cases("live/clusters")[0];
     let tree = Tree::of([("dump.json", case["dump"].to_string())]);
-    status(&tree, text(&case["now"]), "dump.json").out
+    let mut command = program(tree.root());
+    command
+        .env("COLUMNS", "120")
+        .args(["status", "--now", text(&case["now"]), "dump.json"]);
+    answer(&mut command, "").out
 }

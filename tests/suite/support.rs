@@ -37,6 +37,7 @@ pub fn program(directory: &Path) -> Command {
     command
         .current_dir(directory)
         .env("TZ", "UTC")
+        .env_remove("COLUMNS")
         .env_remove("NO_COLOR")
         .env_remove("CLICOLOR_FORCE");
     command

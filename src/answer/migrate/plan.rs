@@ -1,7 +1,7 @@
 //! What cron does for a job, spelled out.
 
 use crate::model::{Context, Job, Limit, Overlap, Role, Text, Wrapper};
-use crate::read::native::cron_line::bare_percents;
+use crate::read::native::handover::{as_the_shell_gets, standard_input};
 use crate::schedule::Dialect;
 use crate::schedule::convert::convert;
 use crate::text::prose::shell_quoted;
@@ -140,46 +140,6 @@ impl<'a> Plan<'a> {
             .chain(self.is_secret.then(|| (COMMAND_VARIABLE, self.script())))
             .collect()
     }
-}
-
-fn without_escaped_percents(job: &Job, text: &str) -> String {
-    if job
-        .dialect
-        .daemons()
-        .any(|daemon| daemon.percent_ends_command)
-    {
-        text.replace(r"\%", "%")
-    } else {
-        text.into()
-    }
-}
-
-fn as_the_shell_gets(job: &Job, command: &str) -> String {
-    let command = without_escaped_percents(job, command);
-    if job
-        .dialect
-        .daemons()
-        .all(|daemon| daemon.halves_backslashes)
-    {
-        command.replace(r"\\", r"\")
-    } else {
-        command
-    }
-}
-
-/// What follows the first bare `%`, in which each further one is a line break.
-fn standard_input(job: &Job, written: &str) -> Option<String> {
-    let rest = written.get(job.work.commands.first()?.text.value.len() + 1..)?;
-    let mut input = String::new();
-    let mut start = 0;
-    for end in bare_percents(rest).chain([rest.len()]) {
-        if start < rest.len() {
-            input += &without_escaped_percents(job, &rest[start..end]);
-            input.push('\n');
-        }
-        start = end + 1;
-    }
-    Some(input)
 }
 
 /// A wrapper around the whole command gives way to the scheduler's own setting. Also returns the time limit.

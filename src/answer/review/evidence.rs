@@ -65,7 +65,8 @@ pub fn answer(context: Context, job: &Job, heading: Heading) -> Answer {
 
 fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
     let flags = &context.settings.flags;
-    let detected = &context.settings.detected;
+    let host = context.host_of(job.span.file);
+    let detected = host.map(|host| host.facts().clone()).unwrap_or_default();
     let (title, source) = match job.scheduler.title {
         Some(title) => (title, "by the kind of file"),
         _ if job.dialect.daemon.is_none() => (job.dialect.title, "by the kind of file"),

@@ -13,7 +13,7 @@ pub(super) fn observe(job: &Job, cronjob: &Object, cluster: &Cluster) -> Observe
     runs.sort_by_key(|run| created(run));
     let last_start = cronjob.status.last_schedule_time.0;
     let length = |run: &&Object| Some(run.status.completion_time.0? - created(run)?);
-    let is_suspended = cronjob.spec["suspend"] == true;
+    let is_suspended = cronjob.settings().suspend;
     Observed {
         switched_off: is_suspended.then(|| {
             fact(
@@ -23,7 +23,7 @@ pub(super) fn observe(job: &Job, cronjob: &Object, cluster: &Cluster) -> Observe
         }),
         running: runs
             .iter()
-            .find(|run| !has_ended(run))
+            .find(|run| !run.has_ended())
             .map(|run| unfinished(run, cronjob, cluster)),
         obstacle: refused_job(cronjob, cluster),
         waiting: Some(waiting(cronjob)),
@@ -41,10 +41,7 @@ pub(super) fn observe(job: &Job, cronjob: &Object, cluster: &Cluster) -> Observe
 }
 
 fn fact(since: Option<i64>, evidence: Evidence) -> Fact {
-    Fact {
-        since,
-        evidence: vec![evidence],
-    }
+    Fact::new(since, [evidence])
 }
 
 fn created(object: &Object) -> Option<i64> {
@@ -56,12 +53,6 @@ fn source(object: &Object) -> String {
         "{} {}/{}",
         object.kind, object.metadata.namespace, object.metadata.name
     )
-}
-
-fn has_ended(run: &Object) -> bool {
-    run.condition("Complete", "True")
-        .or(run.condition("Failed", "True"))
-        .is_some()
 }
 
 fn warnings(object: &Object, cluster: &Cluster) -> Vec<Evidence> {
@@ -83,7 +74,7 @@ fn warnings(object: &Object, cluster: &Cluster) -> Vec<Evidence> {
 }
 
 /// Why a Job's newest Pod waits or has failed, and what the events say.
-fn causes(run: &Object, cluster: &Cluster) -> Vec<Evidence> {
+pub fn causes(run: &Object, cluster: &Cluster) -> Vec<Evidence> {
     let Some(pod) = cluster.owned_by(run).iter().max_by_key(|pod| created(pod)) else {
         return warnings(run, cluster);
     };
@@ -139,19 +130,14 @@ fn causes(run: &Object, cluster: &Cluster) -> Vec<Evidence> {
 }
 
 fn unfinished(run: &Object, cronjob: &Object, cluster: &Cluster) -> Fact {
-    let policy = cronjob.spec["concurrencyPolicy"]
-        .as_str()
-        .unwrap_or("Allow");
+    let policy = cronjob.settings().concurrency_policy;
     let mut evidence = causes(run, cluster);
     evidence.push(Evidence::new(
         format!("the Job {} has not ended", run.metadata.name),
         format!("concurrencyPolicy: {policy}"),
         source(cronjob),
     ));
-    Fact {
-        since: created(run),
-        evidence,
-    }
+    Fact::new(created(run), evidence)
 }
 
 fn refused_job(cronjob: &Object, cluster: &Cluster) -> Option<Fact> {
@@ -185,7 +171,7 @@ fn waiting(cronjob: &Object) -> Fact {
             source(cronjob),
         ),
     );
-    if let Some(deadline) = cronjob.spec["startingDeadlineSeconds"].as_i64() {
+    if let Some(deadline) = cronjob.settings().starting_deadline_seconds {
         fact.evidence.push(Evidence::new(
             "a start that is later than this is dropped",
             format!("startingDeadlineSeconds: {deadline}"),
@@ -203,7 +189,7 @@ fn last_run(job: &Job, cronjob: &Object, runs: &[&Object], cluster: &Cluster) ->
         "lastSuccessfulTime: {}",
         last_success.map_or("none".into(), civil::utc)
     );
-    if let Some(run) = runs.iter().rfind(|run| has_ended(run))
+    if let Some(run) = runs.iter().rfind(|run| run.has_ended())
         && created(run) > last_success
         && let Some(failure) = run.condition("Failed", "True")
     {
@@ -213,10 +199,7 @@ fn last_run(job: &Job, cronjob: &Object, runs: &[&Object], cluster: &Cluster) ->
             format!("{} {}", failure.reason, failure.message),
             source(run),
         ));
-        return LastRun::Failed(Fact {
-            since: last_success,
-            evidence,
-        });
+        return LastRun::Failed(Fact::new(last_success, evidence));
     }
     let is_active = cronjob
         .status
@@ -226,7 +209,7 @@ fn last_run(job: &Job, cronjob: &Object, runs: &[&Object], cluster: &Cluster) ->
     let unrewarded = last_start
         .zip(last_success.or(created(cronjob)))
         .map(|(start, since)| start - since);
-    if cronjob.spec["concurrencyPolicy"] == "Replace"
+    if cronjob.settings().concurrency_policy == "Replace"
         && unrewarded
             .zip(job.period())
             .is_some_and(|(time, period)| time > 2 * period)

@@ -1,44 +1,42 @@
 //! A crontab's job, from the log and the process table. Cron records no result unless it is asked to.
 
-use super::{Evidence, Fact, LastRun, Observed, Records, failing_since};
-use crate::answer::history;
+use super::{Evidence, Fact, LastRun, Observed, failing_since, watched_since};
+use crate::answer::runs::{Runs, Witness, comparable};
 use crate::model::Job;
 use crate::read::log::{LoggedLine, LoggedRun};
-use crate::read::state::Process;
-use crate::text::{path, prose};
+use crate::read::records::{CRON_PROGRAMS, Records};
+use crate::read::state::{CRON_UNITS, Process};
+use crate::text::prose;
 
-const PROGRAMS: [&str; 4] = ["CRON", "cron", "CROND", "crond"];
 const PROCESSES_SHOWN: usize = 4;
+const LINES_SHOWN: usize = 3;
 /// The bit of Debian's `-L` that logs a failed run.
 const LOGS_FAILURES: u32 = 4;
 
-pub(super) fn observe(job: &Job, records: &Records) -> Observed {
-    let runs = records.runs(&history::subjects_of_cron(job, &records.commands));
+pub(super) fn observe(job: &Job, all: &Runs) -> Observed {
+    let records = all.records;
+    let runs = all.of(job);
     let lines = Vec::from_iter(
-        PROGRAMS
+        CRON_PROGRAMS
             .iter()
-            .flat_map(|program| records.of_program(program))
+            .flat_map(|program| all.lines_of_program(program))
             .copied(),
     );
-    let ends_tell = logs_failures(records, &lines);
+    let has_journal = all.witness(job) == Some(Witness::Runner);
+    let ends_tell = has_journal || logs_failures(records, &lines);
     let last_start = runs.last().map(|run| run.start);
+    let running = oldest_run(job, records);
+    let obstacle = stopped_daemon(records).or_else(|| complaint(job, &lines, last_start));
     Observed {
         look_at: "journalctl -t CRON -t cron -t CROND".into(),
         to_record: "start Debian's cron with `-L 15`, or the command with `cronlint run --journal FILE --`",
-        running: oldest_run(job, records),
-        obstacle: stopped_daemon(records).or_else(|| complaint(job, &lines, last_start)),
-        waiting: waiting(job, records, &lines, last_start),
-        last_run: own_report(job, records, &runs)
+        obstacle: obstacle.or_else(|| running.is_none().then(|| super::marker::stale(job, all))?),
+        running,
+        waiting: waiting(job, all, &lines, &runs),
+        last_run: own_report(job, all, &runs)
             .unwrap_or_else(|| logged_result(&runs, &lines, ends_tell)),
         ..Observed::of_runs(&runs, ends_tell)
     }
-}
-
-fn is_daemon(process: &&Process) -> bool {
-    matches!(
-        path::name(process.command.split(' ').next().unwrap_or_default()),
-        "cron" | "crond"
-    )
 }
 
 fn logs_failures(records: &Records, lines: &[&LoggedLine]) -> bool {
@@ -56,7 +54,7 @@ fn logs_failures(records: &Records, lines: &[&LoggedLine]) -> bool {
         .state
         .processes
         .iter()
-        .filter(is_daemon)
+        .filter(|process| process.is_cron_daemon())
         .filter_map(level);
     levels.any(|level| level & LOGS_FAILURES != 0)
         || lines
@@ -65,28 +63,27 @@ fn logs_failures(records: &Records, lines: &[&LoggedLine]) -> bool {
 }
 
 fn stopped_daemon(records: &Records) -> Option<Fact> {
-    let (name, unit) = ["cron.service", "crond.service", "cronie.service"]
+    let (name, unit) = CRON_UNITS
         .into_iter()
         .filter_map(|name| Some((name, records.state.units.get(name)?)))
         .find(|(_, unit)| unit.get("LoadState") == "loaded")?;
     if !matches!(unit.get("ActiveState"), "inactive" | "failed")
-        || records
-            .state
-            .processes
-            .iter()
-            .any(|process| is_daemon(&process))
+        || records.state.processes.iter().any(Process::is_cron_daemon)
     {
         return None;
     }
-    let since = unit.time("InactiveEnterTimestamp", &records.context.settings.zone());
-    Some(Fact {
-        since,
-        evidence: vec![Evidence::new(
-            format!("{name} is not running"),
-            unit.quote("ActiveState"),
-            "systemctl show",
-        )],
-    })
+    let since = unit.time("InactiveEnterTimestamp", &records.zone);
+    Some(
+        Fact::new(
+            since,
+            [Evidence::new(
+                format!("{name} is not running"),
+                unit.quote("ActiveState"),
+                "systemctl show",
+            )],
+        )
+        .mended_by(format!("systemctl start {name}")),
+    )
 }
 
 fn is_about_file(job: &Job, line: &LoggedLine) -> bool {
@@ -130,13 +127,12 @@ fn complaint(job: &Job, lines: &[&LoggedLine], last_start: Option<i64>) -> Optio
     let evidence = refusals
         .iter()
         .rev()
-        .take(2)
-        .map(|line| Evidence::logged("cron refuses it", line))
-        .collect();
-    Some(Fact {
-        since: Some(refusals.iter().map(|line| line.at).min()?),
+        .take(LINES_SHOWN)
+        .map(|line| Evidence::logged("cron refuses it", line));
+    Some(Fact::new(
+        Some(refusals.iter().map(|line| line.at).min()?),
         evidence,
-    })
+    ))
 }
 
 fn reloaded(job: &Job, lines: &[&LoggedLine]) -> Option<i64> {
@@ -148,41 +144,29 @@ fn reloaded(job: &Job, lines: &[&LoggedLine]) -> Option<i64> {
 }
 
 /// A log in which cron starts nothing at all may be one that it does not write to.
-fn waiting(
-    job: &Job,
-    records: &Records,
-    lines: &[&LoggedLine],
-    last_start: Option<i64>,
-) -> Option<Fact> {
-    if records.commands.is_empty() || job.work.written.is_none_or(|command| command.has_hole()) {
+fn waiting(job: &Job, all: &Runs, lines: &[&LoggedLine], runs: &[LoggedRun]) -> Option<Fact> {
+    let is_logged = all.has_cron_started_anything() || all.witness(job) == Some(Witness::Runner);
+    // cronie keeps a line that begins with `-` out of the log.
+    let is_silent = all.context.slice(job.span).starts_with('-');
+    if !is_logged || is_silent || job.work.written.is_none_or(|command| command.has_hole()) {
         return None;
     }
-    let daemon_start = lines
-        .iter()
-        .filter(|line| line.message.contains("@reboot") || line.message.contains("STARTUP"))
-        .map(|line| line.at)
-        .max();
-    let since = Some(records.watched_since()?)
-        .max(last_start)
+    let is_start =
+        |line: &&&LoggedLine| line.message.contains("@reboot") || line.message.contains("STARTUP");
+    let daemon_start = lines.iter().filter(is_start).map(|line| line.at).max();
+    let since = Some(watched_since(job, all, runs)?)
         .max(daemon_start)
         .max(reloaded(job, lines));
-    Some(Fact {
-        since,
-        evidence: vec![Evidence::new(
-            "a start was due, and the log has none",
-            "",
-            "the log",
-        )],
-    })
+    since.map(Fact::no_start_since)
 }
 
 fn oldest_run(job: &Job, records: &Records) -> Option<Fact> {
-    let command = history::comparable(job.work.commands.first()?.text.value);
+    let command = comparable(job.work.commands.first()?.text.value);
     let runs_it = |process: &&Process| {
         process
             .command
             .split_once("sh -c ")
-            .is_some_and(|(_, own)| history::comparable(own) == command)
+            .is_some_and(|(_, own)| comparable(own) == command)
     };
     let copies = Vec::from_iter(records.state.processes.iter().filter(runs_it));
     let oldest = copies.iter().max_by_key(|process| process.age)?;
@@ -197,10 +181,7 @@ fn oldest_run(job: &Job, records: &Records) -> Option<Fact> {
         oldest.pid,
         prose::duration(oldest.age)
     );
-    Some(Fact {
-        since: Some(records.context.settings.now - oldest.age),
-        evidence,
-    })
+    Some(Fact::new(Some(records.now - oldest.age), evidence))
 }
 
 /// A process and the chain of those that it waits for.
@@ -225,8 +206,8 @@ pub(super) fn family(first: &Process, records: &Records) -> Vec<Evidence> {
 }
 
 /// A job that logs under its own name, with a last line that gives its status.
-fn own_report(job: &Job, records: &Records, runs: &[LoggedRun]) -> Option<LastRun> {
-    let lines = records.of_program(job.name);
+fn own_report(job: &Job, all: &Runs, runs: &[LoggedRun]) -> Option<LastRun> {
+    let lines = all.lines_of_program(job.notes.program);
     let run = runs
         .iter()
         .rfind(|run| lines.last().is_some_and(|line| line.at >= run.start))?;
@@ -236,7 +217,7 @@ fn own_report(job: &Job, records: &Records, runs: &[LoggedRun]) -> Option<LastRu
             .iter()
             .rev()
             .take_while(|line| line.at >= run.start)
-            .take(3),
+            .take(LINES_SHOWN),
     );
     let status = own
         .first()?
@@ -246,13 +227,11 @@ fn own_report(job: &Job, records: &Records, runs: &[LoggedRun]) -> Option<LastRu
         .trim_matches([' ', '=', ':', '.'])
         .parse::<u8>()
         .ok()?;
-    let fact = Fact {
-        since: None,
-        evidence: own
-            .iter()
-            .map(|line| Evidence::logged("the job logged", line))
-            .collect(),
-    };
+    let fact = Fact::new(
+        None,
+        own.iter()
+            .map(|line| Evidence::logged("the job logged", line)),
+    );
     is_recent.then_some(if status == 0 {
         LastRun::Succeeded(fact)
     } else {
@@ -261,24 +240,21 @@ fn own_report(job: &Job, records: &Records, runs: &[LoggedRun]) -> Option<LastRu
 }
 
 fn logged_result(runs: &[LoggedRun], lines: &[&LoggedLine], ends_tell: bool) -> LastRun {
-    let fact = |text: &str| Fact {
-        since: None,
-        evidence: vec![Evidence::new(text, "", "the log")],
-    };
+    let fact = |text: &str| Fact::new(None, [Evidence::new(text, "", "the log")]);
     match runs.iter().rfind(|run| run.end.is_some()) {
         Some(run) if run.has_failed => {
             let line = lines.iter().find(|line| {
                 line.message.contains(&format!("#{} failed", run.pid)) && line.at >= run.start
             });
-            LastRun::Failed(Fact {
-                since: failing_since(runs),
-                evidence: line.map_or(fact("the latest run failed").evidence, |line| {
+            LastRun::Failed(Fact::new(
+                failing_since(runs),
+                line.map_or(fact("the latest run failed").evidence, |line| {
                     vec![Evidence::logged("the latest run failed", line)]
                 }),
-            })
+            ))
         }
         Some(_) if ends_tell => {
-            LastRun::Succeeded(fact("the latest run ended, and cron logged no failure"))
+            LastRun::Succeeded(fact("the latest run ended, and no failure is recorded"))
         }
         _ if runs.is_empty() => LastRun::Unrecorded(fact("no start of it is recorded")),
         _ => LastRun::Unrecorded(fact("it starts, and cron records no result")),

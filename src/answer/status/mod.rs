@@ -2,16 +2,17 @@
 
 mod cluster;
 mod cron;
+mod marker;
 mod timer;
 
-use super::history;
-use crate::model::{Context, Job, secrets};
-use crate::read::log::{Log, LoggedLine, LoggedRun, Subject};
-use crate::read::state::State;
-use crate::read::state::cluster::Object;
+use super::runs::{self, Runs};
+use crate::model::{Finding, Job, Overlap, Severity, secrets};
+use crate::read::log::{LoggedLine, LoggedRun};
 use crate::schedule::civil::{DAY, MINUTE};
-use foldhash::HashMap;
+use crate::text::prose;
 use serde::Serialize;
+
+pub use cluster::causes;
 
 /// Worst first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,6 +86,36 @@ impl Evidence {
 struct Fact {
     since: Option<i64>,
     evidence: Vec<Evidence>,
+    /// What mends it, where one command does.
+    remedy: Option<String>,
+}
+
+impl Fact {
+    fn new(since: Option<i64>, evidence: impl IntoIterator<Item = Evidence>) -> Fact {
+        Fact {
+            since,
+            evidence: evidence.into_iter().collect(),
+            remedy: None,
+        }
+    }
+
+    fn mended_by(self, command: String) -> Fact {
+        Fact {
+            remedy: Some(format!("run `{command}`")),
+            ..self
+        }
+    }
+
+    fn no_start_since(since: i64) -> Fact {
+        Fact::new(
+            Some(since),
+            [Evidence::new(
+                "a start was due, and the log has none",
+                "",
+                "the log",
+            )],
+        )
+    }
 }
 
 enum LastRun {
@@ -115,77 +146,46 @@ struct Observed {
 
 pub struct Verdict<'a> {
     pub job: &'a Job<'a>,
-    pub namespace: Option<&'a str>,
     pub health: Health,
     pub since: Option<i64>,
     pub last_start: Option<i64>,
     pub last_success: Option<i64>,
     pub evidence: Vec<Evidence>,
     pub next_step: Option<String>,
+    /// The errors and warnings of the linter.
+    pub findings: Vec<&'a Finding>,
 }
 
-/// All that was gathered.
-struct Records<'r> {
-    context: Context<'r>,
-    log: &'r Log,
-    state: &'r State,
-    commands: HashMap<String, Vec<&'r Subject>>,
-    by_unit: HashMap<&'r str, Vec<&'r LoggedLine>>,
-    by_program: HashMap<&'r str, Vec<&'r LoggedLine>>,
+/// A start is missed only while the log goes on, the host is up and the job exists.
+fn watched_since(job: &Job, all: &Runs, runs: &[LoggedRun]) -> Option<i64> {
+    let log = &all.records.log;
+    let span = log
+        .span
+        .as_ref()
+        .filter(|span| span.end + DAY > all.records.now)?;
+    let up_since = log.outages.last().map_or(span.start, |outage| outage.end);
+    Some(up_since)
+        .max(all.set_up_at(job, runs))
+        .max(runs.last().map(|run| run.start))
 }
 
-impl<'r> Records<'r> {
-    fn new(context: Context<'r>, log: &'r Log, state: &'r State) -> Records<'r> {
-        let mut records = Records {
-            context,
-            log,
-            state,
-            commands: history::commands_in(log),
-            by_unit: HashMap::default(),
-            by_program: HashMap::default(),
-        };
-        for line in log.kept.iter().flatten() {
-            records.by_unit.entry(&line.unit).or_default().push(line);
-            records
-                .by_program
-                .entry(&line.program)
-                .or_default()
-                .push(line);
-        }
-        records
-    }
-
-    fn runs(&self, subjects: &[Subject]) -> Vec<LoggedRun> {
-        let mut runs = Vec::from_iter(
-            subjects
-                .iter()
-                .filter_map(|subject| self.log.runs.get(subject))
-                .flatten()
-                .copied(),
-        );
-        runs.sort_by_key(|run| run.start);
-        runs
-    }
-
-    fn of_unit(&self, unit: &str) -> &[&'r LoggedLine] {
-        self.by_unit.get(unit).map_or(&[], Vec::as_slice)
-    }
-
-    fn of_program(&self, program: &str) -> &[&'r LoggedLine] {
-        self.by_program.get(program).map_or(&[], Vec::as_slice)
-    }
-
-    /// A start is missed only while the log goes on and the host is up.
-    fn watched_since(&self) -> Option<i64> {
-        let span = self.log.span.as_ref()?;
-        let is_current = span.end + DAY > self.context.settings.now;
-        is_current.then(|| {
-            self.log
-                .outages
-                .last()
-                .map_or(span.start, |outage| outage.end)
-        })
-    }
+/// The latest start that was due, if the host was off then and nothing has run since.
+fn lost_to_outage(job: &Job, all: &Runs, last_start: Option<i64>) -> Option<Evidence> {
+    let outage = all
+        .records
+        .log
+        .outages
+        .iter()
+        .rfind(|outage| outage.end - outage.start > MINUTE)?;
+    let due = job
+        .next(outage.start)
+        .map(|(at, _)| at)
+        .filter(|at| outage.contains(at))?;
+    let text = format!(
+        "the start of {} was due while the host was off",
+        all.records.zone.moment(due)
+    );
+    (last_start < Some(due)).then(|| Evidence::new(text, "", "the log"))
 }
 
 impl Observed {
@@ -210,6 +210,25 @@ impl Observed {
         }
     }
 
+    fn unrecorded(job: &Job) -> Observed {
+        let (why, to_record) = if job.scheduler.borrows_schedule {
+            (
+                "run-parts records no result for it",
+                "look at the job that starts it",
+            )
+        } else {
+            (
+                "nothing that was read records its runs",
+                "ask its scheduler; for a CronJob, use `--cluster`",
+            )
+        };
+        Observed {
+            last_run: LastRun::Unrecorded(Fact::new(None, [Evidence::new(why, "", "the files")])),
+            to_record,
+            ..Observed::of_runs(&[], false)
+        }
+    }
+
     /// A slow run looks like a hung one, so only its age tells: it has outlasted two periods, or one and every good run by far.
     fn is_hung(&self, job: &Job, now: i64) -> bool {
         let Some(start) = self.running.as_ref().and_then(|run| run.since) else {
@@ -228,52 +247,84 @@ impl Observed {
             .patterns()
             .filter_map(|(_, timing, _)| timing.next(since))
             .min()?;
-        (due + history::lateness(job) + MINUTE < now).then_some(due)
+        (due + runs::lateness(job) + MINUTE < now).then_some(due)
     }
 }
 
-/// `cronjob` gives the object that a job was read from.
+/// `findings` gives those of one job.
 pub fn of<'a>(
-    context: Context,
-    jobs: &'a [Job<'a>],
-    log: &Log,
-    state: &'a State,
-    cronjob: impl Fn(&Job) -> Option<&'a Object>,
+    all: &Runs,
+    jobs: &[&'a Job<'a>],
+    findings: impl Fn(&Job) -> Vec<&'a Finding>,
 ) -> Vec<Verdict<'a>> {
-    let records = Records::new(context, log, state);
-    let verdict = |job: &'a Job<'a>| {
-        let object = cronjob(job);
-        let observed = match object {
-            Some(object) => cluster::observe(job, object, &state.cluster),
-            None if job.scheduler.has_cron_lines => cron::observe(job, &records),
-            None if !job.notes.logged_as.is_empty() => timer::observe(job, &records),
-            None => Observed {
-                to_record: "look at the job that starts it",
-                ..Observed::of_runs(&[], false)
-            },
+    let cluster = &all.records.state.cluster;
+    let cronjobs = foldhash::HashMap::from_iter(
+        cluster
+            .cronjobs
+            .iter()
+            .map(|object| (object.file_name(), object)),
+    );
+    let verdict = |job: &&'a Job<'a>| {
+        let observed = match cronjobs.get(job.input.path.trim_start_matches('/')) {
+            Some(object) => cluster::observe(job, object, cluster),
+            None if job.scheduler.has_cron_lines => cron::observe(job, all),
+            None if !job.notes.logged_as.is_empty() => timer::observe(job, all),
+            None => Observed::unrecorded(job),
         };
-        let mut verdict = Verdict {
-            namespace: object.map(|object| object.metadata.namespace.as_str()),
-            ..decide(job, observed, context.settings.now)
-        };
-        let redaction = context.redaction_of([job]);
+        let mut findings = findings(job);
+        findings.retain(|finding| finding.severity > Severity::Note);
+        let mut verdict = decide(job, observed, findings, all.records.now);
+        verdict
+            .evidence
+            .extend(lost_to_outage(job, all, verdict.last_start));
+        let redaction = all.context.redaction_of([*job]);
         for item in &mut verdict.evidence {
+            item.text = redaction.in_message(&item.text).into_owned();
             item.quote = secrets::masked(&redaction.in_code(&item.quote)).into_owned();
         }
         verdict
     };
-    let mut verdicts = Vec::from_iter(jobs.iter().map(verdict));
-    verdicts.sort_by_key(|verdict| verdict.health);
-    verdicts
+    jobs.iter().map(verdict).collect()
 }
 
-fn decide<'a>(job: &'a Job<'a>, observed: Observed, now: i64) -> Verdict<'a> {
+/// Says how many starts a run that does not end has cost.
+fn with_later_starts(mut fact: Fact, job: &Job, now: i64) -> Fact {
+    let is_exclusive = job.scheduler.blocks_while_running
+        || job
+            .policy
+            .overlap
+            .value()
+            .is_some_and(|overlap| matches!(overlap, Overlap::Skip | Overlap::Postpone));
+    let later = fact
+        .since
+        .map_or(0, |since| job.expected_starts(since + MINUTE..now));
+    if let Some(first) = fact.evidence.first_mut()
+        && is_exclusive
+        && later > 0
+    {
+        let verb = if later == 1 { "was" } else { "were" };
+        first.text += &format!("; {} {verb} turned away", prose::counted(later, "start"));
+    }
+    fact
+}
+
+fn decide<'a>(
+    job: &'a Job<'a>,
+    observed: Observed,
+    findings: Vec<&'a Finding>,
+    now: i64,
+) -> Verdict<'a> {
     let is_hung = observed.is_hung(job, now);
     let overdue = observed.overdue(job, now);
-    let by_files = job
+    let error = findings
+        .iter()
+        .find(|finding| finding.severity == Severity::Error);
+    let reason = job
         .fate
         .reason()
-        .map(|reason| Evidence::new(format!("by its files, {reason}"), "", "the linter"));
+        .or(error.map(|finding| finding.detail.message.as_str()));
+    let by_files =
+        reason.map(|reason| Evidence::new(format!("by its files, {reason}"), "", "the linter"));
     let (health, mut fact) = match observed {
         Observed {
             switched_off: Some(fact),
@@ -282,7 +333,7 @@ fn decide<'a>(job: &'a Job<'a>, observed: Observed, now: i64) -> Verdict<'a> {
         Observed {
             running: Some(fact),
             ..
-        } if is_hung => (Health::Stuck, fact),
+        } if is_hung => (Health::Stuck, with_later_starts(fact, job, now)),
         Observed {
             obstacle: Some(fact),
             ..
@@ -313,6 +364,7 @@ fn decide<'a>(job: &'a Job<'a>, observed: Observed, now: i64) -> Verdict<'a> {
             last_run: LastRun::Succeeded(fact),
             ..
         } => (Health::Healthy, fact),
+        _ if error.is_some() && observed.last_start.is_some() => (Health::Failing, Fact::default()),
         Observed {
             last_run: LastRun::Unrecorded(fact),
             ..
@@ -326,8 +378,16 @@ fn decide<'a>(job: &'a Job<'a>, observed: Observed, now: i64) -> Verdict<'a> {
             "find what the run waits for with `{}`, then end it and give the job a time limit",
             observed.look_at
         )),
+        Health::Failing | Health::NotStarting
+            if let Some(help) = error.and_then(|it| it.detail.help.clone()) =>
+        {
+            Some(help)
+        }
         Health::Failing | Health::NotStarting if job.is_rejected() => {
             Some("mend what `cronlint check` reports for it".into())
+        }
+        Health::Failing | Health::NotStarting if let Some(remedy) = fact.remedy.take() => {
+            Some(remedy)
         }
         Health::Failing | Health::NotStarting => Some(format!(
             "mend the cause above; `{}` shows more",
@@ -338,13 +398,13 @@ fn decide<'a>(job: &'a Job<'a>, observed: Observed, now: i64) -> Verdict<'a> {
     };
     Verdict {
         job,
-        namespace: None,
         health,
         since: fact.since,
         last_start: observed.last_start,
         last_success: observed.last_success,
         evidence: fact.evidence,
         next_step,
+        findings,
     }
 }
 

@@ -1,83 +1,67 @@
 //! A timer, from `systemctl show` and the journal.
 
-use super::{Evidence, Fact, LastRun, Observed, Records, failing_since};
+use super::{Evidence, Fact, LastRun, Observed, failing_since, watched_since};
+use crate::answer::runs::Runs;
 use crate::model::Job;
-use crate::read::log::{LoggedLine, LoggedRun, Subject};
+use crate::read::log::{LoggedLine, LoggedRun};
+use crate::read::records::Records;
 use crate::read::state::Properties;
 use crate::text::prose::shell_quoted;
 
 const LAST_WORDS: usize = 3;
 const SOURCE: &str = "systemctl show";
 
-pub(super) fn observe(job: &Job, records: &Records) -> Observed {
+pub(super) fn observe(job: &Job, all: &Runs) -> Observed {
+    let records = all.records;
     let service_name = job.notes.logged_as[0];
-    let subjects = Vec::from_iter(
-        job.notes
-            .logged_as
-            .iter()
-            .map(|name| Subject::Unit((*name).into())),
-    );
-    let runs = records.runs(&subjects);
-    let lines = records.of_unit(service_name);
+    let runs = all.of(job);
+    let lines = all.lines_of_unit(service_name);
     let mut observed = Observed {
         look_at: format!("journalctl -u {}", shell_quoted(service_name)),
-        to_record: "wait for its first run, or give the journal with --log and `systemctl show` with --state",
+        to_record: "wait for its first run, or start one with `cronlint try`",
         last_run: logged_result(&runs, lines),
         obstacle: refused_start(lines),
         ..Observed::of_runs(&runs, true)
     };
-    let timer = records
-        .state
-        .units
-        .get(job.input.name())
-        .or(records.state.units.get(job.name));
+    let timer = records.state.unit(job.name);
+    let service = records.state.unit(service_name);
     match timer {
         Some(timer) => of_timer(timer, job, &mut observed),
-        None if records.log.has_systemd => observed.waiting = waiting(&observed, records),
-        None => {}
+        None if records.log.has_systemd => {
+            observed.waiting = watched_since(job, all, &runs).map(Fact::no_start_since)
+        }
+        None => {
+            observed.to_record = "use `--host` on its machine, or give the journal with `--log`"
+        }
     }
-    if let Some(service) = records.state.units.get(service_name) {
+    if let Some(service) = service {
         of_service(service, records, lines, &mut observed);
     }
-    if let (LastRun::Succeeded(fact) | LastRun::Failed(fact) | LastRun::Unrecorded(fact), true) = (
-        &mut observed.last_run,
-        needs_reload(timer, records.state.units.get(service_name)),
-    ) {
-        fact.evidence.push(Evidence::new(
-            "its unit was edited without `systemctl daemon-reload`, so the old one is in force",
-            "NeedDaemonReload=yes",
-            SOURCE,
-        ));
+    if observed.running.is_none() && observed.obstacle.is_none() {
+        observed.obstacle = super::marker::stale(job, all);
+    }
+    if timer
+        .into_iter()
+        .chain(service)
+        .any(|unit| unit.get("NeedDaemonReload") == "yes")
+    {
+        note_stale_unit(&mut observed.last_run);
     }
     observed
 }
 
-fn needs_reload(timer: Option<&Properties>, service: Option<&Properties>) -> bool {
-    timer
-        .into_iter()
-        .chain(service)
-        .any(|unit| unit.get("NeedDaemonReload") == "yes")
-}
-
-fn waiting(observed: &Observed, records: &Records) -> Option<Fact> {
-    let since = records
-        .watched_since()?
-        .max(observed.last_start.unwrap_or(0));
-    Some(Fact {
-        since: Some(since),
-        evidence: vec![Evidence::new(
-            "a start was due, and the log has none",
-            "",
-            "the log",
-        )],
-    })
+/// Whatever the old unit does, it is not what the operator meant, so this leads unless the run has failed.
+fn note_stale_unit(last_run: &mut LastRun) {
+    let text = "its unit was edited without `systemctl daemon-reload`, so the old one is in force";
+    let evidence = Evidence::new(text, "NeedDaemonReload=yes", SOURCE);
+    match last_run {
+        LastRun::Failed(fact) => fact.evidence.push(evidence),
+        LastRun::Succeeded(fact) | LastRun::Unrecorded(fact) => fact.evidence.insert(0, evidence),
+    }
 }
 
 fn shown(text: &str, unit: &Properties, property: &str, since: Option<i64>) -> Fact {
-    Fact {
-        since,
-        evidence: vec![Evidence::new(text, unit.quote(property), SOURCE)],
-    }
+    Fact::new(since, [Evidence::new(text, unit.quote(property), SOURCE)])
 }
 
 fn of_timer(timer: &Properties, job: &Job, observed: &mut Observed) {
@@ -98,12 +82,15 @@ fn of_timer(timer: &Properties, job: &Job, observed: &mut Observed) {
             None,
         ));
     } else {
-        observed.obstacle = Some(shown(
-            "the timer was never started, or was stopped",
-            timer,
-            "ActiveState",
-            None,
-        ));
+        observed.obstacle = Some(
+            shown(
+                "the timer was never started, or was stopped",
+                timer,
+                "ActiveState",
+                None,
+            )
+            .mended_by(format!("systemctl enable --now {}", shell_quoted(job.name))),
+        );
     }
 }
 
@@ -113,9 +100,9 @@ fn of_service(
     lines: &[&LoggedLine],
     observed: &mut Observed,
 ) {
-    let zone = records.context.settings.zone();
-    let start = service.time("ExecMainStartTimestamp", &zone);
-    let end = service.time("ExecMainExitTimestamp", &zone);
+    let zone = &records.zone;
+    let start = service.time("ExecMainStartTimestamp", zone);
+    let end = service.time("ExecMainExitTimestamp", zone);
     observed.last_start = observed.last_start.max(start);
     if matches!(
         service.get("ActiveState"),
@@ -143,7 +130,7 @@ fn of_service(
     }
     // `no` is also the value of a unit that never started.
     let skipped_at = service
-        .time("ConditionTimestamp", &zone)
+        .time("ConditionTimestamp", zone)
         .filter(|at| Some(*at) >= start);
     match service.get("Result") {
         "start-limit-hit" => {
@@ -188,13 +175,16 @@ fn of_service(
 
 fn logged_result(runs: &[LoggedRun], lines: &[&LoggedLine]) -> LastRun {
     let Some(run) = runs.iter().rfind(|run| run.end.is_some()) else {
-        return LastRun::Unrecorded(Fact::default());
+        return LastRun::Unrecorded(Fact::new(
+            None,
+            [Evidence::new("no run of it is recorded", "", "the log")],
+        ));
     };
     if !run.has_failed {
-        return LastRun::Succeeded(Fact {
-            since: None,
-            evidence: vec![Evidence::new("the latest run succeeded", "", "the log")],
-        });
+        return LastRun::Succeeded(Fact::new(
+            None,
+            [Evidence::new("the latest run succeeded", "", "the log")],
+        ));
     }
     // The child may report a failed start just before systemd logs the start.
     let since = run.start - 2;
@@ -214,10 +204,7 @@ fn logged_result(runs: &[LoggedRun], lines: &[&LoggedLine]) -> LastRun {
             .take(LAST_WORDS)
             .map(|line| Evidence::logged("the latest run failed", line)),
     );
-    LastRun::Failed(Fact {
-        since: failing_since(runs),
-        evidence,
-    })
+    LastRun::Failed(Fact::new(failing_since(runs), evidence))
 }
 
 /// Latest first.
@@ -238,11 +225,11 @@ fn refused_start(lines: &[&LoggedLine]) -> Option<Fact> {
         .rev()
         .take_while(|line| !line.message.starts_with("Start"));
     let line = since_last_start.find(|line| line.message.starts_with("Dependency failed"))?;
-    Some(Fact {
-        since: Some(line.at),
-        evidence: vec![Evidence::logged(
+    Some(Fact::new(
+        Some(line.at),
+        [Evidence::logged(
             "a unit that it requires fails, so it is not started",
             line,
         )],
-    })
+    ))
 }

@@ -15,13 +15,8 @@ pub fn protection(tree: &FileTree, file: FileId) -> Option<&'static str> {
         disk.as_ref().and_then(|disk| disk.canonicalize().ok())
     };
     let on_host = || {
-        Some(
-            Path::new("/").join(
-                disk.as_ref()?
-                    .strip_prefix(&tree.listing.root.as_ref()?.directory)
-                    .ok()?,
-            ),
-        )
+        let root = &tree.listing.roots[entry.host()?];
+        Some(root.resolve(Path::new(&entry.path)).ok()?.0)
     };
     let lies_in = |places: &[&str]| {
         real.iter()
@@ -29,6 +24,9 @@ pub fn protection(tree: &FileTree, file: FileId) -> Option<&'static str> {
             .any(|real| places.iter().any(|place| real.starts_with(place)))
     };
     match () {
+        _ if disk.is_none() && entry.is_on_host() => {
+            Some("lies in a snapshot, so it is left as it is. Apply this on the host:")
+        }
         _ if disk.is_none() => Some("is a stream, so it is left as it is. Apply this by hand:"),
         // `crontab` also tells the daemon of a change.
         _ if lies_in(&["/var/spool/cron", "/var/cron/tabs", "/etc/crontabs"]) => {

@@ -46,7 +46,7 @@ rules! {
         "dst-window" dst_window (job);
         "ineffective-time-zone" ineffective_time_zone (crontab, manifest);
         "invalid-time-zone" invalid_time_zone (any_job, crontab);
-        "missing-time-zone" missing_time_zone (manifest);
+        "missing-time-zone" missing_time_zone (job, manifest);
         "timer-skips-runs" timer_skips_runs (job);
         "timer-stalls" timer_stalls (job);
         "zone-rules-changed" zone_rules_changed (job);
@@ -93,6 +93,10 @@ rules! {
         "delay-exceeds-period" delay_exceeds_period (job);
         "discarded-output" discarded_output (job);
         "missing-alert" missing_alert (job);
+        "missing-owner" missing_owner (job);
+        "missing-reason" missing_reason (last);
+        "too-frequent" too_frequent (job);
+        "closed-window" closed_window (job);
         "missing-catch-up" missing_catch_up (job);
         "missing-deadline" missing_deadline (job);
         "missing-lock" missing_lock (job);

@@ -26,6 +26,18 @@ pub struct Output {
     pub asked: Arc<[FileId]>,
 }
 
+impl Output {
+    pub fn goes_to(&self, hosts: Vec<String>) {
+        let deployment = self
+            .inputs
+            .first()
+            .and_then(|input| input.deployment.as_ref());
+        if let Some(deployment) = deployment {
+            deployment.target.hosts.get_or_init(|| hosts);
+        }
+    }
+}
+
 struct Draft {
     declared: Declared,
     kind: FileKind,
@@ -53,7 +65,7 @@ impl<'s> Drafts<'s> {
     /// `place` is the absolute path that names the target.
     pub fn new(project: ProjectFiles<'s>, form: Form, place: &str) -> Drafts<'s> {
         let target = Target {
-            name: project.tree.show(false, place),
+            name: project.tree.show(None, place),
             ..Target::default()
         };
 
@@ -300,6 +312,7 @@ impl<'s> Drafts<'s> {
                 mode: spec.mode.unwrap_or(default_mode),
                 links: 1,
                 is_dir: false,
+                modified: 0,
                 link_uid: None,
             };
             self.add(

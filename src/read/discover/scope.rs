@@ -11,9 +11,12 @@ use crate::text::{Entry, Listing, Store, disk, path, walk};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct Search<'a> {
-    pub machine: Option<&'a Machine>,
+    pub machines: &'a [Arc<Machine>],
+    /// The machines are those of `--fleet`, and a path names a place on each.
+    pub is_fleet: bool,
     /// `--root` was given, rather than implied by a path.
     pub rooted: bool,
     pub filter: &'a Filter,
@@ -58,7 +61,11 @@ impl Search<'_> {
         let mut on_host = Vec::new();
         let directory = &self.filter.directory;
         scope.listing.working_directory = key(directory);
-        match self.machine {
+        if self.is_fleet {
+            return self.on_each_host(paths, scope);
+        }
+        let machine = self.machines.first();
+        match machine {
             Some(machine) if paths.is_empty() => {
                 on_host.push((PathBuf::from("/"), machine.root.shown.as_path()))
             }
@@ -72,9 +79,8 @@ impl Search<'_> {
         for path in BTreeSet::from_iter(paths) {
             if path.as_os_str() == "-" {
                 self.standard_input(&mut scope)?;
-            } else if let Some(place) = self
-                .machine
-                .and_then(|machine| places::place_on(self, machine, path))
+            } else if let Some(place) =
+                machine.and_then(|machine| places::place_on(self, machine, path))
             {
                 on_host.push((place, path));
             } else {
@@ -93,12 +99,31 @@ impl Search<'_> {
                 });
             }
         }
-        if let Some(machine) = self.machine
-            && !on_host.is_empty()
-        {
-            places::list(self, machine, &on_host, &mut scope)?;
+        if !on_host.is_empty() {
+            places::list(self, &on_host, &mut scope)?;
         }
         self.projects(named, &mut scope);
+        Ok(scope)
+    }
+
+    fn on_each_host(&self, paths: &[PathBuf], mut scope: Scope) -> Result<Scope> {
+        let everything = [PathBuf::from("/")];
+        let paths = if paths.is_empty() { &everything } else { paths };
+        if let Some(path) = paths.iter().find(|path| path.is_relative()) {
+            let problem = format!(
+                "with `--fleet`, a path names a place on each host, and `{}` is none",
+                path.display()
+            );
+            return Err(
+                Error::usage(problem).with_help("write it in full, as in `/etc/cron.d`".to_owned())
+            );
+        }
+        let named = Vec::from_iter(
+            paths
+                .iter()
+                .map(|path| (absolute(Path::new("/"), path), path.as_path())),
+        );
+        places::list(self, &named, &mut scope)?;
         Ok(scope)
     }
 

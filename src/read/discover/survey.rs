@@ -9,7 +9,7 @@ use crate::read::mentions::Mentions;
 use crate::text::{FileTree, parallel, path};
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// Files are handed to a thread this many at a time.
 const CHUNK: usize = 128;
@@ -77,10 +77,25 @@ impl Survey {
         let entry = tree.entry(file);
         let in_head = Cell::new(Mentions::default());
         let on_host = entry.is_on_host();
+        if let Some((_, cause)) = tree
+            .listing
+            .lost_hosts
+            .iter()
+            .find(|(path, _)| *path == entry.path)
+        {
+            let why = format!("this host was not checked: {cause}");
+            return (
+                Verdict::Read(FileKind::Unreadable(why)),
+                Mentions::default(),
+            );
+        }
         let is_forced = self.forced.contains(&entry.path);
         let guess = match classify::by_path(&entry.path, on_host) {
             Guess::Nothing | Guess::Code
-                if is_forced && entry.link.is_none() && tree.on_disk(file).is_none() =>
+                if is_forced
+                    && entry.link.is_none()
+                    && !on_host
+                    && tree.on_disk(file).is_none() =>
             {
                 Guess::ByContent
             }
@@ -140,7 +155,7 @@ impl Survey {
     }
 
     /// The file as an input, if a scheduler reads it as it is.
-    pub fn input(&self, tree: &FileTree, file: FileId, host: Option<&dyn Host>) -> Option<Input> {
+    pub fn input(&self, tree: &FileTree, file: FileId, hosts: &[Arc<dyn Host>]) -> Option<Input> {
         let (Verdict::Read(kind), entry) = (self.verdict(file), tree.entry(file)) else {
             return None;
         };
@@ -158,13 +173,16 @@ impl Survey {
             is_on_host,
             is_masked: false,
             is_fixture: !is_on_host && classify::is_fixture(entry.in_project()),
-            stat: match host {
-                Some(host) if is_on_host => host.stat(&entry.path).ok().flatten(),
-                _ => None,
-            },
+            stat: entry
+                .host()
+                .and_then(|host| hosts[host].stat(&entry.path).ok()?),
             target: "".into(),
             deployment: None,
         };
+        // A timer sees only the units of its own host.
+        if let (FileKind::Unit(place), Some(host @ 1..)) = (&mut input.kind, entry.host()) {
+            place.scope.insert_str(0, &host.to_string());
+        }
         let role = Some(path::parent(&entry.path)).map(|directory| {
             directory
                 .strip_suffix("/files")
@@ -173,7 +191,7 @@ impl Survey {
         });
         input.target = tree
             .show(
-                is_on_host,
+                entry.host(),
                 if is_on_host {
                     ""
                 } else {
@@ -187,10 +205,9 @@ impl Survey {
 
 fn is_mask(tree: &FileTree, file: FileId) -> bool {
     let entry = tree.entry(file);
-    let on_host = match &tree.listing.root {
-        Some(root) if entry.is_on_host() => root.link_target(entry.path.as_ref()),
-        _ => None,
-    };
+    let on_host = entry
+        .host()
+        .and_then(|host| tree.listing.roots[host].link_target(entry.path.as_ref()));
     on_host.is_some_and(|target| target.ends_with("dev/null"))
         || entry.link.as_deref() == Some("/dev/null")
 }

@@ -1,14 +1,17 @@
 //! The accounts, units and files of a host.
 
-use crate::model::{Account, Host, Stat};
+use super::detect;
+use super::packages::{self, Packages};
+use crate::model::{Account, Host, HostFacts, Stat};
+use crate::schedule::Zones;
 use crate::schedule::civil;
 use crate::schedule::daemon::Shell;
+use crate::text::record::Kind;
 use crate::text::root::Root;
 use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub const UNIT_TREES: [&str; 5] = [
     "/etc/systemd",
@@ -19,13 +22,29 @@ pub const UNIT_TREES: [&str; 5] = [
 ];
 const MANAGERS: [&str; 5] = ["system", "system.control", "transient", "generator", "user"];
 
+const DIRECTORY_SERVICES: [&str; 8] = [
+    "sss",
+    "ldap",
+    "nis",
+    "nisplus",
+    "winbind",
+    "extrausers",
+    "cache_oslogin",
+    "oslogin",
+];
+
 pub struct Machine {
-    pub root: Root,
+    pub root: Arc<Root>,
+    pub name: Option<String>,
+    facts: HostFacts,
+    systemd_version: Option<u32>,
+    has_directory_service: OnceLock<bool>,
     accounts: Option<Vec<Account>>,
+    shadow: OnceLock<Option<String>>,
     sh: OnceLock<Option<Shell>>,
     enabled: OnceLock<BTreeSet<String>>,
     cron_is_off: OnceLock<Option<String>>,
-    packages: OnceLock<String>,
+    packages: OnceLock<Packages>,
 }
 
 impl std::ops::Deref for Machine {
@@ -37,21 +56,9 @@ impl std::ops::Deref for Machine {
 }
 
 impl Machine {
-    /// dpkg's list of what is installed.
-    fn packages(&self) -> &str {
+    pub fn packages(&self) -> &Packages {
         self.packages
-            .get_or_init(|| self.text("/var/lib/dpkg/status").unwrap_or_default())
-    }
-
-    pub fn package_version(&self, name: &str) -> Option<&str> {
-        let head = format!("Package: {name}\n");
-        let package = self
-            .packages()
-            .split("\n\n")
-            .find(|package| package.starts_with(&head))?;
-        package
-            .lines()
-            .find_map(|line| line.strip_prefix("Version: "))
+            .get_or_init(|| Packages::read(&self.text(packages::STATUS).unwrap_or_default()))
     }
 
     /// Each directory of units once, whatever links lead to it.
@@ -66,27 +73,53 @@ impl Machine {
             [".config", ".local/share"].map(|tree| home.join(tree).join("systemd/user"))
         });
         let mut seen = foldhash::HashSet::default();
-        let is_new =
-            |directory: &PathBuf| self.resolve(directory).is_ok_and(|disk| seen.insert(disk));
+        let is_new = |directory: &PathBuf| {
+            self.resolve(directory)
+                .is_ok_and(|(real, _)| seen.insert(real))
+        };
         system.chain(personal).filter(is_new).collect()
     }
 
-    pub fn open(directory: &Path) -> io::Result<Machine> {
-        let root = Root::open(directory)?;
+    pub fn of(root: Arc<Root>, zones: &Zones) -> Machine {
         let groups = root.text("/etc/group").unwrap_or_default();
         let accounts = root.text("/etc/passwd").map(|text| {
             text.lines()
                 .filter_map(|line| account(line, &groups))
                 .collect()
         });
-        Ok(Machine {
+        let mut machine = Machine {
+            name: detect::name(&root),
             root,
+            facts: HostFacts::default(),
+            systemd_version: None,
+            has_directory_service: OnceLock::new(),
             accounts,
+            shadow: OnceLock::new(),
             sh: OnceLock::new(),
             enabled: OnceLock::new(),
             cron_is_off: OnceLock::new(),
             packages: OnceLock::new(),
-        })
+        };
+        machine.facts.dialect = detect::daemon(&machine);
+        machine.facts.zone = detect::zone(&machine, zones);
+        machine.systemd_version = detect::systemd_version(&machine);
+        machine
+    }
+
+    /// How cron's PAM stack is set up.
+    pub fn pam_stack(&self) -> Option<String> {
+        self.text("/etc/pam.d/cron")
+            .or_else(|| self.text("/etc/pam.d/crond"))
+    }
+
+    fn shadow_if_checked(&self) -> Option<String> {
+        let stack = self.pam_stack()?;
+        let checks_accounts =
+            |line: &str| line.starts_with("account") || line.contains("common-account");
+        stack
+            .lines()
+            .any(checks_accounts)
+            .then(|| self.text("/etc/shadow"))?
     }
 
     fn why_cron_is_off(&self) -> Option<String> {
@@ -135,7 +168,7 @@ impl Machine {
     }
 }
 
-fn account(line: &str, groups: &str) -> Option<Account> {
+pub fn account(line: &str, groups: &str) -> Option<Account> {
     let columns: Vec<_> = line.split(':').collect();
     let joined = groups
         .lines()
@@ -163,11 +196,20 @@ fn account(line: &str, groups: &str) -> Option<Account> {
 }
 
 impl Host for Machine {
+    fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    fn facts(&self) -> &HostFacts {
+        &self.facts
+    }
+
+    fn systemd_version(&self) -> Option<u32> {
+        self.systemd_version
+    }
+
     fn stat(&self, path: &str) -> io::Result<Option<Stat>> {
-        let metadata = match self
-            .resolve(Path::new(path))
-            .and_then(|disk| disk.metadata())
-        {
+        let (real, node) = match self.resolve(Path::new(path)) {
             Err(cause)
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
@@ -175,21 +217,20 @@ impl Host for Machine {
             }
             other => other?,
         };
-        let link = self
-            .entry(Path::new(path))
-            .and_then(|entry| entry.symlink_metadata().ok())
-            .filter(|entry| entry.is_symlink());
-        let uid = metadata.uid();
-        let gid = metadata.gid();
-        let mode = metadata.mode() & 0o7777;
-        let links = metadata.nlink();
+        let entry = if real.as_os_str() == path {
+            None
+        } else {
+            self.entry(Path::new(path))
+        };
+        let link = entry.filter(|entry| matches!(entry.kind, Kind::Link(_)));
         Ok(Some(Stat {
-            uid,
-            gid,
-            mode,
-            links,
-            is_dir: metadata.is_dir(),
-            link_uid: link.map(|link| link.uid()),
+            uid: node.uid,
+            gid: node.gid,
+            mode: node.mode,
+            links: node.links,
+            is_dir: node.kind == Kind::Directory,
+            modified: node.modified,
+            link_uid: link.map(|link| link.uid),
         }))
     }
 
@@ -198,23 +239,12 @@ impl Host for Machine {
     }
 
     fn has_directory_service(&self) -> bool {
-        let text = self.text("/etc/nsswitch.conf").unwrap_or_default();
-        let sources = text
-            .lines()
-            .filter_map(|line| line.strip_prefix("passwd:"))
-            .flat_map(str::split_whitespace);
-        { sources }.any(|source| {
-            matches!(
-                source,
-                "sss"
-                    | "ldap"
-                    | "nis"
-                    | "nisplus"
-                    | "winbind"
-                    | "extrausers"
-                    | "cache_oslogin"
-                    | "oslogin"
-            )
+        *self.has_directory_service.get_or_init(|| {
+            let text = self.text("/etc/nsswitch.conf").unwrap_or_default();
+            let lists = text.lines().filter_map(|line| line.strip_prefix("passwd:"));
+            lists
+                .flat_map(str::split_whitespace)
+                .any(|source| DIRECTORY_SERVICES.contains(&source))
         })
     }
 
@@ -229,11 +259,7 @@ impl Host for Machine {
     }
 
     fn is_packaged(&self, path: &str) -> bool {
-        let is_configuration_file = || {
-            memchr::memmem::find(self.packages().as_bytes(), format!("\n {path} ").as_bytes())
-                .is_some()
-        };
-        path.starts_with("/usr/lib/") || path.starts_with("/lib/") || is_configuration_file()
+        path.starts_with("/usr/lib/") || path.starts_with("/lib/") || self.packages().own(path)
     }
 
     fn cron_is_off(&self) -> Option<String> {
@@ -243,13 +269,10 @@ impl Host for Machine {
     }
 
     fn refuses_account(&self, name: &str, now: i64) -> Option<String> {
-        let stack = self
-            .text("/etc/pam.d/cron")
-            .or_else(|| self.text("/etc/pam.d/crond"))?;
-        stack
-            .lines()
-            .find(|line| line.starts_with("account") || line.contains("common-account"))?;
-        let shadow = self.text("/etc/shadow")?;
+        let shadow = self
+            .shadow
+            .get_or_init(|| self.shadow_if_checked())
+            .as_ref()?;
         let columns = shadow
             .lines()
             .map(|line| Vec::from_iter(line.split(':')))

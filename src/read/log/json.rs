@@ -72,6 +72,7 @@ impl Log {
         self.is_of_system = true;
         if std::mem::replace(&mut self.boot, line.boot) != self.boot {
             self.booted(at);
+            self.has_seen_cron = false;
         }
         let program = text(&line.program);
         let message = text(&line.message);

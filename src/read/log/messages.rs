@@ -10,9 +10,15 @@ impl Log {
             sum.wrapping_mul(31).wrapping_add((*byte).into())
         });
         match crate::text::path::name(program) {
-            "kernel" if message.contains("Linux version") => self.booted(at),
+            "kernel" if message.contains("Linux version") => {
+                self.booted(at);
+                self.has_seen_cron = false;
+            }
             "systemd" => self.of_systemd(at, host, None, message),
-            "CRON" | "CROND" | "cron" | "crond" => drop(self.of_cron(at, host, pid, message)),
+            "CRON" | "CROND" | "cron" | "crond" => {
+                self.of_cron(at, host, pid, message);
+                self.has_seen_cron = true;
+            }
             _ => {}
         }
     }
@@ -70,8 +76,10 @@ impl Log {
                     self.process_ended(&subject, failed, at, true);
                 }
             }
-            "STARTUP" => self.booted(at),
-            "INFO" if detail.contains("@reboot") => self.booted(at),
+            "STARTUP" => self.daemon_started(at),
+            "INFO" if detail.contains("@reboot") || detail.starts_with("pidfile") => {
+                self.daemon_started(at)
+            }
             _ => {}
         }
         Some(())
@@ -127,19 +135,28 @@ impl Log {
                 self.ended(&named(name), at, false)
             }
             // Its condition was tested, which is all that the timer owes.
-            _ if rest.contains("skipped because") || rest.contains("skipped, unmet condition") => {
-                self.started(
-                    named(first),
-                    LoggedRun {
-                        start: at,
-                        end: Some(at),
-                        has_failed: false,
-                        pid: 0,
-                        host,
-                    },
-                )
-            }
+            _ if let Some(skipped) = skipped_unit(message) => self.started(
+                named(skipped),
+                LoggedRun {
+                    start: at,
+                    end: Some(at),
+                    has_failed: false,
+                    pid: 0,
+                    host,
+                },
+            ),
             _ => {}
         }
     }
+}
+
+/// Each range of releases words it in its own way.
+fn skipped_unit(message: &str) -> Option<&str> {
+    if let Some(rest) = message.strip_prefix("Condition check resulted in ") {
+        return rest.strip_suffix(" being skipped.");
+    }
+    let marks = [" was skipped because", " skipped, unmet condition"];
+    marks
+        .iter()
+        .find_map(|mark| Some(message.split_once(mark)?.0))
 }

@@ -5,7 +5,9 @@ mod messages;
 mod syslog;
 
 use crate::schedule::Zone;
+use crate::schedule::civil::MINUTE;
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
@@ -17,8 +19,12 @@ const MOST_SUBJECTS: usize = 100_000;
 /// A silence of this length that ends with a boot is an outage, if the boot is logged within as long again.
 const SILENCE: i64 = 120;
 
+/// A daemon that comes up later than this after its host was down, and its starts were missed.
+const LONGEST_BOOT: i64 = 15 * MINUTE;
+
 /// How a log names what ran.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Subject {
     Command {
         user: String,
@@ -30,7 +36,7 @@ pub enum Subject {
     Named(String),
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct LoggedRun {
     pub start: i64,
     pub end: Option<i64>,
@@ -41,7 +47,7 @@ pub struct LoggedRun {
     pub host: u32,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct LoggedLine {
     pub at: i64,
     pub program: String,
@@ -69,6 +75,8 @@ pub struct Log {
     silence: Option<Range<i64>>,
     last_minute: (Vec<u8>, i64),
     boot: String,
+    /// Whether cron has logged anything since the log began or the host booted.
+    has_seen_cron: bool,
     /// The command that each recent process runs.
     processes: HashMap<u32, Subject>,
 }
@@ -91,6 +99,7 @@ impl Log {
             silence: Default::default(),
             last_minute: Default::default(),
             boot: Default::default(),
+            has_seen_cron: false,
             processes: Default::default(),
         }
     }
@@ -186,6 +195,21 @@ impl Log {
                 .take()
                 .filter(|silence| at - silence.end <= SILENCE)
                 .map(|silence| silence.start..at),
+        );
+    }
+
+    /// Nothing was due of a daemon that had not yet come up.
+    fn daemon_started(&mut self, at: i64) {
+        self.booted(at);
+        if self.has_seen_cron {
+            return;
+        }
+        let since = self.outages.last().map(|outage| outage.end);
+        let since = since.or(self.span.as_ref().map(|span| span.start - MINUTE));
+        self.outages.extend(
+            since
+                .filter(|since| (1..=LONGEST_BOOT).contains(&(at - since)))
+                .map(|since| since..at),
         );
     }
 

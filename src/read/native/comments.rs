@@ -19,6 +19,10 @@ pub struct Comment<'a> {
     pub runtime: Option<i64>,
     pub idempotent: Option<bool>,
     pub pinned: bool,
+    pub owner: Option<&'a str>,
+    pub name: Option<&'a str>,
+    /// Words follow the list of an `ignore`.
+    pub gives_reason: bool,
     /// Why it cannot be followed.
     pub error: Option<String>,
 }
@@ -85,13 +89,9 @@ fn read<'a>(body: Text<'a>, comment: &mut Comment<'a>, zones: &Zones) -> Result<
         if verb == "ignore-file" {
             comment.scope = Span::whole_file(comment.span.file);
         }
-        comment.ignores = rest
-            .split_once(']')
-            .ok_or(usage)?
-            .0
-            .split(',')
-            .map(|id| body.part(id).trim())
-            .collect();
+        let (ids, reason) = rest.split_once(']').ok_or(usage)?;
+        comment.ignores = ids.split(',').map(|id| body.part(id).trim()).collect();
+        comment.gives_reason = reason.contains(char::is_alphanumeric);
         return Ok(());
     }
     for (index, word) in body.value.split_whitespace().enumerate() {
@@ -120,11 +120,16 @@ fn read<'a>(body: Text<'a>, comment: &mut Comment<'a>, zones: &Zones) -> Result<
                     Some(timespan::seconds(value).ok_or(bad("a duration such as `7m`"))?)
             }
             "idempotent" => comment.idempotent = Some(boolean(value).ok_or(bad("`yes` or `no`"))?),
+            "owner" | "name" if value.is_empty() || key == word => {
+                return Err(format!("`{key}=` needs a value"));
+            }
+            "owner" => comment.owner = Some(value),
+            "name" => comment.name = Some(value),
             "pin" => comment.pinned = boolean(value).ok_or(bad("`yes` or `no`"))?,
             _ if index > 0 && !word.contains('=') => break,
             _ => {
                 return Err(format!(
-                    "`{key}` is none of dialect, timezone, hosts, kind, runtime, idempotent and pin"
+                    "`{key}` is none of dialect, timezone, hosts, kind, runtime, idempotent, pin, owner and name"
                 ));
             }
         }

@@ -279,6 +279,7 @@ impl<'a> Prepared<'a> {
             .map(|name| Text::derived(name, self.opened.text.span.before()));
         job.extent = entry.extent;
         job.notes.comment = entry.comment;
+        job.name = entry.comment.and_then(name_from_tool).unwrap_or_default();
         job.work.user = entry.user.or(owner);
         job.policy.overlap = entry.single.map_or(job.policy.overlap, |span| {
             Setting::Explicit(Overlap::Skip, span)
@@ -299,6 +300,20 @@ impl<'a> Prepared<'a> {
             job.reject(reason);
         }
     }
+}
+
+/// Tools mark each entry of theirs with the name that its author gave it.
+fn name_from_tool(comment: Text<'_>) -> Option<&str> {
+    const MARKS: [&str; 4] = [
+        "#Ansible: ",
+        "# Puppet Name: ",
+        "# Chef Name: ",
+        "SALT_CRON_IDENTIFIER:",
+    ];
+    let (_, name) = MARKS
+        .iter()
+        .find_map(|mark| comment.value.split_once(mark))?;
+    (name.trim() != "None").then(|| name.trim())
 }
 
 fn table<'a>(reader: &Reader<'a>, opened: &Opened<'a>, place: Place) -> Crontab<'a> {

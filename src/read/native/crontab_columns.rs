@@ -3,6 +3,7 @@
 use super::cron_line::{Columns, Shape, is_invisible, looks_like_field};
 use super::crontab::{Crontab, Fault, Line};
 use super::table_kind;
+use crate::model::Word;
 use crate::model::{Context, Place, Span, TableKind, Text, Wrappers, programs};
 
 pub struct Split<'a> {
@@ -28,8 +29,14 @@ pub fn vote(lines: &[Line], wrappers: &Wrappers) -> Vote {
             if first.has_hole() || looks_like_field(first.value) {
                 return None;
             }
-            let by_wrapper = programs::wrapper(first.value, &[], wrappers).map(|_| TableKind::User);
-            by_wrapper.or_else(|| table_kind::suggested(first.value, rest.column().0.value))
+            let second = rest.column().0;
+            let next = Word {
+                text: second,
+                exact: false,
+            };
+            let by_wrapper =
+                programs::wrapper(first.value, &[next], wrappers).map(|_| TableKind::User);
+            by_wrapper.or_else(|| table_kind::suggested(first.value, second.value))
         }
         _ => None,
     });

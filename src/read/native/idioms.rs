@@ -17,27 +17,25 @@ pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>, mounted: &[(String,
     super::called_scripts::follow(reader, job, mounted);
     let work = std::mem::take(&mut job.work);
     let calls = || work.commands.iter().flat_map(|command| &command.calls);
-    let is_named = !job.name.is_empty();
+    // A crontab's job goes by the name under which `cronlint run` keeps its journal.
+    let is_named =
+        !job.name.is_empty() && !(job.scheduler.has_cron_lines && job.deployment().is_none());
     for call in calls() {
         call.wrapped_by()
             .for_each(|wrapper| wrapped(job, wrapper, is_named));
         program(job, call);
     }
+    let is_main = |call: &&Call| {
+        call.is_work()
+            && call.inline_script().is_none()
+            && (call.name != "grep" || call.operator().is_empty())
+    };
+    job.notes.program = calls().find(is_main).or(calls().next()).map_or("", name_of);
     if job.name.is_empty() {
-        let is_main = |call: &&Call| {
-            call.is_work()
-                && call.inline_script().is_none()
-                && (call.name != "grep" || call.operator().is_empty())
-        };
-        job.name = calls().find(is_main).or(calls().next()).map_or("", name_of);
+        job.name = job.notes.program;
     }
-    job.notes.runtime = reader
-        .context
-        .settings
-        .runtimes
-        .get(job.name)
-        .copied()
-        .or(job.notes.runtime);
+    let measured = reader.context.settings.runtimes.get(job.name);
+    job.notes.runtime = measured.copied().or(job.notes.runtime);
     job.policy.lock = job.policy.lock.or_else(|| home_made_lock(calls()));
     if let Some(lock) = &mut job.policy.lock {
         let is_file = |word: &&Word| lock.file.is_some_and(|file| file.value == word.raw());
@@ -61,7 +59,7 @@ pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>, mounted: &[(String,
         job.policy.timeout = Setting::Unknown;
     }
     let has_systemd = || {
-        reader.context.host.is_none_or(|host| {
+        reader.context.host_of(job.span.file).is_none_or(|host| {
             !host.lacks("/lib/systemd/systemd") || !host.lacks("/usr/lib/systemd/systemd")
         })
     };

@@ -294,6 +294,8 @@ fn lower<'a>(
     );
     job.extent = extent;
     job.name = root.str_at("metadata.name").unwrap_or_default();
+    job.notes.namespace = root.str_at("metadata.namespace");
+    job.notes.owner = labelled_owner(root);
     job.slots.timeout_key = "activeDeadlineSeconds";
     let setting = |path: &str, key: &str| match manifest.literal(path, key) {
         Some(node) => Setting::Explicit(node, node.span),
@@ -427,6 +429,17 @@ fn lower<'a>(
     };
     idioms::recognise(reader, &mut job, &mounted);
     job
+}
+
+/// `owner` or `team`, also behind a domain as in `example.org/team`.
+pub fn labelled_owner(object: Node<'_>) -> Option<&str> {
+    let maps = ["metadata.labels", "metadata.annotations"].map(|path| object.at(path));
+    let mut pairs = maps.into_iter().flatten().flat_map(Node::pairs);
+    pairs.find_map(|pair| {
+        let is_owner = matches!(pair.key.value.rsplit('/').next(), Some("owner" | "team"));
+        let value = pair.node.text()?.value;
+        (is_owner && !pair.node.is_null() && !value.is_empty()).then_some(value)
+    })
 }
 
 fn add_command<'a>(reader: &Reader<'a>, container: Node<'a>, job: &mut Job<'a>) {

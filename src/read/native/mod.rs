@@ -11,6 +11,7 @@ mod crontab_fate;
 pub mod custom_resource;
 mod date_guard;
 pub mod declarations;
+pub mod handover;
 pub mod idioms;
 pub mod manifest;
 mod reader;
@@ -89,8 +90,8 @@ impl Share {
 /// What readers must know about each other's files.
 pub struct Neighbours<'a> {
     units: units::Index<'a>,
-    /// The crontabs that may start run-parts.
-    callers: Vec<&'a Input>,
+    /// By target, the crontabs that may start run-parts.
+    callers: foldhash::HashMap<&'a str, Vec<&'a Input>>,
 }
 
 impl<'a> Neighbours<'a> {
@@ -103,12 +104,16 @@ impl<'a> Neighbours<'a> {
             matches!(input.kind, FileKind::Crontab(_) | FileKind::Anacrontab)
                 && context.source(input.file).text.contains("run-parts")
         };
+        let mut callers = foldhash::HashMap::<_, Vec<_>>::default();
+        for input in inputs
+            .iter()
+            .filter(|input| has_scripts && is_caller(input))
+        {
+            callers.entry(&*input.target).or_default().push(input);
+        }
         Neighbours {
             units: units::Index::new(context),
-            callers: inputs
-                .iter()
-                .filter(|input| has_scripts && is_caller(input))
-                .collect(),
+            callers,
         }
     }
 }

@@ -57,8 +57,8 @@ impl<'a> Reader<'a> {
             .kind
             .is_in(crate::model::Place::Supercronic)
             .then_some(&dialect::SUPERCRONIC));
-        let suggested = if input.is_on_host {
-            context.settings.detected.clone()
+        let suggested = if let Some(host) = context.host_of(input.file) {
+            host.facts().clone()
         } else {
             HostFacts {
                 dialect: deployed.or(is_busybox.then_some(&dialect::BUSYBOX)),
@@ -302,7 +302,6 @@ impl<'a> Opened<'a> {
 
     /// Gives a job what its comments, its deployment and its schedule say about it.
     pub fn settle(&self, job: &mut Job<'a>) {
-        self.apply_comments(job);
         if let Some(map) = self.map {
             job.condition = job.condition.max(map.branch(job.span.range()).into());
         }
@@ -311,6 +310,7 @@ impl<'a> Opened<'a> {
             job.condition = job.condition.max(deployment.condition);
             job.fate.meet(deployment.fate.clone());
         }
+        self.apply_comments(job);
         let refusals = job.triggers.iter().map(|trigger| match &trigger.when {
             When::Rejected(refusal, None) => Some(&refusal.1),
             _ => None,
@@ -331,7 +331,16 @@ impl<'a> Opened<'a> {
                 .iter()
                 .filter(|comment| job.declares(comment.span)),
         );
+        // Like the facts about hosts, an owner holds from its line down.
+        let mut above = self
+            .comments
+            .iter()
+            .filter(|comment| comment.span.start <= job.extent.end);
+        let owner = above.rfind(|comment| comment.owner.is_some());
+        job.notes.owner = owner.map_or(job.notes.owner, |comment| comment.owner);
         for comment in self.declared.iter().chain(own) {
+            job.notes.owner = comment.owner.or(job.notes.owner);
+            job.name = comment.name.unwrap_or(job.name);
             job.notes.runtime = comment.runtime.or(job.notes.runtime);
             job.notes.idempotent = comment.idempotent.or(job.notes.idempotent);
             job.notes.pinned |= comment.pinned;

@@ -24,11 +24,7 @@ fn caller<'a>(
     directory: &str,
 ) -> Option<Job<'a>> {
     let mut callers = Vec::new();
-    for table in neighbours
-        .callers
-        .iter()
-        .filter(|table| table.target == input.target)
-    {
+    for table in neighbours.callers.get(&*input.target).into_iter().flatten() {
         super::read(reader, neighbours, table, &mut |document| {
             callers.extend(
                 document

@@ -319,7 +319,7 @@ fn lower<'a>(reader: &Reader<'a>, timer: &Timer<'a>, other_files: Vec<FileId>) -
     } else if first.drop_in.is_some() && !completes_packaged_timer(first) {
         job.switch_off("it is a drop-in for a timer that is not among the files");
     }
-    let version = reader.context.settings.systemd_version;
+    let version = reader.context.systemd_version(job.span.file);
     let key = |name: &str| {
         unit.last("Timer", name).filter(|_| {
             unit_keys::TIMER

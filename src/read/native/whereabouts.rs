@@ -33,10 +33,13 @@ pub fn locate(context: Context, job: &Job, place: &str) -> Option<Located> {
         keeps_mode: true,
     };
     if job.input.is_on_host {
-        return context.tree.find_on_host(place).map(|file| Located {
-            keeps_mode: false,
-            ..plain(file)
-        });
+        return context
+            .tree
+            .find_on_host(job.input.file, place)
+            .map(|file| Located {
+                keeps_mode: false,
+                ..plain(file)
+            });
     }
     match job.deployment() {
         Some(deployment) => deployment.target.files.get(place).map(|installed| Located {

@@ -3,7 +3,9 @@
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
-use serde_json::Value;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::io::{self, BufRead};
 
 /// A namespace, a kind and a name.
@@ -23,8 +25,8 @@ pub struct Cluster {
 pub struct Object {
     pub kind: String,
     pub metadata: Metadata,
-    /// Only a CronJob keeps it.
-    pub spec: Value,
+    /// Only a CronJob keeps it, as text: a tree of it would take ten times the room.
+    spec: Option<Box<RawValue>>,
     pub status: Status,
     involved_object: Reference,
     #[serde(rename = "type")]
@@ -41,6 +43,16 @@ pub struct Metadata {
     pub namespace: String,
     pub creation_timestamp: Time,
     owner_references: Vec<Reference>,
+    labels: BTreeMap<String, String>,
+    annotations: BTreeMap<String, String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CronJobSettings {
+    pub suspend: bool,
+    pub concurrency_policy: String,
+    pub starting_deadline_seconds: Option<i64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -119,6 +131,85 @@ impl Object {
         )
     }
 
+    /// The settings of a CronJob that bear on its health.
+    pub fn settings(&self) -> CronJobSettings {
+        let spec = self.spec.as_ref().map_or("", |spec| spec.get());
+        serde_json::from_str(spec).unwrap_or_default()
+    }
+
+    /// Where the linter finds a CronJob's `manifest`.
+    pub fn file_name(&self) -> String {
+        format!("{}/{}.json", self.metadata.namespace, self.metadata.name)
+    }
+
+    /// A CronJob without what the server adds for its own use.
+    pub fn manifest(&self) -> String {
+        let time = |time: Time| time.0.map(crate::schedule::civil::utc);
+        let Metadata {
+            name,
+            namespace,
+            labels,
+            annotations,
+            creation_timestamp,
+            ..
+        } = &self.metadata;
+        let metadata = json!({
+            "name": name, "namespace": namespace, "labels": labels, "annotations": annotations,
+            "creationTimestamp": time(*creation_timestamp),
+        });
+        let status = json!({
+            "lastScheduleTime": time(self.status.last_schedule_time),
+            "lastSuccessfulTime": time(self.status.last_successful_time),
+            "active": self.status.active,
+        });
+        let spec = self.spec.as_ref().map_or("{}", |spec| spec.get());
+        let spec = String::from_iter(spec.lines().map(str::trim));
+        format!(
+            r#"{{"apiVersion":"batch/v1","kind":"CronJob","metadata":{metadata},"spec":{spec},"status":{status}}}"#
+        )
+    }
+
+    fn containers(&self) -> impl Iterator<Item = &Container> {
+        self.status
+            .init_container_statuses
+            .iter()
+            .chain(&self.status.container_statuses)
+    }
+
+    /// Of a Pod: a container runs, and is not a sidecar that has outlived the others.
+    pub fn is_at_work(&self) -> bool {
+        let has_finished_one = self
+            .status
+            .container_statuses
+            .iter()
+            .any(|it| it.state.terminated.is_some());
+        let is_running =
+            |it: &Container| it.state.waiting.is_none() && it.state.terminated.is_none();
+        !has_finished_one && self.containers().any(is_running)
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.containers()
+            .any(|it| it.state.waiting.is_none() || it.last_state.terminated.is_some())
+    }
+
+    /// Of a Pod: the status of a container that has failed.
+    pub fn failed_status(&self) -> Option<u8> {
+        let mut ends = self.containers().filter_map(|it| {
+            it.state
+                .terminated
+                .as_ref()
+                .or(it.last_state.terminated.as_ref())
+        });
+        ends.find_map(|end| u8::try_from(end.exit_code).ok().filter(|code| *code != 0))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.condition("Complete", "True")
+            .or(self.condition("Failed", "True"))
+            .is_some()
+    }
+
     pub fn condition(&self, kind: &str, status: &str) -> Option<&Condition> {
         self.status
             .conditions
@@ -139,8 +230,14 @@ impl Cluster {
             ))
         })?;
         self.cronjobs.extend(items.cronjobs);
-        self.owned.extend(items.owned);
-        self.events.extend(items.events);
+        for (own, more) in [
+            (&mut self.owned, items.owned),
+            (&mut self.events, items.events),
+        ] {
+            for (address, objects) in more {
+                own.entry(address).or_default().extend(objects);
+            }
+        }
         Ok(())
     }
 
@@ -156,9 +253,16 @@ impl Cluster {
 
     fn add(&mut self, mut object: Object) {
         if object.kind == "CronJob" {
+            // It repeats the whole manifest.
+            object
+                .metadata
+                .annotations
+                .remove("kubectl.kubernetes.io/last-applied-configuration");
             return self.cronjobs.push(object);
         }
-        object.spec = Value::Null;
+        object.spec = None;
+        object.metadata.labels.clear();
+        object.metadata.annotations.clear();
         let (index, other) = match object.metadata.owner_references.first() {
             _ if object.kind == "Event" => (&mut self.events, &object.involved_object),
             Some(owner) => (&mut self.owned, owner),

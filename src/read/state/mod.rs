@@ -4,8 +4,29 @@ pub mod cluster;
 
 use crate::schedule::{Zone, civil};
 use cluster::Cluster;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{self, BufRead};
+
+/// All that tells a unit's health. Others, such as `Environment`, may hold secrets.
+pub const PROPERTIES: [&str; 15] = [
+    "Id",
+    "LoadState",
+    "ActiveState",
+    "SubState",
+    "UnitFileState",
+    "NeedDaemonReload",
+    "Result",
+    "InactiveEnterTimestamp",
+    "ActiveEnterTimestamp",
+    "ConditionResult",
+    "ConditionTimestamp",
+    "MainPID",
+    "ExecMainStartTimestamp",
+    "ExecMainExitTimestamp",
+    "ExecMainStatus",
+];
+pub const CRON_UNITS: [&str; 3] = ["cron.service", "crond.service", "cronie.service"];
 
 #[derive(Default)]
 pub struct State {
@@ -16,15 +37,23 @@ pub struct State {
 }
 
 /// One unit's block of `systemctl show`.
-#[derive(Default)]
+#[derive(Default, Clone, Serialize, Deserialize)]
 pub struct Properties(BTreeMap<String, String>);
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
     pub parent: u32,
     /// In seconds.
     pub age: i64,
     pub command: String,
+}
+
+impl Process {
+    pub fn is_cron_daemon(&self) -> bool {
+        let program = self.command.split(' ').next().unwrap_or_default();
+        matches!(crate::text::path::name(program), "cron" | "crond")
+    }
 }
 
 impl Properties {
@@ -73,11 +102,19 @@ impl State {
         Ok(())
     }
 
+    /// A unit of a user's manager is unknown to the system's.
+    pub fn unit(&self, name: &str) -> Option<&Properties> {
+        self.units
+            .get(name)
+            .filter(|unit| unit.get("LoadState") != "not-found")
+    }
+
     fn read_units(&mut self, text: &str) {
         for block in text.replace("\r\n", "\n").split("\n\n") {
             let pairs = block.lines().filter_map(|line| line.split_once('='));
             let properties = Properties(
                 pairs
+                    .filter(|(name, _)| PROPERTIES.contains(name))
                     .map(|(name, value)| (name.into(), value.into()))
                     .collect(),
             );

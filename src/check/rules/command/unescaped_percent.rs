@@ -74,7 +74,7 @@ fn feeds_input(command: &Command, input: &str) -> bool {
 }
 
 pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
-    let version = out.context.settings.systemd_version;
+    let version = out.context.systemd_version(timer.unit.parts[0].file);
     let is_specifier = |letter: char| {
         "aAbBCEfgGhHiIjJlLmMnNopPsStTuUvVwWcrR".contains(letter)
             || (version >= 251 && "dqyY".contains(letter))

@@ -190,7 +190,7 @@ fn unset_everywhere(
         job.input.is_on_host
             && context
                 .tree
-                .find_on_host("/etc/environment")
+                .find_on_host(job.input.file, "/etc/environment")
                 .is_some_and(|file| context.source(file).text.contains(name))
     };
     // Upper-case names in a script may be options, and braces in a project may be a template's.

@@ -46,7 +46,9 @@ pub fn script(job: &Job, out: &mut Reporter) {
 }
 
 fn judge(path: &str, span: Span, out: &mut Reporter) {
-    let Some(host) = out.context.host else { return };
+    let Some(host) = out.context.host_of(span.file) else {
+        return;
+    };
     let (Ok(Some(stat)), Ok(Some(etc))) = (host.stat(path), host.stat("/etc")) else {
         return;
     };

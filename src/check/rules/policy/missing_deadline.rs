@@ -24,7 +24,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
         _ if job.is_switched_off() => {
             "the latest missed start follows as soon as the CronJob is resumed, however late that is"
         }
-        _ if out.is_strict() => "the latest missed start follows an outage, however late that is",
+        _ if out.is_opted_in() => "the latest missed start follows an outage, however late that is",
         _ => return,
     };
     out.report(Note, job.span, || {

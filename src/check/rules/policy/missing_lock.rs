@@ -7,7 +7,10 @@ const LONGEST_LOCK_NAME: usize = 32;
 pub const FREQUENT: i64 = 15 * MINUTE;
 
 pub fn job(job: &Job, out: &mut Reporter) {
-    if !matches!(job.policy.overlap, Setting::Default(Overlap::Allow)) || job.is_switched_off() {
+    // A written `Allow` is a decision, but not one that a policy leaves to the author.
+    let is_undecided = job.policy.overlap.is_default() || out.is_required();
+    if job.policy.overlap.value() != Some(Overlap::Allow) || !is_undecided || job.is_switched_off()
+    {
         return;
     }
     let period = if out.is_opted_in() {
@@ -26,6 +29,9 @@ pub fn job(job: &Job, out: &mut Reporter) {
             "nothing stops a second copy: a run that takes over {period} overlaps the next"
         ));
         let detail = match job.scheduler.advice.lock {
+            Some(line) if !job.policy.overlap.is_default() => {
+                detail.help(format!("write `{line}`"))
+            }
             Some(line) => detail
                 .help(format!("add `{line}` beside `schedule`"))
                 .fix(job.slots.schedule.map(|slot| slot.insert(line))),
@@ -63,6 +69,9 @@ pub fn needs_no_guard(job: &Job, out: &Reporter) -> bool {
     let leaves_daemon = job.calls().any(|call| {
         call.operator() == "&" || call.wrapped_by().any(|wrapper| wrapper.name() == "setsid")
     });
+    if out.is_required() {
+        return false;
+    }
     leaves_daemon
         || wrapping::is_dispatcher(job)
         || (!out.is_opted_in()

@@ -5,8 +5,9 @@ use crate::schedule::Kind;
 
 pub fn job(job: &Job, out: &mut Reporter) {
     // `Replace` ends a hung run at the next start.
-    let is_limited =
-        !job.policy.timeout.is_default() || job.policy.overlap.value() == Some(Overlap::Replace);
+    let is_waived = job.policy.timeout.value() == Some(Limit::None) && out.is_required();
+    let is_limited = !(job.policy.timeout.is_default() || is_waived)
+        || job.policy.overlap.value() == Some(Overlap::Replace);
     if is_limited || job.is_switched_off() || needs_no_guard(job, out) || only_starts_at_boot(job) {
         return;
     }
@@ -37,7 +38,7 @@ pub fn job(job: &Job, out: &mut Reporter) {
             Some((joiner, place)) => with_setting(detail, job, joiner, place),
             None => with_wrapper(detail, job, context),
         };
-        if wrapping::may_be_dispatcher(job) {
+        if wrapping::may_be_dispatcher(job) || !job.policy.timeout.is_default() {
             detail.fix(None)
         } else {
             detail

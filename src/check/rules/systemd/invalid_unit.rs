@@ -51,7 +51,7 @@ pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
         .as_ref()
         .filter(|service| !service.is_partial())
     {
-        let version = out.context.settings.systemd_version;
+        let version = out.context.systemd_version(job.span.file);
         if let Some((span, problem, help)) = refusal(service, timer.service_type(), version) {
             out.refuse(span, || {
                 say(format!(

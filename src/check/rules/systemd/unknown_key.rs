@@ -3,7 +3,7 @@ use crate::lang::unit::Entry;
 use crate::read::native::unit_keys;
 
 pub fn timer(timer: &Timer, _: &Job, out: &mut Reporter) {
-    let version = out.context.settings.systemd_version;
+    let version = out.context.systemd_version(timer.unit.parts[0].file);
     for unit in timer.units() {
         let sections = [
             "Unit",

@@ -3,7 +3,7 @@ use crate::schedule::old_zones;
 
 pub fn job(job: &Job, out: &mut Reporter) {
     let now = out.context.settings.now;
-    let is_live = out.context.host.is_some();
+    let is_live = job.input.is_on_host;
     // On a host its own zone data is what counts, and is what was used.
     if !is_live {
         for (trigger, timing, pattern) in job.patterns() {

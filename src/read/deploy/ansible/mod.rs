@@ -122,6 +122,7 @@ fn variants<'s>(
         .iter()
         .any(|usage| packages::uses_rpm(ansible, place, usage));
     let mut outputs = Vec::new();
+    let mut hosts = Vec::<Vec<&str>>::new();
     let mut seen = BTreeMap::<_, variables::Runs>::new();
     for (usage, (host, of_host)) in uses.iter().flat_map(|usage| {
         ansible
@@ -144,7 +145,8 @@ fn variants<'s>(
         );
         let circumstances = usage.circumstances();
         let runs = seen.entry(circumstances).or_default();
-        if runs.cover(ansible, &layers) {
+        if let Some(earlier) = runs.covering(ansible, &layers) {
+            hosts[earlier].push(host);
             continue;
         }
         let mut drafts = Drafts::new(ansible.project, Form::Ansible, place);
@@ -162,8 +164,15 @@ fn variants<'s>(
         let mut run = PlayRun::new(ansible, drafts, layers, usage);
         work(&mut run);
         let (output, lookups) = run.finish();
+        runs.add(lookups, outputs.len());
         outputs.push(output);
-        runs.add(lookups);
+        hosts.push(vec![host]);
+    }
+    for (output, hosts) in outputs.iter().zip(hosts) {
+        // A nameless host stands for any.
+        if !hosts.contains(&"") {
+            output.goes_to(hosts.into_iter().map(String::from).collect());
+        }
     }
     outputs
 }

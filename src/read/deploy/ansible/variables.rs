@@ -9,7 +9,7 @@ use crate::lang::{Map, Value, jinja, template};
 use crate::model::{FileId, Span};
 use crate::read::deploy::ProjectFiles;
 use crate::text::{FileTree, Reason, Traced};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
@@ -90,10 +90,10 @@ fn identity(value: Option<&Value>) -> Identity {
 
 /// The runs so far, so that a host is run only if its jobs may differ. Few sets of names occur, however many hosts do.
 #[derive(Default)]
-pub struct Runs(BTreeMap<Vec<String>, HashSet<Vec<Identity>>>);
+pub struct Runs(BTreeMap<Vec<String>, HashMap<Vec<Identity>, usize>>);
 
 impl Runs {
-    pub fn add(&mut self, lookups: Lookups) {
+    pub fn add(&mut self, lookups: Lookups, number: usize) {
         let values = lookups
             .0
             .values()
@@ -102,15 +102,15 @@ impl Runs {
         self.0
             .entry(lookups.0.into_keys().collect())
             .or_default()
-            .insert(values);
+            .insert(values, number);
     }
 
-    /// Whether a run with these layers would give the jobs of an earlier one.
-    pub fn cover(&self, ansible: &AnsibleProject, layers: &[Layer]) -> bool {
+    /// The number of the earlier run whose jobs these layers would give again.
+    pub fn covering(&self, ansible: &AnsibleProject, layers: &[Layer]) -> Option<usize> {
         let value = |name: &String| identity(written(ansible, layers, name).as_ref());
         self.0
             .iter()
-            .any(|(names, known)| known.contains(&Vec::from_iter(names.iter().map(value))))
+            .find_map(|(names, known)| known.get(&Vec::from_iter(names.iter().map(value))).copied())
     }
 }
 

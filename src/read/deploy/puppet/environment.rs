@@ -2,7 +2,7 @@
 
 use super::hiera::{Hiera, top_level_keys};
 use super::other_classes::Known;
-use super::outline::Outline;
+use super::outline::{self, Outline};
 use crate::lang::cursor::Parsed;
 use crate::lang::eval::{Call, Callee, Directive, Expr};
 use crate::lang::puppet::{self, Manifest};
@@ -31,6 +31,9 @@ pub struct Environment<'s> {
     users: HashMap<&'s str, Vec<FileId>>,
     modules: HashMap<String, &'s str>,
     manifests: PerFile<Parsed<Manifest>>,
+    all_files: Vec<FileId>,
+    /// Per word, the manifests that hold it.
+    words: OnceLock<HashMap<&'s str, Vec<FileId>>>,
     hiera: OnceLock<Hiera<'s>>,
 }
 
@@ -71,6 +74,8 @@ impl<'s> Environment<'s> {
             modules: Default::default(),
             manifests,
             hiera: Default::default(),
+            all_files: files.to_vec(),
+            words: OnceLock::new(),
         };
         for (&file, outline) in files.iter().zip(&outlines) {
             let module = path::ancestors(project.tree.path(file))
@@ -134,6 +139,23 @@ impl<'s> Environment<'s> {
 
     pub fn users_of(&self, name: &str) -> &[FileId] {
         self.users.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The manifests that may include or declare a class.
+    pub fn files_naming(&self, class: &str) -> &[FileId] {
+        let words = self.words.get_or_init(|| {
+            let mut words = HashMap::<&str, Vec<FileId>>::default();
+            for &file in &self.all_files {
+                for word in outline::names(self.project.text(file)) {
+                    let files = words.entry(word).or_default();
+                    if files.last() != Some(&file) {
+                        files.push(file);
+                    }
+                }
+            }
+            words
+        });
+        words.get(class).map_or(&[], Vec::as_slice)
     }
 
     pub fn is_used(&self, name: &str) -> bool {

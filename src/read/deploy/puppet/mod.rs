@@ -5,6 +5,7 @@ mod cron;
 mod environment;
 mod functions;
 mod hiera;
+mod nodes;
 mod other_classes;
 mod outline;
 mod public_modules;
@@ -106,6 +107,10 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
         let name = definition.name.as_str();
         let mut scout = start(Some(name));
         let uses = uses(&mut scout, definition);
+        // With several sets of arguments, it is not known which node gets which.
+        let nodes = (uses.len() == 1)
+            .then(|| nodes::of(environment, definition))
+            .flatten();
         if uses.len() > MOST_USES {
             let mut run = start(Some(name));
             let limit = Unreadable::OverBudget("gives a class more than 2,000 sets of arguments");
@@ -130,7 +135,13 @@ fn run_file(environment: &Environment, file: FileId) -> Vec<Output> {
             };
             let mut run = run_for(&target, None);
             let apart = std::mem::take(&mut run.machines.apart);
-            outputs.push(finish(run));
+            let output = finish(run);
+            if let Some(nodes) = &nodes
+                && apart.is_empty()
+            {
+                output.goes_to(nodes.clone());
+            }
+            outputs.push(output);
             let mut seen = foldhash::HashSet::default();
             for (own, _) in apart.iter().filter(|(_, values)| seen.insert(*values)) {
                 let machine = path::stem(project.tree.path(*own));

@@ -77,6 +77,12 @@ fn created_types(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Each word that could name a class.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_in_name(c))
+        .map(|word| word.trim_matches(':'))
+}
+
 fn is_in_name(c: char) -> bool {
     c == ':' || u8::try_from(c).is_ok_and(is_word)
 }
