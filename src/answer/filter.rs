@@ -17,37 +17,44 @@ pub fn host_in_fleet<'a>(context: Context<'a>, job: &Job) -> Option<&'a str> {
     context.host_of(job.input.file)?.name()
 }
 
-/// By its name with or without host, namespace and `.timer`.
+/// By its title or name, with or without host, namespace and `.timer`.
 pub fn is_named(context: Context, job: &Job, wanted: &str) -> bool {
-    let full = full_name(context, job);
-    let names = [&full, job.label()];
-    let bare = names.map(|name| name.trim_end_matches(".timer"));
-    names.contains(&wanted) || bare.contains(&wanted)
+    let place = host_in_fleet(context, job).or(job.notes.namespace);
+    let within = place.and_then(|place| wanted.strip_prefix(place)?.strip_prefix('/'));
+    [Some(wanted), within]
+        .into_iter()
+        .flatten()
+        .any(|wanted| job.answers_to(wanted))
 }
 
-/// All that a search looks through, in lower case and without secrets.
-pub fn searched_text(context: Context, job: &Job) -> String {
-    let tree = context.tree;
-    let paths = [job.place(tree), tree.outer(job.declared())]
-        .map(|span| context.source(span.file).path.as_str());
-    let written =
-        [job.work.user, job.work.written].map(|text| text.map(|text| context.masked(text)));
+/// Where a job lands and whose it is: its host, namespace, owner, targets and their hosts.
+pub fn surroundings(context: Context, job: &Job) -> Vec<String> {
     let host = context.host_of(job.input.file).and_then(|host| host.name());
     let owner = context.owner_of(job);
     let deployed_to = job
         .deployment()
         .and_then(|deployment| deployment.target.hosts.get());
-    let parts = [job.label()]
+    let named = [host, job.notes.namespace, owner.as_deref()]
+        .into_iter()
+        .flatten();
+    let all = named.chain(job.targets()).map(String::from);
+    all.chain(deployed_to.into_iter().flatten().cloned())
+        .collect()
+}
+
+/// All that a search looks through, in lower case and without secrets.
+fn searched_text(context: Context, job: &Job) -> String {
+    let tree = context.tree;
+    let paths = [job.place(tree), tree.outer(job.declared())]
+        .map(|span| context.source(span.file).path.as_str());
+    let written =
+        [job.work.user, job.work.written].map(|text| text.map(|text| context.masked(text)));
+    let surroundings = surroundings(context, job);
+    let parts = [job.label(), job.name]
         .into_iter()
         .chain(paths)
         .chain(written.iter().flatten().map(|text| &**text))
-        .chain(
-            [host, job.notes.namespace, owner.as_deref()]
-                .into_iter()
-                .flatten(),
-        )
-        .chain(job.targets())
-        .chain(deployed_to.into_iter().flatten().map(String::as_str));
+        .chain(surroundings.iter().map(String::as_str));
     Vec::from_iter(parts).join("\n").to_lowercase()
 }
 

@@ -1,8 +1,10 @@
 //! The starts that were due, beside those that a log or a CronJob's status records.
 
 use super::runs::{Runs, lateness};
-use crate::model::{Job, Status, secrets};
+use crate::model::{Job, Overlap, Status, secrets};
 use crate::read::log::{LoggedRun, Subject};
+use crate::read::records::Records;
+use crate::schedule::civil::MINUTE;
 use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,7 +21,7 @@ pub enum Event {
     Down,
     Overlapped,
     Doubled,
-    /// An earlier run had not ended, so the scheduler made no start.
+    /// An earlier run had not ended, so the scheduler or a lock turned the start away.
     Blocked,
     Missed,
     Failed,
@@ -65,6 +67,19 @@ impl Record<'_> {
             .iter()
             .any(|(_, event)| *event >= Event::Blocked)
     }
+}
+
+/// The whole minutes that the log covers.
+pub fn window_of(records: &Records) -> Option<Range<i64>> {
+    let span = records.log.span.as_ref()?;
+    Some(span.start - span.start.rem_euclid(MINUTE)..span.end)
+}
+
+/// A job that is due more often than a history can hold.
+pub fn too_dense<'j>(jobs: &[&'j Job<'j>], window: &Range<i64>) -> Option<&'j Job<'j>> {
+    let is_too_dense =
+        |job: &&Job| job.is_active() && job.expected_starts(window.clone()) > MOST_STARTS as i64;
+    jobs.iter().copied().find(is_too_dense)
 }
 
 fn due(job: &Job, window: &Range<i64>) -> Vec<i64> {
@@ -204,16 +219,11 @@ fn of_runs<'a>(job: &'a Job<'a>, all: &Runs, window: &Range<i64>) -> Record<'a> 
     let inside = |run: &&LoggedRun| {
         run.start < window.end || due.last().is_some_and(|last| run.start <= last + late)
     };
-    events.extend(runs.iter().filter(inside).map(|run| {
-        (
-            run.start,
-            if run.has_failed {
-                Event::Failed
-            } else {
-                Event::Ran
-            },
-        )
-    }));
+    events.extend(
+        outcomes(job, all, &runs)
+            .filter(|(run, _)| inside(run))
+            .map(|(run, event)| (run.start, event)),
+    );
     let overlapping = runs.windows(2).filter(|pair| {
         pair[0].host == pair[1].host && pair[0].end.is_some_and(|end| end > pair[1].start)
     });
@@ -228,17 +238,42 @@ fn of_runs<'a>(job: &'a Job<'a>, all: &Runs, window: &Range<i64>) -> Record<'a> 
     }
 }
 
-fn why_no_start(job: &Job, all: &Runs, previous: Option<&LoggedRun>, at: i64) -> Event {
-    let outages = &all.records.log.outages;
-    let still_runs = |run: &LoggedRun| match run.end {
+/// Under a lock that does not wait, a start that fails beside a run that has not ended was turned away.
+fn outcomes<'r>(
+    job: &Job,
+    all: &'r Runs,
+    runs: &'r [LoggedRun],
+) -> impl Iterator<Item = (&'r LoggedRun, Event)> + use<'r> {
+    let gives_way = job.policy.lock.is_some() && job.policy.overlap.value() == Some(Overlap::Skip);
+    let mut holder: Option<&LoggedRun> = None;
+    runs.iter().map(move |run| {
+        let is_held = holder
+            .is_some_and(|holder| holder.host == run.host && still_runs(holder, all, run.start));
+        if !is_held {
+            holder = Some(run);
+        }
+        match run.has_failed {
+            true if gives_way && is_held => (run, Event::Blocked),
+            true => (run, Event::Failed),
+            false => (run, Event::Ran),
+        }
+    })
+}
+
+fn still_runs(run: &LoggedRun, all: &Runs, at: i64) -> bool {
+    let mut outages = all.records.log.outages.iter();
+    match run.end {
         Some(end) => end >= at,
-        None => outages
-            .iter()
-            .all(|outage| !(run.start..at).contains(&outage.start)),
-    };
+        None => outages.all(|outage| !(run.start..at).contains(&outage.start)),
+    }
+}
+
+fn why_no_start(job: &Job, all: &Runs, previous: Option<&LoggedRun>, at: i64) -> Event {
     if all.was_down(at) {
         Event::Down
-    } else if job.scheduler.blocks_while_running && previous.is_some_and(still_runs) {
+    } else if job.scheduler.blocks_while_running
+        && previous.is_some_and(|run| still_runs(run, all, at))
+    {
         Event::Blocked
     } else {
         Event::Missed

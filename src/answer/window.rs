@@ -1,8 +1,9 @@
 //! What a job does between two instants.
 
 use crate::model::Job;
-use crate::schedule::count;
+use crate::schedule::{Timing, count};
 use std::ops::Range;
+use std::sync::Arc;
 
 pub struct Window(pub Range<i64>);
 
@@ -13,13 +14,27 @@ pub struct Activity {
     pub running_since: Option<i64>,
 }
 
+/// Those by which the wall clock starts its work.
+pub fn fixed_timings<'j>(job: &'j Job) -> impl Iterator<Item = &'j Arc<Timing>> {
+    job.working_timings()
+        .filter(|timing| job.is_active() && timing.pattern().is_some())
+}
+
+/// It runs, and could do so in any window.
+pub fn has_no_fixed_starts(job: &Job) -> bool {
+    job.is_active() && job.patterns().next().is_none()
+}
+
+/// How long a run lasts, if that is known.
+pub fn runtime(job: &Job) -> Option<i64> {
+    let runtime = job.notes.runtime?;
+    Some(runtime.min(job.policy.timeout.seconds().unwrap_or(runtime)))
+}
+
 impl Window {
     /// `None` if the job neither starts nor runs in it.
     pub fn activity(&self, job: &Job) -> Option<Activity> {
-        let timings = || {
-            job.working_timings()
-                .filter(|timing| job.is_active() && timing.pattern().is_some())
-        };
+        let timings = || fixed_timings(job);
         let each = || {
             timings()
                 .map(|timing| count::starts_in(timing, self.0.clone(), self.0.start))
@@ -30,11 +45,7 @@ impl Window {
         } else {
             each()
         };
-        let runtime = job
-            .notes
-            .runtime
-            .map(|runtime| runtime.min(job.policy.timeout.seconds().unwrap_or(runtime)));
-        let earlier = runtime.and_then(|runtime| {
+        let earlier = runtime(job).and_then(|runtime| {
             timings()
                 .filter_map(|timing| timing.next(self.0.start - runtime))
                 .min()

@@ -7,7 +7,7 @@ use super::reporter::{Collected, Reporter};
 use super::rules;
 use super::work::{self, Unit};
 use crate::model::{
-    Context, Deployment, Fate, FileId, Finding, Input, Job, Settings, Skipped, Span,
+    Context, Deployment, Fate, FileId, Finding, Input, Job, Settings, Skipped, Span, title,
 };
 use crate::read::Project;
 use crate::read::native::crontab::Prepared;
@@ -67,12 +67,12 @@ impl<'f> FindingsByJob<'f> {
 }
 
 impl<'a> Analysis<'a> {
-    /// Drops the members that are no trigger of a job in `jobs`.
-    pub fn keep_members_of_jobs(&mut self) {
-        let triggers = self.jobs.iter().flat_map(|job| &job.triggers);
+    /// The members that are triggers of one of these jobs.
+    pub fn members_of<'j>(&self, jobs: impl IntoIterator<Item = &'j Job<'j>>) -> Vec<Member> {
+        let triggers = jobs.into_iter().flat_map(|job| &job.triggers);
         let spans = HashSet::from_iter(triggers.map(|trigger| trigger.text.span));
-        self.members
-            .retain(|member| member.is_selected && spans.contains(&member.span));
+        let is_own = |member: &&Member| member.is_selected && spans.contains(&member.span);
+        self.members.iter().filter(is_own).cloned().collect()
     }
 
     fn absorb(&mut self, mut part: Analysis<'a>) {
@@ -212,8 +212,10 @@ impl<'a> Worker<'a, '_> {
     /// A job's name and the reason for its fate are made from its text, and every report shows them.
     fn mask_secrets(&self, job: &mut Job<'a>) {
         let redaction = self.reader.context.redaction_of([&*job]);
-        if let Cow::Owned(name) = redaction.in_message(job.name) {
-            job.name = self.reader.keep(&name);
+        for name in [&mut job.name].into_iter().chain(&mut job.title) {
+            if let Cow::Owned(masked) = redaction.in_message(name) {
+                *name = self.reader.keep(&masked);
+            }
         }
         if let Fate::Inactive(reason) | Fate::Rejected(reason) | Fate::Absent(reason) =
             &mut job.fate
@@ -263,6 +265,7 @@ impl<'a> Worker<'a, '_> {
         {
             part.judged.push(input.written);
         }
+        let is_alone = document.jobs.len() == 1;
         for mut job in document.jobs {
             let is_selected = draws_on_selected(&job);
             part.members
@@ -285,6 +288,9 @@ impl<'a> Worker<'a, '_> {
                 );
             }
             if self.keep != Keep::Nothing || job.deployment().is_some() {
+                if self.keep != Keep::Nothing {
+                    job.title = title::of(&job, is_alone).map(|title| self.reader.keep(&title));
+                }
                 if self.keep != Keep::Everything {
                     job.work.commands = Vec::new();
                     job.work.scripts = Vec::new();

@@ -361,6 +361,8 @@ impl<'a> Reporter<'a> {
                 .chain([span])
                 .collect(),
             _ if self.subject.of_job.is_some() => vec![self.subject.span],
+            // A file's fault may be mended where it is deployed, and is still about the file.
+            _ if self.placed_at() == Some(span) && self.jobs_in_file > 0 => vec![self.subject.span],
             _ => vec![span],
         };
         self.mask_secrets(span, &mut detail);

@@ -4,7 +4,7 @@ use super::changes::{diffs, save};
 use super::options::{FailOn, Files, Selection};
 use super::output::{Output, refuse_outward_link};
 use super::workspace::Workspace;
-use crate::answer::review::Review;
+use crate::answer::review::{Repairs, Review, Sources};
 use crate::check::Depth;
 use crate::check::analysis::{Arenas, Keep};
 use crate::check::edit::Draft;
@@ -83,7 +83,7 @@ impl Check {
         }
         match self.format {
             Format::Json | Format::Sarif => workspace.verify_fixes(),
-            Format::Runbook => workspace.draft_changes(),
+            Format::Runbook => workspace.work_out_repairs(),
             _ => {}
         }
         let status = self.report(&workspace);
@@ -140,7 +140,7 @@ impl Check {
         let mut outcome = workspace.outcome(&analysis);
         outcome.remarks.extend(accepted);
         let fail_on = self.fail_on.unwrap_or(workspace.fail_on);
-        self.write(&outcome, &workspace.draft, fail_on)?;
+        self.write(&outcome, &workspace.repairs, fail_on)?;
         if self.require_jobs {
             require_jobs(&outcome)?;
         }
@@ -150,7 +150,7 @@ impl Check {
         Ok(status)
     }
 
-    fn write(&self, outcome: &Outcome, draft: &Draft, fail_on: FailOn) -> Result<()> {
+    fn write(&self, outcome: &Outcome, repairs: &Repairs, fail_on: FailOn) -> Result<()> {
         let output = &self.output;
         let options = pretty::Options {
             verbose: output.verbose,
@@ -168,17 +168,12 @@ impl Check {
             Format::Gitlab => output.raw(|out| report::gitlab::write(out, outcome)),
             Format::Junit => output.raw(|out| report::junit::write(out, outcome, fail_on.lowest())),
             Format::Runbook => output.raw(|out| {
-                report::markdown::write(
-                    out,
-                    outcome,
-                    &Review::of(
-                        outcome.context,
-                        &outcome.analysis.jobs,
-                        outcome.findings(),
-                        draft,
-                    ),
-                    true,
-                )
+                let review = Review::of(
+                    outcome.context,
+                    outcome.analysis,
+                    Sources::files_only(repairs),
+                );
+                report::markdown::write(out, outcome, &review, report::markdown::Extent::Whole)
             }),
         }?;
         // These formats have no place for what was checked and skipped.

@@ -4,7 +4,8 @@ use super::options::DataFormat;
 use super::output::Output;
 use crate::answer::explain::Expression;
 use crate::model::Settings;
-use crate::schedule::dialect::{Fold, Gap};
+use crate::schedule::dialect::{self, Fold, Gap};
+use crate::schedule::syntax::cron;
 use crate::schedule::zone::ZoneRules;
 use crate::schedule::{Clock, Dialect, Kind, Schedule, Timing, Zone, Zones, guess_dialect};
 use crate::text::error::{Error, Result};
@@ -13,7 +14,7 @@ use std::sync::Arc;
 
 #[derive(Args)]
 pub struct Given {
-    /// A cron expression or a systemd calendar expression, in quotes
+    /// A cron expression, a crontab's line or a systemd calendar expression, in quotes
     #[arg(value_name = "EXPR")]
     text: String,
     /// The scheduler [default: recognised by the expression's shape]
@@ -71,7 +72,17 @@ impl Given {
             None => self.text.strip_prefix("OnCalendar=").unwrap_or(&self.text),
             Some(_) => &self.text,
         };
+        let is_for_daemon = self.dialect.is_none_or(|dialect| dialect.daemon.is_some());
+        let fields = is_for_daemon.then(|| schedule_of_line(text)).flatten();
+        let line = fields.map(|_| text.trim().to_owned());
+        if line.is_some() {
+            assumptions.push("It is read as a crontab's line, whose schedule comes first.".into());
+        }
+        let text = fields.unwrap_or(text);
         let dialect = self.dialect.unwrap_or_else(|| guess_dialect(text));
+        if line.is_some() {
+            settings.flags.dialect = self.dialect;
+        }
         let takes_dash =
             dialect.daemon.is_some() && dialect.daemons().all(|daemon| daemon.silent_dash);
         let undashed = if takes_dash {
@@ -142,6 +153,7 @@ impl Given {
         Ok((
             Expression {
                 text: text.into(),
+                line,
                 timing: Arc::new(Timing::new(schedule, clock)),
                 assumptions,
             },
@@ -162,6 +174,28 @@ impl Given {
             }
         }
     }
+}
+
+/// The fields at the start of a crontab's line, if a user or a command follows them.
+fn schedule_of_line(text: &str) -> Option<&str> {
+    let columns = Vec::from_iter(cron::columns(text, cron::is_blank));
+    let (first, word) = columns.first()?;
+    let count = match *word {
+        "@every" => return None,
+        _ if word.starts_with('@') => 1,
+        _ if word.starts_with(|c: char| c == '*' || c == '-' || c.is_ascii_digit()) => 5,
+        _ => return None,
+    };
+    let (_, next) = columns.get(count)?;
+    let parses = |text: &str, dialect| {
+        Schedule::parse(text, dialect, &Settings::new(0).suffixes(None)).is_ok()
+    };
+    // Quartz and others have a sixth field, which is a year or a weekday.
+    let is_field = *next == "?"
+        || next.starts_with(|c: char| c == '*' || c.is_ascii_digit())
+        || parses(&format!("* * * * {next}"), &dialect::VIXIE)
+        || parses(text, guess_dialect(text));
+    (!is_field).then(|| &text[first.start..columns[count - 1].0.end])
 }
 
 fn own_zone(zones: &Zones) -> Zone {

@@ -54,7 +54,7 @@ impl Fleet {
         analysis
             .jobs
             .retain(|job| self.wanted.keeps(workspace.context(), job));
-        analysis.keep_members_of_jobs();
+        analysis.members = analysis.members_of(&analysis.jobs);
         if self.wanted.is_given() {
             analysis.job_count = analysis.jobs.len();
         }

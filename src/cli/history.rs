@@ -11,7 +11,7 @@ use crate::check::analysis::{Arenas, Keep};
 use crate::model::{Job, Settings};
 use crate::read::records::Records;
 use crate::report;
-use crate::schedule::civil::{self, DAY, MINUTE};
+use crate::schedule::civil::{self, DAY};
 use crate::text::error::{Error, Result};
 use crate::text::prose::{counted, number};
 use std::ops::Range;
@@ -100,10 +100,7 @@ impl History {
     fn window(&self, settings: &Settings, records: &Records) -> Result<Range<i64>> {
         let zone = settings.zone();
         let now = settings.now;
-        let span = match &records.log.span {
-            Some(span) => span.start - span.start.rem_euclid(MINUTE)..span.end,
-            None => now - 366 * DAY..now,
-        };
+        let span = history::window_of(records).unwrap_or(now - 366 * DAY..now);
         let from = match &self.from {
             // A weekday is the last one, since there is no history of the next.
             Some(text) if text.contains(char::is_alphabetic) => {
@@ -121,10 +118,7 @@ impl History {
 }
 
 fn must_fit(jobs: &[&Job], window: &Range<i64>) -> Result<()> {
-    let is_too_dense = |job: &&&Job| {
-        job.is_active() && job.expected_starts(window.clone()) > history::MOST_STARTS as i64
-    };
-    let Some(job) = jobs.iter().find(is_too_dense) else {
+    let Some(job) = history::too_dense(jobs, window) else {
         return Ok(());
     };
     Err(Error::usage(format!(

@@ -1,9 +1,8 @@
 //! The whole of a run on bytes in memory, for fuzzing and for programs that embed cronlint.
 
-use crate::answer::review::Review;
+use crate::answer::review::{Repairs, Review, Sources};
 use crate::check::Depth;
 use crate::check::analysis::{Arenas, Keep, analyze};
-use crate::check::edit::fixes::{self, Wanted};
 use crate::model::Settings;
 use crate::read::Project;
 use crate::report::{Outcome, markdown, pretty};
@@ -15,8 +14,7 @@ const NOW: i64 = 1_796_126_400;
 pub fn lint_bytes(files: &[(&str, &[u8])]) -> Vec<u8> {
     let settings = Settings::new(NOW);
     let mut project = Project::in_memory(files, &settings);
-    let draft = fixes::apply(&mut project, &settings, Wanted::WithAdvice);
-    draft.take_back(&mut project, &settings, draft.files.keys().copied());
+    let repairs = Repairs::work_out(&mut project, &settings);
 
     let mut arenas = Arenas::default();
     let analysis = analyze(
@@ -27,10 +25,10 @@ pub fn lint_bytes(files: &[(&str, &[u8])]) -> Vec<u8> {
         Keep::Everything,
     );
     let outcome = Outcome::new(project.context(&settings), &analysis);
-    let review = Review::of(outcome.context, &analysis.jobs, &analysis.findings, &draft);
+    let review = Review::of(outcome.context, &analysis, Sources::files_only(&repairs));
     let mut report = Vec::new();
     // Writing to memory cannot fail.
     let _ = pretty::write(&mut report, &outcome, pretty::Options::default());
-    let _ = markdown::write(&mut report, &outcome, &review, true);
+    let _ = markdown::write(&mut report, &outcome, &review, markdown::Extent::Whole);
     report
 }

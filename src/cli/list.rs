@@ -4,7 +4,7 @@ use super::options::{DataFormat, Files, JobFilter};
 use super::output::Output;
 use super::time;
 use super::workspace::Workspace;
-use crate::answer::window::Window;
+use crate::answer::window::{self, Window};
 use crate::check::Depth;
 use crate::check::analysis::{Arenas, Keep};
 use crate::report::{json, list, pretty};
@@ -58,7 +58,7 @@ impl List {
             let unplaced = analysis
                 .jobs
                 .iter()
-                .filter(|job| job.is_active() && job.patterns().next().is_none())
+                .filter(|job| window::has_no_fixed_starts(job))
                 .count();
             if unplaced > 0 {
                 outcome.remarks.push({
@@ -88,19 +88,10 @@ impl List {
     }
 
     fn window(&self, workspace: &Workspace) -> Result<Option<Window>> {
-        let now = workspace.settings.now;
-        let zone = workspace.settings.zone();
-        let from = self
-            .from
-            .as_ref()
-            .map(|text| time::typed("--from", text, &zone, now, now))
-            .transpose()?;
-        let start = from.unwrap_or(now);
-        let until = self
-            .until
-            .as_ref()
-            .map(|text| time::typed("--until", text, &zone, now, start))
-            .transpose()?;
+        let settings = &workspace.settings;
+        let from = time::optional("--from", &self.from, settings, settings.now)?;
+        let start = from.unwrap_or(settings.now);
+        let until = time::optional("--until", &self.until, settings, start)?;
         let length = if self
             .from
             .as_ref()

@@ -10,6 +10,7 @@ mod evidence;
 mod expression;
 mod fleet;
 mod gather;
+mod help;
 mod history;
 mod hosts;
 pub(crate) mod in_memory;
@@ -34,7 +35,7 @@ mod workspace;
 
 use crate::run::like_cron;
 use crate::text::error::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::process::ExitCode;
 
 const EXIT_STATUS: &str =
@@ -106,7 +107,9 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, check } = Cli::parse();
+    let matches = help::grouped(command()).get_matches();
+    let Cli { command, check } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match execute(command.unwrap_or(Command::Check(check))) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {

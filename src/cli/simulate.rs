@@ -49,8 +49,27 @@ pub struct Simulate {
     output: Output,
 }
 
-/// A plan, and its `PATH:LINE` if a real file declares it.
-type Placed = (Plan, String);
+struct Placed {
+    plan: Plan,
+    /// Its `PATH:LINE`, if a real file declares it.
+    place: Option<String>,
+    /// The name of its program or unit, where it is shown by another.
+    name: Option<String>,
+}
+
+impl Placed {
+    fn answers_to(&self, wanted: &str) -> bool {
+        let names = [
+            Some(&self.plan.name),
+            self.name.as_ref(),
+            self.place.as_ref(),
+        ];
+        names
+            .into_iter()
+            .flatten()
+            .any(|name| name == wanted || name.strip_suffix(".timer") == Some(wanted))
+    }
+}
 
 impl Simulate {
     pub fn execute(&self) -> Result<()> {
@@ -70,7 +89,11 @@ impl Simulate {
             placed.extend(
                 job_file::read(file, &workspace.settings)?
                     .into_iter()
-                    .map(|plan| (plan, String::new())),
+                    .map(|plan| Placed {
+                        plan,
+                        place: None,
+                        name: None,
+                    }),
             );
         }
         self.set_runtimes(&mut placed)?;
@@ -107,11 +130,12 @@ impl Simulate {
     }
 
     fn scenario(&self, workspace: &Workspace) -> Result<Scenario> {
-        let zone = workspace.settings.zone();
-        let from = time::optional("--from", &self.from, &zone)?.unwrap_or(workspace.settings.now);
+        let settings = &workspace.settings;
+        let from =
+            time::optional("--from", &self.from, settings, settings.now)?.unwrap_or(settings.now);
         let window = time::window(
             from,
-            time::optional("--until", &self.until, &zone)?.unwrap_or(from + DAY),
+            time::optional("--until", &self.until, settings, from)?.unwrap_or(from + DAY),
         )?;
         let outage = |text: &String| {
             let (start, end) = text.split_once('/').ok_or_else(|| {
@@ -119,10 +143,10 @@ impl Simulate {
                     "`--down` takes two times joined by `/`, not `{text}`"
                 ))
             })?;
-            time::window(
-                time::instant("--down", start, &zone)?,
-                time::instant("--down", end, &zone)?,
-            )
+            let read =
+                |text, after| time::typed("--down", text, &settings.zone(), settings.now, after);
+            let start = read(start, from)?;
+            time::window(start, read(end, start)?)
         };
         Ok(Scenario {
             from,
@@ -149,23 +173,17 @@ impl Simulate {
                 general = seconds;
                 continue;
             };
-            let is_meant = |(plan, place): &&mut Placed| {
-                plan.name == job || plan.name.strip_suffix(".timer") == Some(job) || place == job
-            };
-            if placed
-                .iter_mut()
-                .filter(is_meant)
-                .map(|(plan, _)| plan.runtime = seconds)
-                .count()
-                == 0
-            {
-                let help = prose::nearest(job, placed.iter().map(|(plan, _)| plan.name.as_str()))
+            if !placed.iter().any(|each| each.answers_to(job)) {
+                let help = prose::nearest(job, placed.iter().map(|each| each.plan.name.as_str()))
                     .map(|name| format!("did you mean `{name}`?"));
                 return Err(Error::usage(format!("no job is named `{job}`"))
                     .with_help(help.unwrap_or("`cronlint list` shows the names".into())));
             }
+            for meant in placed.iter_mut().filter(|each| each.answers_to(job)) {
+                meant.plan.runtime = seconds;
+            }
         }
-        for (plan, _) in placed.iter_mut() {
+        for Placed { plan, .. } in placed.iter_mut() {
             plan.runtime = plan.runtime.or(general);
         }
         Ok(())
@@ -181,7 +199,11 @@ fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Place
     for job in jobs {
         let place = outcome.positions.locate(job.span).to_string();
         match Plan::of_job(workspace.context(), job) {
-            Ok(plan) => plans.push((plan, place)),
+            Ok(plan) => plans.push(Placed {
+                plan,
+                place: Some(place),
+                name: Some(job.name.into()),
+            }),
             Err(why) => {
                 assumptions.push(format!("`{}` at {place} is left out: {why}.", job.label()))
             }
@@ -200,11 +222,13 @@ fn real_plans(workspace: &Workspace, assumptions: &mut Vec<String>) -> Vec<Place
 
 fn with_distinct_names(placed: Vec<Placed>) -> Vec<Plan> {
     let mut uses = HashMap::<_, usize>::default();
-    for (plan, _) in placed.iter() {
+    for Placed { plan, .. } in &placed {
         *uses.entry(plan.name.clone()).or_default() += 1;
     }
-    let named = |(plan, place): Placed| {
-        if uses[&plan.name] > 1 && !place.is_empty() {
+    let named = |Placed { plan, place, .. }| {
+        if let Some(place) = place
+            && uses[&plan.name] > 1
+        {
             Plan {
                 name: format!("{} ({place})", plan.name),
                 ..plan

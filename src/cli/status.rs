@@ -43,7 +43,7 @@ pub struct Status {
 }
 
 /// Each job's health, worst first, and what could not be seen.
-pub fn verdicts<'a>(
+fn verdicts<'a>(
     inquiry: &Inquiry,
     analysis: &'a Analysis<'a>,
     given: State,
@@ -61,7 +61,7 @@ pub fn verdicts<'a>(
 }
 
 /// A named JSON file is a cluster's dump, since no other job file in that form has a state.
-pub fn dumps(files: &Files) -> Vec<&PathBuf> {
+fn dumps(files: &Files) -> Vec<&PathBuf> {
     let is_json = |path: &&PathBuf| path.extension().is_some_and(|suffix| suffix == "json");
     files.paths.iter().filter(is_json).collect()
 }

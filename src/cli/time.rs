@@ -1,5 +1,6 @@
 //! Times and durations on the command line.
 
+use crate::model::Settings;
 use crate::schedule::{Zone, civil};
 use crate::text::error::{Error, Result};
 use std::ops::Range;
@@ -8,7 +9,7 @@ use std::time::Duration;
 pub const YEARS: Range<i32> = 1970..9000;
 
 /// A time without an offset is wall time in `zone`.
-pub fn instant(flag: &str, text: &str, zone: &Zone) -> Result<i64> {
+fn instant(flag: &str, text: &str, zone: &Zone) -> Result<i64> {
     let exact = text.parse::<jiff::Timestamp>().map(|time| time.as_second());
     let instant = exact
         .or_else(|_| text.parse().map(|wall| zone.instant(civil::wall(wall))))
@@ -30,14 +31,22 @@ pub fn instant(flag: &str, text: &str, zone: &Zone) -> Result<i64> {
     }
 }
 
-pub fn optional(flag: &str, text: &Option<String>, zone: &Zone) -> Result<Option<i64>> {
-    text.as_ref()
-        .map(|text| instant(flag, text, zone))
-        .transpose()
+/// As `typed`, in the zone and at the present of a run.
+pub fn optional(
+    flag: &str,
+    text: &Option<String>,
+    settings: &Settings,
+    after: i64,
+) -> Result<Option<i64>> {
+    let read = |text: &String| typed(flag, text, &settings.zone(), settings.now, after);
+    text.as_ref().map(read).transpose()
 }
 
 pub fn now(given: &Option<String>, zone: &Zone) -> Result<i64> {
-    Ok(optional("--now", given, zone)?.unwrap_or_else(|| jiff::Timestamp::now().as_second()))
+    match given {
+        Some(text) => instant("--now", text, zone),
+        None => Ok(jiff::Timestamp::now().as_second()),
+    }
 }
 
 pub fn window(from: i64, until: i64) -> Result<Range<i64>> {

@@ -15,6 +15,9 @@ use crate::text::error::Result;
 use clap::{Args, value_parser};
 use serde::Serialize;
 
+/// How many starts `next` looks through to see whether the schedule ends.
+const FIRST_PASS: usize = 100_000;
+
 #[derive(Args)]
 struct Outage {
     /// Show what was missed since this last start, and what the scheduler starts on return
@@ -32,7 +35,12 @@ impl Outage {
         back: i64,
         settings: &Settings,
     ) -> Result<Option<Missed>> {
-        let last = time::optional("--last-trigger", &self.last_trigger, &settings.zone())?;
+        let last = time::optional(
+            "--last-trigger",
+            &self.last_trigger,
+            settings,
+            back - 7 * civil::DAY,
+        )?;
         last.map(|last| missed::since(&expression.timing, last, back, self.persistent, settings))
             .transpose()
     }
@@ -110,9 +118,9 @@ impl Next {
     pub fn execute(&self) -> Result<()> {
         let (expression, settings) = self.given.read()?;
         let timing = &*expression.timing;
-        let zone = settings.zone();
-        let from = time::optional("--from", &self.from, &zone)?.unwrap_or(settings.now);
-        let until = time::optional("--until", &self.until, &zone)?
+        let from =
+            time::optional("--from", &self.from, &settings, settings.now)?.unwrap_or(settings.now);
+        let until = time::optional("--until", &self.until, &settings, from)?
             .map(|until| time::window(from, until))
             .transpose()?
             .map(|window| window.end);
@@ -133,7 +141,7 @@ impl Next {
         let runs = || starts().map(|start| RunRow::of(timing, start));
         // The list is streamed, so whether the schedule ends is told from a bounded first pass.
         let (listed, last) = starts()
-            .take(100_000)
+            .take(FIRST_PASS)
             .fold((0, from), |(listed, _), start| (listed + 1, start.at));
         let ends = if listed < most {
             why_it_ends(timing, last)
@@ -185,12 +193,10 @@ impl Count {
     pub fn execute(&self) -> Result<()> {
         let (expression, settings) = self.given.read()?;
         let timing = &expression.timing;
-        let zone = settings.zone();
-        let window = match time::optional("--until", &self.until, &zone)? {
-            Some(until) => time::window(
-                time::optional("--from", &self.from, &zone)?.unwrap_or(settings.now),
-                until,
-            )?,
+        let from =
+            time::optional("--from", &self.from, &settings, settings.now)?.unwrap_or(settings.now);
+        let window = match time::optional("--until", &self.until, &settings, from)? {
+            Some(until) => time::window(from, until)?,
             None => count::year(
                 timing,
                 self.year
@@ -209,7 +215,7 @@ impl Count {
 pub struct Convert {
     #[command(flatten)]
     given: Given,
-    /// The scheduler to write it for
+    /// The scheduler to write it for; `cron` is Debian cron or cronie
     #[arg(long, value_name = "DIALECT", value_parser = Dialect::named)]
     to: &'static Dialect,
     #[command(flatten)]

@@ -5,11 +5,11 @@ use super::hosts::{self, Hosts};
 use super::options::{FailOn, Files, Selection};
 use super::output::Output;
 use super::progress::Progress;
+use crate::answer::review::Repairs;
 use crate::check::Depth;
 use crate::check::analysis::{self, Analysis, Arenas, Keep};
 use crate::check::baseline::Baseline;
-use crate::check::edit::Draft;
-use crate::check::edit::fixes::{self, Verified, Wanted};
+use crate::check::edit::fixes::{Verified, Wanted};
 use crate::check::rules;
 use crate::model::{Context, HostFacts, Settings, Severity};
 use crate::read::Project;
@@ -32,8 +32,8 @@ pub struct Workspace {
     /// What was detected or assumed, as sentences.
     pub remarks: Vec<String>,
     pub filter: Filter,
-    /// What every fix together would change, once `draft_changes` has worked it out.
-    pub draft: Draft,
+    /// What every fix together would do, once `work_out_repairs` has tried it.
+    pub repairs: Repairs,
     verified: Option<Verified>,
     shows_progress: bool,
 }
@@ -133,7 +133,7 @@ impl Workspace {
             hosts,
             remarks,
             filter,
-            draft: Draft::default(),
+            repairs: Repairs::default(),
             verified: None,
             shows_progress: output.shows_progress(),
         })
@@ -223,14 +223,11 @@ impl Workspace {
         ));
     }
 
-    /// Applies every fix in memory to see what the lines become, and takes them back.
-    pub fn draft_changes(&mut self) {
-        self.draft = fixes::apply(&mut self.project, &self.settings, Wanted::WithAdvice);
-        self.draft.take_back(
-            &mut self.project,
-            &self.settings,
-            self.draft.files.keys().copied(),
-        );
+    /// Applies every fix in memory to see what the jobs become, and takes them back.
+    pub fn work_out_repairs(&mut self) {
+        if !self.project.tree.listing.is_fleet {
+            self.repairs = Repairs::work_out(&mut self.project, &self.settings);
+        }
     }
 
     /// Drops the findings that the baseline accepts, and returns what to say about that.

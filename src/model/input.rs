@@ -184,6 +184,11 @@ impl std::fmt::Display for Skipped {
 }
 
 impl Input {
+    /// A user's own systemd reads it, not the system's.
+    pub fn is_user_unit(&self) -> bool {
+        self.path.contains("systemd/user/")
+    }
+
     /// The file's name once deployed.
     pub fn name(&self) -> &str {
         path::name(&self.path)

@@ -204,7 +204,10 @@ pub struct Job<'a> {
     pub extent: Span,
     /// A timer's service and drop-ins.
     pub other_files: Vec<FileId>,
+    /// As its author named it, or else its program's name. Locks, journals and units are named after it.
     pub name: &'a str,
+    /// What reports call it instead, where its name says too little.
+    pub title: Option<&'a str>,
     pub scheduler: &'static Scheduler,
     pub dialect: &'static Dialect,
     pub triggers: Vec<Trigger<'a>>,
@@ -246,6 +249,7 @@ impl<'a> Job<'a> {
             extent: span,
             other_files: Vec::new(),
             name: "",
+            title: None,
             scheduler,
             dialect,
             triggers: Vec::new(),
@@ -505,13 +509,17 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// The name as reports show it.
     pub fn label(&self) -> &'a str {
-        if self.name.is_empty() {
-            "(unnamed)"
-        } else {
-            self.name
-        }
+        self.title.unwrap_or(self.name)
+    }
+
+    pub fn answers_to(&self, wanted: &str) -> bool {
+        [
+            self.label(),
+            self.name,
+            self.name.trim_end_matches(".timer"),
+        ]
+        .contains(&wanted)
     }
 
     pub fn scheduler_name(&self) -> &'static str {

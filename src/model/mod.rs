@@ -17,6 +17,7 @@ pub mod scheduler;
 pub mod secrets;
 mod settings;
 mod team_policy;
+pub mod title;
 
 pub use crate::lang::shell::{Redirect, Word};
 pub use crate::text::{FileId, Source, Span, Text};

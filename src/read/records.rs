@@ -45,6 +45,12 @@ pub fn units_of<'a>(jobs: &[&Job<'a>]) -> Vec<&'a str> {
 }
 
 impl Records {
+    /// Nothing was found that could show a run.
+    pub fn is_empty(&self) -> bool {
+        let state = &self.state;
+        self.log.span.is_none() && state.units.is_empty() && state.cluster.cronjobs.is_empty()
+    }
+
     pub fn new(zone: Zone, now: i64) -> Records {
         Records {
             now,

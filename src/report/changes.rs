@@ -2,7 +2,7 @@
 
 use super::job_entry::JobEntry;
 use super::json::{FindingEntry, VERSION};
-use super::markdown::{code, sentence};
+use super::markup::{code, sentence};
 use super::terminal::{BOLD, DIM, clean};
 use super::{Outcome, short};
 use crate::answer::diff::{Change, starts_per_year};

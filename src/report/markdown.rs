@@ -1,9 +1,9 @@
 //! The review report as Markdown, for a pull request or a post-mortem.
 
-use super::terminal::clean;
-use super::{Outcome, code_and_prose};
-use crate::answer::review::digest::{Task, notes_by_rule, title};
-use crate::answer::review::{Change, Fact, Heading, JobReview, Review, Verdict};
+use super::Outcome;
+use super::markup::{block, code, sentence};
+use crate::answer::review::digest::{Task, notes_by_rule};
+use crate::answer::review::{Change, Check, Fact, Heading, JobReview, Repair, Review, Verdict};
 use crate::model::{Finding, Severity};
 use crate::text::prose::{capitalized, counted};
 use std::io::{self, Write};
@@ -11,51 +11,11 @@ use std::io::{self, Write};
 /// The list at the top has the faults of the others.
 const RUNBOOKS_SHOWN: usize = 10;
 
-/// One more backtick than the longest run of them in `text`.
-fn fence(text: &str, at_least: usize) -> String {
-    "`".repeat(
-        text.split(|c| c != '`')
-            .map(|run| run.len() + 1)
-            .fold(at_least, usize::max),
-    )
-}
-
-pub fn code(text: &str) -> String {
-    let text = clean(text);
-    let fence = fence(&text, 1);
-    let pad = if text.contains('`') || text.is_empty() {
-        " "
-    } else {
-        ""
-    };
-    format!("{fence}{pad}{text}{pad}{fence}")
-}
-
-/// A sentence in which backticks mark code. Nothing else in it is markup.
-pub fn sentence(text: &str) -> String {
-    let escaped = |text: &str| {
-        text.chars()
-            .flat_map(|c| {
-                "\\`*_[]<>&|~$"
-                    .contains(c)
-                    .then_some('\\')
-                    .into_iter()
-                    .chain([c])
-            })
-            .collect()
-    };
-    code_and_prose(&clean(text))
-        .map(|(is_code, text)| if is_code { code(text) } else { escaped(text) })
-        .collect()
-}
-
-fn block(
-    out: &mut dyn Write,
-    language: &str,
-    lines: impl Iterator<Item = String>,
-) -> io::Result<()> {
-    let text: String = lines.map(|line| format!("{}\n", clean(&line))).collect();
-    writeln!(out, "\n{0}{language}\n{text}{0}", fence(&text, 3))
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Only a job with a fault gets its runbook, and that without what all jobs share.
+    Faults,
+    Whole,
 }
 
 fn verdict(verdict: Verdict) -> String {
@@ -66,55 +26,47 @@ fn verdict(verdict: Verdict) -> String {
     }
 }
 
-/// Without `in_full`, only a job with a fault gets its runbook, and that without what all jobs share.
 pub fn write(
     out: &mut dyn Write,
     outcome: &Outcome,
     review: &Review,
-    in_full: bool,
+    extent: Extent,
 ) -> io::Result<()> {
     writeln!(out, "# Scheduled-job review\n\n{}", outcome.summary())?;
     tasks(out, outcome, review)?;
     table(out, outcome, review)?;
-    let shared = if in_full {
-        Vec::new()
-    } else {
-        review.shared_facts()
-    };
-    if !in_full {
+    outlook(out, outcome, review)?;
+    let mut shared = Vec::new();
+    let mut shown = Vec::from_iter(&review.jobs);
+    if extent == Extent::Faults {
         advice(out, outcome)?;
+        shared = review.shared_facts();
+        shown.retain(|each| each.is_faulty());
+        shown.truncate(RUNBOOKS_SHOWN);
     }
-    writeln!(out, "\n## Assumptions\n")?;
-    outcome
-        .remarks
-        .iter()
-        .chain(&review.assumptions)
-        .try_for_each(|line| writeln!(out, "- {}", sentence(line)))?;
-    outcome.skipped().try_for_each(|skipped| {
-        writeln!(
-            out,
-            "- Skipped {}: {}.",
-            code(&skipped.path),
-            sentence(skipped.reason.as_str())
-        )
-    })?;
+    assumptions(out, outcome, review)?;
     if !shared.is_empty() {
         writeln!(out, "\n## True of every job\n")?;
         shared.iter().try_for_each(|shared| fact(out, shared))?;
     }
-    if !review.other_changes.is_empty() || (in_full && !review.other_findings.is_empty()) {
+    if !review.other_changes.is_empty()
+        || (extent == Extent::Whole && !review.other_findings.is_empty())
+    {
         writeln!(out, "\n## Findings outside any job\n")?;
         findings(out, outcome, &review.other_findings)?;
         changes(out, outcome, &review.other_changes)?;
     }
-    let shown = review
-        .jobs
-        .iter()
-        .filter(|each| in_full || each.is_faulty())
-        .take(if in_full { usize::MAX } else { RUNBOOKS_SHOWN });
-    let count = shown.clone().count();
-    { shown }.try_for_each(|each| job(out, outcome, each, &shared, in_full))?;
-    if count < review.jobs.len() {
+    for each in &shown {
+        let place = outcome.positions.locate(each.job.declared()).to_string();
+        writeln!(out, "\n## {} at {}", code(&each.name), code(&place))?;
+        for one in &each.checks {
+            check(out, outcome, one, &shared, extent)?;
+        }
+        repair(out, outcome, each)?;
+        writeln!(out, "\n### Verify")?;
+        block(out, "sh", each.verify.iter().cloned())?;
+    }
+    if shown.len() < review.jobs.len() {
         writeln!(
             out,
             "\n`--job NAME` gives the runbook of any other job, and `-v` those of all."
@@ -123,81 +75,133 @@ pub fn write(
     Ok(())
 }
 
-fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
-    let tasks = review.tasks(outcome.findings());
-    writeln!(
-        out,
-        "\n## Fix first\n{}",
-        if tasks.is_empty() {
-            format!("\n{}", review.without_tasks())
-        } else {
-            String::new()
-        }
-    )?;
-    for (
-        number,
-        Task {
-            finding,
-            jobs,
-            dead,
-        },
-    ) in (1..).zip(&tasks)
-    {
-        let subject = match jobs[..] {
-            [] => String::new(),
-            [only] => format!("{} ", code(&title(review.jobs[only].job))),
-            _ => format!("{} ", counted(jobs.len(), "job")),
-        };
-        let help = finding
-            .detail
-            .help
-            .as_ref()
-            .map_or(String::new(), |help| format!(" Help: {}.", sentence(help)));
-        let weight = if *dead > 0 {
-            "Does not run".into()
-        } else {
-            capitalized(finding.severity.name())
-        };
-        let place = outcome.positions.locate(finding.span);
+fn assumptions(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
+    writeln!(out, "\n## Assumptions\n")?;
+    for line in outcome.remarks.iter().chain(&review.assumptions) {
+        writeln!(out, "- {}", sentence(line))?;
+    }
+    for skipped in outcome.skipped() {
         writeln!(
             out,
-            "{number}. **{weight}:** {subject}at {}: {}.{help}",
-            code(&place.to_string()),
-            sentence(&finding.detail.message)
+            "- Skipped {}: {}.",
+            code(&skipped.path),
+            sentence(skipped.reason.as_str())
         )?;
     }
     Ok(())
 }
 
-fn table(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
-    if !review.jobs.is_empty() {
-        let titles = Heading::ALL.map(|heading| heading.titles().1).join(" | ");
-        writeln!(
-            out,
-            "\n## Jobs, worst first\n\n| Job | Where | Runs | {titles} |\n|---|---|---|{}",
-            "---|".repeat(Heading::ALL.len())
-        )?;
+fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
+    let tasks = review.tasks(outcome.findings());
+    let troubles = review.troubled().map(|(job, record)| {
+        let step = record
+            .status
+            .next_step
+            .as_deref()
+            .map(|step| format!(" Next: {}.", sentence(step)));
+        format!(
+            "**In trouble:** {} is {}.{}",
+            code(&review.jobs[job].name),
+            code(&record.in_words()),
+            step.unwrap_or_default()
+        )
+    });
+    let items =
+        Vec::from_iter(troubles.chain(tasks.iter().map(|each| task(outcome, review, each))));
+    writeln!(out, "\n## Fix first\n")?;
+    for (number, item) in (1..).zip(&items) {
+        writeln!(out, "{number}. {item}")?;
     }
+    let gap = if items.is_empty() { "" } else { "\n" };
     review
-        .jobs
-        .iter()
-        .try_for_each(|JobReview { job, checks, .. }| {
-            let runs = if job.is_active() {
-                sentence(&job.in_words())
-            } else {
-                format!("**{}**", job.fate.name())
-            };
-            let [name, place] = [
-                title(job),
-                outcome.positions.locate(job.declared()).to_string(),
-            ]
-            .map(|text| code(&text).replace('|', r"\|"));
+        .besides(&tasks)
+        .map_or(Ok(()), |remark| writeln!(out, "{gap}{remark}"))
+}
+
+fn task(outcome: &Outcome, review: &Review, task: &Task) -> String {
+    let finding = task.finding;
+    let subject = match task.jobs[..] {
+        [] => String::new(),
+        [only] => format!("{} ", code(&review.jobs[only].name)),
+        _ => format!("{} ", counted(task.jobs.len(), "job")),
+    };
+    let help = finding
+        .detail
+        .help
+        .as_ref()
+        .map(|help| format!(" Help: {}.", sentence(help)));
+    let place = outcome.positions.locate(finding.span).to_string();
+    format!(
+        "**{}:** {subject}at {}: {}.{}",
+        capitalized(task.weight()),
+        code(&place),
+        sentence(&finding.detail.message),
+        help.unwrap_or_default()
+    )
+}
+
+fn table(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
+    if review.jobs.is_empty() {
+        return Ok(());
+    }
+    let owners = Vec::from_iter(
+        review
+            .jobs
+            .iter()
+            .map(|each| outcome.context.owner_of(each.job)),
+    );
+    let has_owners = owners.iter().any(Option::is_some);
+    let mut titles = vec!["Job", "Where"];
+    titles.extend(has_owners.then_some("Owner"));
+    titles.push("Runs");
+    titles.extend(Heading::ALL.map(|heading| heading.titles().1));
+    writeln!(
+        out,
+        "\n## Jobs, worst first\n\n| {} |\n|{}",
+        titles.join(" | "),
+        "---|".repeat(titles.len())
+    )?;
+    let in_cell = |text: &str| code(text).replace('|', r"\|");
+    for (each, owner) in review.jobs.iter().zip(owners) {
+        let job = each.job;
+        let mut cells = vec![
+            in_cell(&each.name),
+            in_cell(&outcome.positions.locate(job.declared()).to_string()),
+        ];
+        cells.extend(has_owners.then(|| owner.as_deref().map(in_cell).unwrap_or_default()));
+        cells.push(if job.is_active() {
+            sentence(&job.in_words())
+        } else {
+            format!("**{}**", job.fate.name())
+        });
+        cells.extend(each.checks.iter().map(|check| verdict(check.verdict)));
+        writeln!(out, "| {} |", cells.join(" | "))?;
+    }
+    Ok(())
+}
+
+fn outlook(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<()> {
+    if let Some(peak) = review.peak.as_ref().filter(|peak| peak.starts > 1) {
+        let words = peak.in_words(&outcome.context.settings.zone());
+        writeln!(out, "\nThe peak is {}.", sentence(&words))?;
+    }
+    if !review.clock_changes.is_empty() {
+        writeln!(out, "\n## Next clock change")?;
+    }
+    for change in &review.clock_changes {
+        let gap = if change.struck.is_empty() { "" } else { "\n" };
+        writeln!(out, "\n{}{gap}", sentence(&change.in_words()))?;
+        for struck in &change.struck {
             writeln!(
                 out,
-                "| {name} | {place} | {runs} | {} |",
-                Vec::from_iter(checks.iter().map(|check| verdict(check.verdict))).join(" | ")
-            )
-        })
+                "- **{}:** {}: {}",
+                struck.fate,
+                code(&review.jobs[struck.job].name),
+                struck.what
+            )?;
+        }
+    }
+    Ok(())
 }
 
 fn advice(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
@@ -232,64 +236,49 @@ fn fact(out: &mut dyn Write, fact: &Fact) -> io::Result<()> {
     )
 }
 
-fn job(
+fn check(
     out: &mut dyn Write,
     outcome: &Outcome,
-    review: &JobReview,
+    check: &Check,
     shared: &[&Fact],
-    with_crowds: bool,
+    extent: Extent,
 ) -> io::Result<()> {
+    let found = match check.verdict {
+        Verdict::Pass => "pass".into(),
+        Verdict::NotKnown => "not known from the files".into(),
+        Verdict::Finding(_) => format!("finding ({})", verdict(check.verdict)),
+    };
     writeln!(
         out,
-        "\n## {} at {}",
-        code(&title(review.job)),
-        code(&outcome.positions.locate(review.job.declared()).to_string())
+        "\n### {}\n\nVerdict: {found}\n",
+        check.heading.titles().0
     )?;
-    for check in &review.checks {
-        let found = if check.findings.is_empty() {
-            verdict(check.verdict)
-        } else {
-            format!("finding ({})", verdict(check.verdict))
-        };
-        writeln!(
-            out,
-            "\n### {}\n\nVerdict: {found}{}\n",
-            check.heading.titles().0,
-            if check.verdict == Verdict::NotKnown {
-                " from the files"
-            } else {
-                ""
-            }
-        )?;
-        check
-            .facts
-            .iter()
-            .filter(|own| !shared.contains(own))
-            .try_for_each(|own| fact(out, own))?;
-        findings(
-            out,
-            outcome,
-            &Vec::from_iter(
-                check
-                    .findings
-                    .iter()
-                    .copied()
-                    .filter(|finding| with_crowds || finding.detail.crowd.is_none()),
-            ),
-        )?;
+    for own in check.facts.iter().filter(|own| !shared.contains(own)) {
+        fact(out, own)?;
     }
-    writeln!(
-        out,
-        "\n### Changes{}",
-        if review.changes.is_empty() {
-            "\n\nNone proposed."
-        } else {
-            ""
+    let mut shown = check.findings.clone();
+    shown.retain(|finding| extent == Extent::Whole || finding.detail.crowd.is_none());
+    findings(out, outcome, &shown)
+}
+
+fn repair(out: &mut dyn Write, outcome: &Outcome, review: &JobReview) -> io::Result<()> {
+    match &review.repair {
+        Repair::Whole(all) if all.is_empty() => writeln!(out, "\n### Changes\n\nNone proposed."),
+        Repair::Whole(all) => {
+            writeln!(out, "\n### Changes")?;
+            changes(out, outcome, all)
         }
-    )?;
-    changes(out, outcome, &review.changes)?;
-    writeln!(out, "\n### Verify")?;
-    block(out, "sh", review.verify.iter().cloned())
+        Repair::Undecided { .. } => {
+            writeln!(
+                out,
+                "\n### Changes\n\nNo edit that was tried mends this job, so somebody must decide:\n"
+            )?;
+            review
+                .decisions()
+                .iter()
+                .try_for_each(|decision| writeln!(out, "- {}", sentence(decision)))
+        }
+    }
 }
 
 pub fn findings(out: &mut dyn Write, outcome: &Outcome, findings: &[&Finding]) -> io::Result<()> {
@@ -327,14 +316,4 @@ fn changes(out: &mut dyn Write, outcome: &Outcome, changes: &[Change]) -> io::Re
                 .map(|(mark, line)| format!("{mark}{line}")),
         )
     })
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn users_text_cannot_become_markup() {
-        assert_eq!(super::code("a `b` <i>"), "`` a `b` <i> ``");
-        assert_eq!(super::sentence("<b> [x](y) `*`"), r"\<b\> \[x\](y) `*`");
-        assert_eq!(super::sentence("one ` <b>"), r"one \` \<b\>");
-    }
 }

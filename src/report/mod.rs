@@ -15,6 +15,7 @@ pub mod json;
 pub mod junit;
 pub mod list;
 pub mod markdown;
+pub mod markup;
 pub mod position;
 pub mod pretty;
 pub mod prometheus;

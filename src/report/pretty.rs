@@ -88,7 +88,7 @@ fn card<'a>(outcome: &Outcome, finding: &'a Finding) -> Card<'a> {
                 .context
                 .masked_slice(source.lines_around(span.before()));
             format!(
-                "{} ({text}): {}",
+                "{text}, {}: {}",
                 outcome.positions.locate(*span),
                 crate::text::prose::shortened(line.trim(), 80)
             )
@@ -100,7 +100,8 @@ fn card<'a>(outcome: &Outcome, finding: &'a Finding) -> Card<'a> {
             counted(all.len() - RELATED_SHOWN, "more place")
         ));
     }
-    if !finding.targets.is_empty() {
+    let names_its_hosts = outcome.context.tree.listing.is_fleet;
+    if !finding.targets.is_empty() && !names_its_hosts {
         let more = (finding.targets.len() > RELATED_SHOWN)
             .then(|| format!("{} more", finding.targets.len() - RELATED_SHOWN));
         let named = finding
@@ -109,7 +110,7 @@ fn card<'a>(outcome: &Outcome, finding: &'a Finding) -> Card<'a> {
             .take(RELATED_SHOWN)
             .map(|target| target.to_string());
         notes.push(format!(
-            "in {}",
+            "deployed to {}",
             crate::text::prose::and_list(named.chain(more))
         ));
     }

@@ -1,6 +1,6 @@
 //! Source lines with their spans underlined, drawn by ariadne.
 
-use super::terminal::{clean, is_unprintable};
+use super::terminal::{self, clean, is_unprintable};
 use crate::model::{Severity, Source, Span};
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use std::borrow::Cow;
@@ -19,6 +19,7 @@ pub struct Card<'a> {
     /// In the same file.
     pub related: Vec<(Span, &'a str)>,
     pub help: Option<&'a str>,
+    /// Plain lines below the drawing.
     pub notes: Vec<String>,
 }
 
@@ -106,10 +107,8 @@ impl<'a> Excerpt<'a> {
                 .with_message(clean(text))
                 .with_color(Color::Blue)
         }));
-        report.with_notes(card.notes.iter().map(|note| clean(note)));
-        report
-            .finish()
-            .write((&*path, &self.copy), out)
-            .map(|()| true)
+        report.finish().write((&*path, &self.copy), &mut *out)?;
+        terminal::lines(out, "  ", &card.notes)?;
+        Ok(true)
     }
 }

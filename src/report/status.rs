@@ -67,14 +67,6 @@ fn age(at: i64, now: i64) -> String {
     prose::duration(seconds - seconds % unit)
 }
 
-pub fn sentence(evidence: &Evidence) -> String {
-    if evidence.quote.is_empty() {
-        evidence.text.clone()
-    } else {
-        format!("{}: {}", evidence.text, evidence.quote)
-    }
-}
-
 pub fn table(out: &mut dyn Write, outcome: &Outcome, verdicts: &[Verdict]) -> io::Result<()> {
     let context = outcome.context;
     let now = context.settings.now;
@@ -85,7 +77,11 @@ pub fn table(out: &mut dyn Write, outcome: &Outcome, verdicts: &[Verdict]) -> io
             .filter(|verdict| !is_long || verdict.health.is_trouble()),
     );
     let row = |verdict: &&Verdict| {
-        let cause = verdict.evidence.first().map(sentence).unwrap_or_default();
+        let cause = verdict
+            .evidence
+            .first()
+            .map(Evidence::sentence)
+            .unwrap_or_default();
         vec![
             full_name(context, verdict.job),
             context.owner_of(verdict.job).unwrap_or_default(),
@@ -151,11 +147,16 @@ fn case(outcome: &Outcome, verdict: &Verdict) -> Vec<String> {
             .into_iter()
             .filter_map(|(what, at)| Some(format!("{what} {}", zone.moment(at?)))),
     );
+    let is_among_findings = |item: &Evidence| {
+        let mut findings = verdict.findings.iter();
+        findings.any(|finding| item.text.ends_with(&finding.detail.message))
+    };
     lines.extend(
         verdict
             .evidence
             .iter()
-            .map(|item| format!("- {} ({})", sentence(item), item.source)),
+            .filter(|item| !is_among_findings(item))
+            .map(|item| format!("- {} ({})", item.sentence(), item.source)),
     );
     lines.extend(verdict.findings.iter().map(|finding| {
         let place = outcome.positions.locate(finding.span);

@@ -428,7 +428,11 @@ pub static ALL: [&Dialect; 24] = [
 
 impl Dialect {
     pub fn named(name: &str) -> Result<&'static Dialect, String> {
-        let name = if name == "robfig" { "kubernetes" } else { name };
+        let name = match name {
+            "robfig" => "kubernetes",
+            "cron" => "vixie",
+            other => other,
+        };
         if let Some((_, variant)) = VARIANTS.iter().find(|(own, _)| *own == name) {
             return Ok(variant);
         }

@@ -4,7 +4,7 @@ use super::positions::{location, offset, position, range};
 use super::protocol::*;
 use crate::check::analysis::Analysis;
 use crate::model::{Context, FileId, Finding, Job, Span};
-use crate::report::markdown::{code, sentence};
+use crate::report::markup::{code, sentence};
 use crate::text::{FileTree, prose};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -69,7 +69,7 @@ fn the_list_is_soonest_first_and_scripts_borrow_their_schedule() {
     ]);
     tree.chmod("etc/cron.daily/rotate", 0o755);
     let jobs = tree.json("list --root .")["jobs"].take();
-    assert_eq!(column(&jobs, "name"), ["lunch", "rotate", "run-parts"]);
+    assert_eq!(column(&jobs, "name"), ["lunch", "rotate", "cron.daily"]);
     assert_eq!(
         column(&jobs, "next"),
         [

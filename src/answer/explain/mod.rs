@@ -17,6 +17,8 @@ pub const RUNS_SHOWN: usize = 5;
 /// An expression that its scheduler accepts.
 pub struct Expression {
     pub text: String,
+    /// The crontab's line that it was taken from.
+    pub line: Option<String>,
     pub timing: Arc<Timing>,
     pub assumptions: Vec<String>,
 }

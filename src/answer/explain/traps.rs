@@ -1,10 +1,11 @@
-//! What the linter's schedule and time rules say about a bare expression.
+//! What the linter's schedule and time rules say about an expression, and the others about a command after it.
 
 use super::Expression;
 use crate::check::Depth;
 use crate::check::Reporter;
+use crate::check::analysis::findings_of;
 use crate::check::rules;
-use crate::model::{Job, Settings, Severity, When, scheduler};
+use crate::model::{Finding, Job, Settings, Severity, When, scheduler};
 use crate::read::Project;
 use crate::read::native::{Body, Document, Reader};
 use crate::schedule::dialect;
@@ -69,10 +70,9 @@ pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
         true,
         &mut out,
     );
-    let findings = out.finish().0.into_iter().filter(|finding| {
-        rules::named(finding.rule).is_some_and(|rule| matches!(rule.group, "schedule" | "time"))
-    });
+    let findings = out.finish().0.into_iter().filter(is_about_schedule);
     findings
+        .chain(of_command(expression, settings))
         .map(|finding| Trap {
             rule: finding.rule,
             severity: finding.severity,
@@ -80,4 +80,20 @@ pub fn of(expression: &Expression, settings: &Settings) -> Vec<Trap> {
             help: finding.detail.help,
         })
         .collect()
+}
+
+fn is_about_schedule(finding: &Finding) -> bool {
+    rules::named(finding.rule).is_some_and(|rule| matches!(rule.group, "schedule" | "time"))
+}
+
+/// The errors and warnings of the rest of a pasted line.
+fn of_command(expression: &Expression, settings: &Settings) -> Vec<Finding> {
+    let Some(line) = &expression.line else {
+        return Vec::new();
+    };
+    let table = format!("{line}\n");
+    let project = Project::in_memory(&[("line", table.as_bytes())], settings);
+    let mut findings = findings_of(&project, settings);
+    findings.retain(|finding| finding.severity > Severity::Note && !is_about_schedule(finding));
+    findings
 }

@@ -1,7 +1,8 @@
 //! What a reader needs before any one job: what to do first, the advice by rule, and what all jobs share.
 
-use super::{Fact, JobReview, Review};
-use crate::model::{Finding, Job, Severity, Trait, Word};
+use super::{Fact, JobReview, Record, Repair, Review, attribution};
+use crate::model::{Finding, Severity};
+use crate::text::prose::{capitalized, counted};
 use foldhash::HashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -14,17 +15,49 @@ pub struct Task<'a> {
     pub dead: usize,
 }
 
+impl Task<'_> {
+    pub fn weight(&self) -> &'static str {
+        if self.dead > 0 {
+            "does not run"
+        } else {
+            self.finding.severity.name()
+        }
+    }
+}
+
 impl<'a> JobReview<'a> {
+    /// What a person must settle before any edit mends it, as sentences.
+    pub fn decisions(&self) -> Vec<String> {
+        let Repair::Undecided { findings, .. } = &self.repair else {
+            return Vec::new();
+        };
+        let decision = |finding: &&Finding| match &finding.detail.help {
+            Some(help) => format!(
+                "{}. {}.",
+                capitalized(&finding.detail.message),
+                capitalized(help)
+            ),
+            None => format!("{}.", capitalized(&finding.detail.message)),
+        };
+        match (&findings[..], self.job.fate.reason()) {
+            ([], Some(reason)) => vec![format!(
+                "It cannot run: {reason}. Mend that, or remove the job."
+            )],
+            _ => findings.iter().map(decision).collect(),
+        }
+    }
+
     pub fn findings(&self) -> impl Iterator<Item = &'a Finding> + '_ {
         self.checks
             .iter()
             .flat_map(|check| check.findings.iter().copied())
     }
 
-    /// It has an error or a warning of its own. A crowd is no fault of any one member.
+    /// It cannot run, the records show trouble, or it has an error or a warning of its own.
     pub fn is_faulty(&self) -> bool {
-        self.findings()
-            .any(|finding| finding.severity > Severity::Note && finding.detail.crowd.is_none())
+        self.job.is_rejected()
+            || self.trouble().is_some()
+            || self.findings().any(attribution::is_fault)
     }
 }
 
@@ -65,16 +98,32 @@ impl<'a> Review<'a> {
         tasks
     }
 
-    /// What to say where there is no task. A baseline accepts a finding, but does not make a dead job run.
-    pub fn without_tasks(&self) -> String {
-        let dead = self.jobs.iter().filter(|review| review.job.is_rejected());
-        match dead.count() {
-            0 => "Nothing is broken.".into(),
-            count => format!(
-                "No finding is open, but {} cannot run. The reason was accepted or suppressed.",
-                crate::text::prose::counted(count, "job")
-            ),
+    /// What to say besides the tasks. A baseline accepts a finding, but does not make a dead job run.
+    pub fn besides(&self, tasks: &[Task]) -> Option<String> {
+        let is_unexplained = |review: &&JobReview| {
+            review.job.is_rejected()
+                && review
+                    .findings()
+                    .all(|finding| finding.severity < Severity::Error)
+        };
+        match self.jobs.iter().filter(is_unexplained).count() {
+            0 if tasks.is_empty() && self.troubled().next().is_none() => {
+                Some("Nothing is broken.".into())
+            }
+            0 => None,
+            count => Some(format!(
+                "{} cannot run, for a reason that was accepted or suppressed.",
+                counted(count, "job")
+            )),
         }
+    }
+
+    /// The jobs that the records show to be in trouble, with their positions.
+    pub fn troubled(&self) -> impl Iterator<Item = (usize, &Record<'_>)> {
+        self.jobs
+            .iter()
+            .enumerate()
+            .filter_map(|(position, review)| Some((position, review.trouble()?)))
     }
 
     /// The facts that hold for every one of several jobs.
@@ -103,24 +152,4 @@ pub fn notes_by_rule(findings: &[Finding]) -> BTreeMap<&'static str, Vec<&Findin
         notes.entry(finding.rule).or_default().push(finding);
     }
     notes
-}
-
-/// The job's name and, where a program like `rsync` serves many jobs, what it works on.
-pub fn title(job: &Job) -> String {
-    let call = job
-        .calls()
-        .find(|call| call.name == job.name && call.is(Trait::Generic));
-    let is_operand = |word: &&Word| {
-        !word.raw().starts_with('-')
-            && !word.raw().contains(['@', '=', '?'])
-            && word.raw().contains('/')
-    };
-    match call.and_then(|call| call.arguments().iter().find(is_operand)) {
-        Some(operand) => format!(
-            "{} {}",
-            job.name,
-            crate::text::prose::tail(&operand.value(), 32)
-        ),
-        None => crate::text::prose::excerpt(job.label()).into(),
-    }
 }

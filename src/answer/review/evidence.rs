@@ -2,6 +2,7 @@
 
 use super::{Fact, Heading};
 use crate::answer::explain::{RUNS_SHOWN, compare};
+use crate::answer::filter;
 use crate::model::{Context, Job, Limit, Overlap};
 use crate::schedule::{civil, count, dialect, words};
 use crate::text::prose::{self, duration};
@@ -15,19 +16,11 @@ pub struct Answer {
 
 impl Answer {
     fn state(&mut self, label: &'static str, text: impl Into<String>) {
-        self.facts.push(Fact {
-            label,
-            text: text.into(),
-            verbatim: false,
-        });
+        self.facts.push(Fact::stated(label, text));
     }
 
     fn quote(&mut self, label: &'static str, text: &str) {
-        self.facts.push(Fact {
-            label,
-            text: prose::shortened(text, 2_000).into(),
-            verbatim: true,
-        });
+        self.facts.push(Fact::quoted(label, text));
     }
 
     fn open(&mut self, label: &'static str, text: impl Into<String>) {
@@ -85,6 +78,12 @@ fn scheduler(context: Context, job: &Job, answer: &mut Answer) {
     match job.work.user {
         Some(user) => answer.quote("User", &context.masked(user)),
         None => answer.state("User", job.scheduler.facts.default_user),
+    }
+    if let Some(host) = filter::host_in_fleet(context, job) {
+        answer.quote("Host", host);
+    }
+    if let Some(owner) = context.owner_of(job) {
+        answer.quote("Owner", &owner);
     }
     if job.deployment().is_some() {
         answer.state(

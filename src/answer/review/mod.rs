@@ -1,22 +1,32 @@
 //! The review runbook, answered for each job.
 
+mod assumptions;
+mod attribution;
 mod changes;
 pub mod digest;
 mod evidence;
+mod outlook;
+mod record;
+mod repair;
+mod timetable;
 mod verify;
 
 pub use changes::Change;
+pub use outlook::{ClockChange, Peak};
+pub use record::Record;
+pub use repair::{Repair, Repairs};
+pub use timetable::Timetable;
 
-use crate::check::edit::Draft;
+use super::filter;
+use crate::check::analysis::Analysis;
 use crate::check::rules;
-use crate::model::{Context, Finding, Job, Severity, Span};
+use crate::model::{Context, Finding, Job, Severity};
 use crate::text::prose;
 use foldhash::HashMap;
 use serde::Serialize;
 use std::cmp::Reverse;
 
-/// How many of a file's own faults are repeated under each of its jobs.
-const FILE_FINDINGS_SHOWN: usize = 3;
+const LONGEST_QUOTE: usize = 2_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Heading {
@@ -93,6 +103,24 @@ pub struct Fact {
     pub verbatim: bool,
 }
 
+impl Fact {
+    fn stated(label: &'static str, text: impl Into<String>) -> Fact {
+        Fact {
+            label,
+            text: text.into(),
+            verbatim: false,
+        }
+    }
+
+    fn quoted(label: &'static str, text: impl AsRef<str>) -> Fact {
+        Fact {
+            label,
+            text: prose::shortened(text.as_ref(), LONGEST_QUOTE).into(),
+            verbatim: true,
+        }
+    }
+}
+
 pub struct Check<'a> {
     pub heading: Heading,
     pub verdict: Verdict,
@@ -102,18 +130,27 @@ pub struct Check<'a> {
 
 pub struct JobReview<'a> {
     pub job: &'a Job<'a>,
+    /// With its host or namespace.
+    pub name: String,
     pub checks: Vec<Check<'a>>,
-    pub changes: Vec<Change>,
+    pub repair: Repair<'a>,
     pub verify: Vec<String>,
+    pub record: Option<Record<'a>>,
 }
 
 impl JobReview<'_> {
     pub fn worst(&self) -> Option<Severity> {
-        self.checks
-            .iter()
-            .flat_map(|check| &check.findings)
-            .map(|finding| finding.severity)
-            .max()
+        match self.checks.iter().map(|check| check.verdict).max() {
+            Some(Verdict::Finding(severity)) => Some(severity),
+            _ => None,
+        }
+    }
+
+    /// The records show that it fails, hangs or does not start.
+    pub fn trouble(&self) -> Option<&Record<'_>> {
+        self.record
+            .as_ref()
+            .filter(|record| record.status.health.is_trouble())
     }
 }
 
@@ -124,186 +161,114 @@ pub struct Review<'a> {
     /// Findings about a file, or about a line that is no job.
     pub other_findings: Vec<&'a Finding>,
     pub other_changes: Vec<Change>,
+    pub peak: Option<Peak>,
+    pub clock_changes: Vec<ClockChange>,
+    pub timetable: Timetable,
+}
+
+/// What a review draws on besides the linter's result.
+pub struct Sources<'s, 'a> {
+    pub repairs: &'s Repairs,
+    pub records: Vec<Record<'a>>,
+    /// Which jobs get a runbook.
+    pub is_wanted: &'s dyn Fn(&Job) -> bool,
+}
+
+impl<'s> Sources<'s, '_> {
+    pub fn files_only(repairs: &'s Repairs) -> Self {
+        Sources {
+            repairs,
+            records: Vec::new(),
+            is_wanted: &|_| true,
+        }
+    }
 }
 
 impl<'a> Review<'a> {
     pub fn of(
         context: Context<'a>,
-        jobs: &'a [Job<'a>],
-        findings: &'a [Finding],
-        draft: &Draft,
+        analysis: &'a Analysis<'a>,
+        sources: Sources<'_, 'a>,
     ) -> Review<'a> {
-        let (own, other_findings) = share_out(jobs, findings);
-        let mut of_file = HashMap::<_, Vec<_>>::default();
-        for finding in other_findings.iter().filter(|finding| {
-            finding.severity > Severity::Note && finding.rule != "unused-suppression"
-        }) {
-            of_file
-                .entry(finding.subjects.first().unwrap_or(&finding.span).file)
-                .or_default()
-                .push(*finding);
-        }
-        of_file
-            .values_mut()
-            .for_each(|findings| findings.sort_by_key(|finding| Reverse(finding.severity)));
-        let review = |(job, own): (&'a Job<'a>, Vec<&'a Finding>)| {
-            let inherited = of_file
-                .get(&job.span.file)
-                .into_iter()
-                .flatten()
-                .take(FILE_FINDINGS_SHOWN);
-            let check = |heading: Heading| {
-                let answer = evidence::answer(context, job, heading);
-                let own = own
-                    .iter()
-                    .filter(|finding| Heading::of_rule(finding.rule) == heading);
-                let mut findings: Vec<_> = own.copied().collect();
-                if heading == Heading::Scheduler {
-                    findings.extend(inherited.clone().copied());
-                }
-                let worst = findings
-                    .iter()
-                    .map(|finding| Verdict::Finding(finding.severity))
-                    .max();
-                Check {
-                    heading,
-                    verdict: worst.unwrap_or(if answer.is_open {
-                        Verdict::NotKnown
-                    } else {
-                        Verdict::Pass
-                    }),
-                    facts: answer.facts,
-                    findings,
-                }
-            };
-            JobReview {
-                job,
-                checks: Heading::ALL.map(check).into(),
-                changes: changes::of(context, &own, draft),
-                verify: verify::commands(context, job),
+        let all = &analysis.jobs;
+        let shares = attribution::share_out(all, &analysis.findings);
+        let repairs = sources.repairs.of(context, all, &shares.by_job);
+        let address = |record: Record<'a>| (std::ptr::from_ref(record.status.job), record);
+        let mut records = HashMap::from_iter(sources.records.into_iter().map(address));
+        let mut jobs = Vec::new();
+        for ((job, findings), repair) in all.iter().zip(&shares.by_job).zip(repairs) {
+            if !(sources.is_wanted)(job) {
+                continue;
             }
-        };
-        let mut reviews: Vec<_> = jobs.iter().zip(own).map(review).collect();
-        reviews.sort_by_cached_key(|review| Reverse((review.worst(), review.job.is_rejected())));
+            let record = records.remove(&std::ptr::from_ref(job));
+            jobs.push(JobReview {
+                job,
+                name: prose::excerpt(&filter::full_name(context, job)).into(),
+                checks: Heading::ALL
+                    .map(|heading| check(context, job, heading, findings, record.as_ref()))
+                    .into(),
+                repair,
+                verify: verify::commands(context, job),
+                record,
+            });
+        }
+        jobs.sort_by_cached_key(|review| {
+            Reverse((
+                review.worst(),
+                review.trouble().is_some(),
+                review.job.is_rejected(),
+            ))
+        });
+        let now = context.settings.now;
         Review {
-            assumptions: assumptions(context, jobs),
-            jobs: reviews,
-            other_changes: changes::of(context, &other_findings, draft),
-            other_findings,
+            assumptions: assumptions::of(context, all),
+            other_changes: changes::of(context, &shares.of_no_job, &sources.repairs.draft),
+            other_findings: shares.of_no_job,
+            peak: Peak::of(
+                &analysis.members_of(jobs.iter().map(|review| review.job)),
+                &jobs,
+                now,
+            ),
+            clock_changes: ClockChange::all(&jobs, now),
+            timetable: Timetable::of(context, all),
+            jobs,
         }
     }
 }
 
-/// Each job's findings, and those that belong to none. A finding about several jobs belongs to each.
-fn share_out<'a>(
-    jobs: &[Job],
-    findings: &'a [Finding],
-) -> (Vec<Vec<&'a Finding>>, Vec<&'a Finding>) {
-    let places = |(index, finding): (usize, &'a Finding)| {
-        finding
-            .subjects
-            .iter()
-            .map(move |span| ((span.file, span.start), index))
-    };
-    let mut places: Vec<_> = findings.iter().enumerate().flat_map(places).collect();
-    places.sort_unstable();
-    let within = |span: Span| {
-        let rest = &places[places.partition_point(|(at, _)| *at < (span.file, span.start))..];
-        rest.iter()
-            .take_while(move |(at, _)| *at <= (span.file, span.end))
-            .map(|(_, index)| *index)
-    };
-    let mut claimed = vec![false; findings.len()];
-    let own = jobs.iter().map(|job| {
-        let files = job.other_files.iter().map(|file| Span {
-            file: *file,
-            start: 0,
-            end: u32::MAX,
-        });
-        let spans = files
-            .chain(job.triggers.iter().map(|trigger| trigger.text.span))
-            .chain([job.extent]);
-        let indices = std::collections::BTreeSet::from_iter(spans.flat_map(within));
-        indices
-            .into_iter()
-            .inspect(|index| claimed[*index] = true)
-            .map(|index| &findings[index])
-            .collect()
-    });
-    (
-        own.collect(),
+fn check<'a>(
+    context: Context,
+    job: &Job,
+    heading: Heading,
+    findings: &[&'a Finding],
+    record: Option<&Record>,
+) -> Check<'a> {
+    let answer = evidence::answer(context, job, heading);
+    let findings = Vec::from_iter(
         findings
             .iter()
-            .zip(&claimed)
-            .filter(|(_, claimed)| !**claimed)
-            .map(|(finding, _)| finding)
-            .collect(),
-    )
-}
-
-fn assumptions(context: Context, jobs: &[Job]) -> Vec<String> {
-    use crate::model::Form::{CronJob, Timer};
-    let settings = context.settings;
-    let has = |form| jobs.iter().any(|job| job.scheduler.form == form);
-    let mut lines = vec![format!(
-        "The present is {}, and the zone data is release {}.",
-        settings.zone().moment(settings.now),
-        settings.zones.version
-    )];
-    let daemons = std::collections::BTreeMap::from_iter(
-        jobs.iter()
-            .filter(|job| job.dialect.daemon.is_some())
-            .map(|job| (job.dialect.name, job.dialect)),
+            .copied()
+            .filter(|finding| Heading::of_rule(finding.rule) == heading),
     );
-    for dialect in daemons.values() {
-        lines.push(format!(
-            "Crontabs marked `{}` are read by {}, whose behaviour was {}.",
-            dialect.name,
-            dialect.candidate_titles(),
-            dialect.evidence()
-        ));
-    }
-    let supposed = std::collections::BTreeSet::from_iter(jobs.iter().filter_map(|job| job.assumes));
-    for assumption in supposed {
-        let count = jobs
-            .iter()
-            .filter(|job| job.assumes == Some(assumption))
-            .count();
-        lines.push(format!(
-            "For {}, {}.",
-            crate::text::prose::counted(count, "job"),
-            assumption.sentence()
-        ));
-    }
-    if has(Timer) {
-        lines.push(format!(
-            "Timers are read by systemd {}.",
-            settings.systemd_version
-        ));
-    }
-    let controller = settings
-        .controller_zone
-        .as_ref()
-        .map_or("UTC", |zone| &zone.name);
-    if has(CronJob) {
-        lines.push({
-            format!(
-                "CronJobs are read by Kubernetes 1.{}, whose controller runs in {controller}.",
-                settings.kubernetes_version
-            )
-        });
-    }
-    let zoneless = jobs
+    // A baseline or a comment may have taken the finding away, and the job is as dead as before.
+    let is_dead = heading == Heading::Scheduler && job.is_rejected();
+    let severities = findings
         .iter()
-        .filter(|job| job.zone_name().is_none() && job.timings().next().is_some())
-        .count();
-    if zoneless > 0 {
-        lines.push({
-            format!(
-                "The hosts' zone is not known for {}, so UTC stands in; `--tz` supplies it.",
-                prose::counted(zoneless, "job")
-            )
-        });
+        .map(|finding| finding.severity)
+        .chain(is_dead.then_some(Severity::Error));
+    let without_finding = if answer.is_open {
+        Verdict::NotKnown
+    } else {
+        Verdict::Pass
+    };
+    let mut check = Check {
+        heading,
+        verdict: severities.max().map_or(without_finding, Verdict::Finding),
+        facts: answer.facts,
+        findings,
+    };
+    if let Some(record) = record {
+        record.add_to(&mut check, &context.settings.zone());
     }
-    lines
+    check
 }

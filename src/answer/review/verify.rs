@@ -14,7 +14,7 @@ pub fn commands(context: Context, job: &Job) -> Vec<String> {
 
 fn unmasked_commands(context: Context, job: &Job) -> Vec<String> {
     let input = job.input;
-    let label = job.label();
+    let label = job.name;
     let name = shell_quoted(label);
     let path = shell_quoted(
         input

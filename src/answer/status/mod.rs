@@ -72,6 +72,13 @@ impl Evidence {
         }
     }
 
+    pub fn sentence(&self) -> String {
+        if self.quote.is_empty() {
+            return self.text.clone();
+        }
+        format!("{}: {}", self.text, self.quote)
+    }
+
     fn logged(text: &str, line: &LoggedLine) -> Evidence {
         Evidence::new(
             text,
@@ -365,6 +372,10 @@ fn decide<'a>(
             ..
         } => (Health::Healthy, fact),
         _ if error.is_some() && observed.last_start.is_some() => (Health::Failing, Fact::default()),
+        Observed {
+            running: Some(fact),
+            ..
+        } => (Health::Unknown, fact),
         Observed {
             last_run: LastRun::Unrecorded(fact),
             ..

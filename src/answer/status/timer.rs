@@ -23,10 +23,16 @@ pub(super) fn observe(job: &Job, all: &Runs) -> Observed {
         obstacle: refused_start(lines),
         ..Observed::of_runs(&runs, true)
     };
-    let timer = records.state.unit(job.name);
-    let service = records.state.unit(service_name);
+    // The system's manager may have a unit of the same name as a user's.
+    let is_users = job.input.is_user_unit();
+    let state = (!is_users).then_some(&records.state);
+    let timer = state.and_then(|state| state.unit(job.name));
+    let service = state.and_then(|state| state.unit(service_name));
     match timer {
         Some(timer) => of_timer(timer, job, &mut observed),
+        None if is_users => {
+            observed.to_record = "ask its user's manager: `systemctl --user list-timers`"
+        }
         None if records.log.has_systemd => {
             observed.waiting = watched_since(job, all, &runs).map(Fact::no_start_since)
         }
@@ -124,7 +130,8 @@ fn of_service(
             main.into_iter()
                 .flat_map(|main| super::cron::family(main, records)),
         );
-        fact.evidence.extend(last_words(lines, start.unwrap_or(0)));
+        fact.evidence
+            .extend(last_words("the run wrote", lines, start.unwrap_or(0)));
         observed.running = Some(fact);
         return;
     }
@@ -163,8 +170,8 @@ fn of_service(
                 LastRun::Succeeded(shown("the latest run succeeded", service, "Result", None));
         }
         "success" | "" => {}
-        _ => {
-            let state = shown("the latest run failed", service, "Result", start);
+        result => {
+            let state = shown(ending([result]), service, "Result", start);
             match &mut observed.last_run {
                 LastRun::Failed(logged) => logged.evidence.extend(state.evidence),
                 other => *other = LastRun::Failed(state),
@@ -195,26 +202,36 @@ fn logged_result(runs: &[LoggedRun], lines: &[&LoggedLine]) -> LastRun {
                 .iter()
                 .any(|words| line.message.contains(words))
     };
-    let mut evidence = last_words(lines, since);
-    evidence.extend(
-        lines
-            .iter()
-            .rev()
-            .filter(is_verdict)
-            .take(LAST_WORDS)
-            .map(|line| Evidence::logged("the latest run failed", line)),
-    );
+    let verdicts = Vec::from_iter(lines.iter().rev().filter(is_verdict).take(LAST_WORDS));
+    let ending = ending(verdicts.iter().map(|line| line.message.as_str()));
+    let mut evidence = last_words(&format!("{ending}, and wrote"), lines, since);
+    evidence.extend(verdicts.iter().map(|line| Evidence::logged(ending, line)));
     LastRun::Failed(Fact::new(failing_since(runs), evidence))
 }
 
+/// How a run ended, from what systemd says of its result.
+fn ending<'r>(results: impl IntoIterator<Item = &'r str>) -> &'static str {
+    let known = |result: &str| match result {
+        _ if result.contains("oom-kill") => Some("the latest run was killed for its memory"),
+        _ if result.contains("timeout") => Some("the latest run was killed at its time limit"),
+        _ => None,
+    };
+    let mut last_words = results
+        .into_iter()
+        .filter_map(|text| text.rsplit(' ').next());
+    last_words
+        .find_map(known)
+        .unwrap_or("the latest run failed")
+}
+
 /// Latest first.
-fn last_words(lines: &[&LoggedLine], since: i64) -> Vec<Evidence> {
+fn last_words(text: &str, lines: &[&LoggedLine], since: i64) -> Vec<Evidence> {
     let own = lines
         .iter()
         .rev()
         .filter(|line| line.at >= since && line.program != "systemd");
     own.take(LAST_WORDS)
-        .map(|line| Evidence::logged("the run wrote", line))
+        .map(|line| Evidence::logged(text, line))
         .collect()
 }
 

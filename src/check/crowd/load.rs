@@ -286,6 +286,16 @@ impl Load {
             .map(|(load, at)| (whole(load), at))
     }
 
+    /// The busiest second, and who is in it.
+    pub fn worst_crowd(&self) -> Option<Crowd> {
+        let (starts, at) = self.peak()?;
+        Some(Crowd {
+            members: self.members_at(at),
+            starts,
+            at,
+        })
+    }
+
     /// Each group that loads an instant of a distinct day, with how much.
     fn groups_at(&self, at: i64) -> Vec<(usize, f64)> {
         let Some(day) = self
@@ -312,6 +322,16 @@ impl Load {
             group.weight * since_midnight[group.class].iter().map(starts).sum::<i64>() as f64
         });
         loads.enumerate().filter(|(_, load)| *load > 0.0).collect()
+    }
+
+    /// The members that load an instant of a distinct day, ascending.
+    fn members_at(&self, at: i64) -> Vec<usize> {
+        let groups = self.groups_at(at).into_iter();
+        let mut members = Vec::from_iter(
+            groups.flat_map(|(group, _)| self.groups[group].members.iter().copied()),
+        );
+        members.sort_unstable();
+        members
     }
 
     /// The worst moments with a load of at least `floor`, each made mostly of jobs that no worse one has.
@@ -342,14 +362,8 @@ impl Load {
             }
             let load: f64 = groups.iter().map(|(_, load)| load).sum();
             if new * 2.0 + ROUNDING >= load {
-                let mut members: Vec<_> = groups
-                    .iter()
-                    .flat_map(|(group, _)| &self.groups[*group].members)
-                    .copied()
-                    .collect();
-                members.sort_unstable();
                 crowds.push(Crowd {
-                    members,
+                    members: self.members_at(at),
                     starts: whole(load),
                     at,
                 });

@@ -7,7 +7,6 @@ use crate::cli::evidence::Inquiry;
 use crate::cli::gather::{output_of, text_of};
 use crate::model::{Job, secrets};
 use crate::read::state::cluster::{Cluster, Object};
-use crate::report::status::sentence;
 use crate::run::signals::Signals;
 use crate::text::error::{Error, Result};
 use crate::text::prose::{capitalized, shell_quoted};
@@ -134,7 +133,7 @@ impl<'s> CronJobStart<'s> {
             ending.remarks.extend(
                 status::causes(run, cluster)
                     .iter()
-                    .map(|item| capitalized(&sentence(item))),
+                    .map(|item| capitalized(&item.sentence())),
             );
             let reason = run
                 .condition("Failed", "True")

@@ -209,10 +209,10 @@ fn by_the_files(outcome: &Outcome, job: &Job) -> Vec<String> {
             it.detail.message
         )
     }));
-    remarks.extend(
-        job.fate
-            .reason()
-            .map(|reason| format!("Its scheduler would not run it: {reason}.")),
-    );
+    if let Some(reason) = job.fate.reason()
+        && !remarks.iter().any(|remark| remark.contains(reason))
+    {
+        remarks.push(format!("Its scheduler would not run it: {reason}."));
+    }
     remarks
 }

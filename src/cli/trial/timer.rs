@@ -9,7 +9,6 @@ use crate::cli::gather::text_of;
 use crate::model::{Job, secrets};
 use crate::read::records::Records;
 use crate::read::state::State;
-use crate::report::status::sentence;
 use crate::run::signals::Signals;
 use crate::text::error::{Error, Result};
 use crate::text::prose::shell_quoted;
@@ -102,7 +101,7 @@ impl Start for TimerStart<'_> {
                     .into(),
             );
         }
-        if self.job.input.path.contains("/systemd/user/") {
+        if self.job.input.is_user_unit() {
             return Some(
                 "it belongs to a user's manager; start it there with `systemctl --user start`"
                     .into(),
@@ -143,7 +142,7 @@ impl Start for TimerStart<'_> {
             },
             seconds,
             remarks: news
-                .map(|item| crate::text::prose::capitalized(&sentence(item)))
+                .map(|item| crate::text::prose::capitalized(&item.sentence()))
                 .chain(records.gaps.clone())
                 .collect(),
             output: secrets::masked(&context.redaction_of([self.job]).in_code(&output)).into(),

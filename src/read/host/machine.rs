@@ -287,7 +287,7 @@ impl Host for Machine {
         let today = now / civil::DAY;
         let password_ends = days(2).zip(days(4)).map(|(changed, age)| changed + age);
         match (days(7), days(2), password_ends) {
-            (Some(end @ 1..), ..) if end <= today => Some(format!(
+            (Some(end), ..) if end <= today => Some(format!(
                 "the account expired on {}",
                 civil::day(end * civil::DAY)
             )),

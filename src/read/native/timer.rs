@@ -411,7 +411,7 @@ fn lower_service<'a>(reader: &Reader<'a>, service: &Unit<'a>, job: &mut Job<'a>)
         None,
         |_| Some(Some("OnFailure=")),
     );
-    let is_user_unit = job.input.path.contains("systemd/user/");
+    let is_user_unit = job.input.is_user_unit();
     job.work.user = service
         .last("Service", "User")
         .map(|entry| entry.value)

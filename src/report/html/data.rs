@@ -1,18 +1,17 @@
 //! The jobs as the page's script reads them. Whatever repeats is stored once and named by its position; `runbook.js` has the shapes.
 
-use super::week::Week;
-use crate::answer::fleet::overview::Overview;
-use crate::answer::review::digest::title;
-use crate::answer::review::{Change, Check, Fact, Heading, JobReview, Review};
-use crate::model::{Finding, Job, Span};
+use crate::answer::review::{Change, Check, Fact, Heading, JobReview, Repair, Review, Timetable};
+use crate::answer::{filter, window};
+use crate::model::{Finding, Job, Severity, Span};
 use crate::report::{Outcome, terminal};
-use crate::schedule::civil;
+use crate::schedule::{Timing, Zone, civil};
 use crate::text::{digest, prose};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
 /// How many characters of a line are shown before, in and after a finding's span.
 const CONTEXT: usize = 160;
+const LONGEST_COMMAND: usize = 2_000;
 
 #[derive(Default)]
 struct Pool {
@@ -46,7 +45,7 @@ pub fn anchors(outcome: &Outcome, review: &Review) -> Vec<String> {
         });
         digest::of_parts([
             outcome.context.tree.entry(job.input.written).in_project(),
-            job.name,
+            filter::host_in_fleet(outcome.context, job).unwrap_or(job.name),
             &user,
             &command,
             &job.schedule(),
@@ -80,6 +79,8 @@ struct Packer<'o, 'a> {
     outcome: &'o Outcome<'a>,
     pool: Pool,
     findings: HashMap<*const Finding, usize>,
+    timetable: &'o Timetable,
+    schedules: HashMap<*const Timing, usize>,
 }
 
 impl Packer<'_, '_> {
@@ -153,82 +154,142 @@ impl Packer<'_, '_> {
         ])
     }
 
-    fn job(&mut self, review: &JobReview, anchor: &str, starts: Vec<usize>) -> Value {
+    /// Triples of the first start, the step and the count, in seconds from the timetable's beginning.
+    fn starts(&mut self, timing: &Timing) -> usize {
+        let timetable = self.timetable;
+        *self.schedules.entry(timing).or_insert_with(|| {
+            let series = timetable.starts(timing).into_iter();
+            let flat =
+                series.flat_map(|each| [each.first - timetable.span.start, each.step, each.count]);
+            self.pool.add(Value::from_iter(flat))
+        })
+    }
+
+    fn shown(&mut self, review: &JobReview) -> [usize; 9] {
         let job = review.job;
-        let now = self.outcome.context.settings.now;
-        let next = job.next(now).map(|(at, timing)| {
-            if job.zone_name().is_some() {
-                timing.zone.moment(at)
-            } else {
-                civil::moment(at)
-            }
-        });
-        let command = job.work.written.map(|command| {
-            prose::shortened(&self.outcome.context.masked(command), 2_000).into_owned()
-        });
-        let shown = [
-            &title(job),
-            &job.work
-                .user
-                .map(|user| self.outcome.context.masked(user).into_owned())
-                .unwrap_or_default(),
-            &command.unwrap_or_default(),
+        let context = self.outcome.context;
+        let next = job
+            .next(context.settings.now)
+            .map(|(at, timing)| match job.zone_name() {
+                Some(_) => timing.zone.moment(at),
+                None => civil::moment(at),
+            });
+        let [user, command] = [job.work.user, job.work.written]
+            .map(|text| text.map(|text| context.masked(text)).unwrap_or_default());
+        let template = &context.source(job.place(context.tree).file).path;
+        let mut surroundings = filter::surroundings(context, job);
+        surroundings.push(template.clone());
+        [
+            &review.name,
+            &*user,
+            &prose::shortened(&command, LONGEST_COMMAND),
             &job.in_words(),
             &next.unwrap_or_default(),
             job.fate.reason().unwrap_or_default(),
-        ];
+            state(review),
+            &context.owner_of(job).unwrap_or_default(),
+            &surroundings.join("\n"),
+        ]
+        .map(|text| self.pool.text(text))
+    }
+
+    fn job(&mut self, review: &JobReview, anchor: &str) -> Value {
+        let job = review.job;
         // A command's last word is all that differs between most jobs.
         let verify = Vec::from_iter(review.verify.iter().flat_map(|line| {
             <[&str; 2]>::from(line.split_at(line.rfind(' ').map_or(0, |at| at + 1)))
                 .map(|part| self.pool.text(part))
         }));
+        let changes = match &review.repair {
+            Repair::Whole(changes) => {
+                Vec::from_iter(changes.iter().map(|change| self.change(change)))
+            }
+            Repair::Undecided { .. } => Vec::new(),
+        };
         json!([
             anchor,
-            shown.map(|text| self.pool.text(text)),
+            self.shown(review),
             self.place(job.declared()),
             review.worst().map_or(0, |worst| worst as u8 + 1),
-            starts,
+            Vec::from_iter(window::fixed_timings(job).map(|timing| self.starts(timing))),
             job.notes.hosts,
+            window::runtime(job).unwrap_or(0),
             Vec::from_iter(review.checks.iter().map(|check| self.check(check))),
-            Vec::from_iter(review.changes.iter().map(|change| self.change(change))),
+            changes,
+            Vec::from_iter(
+                review
+                    .decisions()
+                    .iter()
+                    .map(|decision| self.pool.text(decision))
+            ),
             verify,
         ])
     }
 }
 
+/// What its badge says in place of a severity.
+fn state(review: &JobReview) -> &'static str {
+    match review.trouble() {
+        Some(record) => record.status.health.name(),
+        None if review.job.is_rejected() => "does not run",
+        None => "",
+    }
+}
+
+fn zone(timetable: &Timetable, zone: &Zone) -> Value {
+    let origin = timetable.span.start;
+    let days = timetable
+        .days(zone)
+        .map(|midnight| json!([civil::day(midnight), midnight - origin]));
+    let offsets = timetable
+        .offsets(zone)
+        .into_iter()
+        .map(|[from, offset]| json!([from - origin, offset]));
+    json!({ "name": zone.name, "days": Value::from_iter(days), "offsets": Value::from_iter(offsets) })
+}
+
+/// The positions of the jobs that each choice under "Show" keeps.
+fn kinds(review: &Review) -> Value {
+    let such = |test: fn(&JobReview) -> bool| {
+        Vec::from_iter((0..review.jobs.len()).filter(|job| test(&review.jobs[*job])))
+    };
+    let struck = review
+        .clock_changes
+        .iter()
+        .flat_map(|change| &change.struck);
+    json!({
+        "faulty": such(|each| each.worst() > Some(Severity::Note)),
+        "stopped": such(|each| each.job.is_rejected()),
+        "off": such(|each| each.job.is_switched_off()),
+        "trouble": such(|each| each.trouble().is_some()),
+        "unfixed": such(|each| window::has_no_fixed_starts(each.job)),
+        "peak": review.peak.as_ref().map_or(&[][..], |peak| &peak.jobs),
+        "clock": Vec::from_iter(struck.map(|struck| struck.job)),
+    })
+}
+
 pub fn of(outcome: &Outcome, review: &Review, anchors: &[String]) -> Value {
-    let settings = outcome.context.settings;
-    let overview = Overview::of(
-        &outcome.analysis.members,
-        settings.now,
-        settings.zones.utc(),
-    );
-    let week = Week::around(settings.now, &overview.zone);
-    let mut known = HashMap::default();
+    let timetable = &review.timetable;
     let mut packer = Packer {
         outcome,
         pool: Pool::default(),
         findings: HashMap::default(),
+        timetable,
+        schedules: HashMap::default(),
     };
-    let jobs = Vec::from_iter(review.jobs.iter().zip(anchors).map(|(review, anchor)| {
-        let timings = review
-            .job
-            .working_timings()
-            .filter(|timing| review.job.is_active() && timing.pattern().is_some());
-        let starts = timings
-            .map(|timing| {
-                *known
-                    .entry(std::sync::Arc::as_ptr(timing))
-                    .or_insert_with(|| packer.pool.add(json!(week.minutes(timing))))
-            })
-            .collect();
-        packer.job(review, anchor, starts)
-    }));
-    let peak = overview.peak.map(|(starts, at)| {
-        let starts_then = |job: &Job| job.is_active() && job.timings().any(|timing| timing.pattern().is_some() && timing.next(at - job.spread().max(1)).is_some_and(|start| start <= at));
-        let jobs = Vec::from_iter((0..review.jobs.len()).filter(|index| starts_then(review.jobs[*index].job)));
-        json!({ "label": format!("{} in one second, {}", prose::counted(starts, "start"), overview.zone.moment(at)), "jobs": jobs })
-    });
-    let headings = Heading::ALL.map(|heading| heading.titles().0);
-    json!({ "zone": overview.zone.name, "days": week.days(), "peak": peak, "headings": headings, "jobs": jobs, "pool": packer.pool.items })
+    let jobs = Vec::from_iter(
+        review
+            .jobs
+            .iter()
+            .zip(anchors)
+            .map(|(review, anchor)| packer.job(review, anchor)),
+    );
+    json!({
+        "zones": Value::from_iter(timetable.zones.iter().map(|each| zone(timetable, each))),
+        "peak": review.peak.as_ref().map(|peak| peak.in_words(&outcome.context.settings.zone())),
+        "kinds": kinds(review),
+        "headings": Heading::ALL.map(|heading| heading.titles().0),
+        "jobs": jobs,
+        "pool": packer.pool.items,
+    })
 }

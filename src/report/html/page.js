@@ -1,8 +1,7 @@
-/* global data, jobs, element, row */
+/* global clock, data, dateOf, element, heat, jobs, row, runsIn, windowsOf */
 
 // The filter, the heat map and the list. The address holds all their state, so it outlasts a reload, Back and sharing.
 
-const MINUTES_PER_DAY = 1440;
 const ROWS_AT_ONCE = 50;
 const SHADES = 5;
 
@@ -10,130 +9,171 @@ const SHADES = 5;
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const form = /** @type {HTMLFormElement} */ (part("filter"));
 const fields = /** @type {HTMLInputElement[]} */ ([...form.elements]);
-const peakJobs = new Set(data.peak?.jobs.map((index) => jobs[index]));
+const kinds = new Map(Object.entries(data.kinds).map(([kind, positions]) => [kind, new Set(positions.map((at) => jobs[at]))]));
 /** @type {Job[]} */
 let waiting = [];
-/** @type {?string} */
-let dayOfHeatMap = null;
+let heatMapShows = "";
 
-/** @param {number} minute Of a day. */
-const clock = (minute) => [Math.floor(minute / 60), minute % 60].map((value) => String(value).padStart(2, "0")).join(":");
-
-/** @param {string} time */
-const minuteOf = (time) => Number(time.slice(0, 2)) * 60 + Number(time.slice(3, 5));
+const address = () => new URLSearchParams(location.hash.slice(1));
 
 /**
- * Stops at the first start that passes the test.
- * @param {number} schedule
- * @param {(minute: number) => boolean} test Given the minutes since the first day began.
+ * The present address with some parts changed. An empty value removes its part.
+ * @param {Record<string, string>} changes
  */
-function someStart(schedule, test) {
-  /** @type {number[]} */
-  const runs = data.pool[schedule];
-  for (let at = 0; at < runs.length; at += 3) {
-    for (let count = 0; count < runs[at + 2]; count += 1) {
-      if (test(runs[at] + count * runs[at + 1])) return true;
-    }
-  }
-  return false;
+function addressWith(changes) {
+  const parts = Object.entries({ ...Object.fromEntries(address()), ...changes });
+  return `#${new URLSearchParams(parts.filter(([, value]) => value))}`;
 }
 
 /**
- * A range that ends before it begins goes on past midnight.
- * @param {URLSearchParams} state
- * @returns {(job: Job) => boolean}
+ * @param {string} words
+ * @param {string} href
  */
-function timeFilter(state) {
-  const [day, from, to] = ["day", "from", "to"].map((name) => state.get(name) ?? "");
-  if (!day && !from && !to) return () => true;
-  const first = minuteOf(from || "00:00");
-  const length = (minuteOf(to || "23:59") - first + MINUTES_PER_DAY) % MINUTES_PER_DAY;
-  const start = data.days.indexOf(day) * MINUTES_PER_DAY + first;
-  /** @param {number} minute */
-  const isInside = (minute) => (day ? minute >= start && minute - start <= length : (minute - start) % MINUTES_PER_DAY <= length);
-  const known = new Map();
-  /** @param {number} schedule */
-  const startsInside = (schedule) => known.get(schedule) ?? known.set(schedule, someStart(schedule, isInside)).get(schedule);
-  return (job) => job.starts.some(startsInside);
+const link = (words, href) => Object.assign(element("a", "", words), { href });
+
+/** What the address asks for. `obstacle` says why this page cannot answer it. */
+function question() {
+  const [q, show, day, from, until, name, job] = ["q", "show", "day", "from", "until", "zone", "job"].map((key) => address().get(key) ?? "");
+  const named = data.zones.find((zone) => zone.name === name);
+  const zone = named ?? data.zones[0];
+  const days = zone.days.filter(([own]) => !day || dateOf(own) === day);
+  const [first, last] = [0, -1].map((index) => zone.days.at(index)?.[0]);
+  const obstacles = [
+    name && !named && `This page has no times in ${name}.`,
+    days.length === 0 && `This page covers ${first} to ${last}, and not ${day}.`,
+    [from, until].some((time) => time && !/^([01]\d|2[0-3]):[0-5]\d$/.test(time)) && "A time in this link is not like 02:30.",
+  ];
+  return { q, show, day, from, until, zone, days, job, isTimed: Boolean(day || from || until), obstacle: obstacles.find(Boolean) || "" };
 }
 
-/** @param {URLSearchParams} state */
-function matching(state) {
-  const words = (state.get("q") ?? "").toLowerCase().split(" ").filter(Boolean);
-  /** @type {Map<?string, (job: Job) => boolean>} */
-  const kinds = new Map([
-    ["faulty", (job) => job.level > 1],
-    ["stopped", (job) => job.reason !== ""],
-    ["peak", (job) => peakJobs.has(job)],
-  ]);
-  const [isOfKind, isInTime, anchor] = [kinds.get(state.get("show")), timeFilter(state), state.get("job")];
-  if (anchor) return jobs.filter((job) => job.anchor === anchor);
-  return jobs.filter((job) => words.every((word) => job.searched.includes(word)) && (isOfKind?.(job) ?? true) && isInTime(job));
+/** @typedef {ReturnType<typeof question>} Question */
+
+/** @param {Question} asked */
+function matching({ q, show }) {
+  const words = q.toLowerCase().split(" ").filter(Boolean);
+  return jobs.filter((job) => words.every((word) => job.searched.includes(word)) && (kinds.get(show)?.has(job) ?? true));
 }
 
 /**
- * For each minute of the day, the starts on the chosen day or else on its busiest.
- * @param {string} day
+ * @param {Question} asked
+ * @param {Job[]} chosen
  */
-function heat(day) {
-  const [weights, starts] = [new Map(), new Array(data.days.length * MINUTES_PER_DAY).fill(0)];
-  for (const job of jobs) job.starts.forEach((schedule) => weights.set(schedule, (weights.get(schedule) ?? 0) + job.hosts));
-  weights.forEach((weight, schedule) => someStart(schedule, (minute) => (starts[minute] += weight) < 0));
-  const midnights = data.days.flatMap((own, index) => (!day || own === day ? [index * MINUTES_PER_DAY] : []));
-  return Array.from({ length: MINUTES_PER_DAY }, (_, minute) => Math.max(0, ...midnights.map((midnight) => starts[midnight + minute])));
+function inWindow({ zone, days, from, until, isTimed }, chosen) {
+  const windows = windowsOf(zone, days, from, until);
+  return isTimed ? chosen.filter((job) => windows.some((window) => runsIn(job, window))) : chosen;
 }
 
-/** @param {string} day */
-function drawHeatMap(day) {
-  const counts = heat(day);
+/**
+ * @param {Question} asked
+ * @param {Job[]} chosen
+ */
+function drawHeatMap({ q, show, day, zone, days }, chosen) {
+  const shows = JSON.stringify([q, show, day, zone.name]);
+  if (shows === heatMapShows) return;
+  heatMapShows = shows;
+  const counts = heat(chosen, zone, days);
   const most = Math.max(...counts);
   const cells = counts.flatMap((count, minute) => {
-    const shade = count && 1 + Math.round((Math.log(count) / Math.log(Math.max(most, 4))) * (SHADES - 1));
-    const href = `#${new URLSearchParams({ ...(day && { day }), from: clock(minute), to: clock(minute) })}`;
-    const cell = count ? Object.assign(element("a", `s${shade}`), { href, title: `${clock(minute)}: ${count}`, tabIndex: -1 }) : element("i", "");
+    const shade = 1 + Math.round((Math.log(count) / Math.log(Math.max(most, 4))) * (SHADES - 1));
+    const look = { className: `s${shade}`, title: `${clock(minute)}: ${count}`, tabIndex: -1 };
+    const cell = count ? Object.assign(link("", addressWith({ from: clock(minute), until: "", job: "" })), look) : element("i", "");
     return minute % 60 ? [cell] : [element("span", "", minute % 180 ? "" : clock(minute).slice(0, 2)), cell];
   });
   const scale = Array.from({ length: 6 }, (_, index) => element("b", "", `:${index}0`));
   part("heat").replaceChildren(element("span", ""), ...scale, ...cells);
-  const peak = data.peak ? [" Peak: ", Object.assign(element("a", "", data.peak.label), { href: "#show=peak" }), "."] : [];
-  part("legend").replaceChildren(`${data.zone}, ${day || "each minute on its busiest day"}; up to ${most} in a minute. Choose a cell to see its jobs.`, ...peak);
+  const whose = q || show ? "Starts of the jobs that were found" : "Starts";
+  const legend = `${whose}, in ${zone.name}, ${day || "each minute on its busiest day"}; up to ${most} in a minute. Choose a cell to see its jobs.`;
+  const peak = data.peak ? [" The peak of the whole review is ", link(data.peak, "#show=peak"), "."] : [];
+  part("legend").replaceChildren(legend, ...peak);
 }
 
-function showMore() {
-  part("rows").append(...waiting.splice(0, ROWS_AT_ONCE).map(row));
+/**
+ * @param {Question} asked
+ * @param {Job[]} chosen
+ * @param {Job[]} found
+ */
+function countInWords(asked, chosen, found) {
+  if (asked.obstacle) return [`${asked.obstacle} `, element("code", "", "cronlint list --from"), " answers for any time."];
+  const count = `${found.length} of ${jobs.length} jobs`;
+  const isLost = asked.job && !found.some((job) => job.anchor === asked.job);
+  const lost = isLost ? " The job of this link is not among them." : "";
+  if (!asked.isTimed) return [`${count}, worst first.${lost}`];
+  const end = asked.until ? ` up to but excluding ${asked.until}` : "";
+  const time = asked.from && !asked.until ? ` at ${asked.from}` : `${asked.from && ` from ${asked.from}`}${end}`;
+  const day = asked.day ? asked.days[0][0] : "some day";
+  const unfixed = chosen.filter((job) => kinds.get("unfixed")?.has(job)).length;
+  const others = link(`${unfixed} more`, addressWith({ show: "unfixed", day: "", from: "", until: "", job: "" }));
+  const doubt = unfixed ? [" The files do not fix the start times of ", others, ", which may run then too."] : [];
+  return [`${count} run on ${day}${time}, ${asked.zone.name} time.${lost}`, ...doubt];
+}
+
+/**
+ * @param {number} count
+ * @returns {HTMLElement[]} The new rows.
+ */
+function showMore(count) {
+  const rows = waiting.splice(0, count).map((job) => row(job, () => addressWith({ job: job.anchor })));
+  part("rows").append(...rows);
   part("more").hidden = waiting.length === 0;
+  return rows;
 }
 
+/** @param {Question} asked */
+function fillForm({ zone }) {
+  const days = zone.days.map(([day]) => new Option(day, dateOf(day)));
+  form.querySelector("[name=day]")?.replaceChildren(new Option("any day", ""), ...days);
+  for (const field of fields) {
+    const value = address().get(field.name) ?? "";
+    if (field.value !== value) field.value = value;
+  }
+}
+
+/** @returns {HTMLElement} Where a reader goes on: the linked job, or else the count. */
 function draw() {
-  const state = new URLSearchParams(location.hash.slice(1));
-  const day = state.get("day") ?? "";
-  fields.filter((field) => field.value !== (state.get(field.name) ?? "")).forEach((field) => (field.value = state.get(field.name) ?? ""));
-  if (day !== dayOfHeatMap) drawHeatMap((dayOfHeatMap = day));
-  waiting = matching(state);
-  const isLost = state.has("job") && waiting.length === 0;
-  part("count").textContent = isLost ? "The job of this link is not in this review." : `${waiting.length} of ${jobs.length} jobs, worst first.`;
+  const asked = question();
+  fillForm(asked);
+  const chosen = matching(asked);
+  drawHeatMap(asked, chosen);
+  const found = asked.obstacle ? [] : inWindow(asked, chosen);
+  part("count").replaceChildren(...countInWords(asked, chosen, found));
+  const linked = found.findIndex((job) => job.anchor === asked.job);
+  waiting = [...found];
   part("rows").replaceChildren();
-  showMore();
-  if (state.has("job")) part("rows").querySelector("details")?.setAttribute("open", "");
+  const opened = showMore(Math.max(ROWS_AT_ONCE, linked + 1))[linked];
+  opened?.setAttribute("open", "");
+  return opened?.querySelector("summary") ?? part("count");
 }
 
 /** @param {Event} event */
 function takeForm(event) {
-  const address = `#${new URLSearchParams(fields.filter((field) => field.value).map((field) => [field.name, field.value]))}`;
+  const values = Object.fromEntries(fields.map((field) => [field.name, field.value]));
   // A word that is being typed is one step back, not one for each letter.
-  const isTyping = event.target === fields[0] && new URLSearchParams(location.hash.slice(1)).has("q");
-  history[isTyping ? "replaceState" : "pushState"](null, "", address);
+  const isTyping = event.target === fields[0] && address().has("q");
+  history[isTyping ? "replaceState" : "pushState"](null, "", addressWith({ ...values, job: "" }));
   draw();
+}
+
+/** @param {Event} event */
+function keepOpenJob({ target }) {
+  if (!(target instanceof HTMLDetailsElement) || (!target.open && address().get("job") !== target.id)) return;
+  history.replaceState(null, "", addressWith({ job: target.open ? target.id : "" }));
 }
 
 function follow() {
-  draw();
-  if (location.hash.length > 1) part("count").scrollIntoView();
+  const next = draw();
+  if (location.hash.length <= 1) return;
+  next.focus({ preventScroll: true });
+  next.scrollIntoView();
 }
 
-form.querySelector("[name=day]")?.append(...data.days.map((day) => new Option(day)));
+form.querySelector("[name=zone]")?.append(...data.zones.map(({ name }, index) => new Option(name, index ? name : "")));
+for (const option of form.querySelectorAll("[name=show] option")) {
+  if (kinds.get(option.getAttribute("value") ?? "")?.size === 0) option.setAttribute("disabled", "");
+}
 form.addEventListener("input", takeForm);
 form.addEventListener("submit", (event) => event.preventDefault());
-part("more").addEventListener("click", showMore);
+part("rows").addEventListener("toggle", keepOpenJob, { capture: true });
+part("more").addEventListener("click", () => showMore(ROWS_AT_ONCE)[0]?.querySelector("summary")?.focus());
+addEventListener("beforeprint", () => showMore(Infinity));
 addEventListener("hashchange", follow);
 follow();

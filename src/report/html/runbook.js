@@ -10,11 +10,13 @@
  * @typedef {[verdict: number, facts: number, findings: number[]]} PackedCheck
  * @typedef {[rules: number, place: Place, before: number, after: number]} PackedChange
  * @typedef {[anchor: string, shown: number[], place: Place, level: number, starts: number[], hosts: number,
- *   checks: number[], changes: PackedChange[], verify: number[]]} PackedJob
+ *   runtime: number, checks: number[], changes: PackedChange[], decisions: number[], verify: number[]]} PackedJob
+ * @typedef {[name: string, midnight: number]} Day
+ * @typedef {{name: string, days: Day[], offsets: [from: number, offset: number][]}} Zone
  * @typedef {ReturnType<typeof unpack>} Job
  */
 
-/** @type {{zone: string, days: string[], peak: ?{label: string, jobs: number[]}, headings: string[], jobs: PackedJob[], pool: any[]}} */
+/** @type {{zones: Zone[], peak: ?string, kinds: Record<string, number[]>, headings: string[], jobs: PackedJob[], pool: any[]}} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const LEVELS = ["", "note", "warning", "error"];
 
@@ -25,13 +27,14 @@ const text = (position) => data.pool[position];
 const where = ([path, line]) => `${text(path)}:${line}`;
 
 /** @param {PackedJob} packed */
-function unpack([anchor, shown, place, level, starts, hosts, checkPositions, changes, verify]) {
-  const [name, user, command, schedule, next, reason] = shown.map(text);
+function unpack([anchor, shown, place, level, starts, hosts, runtime, checkPositions, changes, decisions, verify]) {
+  const [name, user, command, schedule, next, reason, state, owner, surroundings] = shown.map(text);
   /** @type {PackedCheck[]} */
   const checks = checkPositions.map((position) => data.pool[position]);
   const rules = checks.flatMap(([, , findings]) => findings.map((finding) => text(data.pool[finding][0][1])));
-  const searched = [name, where(place), user, command, schedule, ...rules].join("\n").toLowerCase();
-  return { anchor, name, user, command, schedule, next, reason, place, level, starts, hosts, checks, changes, verify, searched };
+  const searched = [name, where(place), user, command, schedule, surroundings, ...rules].join("\n").toLowerCase();
+  const words = { name, user, command, schedule, next, reason, state, owner, searched };
+  return { ...words, anchor, place, level, starts, hosts, runtime, checks, changes, decisions, verify };
 }
 
 const jobs = data.jobs.map(unpack);
@@ -54,9 +57,12 @@ function sentence(words) {
   return parts.length % 2 === 0 ? [words] : parts.map((part, index) => (index % 2 ? element("code", "", part) : part));
 }
 
-/** @param {string} verdict */
-function badge(verdict) {
-  return element("span", `badge ${verdict.replace(" ", "-")}`, verdict);
+/**
+ * @param {string} verdict
+ * @param {string} [words] Instead of the verdict's name.
+ */
+function badge(verdict, words) {
+  return element("span", `badge ${verdict.replace(" ", "-")}`, words || verdict);
 }
 
 /** @param {HTMLElement} block */
@@ -111,35 +117,51 @@ function check([verdict, facts], index) {
 }
 
 /** @param {Job} job */
-function runbook(job) {
+function repair({ changes, decisions, level }) {
+  if (decisions.length) {
+    const items = decisions.map((decision) => element("li", "", ...sentence(text(decision))));
+    return [element("h3", "", "To decide"), element("p", "", "No edit that was tried mends this job."), element("ul", "decisions", ...items)];
+  }
+  if (changes.length === 0) return [];
+  return [element("h3", "", level > 1 ? "Changes, linted again" : "Changes, as advice"), ...changes.flatMap(change)];
+}
+
+/**
+ * @param {Job} job
+ * @param {string} href
+ */
+function runbook(job, href) {
   const findings = job.checks.flatMap(([, , positions]) => positions.map((position) => finding(data.pool[position])));
   const commands = job.verify.map((part, index) => text(part) + (index % 2 ? "\n" : "")).join("");
   return element(
     "div",
     "runbook",
     ...findings,
-    ...(job.changes.length ? [element("h3", "", "Changes"), ...job.changes.flatMap(change)] : []),
+    ...repair(job),
     element("div", "checks", ...job.checks.map(check)),
     element("h3", "", "Verify"),
     withCopyButton(element("pre", "", commands.trimEnd())),
-    element("p", "", Object.assign(element("a", "", "Link to this job"), { href: `#job=${job.anchor}` })),
+    element("p", "", Object.assign(element("a", "", "Link to this job"), { href })),
   );
 }
 
 /**
  * Its runbook is drawn when it is first opened.
  * @param {Job} job
+ * @param {() => string} address Its own, with the filter of the moment.
  */
-function row(job) {
+function row(job, address) {
+  const mark = job.level ? badge(LEVELS[job.level], job.state) : "";
+  const people = [job.user && `as ${job.user}`, job.owner && `owner ${job.owner}`].filter(Boolean).join(", ");
   const state = job.reason ? element("span", "stopped", "Does not run: ", ...sentence(job.reason)) : job.next && `Next ${job.next}`;
   const summary = element(
     "summary",
     "",
-    element("span", "", element("b", "", job.name), " ", job.level ? badge(LEVELS[job.level]) : "", element("small", "", where(job.place))),
+    element("span", "", element("b", "", job.name), " ", mark, element("small", "", where(job.place))),
     element("span", "", job.schedule, element("small", "", state)),
-    element("span", "", element("code", "clipped", job.command), element("small", "", job.user && `as ${job.user}`)),
+    element("span", "", element("code", "clipped", job.command), element("small", "", people)),
   );
   const details = Object.assign(element("details", "job", summary), { id: job.anchor });
-  details.addEventListener("toggle", () => details.append(runbook(job)), { once: true });
+  details.addEventListener("toggle", () => details.append(runbook(job, address())), { once: true });
   return details;
 }

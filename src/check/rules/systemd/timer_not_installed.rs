@@ -3,7 +3,7 @@
 use crate::check::rules::prelude::*;
 
 pub fn timer(timer: &Timer, job: &Job, out: &mut Reporter) {
-    let is_user_unit = job.input.path.contains("systemd/user/");
+    let is_user_unit = job.input.is_user_unit();
     let targets: Vec<_> = ["WantedBy", "RequiredBy", "UpheldBy"]
         .iter()
         .flat_map(|key| timer.unit.names("Install", key))
