@@ -3,6 +3,7 @@
 use super::gather::output_of;
 use super::options::{Files, Selection};
 use super::output::Output;
+use super::progress::Progress;
 use super::workspace::Workspace;
 use crate::model::{Host, Job, Role};
 use crate::read::Project;
@@ -150,6 +151,12 @@ impl Inquiry<'_> {
                 by_host[host].1.push(job);
             }
         }
+        let _progress = Progress::after_a_while(
+            self.output.shows_progress(),
+            "Reading the records of",
+            machines.len(),
+            "host",
+        );
         let threads = self.workspace.settings.threads_for(machines.len());
         let results = parallel::map(threads, &by_host, |(machine, jobs)| {
             // One host's damaged log is no reason to leave the others unjudged.

@@ -72,7 +72,15 @@ impl Workspace {
         let directory = working_directory()?;
         let mut settings = Settings::new(0);
         settings.threads = files.threads.map(Into::into);
+        let entries = files.fleet.as_ref().and_then(|fleet| fleet.read_dir().ok());
+        let progress = Progress::after_a_while(
+            output.shows_progress(),
+            "Opening",
+            entries.map_or(0, Iterator::count),
+            "host",
+        );
         let hosts = Hosts::open(files, &directory, &mut settings)?;
+        drop(progress);
         let mut remarks = Vec::new();
         let mut excluded = vec![
             Patterns::new(&directory, files.exclude.iter().map(String::as_str))
@@ -140,6 +148,12 @@ impl Workspace {
     }
 
     pub fn scope(&self, files: &Files) -> Result<Scope> {
+        let _progress = Progress::after_a_while(
+            self.shows_progress,
+            "Searching",
+            self.hosts.machines.len(),
+            "host",
+        );
         let search = Search {
             machines: &self.hosts.machines,
             is_fleet: files.fleet.is_some(),

@@ -29,6 +29,9 @@ struct Stored {
     span: Option<Range<i64>>,
     outages: Vec<Range<i64>>,
     lines: Vec<LoggedLine>,
+    /// How many lines the logs had, of which `lines` are a few.
+    understood: usize,
+    not_understood: usize,
     is_of_system: bool,
     has_systemd: bool,
     units: BTreeMap<String, Properties>,
@@ -100,6 +103,8 @@ impl Records {
                 .filter(is_wanted)
                 .map(masked)
                 .collect(),
+            understood: self.log.understood,
+            not_understood: self.log.not_understood,
             is_of_system: self.log.is_of_system,
             has_systemd: self.log.has_systemd,
             processes: self.processes_of_jobs(&shown),
@@ -151,7 +156,8 @@ impl Records {
         let mut records = Records::new(zone, stored.taken);
         let log = &mut records.log;
         log.runs = stored.runs.into_iter().collect();
-        log.understood = stored.lines.len();
+        log.understood = stored.understood;
+        log.not_understood = stored.not_understood;
         log.span = stored.span;
         log.outages = stored.outages;
         log.kept = Some(stored.lines.into());

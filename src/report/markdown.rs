@@ -112,10 +112,12 @@ fn tasks(out: &mut dyn Write, outcome: &Outcome, review: &Review) -> io::Result<
     for (number, item) in (1..).zip(&items) {
         writeln!(out, "{number}. {item}")?;
     }
-    let gap = if items.is_empty() { "" } else { "\n" };
-    review
-        .besides(&tasks)
-        .map_or(Ok(()), |remark| writeln!(out, "{gap}{remark}"))
+    let remarks = review.besides(&tasks);
+    if !remarks.is_empty() {
+        let gap = if items.is_empty() { "" } else { "\n" };
+        writeln!(out, "{gap}{}", remarks.join(" "))?;
+    }
+    Ok(())
 }
 
 fn task(outcome: &Outcome, review: &Review, task: &Task) -> String {

@@ -64,3 +64,38 @@ fn a_baseline_of_format_version_1_opens() {
     );
     assert_eq!(tree.run("--baseline base.json").status, 2);
 }
+
+#[test]
+fn a_wrong_policy_is_an_error_at_its_place() {
+    let wrong = [
+        "require = [\"onwer\"]",
+        "min-interval = \"often\"",
+        "closed = [{ when = \"* 25 * * *\" }]",
+        "closed = [{ when = \"* 9 * * *\", zone = \"Europe/Berln\" }]",
+    ];
+    for line in wrong {
+        let said = Tree::of([("cronlint.toml", format!("[[policy]]\n{line}\n"))]).run("");
+        assert_eq!(said.status, 2, "{line}");
+        assert!(said.err.contains("cronlint.toml:2:"), "{said:?}");
+    }
+}
+
+#[test]
+fn an_owner_comes_from_a_comment_or_codeowners_and_can_be_filtered() {
+    let tree = Tree::of([
+        (".git/HEAD", ""),
+        ("CODEOWNERS", "/cron.d/ @platform\n"),
+        (
+            "cron.d/a",
+            "7 4 * * * root /opt/a\n# cronlint: owner=billing\n9 4 * * * root /opt/b\n",
+        ),
+    ]);
+    assert_eq!(
+        column(&tree.json("list")["jobs"], "owner"),
+        ["@platform", "billing"]
+    );
+    assert_eq!(
+        column(&tree.json("review --filter billing")["jobs"], "name"),
+        ["b"]
+    );
+}

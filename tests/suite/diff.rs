@@ -157,3 +157,27 @@ fn a_submodule_is_compared_with_its_own_revision() {
         ["changed"]
     );
 }
+
+#[test]
+fn an_edit_of_an_ignored_file_fails_clearly_and_a_changed_zone_is_a_change() {
+    let tree = Tree::of([
+        ("cron.d/a", "7 4 * * * root /opt/a\n"),
+        ("cronlint.toml", "timezone = \"UTC\"\n"),
+    ]);
+    for step in ["init -q", "add .", "commit -qm first"] {
+        git(&tree, step);
+    }
+    let kinds = || column(&tree.json("diff --base HEAD")["changes"], "kind");
+    tree.write(".gitignore", "cron.d/\n");
+    assert_eq!(kinds(), [""; 0]);
+    tree.write("cron.d/a", "7 5 * * * root /opt/a\n");
+    assert!(
+        tree.run("diff --base HEAD")
+            .err
+            .contains("has changed, but it is ignored")
+    );
+    git(&tree, "commit -qam second");
+    std::fs::remove_file(tree.path(".gitignore")).unwrap();
+    tree.write("cronlint.toml", "timezone = \"Asia/Tokyo\"\n");
+    assert_eq!(kinds(), ["changed"]);
+}

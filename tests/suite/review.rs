@@ -74,3 +74,132 @@ fn a_baseline_does_not_make_a_dead_job_well() {
             .contains("1 job cannot run")
     );
 }
+
+#[test]
+fn a_repair_is_whole_or_left_to_a_person() {
+    let tree = Tree::of([
+        ("cron.d/mendable", "* 4 * * * root /opt/a $(date +%F)"),
+        ("cron.d/doubtful", "10 4 * * * * root /opt/b"),
+    ]);
+    let review = tree.json("review --dialect cronie");
+    let job = |name: &str| {
+        items(&review["jobs"])
+            .iter()
+            .find(|job| text(&job["path"]).ends_with(name))
+            .unwrap()
+    };
+    assert_eq!(
+        column(&job("doubtful")["to_decide"], "rule"),
+        ["invalid-schedule"]
+    );
+    assert!(job("mendable")["to_decide"].is_null());
+    tree.write(
+        "cron.d/mendable",
+        text(&job("mendable")["changes"][0]["after"]),
+    );
+    assert_eq!(tree.faults("cron.d/mendable --dialect cronie"), [""; 0]);
+    assert!(
+        !tree
+            .run("review cron.d/doubtful --dialect cronie")
+            .out
+            .contains("```diff")
+    );
+}
+
+#[test]
+fn each_job_of_an_ignored_file_has_the_cause() {
+    let tree = Tree::of([
+        (
+            "site.yml",
+            &*playbook(
+                "",
+                "- copy: {src: jobs, dest: /etc/cron.d/jobs, mode: '0666'}",
+            ),
+        ),
+        (
+            "files/jobs",
+            "7 4 * * * root /opt/a\n9 4 * * * root /opt/b\n",
+        ),
+    ]);
+    for job in items(&tree.json("review")["jobs"]) {
+        assert_eq!(
+            column(&job["checks"][0]["findings"], "rule"),
+            ["file-permissions"]
+        );
+    }
+    let review = tree.run("review").out;
+    assert!(
+        review.contains("2 jobs do not run at all") && review.contains("**Does not run:** 2 jobs"),
+        "{review}"
+    );
+}
+
+#[test]
+fn the_next_clock_change_names_what_is_lost_moved_and_doubled() {
+    let tree = Tree::of([
+        (
+            "cron.d/a",
+            "30 2 * * * root /opt/fixed\n*/5 * * * * root /opt/often\n7 5 * * * root /opt/late\n"
+                .into(),
+        ),
+        (
+            "job.yaml",
+            cronjob("schedule: 30 2 * * *\ntimeZone: Europe/Berlin"),
+        ),
+    ]);
+    let fates = |now: &str| {
+        let options = [
+            "review",
+            "--format",
+            "json",
+            "--dialect",
+            "debian",
+            "--tz",
+            "Europe/Berlin",
+            "--now",
+            now,
+        ];
+        let change =
+            answer(program(tree.root()).args(options), "").json()["clock_changes"][0].take();
+        (
+            text(&change["at"]).to_owned(),
+            column(&change["jobs"], "fate"),
+        )
+    };
+    assert_eq!(
+        fates(NOW),
+        ("2026-10-25T01:00:00Z".into(), vec!["doubled".into()])
+    );
+    assert_eq!(fates("2027-01-01").1, ["lost", "moved"]);
+}
+
+#[test]
+fn a_job_is_named_by_what_sets_it_apart() {
+    let tree = Tree::of([
+        (
+            "cron.d/mirror-docs",
+            "1 1 * * * root rsync -a vault:docs/ /srv/docs\n",
+        ),
+        ("cron.d/broken", "2 2 * * * * root /opt/a\n"),
+        (
+            "cron.d/several",
+            "3 3 * * * root php artisan queue:prune\n4 4 * * * root curl -fs https://ping.example/0a1b2c\n\
+             # cronlint: name=nightly\n5 5 * * * root /opt/a run\n6 6 * * * root /opt/login Hunter2\n",
+        ),
+    ]);
+    let mut names = column(&tree.json("list")["jobs"], "name");
+    names.sort();
+    assert_eq!(
+        names,
+        [
+            "artisan queue:prune",
+            "broken",
+            "curl ping.example",
+            "login",
+            "mirror-docs",
+            "nightly"
+        ]
+    );
+    assert_eq!(tree.run("review --job rsync").status, 0);
+    assert_eq!(tree.run("simulate --runtime artisan=5m").status, 0);
+}

@@ -155,3 +155,117 @@ pub fn sample() -> String {
         .args(["status", "--now", text(&case["now"]), "dump.json"]);
     answer(&mut command, "").out
 }
+
+#[test]
+fn a_kubectl_that_hangs_is_given_up() {
+    let tree = Tree::of([("kubectl", "#!/bin/sh\nexec /bin/sleep 600\n")]);
+    tree.chmod("kubectl", 0o755);
+    let mut command = program(tree.root());
+    command
+        .env("PATH", tree.root())
+        .args(["status", "--cluster", "--patience", "200ms"]);
+    let said = answer(&mut command, "");
+    assert_eq!((said.status, said.out.as_str()), (2, ""));
+    assert!(said.err.contains("`kubectl` gave no answer"), "{said:?}");
+}
+
+#[test]
+fn a_marker_that_outlived_its_run_stops_the_job() {
+    let tree = Tree::of([
+        ("etc/cron.d/job", "17 4 * * * root /opt/sync\n"),
+        (
+            "opt/sync",
+            "#!/bin/sh\n[ -e /run/busy ] && exit 0\ntouch /run/busy\n/bin/work\nrm /run/busy\n",
+        ),
+        ("var/log/syslog", &LOG.replace("/bin/report", "/opt/sync")),
+    ]);
+    tree.chmod("opt/sync", 0o755);
+    let health =
+        || status(&tree, MORNING, "--root . --format json").json()["jobs"][0]["health"].take();
+    assert_eq!(health(), "unknown");
+    let marker = std::fs::File::create(tree.path("run/busy")).unwrap();
+    marker
+        .set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_790_000_000))
+        .unwrap();
+    assert_eq!(health(), "not-starting");
+}
+
+/// A line of `journalctl -o json`, so many minutes after 04:00 on the day of `MORNING`.
+fn journalled(minute: u32, program: &str, message: &str) -> String {
+    let micros = (1_798_603_200 + u64::from(minute) * 60) * 1_000_000;
+    let line = serde_json::json!({
+        "__REALTIME_TIMESTAMP": micros.to_string(), "SYSLOG_IDENTIFIER": program, "UNIT": "a.service", "MESSAGE": message,
+    });
+    format!("{line}\n")
+}
+
+#[test]
+fn a_timers_cause_says_how_the_run_ended_and_what_it_wrote() {
+    let journal = [
+        journalled(17, "systemd", "Starting a.service..."),
+        journalled(17, "report", "loading the index"),
+        journalled(18, "systemd", "a.service: Failed with result 'oom-kill'."),
+        journalled(18, "systemd", "Failed to start a.service."),
+    ];
+    let tree = Tree::of([
+        ("a.timer", &*TIMER.replace("daily", "04:17")),
+        ("a.service", SERVICE),
+        ("journal", &journal.concat()),
+    ]);
+    let table = status(&tree, MORNING, "a.timer --log journal").out;
+    assert!(
+        table.contains("killed for its memory, and wrote: loading the index"),
+        "{table}"
+    );
+}
+
+#[test]
+fn history_tells_a_start_that_a_lock_turned_away_from_a_failed_one() {
+    let command = "flock -n /run/a.lock /bin/report";
+    let start = |time: &str, pid: u8| {
+        format!("Dec 30 {time} web CRON[{pid}]: (root) CMD ([1{pid}] {command})\n")
+    };
+    let failure =
+        "Dec 30 04:10:02 web CRON[8]: (CRON) error (grandchild #18 failed with exit status 1)\n";
+    let end = format!("Dec 30 04:10:02 web CRON[8]: (root) END ([18] {command})\n");
+    let tree = Tree::of([
+        ("cron.d/job", format!("*/10 * * * * root {command}\n")),
+        (
+            "syslog",
+            start("04:00:01", 7) + &start("04:10:01", 8) + failure + &end,
+        ),
+    ]);
+    let said = answer(
+        program(tree.root()).args(["history", "cron.d", "--log", "syslog", "--now", MORNING]),
+        "",
+    );
+    assert_eq!(said.status, 1);
+    assert!(
+        said.out.contains("1 blocked") && !said.out.contains("1 failed"),
+        "{said:?}"
+    );
+}
+
+#[test]
+fn the_review_says_what_the_records_show() {
+    let log = "Dec 28 04:17:01 web CRON[6]: (root) CMD (/bin/report)\n\
+               Dec 30 04:17:01 web CRON[7]: (root) CMD ([8] /bin/report)\n\
+               Dec 30 04:17:02 web CRON[7]: (CRON) error (grandchild #8 failed with exit status 3)\n\
+               Dec 30 04:17:02 web CRON[7]: (root) END ([8] /bin/report)\n";
+    let tree = Tree::of([
+        ("cron.d/job", "17 4 * * * root /bin/report\n"),
+        ("syslog", log),
+    ]);
+    let review = answer(
+        program(tree.root()).args(["review", "cron.d", "--log", "syslog", "--now", MORNING]),
+        "",
+    )
+    .out;
+    for said in [
+        "**In trouble:** `report` is `failing",
+        "Recorded: 2 starts of 3 due",
+        "Missed: once, last on Tue 2026-12-29 04:17",
+    ] {
+        assert!(review.contains(said), "{said}\n{review}");
+    }
+}

@@ -118,3 +118,50 @@ fn only_a_persistent_timer_starts_on_return() {
     );
     assert_eq!(items(&missed("--persistent")["starts_on_return"]).len(), 1);
 }
+
+#[test]
+fn a_pasted_line_is_explained_with_the_traps_of_its_command() {
+    let report = ask(
+        "explain --tz UTC --format json",
+        "* 4 * * * root /opt/a $(date +%F)",
+    )
+    .json();
+    assert_eq!(report["expression"], "* 4 * * *");
+    assert_eq!(
+        column(&report["traps"], "rule"),
+        ["wildcard-minute", "unescaped-percent"]
+    );
+    assert_eq!(
+        ask("explain --format json", "@daily /opt/a").json()["expression"],
+        "@daily"
+    );
+    for six_fields in ["0 0 12 * * MON", "0 0 0 * * *"] {
+        assert_eq!(ask("explain", six_fields).status, 2);
+    }
+}
+
+#[test]
+fn times_and_dialects_are_spelt_alike_everywhere() {
+    let next = ask(
+        "next --tz UTC --from sunday --until monday --format json",
+        "0 2 * * *",
+    )
+    .json();
+    assert_eq!(column(&next["runs"], "utc"), ["2026-10-04T02:00:00Z"]);
+    assert_eq!(
+        ask(
+            "count --tz UTC --from sunday --until tuesday --format json",
+            "0 2 * * *"
+        )
+        .json()["total"],
+        2
+    );
+    let tree = Tree::of([("crontab", "0 2 * * * /opt/a\n")]);
+    let events =
+        tree.json("simulate --from sunday --until tuesday --down monday/03:00")["events"].take();
+    assert_eq!(column(&events, "event"), ["start", "finish", "miss"]);
+    assert_eq!(
+        ask("convert --to cron --format json", "Mon 04:00").json()["expressions"][0],
+        "0 4 * * 1"
+    );
+}

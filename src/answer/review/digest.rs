@@ -53,10 +53,19 @@ impl<'a> JobReview<'a> {
             .flat_map(|check| check.findings.iter().copied())
     }
 
+    fn has_lapsed(&self) -> bool {
+        let history = self
+            .record
+            .as_ref()
+            .and_then(|record| record.history.as_ref());
+        history.is_some_and(|history| history.has_failed())
+    }
+
     /// It cannot run, the records show trouble, or it has an error or a warning of its own.
     pub fn is_faulty(&self) -> bool {
         self.job.is_rejected()
             || self.trouble().is_some()
+            || self.has_lapsed()
             || self.findings().any(attribution::is_fault)
     }
 }
@@ -99,23 +108,33 @@ impl<'a> Review<'a> {
     }
 
     /// What to say besides the tasks. A baseline accepts a finding, but does not make a dead job run.
-    pub fn besides(&self, tasks: &[Task]) -> Option<String> {
-        let is_unexplained = |review: &&JobReview| {
+    pub fn besides(&self, tasks: &[Task]) -> Vec<String> {
+        let count =
+            |test: fn(&JobReview) -> bool| self.jobs.iter().filter(|review| test(review)).count();
+        let dead = count(|review| {
             review.job.is_rejected()
                 && review
                     .findings()
                     .all(|finding| finding.severity < Severity::Error)
-        };
-        match self.jobs.iter().filter(is_unexplained).count() {
-            0 if tasks.is_empty() && self.troubled().next().is_none() => {
-                Some("Nothing is broken.".into())
-            }
-            0 => None,
-            count => Some(format!(
+        });
+        let lapsed = count(|review| review.has_lapsed() && review.trouble().is_none());
+        let mut remarks = Vec::new();
+        if dead > 0 {
+            remarks.push(format!(
                 "{} cannot run, for a reason that was accepted or suppressed.",
-                counted(count, "job")
-            )),
+                counted(dead, "job")
+            ));
         }
+        if lapsed > 0 {
+            remarks.push(format!(
+                "The log shows earlier missed, blocked or failed runs of {}.",
+                counted(lapsed, "job")
+            ));
+        }
+        if remarks.is_empty() && tasks.is_empty() && self.troubled().next().is_none() {
+            remarks.push("Nothing is broken.".into());
+        }
+        remarks
     }
 
     /// The jobs that the records show to be in trouble, with their positions.

@@ -47,7 +47,11 @@ impl Record<'_> {
                     number(history.expected)
                 ),
             ));
-            for (label, event) in [("Missed", Event::Missed), ("Blocked", Event::Blocked)] {
+            for (label, event) in [
+                ("Missed", Event::Missed),
+                ("Blocked", Event::Blocked),
+                ("Failed", Event::Failed),
+            ] {
                 let times = Vec::from_iter(history.times(event));
                 if let Some(last) = times.last() {
                     facts.push(Fact::stated(

@@ -159,7 +159,7 @@ fn tasks(out: &mut dyn Write, outcome: &Outcome, links: &Links) -> io::Result<()
         .chain(tasks.iter().map(|each| task(outcome, links, each)))
         .take(TASKS_SHOWN);
     writeln!(out, "<section id=\"first\"><h2>Fix first</h2>")?;
-    if let Some(remark) = review.besides(&tasks) {
+    for remark in review.besides(&tasks) {
         writeln!(out, "<p>{remark}</p>")?;
     }
     writeln!(
