@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 /// Five shapes of schedule and four of command, each job with its own numbers.
-fn table(jobs: std::ops::Range<u64>, user: &str) -> String {
+pub fn table(jobs: std::ops::Range<u64>, user: &str) -> String {
     let mut text = String::new();
     for job in jobs {
         let draw = job.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 16;

@@ -4,6 +4,7 @@
 //! `-- checkout DIRECTORY FILE_WITH_A_JOB FILE_WITHOUT` measures a repository of your own.
 
 mod editor;
+mod estate;
 mod hosts;
 mod projects;
 mod repositories;
@@ -14,12 +15,14 @@ use std::path::Path;
 /// It makes its inputs in the directory, and prints its rows.
 type Group = fn(&Path);
 
-const GROUPS: [(&str, Group); 8] = [
+const GROUPS: [(&str, Group); 10] = [
     ("crontabs", hosts::crontabs),
     ("timers", hosts::timers),
     ("fleet", hosts::fleet),
     ("simulation", hosts::simulation),
     ("history", hosts::history),
+    ("hosts", estate::hosts),
+    ("cluster", estate::cluster),
     ("chart", repositories::one_chart),
     ("inventory", repositories::inventories),
     ("projects", repositories::generated),
