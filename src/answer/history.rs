@@ -282,8 +282,15 @@ fn why_no_start(job: &Job, all: &Runs, previous: Option<&LoggedRun>, at: i64) ->
 
 /// A status has only the last start and the last success. Every start between the two has failed.
 fn of_status<'a>(job: &'a Job<'a>, status: &Status, window: &Range<i64>) -> Record<'a> {
+    // One that never succeeded has failed from the first, unless its schedule was another then.
+    let unchanged_since = if status.is_as_created {
+        status.created
+    } else {
+        None
+    };
     let since = status
         .last_success
+        .or(unchanged_since)
         .or(status.last_start)
         .or(status.created)
         .unwrap_or(window.end);

@@ -18,6 +18,8 @@ pub fn merge_across_hosts(context: Context, findings: Vec<Finding>) -> Vec<Findi
         };
         let source = context.source(file);
         let line = source.slice(source.lines_around(finding.span.before()));
+        // Each host may have a minute of its own.
+        let line = line.replace(|c: char| c.is_ascii_digit(), "");
         let fault = (
             finding.rule,
             finding.severity as u8,

@@ -160,6 +160,8 @@ impl Slot {
 #[derive(Debug, Clone)]
 pub struct Notes<'a> {
     pub runtime: Option<i64>,
+    /// A fixed `sleep` in its command. It stands in for a run time that nobody gave.
+    pub pause: Option<i64>,
     pub idempotent: Option<bool>,
     pub pinned: bool,
     pub hosts: u32,
@@ -179,6 +181,8 @@ pub struct Notes<'a> {
 #[derive(Debug, Clone, Copy)]
 pub struct Status {
     pub created: Option<i64>,
+    /// Nobody has changed its spec since.
+    pub is_as_created: bool,
     pub last_start: Option<i64>,
     pub last_success: Option<i64>,
     pub is_running: bool,
@@ -258,6 +262,7 @@ impl<'a> Job<'a> {
             policy,
             notes: Notes {
                 runtime: None,
+                pause: None,
                 idempotent: None,
                 pinned: false,
                 hosts: 1,

@@ -77,7 +77,11 @@ fn each_host_is_read_in_its_own_zone() {
 #[test]
 fn a_fault_that_hosts_share_is_one_finding_and_shows_under_each_job() {
     let faulty = "7 4 * * * root /opt/a $(date +%F)\n";
-    let tree = fleet(&[("a", faulty), ("b", BACKUP), ("c", faulty)]);
+    let tree = fleet(&[
+        ("a", faulty),
+        ("b", BACKUP),
+        ("c", &faulty.replace("7 4", "31 4")),
+    ]);
     let findings = tree.findings("--fleet hosts --min-severity error");
     assert_eq!(findings.len(), 1);
     assert!(text(&findings[0]["message"]).ends_with("(on a and c)"));

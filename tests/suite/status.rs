@@ -269,3 +269,19 @@ fn the_review_says_what_the_records_show() {
         assert!(review.contains(said), "{said}\n{review}");
     }
 }
+
+#[test]
+fn history_fails_a_cronjob_that_has_never_succeeded() {
+    let manifest = cronjob("schedule: 0 * * * *").replace(
+        "metadata:\n",
+        "metadata:\n  generation: 1\n  creationTimestamp: 2026-10-01T06:30:00Z\n",
+    );
+    let tree = Tree::of([(
+        "job.yaml",
+        manifest + "status: {lastScheduleTime: 2026-10-01T10:00:00Z}\n",
+    )]);
+    assert_eq!(
+        items(&tree.json("history job.yaml")["jobs"][0]["failed"]).len(),
+        3
+    );
+}

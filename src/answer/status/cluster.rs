@@ -64,11 +64,12 @@ fn warnings(object: &Object, cluster: &Cluster) -> Vec<Evidence> {
     events
         .take(EVENTS_SHOWN)
         .map(|event| {
-            Evidence::new(
-                format!("an event says {}", event.reason),
-                &event.message,
-                source(object),
-            )
+            let text = match event.reason.as_str() {
+                "FailedCreate" if object.kind == "Job" => "the cluster refuses its Pod".into(),
+                "FailedCreate" => "the cluster refuses its Job".into(),
+                reason => format!("an event says {reason}"),
+            };
+            Evidence::new(text, &event.message, source(object))
         })
         .collect()
 }

@@ -243,7 +243,11 @@ impl Observed {
         };
         let age = now - start;
         let period = job.period().unwrap_or(DAY);
-        let usual = self.usual_length.max(job.notes.runtime);
+        let declared = job
+            .notes
+            .runtime
+            .filter(|runtime| Some(*runtime) != job.notes.pause);
+        let usual = self.usual_length.max(declared);
         age > period + MINUTE && usual.map_or(age > 2 * period, |usual| age > 3 * usual)
     }
 
@@ -384,6 +388,10 @@ fn decide<'a>(
     if health != Health::Healthy {
         fact.evidence.extend(by_files);
     }
+    // A start that only gave way to a stale marker ends well, and did nothing.
+    let is_real =
+        |end: &i64| health != Health::NotStarting || fact.since.is_none_or(|since| *end <= since);
+    let last_success = observed.last_success.filter(is_real);
     let next_step = match health {
         Health::Stuck => Some(format!(
             "find what the run waits for with `{}`, then end it and give the job a time limit",
@@ -412,7 +420,7 @@ fn decide<'a>(
         health,
         since: fact.since,
         last_start: observed.last_start,
-        last_success: observed.last_success,
+        last_success,
         evidence: fact.evidence,
         next_step,
         findings,

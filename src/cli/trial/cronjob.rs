@@ -138,6 +138,9 @@ impl<'s> CronJobStart<'s> {
             let reason = run
                 .condition("Failed", "True")
                 .map(|it| format!("{}: {}", it.reason, it.message));
+            let is_new =
+                |reason: &String| !ending.remarks.iter().any(|remark| remark.ends_with(reason));
+            let reason = reason.filter(is_new);
             ending.remarks.extend(reason);
         }
         if !run.has_ended() {

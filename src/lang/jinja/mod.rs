@@ -38,7 +38,9 @@ struct Lowering<'s> {
 }
 
 pub fn template(source: &Traced, block_lines: BlockLines) -> Result<Expr, SyntaxError> {
-    parse(source, block_lines, Backslashes::Escape)
+    // Jinja writes a line feed for each of a template's line ends.
+    let source = source.replace("\r\n", &Traced::glue("\n"));
+    parse(&source, block_lines, Backslashes::Escape)
 }
 
 /// An Ansible value. One that is a single tag keeps the type of its expression.

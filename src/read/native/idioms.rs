@@ -265,6 +265,7 @@ fn program<'a>(job: &mut Job<'a>, call: &Call<'a>) {
                 .and_then(|word| timespan::seconds(word.raw()));
             if !job.scheduler.has_cron_lines {
                 job.notes.runtime = job.notes.runtime.or(pause);
+                job.notes.pause = job.notes.pause.or(pause);
             }
         }
         "curl" | "wget"
@@ -361,6 +362,16 @@ pub fn home_made_lock<'c, 'a: 'c>(
                     .map(|redirect| redirect.target)
                     .any(|word| word.raw() == file.value))
     };
+    // A run that clears a leftover away, and goes on, gives way to nobody.
+    let mut after_test = calls
+        .clone()
+        .skip_while(|call| !std::ptr::eq(*call, first))
+        .skip(1);
+    let clears =
+        |call: &Call| matches!(call.name, "rm" | "unlink") && call.has_argument(&[file.value]);
+    if after_test.next().is_some_and(clears) {
+        return None;
+    }
     { calls }.any(creates).then_some(Lock {
         kind: LockKind::Marker,
         mechanism: "marker file",

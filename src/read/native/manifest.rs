@@ -406,6 +406,7 @@ fn lower<'a>(
     };
     let status = Status {
         created: time("metadata.creationTimestamp"),
+        is_as_created: root.str_at("metadata.generation") == Some("1"),
         last_start: time("status.lastScheduleTime"),
         last_success: time("status.lastSuccessfulTime"),
         is_running: root

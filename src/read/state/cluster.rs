@@ -42,6 +42,7 @@ pub struct Metadata {
     pub name: String,
     pub namespace: String,
     pub creation_timestamp: Time,
+    generation: Option<u64>,
     owner_references: Vec<Reference>,
     labels: BTreeMap<String, String>,
     annotations: BTreeMap<String, String>,
@@ -151,11 +152,12 @@ impl Object {
             labels,
             annotations,
             creation_timestamp,
+            generation,
             ..
         } = &self.metadata;
         let metadata = json!({
             "name": name, "namespace": namespace, "labels": labels, "annotations": annotations,
-            "creationTimestamp": time(*creation_timestamp),
+            "creationTimestamp": time(*creation_timestamp), "generation": generation,
         });
         let status = json!({
             "lastScheduleTime": time(self.status.last_schedule_time),

@@ -165,7 +165,7 @@ impl Packer<'_, '_> {
         })
     }
 
-    fn shown(&mut self, review: &JobReview) -> [usize; 9] {
+    fn shown(&mut self, review: &JobReview) -> [usize; 10] {
         let job = review.job;
         let context = self.outcome.context;
         let next = job
@@ -177,8 +177,6 @@ impl Packer<'_, '_> {
         let [user, command] = [job.work.user, job.work.written]
             .map(|text| text.map(|text| context.masked(text)).unwrap_or_default());
         let template = &context.source(job.place(context.tree).file).path;
-        let mut surroundings = filter::surroundings(context, job);
-        surroundings.push(template.clone());
         [
             &review.name,
             &*user,
@@ -188,7 +186,8 @@ impl Packer<'_, '_> {
             job.fate.reason().unwrap_or_default(),
             state(review),
             &context.owner_of(job).unwrap_or_default(),
-            &surroundings.join("\n"),
+            &filter::surroundings(context, job).join("\n"),
+            template,
         ]
         .map(|text| self.pool.text(text))
     }

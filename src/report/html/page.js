@@ -71,12 +71,13 @@ function drawHeatMap({ q, show, day, zone, days }, chosen) {
   const shows = JSON.stringify([q, show, day, zone.name]);
   if (shows === heatMapShows) return;
   heatMapShows = shows;
-  const counts = heat(chosen, zone, days);
+  const counts = heat(days.length ? chosen : [], zone, days);
   const most = Math.max(...counts);
+  const others = addressWith({ from: "", until: "", job: "" }).replace(/[^#]$/, "$&&");
   const cells = counts.flatMap((count, minute) => {
     const shade = 1 + Math.round((Math.log(count) / Math.log(Math.max(most, 4))) * (SHADES - 1));
     const look = { className: `s${shade}`, title: `${clock(minute)}: ${count}`, tabIndex: -1 };
-    const cell = count ? Object.assign(link("", addressWith({ from: clock(minute), until: "", job: "" })), look) : element("i", "");
+    const cell = count ? Object.assign(link("", `${others}from=${clock(minute)}`), look) : element("i", "");
     return minute % 60 ? [cell] : [element("span", "", minute % 180 ? "" : clock(minute).slice(0, 2)), cell];
   });
   const scale = Array.from({ length: 6 }, (_, index) => element("b", "", `:${index}0`));

@@ -28,11 +28,11 @@ const where = ([path, line]) => `${text(path)}:${line}`;
 
 /** @param {PackedJob} packed */
 function unpack([anchor, shown, place, level, starts, hosts, runtime, checkPositions, changes, decisions, verify]) {
-  const [name, user, command, schedule, next, reason, state, owner, surroundings] = shown.map(text);
+  const [name, user, command, schedule, next, reason, state, owner, ...surroundings] = shown.map(text);
   /** @type {PackedCheck[]} */
   const checks = checkPositions.map((position) => data.pool[position]);
   const rules = checks.flatMap(([, , findings]) => findings.map((finding) => text(data.pool[finding][0][1])));
-  const searched = [name, where(place), user, command, schedule, surroundings, ...rules].join("\n").toLowerCase();
+  const searched = [name, where(place), user, command, schedule, ...surroundings, ...rules].join("\n").toLowerCase();
   const words = { name, user, command, schedule, next, reason, state, owner, searched };
   return { ...words, anchor, place, level, starts, hosts, runtime, checks, changes, decisions, verify };
 }

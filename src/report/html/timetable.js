@@ -4,7 +4,8 @@
 // Looks starts up in the timetable that cronlint worked out. Times are seconds from its beginning.
 
 const MINUTE = 60;
-const DAY = 86400;
+const MINUTES_PER_DAY = 1440;
+const DAY = MINUTES_PER_DAY * MINUTE;
 
 /** @typedef {[from: number, until: number]} Span */
 
@@ -34,9 +35,10 @@ function instantOf(zone, wall) {
  * @param {Zone} zone
  * @param {number} instant
  */
-function wallOf(zone, instant) {
-  const passed = zone.offsets.filter(([from]) => from <= instant);
-  return instant + (passed.at(-1) ?? zone.offsets[0])[1];
+function wallOf({ offsets }, instant) {
+  let passed = offsets.length - 1;
+  while (passed > 0 && offsets[passed][0] > instant) passed -= 1;
+  return instant + offsets[passed][1];
 }
 
 /**
@@ -91,27 +93,22 @@ function runsIn(job, [from, until]) {
  * For each minute of the day, the starts that are due in it on the busiest of these days.
  * @param {Job[]} chosen
  * @param {Zone} zone
- * @param {Day[]} days
+ * @param {Day[]} days In a row.
+ * @returns {number[]}
  */
 function heat(chosen, zone, days) {
   const weights = new Map();
   for (const job of chosen) job.starts.forEach((schedule) => weights.set(schedule, (weights.get(schedule) ?? 0) + job.hosts));
-  const byInstant = new Map();
+  const byMinute = new Float64Array(days.length * MINUTES_PER_DAY);
   for (const [schedule, weight] of weights) {
     for (const [first, step, count] of series(schedule)) {
       for (let index = 0; index < count; index += 1) {
-        const at = first + index * step;
-        byInstant.set(at, (byInstant.get(at) ?? 0) + weight);
+        const minute = Math.floor((wallOf(zone, first + index * step) - days[0][1]) / MINUTE);
+        if (minute >= 0 && minute < byMinute.length) byMinute[minute] += weight;
       }
     }
   }
-  const byMinute = new Map();
-  for (const [at, starts] of byInstant) {
-    const wall = wallOf(zone, at);
-    const minute = wall - (((wall % MINUTE) + MINUTE) % MINUTE);
-    byMinute.set(minute, (byMinute.get(minute) ?? 0) + starts);
-  }
-  /** @param {number} minute */
-  const busiest = (minute) => Math.max(0, ...days.map(([, midnight]) => byMinute.get(midnight + minute * MINUTE) ?? 0));
-  return Array.from({ length: DAY / MINUTE }, (_, minute) => busiest(minute));
+  const busiest = new Array(MINUTES_PER_DAY).fill(0);
+  byMinute.forEach((starts, minute) => (busiest[minute % MINUTES_PER_DAY] = Math.max(busiest[minute % MINUTES_PER_DAY], starts)));
+  return busiest;
 }

@@ -1,4 +1,5 @@
 use crate::check::rules::prelude::*;
+use crate::model::Form;
 use crate::text::path;
 
 /// Enough to tell whether the checkout keeps modes.
@@ -23,6 +24,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
                             .is_some_and(|word| script.chain == [word.span()])
                 })
         });
+        // Jinja writes a line feed for each of a template's line ends.
+        let is_jinja = script.is_template && matches!(job.form(), Form::Ansible | Form::Salt);
+        let first = if is_jinja {
+            first.part(first.value.trim_end_matches('\r'))
+        } else {
+            first
+        };
         let (problem, help) = match () {
             _ if first.value.starts_with("#!") && first.value.ends_with('\r') => (
                 "a carriage return becomes part of the interpreter's name".into(),

@@ -291,9 +291,11 @@ impl Build<'_, '_, '_> {
             ..FileSpec::default()
         };
         let name = path::name(spec.path.as_str());
-        let is_directory = matches!(name, "" | "." | "bin" | "crontabs")
-            || name.starts_with("cron.")
-            || sources.len() > 1;
+        let is_of_cron = name
+            .strip_prefix("cron.")
+            .is_some_and(|kind| kind == "d" || kind.ends_with("ly"));
+        let is_directory =
+            matches!(name, "" | "." | "bin" | "crontabs") || is_of_cron || sources.len() > 1;
         let mut files = Vec::new();
         for source in sources {
             let pattern = match source {
