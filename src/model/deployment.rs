@@ -129,6 +129,8 @@ pub struct Image {
     pub daemon_start: Option<Span>,
     /// The start of the daemon, if it goes to the background and nothing follows, so that the container ends.
     pub ends_after: Option<Span>,
+    /// The daemon is started as `cron`, which is Debian's name for it.
+    pub has_debians_name: bool,
     /// Debian cron is started with `-P`.
     pub daemon_keeps_path: bool,
     /// The daemon is started through `sudo`, or by a program that can become root.

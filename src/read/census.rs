@@ -33,6 +33,7 @@ fn language(name: &str) -> Option<(&'static str, &'static [&'static str])> {
         _ if path::name(name).starts_with("Jenkinsfile") => ("a Jenkinsfile", &[]),
         _ if name.ends_with("config/schedule.rb") => ("a schedule of whenever", &["every "]),
         "bicep" => ("Bicep", &[]),
+        "container" => ("a Podman unit", &[]),
         "cue" => ("CUE", &[]),
         "py" => (
             "Python code",
@@ -165,13 +166,14 @@ fn sets_expression(line: &str) -> bool {
     let mut values = line
         .split(['"', '\'', '`'])
         .skip(1)
-        .step_by(2)
         .chain(line.split_once([':', '=']).map(|(_, value)| value));
     if has(&["example", "e.g", "placeholder", "label"]) {
         return false;
     }
+    // A row of stars that is printed is a banner.
+    let prints_fields = has(&["echo ", "printf "]) && line.contains(|c: char| c.is_ascii_digit());
     is_table_line(line)
-        || has(&["cron", "schedul", "addfunc"])
+        || (prints_fields || has(&["cron", "schedul", "addfunc"]))
             && values.any(|value| is_expression(value) || is_table_line(value))
 }
 
@@ -211,6 +213,8 @@ mod tests {
             "backup.cron=0 0 4 * * ?",
             "schedule: 'CRON_TZ=Asia/Tokyo 0 4 * * *',",
             "    timer_OnCalendar: daily",
+            "echo -n \"0 * * * * \"",
+            "BACKUP_CRON: \"{{ when | default('0 4 * * *') }}\"",
             "ENV CRON_TABLE=\"17 5 * * * root /opt/job\"",
         ] {
             assert!(holds_schedule(line.as_bytes(), &[]), "{line}");
@@ -218,6 +222,7 @@ mod tests {
         for line in [
             "// schedule('17 5 * * *')",
             "banner = '* * * * *'",
+            "echo '* * * * *'",
             "error('cron must look like 0 5 * * *')",
             "cronPlaceholder: '0 5 * * *'",
             "schedule = rate(errors)",

@@ -7,7 +7,7 @@ use crate::lang::template;
 use crate::model::*;
 use crate::read::discover::classify::{self, Guess};
 use crate::text::budget::Budget;
-use crate::text::{Requests, Traced, path};
+use crate::text::{Hole, Reason, Requests, Traced, path};
 use std::sync::Arc;
 
 /// One target deploys no more than this many things.
@@ -315,16 +315,12 @@ impl<'s> Drafts<'s> {
                 modified: 0,
                 link_uid: None,
             };
-            self.add(
-                declared,
-                kind,
-                &path,
-                if spec.is_fragment {
-                    text.between("", "\n")
-                } else {
-                    text
-                },
-            );
+            let text = if spec.is_fragment {
+                as_fragment(&kind, text)
+            } else {
+                text
+            };
+            self.add(declared, kind, &path, text);
             if let Some(draft) = self.drafts.last_mut() {
                 draft.stat = Some(stat);
                 draft.source = spec.source;
@@ -441,6 +437,20 @@ fn plain_path(path: &Traced) -> String {
 /// Only whether it is root matters.
 fn uid_of(owner: &str) -> u32 {
     u32::from(!matches!(owner, "root" | "0"))
+}
+
+/// Each line of a crontab stands by itself, while a unit's lines need the rest of their file.
+fn as_fragment(kind: &FileKind, text: Traced) -> Traced {
+    if !matches!(kind, FileKind::Unit(_)) {
+        return text.between("", "\n");
+    }
+    let rest = Traced::hole(Hole::new("", Reason::Elsewhere, text.span()));
+    let lines = match text.as_str().trim_start() {
+        lines if lines.starts_with('[') => text,
+        lines if lines.starts_with("OnCalendar") => text.between("[Timer]\n", ""),
+        _ => Traced::default(),
+    };
+    Traced::join([&rest, &lines, &rest], &Traced::glue("\n")).between("", "\n")
 }
 
 /// A line of a crontab once for each schedule that it may have.

@@ -142,6 +142,7 @@ fn against_type(service: &Loaded, kind: &str) -> Option<Refusal> {
 fn relative_directory(service: &Loaded) -> Option<Refusal> {
     let is_relative = |path: &Text| {
         !path.is_placeholder()
+            && !begins_with_marker(path.value)
             && !matches!(path.value, "" | "~")
             && !path.value.starts_with(['/', '-', '%'])
     };
@@ -154,6 +155,16 @@ fn relative_directory(service: &Loaded) -> Option<Refusal> {
         "the directory's path is not absolute",
         "write the full path, without quotes; variables are not expanded here",
     ))
+}
+
+/// As in `INSTALL_DIR/bin` or `<prefix>/bin`, which an installer fills in.
+fn begins_with_marker(path: &str) -> bool {
+    let first = path.split('/').next().unwrap_or(path);
+    let is_constant = first.contains('_')
+        && first
+            .bytes()
+            .all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    is_constant || first.starts_with("__") || first.starts_with(['<', '{'])
 }
 
 fn invalid_account(service: &Loaded) -> Option<Refusal> {
@@ -199,6 +210,7 @@ fn invalid_command(service: &Loaded, version: u32) -> Option<Refusal> {
                 )),
                 _ if line.has_hole()
                     || program.starts_with("${")
+                    || begins_with_marker(program)
                     || (program.contains('@') && !program.starts_with('/')) =>
                 {
                     None

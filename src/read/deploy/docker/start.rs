@@ -73,7 +73,7 @@ fn daemon(setup: &Setup, base: &str) -> Option<&'static Dialect> {
         _ if setup.sh == Shell::Ash || has(&["apk", "busybox", "busybox-static"]) => {
             Some(&dialect::BUSYBOX)
         }
-        _ if setup.sh == Shell::Dash => Some(debian),
+        _ if setup.sh == Shell::Dash || setup.image.has_debians_name => Some(debian),
         _ => None,
     }
 }

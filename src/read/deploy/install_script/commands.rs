@@ -433,6 +433,7 @@ impl Setup<'_, '_> {
             if self.is_starting && !step.is_conditional && (!stays || call.operator() == "&") {
                 self.image.ends_after = Some(step.span());
             }
+            self.image.has_debians_name |= call.name == "cron";
             self.image.daemon_keeps_path |= has_option(&['P']) || is_by_service;
             self.image.daemon_is_raised |= call.has_wrapper(Role::Switch);
         } else if let Some(script) = call.inline_script() {
