@@ -67,6 +67,14 @@ fn language(name: &str) -> Option<(&'static str, &'static [&'static str])> {
     })
 }
 
+/// How a deploy tool's code declares a job without a cron expression.
+pub fn resources_of(name: &str) -> &'static [&'static str] {
+    match path::suffix(name) {
+        "pp" => &[" cron {", " cron{"],
+        _ => &[],
+    }
+}
+
 pub fn is_undeployed(in_project: &str) -> bool {
     let is_test = path::name(in_project)
         .split(['.', '_', '-'])
@@ -172,8 +180,10 @@ fn sets_expression(line: &str) -> bool {
     }
     // A row of stars that is printed is a banner.
     let prints_fields = has(&["echo ", "printf "]) && line.contains(|c: char| c.is_ascii_digit());
+    // Platform.sh names a job by its key, and gives the expression under `spec`.
+    let is_spec = lower.trim_start().starts_with("spec:");
     is_table_line(line)
-        || (prints_fields || has(&["cron", "schedul", "addfunc"]))
+        || (prints_fields || is_spec || has(&["cron", "schedul", "addfunc"]))
             && values.any(|value| is_expression(value) || is_table_line(value))
 }
 

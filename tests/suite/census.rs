@@ -171,3 +171,30 @@ fn a_template_in_cron_d_is_no_dead_table() {
     ]);
     assert_eq!(column(&tree.json("")["jobs"], "state"), ["active"]);
 }
+
+#[test]
+fn a_defined_type_whose_uses_are_not_known_is_named() {
+    let tree = Tree::of([
+        (
+            "manifests/site.pp",
+            "define app::site() {\n  cron { $title: command => '/opt/a', minute => 7 }\n}\n",
+        ),
+        (
+            "manifests/init.pp",
+            "class app {\n  ensure_resources(app::site, lookup('app::sites'))\n}\n",
+        ),
+    ]);
+    assert_eq!(
+        column(&tree.json("")["skipped"], "path"),
+        ["manifests/site.pp"]
+    );
+}
+
+#[test]
+fn a_puppet_file_may_give_its_path_as_name() {
+    let manifest = "class app { file { 'table': name => '/etc/cron.d/a', content => \"7 4 * * * root /opt/a\\n\" } }";
+    assert_eq!(
+        jobs(&[("manifests/init.pp", manifest)]),
+        ["manifests/init.pp:1 active 7 4 * * * /opt/a"]
+    );
+}

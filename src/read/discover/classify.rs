@@ -361,7 +361,9 @@ pub fn by_content(
             Some(language) => {
                 Verdict::Skip(format!("{language} code that declares jobs is not read"))
             }
-            None if mentions.service_job() && census::holds_schedule(bytes, &[]) => {
+            None if mentions.service_job()
+                && census::holds_schedule(bytes, census::resources_of(path)) =>
+            {
                 Verdict::HoldsSchedule
             }
             None => Verdict::Pass,

@@ -96,7 +96,11 @@ impl Compiler<'_, '_> {
             "cron" => self.cron(attributes, ensured(declared, attributes)),
             "concat::fragment" => self.fragment(attributes, &declared),
             "file" => self.file(
-                &attributes.get("path").given().unwrap_or(title.clone()),
+                // `name` stands for the parameter that names a resource, which for a file is `path`.
+                &["path", "name"]
+                    .iter()
+                    .find_map(|key| attributes.get(key).given())
+                    .unwrap_or(title.clone()),
                 attributes,
                 &declared,
             ),
