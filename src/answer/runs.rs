@@ -190,7 +190,11 @@ fn subjects_of_cron(job: &Job, commands: &HashMap<String, Vec<&Subject>>) -> Vec
                 .flatten(),
         ),
     };
-    let is_own = |subject: &&&Subject| matches!(subject, Subject::Command { user, .. } if job.work.user.is_none_or(|own| own.value == user || own.has_hole()));
+    let is_own = |subject: &&&Subject| match (subject, job.work.user) {
+        (Subject::Command { user, .. }, Some(own)) => own.value == user || own.has_hole(),
+        (Subject::Command { .. }, None) => true,
+        _ => false,
+    };
     logged
         .into_iter()
         .filter(is_own)

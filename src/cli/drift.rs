@@ -12,7 +12,8 @@ use crate::text::error::{Error, Result};
 #[derive(clap::Args)]
 #[command(
     override_usage = "cronlint drift [OPTIONS] --fleet DIR [PATH]...",
-    after_help = "Exit status: 0 no host differs, 1 one differs or could not be read, 2 the run failed."
+    after_help = "Exit status: 0 no host differs, 1 one differs or could not be read, 2 the run \
+                  failed."
 )]
 pub struct Drift {
     #[command(flatten)]
@@ -79,7 +80,10 @@ impl Drift {
             .filter(|count| *count > 0)
         {
             let files = crate::text::prose::counted(unread, "file");
-            outcome.remarks.push(format!("In the project, {files} may hold jobs that were not read; `cronlint list` names them."));
+            outcome.remarks.push(format!(
+                "In the project, {files} may hold jobs that were not read; `cronlint list` names \
+                 them."
+            ));
         }
         let comparison = Comparison {
             old: expected.as_ref().unwrap_or(&outcome),

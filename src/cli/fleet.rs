@@ -125,22 +125,37 @@ impl Fleet {
         let jobs = counted(moved, "job");
         let before = number(peak_before);
         let after = counted(peak_after, "start");
-        self.output.remark(&match (draft.files.is_empty(), self.write) {
-            (true, _) => format!("Nothing to move: the peak stays at {} in one second.", counted(peak_before, "start")),
-            (false, true) if peak_after == peak_before => {
-                format!("Moved {jobs} out of smaller crowds. The peak stays at {after} in one second.")
-            }
-            (false, true) if moved < draft.count() => {
-                format!("Moved {jobs}. With the rest, the peak falls from {before} to {after}.")
-            }
-            (false, true) => format!("Moved {jobs}: the peak falls from {before} to {after} in one second."),
-            (false, false) if peak_after == peak_before => {
-                format!("Moving {jobs} thins out smaller crowds. The peak stays at {after} in one second. `--write` applies this.")
-            }
-            (false, false) => {
-                format!("Moving {jobs} lowers the peak from {before} to {after} in one second. `--write` applies this.")
-            }
-        });
+        self.output
+            .remark(&match (draft.files.is_empty(), self.write) {
+                (true, _) => format!(
+                    "Nothing to move: the peak stays at {} in one second.",
+                    counted(peak_before, "start")
+                ),
+                (false, true) if peak_after == peak_before => {
+                    format!(
+                        "Moved {jobs} out of smaller crowds. The peak stays at {after} in one \
+                         second."
+                    )
+                }
+                (false, true) if moved < draft.count() => {
+                    format!("Moved {jobs}. With the rest, the peak falls from {before} to {after}.")
+                }
+                (false, true) => {
+                    format!("Moved {jobs}: the peak falls from {before} to {after} in one second.")
+                }
+                (false, false) if peak_after == peak_before => {
+                    format!(
+                        "Moving {jobs} thins out smaller crowds. The peak stays at {after} in one \
+                         second. `--write` applies this."
+                    )
+                }
+                (false, false) => {
+                    format!(
+                        "Moving {jobs} lowers the peak from {before} to {after} in one second. \
+                         `--write` applies this."
+                    )
+                }
+            });
         advice.iter().for_each(|line| self.output.remark(line));
         Ok(())
     }

@@ -61,12 +61,14 @@ fn configuration(analysis: &Analysis) -> String {
         (
             count(&|job| job.assumes == Some(crate::model::Assumption::UserColumn)),
             "job",
-            "Only a suffix suggests a user column for {}. Put `# cronlint: kind=user` or `kind=system` in each such file.",
+            "Only a suffix suggests a user column for {}. Put `# cronlint: kind=user` or \
+             `kind=system` in each such file.",
         ),
         (
             count(&|job| job.assumes == Some(crate::model::Assumption::LiteralText)),
             "job",
-            "An unknown tool seems to fill in {}. Lint what it renders, and put the template in `exclude`.",
+            "An unknown tool seems to fill in {}. Lint what it renders, and put the template in \
+             `exclude`.",
         ),
         (
             count(&|job| job.dialect.candidates().len() > 1),
@@ -76,12 +78,14 @@ fn configuration(analysis: &Analysis) -> String {
         (
             count(&|job| job.zone_name().is_none() && job.timings().next().is_some()),
             "job",
-            "The hosts' zone is not known for {}. With it, clock changes are judged exactly.\n# timezone = \"Etc/UTC\"",
+            "The hosts' zone is not known for {}. With it, clock changes are judged exactly.\n# \
+             timezone = \"Etc/UTC\"",
         ),
         (
             alarms,
             "finding",
-            "To accept today's {} and fail only on new ones, run\n# `cronlint --write-baseline cronlint-baseline.json`.\n# baseline = \"cronlint-baseline.json\"",
+            "To accept today's {} and fail only on new ones, run\n# `cronlint --write-baseline \
+             cronlint-baseline.json`.\n# baseline = \"cronlint-baseline.json\"",
         ),
         (
             count(&|job| job.scheduler.has_many_triggers),
@@ -91,15 +95,21 @@ fn configuration(analysis: &Analysis) -> String {
         (
             count(&|job| job.scheduler.advice.deadline.is_some()),
             "CronJob",
-            "The cluster that runs your {}.\n# [kubernetes]\n# version = \"1.34\"\n# controller-timezone = \"Etc/UTC\"",
+            "The cluster that runs your {}.\n# [kubernetes]\n# version = \"1.34\"\n# \
+             controller-timezone = \"Etc/UTC\"",
         ),
     ];
     let mut text = String::from(
-        "# cronlint's configuration. Every key is optional.\n\n# The lowest severity that fails a run: note, warning, error or never.\nfail-on = \"warning\"\n\n# Paths to leave out, in gitignore syntax.\nexclude = []\n",
+        "# cronlint's configuration. Every key is optional.\n\n# The lowest severity that fails a \
+         run: note, warning, error or never.\nfail-on = \"warning\"\n\n# Paths to leave out, in \
+         gitignore syntax.\nexclude = []\n",
     );
     for (count, noun, section) in sections.into_iter().filter(|(count, ..)| *count > 0) {
         text += &format!("\n# {}\n", section.replace("{}", &counted(count, noun)));
     }
-    text += "\n# What your team asks of every job, or of those in `paths`. `closed` and `min-interval` limit when they start.\n# [[policy]]\n# require = [\"owner\", \"timeout\"]\n";
-    text + "\n# A level for a rule or a group: error, warning, note or off. `cronlint rule` lists them.\n# [rules]\n# missing-lock = \"warning\"\n"
+    text += "\n# What your team asks of every job, or of those in `paths`. `closed` and \
+             `min-interval` limit when they start.\n# [[policy]]\n# require = [\"owner\", \
+             \"timeout\"]\n";
+    text + "\n# A level for a rule or a group: error, warning, note or off. `cronlint rule` lists \
+            them.\n# [rules]\n# missing-lock = \"warning\"\n"
 }

@@ -74,7 +74,12 @@ impl List {
                 let window = window.map(
                     |Window(span)| serde_json::json!({ "from": civil::utc(span.start), "until": civil::utc(span.end) }),
                 );
-                self.output.json(&serde_json::json!({ "version": json::VERSION, "jobs": rows, "window": window, "skipped": analysis.skipped }))
+                self.output.json(&serde_json::json!({
+                    "version": json::VERSION,
+                    "jobs": rows,
+                    "window": window,
+                    "skipped": analysis.skipped,
+                }))
             }
             DataFormat::Pretty => self.output.styled(|out| {
                 list::write(out, &outcome, &rows, self.output.verbose)?;

@@ -68,7 +68,13 @@ impl Migrate {
             )
         };
         if self.format == DataFormat::Json {
-            let job = |one: &Migrated| serde_json::json!({ "job": JobEntry::of(&outcome, one.job), "files": paths(one), "caveats": one.caveats });
+            let job = |one: &Migrated| {
+                serde_json::json!({
+                    "job": JobEntry::of(&outcome, one.job),
+                    "files": paths(one),
+                    "caveats": one.caveats,
+                })
+            };
             return self
                 .output
                 .json(&serde_json::json!({ "version": json::VERSION, "jobs": Vec::from_iter(all.iter().map(job)) }));
@@ -162,7 +168,8 @@ fn describe(
     let moved = all.iter().filter(|one| !one.files.is_empty()).count();
     writeln!(
         out,
-        "\nWrote {moved} of {}. Remove their lines from the crontab when you switch the new ones on.",
+        "\nWrote {moved} of {}. Remove their lines from the crontab when you switch the new ones \
+         on.",
         counted(all.len(), "job")
     )
 }

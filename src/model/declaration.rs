@@ -96,7 +96,11 @@ impl Declaration {
             &self.chef,
         ];
         if owners.into_iter().flatten().count() != 1 {
-            return Some("a declaration needs exactly one of `kind`, `key`, `file`, `cloudformation`, `terraform`, `puppet` and `chef`".into());
+            return Some(
+                "a declaration needs exactly one of `kind`, `key`, `file`, `cloudformation`, \
+                 `terraform`, `puppet` and `chef`"
+                    .into(),
+            );
         }
         let pattern = self
             .form

@@ -49,8 +49,10 @@ pub enum Misreading {
     IneffectiveTimeOut,
     /// Salt finds its line by the command, unless a state has an `identifier`.
     SharedCommand { earlier: Span },
-    /// An installer filters the present table with `grep -qv`.
-    QuietFilter,
+    /// An installer lists the present table, and throws the listing away before it installs the new one.
+    LostListing,
+    /// An installer gives one user a second table, which takes the place of its first.
+    ReplacedTable,
     /// A scheduled rule targets a function beside it. With the type of the resource that would let it call that.
     NoPermission { resource: &'static str },
     /// A patch with a `target` that names no CronJob.

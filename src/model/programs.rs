@@ -74,7 +74,8 @@ pub fn traits(name: &str) -> Traits {
         "sleep" => Common Chore;
         "date" "mkdir" "logger" => Common Chore Quick;
         "touch" "chmod" "chown" "rm" "mv" "pkill" "killall" "pgrep" "ps" "ls" "df" "sync" => Common Generic Quick;
-        "cp" "grep" "sed" "awk" "du" "gzip" "make" "npm" "yarn" "bundle" "rake" "java" "docker" "podman" "run-parts" => Common Generic;
+        "cp" "grep" "sed" "awk" "du" "gzip" "make" "npm" "yarn" "bundle" "rake" => Common Generic;
+        "java" "docker" "podman" "run-parts" => Common Generic;
         "find" "rsync" "scp" "restic" "borg" "rclone" "systemctl" => Common Generic TakesPatterns;
         "tar" => Common Generic TakesPatterns Dump;
         "curl" "wget" => Common Generic Downloader;

@@ -187,7 +187,12 @@ impl<'a> Comparison<'_, 'a> {
                 .iter()
                 .map(|finding| FindingEntry::of(self.new, finding)),
         );
-        json!({ "version": VERSION, "changes": Vec::from_iter(self.changes.iter().map(change)), "findings": findings, "skipped": self.new.analysis.skipped })
+        json!({
+            "version": VERSION,
+            "changes": Vec::from_iter(self.changes.iter().map(change)),
+            "findings": findings,
+            "skipped": self.new.analysis.skipped,
+        })
     }
 }
 

@@ -92,7 +92,8 @@ pub fn from_project<'a>(
     let mut open = Vec::from_iter(open);
     open.sort_unstable();
     let remark = format!(
-        "The project does not say which of these hosts get {}. Such a job is compared where it is found, and is missing nowhere.",
+        "The project does not say which of these hosts get {}. Such a job is compared where it is \
+         found, and is missing nowhere.",
         prose::briefly(&open)
     );
     Drift {

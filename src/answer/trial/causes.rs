@@ -133,7 +133,10 @@ impl Failure<'_> {
             let (Some(directory), None) = (find(own_path, name), find(path, name)) else {
                 return None;
             };
-            Some(format!("Your PATH finds `{name}` in {directory}, and the job's is {path}. Write the full path, or set `PATH=`."))
+            Some(format!(
+                "Your PATH finds `{name}` in {directory}, and the job's is {path}. Write the full \
+                 path, or set `PATH=`."
+            ))
         })
     }
 
@@ -182,7 +185,8 @@ impl Failure<'_> {
                 .or(sourcing)
         })?;
         Some(format!(
-            "`{construct}` is bash's, and the job runs under sh. Set `SHELL=/bin/bash`, or begin its script with `#!/bin/bash`."
+            "`{construct}` is bash's, and the job runs under sh. Set `SHELL=/bin/bash`, or begin \
+             its script with `#!/bin/bash`."
         ))
     }
 

@@ -197,3 +197,12 @@ pub fn as_alternative(declared: &Declared, index: usize, all: usize) -> Declared
         _ => declared.clone().under(Condition::Alternative),
     }
 }
+
+/// Whether a destination is a directory, by its name alone.
+pub fn is_surely_directory(destination: &str) -> bool {
+    let name = destination.rsplit('/').next().unwrap_or(destination);
+    let is_of_cron = name
+        .strip_prefix("cron.")
+        .is_some_and(|kind| kind == "d" || kind.ends_with("ly"));
+    is_of_cron || matches!(name, "" | "." | "bin" | "sbin" | "crontabs" | "system")
+}

@@ -96,7 +96,8 @@ impl State {
         }
         if self.units.len() + self.processes.len() == before {
             return Err(io::Error::other(
-                "it is not the output of `systemctl show`, `ps -eo pid,ppid,user,lstart,etimes,args` or `kubectl get -o json`",
+                "it is not the output of `systemctl show`, `ps -eo \
+                 pid,ppid,user,lstart,etimes,args` or `kubectl get -o json`",
             ));
         }
         Ok(())

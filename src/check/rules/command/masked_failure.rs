@@ -23,9 +23,17 @@ pub fn job(job: &Job, out: &mut Reporter) {
             continue;
         }
         out.report(Note, program.span(), || {
-let detail = say(format!("if `{}` fails, the job still succeeds with a cut-off result: a pipeline has the status of `{}`", dump.name, next.name));
-scripts::placed(detail.help("run it in bash after `set -o pipefail`"), job, script)
-});
+            let detail = say(format!(
+                "if `{}` fails, the job still succeeds with a cut-off result: a pipeline has the \
+                 status of `{}`",
+                dump.name, next.name
+            ));
+            scripts::placed(
+                detail.help("run it in bash after `set -o pipefail`"),
+                job,
+                script,
+            )
+        });
     }
 }
 

@@ -32,7 +32,13 @@ pub fn job(job: &Job, out: &mut Reporter) {
                     .help("fetch it with `curl -fsS` in front")
             });
         } else if is_whole_command(word) && job.scheduler.has_cron_lines && is_program(word) {
-            out.report(Error, word.span(), || say("the quotes make one word of the whole command, so the shell finds no such program").help("remove the outer quotes"));
+            out.report(Error, word.span(), || {
+                say(
+                    "the quotes make one word of the whole command, so the shell finds no such \
+                     program",
+                )
+                .help("remove the outer quotes")
+            });
         } else if let Some((place, installed)) = job
             .deployment()
             .and_then(|deployment| evidently_meant(&deployment.target, word, out.context))

@@ -21,8 +21,19 @@ pub fn job(job: &Job, out: &mut Reporter) {
     };
     if !finds_session(job) && !scripts::has_unknown_environment(job) {
         out.report(Warning, program.span(), || {
-            let detail = say(format!("`{}` needs the desktop session, which cron's jobs are no part of, so it does nothing", program.name()));
-            scripts::placed(detail.help("use a timer of the user's own systemd, or set `DISPLAY` and `DBUS_SESSION_BUS_ADDRESS` for the job"), job, script)
+            let detail = say(format!(
+                "`{}` needs the desktop session, which cron's jobs are no part of, so it does \
+                 nothing",
+                program.name()
+            ));
+            scripts::placed(
+                detail.help(
+                    "use a timer of the user's own systemd, or set `DISPLAY` and \
+                     `DBUS_SESSION_BUS_ADDRESS` for the job",
+                ),
+                job,
+                script,
+            )
         });
     }
 }

@@ -14,8 +14,11 @@ pub fn script(job: &Job, out: &mut Reporter) {
             .is_some_and(|line| line.ends_with('\r'))
     {
         out.report(Error, job.span, || {
-            say("a carriage return becomes part of the interpreter's name, so the script cannot start")
-                .help("save the file with Unix line ends")
+            say(
+                "a carriage return becomes part of the interpreter's name, so the script cannot \
+                 start",
+            )
+            .help("save the file with Unix line ends")
         });
     }
 }
@@ -54,19 +57,33 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
         return;
     };
     out.report(Error, first.text.span, || {
-        let blank = table.lines.iter().filter(harms).any(|line| matches!(line.shape, Shape::Blank));
-        let cost = match affected(table.dialect, |daemon| daemon.bad_line_drops_file){ Some(daemons) if blank => reach(daemons.who, jobs.saturating_sub(1)),
+        let blank = table
+            .lines
+            .iter()
+            .filter(harms)
+            .any(|line| matches!(line.shape, Shape::Blank));
+        let cost = match affected(table.dialect, |daemon| daemon.bad_line_drops_file) {
+            Some(daemons) if blank => reach(daemons.who, jobs.saturating_sub(1)),
             _ if first.text.value.contains('\r') => "cron does not take it as a line end".into(),
-            _ => "it becomes part of the line's last word, so the program, file or argument is not the one written"
+            _ => "it becomes part of the line's last word, so the program, file or argument is \
+                  not the one written"
                 .into(),
         };
         let ends = text.match_indices('\r').map(|(at, _)| Edit {
             span: Span::new(file, at..at + 1),
-            text: if text[at + 1..].trim_start_matches('\r').starts_with('\n') { "" } else { "\n" }.into(),
+            text: if text[at + 1..].trim_start_matches('\r').starts_with('\n') {
+                ""
+            } else {
+                "\n"
+            }
+            .into(),
         });
         let count = prose::counted(text.matches('\r').count(), "line");
         say(format!("a carriage return ends {count}: {cost}"))
             .help("save the file with Unix line ends")
-            .fix(Fix { edits: ends.collect(), ..Fix::default() })
+            .fix(Fix {
+                edits: ends.collect(),
+                ..Fix::default()
+            })
     });
 }

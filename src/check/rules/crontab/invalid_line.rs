@@ -39,17 +39,54 @@ pub fn crontab(table: &Crontab, out: &mut Reporter) {
 fn faulty_columns(table: &Crontab, line: &Line, fault: Fault, jobs: usize) -> Option<Found> {
     let span = line.text.span;
     Some(match fault {
-Fault::Anacron(culprit, message) => (Error, culprit.span, say(message).help("write period in days, delay in minutes, identifier and command, as in `1 5 backup /usr/local/bin/backup`")),
-Fault::NoCommand if table.kind == TableKind::System => (Error, span, say(format!("this line has no command: {}", reach(table.dialect, jobs - 1))).help("write five time fields, a user and a command")),
-Fault::NoCommand => (Error, span, say("this line has no command: nothing runs").help("write five time fields and a command")),
-Fault::Option(option) => {
-let daemons = affected(table.dialect, |daemon| !daemon.options.contains(&option.value[1..]))?;
-let detail = say(format!("{} has no `{}` option, so the job never starts", daemons.who.title, option.value));
-(daemons.severity(Error), option.span, detail.help("remove the option; `chronic COMMAND` mails only on failure"))
-}
-Fault::Continuation => (Error, span, say(format!("a backslash does not continue a crontab line: {}", reach(table.dialect, jobs))).help("join the lines, or move the command into a script")),
-_ => return None,
-})
+        Fault::Anacron(culprit, message) => (
+            Error,
+            culprit.span,
+            say(message).help(
+                "write period in days, delay in minutes, identifier and command, as in `1 5 \
+                 backup /usr/local/bin/backup`",
+            ),
+        ),
+        Fault::NoCommand if table.kind == TableKind::System => (
+            Error,
+            span,
+            say(format!(
+                "this line has no command: {}",
+                reach(table.dialect, jobs - 1)
+            ))
+            .help("write five time fields, a user and a command"),
+        ),
+        Fault::NoCommand => (
+            Error,
+            span,
+            say("this line has no command: nothing runs")
+                .help("write five time fields and a command"),
+        ),
+        Fault::Option(option) => {
+            let daemons = affected(table.dialect, |daemon| {
+                !daemon.options.contains(&option.value[1..])
+            })?;
+            let detail = say(format!(
+                "{} has no `{}` option, so the job never starts",
+                daemons.who.title, option.value
+            ));
+            (
+                daemons.severity(Error),
+                option.span,
+                detail.help("remove the option; `chronic COMMAND` mails only on failure"),
+            )
+        }
+        Fault::Continuation => (
+            Error,
+            span,
+            say(format!(
+                "a backslash does not continue a crontab line: {}",
+                reach(table.dialect, jobs)
+            ))
+            .help("join the lines, or move the command into a script"),
+        ),
+        _ => return None,
+    })
 }
 
 fn junk_line(table: &Crontab, line: &Line, count: usize, jobs: usize) -> Option<Found> {

@@ -26,18 +26,35 @@ pub fn script(job: &Job, out: &mut Reporter) {
     if matches!(shape, Shape::Job(columns) if columns.schedule.value.split_whitespace().all(looks_like_field))
     {
         out.report(Error, text.part(first_statement).span, || {
-            say("this is a crontab line, but files in this directory are run as scripts, so it fails")
-                .help(if job.dialect.daemons().all(|daemon| daemon.cron_d == crate::schedule::daemon::Names::None) { "move its lines to a user's crontab" } else { "move the file to `/etc/cron.d`" })
+            say(
+                "this is a crontab line, but files in this directory are run as scripts, so it \
+                 fails",
+            )
+            .help(
+                if job
+                    .dialect
+                    .daemons()
+                    .all(|daemon| daemon.cron_d == crate::schedule::daemon::Names::None)
+                {
+                    "move its lines to a user's crontab"
+                } else {
+                    "move the file to `/etc/cron.d`"
+                },
+            )
         });
     } else if !text.value.starts_with("#!") {
         let Some(daemons) = affected(job.dialect, |daemon| daemon.run_parts_needs_shebang) else {
             return;
         };
         out.report(daemons.severity(Error), job.span, || {
-            let fix = (!text.value.starts_with('\u{feff}')).then(|| Fix::edit(job.span.before(), "#!/bin/sh\n"));
-            say("Debian's run-parts cannot start a script that does not begin with `#!`, so it never runs")
-                .help("make `#!/bin/sh` the first line")
-                .fix(fix)
+            let fix = (!text.value.starts_with('\u{feff}'))
+                .then(|| Fix::edit(job.span.before(), "#!/bin/sh\n"));
+            say(
+                "Debian's run-parts cannot start a script that does not begin with `#!`, so it \
+                 never runs",
+            )
+            .help("make `#!/bin/sh` the first line")
+            .fix(fix)
         });
     }
 }

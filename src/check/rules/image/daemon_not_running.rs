@@ -47,9 +47,21 @@ fn in_image(job: &Job, out: &mut Reporter) {
             .related(job.span, "one of its jobs")
         }),
         (Some(_), ..) if let Some(start) = image.ends_after => out.refuse(start, || {
-say("the daemon goes to the background and nothing follows, so the container ends at once").help(format!("run `{} -f` as the last command", if job.dialect.name == "debian" { "cron" } else { "crond" })).related(job.span, "one of its jobs")
-}),
-(None, _, Some(start), _) => out.refuse(start, || {
+            say(
+                "the daemon goes to the background and nothing follows, so the container ends at \
+                 once",
+            )
+            .help(format!(
+                "run `{} -f` as the last command",
+                if job.dialect.name == "debian" {
+                    "cron"
+                } else {
+                    "crond"
+                }
+            ))
+            .related(job.span, "one of its jobs")
+        }),
+        (None, _, Some(start), _) => out.refuse(start, || {
             say("this image has no such command for cron, so no job in it ever runs")
                 .help("start BusyBox's daemon with `crond -b`, or `crond -f` in the foreground")
                 .related(job.span, "one of its jobs")

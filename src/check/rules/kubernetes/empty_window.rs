@@ -44,7 +44,8 @@ pub fn resource(resource: &Resource, jobs: &[Job], out: &mut Reporter) {
                 Some(day) => (
                     end.span,
                     format!(
-                        "the window ends on {} without having started, and the scaler takes the time before an end as inside it",
+                        "the window ends on {} without having started, and the scaler takes the \
+                         time before an end as inside it",
                         civil::day(day)
                     ),
                     "give `start` and `end` the same days",

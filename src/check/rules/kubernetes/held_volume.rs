@@ -53,8 +53,15 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
         {
             let name = holder.at("metadata.name");
             out.report(Warning, claim.span, || {
-                let detail = say(format!("only one node can mount this volume and `{}` holds it, so a run that lands on another node never starts", excerpt(name.text().as_str())));
-                name.span().into_iter().fold(detail.help("give the job a `podAffinity` to that workload's Pods"), |detail, span| detail.related(span, "holds the volume"))
+                let detail = say(format!(
+                    "only one node can mount this volume and `{}` holds it, so a run that lands \
+                     on another node never starts",
+                    excerpt(name.text().as_str())
+                ));
+                name.span().into_iter().fold(
+                    detail.help("give the job a `podAffinity` to that workload's Pods"),
+                    |detail, span| detail.related(span, "holds the volume"),
+                )
             });
         }
     }

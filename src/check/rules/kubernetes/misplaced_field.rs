@@ -116,14 +116,23 @@ pub fn manifest(manifest: &Manifest, _: &Job, out: &mut Reporter) {
         let (help, fix) = repair(manifest, object, pair, meant, context);
         out.refuse(pair.key.span, || {
             let key = excerpt(pair.key.value);
-            say(format!("there is no field `{key}` here: the API server rejects the CronJob, or drops the field if validation is off")).help(help).fix(fix)
+            say(format!(
+                "there is no field `{key}` here: the API server rejects the CronJob, or drops the \
+                 field if validation is off"
+            ))
+            .help(help)
+            .fix(fix)
         });
     }
     if let Some(suspend) = manifest.literal(JOB, "suspend")
         && suspend.boolean() == Some(true)
     {
         out.report(Warning, suspend.span, || {
-            say("this suspends each Job, not the CronJob: suspended Jobs are created on schedule and pile up").help("move `suspend` beside `schedule`")
+            say(
+                "this suspends each Job, not the CronJob: suspended Jobs are created on schedule \
+                 and pile up",
+            )
+            .help("move `suspend` beside `schedule`")
         });
     }
 }

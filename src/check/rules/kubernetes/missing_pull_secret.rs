@@ -64,9 +64,12 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
     .find_map(secret_of)
     {
         out.report(Warning, image.span, || {
-            say("another workload pulls this image with a secret that the job lacks, so it starts only on a node that has the image already")
-                .help("give the job's Pod the same `imagePullSecrets`")
-                .related(secret, "the other workload's secret")
+            say(
+                "another workload pulls this image with a secret that the job lacks, so it starts \
+                 only on a node that has the image already",
+            )
+            .help("give the job's Pod the same `imagePullSecrets`")
+            .related(secret, "the other workload's secret")
         });
     }
 }

@@ -5,7 +5,11 @@ pub fn problem(problem: &Problem, out: &mut Reporter) {
     let ProblemKind::Misread(misreading) = &problem.kind else {
         return;
     };
-    out.report(Warning, problem.span, || match misreading {
+    let severity = match misreading {
+        Misreading::LostListing | Misreading::ReplacedTable => Error,
+        _ => Warning,
+    };
+    out.report(severity, problem.span, || match misreading {
         Misreading::Octal { read, meant } => say(format!(
             "YAML reads a number with a leading zero as octal, so Ansible writes {read}"
         ))
@@ -20,12 +24,20 @@ pub fn problem(problem: &Problem, out: &mut Reporter) {
                 .help("give each state an `identifier` of its own")
                 .related(*earlier, "overwritten")
         }
-        Misreading::QuietFilter => {
-            say("with `-q` grep prints nothing, so the new crontab loses every other job")
-                .help("remove the `q`")
-        }
-        Misreading::NoPermission { resource } => say("nothing lets EventBridge call this function, so the rule fires and the function never runs").help(format!("add an `{resource}` for the principal `events.amazonaws.com`")),
-Misreading::UnmatchedPatch { name } => say(format!(
+        Misreading::LostListing => say("this throws away the jobs that `crontab -l` listed, so \
+                                        the new crontab loses every other job")
+        .help("keep them: filter with `grep -v`, without `-q`, and append with `>>`"),
+        Misreading::ReplacedTable => say(
+            "`crontab` replaces the whole table, so this drops the jobs that were installed above",
+        )
+        .help("install all lines at once, or put the output of `crontab -l` in front"),
+        Misreading::NoPermission { resource } => say("nothing lets EventBridge call this \
+                                                      function, so the rule fires and the \
+                                                      function never runs")
+        .help(format!(
+            "add an `{resource}` for the principal `events.amazonaws.com`"
+        )),
+        Misreading::UnmatchedPatch { name } => say(format!(
             "no CronJob here is named `{}`, so the patch changes nothing",
             excerpt(name)
         ))

@@ -4,18 +4,28 @@ pub fn job(job: &Job, out: &mut Reporter) {
     let now = out.context.settings.now;
     for (trigger, timing, pattern) in job.patterns() {
         if timing.schedule.quirks.is_empty() && !timing.ever_fires(now) {
-            out.report(if is_meant(job, out.context) { Note } else { Warning }, trigger.text.span, || {
-                match pattern.next(0) {
+            out.report(
+                if is_meant(job, out.context) {
+                    Note
+                } else {
+                    Warning
+                },
+                trigger.text.span,
+                || match pattern.next(0) {
                     Some(_) => say("this schedule has no start left: all its dates are past")
                         .help("remove the job or give it a date to come"),
-                    None if pattern.days.years.is_some() && pattern.days.weekdays != ALL_WEEKDAYS => {
+                    None if pattern.days.years.is_some()
+                        && pattern.days.weekdays != ALL_WEEKDAYS =>
+                    {
                         say("this schedule never fires: the date does not fall on that weekday")
                             .help("leave the weekday out")
                     }
-                    None => say("this schedule never fires: no such date exists")
-                        .help("check the day of month against the month; to pause a job, comment it out or suspend it"),
-                }
-            });
+                    None => say("this schedule never fires: no such date exists").help(
+                        "check the day of month against the month; to pause a job, comment it out \
+                         or suspend it",
+                    ),
+                },
+            );
         }
     }
 }
@@ -51,6 +61,12 @@ pub fn workflow(workflow: &crate::read::native::workflow::Workflow, out: &mut Re
     // `if: false` switches a job off on purpose.
     let mut conditions = jobs.iter().filter_map(|job| job.node.get("if")?.text());
     if let Some(condition) = conditions.find(|condition| condition.value.contains('.')) {
-        out.report(Warning, condition.span, || say("this is false when the schedule starts the workflow, so every job of such a run is skipped").help("add `|| github.event_name == 'schedule'`"));
+        out.report(Warning, condition.span, || {
+            say(
+                "this is false when the schedule starts the workflow, so every job of such a run \
+                 is skipped",
+            )
+            .help("add `|| github.event_name == 'schedule'`")
+        });
     }
 }

@@ -24,9 +24,15 @@ pub fn job(job: &Job, out: &mut Reporter) {
                 out.report(Warning, text.span, || {
                     let help = match (field.unit, step.size / 60) {
                         (Unit::Minute, hours @ 2..) if step.size % 60 == 0 && 24 % hours == 0 => {
-                            format!("for every {hours} hours, write `0 */{hours}` as minute and hour")
+                            format!(
+                                "for every {hours} hours, write `0 */{hours}` as minute and hour"
+                            )
                         }
-                        _ => format!("a step starts again with each round of its field; list the times, or {}", job.scheduler.advice.interval),
+                        _ => format!(
+                            "a step starts again with each round of its field; list the times, or \
+                             {}",
+                            job.scheduler.advice.interval
+                        ),
                     };
                     say(format!(
                         "the step of `{}` is larger than its range, so the job runs {}",

@@ -37,11 +37,18 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
             .iter()
             .all(|pair| !pair.key.value.eq_ignore_ascii_case("timezone"));
         out.report(Note, job.span, || {
-            say(format!("without `timeZone` the hour follows the controller's own zone, which is taken here as {}", job.zone_name().unwrap_or("UTC")))
-                .help("add `timeZone: Etc/UTC`, or the zone that you mean")
-                .fix_if(is_free && settings.controller_zone.is_none(), job.slots.schedule
-                        .map(|slot| slot.insert("timeZone: Etc/UTC")),
-                )
+            say(format!(
+                "without `timeZone` the hour follows the controller's own zone, which is taken \
+                 here as {}",
+                job.zone_name().unwrap_or("UTC")
+            ))
+            .help("add `timeZone: Etc/UTC`, or the zone that you mean")
+            .fix_if(
+                is_free && settings.controller_zone.is_none(),
+                job.slots
+                    .schedule
+                    .map(|slot| slot.insert("timeZone: Etc/UTC")),
+            )
         });
     }
 }

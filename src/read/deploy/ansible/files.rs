@@ -2,6 +2,7 @@
 
 use super::tasks::PlayRun;
 use crate::lang::Value;
+use crate::read::deploy::declared::is_surely_directory;
 use crate::read::deploy::{Declared, FileSpec};
 use crate::text::{Traced, path};
 
@@ -28,11 +29,7 @@ impl PlayRun<'_, '_> {
                 "files"
             },
         );
-        let is_directory = spec.path.as_str().ends_with('/')
-            || path::name(spec.path.as_str()).starts_with("cron.")
-            || ["/bin", "/sbin", "/system"]
-                .iter()
-                .any(|end| spec.path.as_str().ends_with(end));
+        let is_directory = is_surely_directory(spec.path.as_str());
         let spec = match source.filter(|_| is_directory) {
             Some(file) => spec.within(path::name(self.ansible.project.tree.path(file)), file),
             None => FileSpec { source, ..spec },

@@ -4,6 +4,7 @@ use super::compose::Service;
 use super::here_documents;
 use crate::lang::eval::SyntaxError;
 use crate::model::{FileId, Span, Text};
+use crate::read::deploy::declared::is_surely_directory;
 use crate::read::deploy::install_script::{Content, File, Setup};
 use crate::read::deploy::{Declared, FileSpec};
 use crate::schedule::daemon::Shell;
@@ -290,12 +291,7 @@ impl Build<'_, '_, '_> {
             owner: Some(owner),
             ..FileSpec::default()
         };
-        let name = path::name(spec.path.as_str());
-        let is_of_cron = name
-            .strip_prefix("cron.")
-            .is_some_and(|kind| kind == "d" || kind.ends_with("ly"));
-        let is_directory =
-            matches!(name, "" | "." | "bin" | "crontabs") || is_of_cron || sources.len() > 1;
+        let is_directory = is_surely_directory(spec.path.as_str()) || sources.len() > 1;
         let mut files = Vec::new();
         for source in sources {
             let pattern = match source {

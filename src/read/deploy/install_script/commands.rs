@@ -1,8 +1,9 @@
 //! What each command of a script does to the files, and what it prints.
 
 use super::expansion::{echo, printf};
-use super::{Content, File, Setup, Step, declared_if};
+use super::{Content, File, Setup, Step};
 use crate::model::{Launch, Place, Role, Trait, Word};
+use crate::read::deploy::declared::is_surely_directory;
 use crate::schedule::daemon::Shell;
 use crate::text::{Reason, Traced, path};
 
@@ -87,12 +88,13 @@ impl Setup<'_, '_> {
                     .collect::<Option<Vec<_>>>()
                     .map(|parts| Traced::join(&parts, &Traced::default()));
             }
-            "grep" | "sort" | "uniq" => return input,
+            "grep" => return input.map(|text| self.tables.filter(step, &arguments, text)),
+            "sort" | "uniq" => return input,
             "envsubst" => return input.map(|text| self.expand(&text, true)),
             "tee" => operands.iter().for_each(|name| {
                 self.write(step, name.clone(), has(&["-a", "--append"]), input.clone())
             }),
-            "crontab" if has(&["-l"]) => return Some(Traced::default()),
+            "crontab" if has(&["-l"]) => return Some(self.tables.list()),
             "crontab" if !has(&["-r", "-e"]) => self.crontab(step, &arguments, input),
             "cd" | "pushd" => {
                 self.directory = operands
@@ -188,57 +190,6 @@ impl Setup<'_, '_> {
         }
     }
 
-    fn crontab(&mut self, step: &Step, arguments: &[Traced], input: Option<Traced>) {
-        let named = arguments
-            .iter()
-            .position(|word| word.as_str() == "-u")
-            .map(|at| at + 1);
-        let switched = step
-            .call
-            .wrapped_by()
-            .find_map(|wrapper| wrapper.value(&["u", "user"]))
-            .map(|user| step.script.part(user.value));
-        let user = named
-            .and_then(|at| arguments.get(at).cloned())
-            .or(switched)
-            .map_or(self.user.clone(), |user| {
-                (!user.has_hole()).then(|| user.as_str().into())
-            });
-        let is_file =
-            |(at, word): &(usize, &Traced)| Some(*at) != named && !word.as_str().starts_with('-');
-        let name = arguments
-            .iter()
-            .enumerate()
-            .find(is_file)
-            .map(|(_, word)| word);
-        let Some(table) = name.map_or(input, |name| self.content(name)) else {
-            return;
-        };
-        let filters = step.command.all_calls().any(|call| {
-            matches!(call.name, "grep" | "sed" | "awk" | "sort" | "uniq")
-                || (call.name == "crontab" && call.has_argument(&["-r"]))
-        });
-        let calls = step.command.calls.iter();
-        let mut earlier = calls.take_while(|call| !std::ptr::eq(*call, step.call));
-        // A listing that only prints the table feeds nothing.
-        let lists = earlier.any(|call| {
-            let is_passed_on = call.within.is_some() || call.operator() == "|";
-            call.name == "crontab" && call.has_argument(&["-l"]) && is_passed_on
-        });
-        self.notice_quiet_filter(step);
-        if self.is_starting && lists && name.is_none() && !step.is_conditional && !filters {
-            self.drafts
-                .problem(step.span(), crate::model::ProblemKind::AppendedOnEachStart);
-        }
-        self.install(
-            table,
-            name,
-            user,
-            Place::Installed,
-            declared_if(step.is_conditional),
-        );
-    }
-
     fn copy(&mut self, program: &str, arguments: &[Traced]) {
         let value_of = |option: &str| {
             arguments
@@ -247,10 +198,7 @@ impl Setup<'_, '_> {
                 .map(|pair| pair[1].as_str())
         };
         let [.., from, to] = arguments else { return };
-        let into_directory = to.as_str().ends_with('/')
-            || ["cron.", "crontabs", "bin"]
-                .iter()
-                .any(|start| path::name(to.as_str()).starts_with(start));
+        let into_directory = is_surely_directory(to.as_str());
         let copies = Vec::from_iter(
             self.matching(from, false)
                 .map(|(own, file)| (own.clone(), file.clone())),

@@ -61,6 +61,7 @@ impl Setup<'_, '_> {
                     {
                         return Value::unknown("", Reason::Limit, word.span()).text();
                     }
+                    expanded.push(&self.marks_of(&word.slice(at..at + length)));
                     expanded.push(&value);
                     length
                 }

@@ -113,6 +113,12 @@ impl Setup<'_, '_> {
             },
             |file| file.spec.clone(),
         );
+        let old = known.as_ref().and_then(File::text);
+        let text = if appends {
+            text
+        } else {
+            text.map(|text| self.tables.overwrite(step, old, text))
+        };
         let (content, declared) = match (text, known.filter(|_| appends)) {
             (Some(text), Some(file)) => {
                 let mut whole = self.content(&name).unwrap_or_default();
@@ -236,7 +242,10 @@ impl Setup<'_, '_> {
                     ..spec
                 },
             ),
-            Content::Text(text) => self.drafts.written_file(&declared, spec, text),
+            Content::Text(text) => {
+                self.drafts
+                    .written_file(&declared, spec, super::tables::without_marks(text))
+            }
             Content::Unknown => {
                 if self.drafts.kind_at(&spec.path).is_some()
                     && let Some(source) = spec.source
@@ -299,27 +308,5 @@ impl Setup<'_, '_> {
                 is_fresh: false,
             },
         );
-    }
-
-    /// `crontab -l | grep -qv ours` prints nothing, so a table that is made from it has lost every other job.
-    pub(super) fn notice_quiet_filter(&mut self, step: &Step) {
-        let is_quiet = |word: &crate::lang::shell::Word| {
-            word.raw().starts_with('-') && word.raw().contains('q') && word.raw().contains('v')
-        };
-        for pair in step.command.substituted.windows(2) {
-            let is_filter = pair[0].name == "crontab"
-                && pair[0].operator() == "|"
-                && pair[1].name == "grep"
-                && pair[1].operator().is_empty();
-            let option = pair[1].arguments().iter().find(|word| is_quiet(word));
-            if let Some(span) = option.and_then(|word| step.script.part(word.raw()).span())
-                && is_filter
-            {
-                self.drafts.problem(
-                    span,
-                    crate::model::ProblemKind::Misread(crate::model::Misreading::QuietFilter),
-                );
-            }
-        }
     }
 }

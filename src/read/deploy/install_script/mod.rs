@@ -3,6 +3,7 @@
 mod commands;
 mod expansion;
 mod files;
+mod tables;
 
 pub use files::{Content, File};
 
@@ -38,6 +39,7 @@ pub struct Setup<'d, 's> {
     pub packages: Vec<String>,
     /// The files that commands have taken as their input.
     sources: BTreeSet<String>,
+    tables: tables::Tables,
     budget: Budget,
     depth: usize,
 }
@@ -78,6 +80,7 @@ impl<'d, 's> Setup<'d, 's> {
             is_opaque: false,
             packages: Default::default(),
             sources: BTreeSet::new(),
+            tables: Default::default(),
             budget: Default::default(),
             depth: 0,
         }
