@@ -27,12 +27,15 @@ struct File {
     is_used: AtomicBool,
 }
 
+/// A path, and the host that it is on.
+type Address = (Option<HostId>, String);
+
 pub struct FileTree {
     /// Those that were listed come first, in the order of their paths.
     files: boxcar::Vec<File>,
     listed: usize,
     by_name: OnceLock<HashMap<CompactString, SmallVec<[FileId; 4]>>>,
-    asked_later: Mutex<HashMap<(Option<HostId>, String), Option<FileId>>>,
+    asked_later: Mutex<HashMap<Address, Option<FileId>>>,
     /// Written text that evaluation has shown to be secret. It only grows, so the order of the work does not matter.
     secrets: Mutex<BTreeSet<Span>>,
     pub listing: Listing,

@@ -18,8 +18,8 @@ pub fn recognise<'a>(reader: &Reader<'a>, job: &mut Job<'a>, mounted: &[(String,
     let work = std::mem::take(&mut job.work);
     let calls = || work.commands.iter().flat_map(|command| &command.calls);
     // A crontab's job goes by the name under which `cronlint run` keeps its journal.
-    let is_named =
-        !job.name.is_empty() && !(job.scheduler.has_cron_lines && job.deployment().is_none());
+    let is_plain_line = job.scheduler.has_cron_lines && job.deployment().is_none();
+    let is_named = !job.name.is_empty() && !is_plain_line;
     for call in calls() {
         call.wrapped_by()
             .for_each(|wrapper| wrapped(job, wrapper, is_named));

@@ -3,7 +3,7 @@
 use super::expansion::{echo, printf};
 use super::{Content, File, Setup, Step};
 use crate::model::{Launch, Place, Role, Trait, Word};
-use crate::read::deploy::declared::is_surely_directory;
+use crate::read::deploy::declared::{FileSpec, is_surely_directory};
 use crate::schedule::daemon::Shell;
 use crate::text::{Reason, Traced, path};
 
@@ -190,6 +190,21 @@ impl Setup<'_, '_> {
         }
     }
 
+    /// What the file holds is not known, but nothing of an earlier start is left in it.
+    fn renew(&mut self, name: &Traced) {
+        let spec = FileSpec {
+            path: name.clone(),
+            is_fragment: true,
+            ..FileSpec::default()
+        };
+        self.put(File {
+            spec,
+            content: Content::Unknown,
+            declared: Default::default(),
+            is_fresh: true,
+        });
+    }
+
     fn copy(&mut self, program: &str, arguments: &[Traced]) {
         let value_of = |option: &str| {
             arguments
@@ -208,18 +223,7 @@ impl Setup<'_, '_> {
             && self.is_starting
             && self.drafts.kind_at(to).is_some()
         {
-            // What it holds is not known, but nothing of an earlier start is left.
-            let spec = crate::read::deploy::FileSpec {
-                path: to.clone(),
-                is_fragment: true,
-                ..Default::default()
-            };
-            self.put(File {
-                spec,
-                content: Content::Unknown,
-                declared: Default::default(),
-                is_fresh: true,
-            });
+            self.renew(to);
         }
         for (own, mut file) in copies {
             self.sources.insert(own.clone());
@@ -299,17 +303,7 @@ impl Setup<'_, '_> {
                 && self.drafts.kind_at(name).is_some()
                 && table.is_none()
             {
-                let spec = crate::read::deploy::FileSpec {
-                    path: name.clone(),
-                    is_fragment: true,
-                    ..Default::default()
-                };
-                self.put(File {
-                    spec,
-                    content: Content::Unknown,
-                    declared: Default::default(),
-                    is_fresh: true,
-                });
+                self.renew(name);
             }
         }
         for own in removed {
