@@ -1,7 +1,8 @@
 //! The top of `--help`, with the commands grouped by task.
 
-use clap::Command;
 use clap::builder::Styles;
+use clap::error::ErrorKind;
+use clap::{Command, Error};
 use std::fmt::Write;
 
 const GROUPS: [(&str, &[&str]); 4] = [
@@ -19,8 +20,16 @@ const GROUPS: [(&str, &[&str]); 4] = [
     ("Set-up", &["init", "server", "completions"]),
 ];
 
+/// Grouping would slow every start, so it waits until the arguments have asked for help.
+pub fn instead_of(error: Error, command: Command) -> Error {
+    if error.kind() != ErrorKind::DisplayHelp {
+        return error;
+    }
+    grouped(command).try_get_matches().err().unwrap_or(error)
+}
+
 /// clap has one heading for all commands, so they are hidden from it and listed here.
-pub fn grouped(command: Command) -> Command {
+fn grouped(command: Command) -> Command {
     let styles = Styles::default();
     let heading = styles.get_header();
     let literal = styles.get_literal();

@@ -35,7 +35,7 @@ mod workspace;
 
 use crate::run::like_cron;
 use crate::text::error::Result;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 const EXIT_STATUS: &str =
@@ -107,9 +107,8 @@ pub fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    let matches = help::grouped(command()).get_matches();
     let Cli { command, check } =
-        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        Cli::try_parse().unwrap_or_else(|error| help::instead_of(error, command()).exit());
     match execute(command.unwrap_or(Command::Check(check))) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {

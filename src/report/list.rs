@@ -10,6 +10,10 @@ use crate::text::prose;
 use serde::Serialize;
 use std::io::{self, Write};
 
+/// A terminal with fewer columns does without these, and `-v` shows the command.
+const ROOM_FOR_USER: usize = 140;
+const ROOM_FOR_COMMAND: usize = 110;
+
 #[derive(Serialize)]
 pub struct Row<'a> {
     #[serde(flatten)]
@@ -92,14 +96,21 @@ impl Row<'_> {
             .map(|reason| format!("({reason})"))
             .or(command)
             .unwrap_or_default();
+        let if_room = |columns: usize, cell: &str| {
+            if terminal::is_narrower_than(columns) {
+                String::new()
+            } else {
+                cell.into()
+            }
+        };
         let rest = [
             prose::shortened(entry.name, 32).into(),
             self.host.unwrap_or_default().into(),
             entry.owner.clone().unwrap_or_default(),
             entry.declared.to_string(),
-            entry.user.as_deref().unwrap_or("-").into(),
+            if_room(ROOM_FOR_USER, entry.user.as_deref().unwrap_or("-")),
             prose::shortened(&schedule, 59).into(),
-            prose::excerpt(&last).into(),
+            if_room(ROOM_FOR_COMMAND, &prose::excerpt(&last)),
         ];
         [self.when.clone()]
             .into_iter()

@@ -50,6 +50,10 @@ pub fn clean(text: &str) -> Cow<'_, str> {
         .into()
 }
 
+pub fn is_narrower_than(columns: usize) -> bool {
+    SCREEN_WIDTH.get().is_some_and(|width| *width < columns)
+}
+
 pub fn heading(out: &mut dyn Write, title: &str) -> io::Result<()> {
     writeln!(out, "\n{BOLD}{}{BOLD:#}", clean(title))
 }
@@ -119,10 +123,19 @@ fn column_widths(header: &[&str], rows: &[Vec<String>], room: Option<usize>) -> 
             *width = title.len().max(*width);
         }
     }
+    // The first column says which row it is, so it gives way last.
+    let first = room.map_or(0, |room| room / 3);
+    let capped = |most: usize| {
+        let cap = move |column: usize| if column == 0 { most.max(first) } else { most };
+        widths
+            .iter()
+            .enumerate()
+            .map(move |(column, width)| cap(column).min(*width))
+    };
     let total = |most: usize| {
-        let columns = widths.iter().filter(|width| **width > 0);
+        let columns = capped(most).filter(|width| *width > 0);
         columns
-            .map(|width| most.min(*width) + GAP)
+            .map(|width| width + GAP)
             .sum::<usize>()
             .saturating_sub(GAP)
     };
@@ -133,7 +146,7 @@ fn column_widths(header: &[&str], rows: &[Vec<String>], room: Option<usize>) -> 
             .unwrap_or(NARROWEST),
         None => WIDEST_PADDED,
     };
-    widths.iter().map(|width| most.min(*width)).collect()
+    capped(most).collect()
 }
 
 /// A path keeps its end, and anything else its beginning.

@@ -49,3 +49,28 @@ fn a_closed_pipe_ends_quietly() {
     let done = program(tree.root()).stdout(writer).output().unwrap();
     assert_eq!((done.status.code(), done.stderr.len()), (Some(1), 0));
 }
+
+#[test]
+fn a_table_fits_the_screen_and_keeps_its_first_column() {
+    let line = format!("7 4 * * * root /opt/{} --all\n", "long-".repeat(20));
+    let tree = Tree::of([("some/deep/folder/of/the/project/cron.d/jobs", line)]);
+    for columns in [80, 120, 200] {
+        let mut command = program(tree.root());
+        command.env("COLUMNS", columns.to_string()).args([
+            "list",
+            "--tz",
+            "Europe/Berlin",
+            "--now",
+            NOW,
+        ]);
+        let table = answer(&mut command, "").out;
+        assert!(
+            table.lines().all(|line| line.chars().count() <= columns),
+            "{table}"
+        );
+        assert!(
+            table.contains("Fri 2026-10-02 04:07 CEST") && table.contains("jobs:1"),
+            "{table}"
+        );
+    }
+}

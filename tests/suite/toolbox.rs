@@ -165,3 +165,10 @@ fn times_and_dialects_are_spelt_alike_everywhere() {
         "0 4 * * 1"
     );
 }
+
+#[test]
+fn help_groups_the_commands_by_task() {
+    let help = |words: &[&str]| answer(program(PROJECT.as_ref()).args(words), "").out;
+    assert!(help(&["--help"]).contains("Operate:\n  list ") && help(&["help"]).contains("Set-up:"));
+    assert!(help(&["help", "try"]).starts_with("Run one job once"));
+}
