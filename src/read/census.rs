@@ -144,13 +144,14 @@ fn sets_trigger(line: &str) -> bool {
     is_trigger && !key.contains([' ', '(']) && value.contains(char::is_alphanumeric)
 }
 
-/// A whole line of a crontab, with a program by its path.
+/// A whole line of a crontab, with a program by its path or in a variable.
 fn is_table_line(value: &str) -> bool {
     let words = Vec::from_iter(value.split_whitespace());
     let Some((fields, command)) = words.split_at_checked(5) else {
         return false;
     };
-    let is_program = |word: &&str| word.starts_with('/') && word.contains(char::is_alphabetic);
+    let is_program =
+        |word: &&str| word.starts_with(['/', '$']) && word.contains(char::is_alphabetic);
     is_expression(&fields.join(" ")) && command.iter().any(is_program)
 }
 

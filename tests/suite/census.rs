@@ -198,3 +198,12 @@ fn a_puppet_file_may_give_its_path_as_name() {
         ["manifests/init.pp:1 active 7 4 * * * /opt/a"]
     );
 }
+
+#[test]
+fn an_installer_may_keep_its_lines_in_a_variable() {
+    let script = "#!/bin/sh\nLINES=$(cat << EOF\n# 1) first\n7 4 * * * /opt/a\nEOF\n)\n(crontab -l; echo \"$LINES\") | crontab -\n";
+    assert_eq!(
+        jobs(&[("setup.sh", script)]),
+        ["setup.sh:4 active 7 4 * * * /opt/a"]
+    );
+}

@@ -55,7 +55,9 @@ impl Setup<'_, '_> {
                     if quote != Some('\'')
                         && (c == '`' || next.is_ascii_alphanumeric() || "_{(@".contains(next)) =>
                 {
-                    let (length, value) = self.substitute(word, rest);
+                    let (length, value) = self
+                        .printed_document(word, rest)
+                        .unwrap_or_else(|| self.substitute(word, rest));
                     if !self.budget.copy(&value)
                         || !self.budget.may_grow(expanded.len() + value.len())
                     {
@@ -77,6 +79,24 @@ impl Setup<'_, '_> {
             };
         }
         expanded
+    }
+
+    /// `$(cat <<EOF ...)` at the start of `rest`, which is how scripts put several lines into a variable.
+    fn printed_document(&mut self, word: &Traced, rest: &str) -> Option<(usize, Traced)> {
+        let redirection = rest
+            .strip_prefix("$(")?
+            .trim_start()
+            .strip_prefix("cat")?
+            .trim_start();
+        let (first_line, _) = redirection.strip_prefix("<<")?.split_once('\n')?;
+        let delimiter = first_line.trim_matches([' ', '-', '\'', '"']);
+        let end = rest.find(&format!("\n{delimiter}\n"))? + delimiter.len() + 2;
+        let after = rest[end..].trim_start().strip_prefix(')')?;
+        let printed = self.printed_by(&word.part(&rest[2..end]))?;
+        Some((
+            rest.len() - after.len(),
+            printed.part(printed.as_str().trim_end_matches('\n')),
+        ))
     }
 
     /// How long the substitution at the start of `rest` is, and its value.
