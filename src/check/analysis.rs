@@ -289,7 +289,8 @@ impl<'a> Worker<'a, '_> {
             }
             if self.keep != Keep::Nothing || job.deployment().is_some() {
                 if self.keep != Keep::Nothing {
-                    job.title = title::of(&job, is_alone).map(|title| self.reader.keep(&title));
+                    job.title =
+                        title::of(context, &job, is_alone).map(|title| self.reader.keep(&title));
                 }
                 if self.keep != Keep::Everything {
                     job.work.commands = Vec::new();

@@ -192,7 +192,9 @@ fn schedule_of_line(text: &str) -> Option<&str> {
     };
     // Quartz and others have a sixth field, which is a year or a weekday.
     let is_field = *next == "?"
-        || next.starts_with(|c: char| c == '*' || c.is_ascii_digit())
+        || next
+            .chars()
+            .all(|c| c.is_ascii_digit() || "*,-/".contains(c))
         || parses(&format!("* * * * {next}"), &dialect::VIXIE)
         || parses(text, guess_dialect(text));
     (!is_field).then(|| &text[first.start..columns[count - 1].0.end])

@@ -58,13 +58,13 @@ impl Fleet {
         if self.wanted.is_given() {
             analysis.job_count = analysis.jobs.len();
         }
-        let names = analysis
+        let jobs = analysis
             .jobs
             .iter()
             .flat_map(|job| {
                 job.triggers
                     .iter()
-                    .map(|trigger| (trigger.text.span, job.label()))
+                    .map(move |trigger| (trigger.text.span, job))
             })
             .collect();
         let outcome = workspace.outcome(&analysis);
@@ -77,7 +77,7 @@ impl Fleet {
             .unwrap_or_default();
         match self.format {
             DataFormat::Json => {
-                let mut report = fleet::json(&outcome, &overview, &names);
+                let mut report = fleet::json(&outcome, &overview, &jobs);
                 report["placements"] = serde_json::json!(places);
                 self.output.json(&report)
             }
@@ -85,7 +85,7 @@ impl Fleet {
                 .output
                 .styled(|out| fleet::placements(out, &places, &overview)),
             DataFormat::Pretty => self.output.styled(|out| {
-                fleet::write(out, &outcome, &overview, &names)?;
+                fleet::write(out, &outcome, &overview, &jobs)?;
                 if self.output.quiet {
                     Ok(())
                 } else {

@@ -3,6 +3,7 @@
 use super::evidence::{Evidence, Inquiry, Needs};
 use super::options::{Files, JobFilter, Selection, no_such_job};
 use super::output::Output;
+use super::progress::Progress;
 use crate::answer::filter;
 use crate::answer::history::{self, History};
 use crate::answer::review::{self, Record, Sources};
@@ -63,7 +64,14 @@ impl Review {
             workspace: &workspace,
             needs: Needs::Causes,
         };
-        let (records, gaps) = records(&inquiry, &analysis, state)?;
+        let (records, gaps) = match records(&inquiry, &analysis, state) {
+            // A log that nobody named is no reason to go without the review.
+            Err(error) if !self.evidence.is_given() => (
+                Vec::new(),
+                vec![format!("The records were left out: {error}.")],
+            ),
+            other => other?,
+        };
         outcome.remarks.extend(gaps);
 
         let context = outcome.context;
@@ -85,7 +93,14 @@ impl Review {
             records,
             is_wanted: &is_wanted,
         };
+        let progress = Progress::after_a_while(
+            output.shows_progress(),
+            "Reviewing",
+            analysis.jobs.len(),
+            "job",
+        );
         let review = review::Review::of(context, &analysis, sources);
+        drop(progress);
         let extent = if output.verbose || !self.job.is_empty() {
             Extent::Whole
         } else {

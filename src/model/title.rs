@@ -1,13 +1,13 @@
 //! What to call a job that its author gave no name.
 
-use super::{Call, Job, Place, Trait, Word};
+use super::{Call, Context, Job, Place, Trait, Word};
 use crate::text::{path, prose};
 
 const LONGEST_PART: usize = 32;
 const TEMPLATE_SUFFIXES: [&str; 6] = [".j2", ".erb", ".tpl", ".template", ".cron", ".crontab"];
 
 /// `None` if its name says all there is to say. `is_alone` is whether its file holds no other job.
-pub fn of(job: &Job, is_alone: bool) -> Option<String> {
+pub fn of(context: Context, job: &Job, is_alone: bool) -> Option<String> {
     let command = job.work.written.map(|command| command.value);
     // Salt names a job by its command unless it has an identifier.
     let is_derived = job.name == job.notes.program || Some(job.name) == command;
@@ -23,8 +23,17 @@ pub fn of(job: &Job, is_alone: bool) -> Option<String> {
     if is_named_by_file || program.is_empty() {
         return Some(file_name(job).into());
     }
-    let part =
-        call.and_then(|call| subcommand(call).or_else(|| is_generic.then(|| object(call))?));
+    // A piece of a secret would no longer be recognised and masked.
+    let has_secret = |call: &&Call| {
+        call.arguments()
+            .iter()
+            .any(|word| context.masked(word.text) != word.raw())
+    };
+    let part = match call.filter(|call| !has_secret(call)) {
+        Some(call) if is_generic => subcommand(call).or_else(|| object(call)),
+        Some(call) => subcommand(call),
+        None => None,
+    };
     match part {
         Some(part) if program == "run-parts" => Some(path::name(&part).into()),
         Some(part) => Some(format!("{program} {part}")),

@@ -120,7 +120,7 @@ impl<'a> Comparison<'_, 'a> {
                 out,
                 "{} {BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}",
                 prose::capitalized(change.kind()),
-                clean(entry.name),
+                clean(&entry.name_in_namespace()),
                 clean(&entry.declared.to_string())
             )?;
             super::terminal::lines(out, "  ", self.story(change))?;
@@ -154,7 +154,7 @@ impl<'a> Comparison<'_, 'a> {
             out,
             "- **{}** {} at {}",
             prose::capitalized(change.kind()),
-            code(entry.name),
+            code(&entry.name_in_namespace()),
             code(&entry.declared.to_string())
         )?;
         self.story(change)

@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::terminal::{self, DIM, heading};
+use crate::answer::filter::full_name;
 use crate::answer::fleet::overview::Overview;
 use crate::model::{Job, Span};
 use crate::schedule::civil::{self, DAY};
@@ -12,14 +13,15 @@ use std::io::{self, Write};
 const SHADES: [char; 5] = ['·', '░', '▒', '▓', '█'];
 const JOBS_SHOWN: usize = 3;
 
-/// The names of the jobs that members stand for, by the members' spans.
-pub type Names<'a> = foldhash::HashMap<Span, &'a str>;
+/// The jobs that members stand for, by the members' spans.
+pub type Jobs<'a> = foldhash::HashMap<Span, &'a Job<'a>>;
 
-pub fn json(outcome: &Outcome, overview: &Overview, names: &Names) -> Value {
+pub fn json(outcome: &Outcome, overview: &Overview, jobs: &Jobs) -> Value {
     let job = |member: &usize| {
         let member = &outcome.analysis.members[*member];
         let at = outcome.positions.locate(member.span);
-        json!({ "path": at.path, "line": at.line, "name": names.get(&member.span), "hosts": member.hosts })
+        let name = jobs.get(&member.span).map(|job| job.label());
+        json!({ "path": at.path, "line": at.line, "name": name, "hosts": member.hosts })
     };
     let hot_spots = overview.hot_spots.iter().map(|crowd| {
         let jobs = Vec::from_iter(crowd.members.iter().map(job));
@@ -45,7 +47,7 @@ pub fn write(
     out: &mut dyn Write,
     outcome: &Outcome,
     overview: &Overview,
-    names: &Names,
+    jobs: &Jobs,
 ) -> io::Result<()> {
     let zone = &overview.zone;
     let members = &outcome.analysis.members;
@@ -100,9 +102,8 @@ pub fn write(
             };
             vec![
                 outcome.positions.locate(member.span).to_string(),
-                names
-                    .get(&member.span)
-                    .map(|name| prose::excerpt(name).into())
+                jobs.get(&member.span)
+                    .map(|job| prose::excerpt(&full_name(outcome.context, job)).into())
                     .unwrap_or_default(),
                 hosts,
             ]

@@ -40,6 +40,14 @@ pub struct JobEntry<'a> {
 }
 
 impl<'a> JobEntry<'a> {
+    /// As kubectl writes it, where it has a namespace.
+    pub fn name_in_namespace(&self) -> String {
+        match self.namespace {
+            Some(namespace) => format!("{namespace}/{}", self.name),
+            None => self.name.into(),
+        }
+    }
+
     pub fn of(outcome: &Outcome<'a>, job: &'a Job<'a>) -> JobEntry<'a> {
         let line = |span: Span| {
             let at = outcome.positions.locate(span.before());

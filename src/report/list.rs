@@ -13,6 +13,7 @@ use std::io::{self, Write};
 /// A terminal with fewer columns does without these, and `-v` shows the command.
 const ROOM_FOR_USER: usize = 140;
 const ROOM_FOR_COMMAND: usize = 110;
+const LONGEST_NAME: usize = 40;
 
 #[derive(Serialize)]
 pub struct Row<'a> {
@@ -104,7 +105,7 @@ impl Row<'_> {
             }
         };
         let rest = [
-            prose::shortened(entry.name, 32).into(),
+            prose::shortened(&entry.name_in_namespace(), LONGEST_NAME).into(),
             self.host.unwrap_or_default().into(),
             entry.owner.clone().unwrap_or_default(),
             entry.declared.to_string(),

@@ -203,3 +203,17 @@ fn a_job_is_named_by_what_sets_it_apart() {
     assert_eq!(tree.run("review --job rsync").status, 0);
     assert_eq!(tree.run("simulate --runtime artisan=5m").status, 0);
 }
+
+#[test]
+fn a_hosts_unreadable_log_does_not_end_the_review() {
+    let tree = Tree::of([
+        ("etc/cron.d/a", "7 4 * * * root true\n"),
+        ("var/log/syslog", "no log\n"),
+    ]);
+    let review = tree.run("review --root .");
+    assert_eq!(review.status, 0);
+    assert!(
+        review.out.contains("The records were left out"),
+        "{review:?}"
+    );
+}

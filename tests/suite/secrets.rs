@@ -189,3 +189,21 @@ fn a_fix_and_a_patch_file_keep_the_secret_itself() {
     let mended = r"mysqldump -pTango7Bravo\%Kilo9Zulu db";
     assert!(tree.read("fix.patch").contains(mended) && tree.read("cron.d/job").contains(mended));
 }
+
+#[test]
+fn no_piece_of_a_secret_becomes_a_jobs_name() {
+    let tree = Tree::of([
+        (
+            "site.yml",
+            &*playbook(
+                "hook_token: https://hunter2xyz.example/a",
+                "- template: {src: a.j2, dest: /etc/cron.d/a}",
+            ),
+        ),
+        (
+            "templates/a.j2",
+            "7 4 * * * root curl {{ hook_token }}\n9 4 * * * root /opt/b\n",
+        ),
+    ]);
+    assert_eq!(column(&tree.json("list")["jobs"], "name"), ["curl", "b"]);
+}

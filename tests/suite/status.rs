@@ -285,3 +285,42 @@ fn history_fails_a_cronjob_that_has_never_succeeded() {
         3
     );
 }
+
+#[test]
+fn namespaces_tell_namesakes_apart_in_each_table() {
+    let job = |namespace: &str, hour: u8| {
+        cronjob(&format!("schedule: 7 {hour} * * *")).replace(
+            "metadata:\n",
+            &format!("metadata:\n  namespace: {namespace}\n"),
+        )
+    };
+    let both = |hour: u8| format!("{}---\n{}", job("shop", hour), job("billing", hour));
+    let tree = Tree::of([("old/jobs.yaml", both(4)), ("new/jobs.yaml", both(5))]);
+    for command in [
+        "list new",
+        "fleet new",
+        "review new",
+        "status new",
+        "diff old new",
+    ] {
+        let said = tree.run(command).out;
+        assert!(
+            said.contains("shop/report") && said.contains("billing/report"),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn a_wedge_shows_in_a_dump_of_cronjobs_alone() {
+    let mut case = cases("live/clusters").swap_remove(0);
+    let objects = case["dump"]["items"].as_array_mut().unwrap();
+    objects.retain(|object| object["kind"] == "CronJob");
+    let tree = Tree::of([("dump.json", case["dump"].to_string())]);
+    let report = status(
+        &tree,
+        text(&case["now"]),
+        "dump.json --job shop/report-export --format json",
+    );
+    assert_eq!(column(&report.json()["jobs"], "health"), ["stuck"]);
+}

@@ -24,7 +24,8 @@ pub(super) fn observe(job: &Job, cronjob: &Object, cluster: &Cluster) -> Observe
         running: runs
             .iter()
             .find(|run| !run.has_ended())
-            .map(|run| unfinished(run, cronjob, cluster)),
+            .map(|run| unfinished(run, cronjob, cluster))
+            .or_else(|| unseen_run(cronjob, &runs)),
         obstacle: refused_job(cronjob, cluster),
         waiting: Some(waiting(cronjob)),
         last_run: last_run(job, cronjob, &runs, cluster),
@@ -139,6 +140,15 @@ fn unfinished(run: &Object, cronjob: &Object, cluster: &Cluster) -> Fact {
         source(cronjob),
     ));
     Fact::new(created(run), evidence)
+}
+
+/// A dump without Jobs still shows that one is active.
+fn unseen_run(cronjob: &Object, runs: &[&Object]) -> Option<Fact> {
+    let active = cronjob.status.active.as_array()?.first()?["name"].as_str()?;
+    let text = "its Job has not ended, and is not in the dump";
+    let evidence = Evidence::new(text, format!("active: {active}"), source(cronjob));
+    runs.is_empty()
+        .then(|| fact(cronjob.status.last_schedule_time.0, evidence))
 }
 
 fn refused_job(cronjob: &Object, cluster: &Cluster) -> Option<Fact> {
