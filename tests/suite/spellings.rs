@@ -57,4 +57,4 @@ macro_rules! groups {
     )*};
 }
 
-groups!(commands schedules crontabs units manifests deployed hosts);
+groups!(commands schedules crontabs units manifests deployed hosts surroundings);

@@ -48,7 +48,8 @@ pub fn manifest(manifest: &Manifest, job: &Job, out: &mut Reporter) {
                 .iter()
                 .any(|volume| volume.string_at("persistentVolumeClaim.claimName") == claim.value)
         };
-        if let Some(holder) = objects.iter().find(holds_it)
+        let has_pods = |object: &&Value| object.at("spec.replicas").as_number() != Some(0.0);
+        if let Some(holder) = objects.iter().filter(has_pods).find(holds_it)
             && objects.iter().any(is_for_one_node)
         {
             let name = holder.at("metadata.name");
