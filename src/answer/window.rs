@@ -1,9 +1,8 @@
 //! What a job does between two instants.
 
 use crate::model::Job;
-use crate::schedule::{Timing, count};
+use crate::schedule::count;
 use std::ops::Range;
-use std::sync::Arc;
 
 pub struct Window(pub Range<i64>);
 
@@ -12,12 +11,6 @@ pub struct Activity {
     pub starts: i64,
     /// An earlier start whose run, going by its known run time, reaches into the window.
     pub running_since: Option<i64>,
-}
-
-/// Those by which the wall clock starts its work.
-pub fn fixed_timings<'j>(job: &'j Job) -> impl Iterator<Item = &'j Arc<Timing>> {
-    job.working_timings()
-        .filter(|timing| job.is_active() && timing.pattern().is_some())
 }
 
 /// It runs, and could do so in any window.
@@ -34,7 +27,7 @@ pub fn runtime(job: &Job) -> Option<i64> {
 impl Window {
     /// `None` if the job neither starts nor runs in it.
     pub fn activity(&self, job: &Job) -> Option<Activity> {
-        let timings = || fixed_timings(job);
+        let timings = || job.fixed_timings();
         let each = || {
             timings()
                 .map(|timing| count::starts_in(timing, self.0.clone(), self.0.start))

@@ -346,6 +346,12 @@ impl<'a> Job<'a> {
         self.triggers.iter().filter_map(Trigger::working)
     }
 
+    /// Those by which the wall clock starts its work. Only an active job has any.
+    pub fn fixed_timings(&self) -> impl Iterator<Item = &Arc<Timing>> {
+        self.working_timings()
+            .filter(|timing| self.is_active() && timing.pattern().is_some())
+    }
+
     pub fn timings(&self) -> impl Iterator<Item = &Arc<Timing>> {
         self.triggers.iter().filter_map(Trigger::timing)
     }
@@ -421,8 +427,7 @@ impl<'a> Job<'a> {
 
     /// The next start of its work by the wall clock, and the timing that makes it. Only an active job has one.
     pub fn next(&self, now: i64) -> Option<(i64, &Timing)> {
-        self.working_timings()
-            .filter(|timing| timing.pattern().is_some() && self.is_active())
+        self.fixed_timings()
             .filter_map(|timing| Some((timing.next(now)?, &**timing)))
             .min_by_key(|(at, _)| *at)
     }

@@ -164,8 +164,7 @@ fn expression(context: Context, job: &Job, answer: &mut Answer) {
         );
     }
     let mut starts: Vec<_> = job
-        .working_timings()
-        .filter(|timing| job.is_active() && timing.pattern().is_some())
+        .fixed_timings()
         .flat_map(|timing| {
             timing
                 .starts(now)

@@ -1,7 +1,6 @@
 //! What lies ahead of the reviewed jobs as a whole: their busiest second, and each zone's next clock change.
 
 use super::JobReview;
-use crate::answer::window;
 use crate::check::crowd::{Load, Member};
 use crate::schedule::pattern::ALL_HOURS;
 use crate::schedule::timing::Outcome;
@@ -77,7 +76,7 @@ impl ClockChange {
             if review.job.zone_name().is_none() {
                 continue;
             }
-            for timing in window::fixed_timings(review.job) {
+            for timing in review.job.fixed_timings() {
                 let Some(change) = timing.zone.coming_changes(now).next() else {
                     continue;
                 };

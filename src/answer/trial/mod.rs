@@ -3,6 +3,8 @@
 mod causes;
 mod launch;
 
+use crate::model::{Context, Job};
+
 pub use causes::{Caller, likely_causes};
 pub use launch::{Launch, output_destination};
 
@@ -22,4 +24,20 @@ pub struct Proposal {
     pub facts: Vec<(&'static str, String)>,
     /// Without secrets.
     pub environment: Vec<(String, String)>,
+}
+
+impl Proposal {
+    /// For a job that its own scheduler starts, and gives its environment. The command follows `facts`.
+    pub fn through_scheduler(
+        context: Context,
+        job: &Job,
+        mut facts: Vec<(&'static str, String)>,
+    ) -> Proposal {
+        let command = job.work.written.map(|command| context.masked(command));
+        facts.extend(command.map(|command| ("command", command.into())));
+        Proposal {
+            facts,
+            environment: Vec::new(),
+        }
+    }
 }

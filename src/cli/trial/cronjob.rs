@@ -165,14 +165,7 @@ impl Start for CronJobStart<'_> {
                 .iter()
                 .map(|image| ("image", context.masked(*image).into())),
         );
-        facts.extend(
-            work.written
-                .map(|command| ("command", context.masked(command).into())),
-        );
-        Proposal {
-            facts,
-            environment: Vec::new(),
-        }
+        Proposal::through_scheduler(context, self.job, facts)
     }
 
     /// The controller applies `concurrencyPolicy` only to the Jobs that it makes itself.

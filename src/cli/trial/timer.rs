@@ -77,21 +77,14 @@ impl Start for TimerStart<'_> {
     fn proposal(&self) -> Proposal {
         let context = self.inquiry.workspace.context();
         let work = &self.job.work;
-        let mut facts = vec![
+        let facts = vec![
             (
                 "through",
                 format!("systemctl start {}", shell_quoted(self.service())),
             ),
             ("user", work.user.map_or("root", |user| user.value).into()),
         ];
-        facts.extend(
-            work.written
-                .map(|command| ("command", context.masked(command).into())),
-        );
-        Proposal {
-            facts,
-            environment: Vec::new(),
-        }
+        Proposal::through_scheduler(context, self.job, facts)
     }
 
     fn obstacle(&self) -> Option<String> {

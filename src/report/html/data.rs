@@ -210,7 +210,7 @@ impl Packer<'_, '_> {
             self.shown(review),
             self.place(job.declared()),
             review.worst().map_or(0, |worst| worst as u8 + 1),
-            Vec::from_iter(window::fixed_timings(job).map(|timing| self.starts(timing))),
+            Vec::from_iter(job.fixed_timings().map(|timing| self.starts(timing))),
             job.notes.hosts,
             window::runtime(job).unwrap_or(0),
             Vec::from_iter(review.checks.iter().map(|check| self.check(check))),
